@@ -1,0 +1,1 @@
+//! Shapes, broad phase, contact manifolds, continuous collision and queries.

@@ -1,0 +1,115 @@
+//! Storage with generational ids. Which id comes next depends only on the calls made so far.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use crate::id::Id;
+use crate::{Error, Result};
+
+/// Items under ids of type `I`. Hot code goes by the bare index, which stays the same while an item lives.
+#[derive(Clone, Debug)]
+pub struct Arena<I, T> {
+    items: Vec<Option<T>>,
+    generations: Vec<u32>,
+    free: Vec<u32>,
+    id: PhantomData<I>,
+}
+
+impl<I, T> Default for Arena<I, T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), generations: Vec::new(), free: Vec::new(), id: PhantomData }
+    }
+}
+
+impl<I: Id, T> Arena<I, T> {
+    /// Stores `item` in the place that was freed last, or in a new one.
+    pub fn insert(&mut self, item: T) -> I {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.items.push(None);
+            self.generations.push(0);
+            self.items.len() as u32 - 1
+        });
+        self.items[index as usize] = Some(item);
+        self.id_at(index)
+    }
+
+    /// Takes an item out, which makes its id stale.
+    pub fn remove(&mut self, id: I) -> Result<T> {
+        let index = self.index_of(id)?;
+        self.generations[index as usize] = id.generation().wrapping_add(1);
+        self.free.push(index);
+        self.items[index as usize].take().ok_or_else(|| Error::stale(id))
+    }
+
+    /// The index of a living item.
+    #[inline]
+    pub fn index_of(&self, id: I) -> Result<u32> {
+        if self.contains(id) { Ok(id.index()) } else { Err(Error::stale(id)) }
+    }
+
+    /// Whether `id` names a living item.
+    #[inline]
+    pub fn contains(&self, id: I) -> bool {
+        let index = id.index() as usize;
+        self.generations.get(index) == Some(&id.generation()) && self.items[index].is_some()
+    }
+
+    /// The item that `id` names.
+    #[inline]
+    pub fn get(&self, id: I) -> Result<&T> {
+        self.index_of(id).map(|index| &self[index])
+    }
+
+    /// The item that `id` names.
+    #[inline]
+    pub fn get_mut(&mut self, id: I) -> Result<&mut T> {
+        self.index_of(id).map(|index| &mut self[index])
+    }
+
+    /// The id of the item at `index`.
+    #[inline]
+    pub fn id_at(&self, index: u32) -> I {
+        I::from_parts(index, self.generations[index as usize])
+    }
+
+    /// The living items, in the order of their indices.
+    pub fn iter(&self) -> impl Iterator<Item = (I, &T)> {
+        (0..).zip(&self.items).filter_map(|(index, item)| Some((self.id_at(index), item.as_ref()?)))
+    }
+
+    /// How many items live.
+    pub fn len(&self) -> usize {
+        self.items.len() - self.free.len()
+    }
+
+    /// Whether none does.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Every place, free ones too.
+    pub fn places(&self) -> &[Option<T>] {
+        &self.items
+    }
+
+    /// Every place, for changing items in parallel. A place must not be filled or emptied through this.
+    pub fn places_mut(&mut self) -> &mut [Option<T>] {
+        &mut self.items
+    }
+}
+
+impl<I, T> Index<u32> for Arena<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: u32) -> &T {
+        self.items[index as usize].as_ref().expect("an index is only kept while its item lives")
+    }
+}
+
+impl<I, T> IndexMut<u32> for Arena<I, T> {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        self.items[index as usize].as_mut().expect("an index is only kept while its item lives")
+    }
+}

@@ -1,0 +1,253 @@
+//! Vectors, symmetric matrices and quaternions whose parts are registers.
+
+use std::f32::consts::{FRAC_1_PI, PI};
+use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+use super::prelude::*;
+
+/// A vector in each lane.
+#[derive(Clone, Copy)]
+pub struct V3<S: Token>(pub [Wide<S>; 3]);
+
+impl<S: Token> V3<S> {
+    /// The first three of four registers.
+    #[inline(always)]
+    pub fn of([x, y, z, _]: [Wide<S>; 4]) -> Self {
+        Self([x, y, z])
+    }
+
+    /// The three parts, and a fourth.
+    #[inline(always)]
+    pub fn and(self, last: Wide<S>) -> [Wide<S>; 4] {
+        [self.0[0], self.0[1], self.0[2], last]
+    }
+
+    /// The scalar product.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Wide<S> {
+        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
+    }
+
+    /// The vector product.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        let (a, b) = (self.0, other.0);
+        Self([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+    }
+
+    /// The length.
+    #[inline(always)]
+    pub fn norm(self) -> Wide<S> {
+        self.dot(self).sqrt()
+    }
+
+    /// Every part times `factor`.
+    #[inline(always)]
+    pub fn scaled(self, factor: Wide<S>) -> Self {
+        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+    }
+
+    /// Every part times the same part of `other`.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self([self.0[0] * other.0[0], self.0[1] * other.0[1], self.0[2] * other.0[2]])
+    }
+
+    /// `self` where `mask` holds, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        let (a, b) = (self.0, other.0);
+        Self([mask.select(a[0], b[0]), mask.select(a[1], b[1]), mask.select(a[2], b[2])])
+    }
+}
+
+impl<S: Token> Add for V3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+    }
+}
+
+impl<S: Token> Sub for V3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+    }
+}
+
+impl<S: Token> Neg for V3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self([-self.0[0], -self.0[1], -self.0[2]])
+    }
+}
+
+impl<S: Token> AddAssign for V3<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl<S: Token> SubAssign for V3<S> {
+    #[inline(always)]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+/// A symmetric matrix in each lane: xx, yy, zz, xy, xz, yz.
+#[derive(Clone, Copy)]
+pub struct Sym3<S: Token>(pub [Wide<S>; 6]);
+
+impl<S: Token> Sym3<S> {
+    /// From the diagonal and the entries beside it.
+    #[inline(always)]
+    pub fn new(V3([xx, yy, zz]): V3<S>, V3([xy, xz, yz]): V3<S>) -> Self {
+        Self([xx, yy, zz, xy, xz, yz])
+    }
+
+    /// xx, yy and zz.
+    #[inline(always)]
+    pub fn diagonal(self) -> V3<S> {
+        V3([self.0[0], self.0[1], self.0[2]])
+    }
+
+    /// xy, xz and yz.
+    #[inline(always)]
+    pub fn beside(self) -> V3<S> {
+        V3([self.0[3], self.0[4], self.0[5]])
+    }
+
+    /// `weight · v vᵀ`.
+    #[inline(always)]
+    pub fn outer(v: V3<S>, weight: Wide<S>) -> Self {
+        let w = v.scaled(weight);
+        Self::new(w.times(v), V3([w.0[0] * v.0[1], w.0[0] * v.0[2], w.0[1] * v.0[2]]))
+    }
+
+    /// Every entry times `factor`.
+    #[inline(always)]
+    pub fn scaled(self, factor: Wide<S>) -> Self {
+        Self::new(self.diagonal().scaled(factor), self.beside().scaled(factor))
+    }
+}
+
+impl<S: Token> Add for Sym3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.diagonal() + other.diagonal(), self.beside() + other.beside())
+    }
+}
+
+impl<S: Token> Mul<V3<S>> for Sym3<S> {
+    type Output = V3<S>;
+
+    #[inline(always)]
+    fn mul(self, v: V3<S>) -> V3<S> {
+        let [xx, yy, zz, xy, xz, yz] = self.0;
+        V3([V3([xx, xy, xz]).dot(v), V3([xy, yy, yz]).dot(v), V3([xz, yz, zz]).dot(v)])
+    }
+}
+
+/// A quaternion in each lane.
+#[derive(Clone, Copy)]
+pub struct Quat<S: Token> {
+    /// The vector part.
+    pub xyz: V3<S>,
+    /// The scalar part.
+    pub w: Wide<S>,
+}
+
+impl<S: Token> Quat<S> {
+    /// From x, y, z and w.
+    #[inline(always)]
+    pub fn of(parts: [Wide<S>; 4]) -> Self {
+        Self { xyz: V3::of(parts), w: parts[3] }
+    }
+
+    /// x, y, z and w.
+    #[inline(always)]
+    pub fn parts(self) -> [Wide<S>; 4] {
+        self.xyz.and(self.w)
+    }
+
+    /// The turn about `turn` by its length in radians.
+    #[inline(always)]
+    pub fn turning(lanes: Lanes<S>, turn: V3<S>) -> Self {
+        let angle = turn.norm();
+        let (sin, cos) = sin_cos(lanes, angle * 0.5);
+        Self { xyz: turn.scaled(sin * lanes.inverse(angle)), w: cos }
+    }
+
+    /// The opposite turn.
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        Self { xyz: -self.xyz, w: self.w }
+    }
+
+    /// Turns `v`.
+    #[inline(always)]
+    pub fn rotate(self, v: V3<S>) -> V3<S> {
+        let half = self.xyz.cross(v);
+        let twice = half + half;
+        v + twice.scaled(self.w) + self.xyz.cross(twice)
+    }
+
+    /// Where the x, y and z axes point after the turn.
+    #[inline(always)]
+    pub fn axes(self) -> [V3<S>; 3] {
+        let (V3([x, y, z]), V3([x2, y2, z2])) = (self.xyz, self.xyz + self.xyz);
+        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
+        let (wx, wy, wz) = (self.w * x2, self.w * y2, self.w * z2);
+        [
+            V3([-(yy + zz) + 1.0, xy + wz, xz - wy]),
+            V3([xy - wz, -(xx + zz) + 1.0, yz + wx]),
+            V3([xz + wy, yz - wx, -(xx + yy) + 1.0]),
+        ]
+    }
+
+    /// Takes out the rounding that has built up in the length.
+    #[inline(always)]
+    pub fn renormalized(self) -> Self {
+        let scale = (self.xyz.dot(self.xyz) + self.w * self.w) * -0.5 + 1.5;
+        Self { xyz: self.xyz.scaled(scale), w: self.w * scale }
+    }
+}
+
+impl<S: Token> Mul for Quat<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self {
+            xyz: other.xyz.scaled(self.w) + self.xyz.scaled(other.w) + self.xyz.cross(other.xyz),
+            w: self.w * other.w - self.xyz.dot(other.xyz),
+        }
+    }
+}
+
+/// Sine and cosine of `angle` less the nearest multiple of π. So both may have the wrong sign, which does not
+/// matter to a quaternion.
+#[inline(always)]
+pub fn sin_cos<S: Token>(lanes: Lanes<S>, angle: Wide<S>) -> (Wide<S>, Wide<S>) {
+    /// Adding and subtracting this rounds to a whole number.
+    const ROUNDER: f32 = 12_582_912.0;
+    const SIN: [f32; 6] = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+    const COS: [f32; 6] = [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
+    let x = angle - ((angle * FRAC_1_PI + ROUNDER) - ROUNDER) * PI;
+    let square = x * x;
+    let (mut sin, mut cos) = (lanes.splat(SIN[0]), lanes.splat(COS[0]));
+    for term in 1..6 {
+        (sin, cos) = (sin * square + SIN[term], cos * square + COS[term]);
+    }
+    (sin * x, cos)
+}

@@ -1,0 +1,145 @@
+//! Arithmetic on several constraints at once, with the same bits at every width.
+//!
+//! Kernels use only + − × ÷, square root, compare and select. Fused multiply-add, reciprocal estimates and
+//! the processor's own `min` and `max` differ between levels or processors, and are left out.
+
+mod algebra;
+mod level;
+mod transpose;
+
+pub use algebra::{Quat, Sym3, V3, sin_cos};
+use fearless_simd::prelude::*;
+pub use fearless_simd::{self, Simd as Token};
+pub use level::Simd;
+pub use transpose::{Quad, Shared, Slots};
+
+/// Constraints are stored sixteen wide on every machine, and run as one, two or four registers.
+pub const BLOCK: usize = 16;
+
+/// One number in each lane of a register.
+pub type Wide<S> = <S as Token>::f32s;
+/// One truth value in each lane of a register.
+pub type Mask<S> = <S as Token>::mask32s;
+
+/// One number for each item of a block.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Column(pub [f32; BLOCK]);
+
+/// One register's share of a block.
+#[derive(Clone, Copy)]
+pub struct Lanes<S: Token> {
+    /// Proof that the processor has the level.
+    pub token: S,
+    first: usize,
+}
+
+impl<S: Token> Lanes<S> {
+    /// How many lanes a register has.
+    pub const WIDTH: usize = Wide::<S>::LEN;
+
+    /// The shares that cover the first `len` items of a block.
+    #[inline(always)]
+    pub fn covering(token: S, len: usize) -> impl Iterator<Item = Self> {
+        (0..len.min(BLOCK).div_ceil(Self::WIDTH)).map(move |share| Self { token, first: share * Self::WIDTH })
+    }
+
+    /// The place in the block of this share's first lane.
+    #[inline(always)]
+    pub fn first(self) -> usize {
+        // The mask changes nothing, but shows the compiler that no access leaves the block.
+        self.first & (BLOCK - Self::WIDTH)
+    }
+
+    /// `value` in every lane.
+    #[inline(always)]
+    pub fn splat(self, value: f32) -> Wide<S> {
+        Wide::<S>::splat(self.token, value)
+    }
+
+    /// The zero vector in every lane.
+    #[inline(always)]
+    pub fn zeros(self) -> V3<S> {
+        V3([self.splat(0.0); 3])
+    }
+
+    /// This share of a column.
+    #[inline(always)]
+    pub fn load(self, column: &Column) -> Wide<S> {
+        Wide::<S>::from_slice(self.token, &column.0[self.first()..][..Self::WIDTH])
+    }
+
+    /// Writes this share of a column.
+    #[inline(always)]
+    pub fn store(self, column: &mut Column, value: Wide<S>) {
+        value.store_slice(&mut column.0[self.first()..][..Self::WIDTH]);
+    }
+
+    /// This share of several columns.
+    #[inline(always)]
+    pub fn load_all<const N: usize>(self, columns: &[Column; N]) -> [Wide<S>; N] {
+        let mut values = [self.splat(0.0); N];
+        for index in 0..N {
+            values[index] = self.load(&columns[index]);
+        }
+        values
+    }
+
+    /// Writes this share of several columns.
+    #[inline(always)]
+    pub fn store_all<const N: usize>(self, columns: &mut [Column; N], values: [Wide<S>; N]) {
+        for index in 0..N {
+            self.store(&mut columns[index], values[index]);
+        }
+    }
+
+    /// This share of three columns, as a vector.
+    #[inline(always)]
+    pub fn v3(self, columns: &[Column; 3]) -> V3<S> {
+        V3(self.load_all(columns))
+    }
+
+    /// This share of six columns, as a symmetric matrix.
+    #[inline(always)]
+    pub fn sym3(self, columns: &[Column; 6]) -> Sym3<S> {
+        Sym3(self.load_all(columns))
+    }
+
+    /// The larger in each lane, or `b` if either is not a number.
+    #[inline(always)]
+    pub fn max(self, a: Wide<S>, b: Wide<S>) -> Wide<S> {
+        a.simd_gt(b).select(a, b)
+    }
+
+    /// The smaller in each lane, or `b` if either is not a number.
+    #[inline(always)]
+    pub fn min(self, a: Wide<S>, b: Wide<S>) -> Wide<S> {
+        a.simd_lt(b).select(a, b)
+    }
+
+    /// `value`, held between `low` and `high`.
+    #[inline(always)]
+    pub fn clamp(self, value: Wide<S>, low: Wide<S>, high: Wide<S>) -> Wide<S> {
+        self.min(self.max(value, low), high)
+    }
+
+    /// `value` where `mask` holds, and zero elsewhere.
+    #[inline(always)]
+    pub fn only(self, mask: Mask<S>, value: Wide<S>) -> Wide<S> {
+        mask.select(value, self.splat(0.0))
+    }
+
+    /// `1 / value`, or zero where `value` is not above zero: a row that nothing can move gets no mass.
+    #[inline(always)]
+    pub fn inverse(self, value: Wide<S>) -> Wide<S> {
+        self.only(value.simd_gt(self.splat(1e-30)), self.splat(1.0) / value)
+    }
+}
+
+/// What a file of kernels needs in scope.
+pub mod prelude {
+    pub use fearless_simd::{Select as _, SimdBase as _, SimdFloat as _, SimdMask as _};
+
+    pub use super::{BLOCK, Column, Lanes, Mask, Quad, Quat, Shared, Slots, Sym3, Token, V3, Wide};
+    pub use crate::in_lanes;
+}

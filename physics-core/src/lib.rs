@@ -1,0 +1,36 @@
+//! What the crates of the physics engine have in common.
+
+mod arena;
+mod check;
+mod error;
+mod id;
+mod index_set;
+#[doc(hidden)]
+pub mod lanes;
+mod mass;
+mod material;
+pub mod math;
+mod scheduler;
+mod softness;
+
+pub use error::{Error, Result};
+pub use id::{BodyId, ColliderId, FieldId, JointId};
+pub use lanes::Simd;
+pub use mass::MassProperties;
+pub use material::{Combine, Material};
+pub use math::{IntoPoint, IntoRotation, IntoVector, LocalPose, Point, Pose, Rotation, Vector};
+pub use nalgebra;
+pub use scheduler::{Threads, Workers};
+pub use softness::Softness;
+
+/// Plumbing that the engine's crates share. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::arena::Arena;
+    pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
+    pub use crate::id::Id;
+    pub use crate::index_set::IndexSet;
+    pub use crate::lanes;
+    pub use crate::scheduler::Executor;
+    pub use crate::softness::Law;
+}
