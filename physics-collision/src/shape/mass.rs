@@ -1,0 +1,83 @@
+//! Mass properties, summed in `f64`.
+
+use std::f64::consts::PI;
+
+use nalgebra::{Matrix3, Vector3};
+use physics_core::{MassProperties, Vector};
+
+use super::convert::{from_glam, unpack};
+use super::{Kind, Shape};
+
+impl Shape {
+    /// The mass, centre and inertia of the shape as a solid of `density` kg/m³.
+    ///
+    /// A plane, a heightfield and an open mesh have none. Where a compound's parts overlap, each counts.
+    pub fn mass_properties(&self, density: f32) -> Option<MassProperties> {
+        let unit = self.at_unit_density()?;
+        Some(unit.with_mass(unit.mass() * f64::from(density)))
+    }
+
+    fn at_unit_density(&self) -> Option<MassProperties> {
+        match *self.kind() {
+            Kind::Round { radius, half_height } => {
+                let (r, h) = (f64::from(radius), f64::from(half_height));
+                let (tube, caps) = (2.0 * PI * r * r * h, 4.0 / 3.0 * PI * r * r * r);
+                let across = tube * (r * r / 4.0 + h * h / 3.0) + caps * (0.4 * r * r + h * h + 0.75 * h * r);
+                Some(revolved(tube + caps, 0.0, (0.5 * tube + 0.4 * caps) * r * r, across))
+            }
+            Kind::Cuboid { half } => {
+                let half = unpack(half).cast::<f64>();
+                let volume = 8.0 * half.product();
+                let spread = half.component_mul(&half) * (volume / 3.0);
+                Some(MassProperties::from_moments(volume, spread.yxx() + spread.zzy()))
+            }
+            Kind::Cylinder { radius, half_height } => {
+                let (r, h) = (f64::from(radius), f64::from(half_height));
+                let volume = 2.0 * PI * r * r * h;
+                Some(revolved(volume, 0.0, volume * r * r / 2.0, volume * (r * r / 4.0 + h * h / 3.0)))
+            }
+            Kind::Cone { radius, half_height } => {
+                let (r, h) = (f64::from(radius), f64::from(half_height));
+                let volume = 2.0 / 3.0 * PI * r * r * h;
+                Some(revolved(volume, -h / 2.0, 0.3 * volume * r * r, 0.15 * volume * (r * r + h * h)))
+            }
+            Kind::Hull(ref hull) => enclosed(&hull.points, &hull.triangles),
+            Kind::Mesh(ref mesh) if mesh.is_closed => enclosed(&mesh.vertices, &mesh.triangles),
+            Kind::Plane | Kind::Mesh(_) => None,
+            Kind::Compound(ref compound) => {
+                let parts = compound.parts.iter().filter_map(|(pose, part)| Some(part.at_unit_density()?.placed(pose)));
+                Some(parts.sum::<MassProperties>()).filter(|whole| whole.mass() > 0.0)
+            }
+            Kind::Other => {
+                let given = self.as_parry().mass_properties(1.0);
+                let inertia = Matrix3::from(given.reconstruct_inertia_matrix().to_cols_array_2d()).cast();
+                (given.mass() > 0.0)
+                    .then(|| MassProperties::new(given.mass().into(), from_glam(given.local_com), inertia))
+            }
+        }
+    }
+}
+
+fn revolved(volume: f64, centre: f64, about_axis: f64, across: f64) -> MassProperties {
+    MassProperties::new(volume, [0.0, centre, 0.0], Matrix3::from_diagonal(&Vector3::new(across, about_axis, across)))
+}
+
+/// Sums signed tetrahedra from one vertex to each triangle, so a surface that is inside out gives the same.
+fn enclosed(vertices: &[Vector], triangles: &[[u32; 3]]) -> Option<MassProperties> {
+    let apex = vertices[triangles[0][0] as usize].cast::<f64>();
+    let (mut volume, mut unsigned, mut moment, mut spread) = (0.0, 0.0, Vector3::zeros(), Matrix3::zeros());
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|vertex| vertices[vertex as usize].cast::<f64>() - apex);
+        let (part, sum) = (a.dot(&b.cross(&c)) / 6.0, a + b + c);
+        volume += part;
+        unsigned += a.norm() * b.norm() * c.norm();
+        moment += sum * (part / 4.0);
+        spread += [a, b, c, sum].map(|v| v * v.transpose()).iter().sum::<Matrix3<f64>>() * (part / 20.0);
+    }
+    if volume.abs() <= 1e-14 * unsigned {
+        return None;
+    }
+    let centre = moment / volume;
+    let spread = (spread - centre * centre.transpose() * volume) * volume.signum();
+    Some(MassProperties::new(volume.abs(), centre + apex, Matrix3::identity() * spread.trace() - spread))
+}

@@ -1,0 +1,178 @@
+//! Triangle meshes and heightfields, with the adjacency that tells a real edge from a seam.
+
+use parry3d::bounding_volume::Aabb;
+use parry3d::glamx::{Vec3, Vec3A};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use physics_core::Vector;
+
+use super::convert::{pack, to_glam};
+use super::hull::sides;
+use super::lists::Lists;
+
+/// An edge that bends by less than this many radians is flat.
+const FLAT: f32 = 1e-3;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mesh {
+    pub vertices: Vec<Vector>,
+    pub triangles: Vec<[u32; 3]>,
+    pub facets: Vec<Facet>,
+    /// The vertices that each welded vertex has an edge to.
+    pub rings: Lists,
+    pub index: Index,
+    pub is_closed: bool,
+    /// Empty, or one for each triangle.
+    pub materials: Vec<u16>,
+}
+
+/// A triangle among its neighbours. Vertices at the same place count as one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Facet {
+    /// Zero if the triangle has no area.
+    pub normal: Vec3,
+    pub corners: [u32; 3],
+    /// The far vertex of the triangle across each edge, or [`Facet::OPEN`] or [`Facet::BRANCHED`].
+    pub across: [u32; 3],
+    /// A bit for each edge that is open or juts out, seen from the front and from the back.
+    pub ridges: [u8; 2],
+}
+
+impl Facet {
+    pub const OPEN: u32 = u32::MAX;
+    pub const BRANCHED: u32 = u32::MAX - 1;
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Index {
+    Tree(Bvh),
+    Grid { rows: usize, columns: usize, size: [f32; 2] },
+}
+
+impl Mesh {
+    pub fn new(vertices: Vec<Vector>, triangles: Vec<[u32; 3]>) -> Self {
+        // The tree is split by volume, so flat boxes are given some.
+        let boxes = triangles.iter().map(|triangle| {
+            let [a, b, c] = triangle.map(|vertex| to_glam(vertices[vertex as usize]));
+            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+            let padding = 0.01 * (high - low).max_element();
+            Aabb::new(low - padding, high + padding)
+        });
+        let index = Index::Tree(Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()));
+        Self::indexed(vertices, triangles, index)
+    }
+
+    /// Triangles are numbered as parry numbers them, so that contacts and query hits agree.
+    pub fn grid(heights: &[&[f32]], size: [f32; 2]) -> Self {
+        let (rows, columns) = (heights.len(), heights[0].len());
+        let place =
+            |step: usize, count: usize, size: f32| ((step as f64 / (count - 1) as f64 - 0.5) * size as f64) as f32;
+        let vertices = (0..rows * columns).map(|index| {
+            let (row, column) = (index / columns, index % columns);
+            Vector::new(place(column, columns, size[0]), heights[row][column], place(row, rows, size[1]))
+        });
+        let cells = (0..columns - 1).flat_map(|column| (0..rows - 1).map(move |row| (row * columns + column) as u32));
+        let down = columns as u32;
+        let first = cells.clone().map(|at| [at, at + down, at + 1]);
+        let second = cells.map(|at| [at + down, at + down + 1, at + 1]);
+        Self::indexed(vertices.collect(), first.chain(second).collect(), Index::Grid { rows, columns, size })
+    }
+
+    fn indexed(vertices: Vec<Vector>, triangles: Vec<[u32; 3]>, index: Index) -> Self {
+        let welded = weld(&vertices);
+        let exact = |vertex: u32| to_glam(vertices[vertex as usize]).as_dvec3();
+        let facet = |triangle: &[u32; 3]| {
+            let corners = triangle.map(|vertex| welded[vertex as usize]);
+            let [a, b, c] = corners.map(exact);
+            let normal = (b - a).cross(c - a).normalize_or_zero().as_vec3();
+            Facet { normal, corners, across: [Facet::OPEN; 3], ridges: [0b111; 2] }
+        };
+        let mut facets: Vec<Facet> = triangles.iter().map(facet).collect();
+
+        let mut edges = Vec::with_capacity(3 * facets.len());
+        for (triangle, facet) in (0u32..).zip(&facets) {
+            let [a, b, c] = facet.corners;
+            if a != b && b != c && c != a {
+                let numbered = (0u8..).zip(sides(facet.corners));
+                edges.extend(
+                    numbered.map(|(side, [from, to])| ([from.min(to), from.max(to)], triangle, side, from < to)),
+                );
+            }
+        }
+        edges.sort_unstable();
+
+        let (mut is_closed, mut links) = (true, Vec::new());
+        for users in edges.chunk_by(|a, b| a.0 == b.0) {
+            let [from, to] = users[0].0;
+            links.extend([(from, to), (to, from)]);
+            is_closed &= 2 * users.iter().filter(|user| user.3).count() == users.len();
+            if let &[first, second] = users {
+                for ((_, triangle, side, _), (_, other, other_side, _)) in [(first, second), (second, first)] {
+                    let far = facets[other as usize].corners[(other_side as usize + 2) % 3];
+                    let facet = &mut facets[triangle as usize];
+                    let wing = (exact(far) - exact(from)).reject_from(exact(to) - exact(from)).normalize_or_zero();
+                    let rise = wing.as_vec3().dot(facet.normal);
+                    let inwards = facet.normal.as_dvec3().cross(exact(to) - exact(from));
+                    let own = exact(facet.corners[(side as usize + 2) % 3]) - exact(from);
+                    let is_folded = rise.abs() <= FLAT && wing.dot(inwards) * own.dot(inwards) >= 0.0;
+                    facet.across[side as usize] = if is_folded { Facet::OPEN } else { far };
+                    facet.ridges[0] &= !(u8::from(!is_folded && rise >= -FLAT) << side);
+                    facet.ridges[1] &= !(u8::from(!is_folded && rise <= FLAT) << side);
+                }
+            } else if users.len() > 2 {
+                for &(_, triangle, side, _) in users {
+                    facets[triangle as usize].across[side as usize] = Facet::BRANCHED;
+                }
+            }
+        }
+        let rings = Lists::new(vertices.len(), links);
+        Self { vertices, triangles, facets, rings, index, is_closed, materials: Vec::new() }
+    }
+
+    #[inline]
+    pub fn vertex(&self, index: u32) -> Vec3A {
+        pack(self.vertices[index as usize])
+    }
+
+    #[inline]
+    pub fn corners(&self, facet: &Facet) -> [Vec3A; 3] {
+        let [a, b, c] = facet.corners;
+        [self.vertex(a), self.vertex(b), self.vertex(c)]
+    }
+
+    /// Visits the triangles with an area whose boxes meet the box from `low` to `high`.
+    pub fn triangles_in(&self, low: Vec3A, high: Vec3A, mut visit: impl FnMut(u32)) {
+        let offer = |triangle: u32| {
+            let facet = &self.facets[triangle as usize];
+            let [a, b, c] = self.corners(facet);
+            if (a.min(b).min(c).cmple(high) & a.max(b).max(c).cmpge(low)).all() && facet.normal != Vec3::ZERO {
+                visit(triangle);
+            }
+        };
+        match self.index {
+            Index::Tree(ref tree) => tree.intersect_aabb(&Aabb::new(low.into(), high.into())).for_each(offer),
+            Index::Grid { rows, columns, size } => {
+                let cells = |low: f32, high: f32, size: f32, count: usize| {
+                    let cell = |at: f32| (at as f64 / size as f64 + 0.5) * count as f64;
+                    (cell(low) - 1e-3) as usize..((cell(high) + 1.001) as usize).min(count)
+                };
+                let (across, along) =
+                    (cells(low.x, high.x, size[0], columns - 1), cells(low.z, high.z, size[1], rows - 1));
+                let firsts = across.flat_map(|column| along.clone().map(move |row| (column * (rows - 1) + row) as u32));
+                firsts.flat_map(|first| [first, first + self.facets.len() as u32 / 2]).for_each(offer);
+            }
+        }
+    }
+}
+
+/// For each vertex, the first one at the same place.
+fn weld(vertices: &[Vector]) -> Vec<u32> {
+    // Adding zero turns -0 into 0.
+    let key = |vertex: &Vector| [vertex.x, vertex.y, vertex.z].map(|x| (x + 0.0).to_bits());
+    let mut order: Vec<([u32; 3], u32)> = vertices.iter().map(key).zip(0..).collect();
+    order.sort_unstable();
+    let mut welded = vec![0; vertices.len()];
+    for same in order.chunk_by(|a, b| a.0 == b.0) {
+        same.iter().for_each(|&(_, vertex)| welded[vertex as usize] = same[0].1);
+    }
+    welded
+}

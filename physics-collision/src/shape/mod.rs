@@ -1,0 +1,193 @@
+//! Shapes: validated, immutable and cheap to share.
+
+mod build;
+pub(crate) mod convert;
+mod geometry;
+pub(crate) mod hull;
+mod lists;
+mod mass;
+pub(crate) mod mesh;
+mod parry;
+mod scale;
+mod tessellate;
+pub(crate) mod wide;
+
+use std::fmt;
+use std::sync::Arc;
+
+use parry3d::glamx::{Mat3A, Vec3A};
+use parry3d::shape::SharedShape;
+use physics_core::{LocalPose, Rotation, Vector};
+
+use convert::{Frame, to_glam_rotation, unpack};
+pub use geometry::Geometry;
+use hull::Hull;
+use mesh::Mesh;
+
+/// The geometry of a collider, in metres. A clone shares it, so one shape can serve any number of colliders.
+///
+/// ```
+/// use physics_collision::Shape;
+///
+/// let barrel = Shape::cylinder(0.3, 0.9)?;
+/// assert!(barrel.mass_properties(1000.0).is_some_and(|barrel| barrel.mass() > 254.0));
+/// assert!(Shape::sphere(-1.0).is_err());
+/// # Ok::<(), physics_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Shape(Arc<Data>);
+
+struct Data {
+    kind: Kind,
+    outer_radius: f32,
+    inner_radius: f32,
+    parry: SharedShape,
+}
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    /// A capsule, or with no height a sphere.
+    Round {
+        radius: f32,
+        half_height: f32,
+    },
+    Cuboid {
+        half: Vec3A,
+    },
+    Hull(Box<Hull>),
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+    },
+    Cone {
+        radius: f32,
+        half_height: f32,
+    },
+    Plane,
+    Mesh(Box<Mesh>),
+    Compound(Box<Compound>),
+    /// Known only to parry.
+    Other,
+}
+
+#[derive(Clone)]
+pub(crate) struct Compound {
+    pub parts: Vec<(LocalPose, Shape)>,
+    pub frames: Vec<Frame>,
+}
+
+impl Shape {
+    fn new(kind: Kind, outer_radius: f32, inner_radius: f32, parry: SharedShape) -> Self {
+        Self(Arc::new(Data { kind, outer_radius, inner_radius, parry }))
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self) -> &Kind {
+        &self.0.kind
+    }
+
+    /// The radius of a ball about the shape's origin that holds all of it, in m. Infinite for a plane.
+    #[inline]
+    pub fn outer_radius(&self) -> f32 {
+        self.0.outer_radius
+    }
+
+    /// Half the thinnest extent in m, and of a compound that of its thinnest part.
+    /// Zero for a mesh or a heightfield, and infinite for a plane.
+    #[inline]
+    pub fn inner_radius(&self) -> f32 {
+        self.0.inner_radius
+    }
+
+    /// Whether this is the endless [`plane`](Self::plane).
+    #[inline]
+    pub fn is_plane(&self) -> bool {
+        matches!(self.kind(), Kind::Plane)
+    }
+
+    /// Whether this is one bounded convex solid. A plane, a mesh and a compound never are.
+    #[inline]
+    pub fn is_convex(&self) -> bool {
+        match self.kind() {
+            Kind::Plane | Kind::Mesh(_) | Kind::Compound(_) => false,
+            Kind::Other => self.0.parry.is_convex(),
+            _ => true,
+        }
+    }
+
+    /// Whether both are clones of one shape.
+    #[inline]
+    pub fn ptr_eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The material index of a mesh's or a heightfield's triangle, if it was
+    /// [given any](Self::with_material_indices).
+    #[inline]
+    pub fn material_index(&self, part: u32) -> Option<u16> {
+        let Kind::Mesh(mesh) = self.kind() else { return None };
+        mesh.materials.get(part as usize).copied()
+    }
+
+    /// The lowest and highest corner of a box round the turned shape, in m from its origin.
+    ///
+    /// It is tight, except that a mesh or a heightfield gives its own box, turned. A plane's is infinite.
+    #[inline]
+    pub fn bounds(&self, rotation: &Rotation) -> (Vector, Vector) {
+        let (low, high) = self.turned_bounds(&Mat3A::from_quat(to_glam_rotation(rotation)));
+        (unpack(low), unpack(high))
+    }
+
+    #[inline]
+    pub(crate) fn turned_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+        let centred = |half: Vec3A| (-half, half);
+        match *self.kind() {
+            Kind::Round { radius, half_height } => centred(axes.y_axis.abs() * half_height + radius),
+            Kind::Cuboid { half } => centred(axes.abs() * half),
+            Kind::Hull(ref hull) => hull.vertices.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &vertex| {
+                let turned = *axes * vertex;
+                (low.min(turned), high.max(turned))
+            }),
+            _ => self.rarer_bounds(axes),
+        }
+    }
+
+    fn rarer_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+        let disc = |radius: f32| (axes.x_axis * axes.x_axis + axes.z_axis * axes.z_axis).sqrt() * radius;
+        match *self.kind() {
+            Kind::Cylinder { radius, half_height } => {
+                let half = axes.y_axis.abs() * half_height + disc(radius);
+                (-half, half)
+            }
+            Kind::Cone { radius, half_height } => {
+                let tip = axes.y_axis * half_height;
+                (tip.min(-tip - disc(radius)), tip.max(disc(radius) - tip))
+            }
+            Kind::Plane => (Vec3A::NEG_INFINITY, Vec3A::INFINITY),
+            Kind::Compound(ref compound) => {
+                let parts = compound.parts.iter().zip(&compound.frames);
+                parts.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), ((_, part), frame)| {
+                    let ((from, to), origin) = (part.turned_bounds(&(*axes * frame.axes)), *axes * frame.origin);
+                    (low.min(from + origin), high.max(to + origin))
+                })
+            }
+            _ => {
+                let own = self.0.parry.compute_local_aabb();
+                let (middle, half) = (*axes * Vec3A::from(own.center()), axes.abs() * Vec3A::from(own.half_extents()));
+                (middle - half, middle + half)
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.geometry() {
+            Geometry::Hull { vertices } => write!(f, "Hull of {} vertices", vertices.len()),
+            Geometry::Mesh { triangles, .. } => write!(f, "Mesh of {} triangles", triangles.len()),
+            Geometry::Heightfield { heights, .. } => write!(f, "Heightfield of {} rows", heights.len()),
+            Geometry::Compound { parts } => write!(f, "Compound of {} parts", parts.len()),
+            small => small.fmt(f),
+        }
+    }
+}
