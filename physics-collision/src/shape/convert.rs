@@ -1,7 +1,7 @@
 //! Field copies between nalgebra's types and glam's. None renormalises, so a round trip keeps every bit.
 
+use glamx::{Mat3A, Quat, Vec3, Vec3A};
 use nalgebra::Quaternion;
-use parry3d::glamx::{Mat3A, Quat, Vec3, Vec3A};
 use parry3d::math::Pose as ParryPose;
 use physics_core::{LocalPose, Rotation, Vector};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use parry3d::glamx::{DVec3, Vec3, Vec3A, Vec4};
+use glamx::{DVec3, Vec3, Vec3A, Vec4};
 use physics_core::{Error, Result, Vector};
 
 use super::convert::{from_glam, pack, to_glam};
@@ -146,7 +146,7 @@ pub(super) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
 fn solid_size(points: &[DVec3]) -> Option<f64> {
     let first = *points.first()?;
     let mut rest: Vec<DVec3> = points.iter().map(|point| point - first).collect();
-    let mut extents = [0.0; 3];
+    let mut extents = [0.0f64; 3];
     for extent in &mut extents {
         let farthest = *rest.iter().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
         let axis = farthest.try_normalize()?;

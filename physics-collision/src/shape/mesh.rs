@@ -1,7 +1,7 @@
 //! Triangle meshes and heightfields, with the adjacency that tells a real edge from a seam.
 
+use glamx::{Vec3, Vec3A};
 use parry3d::bounding_volume::Aabb;
-use parry3d::glamx::{Vec3, Vec3A};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use physics_core::Vector;
 

@@ -15,7 +15,7 @@ pub(crate) mod wide;
 use std::fmt;
 use std::sync::Arc;
 
-use parry3d::glamx::{Mat3A, Vec3A};
+use glamx::{Mat3A, Vec3A};
 use parry3d::shape::SharedShape;
 use physics_core::{LocalPose, Rotation, Vector};
 

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use parry3d::glamx::Vec3;
+use glamx::Vec3;
 use parry3d::shape::Cuboid;
 use physics_core::Vector;
 

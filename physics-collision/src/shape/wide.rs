@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use parry3d::glamx::{Mat3A, Mat4, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glamx::{Mat3A, Mat4, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Vectors {
