@@ -1,14 +1,23 @@
 //! Shapes, broad phase, contact manifolds, continuous collision and queries.
 
+mod broad_phase;
+mod collider;
+mod geometry;
 mod manifold;
+mod set;
 mod shape;
+mod sweep;
 
+pub use collider::Collider;
 pub use parry3d;
+pub use set::{ColliderRef, ColliderSet, Placement};
 pub use shape::{Geometry, Shape};
 
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide};
+    pub use crate::set::Placed;
     pub use crate::shape::convert::{from_glam, from_glam_pose, to_glam, to_glam_pose, to_glam_rotation};
+    pub use crate::sweep::{Impact, Motion, Sweep, time_of_impact};
 }

@@ -1,0 +1,90 @@
+//! Boxes along the world's axes, in `f32` and rounded outward, so that they are right at any distance.
+
+use glamx::{Mat3A, Vec3A};
+use physics_core::{Point, Pose};
+
+use crate::Shape;
+use crate::shape::Kind;
+use crate::shape::convert::{pack, to_glam_rotation};
+
+/// Keeps the areas of boxes finite.
+const LIMIT: f32 = 1e15;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Extent {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Extent {
+    /// Overlaps nothing, and changes no union.
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    pub const EVERYTHING: Self = Self { min: Vec3A::splat(-LIMIT), max: Vec3A::splat(LIMIT) };
+
+    #[inline(always)]
+    pub fn of(shape: &Shape, pose: &Pose) -> Self {
+        let (min, max) = match *shape.kind() {
+            Kind::Round { radius, half_height: 0.0 } => (Vec3A::splat(-radius), Vec3A::splat(radius)),
+            _ => shape.turned_bounds(&Mat3A::from_quat(to_glam_rotation(&pose.rotation))),
+        };
+        let origin = Vec3A::new(pose.position.x as f32, pose.position.y as f32, pose.position.z as f32);
+        let rounding = (origin.abs() + 8.0 * max.max(-min)) * f32::EPSILON;
+        Self { min: origin + (min - rounding), max: origin + (max + rounding) }
+    }
+
+    /// Covers the box between two world points.
+    pub fn between(min: Point, max: Point) -> Self {
+        let (min, max) = (min.coords.map(|x| (x as f32).next_down()), max.coords.map(|x| (x as f32).next_up()));
+        Self { min: pack(min), max: pack(max) }.limited()
+    }
+
+    /// The same box with finite corners.
+    #[inline(always)]
+    pub fn limited(self) -> Self {
+        let Self { min: low, max: high } = Self::EVERYTHING;
+        Self { min: self.min.max(low).min(high), max: self.max.min(high).max(low) }
+    }
+
+    #[inline(always)]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Covers this box all the way along `travel`.
+    #[inline(always)]
+    pub fn stretched(self, travel: Vec3A) -> Self {
+        Self { min: self.min + travel.min(Vec3A::ZERO), max: self.max + travel.max(Vec3A::ZERO) }
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline(always)]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> Vec3A {
+        self.max - self.min
+    }
+
+    #[inline(always)]
+    pub fn centre(&self) -> Vec3A {
+        (self.min + self.max) * 0.5
+    }
+
+    /// Half the surface, which is in proportion to the chance that a query meets the box.
+    #[inline(always)]
+    pub fn area(&self) -> f32 {
+        let size = self.size();
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}

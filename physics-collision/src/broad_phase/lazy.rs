@@ -1,0 +1,87 @@
+//! The tree of colliders that pair with nothing. Only queries need it, so the first query brings it up to date.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::{Extent, Tree};
+
+#[derive(Clone, Debug, Default)]
+struct State {
+    tree: Tree,
+    extents: Vec<Extent>,
+    /// Whether each collider is in `stale`.
+    listed: Vec<bool>,
+    stale: Vec<u32>,
+}
+
+/// The state lies in `current` from a query until the next edit, and in `waiting` otherwise.
+#[derive(Debug)]
+pub(super) struct LazyTree {
+    current: OnceLock<State>,
+    waiting: Mutex<Option<State>>,
+}
+
+impl Clone for LazyTree {
+    fn clone(&self) -> Self {
+        // A query on another thread may have taken the state, and is then about to publish it.
+        let waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let state = waiting.unwrap_or_else(|| self.current.wait().clone());
+        Self { current: OnceLock::new(), waiting: Mutex::new(Some(state)) }
+    }
+}
+
+impl Default for LazyTree {
+    fn default() -> Self {
+        Self { current: OnceLock::new(), waiting: Mutex::new(Some(State::default())) }
+    }
+}
+
+impl LazyTree {
+    #[inline]
+    fn state(&mut self) -> &mut State {
+        let waiting = self.waiting.get_mut().unwrap_or_else(PoisonError::into_inner);
+        waiting.get_or_insert_with(|| self.current.take().unwrap_or_default())
+    }
+
+    pub fn insert(&mut self, collider: u32, extent: Extent) {
+        let (state, index) = (self.state(), collider as usize);
+        if state.extents.len() <= index {
+            state.extents.resize(index + 1, Extent::EMPTY);
+            state.listed.resize(index + 1, false);
+        }
+        state.extents[index] = extent;
+        state.tree.insert(collider, extent);
+    }
+
+    pub fn remove(&mut self, collider: u32) {
+        let state = self.state();
+        state.extents[collider as usize] = Extent::EMPTY;
+        state.tree.remove(collider);
+    }
+
+    #[inline]
+    pub fn touch(&mut self, collider: u32) {
+        let state = self.state();
+        if !std::mem::replace(&mut state.listed[collider as usize], true) {
+            state.stale.push(collider);
+        }
+    }
+
+    pub fn get(&self, extent_of: impl Fn(u32) -> Extent) -> &Tree {
+        let update = || {
+            let mut state = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
+            let State { tree, extents, listed, stale } = &mut state;
+            stale.retain(|&collider| {
+                let extent = &mut extents[collider as usize];
+                listed[collider as usize] = false;
+                *extent != Extent::EMPTY && {
+                    *extent = extent_of(collider).limited();
+                    true
+                }
+            });
+            tree.shift_all(stale, &|collider| extents[collider as usize]);
+            stale.clear();
+            state
+        };
+        &self.current.get_or_init(update).tree
+    }
+}

@@ -1,0 +1,124 @@
+//! Finding the pairs that have come near since the last time.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use physics_core::Workers;
+
+use super::{BroadPhase, Home};
+
+/// With fewer movers than this for each task, a second thread costs more than it saves.
+const MOVERS_PER_TASK: usize = 64;
+
+/// One folded multiplication. The set is only ever looked into, so its order never shows.
+#[derive(Default)]
+pub(super) struct PairHasher(u64);
+
+impl Hasher for PairHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(self.0 ^ u64::from(byte)));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, key: u64) {
+        let product = u128::from(key ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+pub(super) type PairSet = HashSet<u64, BuildHasherDefault<PairHasher>>;
+
+/// One thread's share of the search. It has a cache line to itself.
+#[derive(Clone, Debug, Default)]
+#[repr(align(64))]
+pub(super) struct Task {
+    number: usize,
+    found: Vec<u64>,
+}
+
+#[inline(always)]
+fn key(a: u32, b: u32) -> u64 {
+    u64::from(a.min(b)) << 32 | u64::from(a.max(b))
+}
+
+impl BroadPhase {
+    /// Replaces `pairs` by the new pairs in rising order, each with its lower index first.
+    pub fn find_pairs(&mut self, workers: &Workers, pairs: &mut Vec<[u32; 2]>) {
+        pairs.clear();
+        self.settle();
+        if self.movers.is_empty() {
+            return;
+        }
+        self.mark_movers();
+        let mut tasks = std::mem::take(&mut self.tasks);
+        let most = if workers.count() > 1 { 4 * workers.count() } else { 1 };
+        let count = (self.movers.len() / MOVERS_PER_TASK).clamp(1, most);
+        while tasks.len() < count {
+            tasks.push(Task { number: tasks.len(), found: Vec::new() });
+        }
+        workers.for_each(&mut tasks[..count], |_, task| self.search(task, count));
+        let found = tasks.iter_mut().flat_map(|task| task.found.drain(..));
+        pairs.extend(found.filter(|&key| self.known.insert(key)).map(|key| [(key >> 32) as u32, key as u32]));
+        pairs.sort_unstable_by_key(|&[a, b]| key(a, b));
+        self.tasks = tasks;
+        self.moving.unmark(&mut self.marked);
+        self.movers.clear();
+    }
+
+    /// Lets a pair be found again.
+    #[inline]
+    pub fn forget_pair(&mut self, a: u32, b: u32) {
+        self.known.remove(&key(a, b));
+    }
+
+    fn mark_movers(&mut self) {
+        let count = |home: Home| self.movers.iter().filter(|&&mover| self.links[mover as usize].home == home).count();
+        let (fixed, moving) = (count(Home::Fixed), count(Home::Moving));
+        let extent_of = |collider: u32| self.boxes[collider as usize].fat;
+        self.fixed.tidy(fixed, &extent_of);
+        self.moving.tidy(moving, &extent_of);
+        for &mover in &self.movers {
+            let link = &mut self.links[mover as usize];
+            link.is_mover = false;
+            if link.home == Home::Moving {
+                self.moving.mark(mover, &mut self.marked);
+            }
+        }
+    }
+
+    fn search(&self, task: &mut Task, tasks: usize) {
+        let mut offer = |a: u32, b: u32| {
+            if !self.known.contains(&key(a, b)) && self.links[a as usize].admits(&self.links[b as usize]) {
+                task.found.push(key(a, b));
+            }
+        };
+        for &node in self.marked.iter().skip(task.number).step_by(tasks) {
+            self.moving.pairs_at(node, &mut offer);
+        }
+        let share = |number: usize| self.movers.len() * number / tasks;
+        for &mover in &self.movers[share(task.number)..share(task.number + 1)] {
+            let (link, fat) = (&self.links[mover as usize], self.boxes[mover as usize].fat);
+            match link.home {
+                Home::Moving => self.fixed.overlapping(fat, &mut |other| offer(mover, other)),
+                Home::Fixed => self.moving.overlapping(fat, &mut |other| offer(mover, other)),
+                Home::Plane => {
+                    for tree in [&self.moving, &self.fixed].into_iter().take(if link.filter.fixed { 1 } else { 2 }) {
+                        tree.overlapping(fat, &mut |other| {
+                            if self.still_near(mover, other) {
+                                offer(mover, other);
+                            }
+                        });
+                    }
+                    continue;
+                }
+                Home::Unpaired | Home::Nowhere => continue,
+            }
+            self.planes.iter().filter(|plane| plane.reaches(&fat)).for_each(|plane| offer(mover, plane.collider));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Finding the leaves of a tree that a box overlaps, that a moving box meets, or that lie near a point.
+
+use glamx::{Vec3A, Vec4};
+use smallvec::SmallVec;
+
+use super::node::{Child, Node, Probe, slots};
+use super::{Extent, Tree};
+
+/// The order in which leaves are wanted, as a distance that grows from the start of the search.
+#[derive(Clone, Copy)]
+pub(crate) enum Outward {
+    /// How far a box has travelled along a unit vector when it first touches.
+    Along(Extent, Vec3A),
+    /// How far from a box.
+    Around(Extent),
+}
+
+impl Tree {
+    #[inline]
+    pub fn overlapping(&self, extent: Extent, found: &mut impl FnMut(u32)) {
+        self.descend::<false>(self.root, &extent.into(), found);
+    }
+
+    /// Reports the leaves under `at` that overlap `probe`: all of them, or only those that have moved.
+    #[inline]
+    pub(super) fn descend<const MOVED: bool>(&self, at: u32, probe: &Probe, found: &mut impl FnMut(u32)) {
+        let node = self.node(at);
+        for slot in slots(node.overlaps(probe) & if MOVED { node.moved } else { !0 }) {
+            match node.children[slot] {
+                child if child.is_leaf() => found(child.index()),
+                child => self.descend::<MOVED>(child.index(), probe, found),
+            }
+        }
+    }
+
+    /// Visits leaves that lie within `limit`, the nearer first. Each visit returns the limit from then on.
+    pub fn outward(&self, order: Outward, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+        match order {
+            Outward::Along(extent, direction) => {
+                let probe = Probe::from(extent);
+                // A huge factor stands for infinity, since zero times infinity is not a number.
+                let inverse = direction.recip().clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30)).to_array();
+                self.by_distance(|node| entry_distances(node, &probe, inverse), limit, visit);
+            }
+            Outward::Around(extent) => {
+                let probe = Probe::from(extent);
+                self.by_distance(|node| gaps(node, &probe), limit, visit);
+            }
+        }
+    }
+
+    fn by_distance(&self, distances: impl Fn(&Node) -> Vec4, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+        let mut stack: SmallVec<[(f32, Child); 64]> = SmallVec::new();
+        stack.push((0.0, Child::node(self.root)));
+        while let Some((distance, child)) = stack.pop() {
+            if distance > *limit {
+                continue;
+            } else if child.is_leaf() {
+                *limit = visit(child.index());
+                continue;
+            }
+            let node = self.node(child.index());
+            // Rounding must never hide a leaf.
+            let distances = distances(node) * (1.0 - 8.0 * f32::EPSILON);
+            let within = distances.cmple(Vec4::splat(limit.min(f32::MAX))).bitmask() & ((1 << node.len) - 1);
+            let first = stack.len();
+            stack.extend(slots(within).map(|slot| (distances[slot], node.children[slot])));
+            stack[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        }
+    }
+}
+
+#[inline(always)]
+fn entry_distances(node: &Node, probe: &Probe, inverse: [f32; 3]) -> Vec4 {
+    let (mut enter, mut leave) = (Vec4::ZERO, Vec4::MAX);
+    for (axis, inverse) in inverse.into_iter().enumerate() {
+        let (a, b) = ((node.min[axis] - probe.max[axis]) * inverse, (node.max[axis] - probe.min[axis]) * inverse);
+        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+    }
+    Vec4::select((enter * (1.0 - 8.0 * f32::EPSILON)).cmple(leave), enter, Vec4::INFINITY)
+}
+
+#[inline(always)]
+fn gaps(node: &Node, probe: &Probe) -> Vec4 {
+    let gap = |axis: usize| (node.min[axis] - probe.max[axis]).max(probe.min[axis] - node.max[axis]).max(Vec4::ZERO);
+    (gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2)).map(f32::sqrt)
+}

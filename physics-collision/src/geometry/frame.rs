@@ -1,0 +1,62 @@
+//! Rigid frames in `f64`.
+
+use nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3};
+use physics_core::{Pose, Rotation};
+
+pub(crate) type V = Vector3<f64>;
+
+#[inline(always)]
+pub(super) fn widen(vector: parry3d::math::Vector) -> V {
+    V::new(vector.x.into(), vector.y.into(), vector.z.into())
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub axes: Matrix3<f64>,
+    pub origin: V,
+}
+
+impl Frame {
+    pub const IDENTITY: Self = Self::at(V::new(0.0, 0.0, 0.0));
+
+    pub const fn at(origin: V) -> Self {
+        Self { axes: Matrix3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0), origin }
+    }
+
+    #[inline]
+    pub fn new(origin: V, rotation: Rotation) -> Self {
+        let rotation = UnitQuaternion::new_normalize(rotation.into_inner().cast::<f64>());
+        Self { axes: rotation.to_rotation_matrix().into_inner(), origin }
+    }
+
+    #[inline]
+    pub fn of(pose: &Pose) -> Self {
+        Self::new(pose.position.coords, pose.rotation)
+    }
+
+    pub(super) fn of_parry(pose: &parry3d::math::Pose) -> Self {
+        Self::new(widen(pose.translation), Rotation::new_unchecked(Quaternion::from(pose.rotation.to_array())))
+    }
+
+    #[inline(always)]
+    pub fn outward(&self, point: V) -> V {
+        self.axes * point + self.origin
+    }
+
+    #[inline(always)]
+    pub fn inward(&self, point: V) -> V {
+        self.axes.tr_mul(&(point - self.origin))
+    }
+
+    /// The frame that lies at `inner` in this one.
+    #[inline]
+    pub fn then(&self, inner: &Self) -> Self {
+        Self { axes: self.axes * inner.axes, origin: self.outward(inner.origin) }
+    }
+
+    /// Where `other` lies in this frame.
+    #[inline]
+    pub fn relative(&self, other: &Self) -> Self {
+        Self { axes: self.axes.transpose() * other.axes, origin: self.inward(other.origin) }
+    }
+}

@@ -1,0 +1,115 @@
+//! What a world needs of its colliders at every step. It goes by bare index and checks nothing.
+
+use physics_core::{ColliderId, Material, Point, Pose, Result, Vector, Workers};
+
+use super::{ColliderRef, ColliderSet, Placed};
+use crate::broad_phase::Extent;
+
+#[doc(hidden)]
+impl ColliderSet {
+    #[inline]
+    pub fn index_of(&self, id: ColliderId) -> Result<u32> {
+        self.placed.index_of(id)
+    }
+
+    #[inline]
+    pub fn id_at(&self, index: u32) -> ColliderId {
+        self.placed.id_at(index)
+    }
+
+    #[inline]
+    pub fn placed(&self, index: u32) -> &Placed {
+        &self.placed[index]
+    }
+
+    #[inline]
+    pub fn view(&self, index: u32) -> ColliderRef<'_> {
+        ColliderRef::new(self, index)
+    }
+
+    #[inline]
+    pub fn material(&self, index: u32) -> &Material {
+        &self.details(index).material
+    }
+
+    /// The material of one triangle or part.
+    #[inline]
+    pub fn part_material(&self, index: u32, part: u32) -> &Material {
+        let details = self.details(index);
+        let listed = details
+            .materials
+            .as_ref()
+            .and_then(|list| list.get(self.placed[index].shape.material_index(part)? as usize));
+        listed.unwrap_or(&details.material)
+    }
+
+    /// Hides a collider while its body is disabled, apart from its own switch.
+    pub fn suspend(&mut self, index: u32, suspended: bool) {
+        if self.placed[index].suspended != suspended {
+            self.relink(self.id_at(index), Placed { suspended, ..self.placed[index].clone() });
+        }
+    }
+
+    /// Moves a collider with its body. Queries are right again after [`finish_moves`](Self::finish_moves).
+    #[inline]
+    pub fn follow(&mut self, index: u32, body: &Pose) {
+        let placed = &mut self.placed[index];
+        placed.pose = if placed.centred { *body } else { body.then(&placed.local) };
+        self.broad_phase.place(index, &placed.pose, || placed.extent());
+    }
+
+    /// Ends a run of calls to [`follow`](Self::follow).
+    #[inline]
+    pub fn finish_moves(&mut self) {
+        self.broad_phase.settle();
+    }
+
+    /// Makes a moving collider's fat box cover `travel` with `margin` metres around it. The margin has to
+    /// include what turning can add. Call [`find_pairs`](Self::find_pairs) before the next query.
+    #[inline]
+    pub fn reserve_motion(&mut self, index: u32, travel: Vector, margin: f32) {
+        self.broad_phase.reserve(index, travel, margin);
+    }
+
+    /// Replaces `pairs` by the pairs that are near, may collide and are not known yet, in rising order and each
+    /// with its lower index first. They are known until [`forget_pair`](Self::forget_pair), which the caller
+    /// must also call for the pairs of a collider that it removes.
+    pub fn find_pairs(&mut self, workers: &Workers, pairs: &mut Vec<[u32; 2]>) {
+        self.broad_phase.find_pairs(workers, pairs);
+    }
+
+    /// Whether the fat boxes overlap. Never so for a collider that is removed or disabled.
+    #[inline]
+    pub fn still_near(&self, a: u32, b: u32) -> bool {
+        self.broad_phase.still_near(a, b)
+    }
+
+    /// Whether masks, owners and kinds let two colliders pair: for checking known pairs after an edit.
+    #[inline]
+    pub fn may_pair(&self, a: u32, b: u32) -> bool {
+        self.broad_phase.may_pair(a, b)
+    }
+
+    /// If the two are still near, they are found again when either gets a new fat box or is refiltered.
+    #[inline]
+    pub fn forget_pair(&mut self, a: u32, b: u32) {
+        self.broad_phase.forget_pair(a, b);
+    }
+
+    /// Has a collider's forgotten pairs found again. Every edit but a move does this by itself.
+    pub fn refilter(&mut self, index: u32) {
+        self.broad_phase.refilter(index);
+    }
+
+    /// Reports the colliders whose boxes overlap a world box, apart from those with no layers or no mask.
+    #[inline]
+    pub fn in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
+        self.broad_phase.overlapping(Extent::between(min, max), false, &mut found);
+    }
+
+    /// The same as [`in_box`](Self::in_box), for fixed colliders alone. It needs no `finish_moves` first.
+    #[inline]
+    pub fn fixed_in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
+        self.broad_phase.overlapping(Extent::between(min, max), true, &mut found);
+    }
+}

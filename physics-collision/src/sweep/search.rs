@@ -1,0 +1,86 @@
+//! The earliest meeting among all the pieces of two shapes.
+
+use super::{Approach, Path};
+use crate::Shape;
+use crate::geometry::{Region, Separation, Solid, V, local_bounds, visit_parts, whole};
+
+/// In the frame of `b`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Meeting {
+    pub time: f64,
+    pub separation: Separation,
+    pub parts: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    pub gap: f64,
+    pub tolerance: f64,
+    /// Pieces count only if their signed distance gets down to this.
+    pub sunk: Option<f64>,
+    /// Whether pieces that start within the gap meet when they have sunk, and not at once.
+    pub stop_when_sunk: bool,
+}
+
+impl Search {
+    pub fn first(&self, a: &Shape, b: &Shape, path: &Path, until: f64) -> Option<Meeting> {
+        self.first_before(a, b, path, until, until.max(1.0))
+    }
+
+    /// Looks for meetings up to `until`, on a path that goes on to `end`.
+    pub fn first_before(&self, a: &Shape, b: &Shape, path: &Path, mut until: f64, end: f64) -> Option<Meeting> {
+        let mut first = None;
+        let margin = self.gap.max(0.0) + self.tolerance;
+        visit_pairs(a, b, path, margin, self.tolerance, &mut until, &mut |approach, parts, until| {
+            let Some((time, separation)) = self.meet(approach, *until, end) else { return };
+            let is_better = |first: Meeting| (time, separation.distance) < (first.time, first.separation.distance);
+            if first.is_none_or(is_better) {
+                (first, *until) = (Some(Meeting { time, separation, parts }), time);
+            }
+        });
+        first
+    }
+
+    fn meet(&self, approach: &Approach, until: f64, end: f64) -> Option<(f64, Separation)> {
+        let Some(sunk) = self.sunk else { return approach.first_within(self.gap, 0.0, until) };
+        let deep = approach.first_within(sunk, 0.0, end)?;
+        let touch = approach.first_within(self.gap, 0.0, until.min(deep.0)).unwrap_or(deep);
+        let starts_touching = || approach.separation_at(0.0).distance <= self.gap + 4.0 * self.tolerance;
+        Some(if self.stop_when_sunk && starts_touching() { deep } else { touch }).filter(|&(time, _)| time <= until)
+    }
+}
+
+/// Visits the pairs of pieces that may come within `margin` by the time `until`, which a visit can lower.
+pub(crate) fn visit_pairs(
+    a: &Shape,
+    b: &Shape,
+    path: &Path,
+    margin: f64,
+    tolerance: f64,
+    until: &mut f64,
+    visit: &mut impl FnMut(&Approach, [u32; 2], &mut f64),
+) {
+    let whole_b = whole(b);
+    let mut against_b = |part_a: u32, a: &Solid, until: &mut f64| {
+        let arm = a.core_radius_about(path.centre_a);
+        let mut pair = |part_b: u32, b: &Solid, until: &mut f64| {
+            visit(&Approach { path, a, b, arm, tolerance }, [part_a, part_b], until);
+        };
+        match &whole_b {
+            Some(b) => pair(0, b, until),
+            None => {
+                visit_parts(b, &path.corridor(a.within(&path.at(0.0)).bounds(), arm, a.skin, margin), until, &mut pair)
+            }
+        }
+    };
+    if let Some(a) = whole(a) {
+        return against_b(0, &a, until);
+    }
+    let region = if b.is_plane() {
+        Region::along(V::zeros(), V::repeat(1e30), V::zeros())
+    } else {
+        let (back, around_b) = (path.reversed(), local_bounds(b));
+        back.corridor(around_b.within(&back.at(0.0)).bounds(), around_b.core_radius_about(back.centre_a), 0.0, margin)
+    };
+    visit_parts(a, &region, until, &mut against_b);
+}
