@@ -9,8 +9,8 @@ use super::Extent;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Plane {
     pub collider: u32,
-    normal: Vector3<f64>,
-    offset: f64,
+    pub normal: Vector3<f64>,
+    pub offset: f64,
     /// In metres.
     pub margin: f64,
 }
