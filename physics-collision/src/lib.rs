@@ -4,12 +4,18 @@ mod broad_phase;
 mod collider;
 mod geometry;
 mod manifold;
+#[cfg(feature = "mesh-files")]
+mod mesh_file;
+mod query;
 mod set;
 mod shape;
 mod sweep;
 
 pub use collider::Collider;
+#[cfg(feature = "mesh-files")]
+pub use mesh_file::{MeshFile, MeshFileError};
 pub use parry3d;
+pub use query::{Hit, QueryFilter, Ray, ShapeCast};
 pub use set::{ColliderRef, ColliderSet, Placement};
 pub use shape::{Geometry, Shape};
 

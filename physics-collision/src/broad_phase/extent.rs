@@ -50,6 +50,12 @@ impl Extent {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    /// Grown by at least `margin`, whatever the rounding.
+    pub fn padded(self, margin: f32) -> Self {
+        let margin = margin + (self.max.max(-self.min) + margin) * f32::EPSILON;
+        Self { min: self.min - margin, max: self.max + margin }.limited()
+    }
+
     /// Covers this box all the way along `travel`.
     #[inline(always)]
     pub fn stretched(self, travel: Vec3A) -> Self {

@@ -22,7 +22,14 @@ pub(crate) struct Approach<'a> {
 }
 
 impl Approach<'_> {
-    pub fn separation_at(&self, time: f64) -> Separation {
+    /// The separation at the start, if it is `distance` or less.
+    pub fn start_within(&self, distance: f64) -> Option<Separation> {
+        let is_clear =
+            self.face_normal(0.0).is_some_and(|normal| self.lowest(normal, 0.0) - self.b.reach(normal) > distance);
+        (!is_clear).then(|| self.separation_at(0.0)).filter(|start| start.distance <= distance)
+    }
+
+    fn separation_at(&self, time: f64) -> Separation {
         separation(&self.a.within(&self.path.at(time)), self.b)
     }
 
@@ -48,18 +55,14 @@ impl Approach<'_> {
     }
 
     /// Most triangles are ruled out by their own plane, with no search for a direction.
-    pub fn face_normal(&self, time: f64) -> Option<V> {
+    fn face_normal(&self, time: f64) -> Option<V> {
         let Core::Triangle([p, q, r]) = self.b.core else { return None };
         let normal = (self.b.frame.axes * (q - p).cross(&(r - p))).try_normalize(1e-100)?;
         let above = self.path.at(time).outward(self.a.frame.origin) - self.b.frame.outward(p);
         Some(normal * 1.0f64.copysign(above.dot(&normal)))
     }
 
-    /// How far `a` lies beyond `b` along a unit vector.
-    pub fn clearance(&self, normal: V, time: f64) -> f64 {
-        self.lowest(normal, time) - self.b.reach(normal)
-    }
-
+    /// The least height of `a` along a unit vector.
     #[inline]
     fn lowest(&self, normal: V, time: f64) -> f64 {
         let frame = self.path.at(time);

@@ -8,13 +8,15 @@ pub(crate) use advance::Approach;
 pub(crate) use path::Path;
 use physics_core::math::{offset, rotation_by};
 use physics_core::{Point, Pose, Vector};
-pub(crate) use search::{Meeting, Search, visit_pairs};
+pub(crate) use search::{Meeting, Rule, Search, visit_pairs};
 
 use crate::Shape;
 use crate::geometry::Frame;
 
 /// A shape that starts touching is stopped only once it has sunk in by this share of its inner radius more.
 const SINKING: f32 = 0.5;
+/// What an earlier impact has left at the gap must count as touching after rounding: up to this many tolerances.
+const TOUCHING: f64 = 4.0;
 
 /// How a shape moves through one step: at a steady speed, while it turns at a steady rate.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,15 +119,12 @@ fn in_frame_of_b(a: &Shape, motion_a: &Motion, b: &Shape, motion_b: &Motion, swe
     let thickness = thickness.unwrap_or(0.01 * a.outer_radius()).min(a.outer_radius());
     let tolerance = f64::from(1e-3 * thickness).clamp(1e-7, 1e-4);
     let gap = f64::from(sweep.gap);
-    // What an earlier impact has left at the gap must count as touching, after any rounding.
-    let touching = gap.max(0.0) + 4.0 * tolerance;
+    let touching = gap.max(0.0) + TOUCHING * tolerance;
     let mut depth = sweep.resting.map(f64::from);
     let still = Path::straight(path.at(0.0), Default::default());
     visit_pairs(a, b, &still, touching, tolerance, &mut 0.0, &mut |approach, _, _| {
-        let to_beat = depth.map_or(touching, |depth| -depth);
-        if approach.face_normal(0.0).is_none_or(|normal| approach.clearance(normal, 0.0) <= to_beat) {
-            let distance = approach.separation_at(0.0).distance;
-            depth = if distance <= to_beat { Some((-distance).max(0.0)) } else { depth };
+        if let Some(start) = approach.start_within(depth.map_or(touching, |depth| -depth)) {
+            depth = Some((-start.distance).max(0.0));
         }
     });
     // The centre must never get through a thin wall, so less is allowed as the start gets deeper.
@@ -133,7 +132,7 @@ fn in_frame_of_b(a: &Shape, motion_a: &Motion, b: &Shape, motion_b: &Motion, swe
         let left = f64::from(thickness) - depth;
         (-depth - f64::from(SINKING) * if left > 8.0 * tolerance { left } else { thickness.into() }).min(gap)
     });
-    let search = Search { gap, tolerance, sunk, stop_when_sunk: true };
+    let search = Search { gap, tolerance, rule: sunk.map_or(Rule::Touch, Rule::Sink), end: 1.0 };
     let Meeting { time, separation, parts } = search.first(a, b, &path, sweep.until.into())?;
     let frame = Frame::of(&motion_b.at(time as f32));
     Some(Impact {

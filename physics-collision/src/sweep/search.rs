@@ -1,6 +1,6 @@
 //! The earliest meeting among all the pieces of two shapes.
 
-use super::{Approach, Path};
+use super::{Approach, Path, TOUCHING};
 use crate::Shape;
 use crate::geometry::{Region, Separation, Solid, V, local_bounds, visit_parts, whole};
 
@@ -12,27 +12,33 @@ pub(crate) struct Meeting {
     pub parts: [u32; 2],
 }
 
+/// Which pieces count as met. Each that does is met where it first comes within the gap.
+#[derive(Clone, Copy)]
+pub(crate) enum Rule {
+    /// All that come within the gap.
+    Touch,
+    /// Those that get this much closer than the gap, and than they start.
+    Graze(f64),
+    /// Those whose signed distance gets down to this. One that starts within the gap is met only then.
+    Sink(f64),
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
     pub gap: f64,
     pub tolerance: f64,
-    /// Pieces count only if their signed distance gets down to this.
-    pub sunk: Option<f64>,
-    /// Whether pieces that start within the gap meet when they have sunk, and not at once.
-    pub stop_when_sunk: bool,
+    pub rule: Rule,
+    /// The time at which the path ends.
+    pub end: f64,
 }
 
 impl Search {
-    pub fn first(&self, a: &Shape, b: &Shape, path: &Path, until: f64) -> Option<Meeting> {
-        self.first_before(a, b, path, until, until.max(1.0))
-    }
-
-    /// Looks for meetings up to `until`, on a path that goes on to `end`.
-    pub fn first_before(&self, a: &Shape, b: &Shape, path: &Path, mut until: f64, end: f64) -> Option<Meeting> {
+    /// The first meeting up to the time `until`.
+    pub fn first(&self, a: &Shape, b: &Shape, path: &Path, mut until: f64) -> Option<Meeting> {
         let mut first = None;
         let margin = self.gap.max(0.0) + self.tolerance;
         visit_pairs(a, b, path, margin, self.tolerance, &mut until, &mut |approach, parts, until| {
-            let Some((time, separation)) = self.meet(approach, *until, end) else { return };
+            let Some((time, separation)) = self.meet(approach, *until) else { return };
             let is_better = |first: Meeting| (time, separation.distance) < (first.time, first.separation.distance);
             if first.is_none_or(is_better) {
                 (first, *until) = (Some(Meeting { time, separation, parts }), time);
@@ -41,12 +47,20 @@ impl Search {
         first
     }
 
-    fn meet(&self, approach: &Approach, until: f64, end: f64) -> Option<(f64, Separation)> {
-        let Some(sunk) = self.sunk else { return approach.first_within(self.gap, 0.0, until) };
-        let deep = approach.first_within(sunk, 0.0, end)?;
-        let touch = approach.first_within(self.gap, 0.0, until.min(deep.0)).unwrap_or(deep);
-        let starts_touching = || approach.separation_at(0.0).distance <= self.gap + 4.0 * self.tolerance;
-        Some(if self.stop_when_sunk && starts_touching() { deep } else { touch }).filter(|&(time, _)| time <= until)
+    fn meet(&self, approach: &Approach, until: f64) -> Option<(f64, Separation)> {
+        match self.rule {
+            Rule::Touch => approach.first_within(self.gap, 0.0, until),
+            Rule::Graze(depth) => {
+                let (time, touch) = approach.first_within(self.gap, 0.0, until)?;
+                approach.first_within(touch.distance.min(self.gap) - depth, time, self.end).map(|_| (time, touch))
+            }
+            Rule::Sink(level) => {
+                let sunk = approach.first_within(level, 0.0, self.end)?;
+                let starts_touching = approach.start_within(self.gap + TOUCHING * self.tolerance).is_some();
+                let touch = if starts_touching { None } else { approach.first_within(self.gap, 0.0, sunk.0) };
+                Some(touch.unwrap_or(sunk)).filter(|&(time, _)| time <= until)
+            }
+        }
     }
 }
 
