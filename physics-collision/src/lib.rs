@@ -22,7 +22,7 @@ pub use shape::{Geometry, Shape};
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide};
+    pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide, smooth_seam};
     pub use crate::set::Placed;
     pub use crate::shape::convert::{from_glam, from_glam_pose, to_glam, to_glam_pose, to_glam_rotation};
     pub use crate::sweep::{Impact, Motion, Sweep, time_of_impact};

@@ -1,6 +1,35 @@
 //! Contact manifolds between any two shapes.
+//!
+//! A routine for two convex solids finds the axis along which they are farthest apart, and clips the features
+//! that face each other. Meshes and compounds run those routines on their parts, and merge what comes out.
 
-use physics_core::Vector;
+mod clip;
+mod composite;
+mod convex;
+mod cuboid;
+mod curved;
+mod foreign;
+mod gjk;
+mod hull;
+mod lathe;
+mod merge;
+mod mesh;
+mod patch;
+mod polyhedra;
+mod round;
+mod seam;
+mod segment;
+mod solid;
+mod triangle;
+
+use physics_core::{LocalPose, Vector};
+
+use crate::Shape;
+use crate::shape::convert::Frame;
+use composite::Nearby;
+use convex::Convex;
+use patch::{Candidate, Memory, Patch, Piece, Scale};
+pub use seam::smooth_seam;
 
 /// One point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,9 +51,9 @@ pub struct Manifold {
     pub points: [ManifoldPoint; 4],
     /// From 1 to 4.
     pub len: u8,
-    /// Whether another collider that lies flush with A could make this a ghost contact.
+    /// Whether another collider that lies flush with A could make this a ghost contact. See [`smooth_seam`].
     pub near_edge: bool,
-    /// The triangle or part of A and of B, and 0 for a convex shape.
+    /// The triangle or part of A and of B, and 0 for a convex shape. Of merged parts, the deepest is named.
     pub parts: [u32; 2],
 }
 
@@ -36,41 +65,55 @@ impl Manifold {
     }
 }
 
-/// What one pair of shapes remembers between calls. It must be reset when either shape changes.
+/// What one pair of shapes remembers between calls. Reset it when either shape changes.
+///
+/// It breaks ties between axes that are as good as each other, so it is part of a world's state.
 #[derive(Clone, Debug, Default)]
-pub struct PairCache {}
+pub struct PairCache {
+    memory: Memory,
+    nearby: Option<Box<Nearby>>,
+}
+
+const _: () = assert!(size_of::<PairCache>() <= 24);
 
 /// Buffers that one thread reuses for every pair.
-#[derive(Debug, Default)]
-pub struct Scratch {}
+#[derive(Clone, Debug, Default)]
+pub struct Scratch {
+    points: Vec<Candidate>,
+    pieces: Vec<Piece>,
+    merged: Vec<Candidate>,
+}
 
 /// Appends the manifolds whose points have a gap of at most `margin` m.
 ///
-/// If it appends nothing, it returns a lower bound on the distance between the shapes.
+/// If it appends nothing, it returns a lower bound on the distance between the shapes, in m.
 pub fn collide(
-    a: &crate::Shape,
-    b: &crate::Shape,
-    b_in_a: &physics_core::LocalPose,
+    a: &Shape,
+    b: &Shape,
+    b_in_a: &LocalPose,
     margin: f32,
-    _: &mut PairCache,
-    _: &mut Scratch,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
     out: &mut Vec<Manifold>,
 ) -> f32 {
-    use crate::shape::convert::{from_glam, to_glam_pose};
-    use parry3d::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
-    let (pose, mut found) = (to_glam_pose(b_in_a), Vec::<ContactManifold<(), ()>>::new());
-    let (a, b) = (&*a.as_parry().0, &*b.as_parry().0);
-    DefaultQueryDispatcher.contact_manifolds(&pose, a, b, margin, &mut found, &mut None).ok();
-    for given in &found {
-        let part = given.subshape_pos1().copied().unwrap_or_default();
-        let normal = from_glam(part.rotation * given.local_n1);
-        let mut manifold = Manifold { normal, parts: [given.subshape1, given.subshape2], ..Manifold::default() };
-        for (slot, point) in manifold.points.iter_mut().zip(given.points.iter().filter(|point| point.dist <= margin)) {
-            let position = from_glam(part * point.local_p1) + normal * (point.dist / 2.0);
-            *slot = ManifoldPoint { position, gap: point.dist, id: point.fid1.0 ^ point.fid2.0.rotate_left(16) };
-            manifold.len += 1;
+    let frame = Frame::new(b_in_a);
+    let scale = Scale::new(a, b, &frame, margin);
+    scratch.points.clear();
+    if let (Some(first), Some(second)) = (Convex::of(a), Convex::of(b)) {
+        let mut patch = Patch::new(&mut scratch.points, scale);
+        let axis = convex::touch(&first, &second, &frame, &mut cache.memory, &mut patch);
+        if !scratch.points.is_empty() {
+            let mut manifold = merge::manifold(axis.normal, &scratch.points, scale);
+            manifold.near_edge = seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
+            out.push(manifold);
         }
-        out.extend((manifold.len > 0).then_some(manifold));
+        return axis.gap.max(0.0);
     }
-    0.0
+    if !(frame.origin.is_finite() && frame.axes.is_finite() && margin.is_finite()) {
+        return 0.0;
+    }
+    scratch.pieces.clear();
+    let distance = composite::gather(a, b, &frame, margin, cache, scratch);
+    merge::pieces(scratch, [a, b], scale, out);
+    distance.max(0.0)
 }

@@ -1,0 +1,211 @@
+//! Pairs with a plane, a mesh or a compound, broken down into pairs of convex parts.
+
+use glamx::Vec3A;
+use parry3d::bounding_volume::Aabb;
+
+use super::convex::{self, Convex};
+use super::mesh::{self, Mover};
+use super::patch::{Patch, Scale, lesser};
+use super::solid::Face;
+use super::triangle::Triangle;
+use super::{PairCache, Scratch, clip, foreign, seam};
+use crate::Shape;
+use crate::shape::convert::{Frame, pack};
+use crate::shape::mesh::Mesh;
+use crate::shape::{Compound, Kind};
+
+const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], fences: &[] };
+
+/// The parts of a mesh or a compound that meet a box round the other shape, which has room to move in.
+#[derive(Clone, Debug)]
+pub(super) struct Nearby {
+    low: Vec3A,
+    high: Vec3A,
+    /// In rising order.
+    pub parts: Vec<(u32, PairCache)>,
+    /// How many parts the shape has, which shows a cache that was left over from another shape.
+    total: usize,
+}
+
+impl Nearby {
+    /// The parts of `shape` that may be within the margin of a box, and a lower bound on the distance to the rest.
+    #[inline]
+    pub fn of<'c>(
+        shape: &Shape,
+        (low, high): (Vec3A, Vec3A),
+        margin: f32,
+        cache: &'c mut PairCache,
+    ) -> (&'c mut Self, f32) {
+        let limit = Vec3A::splat(shape.outer_radius());
+        let (low, high) = (low.max(-limit).min(limit), high.max(-limit).min(limit));
+        let total = match shape.kind() {
+            Kind::Mesh(mesh) => mesh.facets.len(),
+            Kind::Compound(compound) => compound.parts.len(),
+            _ => 0,
+        };
+        let nearby =
+            cache.nearby.get_or_insert_with(|| Box::new(Self { low, high, parts: Vec::with_capacity(8), total: 0 }));
+        let room = 2.0 * margin.max(0.0) + 0.1 * (high - low).max_element();
+        let (below, above) = (low - nearby.low, nearby.high - high);
+        let clearance = below.min(above).min_element();
+        if clearance >= margin && (below + above).min_element() <= 8.0 * room && nearby.total == total {
+            return (nearby, clearance);
+        }
+        nearby.refill(shape, low - room, high + room, total);
+        (nearby, room)
+    }
+
+    /// Parts that stay keep their caches.
+    fn refill(&mut self, shape: &Shape, low: Vec3A, high: Vec3A, total: usize) {
+        const STAYS: u32 = 1 << 31;
+        if self.total != total {
+            self.parts.clear();
+        }
+        (self.low, self.high, self.total) = (low, high, total);
+        let (known, parts) = (self.parts.len(), &mut self.parts);
+        let visit = |part: u32| match parts[..known].binary_search_by_key(&part, |old| old.0 & !STAYS) {
+            Ok(at) => parts[at].0 |= STAYS,
+            Err(_) => parts.push((part | STAYS, PairCache::default())),
+        };
+        if let Kind::Mesh(mesh) = shape.kind() {
+            mesh.triangles_in(low, high, visit);
+        } else if let Some(compound) = shape.as_parry().as_compound() {
+            compound.bvh().intersect_aabb(&Aabb::new(low.into(), high.into())).for_each(visit);
+        }
+        parts.retain_mut(|(part, _)| std::mem::replace(part, *part & !STAYS) & STAYS != 0);
+        parts.sort_unstable_by_key(|part| part.0);
+    }
+}
+
+#[inline]
+fn bounds(shape: &Shape, frame: &Frame) -> (Vec3A, Vec3A) {
+    let (low, high) = shape.turned_bounds(&frame.axes);
+    (low + frame.origin, high + frame.origin)
+}
+
+/// Appends pieces in A's frame. If it appends none, it returns a lower bound on the distance.
+pub(super) fn gather(
+    a: &Shape,
+    b: &Shape,
+    frame: &Frame,
+    margin: f32,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+) -> f32 {
+    let scale = Scale::new(a, b, frame, margin);
+    match (a.kind(), b.kind(), Convex::of(a), Convex::of(b)) {
+        (Kind::Mesh(mesh), _, _, Some(solid)) => {
+            let mover = Mover { solid, frame, centre: frame.point(solid.centre()), bounds: bounds(b, frame) };
+            mesh::gather(a, mesh, &mover, scale, cache, scratch)
+        }
+        (Kind::Plane, _, _, Some(solid)) => {
+            let mut patch = Patch::new(&mut scratch.points, scale);
+            let axis = solid.clip(&GROUND, frame, &mut patch);
+            scratch.pieces.extend(patch.into_piece(axis.normal, false));
+            axis.gap
+        }
+        (_, _, Some(first), Some(second)) => {
+            let mut patch = Patch::new(&mut scratch.points, scale);
+            let axis = convex::touch(&first, &second, frame, &mut cache.memory, &mut patch);
+            let near_edge = !patch.is_empty() && seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
+            scratch.pieces.extend(patch.into_piece(axis.normal, near_edge));
+            axis.gap
+        }
+        (Kind::Compound(compound), ..) => parts_of_a((a, compound), b, frame, margin, cache, scratch),
+        (_, Kind::Compound(compound), ..) => parts_of_b(a, (b, compound), frame, margin, cache, scratch),
+        (Kind::Other, ..) | (_, Kind::Other, ..) => foreign::gather(a, b, frame, scale, scratch),
+        (Kind::Plane, Kind::Plane, ..) => f32::MAX,
+        (Kind::Plane, Kind::Mesh(mesh), ..) => vertices_on_ground(mesh, frame, scale, scratch),
+        (Kind::Mesh(ground), Kind::Mesh(mesh), ..) if a.outer_radius() >= b.outer_radius() => {
+            let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), margin, cache);
+            let (low, high) = bounds(b, frame);
+            for (index, cache) in &mut nearby.parts {
+                let (triangle, first) = (Triangle::of(mesh, *index), scratch.pieces.len());
+                let [p, q, r] = triangle.corners.map(|corner| frame.point(corner));
+                let bounds = (p.min(q).min(r), p.max(q).max(r));
+                let mover = Mover { solid: Convex::Triangle(&triangle), frame, centre: low.midpoint(high), bounds };
+                distance = lesser(distance, mesh::gather(a, ground, &mover, scale, cache, scratch));
+                scratch.pieces[first..].iter_mut().for_each(|piece| piece.parts[1] = *index);
+            }
+            distance
+        }
+        _ => {
+            let first = scratch.pieces.len();
+            let distance = gather(b, a, &frame.inverse(), margin, cache, scratch);
+            carry(scratch, first, frame);
+            for piece in &mut scratch.pieces[first..] {
+                (piece.normal, piece.near_edge) = (-piece.normal, false);
+                piece.parts.reverse();
+            }
+            distance
+        }
+    }
+}
+
+/// Moves the pieces from `first` on out of the frame that lies at `frame`.
+fn carry(scratch: &mut Scratch, first: usize, frame: &Frame) {
+    for piece in &mut scratch.pieces[first..] {
+        piece.normal = frame.axes * piece.normal;
+        scratch.points[piece.points.clone()].iter_mut().for_each(|point| point.position = frame.point(point.position));
+    }
+}
+
+fn parts_of_a(
+    (a, compound): (&Shape, &Compound),
+    b: &Shape,
+    frame: &Frame,
+    margin: f32,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+) -> f32 {
+    let (nearby, mut distance) = Nearby::of(a, bounds(b, frame), margin, cache);
+    for (index, cache) in &mut nearby.parts {
+        let (part, place) = (&compound.parts[*index as usize].1, &compound.frames[*index as usize]);
+        let (first, b_in_part) = (scratch.pieces.len(), place.relative(frame));
+        distance = lesser(distance, gather(part, b, &b_in_part, margin, cache, scratch));
+        for piece in first..scratch.pieces.len() {
+            scratch.pieces[piece].parts[0] = *index;
+            if scratch.pieces[piece].near_edge {
+                seam::smooth_part((a, place, part), b, &b_in_part, margin, piece, scratch);
+            }
+        }
+        carry(scratch, first, place);
+    }
+    distance
+}
+
+/// Stays in A's frame, which keeps the precision of a vast A.
+fn parts_of_b(
+    a: &Shape,
+    (b, compound): (&Shape, &Compound),
+    frame: &Frame,
+    margin: f32,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+) -> f32 {
+    let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), margin, cache);
+    for (index, cache) in &mut nearby.parts {
+        let (part, place) = (&compound.parts[*index as usize].1, &compound.frames[*index as usize]);
+        let (first, part_in_a) = (scratch.pieces.len(), frame.then(place));
+        distance = lesser(distance, gather(a, part, &part_in_a, margin, cache, scratch));
+        if a.is_convex() && scratch.pieces.len() == first + 1 {
+            seam::smooth_part_of_b((b, place, part), a, &part_in_a, margin, first, scratch);
+        }
+        scratch.pieces[first..].iter_mut().for_each(|piece| piece.parts[1] = *index);
+    }
+    distance
+}
+
+fn vertices_on_ground(mesh: &Mesh, frame: &Frame, scale: Scale, scratch: &mut Scratch) -> f32 {
+    let (mut patch, mut lowest) = (Patch::new(&mut scratch.points, scale), (f32::INFINITY, 0));
+    for (index, triangle) in (0..).zip(&mesh.facets) {
+        for vertex in triangle.corners {
+            let point = frame.point(pack(mesh.vertices[vertex as usize]));
+            lowest = if point.y < lowest.0 { (point.y, index) } else { lowest };
+            clip::point(&GROUND, point, 0.0, vertex, &mut patch);
+        }
+    }
+    let piece = patch.into_piece(Vec3A::Y, false);
+    scratch.pieces.extend(piece.map(|piece| super::Piece { parts: [0, lowest.1], ..piece }));
+    lowest.0
+}

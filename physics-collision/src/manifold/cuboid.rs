@@ -1,0 +1,115 @@
+//! A box, whose faces and edges are worked out as they are needed.
+
+use glamx::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
+
+use super::solid::{Face, Outline, Polyhedron, Solid};
+use crate::shape::convert::Frame;
+use crate::shape::hull::Edge;
+use crate::shape::wide::{Edges, Planes, Vectors, greatest_lane};
+
+/// Faces are numbered +x, -x, +y, -y, +z, -z, and edges in fours along x, y and z.
+#[derive(Clone, Copy)]
+pub(super) struct Cuboid {
+    pub half: Vec3A,
+}
+
+const NORMALS: [Vec3A; 6] = [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y, Vec3A::Z, Vec3A::NEG_Z];
+/// The signs of a square's corners, in order.
+const FIRST: Vec4 = Vec4::new(1.0, -1.0, -1.0, 1.0);
+const SECOND: Vec4 = Vec4::new(1.0, 1.0, -1.0, -1.0);
+
+/// The face with the greatest score, where `negative` has a bit for each axis whose lower face is meant.
+#[inline(always)]
+fn pick(scores: Vec3A, negative: u32) -> (f32, usize) {
+    let (score, axis) = greatest_lane(scores.xyzz());
+    let axis = axis.min(2);
+    (score, 2 * axis + (negative as usize >> axis & 1))
+}
+
+impl Cuboid {
+    #[inline(always)]
+    fn best_face_for_box(&self, low: Vec3A, high: Vec3A) -> (f32, usize) {
+        pick(low.max(-high) - self.half, low.cmplt(-high).bitmask())
+    }
+}
+
+impl Solid for Cuboid {
+    #[inline(always)]
+    fn lowest(&self, directions: Vectors) -> Vec4 {
+        -Vectors { x: directions.x.abs(), y: directions.y.abs(), z: directions.z.abs() }.along(self.half)
+    }
+
+    #[inline(always)]
+    fn reach(&self, direction: Vec3A) -> f32 {
+        direction.abs().dot(self.half)
+    }
+
+    #[inline(always)]
+    fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+        let half = axes.abs() * self.half;
+        (-half, half)
+    }
+}
+
+impl Polyhedron for Cuboid {
+    #[inline(always)]
+    fn best_face(&self, other: &impl Solid, frame: &Frame) -> (f32, usize) {
+        let (low, high) = other.bounds(&frame.axes);
+        self.best_face_for_box(low + frame.origin, high + frame.origin)
+    }
+
+    #[inline(always)]
+    fn best_face_for(&self, [p, q]: [Vec3A; 2]) -> (f32, usize) {
+        self.best_face_for_box(p.min(q), p.max(q))
+    }
+
+    #[inline(always)]
+    fn face_towards(&self, direction: Vec3A) -> (f32, usize) {
+        (self.reach(direction), pick(direction.abs(), direction.is_negative_bitmask()).1)
+    }
+
+    #[inline(always)]
+    fn plane(&self, face: usize) -> (Vec3A, f32) {
+        (NORMALS[face % 6], NORMALS[face % 6].abs().dot(self.half))
+    }
+
+    #[inline(always)]
+    fn face<'a>(&'a self, face: usize, store: &'a mut Option<Outline<4, 1>>) -> Face<'a> {
+        let (normal, offset) = self.plane(face);
+        let (u, v) = (normal.abs().zxy(), normal.abs().yzx());
+        let (middle, along, across) = (normal * self.half, u * self.half, v * self.half);
+        let (near, far) = (middle + across, middle - across);
+        let normals = Vectors::new([u, v, -u, -v]);
+        let fences = [Planes { normals, offsets: -self.lowest(normals) }];
+        let outline = store.insert(Outline { corners: [near + along, near - along, far - along, far + along], fences });
+        Face { normal, offset, id: face as u32, corners: &outline.corners, fences: &outline.fences }
+    }
+
+    fn face_count(&self) -> usize {
+        6
+    }
+
+    #[inline(always)]
+    fn edge_count(&self) -> usize {
+        12
+    }
+
+    #[inline(always)]
+    fn edge(&self, edge: usize) -> Edge {
+        let along = Vec3A::AXES[edge / 4 % 3];
+        let (u, v) = (along.zxy() * FIRST[edge % 4], along.yzx() * SECOND[edge % 4]);
+        Edge { start: (u + v - along) * self.half, span: 2.0 * along * self.half, wings: [-u, -v] }
+    }
+
+    #[inline(always)]
+    fn edge_block(&self, block: usize) -> Edges {
+        let along = Vec3A::AXES[block];
+        let (u, v) = (along.zxy(), along.yzx());
+        let offsets = Vectors::splat(u * self.half) * FIRST + Vectors::splat(v * self.half) * SECOND;
+        Edges {
+            starts: offsets - Vectors::splat(along * self.half),
+            spans: Vectors::splat(2.0 * along * self.half),
+            normals: [Vectors::splat(u) * FIRST, Vectors::splat(v) * SECOND],
+        }
+    }
+}

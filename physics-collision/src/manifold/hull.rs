@@ -1,0 +1,107 @@
+//! A hull's answers to the separating-axis tests.
+
+use glamx::{Mat3A, Vec3A, Vec4};
+
+use super::solid::{Face, Outline, Polyhedron, Solid};
+use crate::shape::convert::Frame;
+use crate::shape::hull::{Edge, Hull};
+use crate::shape::wide::{Edges, Greatest, Planes, Vectors};
+
+impl Hull {
+    /// How far the hull reaches along `direction`, and with which vertex.
+    #[inline(always)]
+    pub(super) fn support(&self, direction: Vec3A) -> (f32, usize) {
+        let mut best = Greatest::NONE;
+        for (index, block) in self.vertex_blocks.iter().enumerate() {
+            best.offer(index, block.along(direction));
+        }
+        let (reach, vertex) = best.finish();
+        (reach, vertex.min(self.vertices.len() - 1))
+    }
+
+    #[inline(always)]
+    fn best_plane(&self, gaps: impl Fn(&Planes) -> Vec4) -> (f32, usize) {
+        let mut best = Greatest::NONE;
+        for (index, planes) in self.plane_blocks.iter().enumerate() {
+            best.offer(index, gaps(planes));
+        }
+        let (gap, face) = best.finish();
+        (gap, face.min(self.faces.len() - 1))
+    }
+}
+
+impl Solid for Hull {
+    #[inline(always)]
+    fn lowest(&self, directions: Vectors) -> Vec4 {
+        self.vertices.iter().fold(Vec4::MAX, |lowest, &vertex| lowest.min(directions.along(vertex)))
+    }
+
+    #[inline(always)]
+    fn reach(&self, direction: Vec3A) -> f32 {
+        self.vertex_blocks.iter().fold(Vec4::MIN, |most, block| most.max(block.along(direction))).max_element()
+    }
+
+    #[inline(always)]
+    fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+        self.vertices.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &vertex| {
+            let turned = *axes * vertex;
+            (low.min(turned), high.max(turned))
+        })
+    }
+}
+
+impl Polyhedron for Hull {
+    #[inline(always)]
+    fn best_face(&self, other: &impl Solid, frame: &Frame) -> (f32, usize) {
+        self.best_plane(|planes| planes.heights(frame.origin) + other.lowest(planes.normals.seen_from(&frame.axes)))
+    }
+
+    #[inline(always)]
+    fn best_face_for(&self, [p, q]: [Vec3A; 2]) -> (f32, usize) {
+        self.best_plane(|planes| planes.heights(p).min(planes.heights(q)))
+    }
+
+    #[inline(always)]
+    fn face_towards(&self, direction: Vec3A) -> (f32, usize) {
+        let (reach, vertex) = self.support(direction);
+        let mut best = (f32::MIN, 0);
+        for &face in self.faces_at_vertex.get(vertex) {
+            let alignment = self.faces[face as usize].normal.dot(direction);
+            best = if alignment > best.0 { (alignment, face) } else { best };
+        }
+        (reach, best.1 as usize)
+    }
+
+    #[inline(always)]
+    fn plane(&self, face: usize) -> (Vec3A, f32) {
+        (self.faces[face].normal, self.faces[face].offset)
+    }
+
+    #[inline(always)]
+    fn face<'a>(&'a self, index: usize, _: &'a mut Option<Outline<4, 1>>) -> Face<'a> {
+        let face = &self.faces[index];
+        let corners = &self.corners[face.corners.start as usize..face.corners.end as usize];
+        let fences = &self.fences[face.first_fence as usize..][..corners.len().div_ceil(4)];
+        Face { normal: face.normal, offset: face.offset, id: index as u32, corners, fences }
+    }
+
+    #[inline(always)]
+    fn face_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    #[inline(always)]
+    fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    #[inline(always)]
+    fn edge(&self, edge: usize) -> Edge {
+        self.edges[edge.min(self.edges.len() - 1)]
+    }
+
+    #[inline(always)]
+    fn edge_block(&self, block: usize) -> Edges {
+        self.edge_blocks[block]
+    }
+}

@@ -1,0 +1,117 @@
+//! From any number of points and pieces to few manifolds of at most four points.
+
+use glamx::Vec3A;
+
+use super::patch::{Candidate, Piece, Scale, least_gap, mix};
+use super::{Manifold, ManifoldPoint, Scratch};
+use crate::shape::convert::unpack;
+use crate::{Geometry, Shape};
+
+/// Pieces whose normals are within 2 degrees share a manifold.
+const SAME_NORMAL: f32 = 0.9994;
+/// A sphere rolls by its normal, so for it they must be within a quarter of a degree.
+const SAME_NORMAL_FOR_SPHERE: f32 = 0.99999;
+/// A later point must beat an earlier one by this factor, so that round-off never decides between equals.
+const CLEARLY: f32 = 1.013;
+/// A direction that no shape is likely to be symmetric about.
+const ASKEW: Vec3A = Vec3A::new(0.79, 0.53, 0.31);
+
+#[inline(always)]
+pub(super) fn manifold(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
+    if points.len() > 4 {
+        return reduced(normal, points, scale);
+    }
+    let mut manifold = Manifold { normal: unpack(normal), len: points.len() as u8, ..Manifold::default() };
+    manifold.points.iter_mut().zip(points).for_each(|(slot, point)| *slot = finished(point));
+    manifold
+}
+
+#[inline(always)]
+fn finished(point: &Candidate) -> ManifoldPoint {
+    ManifoldPoint { position: unpack(point.position), gap: point.gap, id: point.id }
+}
+
+/// Keeps a deepest point and those that span the most area with it. Repeated and collinear points go.
+fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
+    let deep = least_gap(points) + scale.tolerance;
+    let (mut first, mut farthest) = (&points[0], f32::MIN);
+    for point in points {
+        let along = (point.position - points[0].position).dot(ASKEW);
+        if point.gap <= deep && along > farthest {
+            (first, farthest) = (point, along + scale.slack());
+        }
+    }
+    let mut manifold = Manifold { normal: unpack(normal), points: [finished(first); 4], len: 1, ..Manifold::default() };
+    let mut keep = |point: &Candidate| {
+        manifold.points[usize::from(manifold.len)] = finished(point);
+        manifold.len += 1;
+        point.position - first.position
+    };
+    let least = 2.0 * scale.tolerance;
+    let origin = first.position;
+    if let Some(b) = best(points, origin, least * least, |at| at.cross(normal).length_squared()).map(&mut keep) {
+        let across = normal.cross(b);
+        let least = least * across.length();
+        if let Some(c) = best(points, origin, least, |at| at.dot(across).abs()).map(&mut keep) {
+            let up = normal * c.dot(across).signum();
+            let [ab, bc, ca] = [b.cross(up), (c - b).cross(up), up.cross(c)];
+            best(points, origin, least, |at| at.dot(ab).max((at - b).dot(bc)).max(at.dot(ca))).map(keep);
+        }
+    }
+    manifold
+}
+
+/// The point whose offset from `origin` scores highest, if that is above `least`.
+#[inline(always)]
+fn best(points: &[Candidate], origin: Vec3A, mut least: f32, score: impl Fn(Vec3A) -> f32) -> Option<&Candidate> {
+    let mut best = None;
+    for point in points {
+        let score = score(point.position - origin);
+        if score > least {
+            (best, least) = (Some(point), score * CLEARLY);
+        }
+    }
+    best
+}
+
+/// Makes one manifold of each set of pieces that lie in one plane and have the same materials.
+pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, out: &mut Vec<Manifold>) {
+    let Scratch { points, pieces, merged } = scratch;
+    if pieces.is_empty() {
+        return;
+    }
+    let is_sphere = |shape: &&Shape| shape.is_convex() && matches!(shape.geometry(), Geometry::Sphere { .. });
+    let same_normal = if shapes.iter().any(is_sphere) { SAME_NORMAL_FOR_SPHERE } else { SAME_NORMAL };
+    let materials = |piece: &Piece| [0, 1].map(|side| shapes[side].material_index(piece.parts[side]));
+    let place = |piece: &Piece| points[piece.points.start].position;
+    for index in 0..pieces.len() {
+        let first = pieces[index].clone();
+        if first.points.is_empty() {
+            continue;
+        }
+        merged.clear();
+        let (mut sum, mut deepest, mut near_edge, mut count) = (Vec3A::ZERO, first.clone(), true, 0);
+        for piece in pieces[index..].iter_mut().filter(|piece| !piece.points.is_empty()) {
+            let offset = place(piece) - place(&first);
+            let is_level = || offset.dot(first.normal).abs() <= scale.margin + 0.1 * (scale.size + offset.length());
+            let belongs =
+                piece.normal.dot(first.normal) >= same_normal && is_level() && materials(piece) == materials(&first);
+            if count > 0 && !belongs {
+                continue;
+            }
+            // What touches decides the normal, and not what is only within the margin.
+            sum += piece.normal * (scale.tolerance / (piece.gap.max(0.0) + scale.tolerance));
+            if piece.gap < deepest.gap - scale.slack() {
+                deepest = piece.clone();
+            }
+            let salt = mix(mix(0, piece.parts[0]), piece.parts[1]);
+            let own = points[std::mem::take(&mut piece.points)].iter();
+            merged.extend(own.map(|point| Candidate { id: point.id.wrapping_add(salt), ..*point }));
+            near_edge &= piece.near_edge;
+            count += 1;
+        }
+        let whole =
+            if count == 1 { manifold(first.normal, merged, scale) } else { reduced(sum.normalize(), merged, scale) };
+        out.push(Manifold { near_edge, parts: deepest.parts, ..whole });
+    }
+}

@@ -1,0 +1,179 @@
+//! A convex solid against the triangles of a mesh or a heightfield.
+//!
+//! A contact on an edge or a vertex is real only if no neighbouring triangle rises above its plane. Any other is
+//! a ghost, and the triangle then acts through its face alone.
+
+use glamx::{Vec3A, Vec4};
+
+use super::composite::Nearby;
+use super::convex::{self, Convex};
+use super::patch::{Axis, Memory, Patch, Piece, Scale, lesser};
+use super::solid::{Face, Solid};
+use super::triangle::Triangle;
+use super::{PairCache, Scratch, seam};
+use crate::Shape;
+use crate::shape::convert::Frame;
+use crate::shape::mesh::{Facet, Mesh};
+
+/// The slope by which a neighbour may rise above a real contact's plane, for round-off.
+const RISE: f32 = 2e-3;
+
+/// A convex solid in a mesh's frame.
+pub(super) struct Mover<'a> {
+    pub solid: Convex<'a>,
+    pub frame: &'a Frame,
+    /// Decides which side of a triangle it is on.
+    pub centre: Vec3A,
+    pub bounds: (Vec3A, Vec3A),
+}
+
+#[inline]
+pub(super) fn gather(
+    shape: &Shape,
+    mesh: &Mesh,
+    mover: &Mover,
+    scale: Scale,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+) -> f32 {
+    let (nearby, mut distance) = Nearby::of(shape, mover.bounds, scale.margin, cache);
+    // Triangles are moved to the solid, so that far from the mesh's origin no precision is lost.
+    let (origin, turned) = (mover.frame.origin, Frame { axes: mover.frame.axes, origin: Vec3A::ZERO });
+    let (low, high) = mover.bounds;
+    for (index, cache) in &mut nearby.parts {
+        let facet = &mesh.facets[*index as usize];
+        let [a, b, c] = mesh.corners(facet);
+        let box_gap = (a.min(b).min(c) - high).max(low - a.max(b).max(c)).max_element();
+        if box_gap > scale.margin {
+            distance = lesser(distance, box_gap);
+            continue;
+        }
+        let normal = Vec3A::from(facet.normal);
+        let side = usize::from(normal.dot(mover.centre - a) < 0.0);
+        let up = if side == 0 { normal } else { -normal };
+        let height = up.dot(origin - a) - mover.solid.reach(turned.local_direction(-up));
+        if height > scale.margin {
+            distance = lesser(distance, height);
+            continue;
+        }
+        let triangle = Triangle::new([a - origin, b - origin, c - origin], normal);
+        let [fences] = triangle.fences;
+        let beside = (mover.solid.lowest(fences.normals.seen_from(&turned.axes)) - fences.offsets).max_element();
+        if beside > scale.margin {
+            distance = lesser(distance, beside);
+            continue;
+        }
+
+        let meeting = Meeting { shape, mesh, facet, triangle: &triangle, side, solid: &mover.solid, turned, origin };
+        let mut patch = Patch::new(&mut scratch.points, scale);
+        let (axis, near_edge) = meeting.touch(height, &mut cache.memory, &mut patch);
+        distance = lesser(distance, axis.gap.max(beside));
+        patch.points_mut().iter_mut().for_each(|point| point.position += origin);
+        scratch
+            .pieces
+            .extend(patch.into_piece(axis.normal, near_edge).map(|piece| Piece { parts: [*index, 0], ..piece }));
+    }
+    distance
+}
+
+/// One triangle and the solid, whose origin is at zero.
+struct Meeting<'a> {
+    shape: &'a Shape,
+    mesh: &'a Mesh,
+    facet: &'a Facet,
+    triangle: &'a Triangle,
+    side: usize,
+    solid: &'a Convex<'a>,
+    turned: Frame,
+    /// Where zero is in the mesh's frame.
+    origin: Vec3A,
+}
+
+impl Meeting<'_> {
+    /// `height` is the solid's gap to the triangle's plane. Also says whether the contact is on an edge.
+    #[inline(always)]
+    fn touch(&self, height: f32, memory: &mut Memory, patch: &mut Patch) -> (Axis, bool) {
+        let (face, scale) = (self.triangle.side(self.side), patch.scale);
+        let mut axis = Axis { normal: face.normal, gap: height };
+        let mut widening = 0.0;
+        // A solid that reaches far behind the plane may pass the triangle by, so it gets the full test.
+        if self.facet.ridges[self.side] != 0 || height < -0.5 * scale.size {
+            let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, memory, patch);
+            // One triangle of a mesh can sink right through another, and must still be pushed back.
+            let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
+            if !has_sunk && (patch.is_empty() || found.normal == face.normal || found.normal == -face.normal) {
+                return (found, false);
+            }
+            match self.judge(found.normal, patch) {
+                Edge::Real if !has_sunk => return (found, true),
+                Edge::Covered => widening = seam::widening(scale),
+                _ => {}
+            }
+            axis.gap = found.gap;
+            patch.clear();
+        }
+
+        let mut fences = self.triangle.fences;
+        fences[0].offsets += widening;
+        if height > 0.0 {
+            // Past a concave edge the plane runs under the neighbour, where it can safely meet what is on its way.
+            let concave = self.facet.ridges[1 - self.side] & !self.facet.ridges[self.side];
+            let flags = Vec4::from([1, 2, 4, 4].map(|bit| f32::from(concave & bit != 0)));
+            fences[0].offsets += flags * lesser(scale.margin, 16.0 * height);
+        }
+        self.solid.clip(&Face { fences: &fences, ..face }, &self.turned, patch);
+        if patch.least_gap() < lesser(axis.gap, 0.0) - 0.5 * scale.size {
+            patch.clear();
+        }
+        (axis, false)
+    }
+
+    /// What kind of place the deepest of the points is, for a contact along `normal`.
+    fn judge(&self, normal: Vec3A, patch: &Patch) -> Edge {
+        let deepest = patch.points().iter().reduce(|best, point| if point.gap < best.gap { point } else { best });
+        let Some(deepest) = deepest else { return Edge::Ghost };
+        let place = deepest.position - normal * (0.5 * deepest.gap);
+        let border = Vec4::splat(-patch.scale.tolerance - 0.2 * deepest.gap.abs());
+        let edges = self.triangle.fences[0].heights(place).cmpge(border).bitmask() as u8 & 0b111;
+        let side = usize::from(normal.dot(self.triangle.normal) < 0.0);
+        let is_real = |edge: &usize| (edges & self.facet.ridges[side]) >> edge & 1 == 1 && self.supports(*edge, normal);
+        let Some(edge) = (0..3).find(is_real) else { return Edge::Ghost };
+        let up = self.triangle.side(self.side).normal;
+        let is_open = self.facet.across[edge] == Facet::OPEN;
+        let step = || seam::step_past(place + self.origin, up, normal, patch.scale);
+        if is_open && step().is_some_and(|step| seam::touches(self.shape, step, patch.scale.tolerance)) {
+            return Edge::Covered;
+        }
+        Edge::Real
+    }
+
+    /// Whether the mesh, around an edge or the higher end of it, stays below the plane with this normal.
+    fn supports(&self, edge: usize, normal: Vec3A) -> bool {
+        let (from, to) = (self.facet.corners[edge], self.facet.corners[(edge + 1) % 3]);
+        let rises = |base: u32, other: u32| {
+            let offset = self.mesh.vertex(other) - self.mesh.vertex(base);
+            let rise = offset.dot(normal);
+            rise > 0.0 && rise * rise > RISE * RISE * offset.length_squared()
+        };
+        let ring = |vertex: u32| self.mesh.rings.get(vertex as usize);
+        let is_peak = |vertex: u32| !ring(vertex).iter().any(|&other| rises(vertex, other));
+        if rises(from, to) {
+            return is_peak(to);
+        }
+        if rises(to, from) {
+            return is_peak(from);
+        }
+        match self.facet.across[edge] {
+            Facet::OPEN => !rises(from, self.facet.corners[(edge + 2) % 3]),
+            Facet::BRANCHED => !ring(from).iter().any(|other| ring(to).contains(other) && rises(from, *other)),
+            far => !rises(from, far) && !rises(from, self.facet.corners[(edge + 2) % 3]),
+        }
+    }
+}
+
+enum Edge {
+    Real,
+    Ghost,
+    /// Open, but with another triangle flush beyond it, as at a T-junction.
+    Covered,
+}

@@ -1,0 +1,177 @@
+//! What the routines for pairs of shapes are given, and what they give back.
+
+use std::ops::Range;
+
+use glamx::Vec3A;
+
+use crate::Shape;
+use crate::shape::convert::Frame;
+
+/// A contact point before the choice of four.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    /// Midway between the surfaces.
+    pub position: Vec3A,
+    pub gap: f32,
+    pub id: u32,
+}
+
+/// A unit direction from A to B, and how far apart they are along it. That never exceeds their distance.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub normal: Vec3A,
+    pub gap: f32,
+}
+
+/// The axis that two convex solids had last time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum Memory {
+    #[default]
+    Nothing,
+    Face {
+        of_b: bool,
+        face: u32,
+        gap: f32,
+    },
+    Edges {
+        a: u32,
+        b: u32,
+        gap: f32,
+    },
+    Direction([f32; 3]),
+}
+
+/// The lengths, in m, by which one pair of shapes is judged.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scale {
+    pub margin: f32,
+    /// The inner radius of the thinner shape.
+    pub size: f32,
+    /// Gaps that differ by less than this are as good as each other.
+    pub tolerance: f32,
+}
+
+impl Scale {
+    #[inline]
+    pub fn new(a: &Shape, b: &Shape, frame: &Frame, margin: f32) -> Self {
+        let thickness = |shape: &Shape| match shape.inner_radius() {
+            0.0 => f32::INFINITY,
+            inner => inner,
+        };
+        let outer = lesser(a.outer_radius(), b.outer_radius());
+        let size = lesser(thickness(a), thickness(b));
+        let size = if size < f32::INFINITY { size } else { 0.25 * outer };
+        let round_off = 2e-7 * frame.origin.abs().max_element() + 2e-5 * outer;
+        Self { margin, size, tolerance: 4e-3 * size + round_off }
+    }
+
+    /// How far past a face's border a point still counts as over it, so that flush corners keep their ids.
+    #[inline]
+    pub fn slack(self) -> f32 {
+        0.25 * self.tolerance
+    }
+
+    /// Down to this gap, an axis that no nearby axis beats is taken to be the best of all.
+    #[inline]
+    pub fn shallow(self) -> f32 {
+        -0.1 * self.size
+    }
+}
+
+/// `f32::min` without its care for NaN, which costs three instructions.
+#[inline(always)]
+pub(super) fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// The points of one pair of convex solids, at the end of a buffer that may hold others.
+pub(super) struct Patch<'a> {
+    buffer: &'a mut Vec<Candidate>,
+    start: usize,
+    pub scale: Scale,
+}
+
+impl<'a> Patch<'a> {
+    #[inline]
+    pub fn new(buffer: &'a mut Vec<Candidate>, scale: Scale) -> Self {
+        Self { start: buffer.len(), buffer, scale }
+    }
+
+    /// Adds a contact at `on_b`, a point of B's surface, if it is within the margin.
+    #[inline(always)]
+    pub fn add(&mut self, on_b: Vec3A, normal: Vec3A, gap: f32, id: u32) {
+        if gap <= self.scale.margin {
+            self.buffer.push(Candidate { position: on_b - normal * (0.5 * gap), gap, id });
+        }
+    }
+
+    #[inline]
+    pub fn points(&self) -> &[Candidate] {
+        &self.buffer[self.start..]
+    }
+
+    #[inline]
+    pub fn points_mut(&mut self) -> &mut [Candidate] {
+        &mut self.buffer[self.start..]
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.buffer.len() == self.start
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.buffer.truncate(self.start);
+    }
+
+    #[inline]
+    pub fn retain(&mut self, keep: impl Fn(&Candidate) -> bool) {
+        self.buffer.extract_if(self.start.., |point| !keep(point)).for_each(drop);
+    }
+
+    #[inline]
+    pub fn least_gap(&self) -> f32 {
+        least_gap(self.points())
+    }
+
+    /// Whether the points are as close as `axis` says the solids are, which shows that no nearby axis is better.
+    #[inline]
+    pub fn confirms(&self, axis: Axis) -> bool {
+        self.least_gap() <= axis.gap + self.scale.tolerance
+    }
+
+    /// Turns a result for B against A, in B's frame, into one for A against B.
+    #[inline]
+    pub fn flip(&mut self, axis: Axis, b_in_a: &Frame) -> Axis {
+        self.points_mut().iter_mut().for_each(|point| point.position = b_in_a.point(point.position));
+        Axis { normal: -(b_in_a.axes * axis.normal), gap: axis.gap }
+    }
+
+    #[inline]
+    pub fn into_piece(self, normal: Vec3A, near_edge: bool) -> Option<Piece> {
+        let points = self.start..self.buffer.len();
+        (!self.is_empty()).then(|| Piece { normal, gap: self.least_gap(), points, parts: [0; 2], near_edge })
+    }
+}
+
+#[inline]
+pub(super) fn least_gap(points: &[Candidate]) -> f32 {
+    points.iter().fold(f32::INFINITY, |least, point| lesser(point.gap, least))
+}
+
+/// The contact of one part with another, before those that share a normal are merged.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub normal: Vec3A,
+    pub gap: f32,
+    pub points: Range<usize>,
+    pub parts: [u32; 2],
+    pub near_edge: bool,
+}
+
+/// One id for two numbers.
+#[inline(always)]
+pub(super) fn mix(first: u32, second: u32) -> u32 {
+    (first.rotate_left(15) ^ second).wrapping_mul(0x9e37_79b1)
+}

@@ -1,0 +1,216 @@
+//! Boxes, hulls and triangles against boxes and hulls, by separating axes (Gregorius, GDC 2013).
+//!
+//! Edges are the costly part of that search. It is skipped when last time's axis, or the best face, is confirmed
+//! by the points that it gives.
+
+use glamx::{Vec3A, Vec4};
+
+use super::clip;
+use super::patch::{Axis, Memory, Patch, lesser, mix};
+use super::solid::Polyhedron;
+use crate::shape::convert::Frame;
+use crate::shape::hull::Edge;
+use crate::shape::wide::{Vectors, greatest_lane};
+
+/// An axis from two edges that is this close to a face's normal gets all of that face's points, or it would rock.
+pub(super) const NEARLY_FLAT: f32 = 0.985;
+
+/// Gives `None` where the nearest features are a vertex and an edge or two vertices, which no axis here covers.
+#[inline]
+pub(super) fn touch<A: Polyhedron, B: Polyhedron>(
+    a: &A,
+    b: &B,
+    frame: &Frame,
+    memory: &mut Memory,
+    patch: &mut Patch,
+) -> Option<Axis> {
+    let pair = Pair { a, b, frame };
+    if let Some(axis) = pair.recall(*memory, patch) {
+        return Some(axis);
+    }
+    patch.clear();
+    pair.search(memory, patch)
+}
+
+struct Pair<'a, A, B> {
+    a: &'a A,
+    b: &'a B,
+    frame: &'a Frame,
+}
+
+impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
+    #[inline(always)]
+    fn recall(&self, memory: Memory, patch: &mut Patch) -> Option<Axis> {
+        let scale = patch.scale;
+        // An overlap that has grown may have come from another side.
+        let is_no_deeper = |axis: Axis, before: f32| axis.gap >= lesser(before, 0.0) - scale.tolerance;
+        match memory {
+            Memory::Face { of_b, face, gap } => {
+                let count = if of_b { self.b.face_count() } else { self.a.face_count() };
+                let axis = ((face as usize) < count).then(|| self.clip_face(of_b, face as usize, patch))?;
+                (axis.gap > scale.margin || is_no_deeper(axis, gap) && patch.confirms(axis)).then_some(axis)
+            }
+            Memory::Edges { a, b, gap } => {
+                let edges = self.edges(a as usize, b as usize);
+                let axis = edge_axis(&edges)?;
+                let holds = axis.gap > scale.margin
+                    || is_no_deeper(axis, gap) && self.cross_edges(&edges, axis, mix(a, !b), patch);
+                holds.then_some(axis)
+            }
+            Memory::Direction(normal) => {
+                let normal = Vec3A::from(normal);
+                let reach = self.a.reach(normal) + self.b.reach(self.frame.local_direction(-normal));
+                Some(Axis { normal, gap: normal.dot(self.frame.origin) - reach }).filter(|axis| axis.gap > scale.margin)
+            }
+            Memory::Nothing => None,
+        }
+    }
+
+    fn search(&self, memory: &mut Memory, patch: &mut Patch) -> Option<Axis> {
+        let scale = patch.scale;
+        let (gap_a, face_a) = self.a.best_face(self.b, self.frame);
+        if gap_a > scale.margin {
+            *memory = Memory::Face { of_b: false, face: face_a as u32, gap: gap_a };
+            return Some(Axis { normal: self.a.plane(face_a).0, gap: gap_a });
+        }
+        let (gap_b, face_b) = self.b.best_face(self.a, &self.frame.inverse());
+        let of_b = gap_b > lesser(gap_a + scale.slack(), scale.margin);
+        let face = if of_b { face_b } else { face_a };
+        let flat = self.clip_face(of_b, face, patch);
+        *memory = Memory::Face { of_b, face: face as u32, gap: flat.gap };
+        if flat.gap > scale.margin || flat.gap > scale.shallow() && patch.confirms(flat) {
+            return Some(flat);
+        }
+
+        if let Some((axis, [a, b])) = self.best_edges(face_b, flat.gap + scale.slack(), scale.margin) {
+            patch.clear();
+            *memory = Memory::Edges { a: a as u32, b: b as u32, gap: axis.gap };
+            let id = mix(a as u32, !(b as u32));
+            return (axis.gap > scale.margin || self.cross_edges(&self.edges(a, b), axis, id, patch)).then_some(axis);
+        }
+        (!patch.is_empty()).then_some(flat)
+    }
+
+    #[inline(always)]
+    fn clip_face(&self, of_b: bool, face: usize, patch: &mut Patch) -> Axis {
+        if of_b {
+            let axis = clip_against(self.b, face, !0, self.a, &self.frame.inverse(), patch);
+            patch.flip(axis, self.frame)
+        } else {
+            clip_against(self.a, face, 0, self.b, self.frame, patch)
+        }
+    }
+
+    /// Both edges in A's frame.
+    #[inline(always)]
+    fn edges(&self, a: usize, b: usize) -> [Edge; 2] {
+        let (Edge { start, span, wings }, axes) = (self.b.edge(b), self.frame.axes);
+        let wings = [axes * wings[0], axes * wings[1]];
+        [self.a.edge(a), Edge { start: self.frame.point(start), span: axes * span, wings }]
+    }
+
+    /// The pair of edges with the greatest gap, if that is above `least`. Works in B's frame.
+    #[inline(always)]
+    fn best_edges(&self, face_b: usize, mut least: f32, margin: f32) -> Option<(Axis, [usize; 2])> {
+        // An edge of A that stays farther than this outside B's best face can be neither near B nor the way out of it.
+        let (up, level) = self.b.plane(face_b);
+        let up = self.frame.axes * up;
+        let ceiling = Vec4::splat(level + up.dot(self.frame.origin) + margin.max(-least));
+        let back = self.frame.inverse();
+        let mut best = None;
+        for block in 0..self.a.edge_count().div_ceil(4) {
+            let edges = self.a.edge_block(block);
+            let lowest = edges.starts.along(up) + edges.spans.along(up).min(Vec4::ZERO);
+            let mut near = lowest.cmple(ceiling).bitmask() & ((1 << (self.a.edge_count() - 4 * block).min(4)) - 1);
+            while near != 0 {
+                let index = 4 * block + near.trailing_zeros() as usize;
+                near &= near - 1;
+                let Edge { start, span, wings } = self.a.edge(index);
+                let wings = [back.axes * wings[0], back.axes * wings[1]];
+                let edge = Edge { start: back.point(start), span: back.axes * span, wings };
+                if let Some((axis, other)) = best_partner(&edge, self.b, least) {
+                    least = axis.gap;
+                    best = Some((Axis { normal: -(self.frame.axes * axis.normal), gap: axis.gap }, [index, other]));
+                }
+            }
+        }
+        best
+    }
+
+    /// Adds the point where two edges cross, and says whether they do.
+    fn cross_edges(&self, [a, b]: &[Edge; 2], axis: Axis, id: u32, patch: &mut Patch) -> bool {
+        let (across_a, across_b) = (a.span.cross(axis.normal), b.span.cross(axis.normal));
+        let between = b.start - a.start;
+        let (on_a, on_b) =
+            (between.dot(across_b) / a.span.dot(across_b), -between.dot(across_a) / b.span.dot(across_a));
+        if !((-1e-3..=1.001).contains(&on_a) && (-1e-3..=1.001).contains(&on_b)) {
+            return false;
+        }
+        let towards_a = self.frame.local_direction(-axis.normal);
+        let (face_a, face_b) = (self.a.face_towards(axis.normal).1, self.b.face_towards(towards_a).1);
+        let (flat_a, flat_b) = (self.a.plane(face_a).0.dot(axis.normal), self.b.plane(face_b).0.dot(towards_a));
+        if flat_a > NEARLY_FLAT || flat_b > NEARLY_FLAT {
+            self.clip_face(flat_b > flat_a, if flat_b > flat_a { face_b } else { face_a }, patch);
+            if (patch.least_gap() - axis.gap).abs() <= patch.scale.tolerance {
+                return true;
+            }
+            patch.clear();
+        }
+        patch.add(b.start + b.span * on_b, axis.normal, axis.gap, id);
+        true
+    }
+}
+
+fn clip_against(
+    owner: &impl Polyhedron,
+    face: usize,
+    salt: u32,
+    other: &impl Polyhedron,
+    frame: &Frame,
+    patch: &mut Patch,
+) -> Axis {
+    let mut store = None;
+    let mut face = owner.face(face, &mut store);
+    face.id ^= salt;
+    clip::polyhedron(&face, other, frame, patch)
+}
+
+/// The edge of `solid` whose axis with `edge` has the greatest gap, if that is above `least`.
+///
+/// Only an edge on the outline of `solid`, as seen along `edge`, can give an axis: the blend of its two normals
+/// that is square to `edge`. That is the crossing of their arcs on the Gauss map, and it is sound for parallel edges.
+#[inline(always)]
+fn best_partner(edge: &Edge, solid: &impl Polyhedron, mut least: f32) -> Option<(Axis, usize)> {
+    let mut best = None;
+    for block in 0..solid.edge_count().div_ceil(4) {
+        let edges = solid.edge_block(block);
+        let [left, right] = edges.normals;
+        let (left_slope, right_slope) = (left.along(edge.span), right.along(edge.span));
+        let axes = left * right_slope.abs() + right * left_slope.abs();
+        let supported = axes.along(edge.wings[0]).min(axes.along(edge.wings[1])).cmpge(Vec4::ZERO);
+        let valid = (left_slope * right_slope).cmplt(Vec4::ZERO) & supported;
+        if valid.any() {
+            let lengths = axes.dot(axes).sqrt();
+            let gaps = axes.dot(Vectors::splat(edge.start) - edges.starts) / lengths;
+            let (gap, lane) = greatest_lane(Vec4::select(valid & lengths.cmpgt(Vec4::splat(1e-15)), gaps, Vec4::MIN));
+            if gap > least {
+                least = gap;
+                best = Some((Axis { normal: axes.lane(lane) / lengths[lane], gap }, 4 * block + lane));
+            }
+        }
+    }
+    best
+}
+
+/// The axis of two edges, if both solids reach farthest along it with these edges.
+#[inline(always)]
+fn edge_axis([a, b]: &[Edge; 2]) -> Option<Axis> {
+    let cross = a.span.cross(b.span);
+    let squared = cross.length_squared();
+    let outwards = -cross.dot(a.wings[0] + a.wings[1]);
+    let normal = cross * (1.0 / squared.sqrt()).copysign(outwards);
+    let wings = Vectors::new([a.wings[0], a.wings[1], -b.wings[0], -b.wings[1]]);
+    let is_clear = squared > 1e-6 * a.span.length_squared() * b.span.length_squared();
+    (is_clear && wings.along(normal).cmple(Vec4::ZERO).all())
+        .then(|| Axis { normal, gap: normal.dot(b.start - a.start) })
+}

@@ -1,0 +1,75 @@
+//! What the separating-axis tests ask of a convex solid, always in its own frame.
+
+use glamx::{Mat3A, Vec3A, Vec4};
+
+use crate::shape::convert::Frame;
+use crate::shape::hull::Edge;
+use crate::shape::wide::{Edges, Planes, Vectors};
+
+pub(super) trait Solid {
+    /// The least that any of its points reaches along each of four unit directions.
+    fn lowest(&self, directions: Vectors) -> Vec4;
+
+    /// The most that any of its points reaches along a unit direction.
+    fn reach(&self, direction: Vec3A) -> f32;
+
+    /// Its box, once it is turned.
+    #[inline]
+    fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+        let rows = Vectors { x: axes.x_axis.extend(1.0), y: axes.y_axis.extend(0.0), z: axes.z_axis.extend(0.0) };
+        (Vec3A::from_vec4(self.lowest(rows)), -Vec3A::from_vec4(self.lowest(rows * Vec4::NEG_ONE)))
+    }
+}
+
+pub(super) trait Polyhedron: Solid {
+    /// The face that `other`, which lies at `frame`, is farthest outside of, and how far.
+    fn best_face(&self, other: &impl Solid, frame: &Frame) -> (f32, usize);
+
+    /// The same for a segment.
+    fn best_face_for(&self, ends: [Vec3A; 2]) -> (f32, usize);
+
+    /// Of the faces at the vertex that reaches farthest along `direction`, the one that looks most that way.
+    /// Also the reach.
+    fn face_towards(&self, direction: Vec3A) -> (f32, usize);
+
+    /// A face's normal, and its distance from the origin.
+    fn plane(&self, face: usize) -> (Vec3A, f32);
+
+    fn face<'a>(&'a self, face: usize, store: &'a mut Option<Outline<4, 1>>) -> Face<'a>;
+
+    fn face_count(&self) -> usize;
+
+    fn edge_count(&self) -> usize;
+
+    fn edge(&self, edge: usize) -> Edge;
+
+    /// The four edges from `4 * block` on. The last edge fills up the last block.
+    fn edge_block(&self, block: usize) -> Edges;
+}
+
+/// A convex polygon.
+#[derive(Clone, Copy)]
+pub(super) struct Face<'a> {
+    pub normal: Vec3A,
+    pub offset: f32,
+    pub id: u32,
+    /// In order, either way round.
+    pub corners: &'a [Vec3A],
+    /// The planes that stand on its edges, facing outwards.
+    pub fences: &'a [Planes],
+}
+
+impl Face<'_> {
+    /// Whether `point` is over the face, or at most `slack` m past its border.
+    #[inline(always)]
+    pub fn covers(&self, point: Vec3A, slack: f32) -> bool {
+        self.fences.iter().all(|fences| fences.heights(point).cmple(Vec4::splat(slack)).all())
+    }
+}
+
+/// Room for a face that its solid does not keep.
+#[derive(Clone, Copy)]
+pub(super) struct Outline<const CORNERS: usize, const BLOCKS: usize> {
+    pub corners: [Vec3A; CORNERS],
+    pub fences: [Planes; BLOCKS],
+}
