@@ -11,7 +11,10 @@ use physics_core::{Pose, Simd, Vector, Workers};
 /// Spread evenly over -1..1 on each axis.
 fn scatter(index: u32) -> Vector {
     let hash = |salt: u64| (u64::from(index) + 1).wrapping_mul(salt).wrapping_pow(2) >> 40;
-    Vector::from([0x9e37_79b9_7f4a_7c15, 0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb].map(|salt| hash(salt) as f32 / 8_388_608.0 - 1.0))
+    Vector::from(
+        [0x9e37_79b9_7f4a_7c15, 0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb]
+            .map(|salt| hash(salt) as f32 / 8_388_608.0 - 1.0),
+    )
 }
 
 /// Places in a cube of about `count` cells of 1 m.
@@ -81,20 +84,23 @@ fn broad_phase(criterion: &mut Criterion) {
             let id = set.insert(capsule.clone(), Placement::fixed(place)).unwrap();
             set.remove(id).unwrap()
         };
-        criterion.bench_function(&format!("broad phase/add and remove among {count}"), |it| it.iter(&mut add_and_remove));
+        criterion
+            .bench_function(&format!("broad phase/add and remove among {count}"), |it| it.iter(&mut add_and_remove));
     }
 }
 
 fn queries(criterion: &mut Criterion) {
     let (person, cube) = (Shape::capsule(0.3, 1.2).unwrap(), Shape::cuboid([0.5; 3]).unwrap());
-    let row = |z: u8| (0..=200u8).map(|x| 0.4 * (0.4 * f32::from(x)).sin() * (0.4 * f32::from(z)).cos()).collect::<Vec<_>>();
+    let row =
+        |z: u8| (0..=200u8).map(|x| 0.4 * (0.4 * f32::from(x)).sin() * (0.4 * f32::from(z)).cos()).collect::<Vec<_>>();
     let (vertices, triangles) = Shape::heightfield((0..=200).map(row), [100.0; 2]).unwrap().triangles();
     let hills = Shape::mesh(vertices, triangles).unwrap();
     let (mut boxes, mut terrain, all) = (ColliderSet::new(), ColliderSet::new(), QueryFilter::new());
     boxes.insert_all(lattice(100_000).map(|pose| (Collider::new(cube.clone()), Placement::fixed(pose)))).unwrap();
     terrain.insert(Collider::new(hills.clone()), Placement::fixed(Pose::default())).unwrap();
     let mut bench = |name: &str, ask: &dyn Fn(Vector, Vector) -> bool| {
-        let mut starts = (0..).map(|index| (scatter(index).abs().component_mul(&[40.0, 1.0, 40.0].into()), scatter(!index)));
+        let mut starts =
+            (0..).map(|index| (scatter(index).abs().component_mul(&[40.0, 1.0, 40.0].into()), scatter(!index)));
         let mut next = || starts.next().map(|(from, way)| ask(from + Vector::y() * 1.5, way / 2.0 - Vector::y()));
         criterion.bench_function(name, |bencher| bencher.iter(|| black_box(next())));
     };
@@ -105,7 +111,8 @@ fn queries(criterion: &mut Criterion) {
     }
     for (name, drop) in [("clear", 0.2), ("landing", 3.0)] {
         bench(&format!("sweep/turning capsule over triangles, {name}"), &|from, way| {
-            let motion = Motion { start: Pose::at(from), centre: Vector::zeros(), travel: way * drop, turn: way.yzx() * 0.3 };
+            let motion =
+                Motion { start: Pose::at(from), centre: Vector::zeros(), travel: way * drop, turn: way.yzx() * 0.3 };
             time_of_impact(&person, &motion, &hills, &Motion::still(Pose::default()), Sweep::new(0.005)).is_some()
         });
     }

@@ -5,8 +5,7 @@
 use std::error::Error;
 use std::process::ExitCode;
 
-use physics_collision::{Collider, ColliderSet, MeshFile, Placement, QueryFilter, Ray, Shape, ShapeCast};
-use physics_core::Pose;
+use physics_collision::{Collider, ColliderSet, MeshFile, Placement, Pose, QueryFilter, Ray, Shape, ShapeCast};
 
 const NAMES: [&str; 3] = ["the ground", "the crate", "the trigger"];
 const DOWN: [f32; 3] = [0.0, -1.0, 0.0];

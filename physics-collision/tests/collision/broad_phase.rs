@@ -92,7 +92,8 @@ impl Crowd {
         let boxes: Vec<_> = travels.iter().map(swept).collect();
         for (at, (a, box_a)) in boxes.iter().enumerate() {
             for (b, box_b) in &boxes[at + 1..] {
-                let (allowed, known) = (may_collide(self.set.view(*a), self.set.view(*b)), self.known.contains(&[*a, *b]));
+                let (allowed, known) =
+                    (may_collide(self.set.view(*a), self.set.view(*b)), self.known.contains(&[*a, *b]));
                 assert_eq!(known, allowed && self.set.still_near(*a, *b), "{a} and {b}");
                 assert!(known || !allowed || gap(box_a, box_b) > 0.0, "{a} and {b} were missed");
             }
@@ -117,7 +118,8 @@ impl Crowd {
 }
 
 fn history(seed: u64, middle: Point, workers: &Workers) -> Vec<Vec<[u32; 2]>> {
-    let mut crowd = Crowd { luck: Luck(seed), middle, set: ColliderSet::new(), ids: Vec::new(), known: BTreeSet::new() };
+    let mut crowd =
+        Crowd { luck: Luck(seed), middle, set: ColliderSet::new(), ids: Vec::new(), known: BTreeSet::new() };
     for count in [300, 40, 160] {
         let batch: Vec<_> = (0..count).map(|_| crowd.newcomer()).collect();
         crowd.ids.extend(crowd.set.insert_all(batch).unwrap());

@@ -43,7 +43,8 @@ fn an_id_that_was_removed_is_refused() {
 
 #[test]
 fn queries_see_every_edit_at_once_whatever_the_mask() {
-    for (mask, place) in [0, 1].into_iter().flat_map(|mask| [Placement::fixed, Placement::moving].map(|it| (mask, it))) {
+    for (mask, place) in [0, 1].into_iter().flat_map(|mask| [Placement::fixed, Placement::moving].map(|it| (mask, it)))
+    {
         let top = |set: &ColliderSet| {
             let hit = set.cast_ray(&Ray::new([0.0, 99.0, 0.0], [0.0, -1.0, 0.0]), &QueryFilter::new());
             hit.unwrap().map(|hit| hit.point.y)
@@ -82,7 +83,8 @@ fn threads_query_one_set_at_once() {
     std::thread::scope(|scope| {
         for x in [3, 77, 250, 499] {
             let (set, id) = (&set, ids[x]);
-            let found = move |set: &ColliderSet| set.at_point([x as f64, 0.0, 0.0], &QueryFilter::new()).unwrap().unwrap();
+            let found =
+                move |set: &ColliderSet| set.at_point([x as f64, 0.0, 0.0], &QueryFilter::new()).unwrap().unwrap();
             scope.spawn(move || assert_eq!([found(&set.clone()).collider, found(set).collider], [id; 2]));
         }
     });

@@ -48,11 +48,15 @@ impl Luck {
     /// Anything but a plane.
     pub fn shape(&mut self, size: f32) -> Shape {
         let shape = match self.below(9) {
-            0 => Shape::compound([(); 3].map(|()| {
-                (LocalPose::from_parts(self.vector(size).into(), self.rotation()), self.convex(size / 2.0))
-            })),
+            0 => {
+                Shape::compound([(); 3].map(|()| {
+                    (LocalPose::from_parts(self.vector(size).into(), self.rotation()), self.convex(size / 2.0))
+                }))
+            }
             1 => Shape::mesh([(); 18].map(|()| self.vector(size)), (0..6).map(|at| [3 * at, 3 * at + 1, 3 * at + 2])),
-            2 => Shape::heightfield([(); 4].map(|()| [(); 6].map(|()| self.between(-0.3, 0.3) * size)), [3.0 * size; 2]),
+            2 => {
+                Shape::heightfield([(); 4].map(|()| [(); 6].map(|()| self.between(-0.3, 0.3) * size)), [3.0 * size; 2])
+            }
             _ => Ok(self.convex(size)),
         };
         shape.unwrap()

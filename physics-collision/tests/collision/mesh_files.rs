@@ -3,7 +3,8 @@
 use physics_collision::MeshFile;
 use physics_core::Vector;
 
-const OBJ: &str = "# A square\nmtllib a.mtl\no square\nv 0 0 0\nv 0 0 1.5\nv 1 0 1.5\nv 1 0 0\nvn 0 1 0\nf 1//1 2//1 3//1 4//1\n";
+const OBJ: &str =
+    "# A square\nmtllib a.mtl\no square\nv 0 0 0\nv 0 0 1.5\nv 1 0 1.5\nv 1 0 0\nvn 0 1 0\nf 1//1 2//1 3//1 4//1\n";
 const STL: &str = "solid a square\nfacet normal 0 1 0\nouter loop\nvertex 0 0 0\nvertex 0 0 1.5\nvertex 1 0 1.5\nendloop\n\
     endfacet\nfacet normal 0 1 0\nouter loop\nvertex 0 -0 0\nvertex 1 0 1.5\nvertex 1 0 0\nendloop\nendfacet\nendsolid\n";
 
@@ -21,7 +22,15 @@ fn spellings(text: &str) -> Vec<Vec<u8>> {
         text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         [b"# caf\xe9\n", text.as_bytes()].concat(),
     ];
-    let changes = [("\n", "\r\n"), ("\n", "\r"), ("\n", " \n\n  "), (" ", "\t "), (" ", "\u{a0}"), ("1.5", "1,5"), ("1.5", "+15E-1")];
+    let changes = [
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("\n", " \n\n  "),
+        (" ", "\t "),
+        (" ", "\u{a0}"),
+        ("1.5", "1,5"),
+        ("1.5", "+15E-1"),
+    ];
     all.extend(changes.map(|(from, to)| text.replace(from, to).into_bytes()));
     all.extend([marked, text.to_uppercase(), text.trim().into()].map(String::into_bytes));
     all
@@ -40,7 +49,8 @@ fn binary_square(header: &str) -> Vec<u8> {
 
 #[test]
 fn every_spelling_gives_the_same_mesh() {
-    let faces = ["f -4 -3 -2 -1", "f 1/1/1 2/2/1 \\\n3/3/1 4/4/1 # the top"].map(|face| OBJ.replace("f 1//1 2//1 3//1 4//1", face));
+    let faces = ["f -4 -3 -2 -1", "f 1/1/1 2/2/1 \\\n3/3/1 4/4/1 # the top"]
+        .map(|face| OBJ.replace("f 1//1 2//1 3//1 4//1", face));
     for bytes in spellings(OBJ).into_iter().chain(faces.map(String::into_bytes)) {
         assert_eq!(MeshFile::from_obj(&bytes).unwrap(), square());
     }
@@ -60,7 +70,10 @@ fn a_concave_polygon_is_covered_exactly() {
 
 #[test]
 fn materials_reach_the_shape() {
-    let mesh = MeshFile::from_obj(format!("{OBJ}usemtl wet ice\nf 1 2 3\nusemtl mud\nf 1 2 4\nusemtl wet ice\nf 2 3 4").as_bytes()).unwrap();
+    let mesh = MeshFile::from_obj(
+        format!("{OBJ}usemtl wet ice\nf 1 2 3\nusemtl mud\nf 1 2 4\nusemtl wet ice\nf 2 3 4").as_bytes(),
+    )
+    .unwrap();
     assert_eq!(mesh.material_names, ["", "wet ice", "mud"]);
     assert_eq!(mesh.material_indices, [0, 0, 1, 2, 1]);
     assert_eq!(mesh.to_shape().unwrap().material_index(3), Some(2));

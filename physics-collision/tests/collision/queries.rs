@@ -34,11 +34,15 @@ fn every_shape_lands_on_ten_kilometres_of_floor_within_a_hundredth_of_a_millimet
                 let (shape, mut start) = (luck.convex(size), luck.pose(middle, 3e3));
                 start.position.y = middle.y + 10.0;
                 // The middle of a face and its diagonals are where GJK's simplices degenerate.
-                start.position.z = if trial % 3 == 0 { middle.z + start.position.x - middle.x } else { start.position.z };
+                start.position.z =
+                    if trial % 3 == 0 { middle.z + start.position.x - middle.x } else { start.position.z };
                 let hit = set.cast_shape(&ShapeCast::new(&shape, start, DOWN), &all).unwrap().unwrap();
                 let error = hit.distance - 10.0 - shape.bounds(&start.rotation).0.y;
                 let is_right = error.abs() < 1e-5 && (hit.point.y - middle.y).abs() < 1e-5;
-                assert!(is_right && (hit.normal - Vector::y()).norm() < 1e-4, "{shape:?} on {floor:?}: {error} {hit:?}");
+                assert!(
+                    is_right && (hit.normal - Vector::y()).norm() < 1e-4,
+                    "{shape:?} on {floor:?}: {error} {hit:?}"
+                );
                 let ray = set.cast_ray(&Ray::new(start.position, DOWN), &all).unwrap().unwrap();
                 assert!((ray.point.y - middle.y).abs() < 1e-5 && (ray.normal - Vector::y()).norm() < 1e-4, "{ray:?}");
             }
@@ -55,7 +59,8 @@ fn no_ray_slips_through_a_seam_from_either_side() {
             let [x, z] = [(); 2].map(|()| luck.below(13) as f64 / 2.0 - 3.0);
             let target = Point::new(x, 0.0, z);
             let from = target + if luck.below(2) == 0 { Vector::y() } else { luck.vector(5.0) }.cast();
-            let hit = set.cast_ray(&Ray::between(from, target + (target - from)), &QueryFilter::new()).unwrap().unwrap();
+            let hit =
+                set.cast_ray(&Ray::between(from, target + (target - from)), &QueryFilter::new()).unwrap().unwrap();
             assert!((hit.point - target).norm() < 1e-9 && hit.normal.y == from.y.signum() as f32);
         }
     }

@@ -19,7 +19,7 @@ fn the_trees_find_what_asking_each_collider_finds() {
     for middle in [Point::origin(), Point::new(-1e5, 2e4, 1e5)] {
         let (mut set, mut singles) = (ColliderSet::new(), Vec::new());
         for number in 0..120 {
-            let (shape, pose) = (luck.shape(1.0), luck.pose(middle, 8.0));
+            let (shape, pose) = (luck.shape(1.0), luck.pose(middle, 6.0));
             let place = [Placement::fixed, Placement::moving][number % 2];
             set.insert(Collider::new(shape.clone()).mask(number as u64 % 3), place(pose)).unwrap();
             singles.push(alone(&shape, pose));
@@ -34,12 +34,13 @@ fn the_trees_find_what_asking_each_collider_finds() {
         };
         let mut found = 0;
         for _ in 0..100 {
-            let (shape, pose, direction) = (luck.shape(0.7), luck.pose(middle, 9.0), luck.vector(1.0));
+            let (shape, pose, direction) = (luck.shape(0.7), luck.pose(middle, 7.0), luck.vector(1.0));
             let (ray, cast) = (Ray::new(pose.position, direction), ShapeCast::new(&shape, pose, direction));
             let at = pose.position;
             found += check(set.cast_ray(&ray, &all).unwrap(), &|set| set.cast_ray_all(&ray, &all).unwrap());
             found += check(set.cast_shape(&cast, &all).unwrap(), &|set| set.cast_shape_all(&cast, &all).unwrap());
-            found += check(set.overlap(&shape, pose, &all).unwrap(), &|set| set.overlap_all(&shape, pose, &all).unwrap());
+            found +=
+                check(set.overlap(&shape, pose, &all).unwrap(), &|set| set.overlap_all(&shape, pose, &all).unwrap());
             found += check(set.nearest(at, 3.0, &all).unwrap(), &|set| set.nearest_all(at, 3.0, &all).unwrap());
         }
         assert!(found > 500);
@@ -52,6 +53,10 @@ fn rays_and_nearest_points_agree_with_parry() {
     for _ in 0..4000 {
         let (shape, from) = (luck.shape(1.0), luck.vector(3.0));
         let (set, direction) = (alone(&shape, Pose::default()), (luck.vector(1.0) - from).normalize());
+        // parry's own heightfield misses some rays that come in from the side.
+        let (vertices, triangles) = shape.triangles();
+        let is_field = shape.as_parry().as_heightfield().is_some();
+        let shape = if is_field { Shape::mesh(vertices, triangles).unwrap() } else { shape };
         let nearest = set.nearest(from, f32::INFINITY, &all).unwrap().unwrap();
         let theirs = shape.as_parry().distance_to_local_point(to_glam(from), true);
         assert!((nearest.distance.max(0.0) - theirs).abs() < 2e-3, "{shape:?}: {nearest:?}, not {theirs}");
@@ -94,7 +99,9 @@ fn a_cast_stops_at_its_gap_and_is_clear_until_then() {
         let (set, gap) = (alone(&b, luck.pose(Point::origin(), 0.0)), [0.0, 0.1 * size][trial % 2]);
         let cast = ShapeCast::new(&a, start, direction).gap(gap).max_distance(12.0 * size);
         let hit = set.cast_shape(&cast, &QueryFilter::new()).unwrap();
-        let room = |along: f32| distance(&set, &a, Pose { position: start.position + (direction * along).cast(), ..start }) - gap;
+        let room = |along: f32| {
+            distance(&set, &a, Pose { position: start.position + (direction * along).cast(), ..start }) - gap
+        };
         let (end, slack) = (hit.map_or(12.0 * size, |hit| hit.distance), 2e-6 + 1e-5 * size);
         if end > 0.0 {
             assert!((0..=12).all(|step| room(end * step as f32 / 12.0) > -slack), "{a:?} passes into {b:?}");

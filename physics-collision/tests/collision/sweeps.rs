@@ -45,7 +45,8 @@ fn tiny_fast_shapes_stop_at_a_vast_thin_wall() {
 #[test]
 fn two_bullets_meet_in_the_middle() {
     let ball = Shape::sphere(0.005).unwrap();
-    let [left, right] = [-1.0, 1.0].map(|side: f32| moving(Pose::at([2.005 * side, 0.0, 0.0]), [-5.0 * side, 0.0, 0.0], [0.0; 3]));
+    let [left, right] =
+        [-1.0, 1.0].map(|side: f32| moving(Pose::at([2.005 * side, 0.0, 0.0]), [-5.0 * side, 0.0, 0.0], [0.0; 3]));
     let impact = time_of_impact(&ball, &left, &ball, &right, Sweep::new(0.0)).unwrap();
     assert!((impact.fraction - 0.4).abs() < 1e-5 && impact.normal == Vector::x() && impact.point.coords.norm() < 1e-5);
     assert_eq!(time_of_impact(&ball, &left, &ball, &right, Sweep { until: 0.39, ..Sweep::new(0.0) }), None);
@@ -74,8 +75,15 @@ fn sliding_rolling_and_leaving_are_no_impact() {
             for height in [0.295, 0.3, 0.301] {
                 let start = Pose::new([-3.0, height, 0.0], on_side);
                 let roll = [0.0, 0.0, if number == 0 { 0.0 } else { -5.0 / 0.3 }];
-                let motions = [([5.0, 0.0, 1.0], [0.0; 3]), ([5.0, 0.0, 0.0], roll), ([0.0; 3], [0.0, 30.0, 0.0]), ([5.0, 1.0, 0.0], [0.0; 3])];
-                let sweep = |travel, turn| against_still(shape, &moving(start, travel, turn), &floor, Pose::at([0.0, level, 0.0]), 0.001);
+                let motions = [
+                    ([5.0, 0.0, 1.0], [0.0; 3]),
+                    ([5.0, 0.0, 0.0], roll),
+                    ([0.0; 3], [0.0, 30.0, 0.0]),
+                    ([5.0, 1.0, 0.0], [0.0; 3]),
+                ];
+                let sweep = |travel, turn| {
+                    against_still(shape, &moving(start, travel, turn), &floor, Pose::at([0.0, level, 0.0]), 0.001)
+                };
                 for (travel, turn) in motions {
                     assert_eq!(sweep(travel, turn), None, "{shape:?} on {floor:?} at {height}, {travel:?} {turn:?}");
                 }
@@ -112,7 +120,7 @@ fn random_sweeps_stop_at_the_gap_and_are_clear_until_then() {
         let (a, b) = (luck.shape(0.6), if trial % 10 == 0 { Shape::plane() } else { luck.shape(1.0) });
         let mut motion = |reach: f32| {
             let (start, spin) = (luck.pose(Point::origin(), reach), [0.0, 1.0, 10.0][luck.below(3)]);
-            let travel = luck.vector(0.5) - 1.5 * start.position.coords.cast();
+            let travel = luck.vector(0.5) - start.position.coords.cast::<f32>() * 1.5;
             Motion { start, centre: luck.vector(0.3), travel, turn: luck.vector(spin) }
         };
         let (motion_a, motion_b) = (motion(4.0), motion(1.0));
