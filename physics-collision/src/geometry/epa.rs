@@ -58,9 +58,28 @@ pub(super) fn depth(a: &Solid, b: &Solid, simplex: &Simplex) -> Separation {
         corners.push(corner);
         faces.extend(horizon.into_iter().map(|[from, to]| face(&corners, [from, to, corners.len() as u8 - 1])));
     }
+    if corners.len() == CORNERS {
+        (depth, way_out) = polish(a, b, depth, way_out);
+    }
     let depth = if depth.is_finite() { depth } else { 0.0 };
     let on_b = witness(&corners, &faces, way_out * depth).unwrap_or(simplex.nearest.on_b);
     Separation { distance: -depth, normal: -way_out, on_b }
+}
+
+/// Walks downhill from a way out. Round shapes on one axis have a whole ring of them, which no polytope follows.
+fn polish(a: &Solid, b: &Solid, mut depth: f64, mut way_out: V) -> (f64, V) {
+    let mut step = 0.05;
+    for _ in 0..24 {
+        // The support point is the slope of the depth.
+        let slope = Corner::farthest(a, b, way_out).at - way_out * depth;
+        let Some(uphill) = slope.try_normalize(1e-100) else { break };
+        let tried = (way_out - uphill * step).normalize();
+        match Corner::farthest(a, b, tried).at.dot(&tried) {
+            reach if reach < depth => (depth, way_out) = (reach, tried),
+            _ => step /= 2.0,
+        }
+    }
+    (depth, way_out)
 }
 
 /// The point of `b` that belongs to the point of the polytope nearest to `target`.

@@ -24,7 +24,7 @@ fn tiny_fast_shapes_stop_at_a_vast_thin_wall() {
     let mut luck = Luck(1);
     let slab = Shape::cuboid([400.0, 0.01, 400.0]).unwrap();
     let sheet = Shape::heightfield([[0.005; 2]; 2], [400.0; 2]).unwrap();
-    for wall in [Shape::hull(slab.triangles().0).unwrap(), slab, sheet] {
+    for wall in [Shape::cylinder(283.0, 0.01).unwrap(), slab, sheet] {
         for trial in 0..200 {
             let middle = Point::new(1e5, 1e5, 0.0) * f64::from(trial % 2);
             let (shape, mut start) = (luck.convex(0.005), luck.pose(middle, 150.0));
