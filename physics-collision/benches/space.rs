@@ -100,7 +100,7 @@ fn queries(criterion: &mut Criterion) {
     terrain.insert(Collider::new(hills.clone()), Placement::fixed(Pose::default())).unwrap();
     let mut bench = |name: &str, ask: &dyn Fn(Vector, Vector) -> bool| {
         let mut starts =
-            (0..).map(|index| (scatter(index).abs().component_mul(&[40.0, 1.0, 40.0].into()), scatter(!index)));
+            (0..).map(|index| (scatter(index).abs().component_mul(&Vector::new(40.0, 1.0, 40.0)), scatter(!index)));
         let mut next = || starts.next().map(|(from, way)| ask(from + Vector::y() * 1.5, way / 2.0 - Vector::y()));
         criterion.bench_function(name, |bencher| bencher.iter(|| black_box(next())));
     };
