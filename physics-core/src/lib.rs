@@ -1,19 +1,32 @@
 //! What the crates of the physics engine have in common.
 
 mod arena;
+mod body;
 mod check;
+#[doc(hidden)]
+pub mod colour;
+#[doc(hidden)]
+pub mod contact;
+#[doc(hidden)]
+pub mod coupling;
 mod error;
+mod field;
 mod id;
 mod index_set;
+mod island;
 #[doc(hidden)]
 pub mod lanes;
 mod mass;
 mod material;
 pub mod math;
+#[doc(hidden)]
+pub mod problem;
 mod scheduler;
 mod softness;
 
+pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use error::{Error, Result};
+pub use field::{Attractor, ForceField, Probe};
 pub use id::{BodyId, ColliderId, FieldId, JointId};
 pub use lanes::Simd;
 pub use mass::MassProperties;
@@ -27,10 +40,12 @@ pub use softness::Softness;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::arena::Arena;
+    pub use crate::body::{Change, Effort, MassSource};
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
     pub use crate::id::Id;
     pub use crate::index_set::IndexSet;
-    pub use crate::lanes;
+    pub use crate::island::{Islands, NO_ISLAND};
     pub use crate::scheduler::Executor;
     pub use crate::softness::Law;
+    pub use crate::{colour, contact, coupling, lanes, problem};
 }

@@ -26,6 +26,14 @@ pub type Mask<S> = <S as Token>::mask32s;
 #[repr(C, align(64))]
 pub struct Column(pub [f32; BLOCK]);
 
+impl Column {
+    /// Multiplies every number.
+    #[inline(always)]
+    pub fn scale(&mut self, factor: f32) {
+        self.0.iter_mut().for_each(|value| *value *= factor);
+    }
+}
+
 /// One register's share of a block.
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Token> {
@@ -37,6 +45,12 @@ pub struct Lanes<S: Token> {
 impl<S: Token> Lanes<S> {
     /// How many lanes a register has.
     pub const WIDTH: usize = Wide::<S>::LEN;
+
+    /// The first share of a block.
+    #[inline(always)]
+    pub fn first_of(token: S) -> Self {
+        Self { token, first: 0 }
+    }
 
     /// The shares that cover the first `len` items of a block.
     #[inline(always)]
@@ -91,6 +105,13 @@ impl<S: Token> Lanes<S> {
         for index in 0..N {
             self.store(&mut columns[index], values[index]);
         }
+    }
+
+    /// Writes the first three of four registers to `vector`, and the last to `number`.
+    #[inline(always)]
+    pub fn store_split(self, vector: &mut [Column; 3], number: &mut Column, [x, y, z, last]: [Wide<S>; 4]) {
+        self.store_all(vector, [x, y, z]);
+        self.store(number, last);
     }
 
     /// This share of three columns, as a vector.

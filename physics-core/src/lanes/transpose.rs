@@ -30,12 +30,15 @@ impl<S: Token> Lanes<S> {
         let rows = transpose::<S>(columns);
         for group in 0..Self::WIDTH / 4 {
             for (index, row) in rows.iter().enumerate() {
-                let mut quad = [0.0; 4];
-                quad.copy_from_slice(&row.as_slice()[4 * group..][..4]);
-                put(self.first() + 4 * group + index, quad);
+                put(self.first() + 4 * group + index, quad_of::<S>(row, group));
             }
         }
     }
+}
+
+#[inline(always)]
+fn quad_of<S: Token>(register: &Wide<S>, group: usize) -> Quad {
+    register.as_slice().as_chunks().0[group]
 }
 
 /// Transposes each group of four lanes across four registers.
@@ -128,20 +131,23 @@ impl<'a, const N: usize> Shared<'a, N> {
             },
         )
     }
+}
 
-    /// Writes one quad of each lane's record, where that is movable.
+impl Shared<'_, 2> {
+    /// Writes each lane's record, where that is movable.
     #[inline(always)]
-    pub fn write<S: Token>(self, lanes: Lanes<S>, slots: &Slots, quad: usize, values: [Wide<S>; 4]) {
-        lanes.scatter(
-            values,
-            #[inline(always)]
-            |lane, value| {
-                debug_assert!(slots.get(lane) < self.len);
-                if slots.get(lane) >= self.first_movable {
+    pub fn write<S: Token>(self, lanes: Lanes<S>, slots: &Slots, [first, second]: [[Wide<S>; 4]; 2]) {
+        let rows = [transpose::<S>(first), transpose::<S>(second)];
+        for group in 0..Lanes::<S>::WIDTH / 4 {
+            for index in 0..4 {
+                let slot = slots.get(lanes.first() + 4 * group + index);
+                debug_assert!(slot < self.len);
+                if slot >= self.first_movable {
+                    let record = [quad_of::<S>(&rows[0][index], group), quad_of::<S>(&rows[1][index], group)];
                     // SAFETY: the slot is in bounds, and no other thread touches a movable record of this block.
-                    unsafe { (*self.records.add(slots.get(lane)))[quad] = value };
+                    unsafe { *self.records.add(slot) = record };
                 }
-            },
-        );
+            }
+        }
     }
 }

@@ -73,6 +73,43 @@ impl Workers<'_> {
         });
     }
 
+    /// As [`for_slices`](Self::for_slices), on two slices of one length.
+    #[doc(hidden)]
+    #[inline]
+    pub fn for_zipped<A: Send, B: Send>(
+        &self,
+        first: &mut [A],
+        second: &mut [B],
+        grain: usize,
+        job: impl Fn(usize, &mut [A], &mut [B]) + Sync,
+    ) {
+        assert_eq!(first.len(), second.len());
+        let others = Parts(second.as_mut_ptr());
+        self.for_slices(first, grain, |start, part| {
+            // SAFETY: the parts of `first` are disjoint, so those of `second` with the same ranges are too.
+            let other = unsafe { std::slice::from_raw_parts_mut(others.at(start), part.len()) };
+            job(start, part, other);
+        });
+    }
+
+    /// As [`for_listed`](Self::for_listed), on the items at the same indices of two slices of one length.
+    #[doc(hidden)]
+    pub fn for_listed_pairs<'o, A: Send, B: Send, O: Default + Send>(
+        &self,
+        (first, second): (&mut [A], &mut [B]),
+        indices: &[u32],
+        grain: usize,
+        outputs: &'o mut Vec<O>,
+        job: impl Fn(u32, &mut A, &mut B, &mut O) + Sync,
+    ) -> &'o mut [O] {
+        assert_eq!(first.len(), second.len());
+        let others = Parts(second.as_mut_ptr());
+        self.for_listed(first, indices, grain, outputs, |index, item, output| {
+            // SAFETY: each index comes once and is within `first`, which is as long as `second`.
+            job(index, item, unsafe { &mut *others.at(index as usize) }, output);
+        })
+    }
+
     /// Calls `job` on each item, with the index of the thread that runs it.
     #[doc(hidden)]
     pub fn for_each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {

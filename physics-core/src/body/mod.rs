@@ -1,0 +1,15 @@
+//! Rigid bodies: how one is described, what is stored of it, and how it is changed.
+
+mod builder;
+mod edit;
+mod inertia;
+mod set;
+mod sleep;
+mod state;
+
+pub use builder::{Body, BodyKind};
+pub use edit::BodyMut;
+pub use inertia::MassSource;
+pub use set::{BodySet, Change};
+pub use sleep::SleepConfig;
+pub use state::{Effort, RigidBody};

@@ -1,0 +1,352 @@
+//! All the bodies of a simulation, and which of them are awake.
+
+use std::ops::{Index, IndexMut};
+
+use super::sleep::Rest;
+use super::state::Drive;
+use super::{Body, BodyKind, BodyMut, Effort, MassSource, RigidBody};
+use crate::arena::Arena;
+use crate::check::Check;
+use crate::id::Id;
+use crate::index_set::IndexSet;
+use crate::math::{offset, rotation_by, turn_of};
+use crate::problem::BodyOutcome;
+use crate::{BodyId, Error, MassProperties, Point, Pose, Result, Rotation, Vector};
+
+/// A body began or ceased to be moved by steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// It may have been removed since.
+    pub body: BodyId,
+    /// Which of the two.
+    pub moving: bool,
+    /// Whether it was waking or falling asleep, and not being added, disabled or the like.
+    pub by_sleep: bool,
+}
+
+/// Rigid bodies under their ids. Fixed and sleeping ones cost a step nothing.
+#[derive(Clone, Debug, Default)]
+pub struct BodySet {
+    bodies: Arena<BodyId, RigidBody>,
+    dynamic: IndexSet,
+    kinematic: IndexSet,
+    changes: Vec<Change>,
+}
+
+impl BodySet {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a body. A dynamic one needs a mass.
+    pub fn insert(&mut self, body: Body) -> Result<BodyId> {
+        self.insert_with(&body, MassProperties::default())
+    }
+
+    /// Takes a body out, and wakes those that fell asleep with it.
+    pub fn remove(&mut self, id: BodyId) -> Result<()> {
+        self.stop(self.index_of(id)?);
+        self.bodies.remove(id).map(drop)
+    }
+
+    /// Reads a body.
+    #[inline]
+    pub fn get(&self, id: BodyId) -> Result<&RigidBody> {
+        self.bodies.get(id)
+    }
+
+    /// Changes a body.
+    pub fn get_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>> {
+        self.index_of(id).map(|_| BodyMut { set: self, id })
+    }
+
+    /// Every body, in an order that depends only on the calls made so far.
+    pub fn iter(&self) -> impl Iterator<Item = (BodyId, &RigidBody)> {
+        self.bodies.iter()
+    }
+
+    /// How many bodies there are.
+    pub fn len(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+    }
+
+    /// Teleports a body, which keeps its velocity. Says whether the pose was a new one.
+    pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<bool> {
+        let check = Check(id);
+        let body = self.bodies.get_mut(id)?;
+        if body.pose() == Pose::new(check.point("position", pose.position)?, check.rotation("rotation", pose.rotation)?)
+        {
+            return Ok(false);
+        }
+        (body.position, body.rotation, body.centre) = (pose.position, pose.rotation, pose.to_world(body.local_centre));
+        self.disturb(id.index());
+        Ok(true)
+    }
+}
+
+#[doc(hidden)]
+impl BodySet {
+    /// Adds a body whose colliders have this mass between them.
+    pub fn insert_with<C>(&mut self, body: &Body<C>, colliders: MassProperties) -> Result<BodyId> {
+        body.validate()?;
+        let mass = body.mass.resolve(colliders, "body")?;
+        require_mass("body", body.kind, mass.is_some())?;
+        let id = self.bodies.insert(RigidBody::new(body, mass));
+        self[id.index()].next_sleeper = id.index();
+        if body.asleep && body.kind == BodyKind::Dynamic {
+            self.put_to_sleep(&[id.index()]);
+        } else {
+            self.start(id.index(), false);
+        }
+        Ok(id)
+    }
+
+    /// Sets what was given of a body's mass and what its colliders have. If that leaves no mass at all, the
+    /// body keeps the one it had. Its material keeps its velocity, though the centre may move.
+    pub fn set_mass(&mut self, id: BodyId, source: MassSource, colliders: MassProperties) -> Result<()> {
+        let body = self.bodies.get_mut(id)?;
+        let mass = source.resolve(colliders, id)?.or(body.seldom.mass);
+        body.seldom.source = source;
+        if std::mem::replace(&mut body.seldom.mass, mass) != mass {
+            self.recentre(id.index());
+            self.disturb(id.index());
+        }
+        Ok(())
+    }
+
+    pub fn set_kind(&mut self, id: BodyId, kind: BodyKind) -> Result<()> {
+        require_mass(id, kind, self.get(id)?.seldom.mass.is_some())?;
+        self.stop(id.index());
+        let body = &mut self[id.index()];
+        (body.kind, body.seldom.drive) = (kind, Drive::Velocity);
+        if kind == BodyKind::Fixed {
+            (body.velocity, body.angular_velocity) = (Vector::zeros(), Vector::zeros());
+        }
+        self.recentre(id.index());
+        self.start(id.index(), false);
+        Ok(())
+    }
+
+    pub fn set_enabled(&mut self, index: u32, enabled: bool) {
+        self.stop(index);
+        self[index].enabled = enabled;
+        self.start(index, false);
+    }
+
+    pub fn set_reach(&mut self, index: u32, reach: f32) {
+        self[index].reach = reach;
+    }
+
+    #[inline]
+    pub fn index_of(&self, id: BodyId) -> Result<u32> {
+        self.bodies.index_of(id)
+    }
+
+    #[inline]
+    pub fn id_at(&self, index: u32) -> BodyId {
+        self.bodies.id_at(index)
+    }
+
+    /// One more than the highest index in use.
+    pub fn places(&self) -> usize {
+        self.bodies.places().len()
+    }
+
+    /// Wakes a body's island, and makes the body start its wait for sleep again.
+    pub fn disturb(&mut self, index: u32) {
+        self[index].rest = Rest::default();
+        self.wake(index);
+    }
+
+    /// Wakes a body and all that fell asleep with it. Says whether it was asleep.
+    pub fn wake(&mut self, index: u32) -> bool {
+        let asleep = self[index].is_asleep();
+        let mut next = index;
+        loop {
+            self.start(next, asleep);
+            next = std::mem::replace(&mut self[next].next_sleeper, next);
+            if next == index {
+                return asleep;
+            }
+        }
+    }
+
+    pub fn wake_all(&mut self) {
+        for index in 0..self.places() as u32 {
+            if self.bodies.places()[index as usize].is_some() {
+                self.disturb(index);
+            }
+        }
+    }
+
+    /// Stops awake dynamic bodies, as one island that wakes together.
+    pub fn put_to_sleep(&mut self, island: &[u32]) {
+        for (&index, &next) in island.iter().zip(island.iter().cycle().skip(1)) {
+            self.mark(index, false, true);
+            let body = &mut self[index];
+            (body.velocity, body.angular_velocity) = (Vector::zeros(), Vector::zeros());
+            (body.rest, body.next_sleeper, body.step_load) = (Rest::default(), next, [Vector::zeros(); 2]);
+        }
+    }
+
+    /// The changes since they were last cleared, oldest first.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    pub fn clear_changes(&mut self) {
+        self.changes.clear();
+    }
+
+    /// Brings the two lists of moving bodies up to date.
+    pub fn refresh_lists(&mut self) {
+        self.dynamic.refresh();
+        self.kinematic.refresh();
+    }
+
+    /// The awake dynamic bodies, in rising order.
+    #[inline]
+    pub fn awake(&self) -> &[u32] {
+        self.dynamic.list()
+    }
+
+    /// The moving kinematic bodies, in rising order.
+    #[inline]
+    pub fn driven(&self) -> &[u32] {
+        self.kinematic.list()
+    }
+
+    /// Gives kinematic bodies the velocity that reaches their target in `step` s, and stops those that have none.
+    pub fn aim_kinematic(&mut self, step: f32) {
+        self.kinematic.refresh();
+        for place in 0..self.driven().len() {
+            let index = self.driven()[place];
+            let body = &mut self[index];
+            let target = match body.seldom.drive {
+                Drive::Velocity => None,
+                Drive::Toward(target) => Some(target),
+                Drive::Arrived => Some(body.pose()),
+            };
+            if let Some(target) = target {
+                body.velocity = offset(body.position, target.position) / step;
+                let turns = target.rotation != body.rotation;
+                let turn = if turns { turn_of(target.rotation * body.rotation.inverse()) } else { Vector::zeros() };
+                body.angular_velocity = turn / step;
+            }
+            if body.is_still() {
+                body.seldom.drive = Drive::Velocity;
+                self.mark(index, false, false);
+            }
+        }
+        self.refresh_lists();
+    }
+
+    /// Carries the kinematic bodies along their paths for `step` s.
+    pub fn advance_kinematic(&mut self, step: f32) {
+        for &index in self.kinematic.list() {
+            let body = &mut self.bodies[index];
+            if let Drive::Toward(target) = body.seldom.drive {
+                body.place_centre(target.position, target.rotation);
+                body.seldom.drive = Drive::Arrived;
+                continue;
+            }
+            let mut rotation = rotation_by(body.angular_velocity * step) * body.rotation;
+            rotation.renormalize_fast();
+            body.place_centre(body.centre + body.velocity.cast() * f64::from(step), rotation);
+        }
+    }
+
+    /// Takes over the result of a solve.
+    #[inline]
+    pub fn commit(&mut self, index: u32, outcome: &BodyOutcome, effort: Effort) {
+        let body = &mut self[index];
+        body.place_centre(body.centre + outcome.travel.cast(), outcome.rotation);
+        (body.velocity, body.angular_velocity, body.effort) = (outcome.velocity, outcome.angular_velocity, effort);
+        if body.loaded {
+            body.step_load = [Vector::zeros(); 2];
+            body.loaded = body.constant_load != body.step_load;
+        }
+    }
+
+    /// Moves a body without waking anything, as continuous collision does within a step.
+    pub fn place_centre(&mut self, index: u32, centre: Point, rotation: Rotation) {
+        self[index].place_centre(centre, rotation);
+    }
+
+    /// Sets a body's velocities without waking anything.
+    pub fn set_motion(&mut self, index: u32, velocity: Vector, angular_velocity: Vector) {
+        let body = &mut self[index];
+        (body.velocity, body.angular_velocity) = (velocity, angular_velocity);
+    }
+
+    fn recentre(&mut self, index: u32) {
+        let body = &mut self[index];
+        let before = body.centre;
+        body.refresh_mass();
+        body.velocity += body.angular_velocity.cross(&offset(before, body.centre));
+    }
+
+    fn start(&mut self, index: u32, by_sleep: bool) {
+        let body = &self[index];
+        let can_move = match body.kind {
+            BodyKind::Dynamic => true,
+            BodyKind::Kinematic => !body.is_still() || body.seldom.drive != Drive::Velocity,
+            BodyKind::Fixed => false,
+        };
+        if body.enabled && can_move {
+            self.mark(index, true, by_sleep);
+        }
+    }
+
+    /// Takes a body out of its sleeping island, and out of the lists.
+    fn stop(&mut self, index: u32) {
+        self.wake(index);
+        self.mark(index, false, false);
+        self[index].rest = Rest::default();
+    }
+
+    fn mark(&mut self, index: u32, moving: bool, by_sleep: bool) {
+        let body = &mut self.bodies[index];
+        if std::mem::replace(&mut body.awake, moving) != moving {
+            let list = if body.kind == BodyKind::Dynamic { &mut self.dynamic } else { &mut self.kinematic };
+            list.set(index, moving);
+            self.changes.push(Change { body: self.id_at(index), moving, by_sleep });
+        }
+    }
+}
+
+fn require_mass(item: impl std::fmt::Display, kind: BodyKind, has_mass: bool) -> Result<()> {
+    if kind == BodyKind::Dynamic && !has_mass {
+        return Err(Error::invalid(
+            item,
+            "mass",
+            0,
+            "above zero for a dynamic body: give it a mass or a solid collider",
+        ));
+    }
+    Ok(())
+}
+
+#[doc(hidden)]
+impl Index<u32> for BodySet {
+    type Output = RigidBody;
+
+    #[inline]
+    fn index(&self, index: u32) -> &RigidBody {
+        &self.bodies[index]
+    }
+}
+
+#[doc(hidden)]
+impl IndexMut<u32> for BodySet {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut RigidBody {
+        &mut self.bodies[index]
+    }
+}

@@ -1,0 +1,187 @@
+//! The bodies of a batch, and the integrators that every solver borrows.
+
+use std::ops::Range;
+
+use nalgebra::Quaternion;
+
+use super::forces::Forces;
+use super::rotation::SpinBlock;
+use super::{Members, Sources, quad, vector};
+use crate::lanes::prelude::*;
+use crate::{Rotation, Vector, Workers};
+
+/// A linear and an angular part: a velocity, an acceleration or a small displacement.
+pub type Twist = [Quad; 2];
+
+/// The fewest bodies that are worth handing to another thread.
+const GRAIN: usize = 1024;
+const IDENTITY: Quad = [0.0, 0.0, 0.0, 1.0];
+
+/// Bodies by slot. Every array is padded to whole blocks with bodies that do nothing.
+///
+/// Positions are displacements since the start of the step, because gravity moves a body by less in a substep
+/// than an `f32` world position can show.
+#[derive(Default)]
+pub struct SolverBodies {
+    /// The slots of the dynamic bodies.
+    pub movable: Range<usize>,
+    /// In m/s and rad/s.
+    pub velocity: Vec<Twist>,
+    /// The integral of the velocity since the start of the step, in m and rad.
+    pub shift: Vec<Twist>,
+    /// As x, y, z and w.
+    pub rotation: Vec<[Quad; 1]>,
+    /// The inverse mass along each axis, then the inverse inertia's diagonal, then the entries beside it.
+    /// The part after the inverse mass is the [`share`](super::Ends::share) of the body that each constraint meets.
+    pub mass: Vec<[Quad; 3]>,
+    /// From everything but the constraints, in m/s² and rad/s².
+    pub acceleration: Vec<Twist>,
+    pub(super) spins: Vec<SpinBlock>,
+    pub(super) forces: Forces,
+}
+
+/// Where a solve has left a body.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyOutcome {
+    /// Of the centre of mass, in m.
+    pub travel: Vector,
+    /// The integral of the spin, in rad.
+    pub turn: Vector,
+    /// At the end of the step.
+    pub rotation: Rotation,
+    /// In m/s.
+    pub velocity: Vector,
+    /// In rad/s.
+    pub angular_velocity: Vector,
+}
+
+impl SolverBodies {
+    pub(super) fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
+        let first = 1 + members.drivers.len();
+        self.movable = first..first + members.bodies.len();
+        let len = self.movable.end.next_multiple_of(BLOCK);
+        refill(&mut self.velocity, len, Twist::default());
+        refill(&mut self.shift, len, Twist::default());
+        refill(&mut self.acceleration, len, Twist::default());
+        refill(&mut self.rotation, len, [IDENTITY]);
+        refill(&mut self.mass, len, [[0.0, 0.0, 0.0, 1.0], [0.0; 4], [0.0; 4]]);
+        refill(&mut self.spins, len / BLOCK, SpinBlock::default());
+        self.forces.clear();
+        for (slot, &index) in (1..).zip(members.drivers.iter().chain(&members.bodies)) {
+            let body = &sources.bodies[index];
+            self.velocity[slot] = [quad(body.velocity, 0.0), quad(body.angular_velocity, 0.0)];
+            self.rotation[slot] = [body.rotation.coords.into()];
+            if slot >= first {
+                self.mass[slot][0] = quad(body.factors[0] * body.inverse_mass, 1.0);
+                self.acceleration[slot][0] = quad(body.acceleration(sources.surroundings.gravity), 0.0);
+                self.spins[slot / BLOCK].seat(slot % BLOCK, body);
+                self.forces.add(slot, body, &sources.surroundings);
+            }
+        }
+        self.refresh_inertia(true, workers);
+        self.refresh_forces(sources.surroundings.fields, sources.surroundings.time);
+    }
+
+    pub(super) fn unload(&self, outcomes: &mut Vec<BodyOutcome>) {
+        outcomes.clear();
+        outcomes.extend(self.movable.clone().map(|slot| BodyOutcome {
+            travel: vector(self.shift[slot][0]),
+            turn: vector(self.shift[slot][1]),
+            rotation: Rotation::new_unchecked(Quaternion::from(self.rotation[slot][0])),
+            velocity: vector(self.velocity[slot][0]),
+            angular_velocity: vector(self.velocity[slot][1]),
+        }));
+        for &slot in &self.forces.poisoned {
+            outcomes[slot - self.movable.start].velocity.x = f32::NAN;
+        }
+    }
+
+    /// Makes `records` a zero twist for each slot.
+    pub fn zeroed(&self, records: &mut Vec<Twist>) {
+        refill(records, self.velocity.len(), Twist::default());
+    }
+
+    /// Lends the velocities to a sweep.
+    pub fn velocities(&mut self) -> Shared<'_, 2> {
+        Shared::new(&mut self.velocity, self.movable.start)
+    }
+
+    /// Adds `time` seconds of the accelerations to the velocities.
+    pub fn kick(&mut self, time: f32, workers: &Workers<'_>) {
+        Self::add_scaled(&mut self.velocity, &self.acceleration, time, workers);
+    }
+
+    /// `to += from · scale`, for every slot.
+    pub fn add_scaled(to: &mut [Twist], from: &[Twist], scale: f32, workers: &Workers<'_>) {
+        let simd = workers.simd();
+        workers.for_slices(to, 4 * GRAIN, |first, to| {
+            let (to, from) = (to.as_flattened_mut().as_flattened_mut(), from[first..].as_flattened().as_flattened());
+            in_lanes!(simd, _token => {
+                for (to, from) in to.iter_mut().zip(from) {
+                    *to += from * scale;
+                }
+            });
+        });
+    }
+
+    /// Moves and turns the bodies for `time` seconds. Turning keeps their angular momentum.
+    pub(super) fn advance(&mut self, time: f32, needs_inertia: bool, workers: &Workers<'_>) {
+        Self::add_scaled(&mut self.shift, &self.velocity, time, workers);
+        let (simd, spins) = (workers.simd(), &self.spins);
+        let (velocity, rotation) = (self.velocity.as_chunks_mut().0, self.rotation.as_chunks_mut().0);
+        workers.for_zipped(velocity, rotation, GRAIN / BLOCK / 2, |first, velocity, rotation| {
+            in_lanes!(simd, token => {
+                for ((spin, velocity), rotation) in spins[first..].iter().zip(velocity.iter_mut()).zip(rotation.iter_mut()) {
+                    for lanes in Lanes::covering(token, BLOCK) {
+                        spin.turn(lanes, velocity, rotation, time);
+                    }
+                }
+            });
+        });
+        if needs_inertia || self.forces.has_torques() {
+            self.refresh_inertia(false, workers);
+        }
+    }
+
+    /// Moves and turns each body by a twist, and leaves its velocity as it is.
+    pub fn displace(&mut self, by: &[Twist], workers: &Workers<'_>) {
+        Self::add_scaled(&mut self.shift, by, 1.0, workers);
+        let (simd, by) = (workers.simd(), by.as_chunks::<BLOCK>().0);
+        workers.for_slices(self.rotation.as_chunks_mut::<BLOCK>().0, GRAIN / BLOCK, |first, rotation| {
+            in_lanes!(simd, token => {
+                for (rotation, by) in rotation.iter_mut().zip(&by[first..]) {
+                    for lanes in Lanes::covering(token, BLOCK) {
+                        super::rotation::turn_by(lanes, rotation, by);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Turns the inverse inertias into the world's axes. Those that are the same about every axis only need it once.
+    fn refresh_inertia(&mut self, all: bool, workers: &Workers<'_>) {
+        let (simd, spins, rotation) = (workers.simd(), &self.spins, self.rotation.as_chunks().0);
+        workers.for_slices(self.mass.as_chunks_mut().0, GRAIN / BLOCK, |first, mass| {
+            in_lanes!(simd, token => {
+                for ((mass, spin), rotation) in mass.iter_mut().zip(&spins[first..]).zip(&rotation[first..]) {
+                    for lanes in Lanes::covering(token, if all || spin.lopsided { BLOCK } else { 0 }) {
+                        spin.write_inertia(lanes, rotation, mass);
+                    }
+                }
+            });
+        });
+    }
+
+    /// The change of velocity that a linear and an angular impulse make.
+    #[inline]
+    pub fn response(&self, slot: usize, linear: Vector, angular: Vector) -> [Vector; 2] {
+        let [mass, [xx, yy, zz, _], [xy, xz, yz, _]] = self.mass[slot];
+        let rows = [Vector::new(xx, xy, xz), Vector::new(xy, yy, yz), Vector::new(xz, yz, zz)];
+        [linear.component_mul(&vector(mass)), Vector::from(rows.map(|row| row.dot(&angular)))]
+    }
+}
+
+fn refill<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
+    items.clear();
+    items.resize(len, value);
+}

@@ -1,0 +1,141 @@
+//! The two bodies of each constraint in a block.
+
+use crate::colour::Seats;
+use crate::lanes::prelude::*;
+
+/// Who is at each end of a block's constraints, and how they answer an impulse.
+#[derive(Clone, Default)]
+pub struct Ends {
+    /// The constraints and their bodies' slots.
+    pub seats: Seats,
+    /// Whether every first body is the fixed frame, so that half of the work can be left out.
+    pub grounded: bool,
+    /// Along each of the world's axes, in 1/kg.
+    pub inverse_mass: [[Column; 3]; 2],
+    /// In the world's axes, in 1/(kg m²).
+    pub inverse_inertia: [[Column; 6]; 2],
+    /// The share of each body that these masses are of: 1, unless a solver has split the bodies.
+    pub share: [Column; 2],
+}
+
+/// A twist of each of the two bodies.
+#[derive(Clone, Copy)]
+pub struct Motion<S: Token> {
+    /// Of the centres of mass.
+    pub linear: [V3<S>; 2],
+    /// About them.
+    pub angular: [V3<S>; 2],
+}
+
+/// An impulse and a moment about some point.
+#[derive(Clone, Copy)]
+pub struct Wrench<S: Token> {
+    /// In N s.
+    pub linear: V3<S>,
+    /// In N m s.
+    pub angular: V3<S>,
+}
+
+impl Ends {
+    /// Notes whether the block is grounded, once its seats are filled.
+    #[inline]
+    pub fn inspect(&mut self) {
+        self.grounded = (0..BLOCK).fold(0, |any, lane| any | self.seats.slots[0].get(lane)) == 0;
+    }
+
+    /// Copies the bodies' masses in.
+    #[inline(always)]
+    pub fn weigh<S: Token>(&mut self, lanes: Lanes<S>, mass: Shared<'_, 3>) {
+        for side in 0..2 {
+            let slots = &self.seats.slots[side];
+            let linear = mass.read(lanes, slots, 0);
+            let inertia = Sym3::<S>::new(V3::of(mass.read(lanes, slots, 1)), V3::of(mass.read(lanes, slots, 2)));
+            let parts = lanes.splat(1.0) / linear[3];
+            lanes.store_all(&mut self.inverse_mass[side], V3::<S>::of(linear).scaled(parts).0);
+            lanes.store_all(&mut self.inverse_inertia[side], inertia.scaled(parts).0);
+            lanes.store(&mut self.share[side], linear[3]);
+        }
+    }
+
+    /// What a change of the shares that these constraints hold does to the whole bodies.
+    #[inline(always)]
+    pub fn on_whole<S: Token>(&self, lanes: Lanes<S>, Motion { linear, angular }: Motion<S>) -> Motion<S> {
+        let [first, second] = lanes.load_all(&self.share);
+        Motion {
+            linear: [linear[0].scaled(first), linear[1].scaled(second)],
+            angular: [angular[0].scaled(first), angular[1].scaled(second)],
+        }
+    }
+
+    /// The bodies' twists in `records`.
+    #[inline(always)]
+    pub fn read<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 2>) -> Motion<S> {
+        let [first, second] = &self.seats.slots;
+        let (linear, angular) = match self.grounded {
+            true => (lanes.zeros(), lanes.zeros()),
+            false => (V3::of(records.read(lanes, first, 0)), V3::of(records.read(lanes, first, 1))),
+        };
+        Motion {
+            linear: [linear, V3::of(records.read(lanes, second, 0))],
+            angular: [angular, V3::of(records.read(lanes, second, 1))],
+        }
+    }
+
+    /// Writes the bodies' twists back.
+    #[inline(always)]
+    pub fn write<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 2>, motion: Motion<S>) {
+        let ([first, second], zero) = (&self.seats.slots, lanes.splat(0.0));
+        if !self.grounded {
+            records.write(lanes, first, [motion.linear[0].and(zero), motion.angular[0].and(zero)]);
+        }
+        records.write(lanes, second, [motion.linear[1].and(zero), motion.angular[1].and(zero)]);
+    }
+
+    /// The change of one body's velocity from an impulse and a moment about its centre of mass.
+    #[inline(always)]
+    pub fn response<S: Token>(&self, lanes: Lanes<S>, side: usize, linear: V3<S>, angular: V3<S>) -> (V3<S>, V3<S>) {
+        (linear.times(lanes.v3(&self.inverse_mass[side])), lanes.sym3(&self.inverse_inertia[side]) * angular)
+    }
+
+    /// Gives `wrench` to the second body and takes it from the first, at the ends of their `arms`.
+    #[inline(always)]
+    pub fn apply<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, arms: &[[Column; 3]; 2], wrench: Wrench<S>) {
+        let Wrench { linear, angular } = wrench;
+        if !self.grounded {
+            let change = self.response(lanes, 0, linear, lanes.v3(&arms[0]).cross(linear) + angular);
+            motion.linear[0] -= change.0;
+            motion.angular[0] -= change.1;
+        }
+        let change = self.response(lanes, 1, linear, lanes.v3(&arms[1]).cross(linear) + angular);
+        motion.linear[1] += change.0;
+        motion.angular[1] += change.1;
+    }
+}
+
+impl<S: Token> Motion<S> {
+    /// Both bodies at rest.
+    #[inline(always)]
+    pub fn zero(lanes: Lanes<S>) -> Self {
+        Self { linear: [lanes.zeros(); 2], angular: [lanes.zeros(); 2] }
+    }
+
+    /// The second body's motion against the first's at the ends of their `arms`: linear, then angular.
+    #[inline(always)]
+    pub fn relative(&self, lanes: Lanes<S>, arms: &[[Column; 3]; 2]) -> (V3<S>, V3<S>) {
+        let first = self.linear[0] + self.angular[0].cross(lanes.v3(&arms[0]));
+        let second = self.linear[1] + self.angular[1].cross(lanes.v3(&arms[1]));
+        (second - first, self.angular[1] - self.angular[0])
+    }
+
+    /// `self + other · scale`.
+    #[inline(always)]
+    pub fn plus(self, other: Self, scale: Wide<S>) -> Self {
+        Self {
+            linear: [self.linear[0] + other.linear[0].scaled(scale), self.linear[1] + other.linear[1].scaled(scale)],
+            angular: [
+                self.angular[0] + other.angular[0].scaled(scale),
+                self.angular[1] + other.angular[1].scaled(scale),
+            ],
+        }
+    }
+}

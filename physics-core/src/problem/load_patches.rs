@@ -1,0 +1,171 @@
+//! Moving contact patches into the lanes and their results out.
+
+use super::{Layouts, Members, PatchBlock, Sources, quad};
+use crate::Workers;
+use crate::colour::Item;
+use crate::contact::{NO_POINT, Patch, PatchLink, PatchState, Surface};
+use crate::lanes::prelude::*;
+
+/// A point that opens faster than this many m/s carries no load, whatever it carried in the last step.
+const PARTING: f32 = 0.25;
+/// A patch that slides slower than this many m/s has its static friction.
+const STICKING: f32 = 0.01;
+
+impl Layouts {
+    pub(super) fn load_patches(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
+        self.items.clear();
+        self.items.extend(members.patches.iter().map(|link| Item {
+            slots: [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)],
+            class: link.class.into(),
+        }));
+        self.patches.arrange(&self.items, self.bodies.movable.clone(), PatchLink::CLASSES, true);
+
+        let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
+        let (simd, nothing) = (workers.simd(), Patch::default());
+        self.patches.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut() {
+                    let mut patches = [&nothing; BLOCK];
+                    (block.points_used, block.rich, block.bouncy) = (0, false, false);
+                    for (patch, &item) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]) {
+                        let link = members.patches[item as usize];
+                        *patch = &sources.contacts[link.contact as usize][usize::from(link.patch)];
+                        block.points_used = block.points_used.max(patch.len.into());
+                        block.rich |= patch.surface.is_some();
+                        block.bouncy |= link.bouncy;
+                    }
+                    block.ends.inspect();
+                    if block.rich {
+                        block.load_surfaces(&patches);
+                    }
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.load(lanes, &patches);
+                        block.weigh(lanes, mass);
+                        block.review(lanes, &patches, velocity);
+                    }
+                }
+            });
+        });
+    }
+
+    pub(super) fn unload_patches(
+        &self,
+        outcomes: &mut Vec<([u32; BLOCK], [PatchState; BLOCK])>,
+        workers: &Workers<'_>,
+    ) {
+        let (blocks, shift) = (self.patches.blocks(), Shared::reading(&self.bodies.shift));
+        let (simd, rate) = (workers.simd(), self.clock.substep.recip());
+        outcomes.resize_with(blocks.len(), Default::default);
+        workers.for_slices(outcomes, 8, |first, outcomes| {
+            in_lanes!(simd, token => {
+                for (block, (items, states)) in blocks[first..].iter().zip(outcomes.iter_mut()) {
+                    *items = block.ends.seats.items;
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.unload(lanes, shift, rate, states);
+                    }
+                }
+            });
+        });
+    }
+}
+
+impl PatchBlock {
+    #[inline(always)]
+    fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
+        macro_rules! gather {
+            ($patch:ident => $quad:expr) => {
+                lanes.gather(
+                    #[inline(always)]
+                    |lane| {
+                        let $patch = patches[lane];
+                        $quad
+                    },
+                )
+            };
+        }
+        lanes.store_split(&mut self.normal, &mut self.friction, gather!(p => quad(p.normal, p.friction)));
+        lanes.store_split(&mut self.arms[0], &mut self.restitution, gather!(p => quad(p.first_arm, p.restitution)));
+        lanes.store_split(&mut self.arms[1], &mut self.tolerance, gather!(p => quad(p.second_arm, p.tolerance)));
+        lanes.store_split(&mut self.tangent, &mut self.radius, gather!(p => quad(p.tangent, p.radius)));
+        lanes.store_all(&mut self.friction_impulse, V3::<S>::of(gather!(p => p.state.friction)).0);
+        lanes.store_all(&mut self.slip, V3::<S>::of(gather!(p => p.state.slip)).0);
+        lanes.store_all(&mut self.opened, lanes.zeros().0);
+        lanes.store_all(&mut self.total, lanes.zeros().0);
+        let (along, across) = (gather!(p => p.places[0]), gather!(p => p.places[1]));
+        let (gaps, forces) = (gather!(p => p.state.gaps), gather!(p => p.state.forces));
+        for (index, point) in self.points.iter_mut().enumerate().take(self.points_used) {
+            lanes.store_all(&mut point.place, [along[index], across[index]]);
+            lanes.store(&mut point.gap, gaps[index]);
+            lanes.store(&mut point.impulse, forces[index]);
+        }
+    }
+
+    fn load_surfaces(&mut self, patches: &[&Patch; BLOCK]) {
+        let block = self.surface.get_or_insert_default();
+        for (lane, patch) in patches.iter().enumerate() {
+            let surface = patch.surface.as_deref().copied().unwrap_or(Surface::plain(patch.friction));
+            let put = |columns: &mut [Column], values: &[f32]| {
+                columns.iter_mut().zip(values).for_each(|(column, &value)| column.0[lane] = value);
+            };
+            put(&mut block.friction_scale, &surface.friction_scale);
+            put(&mut block.velocity, &surface.velocity);
+            put(&mut block.levers, &[surface.rolling_friction, surface.spinning_friction]);
+            put(&mut block.resistance, &patch.state.resistance);
+            put(&mut block.law, &[surface.law.error, surface.law.speed, surface.law.force]);
+        }
+    }
+
+    /// Checks what was stored against the velocities, which the user may have changed since.
+    #[inline(always)]
+    fn review<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK], velocity: Shared<'_, 2>) {
+        let (axes, relative) = (self.axes(lanes), self.relative(lanes, velocity));
+        let (opening, mut load) = (axes.opening(relative), lanes.splat(0.0));
+        for point in &mut self.points[..self.points_used.min(4)] {
+            let stays = point.at(lanes, opening).simd_lt(lanes.splat(PARTING));
+            let force = lanes.only(stays, lanes.load(&point.impulse));
+            lanes.store(&mut point.impulse, force);
+            load += force;
+        }
+        let friction = lanes.v3(&self.friction_impulse).or(load.simd_gt(lanes.splat(0.0)), lanes.zeros());
+        lanes.store_all(&mut self.friction_impulse, friction.0);
+
+        if let Some(surface) = self.surface() {
+            let [along, across] = lanes.load_all(&surface.velocity);
+            let sliding = axes.sliding(relative, lanes.load(&self.radius)) - V3([along, across, lanes.splat(0.0)]);
+            let sticking = Wide::<S>::from_fn(lanes.token, |lane| {
+                let patch = patches[lanes.first() + lane];
+                patch.surface.as_ref().map_or(patch.friction, |surface| surface.static_friction)
+            });
+            let friction = sliding.norm().simd_lt(lanes.splat(STICKING)).select(sticking, lanes.load(&self.friction));
+            lanes.store(&mut self.friction, friction);
+        }
+    }
+
+    #[inline(always)]
+    fn unload<S: Token>(&self, lanes: Lanes<S>, shift: Shared<'_, 2>, rate: f32, states: &mut [PatchState; BLOCK]) {
+        /// An overlap that shrinks by less than this share in a step is held by a load, not being pushed out.
+        const RECOVERY: f32 = 0.95;
+        let (zero, opened) = (lanes.splat(0.0), self.axes(lanes).opening(self.relative(lanes, shift)));
+        let (mut gaps, mut forces, mut overlap) = ([lanes.splat(NO_POINT); 4], [zero; 4], zero);
+        for (index, point) in self.points.iter().enumerate().take(self.points_used) {
+            let before = lanes.load(&point.gap);
+            gaps[index] = before + point.at(lanes, opened);
+            forces[index] = lanes.load(&point.impulse) * rate;
+            overlap = lanes.max(lanes.only(gaps[index].simd_lt(before * RECOVERY), -gaps[index]), overlap);
+        }
+        let mut resistance = lanes.zeros();
+        if let Some(surface) = self.surface() {
+            resistance = lanes.v3(&surface.resistance).scaled(lanes.splat(rate));
+            overlap = lanes.only(lanes.load(&surface.law[2]).simd_eq(zero), overlap);
+        }
+        let impulse = lanes.v3(&self.total).and(overlap * lanes.inverse(lanes.load(&self.tolerance)));
+        let friction = lanes.v3(&self.friction_impulse).scaled(lanes.splat(rate));
+        macro_rules! scatter {
+            ($($field:ident = $values:expr),*) => {$(
+                lanes.scatter($values, #[inline(always)] |lane, quad| states[lane].$field = quad);
+            )*};
+        }
+        scatter!(gaps = gaps, forces = forces, friction = friction.and(zero), impulse = impulse);
+        scatter!(slip = lanes.v3(&self.slip).and(zero), resistance = resistance.and(zero));
+    }
+}

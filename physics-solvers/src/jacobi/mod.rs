@@ -1,0 +1,188 @@
+//! Projected Jacobi: every constraint reads the same velocities, so their order does not matter.
+//!
+//! A body with `n` constraints is split into `n` shares, one for each to push on, and the shares' velocities are
+//! then averaged (Tonge et al. 2012). That bounds the system from above, so the iteration cannot overshoot. It is
+//! slow by itself, so each constraint also carries Nesterov momentum, which it drops when a step turns against it.
+//!
+//! The colours only keep two threads from adding to one body at once. No constraint sees another's result.
+
+mod momentum;
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Ends, Layouts, Motion, Wrench};
+use physics_core::{Result, Workers};
+
+use crate::rows::{Aim, Largest, contact, each_register, joint};
+use crate::{Problem, Report, Solver, SolverConfig, impact};
+
+pub const SETTINGS: &[&str] = &["momentum", "joint_iterations"];
+
+const SUBSTEPS: u32 = 4;
+const ITERATIONS: u32 = 6;
+/// The frequency of the rigid rows as a share of the substep rate. A share of a body is lighter than the body, and
+/// yields more, so they are stiffer than under `pgs`.
+const CONTACT_RATE: f32 = 0.25;
+const CONTACT_DAMPING: f32 = 10.0;
+const JOINT_RATE: f32 = 0.5;
+const JOINT_DAMPING: f32 = 4.0;
+
+#[derive(Clone)]
+pub struct Jacobi {
+    iterations: u32,
+    joint_iterations: u32,
+    momentum: bool,
+}
+
+impl Jacobi {
+    pub fn new(config: &SolverConfig) -> Result<Self> {
+        let iterations = config.iteration_count().unwrap_or(ITERATIONS);
+        let joint_iterations = config.count("joint_iterations", 10_000)?.unwrap_or(iterations).max(1);
+        Ok(Self { iterations, joint_iterations, momentum: config.flag("momentum")?.unwrap_or(true) })
+    }
+
+    /// Iterates toward `aims`, for contacts and for joints. Returns the number of sweeps and the residual.
+    fn iterate(&self, problem: &mut Problem<'_>, aims: [Aim; 2], workers: &Workers<'_>) -> (u32, f32) {
+        let (Layouts { bodies, patches, joints, .. }, [old, _]) = (&mut *problem.layouts, &mut problem.scratch.twists);
+        let (simd, usual) = (workers.simd(), self.joint_iterations);
+        let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
+        let mut residual = 0.0;
+        for round in 0..rounds {
+            old.clone_from(&bodies.velocity);
+            let (old, new, largest) = (Shared::reading(old), bodies.velocities(), Largest::default());
+            joints.sweep(workers, |blocks| {
+                each_register!(simd, blocks => largest, |lanes, block| {
+                    let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
+                    if round < sweeps {
+                        let mut change = Motion::zero(lanes);
+                        let start = momentum::of_joint(lanes, block);
+                        block.apply_held(lanes, &mut change, -1.0);
+                        residual = joint::project(lanes, block, &mut block.ends.read(lanes, old), aims[1]);
+                        momentum::carry_joint(lanes, block, start, self.carry(round, sweeps));
+                        block.apply_held(lanes, &mut change, 1.0);
+                        add(lanes, &block.ends, new, change);
+                    }
+                    residual
+                });
+            });
+            if round < self.iterations {
+                patches.sweep(workers, |blocks| {
+                    each_register!(simd, blocks => largest, |lanes, block| {
+                        let (axes, mut change) = (block.axes(lanes), Motion::zero(lanes));
+                        let (before, start) = (block.held(lanes, &axes), momentum::of_patch(lanes, block));
+                        let residual = contact::project(lanes, block, &mut block.ends.read(lanes, old), aims[0]);
+                        momentum::carry_patch(lanes, block, start, self.carry(round, self.iterations));
+                        let after = block.held(lanes, &axes);
+                        let gained = Wrench { linear: after.linear - before.linear, angular: after.angular - before.angular };
+                        block.apply(lanes, &mut change, gained);
+                        add(lanes, &block.ends, new, change);
+                        residual
+                    });
+                });
+            }
+            residual = largest.get();
+        }
+        (rounds, residual)
+    }
+
+    /// Nesterov's share of the last step that is taken again. The last round takes none, so that it ends in bounds.
+    fn carry(&self, round: u32, rounds: u32) -> f32 {
+        if self.momentum && round + 1 < rounds { round as f32 / (round + 3) as f32 } else { 0.0 }
+    }
+}
+
+impl Solver for Jacobi {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        let substeps = problem.substeps(SUBSTEPS);
+        let substep = problem.cut(substeps, workers);
+        let push = [
+            Aim { friction: true, ..Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING) },
+            Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING),
+        ];
+        let mut report = Report::new(substeps, 0, 0.0);
+        for index in 0..substeps {
+            let (halves, last) = (if index == 0 { 1 } else { 2 }, index + 1 == substeps);
+            if problem.bouncy || index == 0 {
+                // A blow passes from body to body, and meets each whole.
+                if index > 0 {
+                    split_bodies(problem.layouts, false, workers);
+                }
+                impact::bounce(problem, halves, workers);
+                split_bodies(problem.layouts, true, workers);
+            }
+            if index == 0 {
+                problem.layouts.refresh_joints(false, workers);
+            }
+            kick(problem, halves, if index == 0 { -0.5 } else { 0.0 }, workers);
+            report.sweeps += self.iterate(problem, push, workers).0;
+
+            problem.advance(workers);
+            problem.layouts.refresh_joints(true, workers);
+            measure(problem.layouts, workers);
+            if last {
+                kick(problem, 1, 0.5, workers);
+            }
+            let (sweeps, residual) = self.iterate(problem, [Aim::relax(substep, last); 2], workers);
+            (report.sweeps, report.residual) = (report.sweeps + sweeps, residual);
+            count(problem.layouts, workers);
+        }
+        Ok(report)
+    }
+
+    fn follows_effort(&self) -> bool {
+        true
+    }
+}
+
+/// Gives each constraint an equal share of each of its bodies, or the whole of it.
+fn split_bodies(Layouts { bodies, patches, joints, .. }: &mut Layouts, split: bool, workers: &Workers<'_>) {
+    bodies.mass.iter_mut().for_each(|mass| mass[0][3] = 0.0);
+    let ends = patches.blocks().iter().map(|block| &block.ends).chain(joints.blocks().iter().map(|block| &block.ends));
+    for seats in ends.map(|ends| &ends.seats).filter(|_| split) {
+        (0..seats.len).for_each(|lane| seats.slots.iter().for_each(|slots| bodies.mass[slots.get(lane)][0][3] += 1.0));
+    }
+    bodies.mass.iter_mut().for_each(|mass| mass[0][3] = mass[0][3].max(1.0).recip());
+    let (simd, mass) = (workers.simd(), Shared::reading(&bodies.mass));
+    patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.weigh(lanes, mass)));
+}
+
+/// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold. The totals
+/// get a whole substep of the latter later, and `uncounted` of them now.
+fn kick(problem: &mut Problem<'_>, halves: u32, uncounted: f32, workers: &Workers<'_>) {
+    let (simd, share) = (workers.simd(), halves as f32 / 2.0);
+    problem.kick(halves, workers, |problem| {
+        let velocity = problem.layouts.bodies.velocities();
+        problem.layouts.joints.sweep(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| {
+                let mut change = Motion::zero(lanes);
+                block.apply_held(lanes, &mut change, share);
+                add(lanes, &block.ends, velocity, change);
+                block.count(lanes, uncounted);
+            });
+        });
+        problem.layouts.patches.sweep(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| {
+                let mut change = Motion::zero(lanes);
+                block.apply(lanes, &mut change, block.held(lanes, &block.axes(lanes)));
+                add(lanes, &block.ends, velocity, Motion::zero(lanes).plus(change, lanes.splat(share)));
+                contact::count(lanes, block, uncounted);
+            });
+        });
+    });
+}
+
+fn measure(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) {
+    let (simd, shift) = (workers.simd(), Shared::reading(&bodies.shift));
+    patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| contact::measure(lanes, block, shift)));
+}
+
+fn count(Layouts { patches, joints, .. }: &mut Layouts, workers: &Workers<'_>) {
+    let simd = workers.simd();
+    joints.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.count(lanes, 1.0)));
+    patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| contact::count(lanes, block, 1.0)));
+}
+
+/// Adds a change of the bodies' shares to the whole bodies.
+#[inline(always)]
+fn add<S: Token>(lanes: Lanes<S>, ends: &Ends, velocity: Shared<'_, 2>, change: Motion<S>) {
+    ends.write(lanes, velocity, ends.read(lanes, velocity).plus(ends.on_whole(lanes, change), lanes.splat(1.0)));
+}

@@ -1,0 +1,28 @@
+//! Constraint solvers that can be swapped by configuration.
+
+mod config;
+#[cfg(any(feature = "pgs", feature = "jacobi", feature = "xpbd"))]
+mod impact;
+#[cfg(feature = "jacobi")]
+mod jacobi;
+#[cfg(feature = "pgs")]
+mod pgs;
+mod problem;
+mod registry;
+mod rows;
+mod solver;
+mod stepper;
+#[cfg(feature = "xpbd")]
+mod xpbd;
+
+pub use config::{Setting, SolverConfig, Substeps};
+pub use problem::Problem;
+pub use registry::{register_solver, solver_names, solver_settings};
+pub use solver::{Report, Solver};
+pub use stepper::{HardIsland, SolveStats};
+
+/// Plumbing that the engine's crates share. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::stepper::{Constraints, RUNAWAY, Stepper};
+}

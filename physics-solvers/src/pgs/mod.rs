@@ -1,0 +1,111 @@
+//! Projected Gauss-Seidel: sequential impulses, warm started and substepped.
+//!
+//! Each constraint is solved against the velocities that the ones before it have left. The forces of the last
+//! substep are applied first, so a sweep only has to find what has changed.
+//!
+//! Velocities are leapfrogged: the first substep gets half a kick of forces, and the other half comes at the end.
+//! That makes free flight and steady sliding exact, at no cost.
+
+mod split;
+mod sweeps;
+
+use physics_core::{Result, Workers};
+
+use crate::rows::Aim;
+use crate::{Problem, Report, Solver, SolverConfig, impact};
+use sweeps::Sweeps;
+
+pub const SETTINGS: &[&str] = &["stabilization", "warm_start", "joint_iterations", "direct"];
+
+const SUBSTEPS: u32 = 4;
+/// The contacts' frequency as a share of the substep rate. Past an eighth, stacks shake for ever.
+const CONTACT_RATE: f32 = 0.125;
+/// Heavy damping lets bodies out of an overlap without a bounce.
+const CONTACT_DAMPING: f32 = 10.0;
+/// The same for joints. All four are Box3D's values.
+const JOINT_RATE: f32 = 0.25;
+const JOINT_DAMPING: f32 = 2.0;
+/// The share of an error that Baumgarte's method and the split impulse take out in a substep.
+const ERROR_SHARE: f32 = 0.2;
+
+/// How errors of position are taken out.
+#[derive(Clone, Copy, PartialEq)]
+enum Stabilization {
+    /// By a stiff, damped spring before the move. A second sweep after the move removes the speed that it added.
+    Soft,
+    /// By push velocities of their own, which move the bodies and are then thrown away.
+    SplitImpulse,
+    /// By a target speed, which stays in the velocities.
+    Baumgarte,
+}
+
+#[derive(Clone)]
+pub struct Pgs {
+    stabilization: Stabilization,
+    warm_start: bool,
+    iterations: u32,
+    joint_iterations: u32,
+    direct: bool,
+}
+
+impl Pgs {
+    pub fn new(config: &SolverConfig) -> Result<Self> {
+        use Stabilization::{Baumgarte, Soft, SplitImpulse};
+        let choice = config.choice("stabilization", &["soft", "split-impulse", "baumgarte"])?;
+        let stabilization = [Soft, SplitImpulse, Baumgarte][choice.unwrap_or(0)];
+        // The others have no second sweep, and no softness to calm a stack.
+        let iterations = config.iteration_count().unwrap_or(if stabilization == Soft { 1 } else { 4 });
+        Ok(Self {
+            stabilization,
+            warm_start: config.flag("warm_start")?.unwrap_or(true),
+            iterations,
+            joint_iterations: config.count("joint_iterations", 10_000)?.unwrap_or(iterations).max(1),
+            direct: config.flag("direct")?.unwrap_or(stabilization == Soft),
+        })
+    }
+
+    /// What contacts and joints aim at before the move.
+    fn aims(&self, substep: f32) -> [Aim; 2] {
+        match self.stabilization {
+            Stabilization::Soft => [
+                Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING),
+                Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING),
+            ],
+            Stabilization::SplitImpulse => [Aim::firm(substep, 0.0); 2],
+            Stabilization::Baumgarte => [Aim::firm(substep, ERROR_SHARE); 2],
+        }
+    }
+}
+
+impl Solver for Pgs {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        let substeps = problem.substeps(SUBSTEPS);
+        let substep = problem.cut(substeps, workers);
+        let mut sweeps = Sweeps::begin(self, problem, workers);
+        for index in 0..substeps {
+            let (halves, last) = (if index == 0 { 1 } else { 2 }, index + 1 == substeps);
+            impact::bounce(problem, halves, workers);
+            sweeps.kick(problem, halves);
+            sweeps.solve(problem, self.aims(substep));
+            if self.stabilization == Stabilization::SplitImpulse {
+                split::push_apart(problem, self.iterations, workers);
+            }
+
+            problem.advance(workers);
+            problem.layouts.refresh_joints(true, workers);
+            if last {
+                sweeps.kick(problem, 1);
+            }
+            sweeps.relax(problem, Aim::relax(substep, last), last || self.stabilization == Stabilization::Soft);
+        }
+        Ok(Report::new(substeps, sweeps.count, sweeps.residual))
+    }
+
+    fn follows_effort(&self) -> bool {
+        true
+    }
+
+    fn solves_directly(&self) -> bool {
+        self.direct
+    }
+}

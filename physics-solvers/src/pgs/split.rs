@@ -1,0 +1,74 @@
+//! The split impulse: errors are taken out by push velocities that move the bodies and are then thrown away.
+
+use physics_core::Workers;
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{JointBlock, Layouts, Motion, PatchBlock};
+
+use super::ERROR_SHARE;
+use crate::Problem;
+use crate::rows::{MOST_PUSH, each_register, joint};
+
+/// Moves the bodies by a share of their errors. The pushes are solved as displacements, from zero.
+pub fn push_apart(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
+    let (Layouts { bodies, patches, joints, clock, .. }, [_, pushes]) =
+        (&mut *problem.layouts, &mut problem.scratch.twists);
+    bodies.zeroed(pushes);
+    let (simd, shared, most) = (workers.simd(), Shared::new(pushes, bodies.movable.start), MOST_PUSH * clock.substep);
+    for round in 0..iterations {
+        joints.sweep(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| {
+                let mut motion = block.ends.read(lanes, shared);
+                push_joint(lanes, block, &mut motion);
+                block.ends.write(lanes, shared, motion);
+            });
+        });
+        patches.sweep(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| {
+                let mut motion = block.ends.read(lanes, shared);
+                push_patch(lanes, block, &mut motion, most, round == 0);
+                block.ends.write(lanes, shared, motion);
+            });
+        });
+    }
+    bodies.displace(pushes, workers);
+    // The errors that the push takes out must not be mistaken for curvature after the move.
+    problem.layouts.refresh_joints(false, workers);
+}
+
+#[inline(always)]
+fn push_patch<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>, most: f32, first: bool) {
+    let (axes, zero, opened) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.opened));
+    let (mut pushed, mut change) = (axes.opening(motion.relative(lanes, &block.arms)), lanes.zeros());
+    let rigid = match block.surface() {
+        Some(surface) => (lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero),
+        None => zero.simd_eq(zero),
+    };
+    for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut block.spare) {
+        let gap = lanes.load(&point.gap) + point.at(lanes, opened);
+        let error = gap.simd_gt(zero).select(gap, lanes.max(gap * ERROR_SHARE, lanes.splat(-most)));
+        let before = if first { zero } else { lanes.load(held) };
+        let after =
+            lanes.only(rigid, lanes.max(before - lanes.load(&point.mass) * (point.at(lanes, pushed) + error), zero));
+        lanes.store(held, after);
+        pushed += point.effect(lanes, &block.response).scaled(after - before);
+        change += point.row_times(lanes, after - before);
+    }
+    block.apply(lanes, motion, axes.pressing(change));
+}
+
+#[inline(always)]
+fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>) {
+    if block.layout.point {
+        let error =
+            motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(lanes.splat(ERROR_SHARE));
+        block.apply_at_point(lanes, motion, -(lanes.sym3(&block.point.mass) * error));
+    }
+    for row in &block.rows {
+        let (jacobian, zero) = (row.jacobian(lanes), lanes.splat(0.0));
+        let ([_, damping, give], [low, high]) = (lanes.load_all(&row.law), lanes.load_all(&row.bounds));
+        let push = -lanes.load(&row.mass) * (jacobian.dot(motion) + lanes.load(&row.error) * ERROR_SHARE);
+        let allowed = (push.simd_gt(zero) & high.simd_gt(zero)) | (push.simd_lt(zero) & low.simd_lt(zero));
+        let acts = (damping + give).simd_eq(zero) & allowed & !joint::is_slack(lanes, row);
+        *motion = motion.plus(block.ends.effect(lanes, &jacobian), lanes.only(acts, push));
+    }
+}

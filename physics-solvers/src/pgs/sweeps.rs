@@ -1,0 +1,184 @@
+//! The passes of one solve over the joints and the patches.
+
+use physics_core::Workers;
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Layouts, SolverBodies, Twist};
+
+use super::Pgs;
+use crate::Problem;
+use crate::rows::{Aim, Largest, contact, each_register, joint};
+
+/// The patches' rows do not change within a step, so only the first warm start has to sweep them. The change of
+/// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
+pub struct Sweeps<'a> {
+    solver: &'a Pgs,
+    workers: &'a Workers<'a>,
+    pub count: u32,
+    pub residual: f32,
+}
+
+impl<'a> Sweeps<'a> {
+    pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, workers: &'a Workers<'a>) -> Self {
+        let (layouts, [reaction, _]) = (&mut *problem.layouts, &mut problem.scratch.twists);
+        layouts.refresh_joints(false, workers);
+        layouts.bodies.zeroed(reaction);
+        if !solver.warm_start {
+            layouts.forget_impulses(workers);
+        }
+        let (simd, reaction) = (workers.simd(), Shared::new(reaction, layouts.bodies.movable.start));
+        layouts.patches.sweep(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| {
+                let mut motion = block.ends.read(lanes, reaction);
+                block.apply(lanes, &mut motion, block.held(lanes, &block.axes(lanes)));
+                block.ends.write(lanes, reaction, motion);
+            });
+        });
+        Self { solver, workers, count: 0, residual: 0.0 }
+    }
+
+    /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold.
+    ///
+    /// The relaxing sweep counts a whole substep of what is held, so a half kick must correct the totals: the
+    /// first has applied half less than that, and the last half more.
+    pub fn kick(&mut self, problem: &mut Problem<'_>, halves: u32) {
+        let (workers, simd, share) = (self.workers, self.workers.simd(), halves as f32 / 2.0);
+        let uncounted = if self.count == 0 { -0.5 } else { 0.5 };
+        if !self.solver.warm_start && halves == 2 {
+            problem.layouts.forget_impulses(workers);
+            problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);
+        }
+        problem.kick(halves, workers, |problem| {
+            let Layouts { bodies, joints, patches, .. } = &mut *problem.layouts;
+            if !patches.is_empty() {
+                SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
+            }
+            if halves == 1 {
+                patches.visit(workers, |blocks| {
+                    each_register!(simd, blocks, |lanes, block| contact::count(lanes, block, uncounted));
+                });
+            }
+            let velocity = bodies.velocities();
+            joints.sweep(workers, |blocks| {
+                each_register!(simd, blocks, |lanes, block| {
+                    let mut motion = block.ends.read(lanes, velocity);
+                    block.apply_held(lanes, &mut motion, share);
+                    block.ends.write(lanes, velocity, motion);
+                    if halves == 1 {
+                        block.count(lanes, uncounted);
+                    }
+                });
+            });
+        });
+    }
+
+    /// The sweeps before the move.
+    pub fn solve(&mut self, problem: &mut Problem<'_>, aims: [Aim; 2]) {
+        let rounds = self.rounds(problem);
+        for round in 0..rounds {
+            self.joints(problem, aims[1], round, false);
+            if round < self.solver.iterations {
+                self.patches(problem, aims[0], false, false);
+            }
+        }
+        self.count += rounds;
+    }
+
+    /// Measures the gaps after the move and counts the substep's impulses, with sweeps if it is to `solve`.
+    pub fn relax(&mut self, problem: &mut Problem<'_>, aim: Aim, solve: bool) {
+        if !solve {
+            return self.only_measure(problem);
+        }
+        let rounds = self.rounds(problem);
+        self.residual = 0.0;
+        for round in 0..rounds {
+            self.joints(problem, aim, round, true);
+            if round < self.solver.iterations {
+                self.patches(problem, aim, round == 0, round + 1 == self.solver.iterations);
+            }
+        }
+        self.count += rounds;
+    }
+
+    fn rounds(&self, problem: &Problem<'_>) -> u32 {
+        let joints = problem.layouts.joints.blocks().iter();
+        joints.map(|block| joint::sweeps_of(block, self.solver.joint_iterations)).fold(self.solver.iterations, u32::max)
+    }
+
+    fn joints(&mut self, problem: &mut Problem<'_>, aim: Aim, round: u32, count: bool) {
+        let (simd, usual, largest) = (self.workers.simd(), self.solver.joint_iterations, Largest::default());
+        let velocity = problem.layouts.bodies.velocities();
+        problem.layouts.joints.sweep(self.workers, |blocks| {
+            each_register!(simd, blocks => largest, |lanes, block| {
+                let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
+                if round < sweeps {
+                    let mut motion = block.ends.read(lanes, velocity);
+                    let change = joint::project(lanes, block, &mut motion, aim);
+                    block.ends.write(lanes, velocity, motion);
+                    if count && round + 1 == sweeps {
+                        block.count(lanes, 1.0);
+                        residual = change;
+                    }
+                }
+                residual
+            });
+        });
+        self.residual = self.residual.max(largest.get());
+    }
+
+    fn patches(&mut self, problem: &mut Problem<'_>, aim: Aim, measure: bool, count: bool) {
+        let Layouts { bodies, patches, .. } = &mut *problem.layouts;
+        if patches.is_empty() {
+            return;
+        }
+        let [reaction, before] = &mut problem.scratch.twists;
+        before.resize(bodies.velocity.len(), Twist::default());
+        self.workers
+            .for_slices(before, GRAIN, |first, part| part.copy_from_slice(&bodies.velocity[first..][..part.len()]));
+
+        let (velocity, shift) =
+            (Shared::new(&mut bodies.velocity, bodies.movable.start), Shared::reading(&bodies.shift));
+        let (simd, largest) = (self.workers.simd(), Largest::default());
+        patches.sweep(self.workers, |blocks| {
+            each_register!(simd, blocks => largest, |lanes, block| {
+                if measure {
+                    contact::measure(lanes, block, shift);
+                }
+                let mut motion = block.ends.read(lanes, velocity);
+                let residual = contact::project(lanes, block, &mut motion, aim);
+                block.ends.write(lanes, velocity, motion);
+                if count {
+                    contact::count(lanes, block, 1.0);
+                }
+                residual
+            });
+        });
+        if count {
+            self.residual = self.residual.max(largest.get());
+        }
+
+        self.workers.for_slices(reaction, GRAIN, |first, part| {
+            let (now, before) = (numbers(&bodies.velocity[first..]), numbers(&before[first..]));
+            let changes = now.iter().zip(before).map(|(now, before)| now - before);
+            part.as_flattened_mut().as_flattened_mut().iter_mut().zip(changes).for_each(|(sum, change)| *sum += change);
+        });
+    }
+
+    fn only_measure(&self, problem: &mut Problem<'_>) {
+        let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
+        let (simd, shift) = (self.workers.simd(), Shared::reading(&bodies.shift));
+        joints.visit(self.workers, |blocks| each_register!(simd, blocks, |lanes, block| block.count(lanes, 1.0)));
+        patches.visit(self.workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| {
+                contact::measure(lanes, block, shift);
+                contact::count(lanes, block, 1.0);
+            });
+        });
+    }
+}
+
+/// The fewest bodies whose copying is worth handing to another thread.
+const GRAIN: usize = 2048;
+
+fn numbers(twists: &[Twist]) -> &[f32] {
+    twists.as_flattened().as_flattened()
+}

@@ -1,0 +1,77 @@
+//! What a solver is handed.
+
+use physics_core::Workers;
+use physics_core::internal::Effort;
+use physics_core::internal::problem::{Layouts, Surroundings, Twist};
+
+use crate::Report;
+use crate::config::MOST_SUBSTEPS;
+
+/// Storage that solvers keep from one batch to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    /// Records by slot, for whatever a solver needs besides the velocities.
+    pub twists: [Vec<Twist>; 2],
+    /// Where impacts collect the distance that bodies did not travel at their new velocities.
+    pub backdating: Vec<Twist>,
+}
+
+/// A batch of islands, for one step.
+pub struct Problem<'a> {
+    pub(crate) layouts: &'a mut Layouts,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) surroundings: Surroundings<'a>,
+    pub(crate) effort: Effort,
+    /// Whether any patch has restitution.
+    pub(crate) bouncy: bool,
+    pub(crate) given_substeps: Option<u32>,
+}
+
+impl Problem<'_> {
+    /// The step's length, in s.
+    pub fn step(&self) -> f32 {
+        self.surroundings.step
+    }
+
+    /// How many substeps to take: the configured number, or else `usual` times the effort that the batch needs.
+    pub fn substeps(&self, usual: u32) -> u32 {
+        self.given_substeps.unwrap_or(usual.saturating_mul(1 << self.effort.level)).clamp(1, MOST_SUBSTEPS)
+    }
+
+    /// Cuts the step into `count` substeps, and returns their length in s.
+    pub fn cut(&mut self, count: u32, workers: &Workers<'_>) -> f32 {
+        let substep = self.step() / count.max(1) as f32;
+        self.layouts.set_substep(substep, workers);
+        substep
+    }
+
+    /// Moves and turns every body for one substep at its velocity, and keeps its angular momentum.
+    pub fn advance(&mut self, workers: &Workers<'_>) {
+        self.layouts.advance(&self.surroundings, workers);
+    }
+
+    /// Adds a whole substep of gravity, forces and damping to the velocities.
+    pub fn accelerate(&mut self, workers: &Workers<'_>) {
+        self.kick(2, workers, |_| {});
+    }
+
+    /// Adds `halves` halves of a substep of gravity, forces and damping, and whatever `also` adds, undamped.
+    pub(crate) fn kick(&mut self, halves: u32, workers: &Workers<'_>, also: impl FnOnce(&mut Self)) {
+        self.layouts.bodies.damp(halves);
+        self.layouts.bodies.kick(self.layouts.clock.substep * halves as f32 / 2.0, workers);
+        also(self);
+        self.layouts.bodies.damp(halves);
+    }
+
+    /// Carries bodies that have no constraint through the step, by the leapfrog rule. That is exact under gravity.
+    pub(crate) fn fly(&mut self, workers: &Workers<'_>) -> Report {
+        let substeps = self.given_substeps.unwrap_or(4);
+        self.cut(substeps, workers);
+        for substep in 0..substeps {
+            self.kick(if substep == 0 { 1 } else { 2 }, workers, |_| {});
+            self.advance(workers);
+        }
+        self.kick(1, workers, |_| {});
+        Report::new(substeps, 0, 0.0)
+    }
+}

@@ -1,0 +1,161 @@
+//! The projections of a contact patch: its points, its friction, and its resistance to rolling.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Motion, PatchAxes, PatchBlock, Wrench};
+
+use super::{Aim, MOST_PUSH, spring};
+
+/// Solves a register of patches against `motion`, and returns by how much that changed their opening speed.
+#[inline(always)]
+pub fn project<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>, aim: Aim) -> Wide<S> {
+    let axes = block.axes(lanes);
+    let before = axes.opening(motion.relative(lanes, &block.arms));
+    let mut speeds = before;
+    let (change, load) = press(lanes, block, &mut speeds, aim);
+    block.apply(lanes, motion, axes.pressing(change));
+    if aim.friction {
+        let relative = motion.relative(lanes, &block.arms);
+        let wrench = grip(lanes, block, &axes, relative, load);
+        block.apply(lanes, motion, wrench);
+        roll(lanes, block, &axes, motion, load);
+    }
+    (speeds.0[0] - before.0[0]).abs()
+}
+
+/// Solves the points one after another. Returns the change of their pressure, and their whole impulse.
+#[inline(always)]
+pub fn press<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<S>, aim: Aim) -> (V3<S>, Wide<S>) {
+    let (zero, one, opened) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.opened));
+    let (mut change, mut load, rate) = (lanes.zeros(), zero, aim.substep.recip());
+    for index in 0..block.points_used.min(4) {
+        let point = &block.points[index];
+        let (before, mass) = (lanes.load(&point.impulse), lanes.load(&point.mass));
+        let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, opened), point.at(lanes, *speeds));
+        // A point that is still apart may close its gap in this substep, and no more.
+        let apart = gap.simd_gt(zero);
+        let bias = apart.select(gap * rate, lanes.max(gap * aim.bias_rate, lanes.splat(-MOST_PUSH)));
+        let scale = apart.select(one, lanes.splat(aim.scale));
+        let mut after = scale * (before - mass * bias) - (scale * mass) * speed;
+        if let Some(surface) = block.surface() {
+            let law = lanes.load_all(&surface.law);
+            let (bias, scale) = spring(lanes, law, mass, gap, aim.substep);
+            let touches = (gap + speed * aim.substep).simd_lt(zero);
+            let sprung =
+                if aim.springs { lanes.only(touches, scale * (before - mass * (speed + bias))) } else { before };
+            after = (law[1] + law[2]).simd_gt(zero).select(sprung, after);
+        }
+        let after = lanes.max(after, zero);
+        *speeds += point.effect(lanes, &block.response).scaled(after - before);
+        change += point.row_times(lanes, after - before);
+        load += after;
+        lanes.store(&mut block.points[index].impulse, after);
+    }
+    (change, load)
+}
+
+/// How the surfaces slide past each other, less what a moving surface makes them aim at.
+#[inline(always)]
+pub fn sliding<S: Token>(lanes: Lanes<S>, block: &PatchBlock, axes: &PatchAxes<S>, relative: (V3<S>, V3<S>)) -> V3<S> {
+    let mut sliding = axes.sliding(relative, lanes.load(&block.radius));
+    if let Some(surface) = block.surface() {
+        sliding.0[0] -= lanes.load(&surface.velocity[0]);
+        sliding.0[1] -= lanes.load(&surface.velocity[1]);
+    }
+    sliding
+}
+
+/// Solves friction under a normal impulse of `load`, and returns the change as a wrench.
+#[inline(always)]
+pub fn grip<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    axes: &PatchAxes<S>,
+    relative: (V3<S>, V3<S>),
+    load: Wide<S>,
+) -> Wrench<S> {
+    let before = lanes.v3(&block.friction_impulse);
+    let step = sliding(lanes, block, axes, relative).scaled(lanes.load(&block.friction_mass));
+    let (after, _) = within_friction(lanes, block, before, step, load);
+    lanes.store_all(&mut block.friction_impulse, after.0);
+    axes.rubbing(after - before, lanes.load(&block.radius))
+}
+
+/// `before − step`, held to what friction can give, and where it had to be held.
+///
+/// Sliding and twisting draw on one budget, an ellipsoid, so a body that does both stops both together.
+#[inline(always)]
+pub fn within_friction<S: Token>(
+    lanes: Lanes<S>,
+    block: &PatchBlock,
+    before: V3<S>,
+    step: V3<S>,
+    load: Wide<S>,
+) -> (V3<S>, Mask<S>) {
+    let (limit, wanted) = (lanes.load(&block.friction) * load, before - step);
+    let Some(surface) = block.surface() else { return within_ball(lanes, wanted, limit) };
+    // In units of each axis's own coefficient the ellipsoid is a ball, and the step must be scaled the other way
+    // for friction to do the most work that it can. That step is slow to stick, so the plain one is tried first.
+    let [along, across] = lanes.load_all(&surface.friction_scale);
+    let floor = lanes.splat(1e-6);
+    let scale = V3([lanes.max(along, floor), lanes.max(across, floor), (along + across) * 0.5]);
+    let unit = V3([lanes.inverse(scale.0[0]), lanes.inverse(scale.0[1]), lanes.inverse(scale.0[2])]);
+    let slips = wanted.times(unit).norm().simd_gt(limit);
+    let (held, _) = within_ball(lanes, before.times(unit) - step.times(scale), limit);
+    (held.times(scale).or(slips, wanted), slips)
+}
+
+#[inline(always)]
+fn within_ball<S: Token>(lanes: Lanes<S>, wanted: V3<S>, radius: Wide<S>) -> (V3<S>, Mask<S>) {
+    let length = wanted.norm();
+    let outside = length.simd_gt(radius);
+    (wanted.scaled(outside.select(radius / length, lanes.splat(1.0))), outside)
+}
+
+/// Solves the resistance to rolling and to spinning of rich surfaces.
+#[inline(always)]
+pub fn roll<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    axes: &PatchAxes<S>,
+    motion: &mut Motion<S>,
+    load: Wide<S>,
+) {
+    let spin = motion.angular[1] - motion.angular[0];
+    if let Some(wrench) = resist(lanes, block, axes, spin, load) {
+        block.apply(lanes, motion, wrench);
+    }
+}
+
+/// The change of that resistance against a relative `spin`, if the block has any.
+#[inline(always)]
+pub fn resist<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    axes: &PatchAxes<S>,
+    spin: V3<S>,
+    load: Wide<S>,
+) -> Option<Wrench<S>> {
+    let surface = block.surface_mut()?;
+    let ([rolling, spinning], [roll_inertia, spin_inertia]) =
+        (lanes.load_all(&surface.levers), lanes.load_all(&surface.inertia));
+    let before = lanes.v3(&surface.resistance);
+    let V3([along, across, about]) = before - axes.parts(spin).times(V3([roll_inertia, roll_inertia, spin_inertia]));
+    let (mut after, _) = within_ball(lanes, V3([along, across, lanes.splat(0.0)]), rolling * load);
+    after.0[2] = lanes.clamp(about, -(spinning * load), spinning * load);
+    lanes.store_all(&mut surface.resistance, after.0);
+    Some(Wrench { linear: lanes.zeros(), angular: axes.vector(after - before) })
+}
+
+/// Notes how far the patches have opened since the start of the step.
+#[inline(always)]
+pub fn measure<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, shift: Shared<'_, 2>) {
+    let opened = block.axes(lanes).opening(block.relative(lanes, shift));
+    lanes.store_all(&mut block.opened, opened.0);
+}
+
+/// Adds `share` of all that the patches hold to the step's total.
+#[inline(always)]
+pub fn count<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, share: f32) {
+    let load = block.pressure(lanes).0[0];
+    block.count(lanes, load, share);
+}

@@ -1,0 +1,121 @@
+//! The projections that solvers are built from: one block of rows, given the speeds that it sees.
+//!
+//! They say nothing of the order of the blocks, of which velocities are read, or of how errors are taken out.
+//! That is what makes each solver its own method.
+
+// A build with only some of the solvers uses only some of these.
+#![cfg_attr(not(all(feature = "pgs", feature = "jacobi", feature = "xpbd")), allow(dead_code, unused))]
+
+pub mod contact;
+pub mod joint;
+
+use std::f32::consts::TAU;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use physics_core::internal::lanes::prelude::*;
+
+/// The fastest that an overlap is taken out, in m/s. Box3D's and Rapier's value.
+pub const MOST_PUSH: f32 = 3.0;
+
+/// What a sweep at the level of velocities asks of the rigid rows.
+///
+/// A row with mass `m`, error `C` and held impulse `λ` gets `λ' = scale · (λ − m (Jv + bias_rate · C))`.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    /// In s.
+    pub substep: f32,
+    /// The share of the error that is taken out, per second.
+    pub bias_rate: f32,
+    /// Under 1 makes the row yield in proportion to its load.
+    pub scale: f32,
+    /// How far the middle of the motion that these velocities make lies ahead of the poses, in s.
+    pub lead: f32,
+    /// Whether springs get their force. They must get it only once in a substep, before the bodies move.
+    pub springs: bool,
+    /// Whether friction is solved.
+    pub friction: bool,
+}
+
+impl Aim {
+    /// Before the move: errors are taken out by a spring of this frequency in Hz and damping ratio, scaled to each
+    /// row's own mass (Catto's soft step).
+    pub fn soft(substep: f32, hertz: f32, damping_ratio: f32) -> Self {
+        let angle = TAU * hertz * substep;
+        let sum = 2.0 * damping_ratio + angle;
+        Self { scale: angle * sum / (1.0 + angle * sum), friction: false, ..Self::firm(substep, angle / sum) }
+    }
+
+    /// Before the move: this share of each error is taken out in a substep, whatever the load.
+    pub fn firm(substep: f32, share: f32) -> Self {
+        Self { substep, bias_rate: share / substep, scale: 1.0, lead: substep / 2.0, springs: true, friction: true }
+    }
+
+    /// After the move: the speed that took errors out is removed again. In the `last` substep the velocities are
+    /// those at the end of the step, and in the others they are still half a substep behind.
+    pub fn relax(substep: f32, last: bool) -> Self {
+        Self { lead: if last { 0.0 } else { -substep / 2.0 }, springs: false, ..Self::firm(substep, 0.0) }
+    }
+}
+
+/// The largest of the values that any thread has seen.
+#[derive(Default)]
+pub struct Largest(AtomicU32);
+
+impl Largest {
+    /// `values` must not be negative, so that their bits are in the order of their sizes.
+    #[inline(always)]
+    pub fn note(&self, values: &[f32]) {
+        let bits = values.iter().fold(0, |most, value| most.max(value.to_bits()));
+        if bits > self.0.load(Ordering::Relaxed) {
+            self.0.fetch_max(bits, Ordering::Relaxed);
+        }
+    }
+
+    pub fn get(self) -> f32 {
+        f32::from_bits(self.0.into_inner())
+    }
+}
+
+/// The bias and the scale that give a row its [`Law`](physics_core::internal::Law).
+///
+/// The spring is evaluated a share `θ` of the way through the substep's motion. Backward Euler, `θ = 1`, is safe at
+/// any stiffness, but damps. So a spring that the substep resolves well gets a smaller `θ`, and keeps its swing.
+#[inline(always)]
+pub fn spring<S: Token>(
+    lanes: Lanes<S>,
+    [stiffness, damping, give]: [Wide<S>; 3],
+    mass: Wide<S>,
+    error: Wide<S>,
+    substep: f32,
+) -> (Wide<S>, Wide<S>) {
+    let (one, yielding) = (lanes.splat(1.0), give * mass);
+    let resolved = lanes.min((stiffness / yielding).sqrt() * (4.0 * substep), one);
+    let weight = lanes.inverse(stiffness * resolved * substep + damping);
+    (stiffness * error * weight, one / (yielding * weight / substep + 1.0))
+}
+
+/// Runs a body of code for each register of each block in a slice, in the lanes of a level.
+/// In the second form the code gives sizes, and a [`Largest`] is told of them.
+macro_rules! each_register {
+    ($simd:expr, $blocks:ident, |$lanes:ident, $block:ident| $body:expr) => {
+        in_lanes!($simd, token => {
+            for $block in $blocks.iter_mut() {
+                for $lanes in Lanes::covering(token, $block.len()) {
+                    $body;
+                }
+            }
+        })
+    };
+    ($simd:expr, $blocks:ident => $largest:ident, |$lanes:ident, $block:ident| $body:expr) => {
+        in_lanes!($simd, token => {
+            let mut most = Lanes::first_of(token).splat(0.0);
+            for $block in $blocks.iter_mut() {
+                for $lanes in Lanes::covering(token, $block.len()) {
+                    most = $lanes.max($body, most);
+                }
+            }
+            $largest.note(most.as_slice());
+        })
+    };
+}
+pub(crate) use each_register;

@@ -1,0 +1,61 @@
+//! What a solver is.
+
+use physics_core::{Result, Workers};
+
+use crate::Problem;
+
+/// A method for carrying bodies through a step under their constraints.
+///
+/// The solver owns the substep loop, and borrows the integrators from the [`Problem`]. It must be `Clone`.
+pub trait Solver: CloneSolver + Send + Sync + 'static {
+    /// Takes one batch of islands through the step. Batches are solved at the same time on several threads, and
+    /// one may be solved again with more effort, so the result should depend on `problem` alone.
+    ///
+    /// An error, such as [`Error::refused`](physics_core::Error::refused), ends the step with nothing moved.
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report>;
+
+    /// Called once in each step, before any batch is solved. State that outlives a step is changed here.
+    fn begin_step(&mut self, step: f32) {
+        let _ = step;
+    }
+
+    /// Whether it takes its substeps from [`Problem::substeps`], so that a hard island gains by another try.
+    fn follows_effort(&self) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn solves_directly(&self) -> bool {
+        false
+    }
+}
+
+/// Lets a boxed solver be cloned. Every solver that is `Clone` has it.
+pub trait CloneSolver {
+    fn clone_solver(&self) -> Box<dyn Solver>;
+}
+
+impl<S: Solver + Clone> CloneSolver for S {
+    fn clone_solver(&self) -> Box<dyn Solver> {
+        Box::new(self.clone())
+    }
+}
+
+/// What a solver did with one batch.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Into how many parts it cut the step.
+    pub substeps: u32,
+    /// How often it went over the constraints, in all.
+    pub sweeps: u32,
+    /// The most by which its last sweep changed a constraint's speed, in m/s.
+    pub residual: f32,
+}
+
+impl Report {
+    /// `residual` is in m/s.
+    pub fn new(substeps: u32, sweeps: u32, residual: f32) -> Self {
+        Self { substeps, sweeps, residual }
+    }
+}

@@ -1,0 +1,196 @@
+//! Islands that need the same treatment are solved together, in batches that fit in a core's cache.
+//! An island gets the same bits whichever batch it is in.
+
+use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
+use physics_core::internal::{Effort, Islands, NO_ISLAND};
+use physics_core::{BodySet, Result, Workers};
+
+use super::survey::Island;
+use super::{Constraints, Stepper, Storage};
+use crate::problem::Scratch;
+use crate::{Problem, Report, Solver};
+
+/// A batch takes no more islands once it has this many bodies and constraints. It then fills some 400 kB.
+const FULL: u32 = 1024;
+/// From this many bodies and constraints, one batch is worth spreading over the threads.
+const LARGE: usize = 4096;
+
+/// What the islands of a batch have in common.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Class {
+    level: u8,
+    direct: bool,
+    bouncy: bool,
+    unconstrained: bool,
+}
+
+pub struct Batch {
+    class: Class,
+    size: u32,
+    pub islands: Vec<u32>,
+    pub members: Members,
+    pub outcome: Outcome,
+    pub report: Result<Report>,
+    /// For each of `islands`: the worst error of its contacts and of its joints, in tolerances.
+    pub errors: Vec<[f32; 2]>,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        let (class, members, outcome) = Default::default();
+        Self {
+            class,
+            size: 0,
+            islands: Vec::new(),
+            members,
+            outcome,
+            report: Ok(Report::default()),
+            errors: Vec::new(),
+        }
+    }
+}
+
+impl Class {
+    fn of(island: &Island) -> Self {
+        let Effort { level, direct, .. } = island.effort;
+        Self { level, direct, bouncy: island.bouncy, unconstrained: island.constraints() == 0 }
+    }
+}
+
+impl Batch {
+    pub fn is_large(&self) -> bool {
+        self.size as usize >= LARGE
+    }
+
+    pub fn solve(
+        &mut self,
+        solver: &dyn Solver,
+        given_substeps: Option<u32>,
+        sources: &Sources<'_>,
+        forest: &Islands,
+        (layouts, scratch): &mut (Layouts, Scratch),
+        workers: &Workers<'_>,
+    ) {
+        layouts.load(&self.members, sources, workers);
+        let Class { level, direct, bouncy, unconstrained } = self.class;
+        let (effort, surroundings) = (Effort { level, direct, calm: 0 }, sources.surroundings);
+        let mut problem = Problem { layouts, scratch, surroundings, effort, bouncy, given_substeps };
+        self.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
+        layouts.unload(&mut self.outcome, workers);
+        self.find_errors(forest);
+    }
+
+    fn find_errors(&mut self, forest: &Islands) {
+        /// Errors under this many tolerances decide nothing.
+        const NEGLIGIBLE: f32 = 0.05;
+        self.errors.clear();
+        self.errors.resize(self.islands.len(), [0.0; 2]);
+        let mut note = |bodies: [u32; 2], part: usize, error: f32| {
+            let island =
+                if self.islands.len() == 1 { Ok(0) } else { self.islands.binary_search(&forest.of_either(bodies)) };
+            if let Ok(place) = island {
+                let worst = &mut self.errors[place][part];
+                *worst = if error.is_nan() { f32::INFINITY } else { worst.max(error) };
+            }
+        };
+        let matters = |error: f32| error > NEGLIGIBLE || error.is_nan();
+        for (items, states) in &self.outcome.patches {
+            for (&item, state) in items.iter().zip(states).filter(|(_, state)| matters(state.impulse[3])) {
+                self.members
+                    .patches
+                    .get(item as usize)
+                    .into_iter()
+                    .for_each(|link| note(link.bodies, 0, state.impulse[3]));
+            }
+        }
+        for block in &self.outcome.joints {
+            for (&item, &error) in block.items.iter().zip(&block.errors.0).filter(|&(_, &error)| matters(error)) {
+                self.members.joints.get(item as usize).into_iter().for_each(|link| note(link.bodies, 1, error));
+            }
+        }
+    }
+}
+
+impl Stepper {
+    /// Puts the islands that are not done into batches, and returns how many there are.
+    pub(super) fn fill_batches(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) -> usize {
+        let count = self.assign_batches();
+        if count == 0 {
+            return 0;
+        }
+        let Storage { forest, islands, batches, place_of, .. } = &mut self.storage;
+        place_of.resize(bodies.places().max(place_of.len()), u32::MAX);
+        for &body in bodies.awake() {
+            let island = &islands[forest.of(body) as usize];
+            if !island.done {
+                let members = &mut batches[island.batch as usize].members;
+                place_of[body as usize] = members.bodies.len() as u32;
+                members.bodies.push(body);
+            }
+        }
+        macro_rules! distribute {
+            ($list:ident) => {
+                for link in constraints.$list {
+                    let island = &islands[forest.of_either(link.bodies) as usize];
+                    if !island.done {
+                        let members = &mut batches[island.batch as usize].members;
+                        members.$list.push(*link);
+                        for body in
+                            link.bodies.into_iter().filter(|&body| island.driven && forest.of(body) == NO_ISLAND)
+                        {
+                            members.note_outsider(body, bodies);
+                        }
+                    }
+                }
+            };
+        }
+        distribute!(patches);
+        distribute!(joints);
+        if let Some(seed) = self.shuffle {
+            for Members { patches, joints, .. } in batches[..count].iter_mut().map(|batch| &mut batch.members) {
+                patches
+                    .sort_unstable_by_key(|link| scramble(seed, u64::from(link.contact) << 16 | u64::from(link.patch)));
+                joints.sort_unstable_by_key(|link| scramble(seed, link.coupling.into()));
+            }
+        }
+        count
+    }
+
+    fn assign_batches(&mut self) -> usize {
+        let Storage { islands, batches, ring: open, .. } = &mut self.storage;
+        let mut count = 0;
+        open.clear();
+        for (index, island) in (0..).zip(islands.iter_mut()).filter(|(_, island)| !island.done) {
+            let (class, size) = (Class::of(island), island.bodies + island.constraints());
+            let fits = |&batch: &u32| batches[batch as usize].class == class && size < FULL;
+            island.batch = open.iter().copied().find(fits).unwrap_or_else(|| {
+                if batches.len() == count {
+                    batches.push(Batch::default());
+                }
+                let batch = &mut batches[count];
+                (batch.class, batch.size) = (class, 0);
+                batch.islands.clear();
+                batch.members.clear();
+                open.push(count as u32);
+                count += 1;
+                count as u32 - 1
+            });
+            let batch = &mut batches[island.batch as usize];
+            batch.islands.push(index);
+            batch.size += size;
+            // More substeps make a smaller batch as much work, and threads need enough batches to share.
+            if batch.size >= FULL >> class.level.min(3) {
+                open.retain(|&other| other != island.batch);
+            }
+        }
+        count
+    }
+}
+
+/// A seeded permutation of the keys: SplitMix64's finaliser.
+fn scramble(seed: u32, key: u64) -> u64 {
+    let mixed = key.wrapping_add(u64::from(seed).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    mixed ^ (mixed >> 31)
+}

@@ -1,0 +1,120 @@
+//! Accepting the results of a solve, and putting islands to sleep.
+
+use physics_core::internal::Islands;
+use physics_core::internal::contact::PatchState;
+use physics_core::internal::problem::BodyOutcome;
+use physics_core::{BodySet, SleepConfig};
+
+use super::batches::Batch;
+use super::survey::Island;
+use super::{Constraints, HardIsland, Stepper, Storage};
+
+/// A body that is faster than this, in m/s or rad/s, has run away.
+pub const RUNAWAY: f32 = 1e7;
+
+impl Stepper {
+    /// Stores the results of the islands that are good enough or can get no better. The others get more effort.
+    pub(super) fn accept(
+        &mut self,
+        count: usize,
+        bodies: &mut BodySet,
+        constraints: &mut Constraints<'_>,
+        step: f32,
+        sleep: &SleepConfig,
+    ) {
+        let Storage { batches, islands, forest, runaways, .. } = &mut self.storage;
+        for batch in &batches[..count] {
+            let report = batch.report.clone().unwrap_or_default();
+            let (stats, mut all) = (&mut self.stats, true);
+            stats.work += u64::from(report.sweeps) * (batch.members.patches.len() + batch.members.joints.len()) as u64;
+            for (&index, &errors) in batch.islands.iter().zip(&batch.errors) {
+                let island = &mut islands[index as usize];
+                island.errors = errors;
+                island.done = !self.policy.raise(island);
+                all &= island.done;
+                if !island.done {
+                    continue;
+                }
+                (stats.substeps, stats.residual) =
+                    (stats.substeps.max(report.substeps), stats.residual.max(report.residual));
+                let (direct, error) = (island.effort.direct, self.policy.error(island));
+                let raised = island.effort.level > 0 || direct;
+                if raised || error > 1.0 {
+                    let (body, size) = (bodies.id_at(island.first_body), island.bodies as usize);
+                    stats.hard_islands.push(HardIsland {
+                        body,
+                        bodies: size,
+                        substeps: report.substeps,
+                        raised,
+                        direct,
+                        error,
+                    });
+                }
+                island.effort = self.policy.next(island);
+            }
+
+            for (&body, outcome) in batch.members.bodies.iter().zip(&batch.outcome.bodies) {
+                let island = &mut islands[forest.of(body) as usize];
+                if !island.done {
+                } else if is_sane(outcome) {
+                    bodies.commit(body, outcome, island.effort);
+                    island.restless |=
+                        !sleep.enabled || !bodies[body].note_rest(sleep, step, outcome.travel.norm(), island.supported);
+                } else {
+                    island.restless = true;
+                    runaways.push(body);
+                }
+            }
+            commit_constraints(batch, constraints, if all { None } else { Some((forest, islands)) });
+        }
+    }
+
+    /// Puts the islands that have come to rest to sleep.
+    pub fn put_to_sleep(&mut self, bodies: &mut BodySet) {
+        let Storage { forest, islands, sleepers, ring, .. } = &mut self.storage;
+        let sleeps = |island: &Island| !island.restless && !island.driven;
+        if !islands.iter().any(sleeps) {
+            return;
+        }
+        sleepers.clear();
+        sleepers.extend(
+            bodies
+                .awake()
+                .iter()
+                .map(|&body| (forest.of(body), body))
+                .filter(|&(island, _)| sleeps(&islands[island as usize])),
+        );
+        sleepers.sort_unstable();
+        for island in sleepers.chunk_by(|a, b| a.0 == b.0) {
+            ring.clear();
+            ring.extend(island.iter().map(|&(_, body)| body));
+            bodies.put_to_sleep(ring);
+        }
+    }
+}
+
+/// `pending` tells which islands are done, unless all are.
+fn commit_constraints(batch: &Batch, constraints: &mut Constraints<'_>, pending: Option<(&Islands, &[Island])>) {
+    let done = |bodies| pending.is_none_or(|(forest, islands)| islands[forest.of_either(bodies) as usize].done);
+    for (items, states) in &batch.outcome.patches {
+        for (link, state) in items.iter().map_while(|&item| batch.members.patches.get(item as usize)).zip(states) {
+            if done(link.bodies) {
+                let stored = &mut constraints.contacts[link.contact as usize][usize::from(link.patch)].state;
+                let finite = (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite();
+                *stored = if finite { *state } else { PatchState { gaps: stored.gaps, ..PatchState::default() } };
+            }
+        }
+    }
+    for block in &batch.outcome.joints {
+        for (lane, link) in block.items.iter().map_while(|&item| batch.members.joints.get(item as usize)).enumerate() {
+            if done(link.bodies) && block.errors.0[lane].is_finite() {
+                block.commit(lane, &mut constraints.couplings[link.coupling as usize]);
+            }
+        }
+    }
+}
+
+fn is_sane(outcome: &BodyOutcome) -> bool {
+    let speeds = outcome.velocity.norm_squared() + outcome.angular_velocity.norm_squared();
+    speeds < RUNAWAY * RUNAWAY && (outcome.travel.sum() + outcome.rotation.coords.sum()).is_finite()
+}

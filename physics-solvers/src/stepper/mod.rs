@@ -1,0 +1,174 @@
+//! From stored bodies and constraints to their state a step later: islands, batches, solves and retries.
+
+mod batches;
+mod commit;
+mod effort;
+mod survey;
+
+use std::sync::{Mutex, PoisonError};
+
+use physics_core::internal::Islands;
+use physics_core::internal::contact::{Contact, PatchLink};
+use physics_core::internal::coupling::{Coupling, JointLink};
+use physics_core::internal::problem::{Layouts, Sources, Surroundings};
+use physics_core::{BodySet, Result, SleepConfig, Workers};
+
+use crate::problem::Scratch;
+use crate::{Solver, SolverConfig, registry};
+use batches::Batch;
+pub use commit::RUNAWAY;
+use effort::Policy;
+use survey::Island;
+
+/// The keys that every solver takes, since they are read here.
+pub const COMMON_SETTINGS: &[&str] = &["tolerance", "budget", "shuffle"];
+
+/// The constraints of a step. Each that is linked must have an awake dynamic body, and no sleeping one.
+pub struct Constraints<'a> {
+    /// Every contact.
+    pub contacts: &'a mut [Contact],
+    /// The patches to solve.
+    pub patches: &'a [PatchLink],
+    /// Every joint between two bodies.
+    pub couplings: &'a mut [Coupling],
+    /// The joints to solve.
+    pub joints: &'a [JointLink],
+}
+
+/// What the solver did in a step.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SolveStats {
+    /// How many islands were awake.
+    pub islands: usize,
+    /// The most substeps that any island took.
+    pub substeps: u32,
+    /// Contact patches and joints, times the sweeps over each. Tries that were thrown away are included.
+    pub work: u64,
+    /// The most by which the last sweep changed a constraint's speed, in m/s.
+    pub residual: f32,
+    /// The islands that got more than the usual effort, or that missed the tolerance.
+    pub hard_islands: Vec<HardIsland>,
+}
+
+/// An island that the usual effort could not hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HardIsland {
+    /// Its first body.
+    pub body: physics_core::BodyId,
+    /// How many bodies it has.
+    pub bodies: usize,
+    /// How many substeps it took.
+    pub substeps: u32,
+    /// Whether it got more than the usual effort.
+    pub raised: bool,
+    /// Whether its joints were solved directly.
+    pub direct: bool,
+    /// Its worst overlap or joint gap, in tolerances. Over 1, it missed, for want of budget or with fixed substeps.
+    pub error: f32,
+}
+
+/// A solver, and the storage that its steps reuse.
+pub struct Stepper {
+    config: SolverConfig,
+    solver: Box<dyn Solver>,
+    policy: Policy,
+    shuffle: Option<u32>,
+    stats: SolveStats,
+    storage: Storage,
+}
+
+/// Nothing here outlives a step, so a clone starts without it.
+#[derive(Default)]
+struct Storage {
+    forest: Islands,
+    islands: Vec<Island>,
+    batches: Vec<Batch>,
+    /// By body index: the place in its batch, during a solve.
+    place_of: Vec<u32>,
+    /// One for each thread.
+    benches: Vec<Mutex<(Layouts, Scratch)>>,
+    sleepers: Vec<(u32, u32)>,
+    ring: Vec<u32>,
+    runaways: Vec<u32>,
+}
+
+impl Clone for Stepper {
+    fn clone(&self) -> Self {
+        let (config, solver, stats) = (self.config.clone(), self.solver.clone_solver(), self.stats.clone());
+        Self { config, solver, stats, storage: Storage::default(), ..*self }
+    }
+}
+
+impl Stepper {
+    /// Makes the solver that `config` names.
+    pub fn new(config: SolverConfig) -> Result<Self> {
+        let solver = registry::make(&config)?;
+        let (policy, shuffle) = (Policy::new(&config, &*solver)?, config.count("shuffle", u32::MAX)?);
+        Ok(Self { config, solver, policy, shuffle, stats: SolveStats::default(), storage: Storage::default() })
+    }
+
+    /// What it was made from.
+    pub fn config(&self) -> &SolverConfig {
+        &self.config
+    }
+
+    /// Of the last step.
+    pub fn stats(&self) -> &SolveStats {
+        &self.stats
+    }
+
+    /// The bodies that the last step could not keep finite. They were left where they were, and should be disabled.
+    pub fn runaways(&self) -> &[u32] {
+        &self.storage.runaways
+    }
+
+    /// Carries the awake bodies and the kinematic ones through a step. [`form_islands`](Self::form_islands) comes first.
+    pub fn solve(
+        &mut self,
+        bodies: &mut BodySet,
+        constraints: &mut Constraints<'_>,
+        surroundings: Surroundings<'_>,
+        sleep: &SleepConfig,
+        workers: &Workers<'_>,
+    ) -> Result<()> {
+        self.solver.begin_step(surroundings.step);
+        self.storage.benches.resize_with(workers.count().max(self.storage.benches.len()), Default::default);
+        let mut first_try = true;
+        loop {
+            let count = self.fill_batches(bodies, constraints);
+            if count == 0 {
+                break;
+            }
+            let Storage { batches, benches, place_of, forest, .. } = &mut self.storage;
+            let (contacts, couplings) = (&*constraints.contacts, &*constraints.couplings);
+            let sources = Sources { bodies, place_of, contacts, couplings, surroundings };
+            let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
+            let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
+                let mut bench = benches[thread].lock().unwrap_or_else(PoisonError::into_inner);
+                batch.solve(solver, given, &sources, forest, &mut bench, workers);
+            };
+            // A large island needs every thread. The others go one batch to a thread, with no waiting between stages.
+            let simd = workers.simd();
+            batches[..count].iter_mut().filter(|batch| batch.is_large()).for_each(|batch| solve(0, batch, workers));
+            workers.for_each(&mut batches[..count], |thread, batch| {
+                if !batch.is_large() {
+                    solve(thread, batch, &Workers::solo(simd));
+                }
+            });
+            let refusal = batches[..count].iter().find_map(|batch| batch.report.clone().err());
+            batches[..count]
+                .iter()
+                .flat_map(|batch| &batch.members.bodies)
+                .for_each(|&body| place_of[body as usize] = u32::MAX);
+            match refusal {
+                Some(error) if first_try => return Err(error),
+                _ => self.accept(count, bodies, constraints, surroundings.step, sleep),
+            }
+            first_try = false;
+        }
+        bodies.advance_kinematic(surroundings.step);
+        Ok(())
+    }
+}

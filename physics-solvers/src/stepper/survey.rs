@@ -1,0 +1,92 @@
+//! Finding the islands of a step, and what each is made of.
+
+use physics_core::BodySet;
+use physics_core::internal::{Effort, NO_ISLAND};
+
+use super::{Constraints, Stepper, Storage};
+
+/// What is known of an island during a step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Island {
+    pub first_body: u32,
+    pub bodies: u32,
+    pub patches: u32,
+    pub joints: u32,
+    pub joint_rows: u32,
+    /// Whether its joints close a loop, by way of the fixed frame or not.
+    pub looped: bool,
+    /// Whether it touches or hangs from something that it cannot move.
+    pub supported: bool,
+    /// Whether that something moves.
+    pub driven: bool,
+    pub bouncy: bool,
+    pub effort: Effort,
+    /// Of the last try, in tolerances: that of the contacts, and that of the joints.
+    pub errors: [f32; 2],
+    pub done: bool,
+    /// Whether a body is not ready to sleep.
+    pub restless: bool,
+    pub batch: u32,
+    /// How many of its joints hold it to something that it cannot move.
+    moorings: u32,
+}
+
+impl Island {
+    pub fn constraints(&self) -> u32 {
+        self.patches + self.joints
+    }
+}
+
+impl Stepper {
+    /// Groups the awake bodies. The body set's lists must be up to date.
+    pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) {
+        let Storage { forest, islands, runaways, ring: loops, .. } = &mut self.storage;
+        runaways.clear();
+        forest.reset(bodies.awake(), bodies.places());
+        loops.clear();
+        loops.extend(constraints.joints.iter().filter(|link| forest.join(link.bodies)).map(|link| link.bodies[0]));
+        constraints.patches.iter().for_each(|link| _ = forest.join(link.bodies));
+        islands.clear();
+        islands.resize(
+            forest.finish(),
+            Island { effort: Effort { calm: u16::MAX, ..Effort::default() }, ..Island::default() },
+        );
+
+        for &body in bodies.awake().iter().rev() {
+            let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
+            (island.first_body, island.bodies) = (body, island.bodies + 1);
+            island.effort.level = island.effort.level.max(effort.level);
+            island.effort.direct |= effort.direct;
+            island.effort.calm = island.effort.calm.min(effort.calm);
+        }
+        let drives = |body: u32| !bodies.driven().is_empty() && bodies.driven().binary_search(&body).is_ok();
+        let island_of = |islands: &mut [Island], ends: [u32; 2]| {
+            let [a, b] = ends.map(|body| forest.of(body));
+            let held = a.max(b) == NO_ISLAND;
+            if held {
+                let island = &mut islands[a.min(b) as usize];
+                island.supported = true;
+                island.driven |= drives(ends[usize::from(b == NO_ISLAND)]);
+            }
+            (a.min(b) as usize, held)
+        };
+        for link in constraints.patches {
+            let island = island_of(islands, link.bodies).0;
+            islands[island].patches += 1;
+            islands[island].bouncy |= link.bouncy;
+        }
+        for link in constraints.joints {
+            let (island, held) = island_of(islands, link.bodies);
+            let island = &mut islands[island];
+            (island.joints, island.joint_rows) = (island.joints + 1, island.joint_rows + link.layout.total_rows());
+            island.moorings += u32::from(held);
+            island.looped |= island.moorings > 1;
+        }
+        loops.iter().for_each(|&body| islands[forest.of(body) as usize].looped = true);
+        islands.iter_mut().for_each(|island| self.policy.start(island));
+
+        let stats = &mut self.stats;
+        (stats.islands, stats.substeps, stats.work, stats.residual) = (islands.len(), 0, 0, 0.0);
+        stats.hard_islands.clear();
+    }
+}

@@ -1,0 +1,126 @@
+//! Extended position-based dynamics, in small steps (Macklin et al. 2016 and 2019; Müller et al. 2020).
+//!
+//! Each substep moves the bodies as if they were free, and then projects each constraint at the pose where they
+//! land. The corrections become velocity. Nothing is warm started: stiffness comes from the substep's shortness.
+//! A last pass over the contacts takes out the speed that being pushed from an overlap would leave.
+//!
+//! Corrections are kept apart from the poses, and divided by the substep, so that none is lost to rounding.
+
+mod project;
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Layouts, SolverBodies};
+use physics_core::{Result, Workers};
+
+use crate::rows::{Largest, contact, each_register, joint};
+use crate::{Problem, Report, Solver, SolverConfig, impact};
+
+pub const SETTINGS: &[&str] = &["joint_iterations"];
+
+const SUBSTEPS: u32 = 16;
+
+#[derive(Clone)]
+pub struct Xpbd {
+    iterations: u32,
+    joint_iterations: u32,
+}
+
+impl Xpbd {
+    pub fn new(config: &SolverConfig) -> Result<Self> {
+        let iterations = config.iteration_count().unwrap_or(1);
+        Ok(Self {
+            iterations,
+            joint_iterations: config.count("joint_iterations", 10_000)?.unwrap_or(iterations).max(1),
+        })
+    }
+
+    /// Corrects the poses and the velocities. Returns the number of sweeps.
+    fn correct(&self, problem: &mut Problem<'_>, elapsed: f32, workers: &Workers<'_>) -> u32 {
+        let (layouts, [corrections, moves]) = (&mut *problem.layouts, &mut problem.scratch.twists);
+        layouts.forget_impulses(workers);
+        layouts.refresh_joints(false, workers);
+        let Layouts { bodies, patches, joints, clock, .. } = layouts;
+        bodies.zeroed(corrections);
+        let (simd, usual, substep) = (workers.simd(), self.joint_iterations, clock.substep);
+        let (velocity, shift) = (Shared::reading(&bodies.velocity), Shared::reading(&bodies.shift));
+        let shared = Shared::new(corrections, bodies.movable.start);
+        let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
+        for round in 0..rounds {
+            joints.sweep(workers, |blocks| {
+                each_register!(simd, blocks, |lanes, block| {
+                    let sweeps = joint::sweeps_of(block, usual);
+                    if round < sweeps {
+                        let mut correction = block.ends.read(lanes, shared);
+                        project::joint(lanes, block, &mut correction, velocity, substep);
+                        block.ends.write(lanes, shared, correction);
+                    }
+                    if round + 1 == sweeps {
+                        block.count(lanes, 1.0);
+                    }
+                });
+            });
+            if round < self.iterations {
+                patches.sweep(workers, |blocks| {
+                    each_register!(simd, blocks, |lanes, block| {
+                        let mut correction = block.ends.read(lanes, shared);
+                        project::patch(lanes, block, &mut correction, shift, substep, elapsed);
+                        block.ends.write(lanes, shared, correction);
+                    });
+                });
+            }
+        }
+        SolverBodies::add_scaled(&mut bodies.velocity, corrections, 1.0, workers);
+        bodies.zeroed(moves);
+        SolverBodies::add_scaled(moves, corrections, substep, workers);
+        bodies.displace(moves, workers);
+        rounds
+    }
+}
+
+impl Solver for Xpbd {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        let substeps = problem.substeps(SUBSTEPS);
+        let substep = problem.cut(substeps, workers);
+        let mut report = Report::new(substeps, 0, 0.0);
+        for index in 1..=substeps {
+            impact::bounce(problem, 2, workers);
+            problem.accelerate(workers);
+            problem.advance(workers);
+            report.sweeps += self.correct(problem, index as f32 * substep, workers) + 1;
+            report.residual = calm(problem.layouts, workers);
+        }
+        finish(problem.layouts, workers);
+        Ok(report)
+    }
+
+    fn follows_effort(&self) -> bool {
+        true
+    }
+}
+
+/// The pass over the velocities. Returns its residual.
+fn calm(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) -> f32 {
+    let (simd, velocity, largest) = (workers.simd(), bodies.velocities(), Largest::default());
+    patches.sweep(workers, |blocks| {
+        each_register!(simd, blocks => largest, |lanes, block| {
+            let mut motion = block.ends.read(lanes, velocity);
+            let residual = project::calm(lanes, block, &mut motion);
+            block.ends.write(lanes, velocity, motion);
+            contact::count(lanes, block, 1.0);
+            residual
+        });
+    });
+    largest.get()
+}
+
+/// Carries each sticking patch's slip over to the next step, and measures the joints at their final poses.
+fn finish(layouts: &mut Layouts, workers: &Workers<'_>) {
+    layouts.refresh_joints(false, workers);
+    let (simd, shift, step) = (workers.simd(), Shared::reading(&layouts.bodies.shift), layouts.clock.step);
+    layouts.patches.visit(workers, |blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let slip = project::slip(lanes, block, &block.axes(lanes), block.relative(lanes, shift), step);
+            lanes.store_all(&mut block.slip, slip.0);
+        });
+    });
+}

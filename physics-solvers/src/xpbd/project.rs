@@ -1,0 +1,151 @@
+//! Projections of position. With compliance `α`, a row's correction is `Δλ = −(C + α λ / h²) / (K + α / h²)`.
+//! Here `λ` and the corrections are divided by the substep `h`, which makes them impulses and velocities.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{JointBlock, Motion, PatchAxes, PatchBlock};
+
+use crate::rows::joint::{MOST_PULL, bounded};
+use crate::rows::{MOST_PUSH, contact};
+
+/// Pushes the points out of the surface, and holds a sticking patch where it first stuck.
+#[inline(always)]
+pub fn patch<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    correction: &mut Motion<S>,
+    shift: Shared<'_, 2>,
+    substep: f32,
+    elapsed: f32,
+) {
+    let (axes, zero, rate) = (block.axes(lanes), lanes.splat(0.0), substep.recip());
+    let moved = block.relative(lanes, shift);
+    let (opened, earlier) = (axes.opening(moved), lanes.v3(&block.opened));
+    let mut corrected = axes.opening(correction.relative(lanes, &block.arms));
+    let (mut change, mut load) = (lanes.zeros(), zero);
+    for index in 0..block.points_used.min(4) {
+        let point = &block.points[index];
+        let (before, mass, start) = (lanes.load(&point.impulse), lanes.load(&point.mass), lanes.load(&point.gap));
+        let (gap, closed) = (start + point.at(lanes, opened), point.at(lanes, opened - earlier));
+        // All that this substep has closed is undone at once, and an older overlap at a bounded speed.
+        let mut error = lanes.max(gap, closed - MOST_PUSH * substep) * rate;
+        let mut scale = lanes.splat(1.0);
+        if let Some(surface) = block.surface() {
+            let law = lanes.load_all(&surface.law);
+            let (soft_error, soft_scale) =
+                yielding(lanes, law, mass, gap, lanes.only(gap.simd_lt(zero), closed * rate), substep);
+            let soft = (law[1] + law[2]).simd_gt(zero);
+            (error, scale) = (soft.select(soft_error, error), soft.select(soft_scale, scale));
+        }
+        let after = lanes.max(scale * (before - mass * (point.at(lanes, corrected) + error)), zero);
+        corrected += point.effect(lanes, &block.response).scaled(after - before);
+        change += point.row_times(lanes, after - before);
+        load += after;
+        lanes.store(&mut block.points[index].impulse, after);
+    }
+    block.apply(lanes, correction, axes.pressing(change));
+    lanes.store_all(&mut block.opened, (opened + corrected.scaled(lanes.splat(substep))).0);
+
+    let radius = lanes.load(&block.radius);
+    let uncorrected = slip(lanes, block, &axes, moved, elapsed);
+    let slipped = uncorrected.scaled(lanes.splat(rate)) + axes.sliding(correction.relative(lanes, &block.arms), radius);
+    let (before, mass) = (lanes.v3(&block.friction_impulse), lanes.load(&block.friction_mass));
+    let (after, slides) = contact::within_friction(lanes, block, before, slipped.scaled(mass), load);
+    lanes.store_all(&mut block.friction_impulse, after.0);
+    block.apply(lanes, correction, axes.rubbing(after - before, radius));
+
+    // A patch that slides drags its anchor along.
+    let corrected = axes.sliding(correction.relative(lanes, &block.arms), radius).scaled(lanes.splat(substep));
+    let anchor = lanes.v3(&block.slip);
+    lanes.store_all(&mut block.slip, (anchor - (uncorrected + corrected)).or(slides, anchor).0);
+}
+
+/// How far the patches are from where they stuck, once the bodies have `moved` for `elapsed` seconds, in m.
+#[inline(always)]
+pub fn slip<S: Token>(
+    lanes: Lanes<S>,
+    block: &PatchBlock,
+    axes: &PatchAxes<S>,
+    moved: (V3<S>, V3<S>),
+    elapsed: f32,
+) -> V3<S> {
+    let mut slip = lanes.v3(&block.slip) + axes.sliding(moved, lanes.load(&block.radius));
+    if let Some(surface) = block.surface() {
+        slip.0[0] -= lanes.load(&surface.velocity[0]) * elapsed;
+        slip.0[1] -= lanes.load(&surface.velocity[1]) * elapsed;
+    }
+    slip
+}
+
+/// Stops the points that were pushed from opening or closing, and applies rolling friction.
+/// Returns by how much that changed the opening speed.
+#[inline(always)]
+pub fn calm<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>) -> Wide<S> {
+    let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
+    let start = axes.opening(motion.relative(lanes, &block.arms));
+    let (mut speeds, mut change, mut load) = (start, lanes.zeros(), zero);
+    let rigid = match block.surface() {
+        Some(surface) => (lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero),
+        None => zero.simd_eq(zero),
+    };
+    for point in &mut block.points[..block.points_used.min(4)] {
+        let before = lanes.load(&point.impulse);
+        let stopped = lanes.max(before - lanes.load(&point.mass) * point.at(lanes, speeds), zero);
+        let after = (rigid & before.simd_gt(zero)).select(stopped, before);
+        speeds += point.effect(lanes, &block.response).scaled(after - before);
+        change += point.row_times(lanes, after - before);
+        load += after;
+        lanes.store(&mut point.impulse, after);
+    }
+    block.apply(lanes, motion, axes.pressing(change));
+    let wrench = contact::grip(lanes, block, &axes, motion.relative(lanes, &block.arms), load);
+    block.apply(lanes, motion, wrench);
+    contact::roll(lanes, block, &axes, motion, load);
+    (speeds.0[0] - start.0[0]).abs()
+}
+
+/// Projects a register of joints, whose rows are those of the uncorrected poses.
+#[inline(always)]
+pub fn joint<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut JointBlock,
+    correction: &mut Motion<S>,
+    velocity: Shared<'_, 2>,
+    substep: f32,
+) {
+    let (motion, rate) = (block.ends.read(lanes, velocity), lanes.splat(substep.recip()));
+    if block.layout.point {
+        let separation = lanes.v3(&block.separation);
+        let most = motion.relative(lanes, &block.arms).0.norm() + MOST_PULL;
+        let error =
+            correction.relative(lanes, &block.arms).0 + separation.scaled(lanes.min(most / separation.norm(), rate));
+        let change = -(lanes.sym3(&block.point.mass) * error);
+        let held = lanes.v3(&block.point.impulse) + change;
+        lanes.store_all(&mut block.point.impulse, held.0);
+        block.apply_at_point(lanes, correction, change);
+    }
+    for row in &mut block.rows {
+        let (jacobian, law) = (row.jacobian(lanes), lanes.load_all(&row.law));
+        let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
+        let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
+        let (error, scale) = yielding(lanes, law, mass, lanes.load(&row.error), speed, substep);
+        let most = speed.abs() + MOST_PULL;
+        let error = (law[1] + law[2]).simd_eq(lanes.splat(0.0)).select(lanes.clamp(error, -most, most), error);
+        let after = bounded(lanes, row, scale * (before - mass * (jacobian.dot(correction) + error)), substep);
+        lanes.store(&mut row.impulse, after);
+        *correction = correction.plus(block.ends.effect(lanes, &jacobian), after - before);
+    }
+}
+
+/// A row's error over the substep, with its damping, and the share of the rigid correction that its compliance leaves.
+#[inline(always)]
+fn yielding<S: Token>(
+    lanes: Lanes<S>,
+    [stiffness, damping, give]: [Wide<S>; 3],
+    mass: Wide<S>,
+    error: Wide<S>,
+    speed: Wide<S>,
+    substep: f32,
+) -> (Wide<S>, Wide<S>) {
+    let weight = lanes.inverse(stiffness * substep + damping);
+    ((stiffness * error + damping * speed) * weight, lanes.splat(1.0) / (give * mass * weight / substep + 1.0))
+}
