@@ -25,6 +25,12 @@ impl Extent {
     pub fn of(shape: &Shape, pose: &Pose) -> Self {
         let (min, max) = match *shape.kind() {
             Kind::Round { radius, half_height: 0.0 } => (Vec3A::splat(-radius), Vec3A::splat(radius)),
+            Kind::Round { radius, half_height } => {
+                let [x, y, z, w]: [f32; 4] = pose.rotation.coords.into();
+                let axis = Vec3A::new(x * y - z * w, 0.5 - x * x - z * z, y * z + x * w);
+                let half = axis.abs() * (2.0 * half_height) + radius;
+                (-half, half)
+            }
             _ => shape.turned_bounds(&Mat3A::from_quat(to_glam_rotation(&pose.rotation))),
         };
         let origin = Vec3A::new(pose.position.x as f32, pose.position.y as f32, pose.position.z as f32);

@@ -22,6 +22,7 @@ use plane::Plane;
 pub(crate) use search::Outward;
 pub(crate) use tree::Tree;
 
+use crate::Shape;
 use crate::shape::convert::pack;
 
 /// A fat box has this share of the collider's middle size to spare on each side.
@@ -167,18 +168,18 @@ impl BroadPhase {
 
     /// Notes a collider's new pose. Searches are right again after [`settle`](Self::settle).
     #[inline(always)]
-    pub fn place(&mut self, collider: u32, pose: &Pose, tight: impl FnOnce() -> Extent) {
+    pub fn place(&mut self, collider: u32, shape: &Shape, pose: &Pose) {
         match self.home(collider) {
             Home::Moving => {
                 let boxes = &mut self.boxes[collider as usize];
-                boxes.tight = tight();
+                boxes.tight = Extent::of(shape, pose);
                 if !boxes.fat.contains(&boxes.tight) {
                     let tight = boxes.tight;
                     self.refresh(collider, tight, Vec3A::ZERO);
                 }
             }
             Home::Unpaired => self.unpaired.touch(collider),
-            Home::Fixed => self.place_fixed(collider, tight().limited()),
+            Home::Fixed => self.place_fixed(collider, Extent::of(shape, pose).limited()),
             Home::Plane => self.place_plane(Plane::new(collider, pose)),
             Home::Nowhere => {}
         }

@@ -27,19 +27,29 @@ impl Region {
     }
 
     /// When the search reaches a box, if it does so by `limit`.
-    #[inline]
+    #[inline(always)]
     fn reaches(&self, min: V, max: V, limit: f64) -> Option<f64> {
-        let slack = 1e-6 * min.abs().sup(&max.abs());
-        let (min, max) = (min - slack, max + slack);
+        // Plain comparisons are one instruction each, where `f64::max` has to look for NaN.
+        let (larger, smaller) =
+            (|a: f64, b: f64| if a > b { a } else { b }, |a: f64, b: f64| if a < b { a } else { b });
+        let side = |axis: usize| {
+            let slack = 1e-6 * larger(max[axis], -min[axis]);
+            [min[axis] - slack, max[axis] + slack]
+        };
         match self {
             Self::Along { centre, half, inverse_travel } => {
-                let [a, b] = [min - half, max + half].map(|corner| (corner - centre).component_mul(inverse_travel));
-                let enter = (0..3).fold(0.0, |enter: f64, axis| enter.max(a[axis].min(b[axis])));
-                let leave = (0..3).fold(limit, |leave, axis| leave.min(a[axis].max(b[axis])));
+                let (mut enter, mut leave) = (0.0, limit);
+                for axis in 0..3 {
+                    let [low, high] = side(axis);
+                    let a = (low - half[axis] - centre[axis]) * inverse_travel[axis];
+                    let b = (high + half[axis] - centre[axis]) * inverse_travel[axis];
+                    (enter, leave) = (larger(enter, smaller(a, b)), smaller(leave, larger(a, b)));
+                }
                 (enter <= leave).then_some(enter)
             }
             Self::Around(point) => {
-                Some((min - point).sup(&(point - max)).sup(&V::zeros()).norm()).filter(|&gap| gap <= limit)
+                let gap = |axis: usize| larger(larger(side(axis)[0] - point[axis], point[axis] - side(axis)[1]), 0.0);
+                Some(V::new(gap(0), gap(1), gap(2)).norm()).filter(|&gap| gap <= limit)
             }
         }
     }

@@ -126,7 +126,7 @@ impl<'a> Solid<'a> {
 }
 
 impl Core<'_> {
-    #[inline]
+    #[inline(always)]
     fn support(&self, direction: V) -> V {
         let better = |a: V, b: V| if b.dot(&direction) > a.dot(&direction) { b } else { a };
         let rim = |radius: f64, y: f64| {

@@ -113,7 +113,8 @@ fn enter(solid: &Solid, origin: V, direction: V, limit: f64) -> Option<(f64, V)>
         _ => {
             let (path, tip) = (Path::straight(Frame::at(origin), direction), Solid::bare(Core::Point));
             let tolerance = TOLERANCE + 1e-13 * from.amax();
-            let approach = Approach { path: &path, a: &tip, b: solid, arm: 0.0, tolerance };
+            let approach =
+                Approach { path: &path, a: &tip, start: &Solid::point(origin), b: solid, arm: 0.0, tolerance };
             return approach.first_within(0.0, 0.0, limit).map(|(distance, met)| (distance, met.normal));
         }
     };

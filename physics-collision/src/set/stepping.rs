@@ -54,8 +54,9 @@ impl ColliderSet {
     #[inline]
     pub fn follow(&mut self, index: u32, body: &Pose) {
         let placed = &mut self.placed[index];
-        placed.pose = if placed.centred { *body } else { body.then(&placed.local) };
-        self.broad_phase.place(index, &placed.pose, || placed.extent());
+        let pose = if placed.centred { *body } else { body.then(&placed.local) };
+        placed.pose = pose;
+        self.broad_phase.place(index, &placed.shape, &pose);
     }
 
     /// Ends a run of calls to [`follow`](Self::follow).

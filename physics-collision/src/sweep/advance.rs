@@ -14,6 +14,8 @@ const STEPS: usize = 256;
 pub(crate) struct Approach<'a> {
     pub path: &'a Path,
     pub a: &'a Solid<'a>,
+    /// `a` in `b`'s frame at the start.
+    pub start: &'a Solid<'a>,
     pub b: &'a Solid<'a>,
     /// How far `a`'s core reaches from its centre of rotation.
     pub arm: f64,
@@ -24,20 +26,28 @@ pub(crate) struct Approach<'a> {
 impl Approach<'_> {
     /// The separation at the start, if it is `distance` or less.
     pub fn start_within(&self, distance: f64) -> Option<Separation> {
+        let is_above = |normal: V| self.lowest(normal, 0.0) - self.b.reach(normal) > distance;
         let is_clear =
-            self.face_normal(0.0).is_some_and(|normal| self.lowest(normal, 0.0) - self.b.reach(normal) > distance);
+            self.face_normal().is_some_and(|normal| is_above(normal) || self.passes_beside(normal, distance, 0.0));
         (!is_clear).then(|| self.separation_at(0.0)).filter(|start| start.distance <= distance)
     }
 
     fn separation_at(&self, time: f64) -> Separation {
-        separation(&self.a.within(&self.path.at(time)), self.b)
+        if time == 0.0 {
+            separation(self.start, self.b)
+        } else {
+            separation(&self.a.within(&self.path.at(time)), self.b)
+        }
     }
 
     /// The first time from `start` to `end` at which the signed distance is `gap` or less, within the tolerance.
     pub fn first_within(&self, gap: f64, start: f64, end: f64) -> Option<(f64, Separation)> {
         let aim = gap + self.tolerance / 2.0;
         let mut time = start;
-        if let Some(normal) = self.face_normal(time) {
+        if let Some(normal) = self.face_normal() {
+            if self.passes_beside(normal, aim, end) {
+                return None;
+            }
             time = self.run_along(normal, aim, time, end)?;
         }
         let mut now = self.separation_at(time);
@@ -55,16 +65,32 @@ impl Approach<'_> {
     }
 
     /// Most triangles are ruled out by their own plane, with no search for a direction.
-    fn face_normal(&self, time: f64) -> Option<V> {
+    #[inline]
+    fn face_normal(&self) -> Option<V> {
         let Core::Triangle([p, q, r]) = self.b.core else { return None };
         let normal = (self.b.frame.axes * (q - p).cross(&(r - p))).try_normalize(1e-100)?;
-        let above = self.path.at(time).outward(self.a.frame.origin) - self.b.frame.outward(p);
+        let above = self.start.frame.origin - self.b.frame.outward(p);
         Some(normal * 1.0f64.copysign(above.dot(&normal)))
+    }
+
+    /// Whether `a` stays more than `gap` outside one edge of a triangle until `end`.
+    fn passes_beside(&self, normal: V, gap: f64, end: f64) -> bool {
+        let Core::Triangle(corners) = self.b.core else { return false };
+        let [p, q, r] = corners.map(|corner| self.b.frame.outward(corner));
+        let normal = normal * 1.0f64.copysign((q - p).cross(&(r - p)).dot(&normal));
+        [(p, q), (q, r), (r, p)].into_iter().any(|(from, to)| {
+            let outwards = (to - from).cross(&normal).normalize();
+            let room = self.lowest(outwards, 0.0) - from.dot(&outwards) - self.b.skin - gap;
+            room > 0.0 && (end == 0.0 || room > self.path.greatest_drop(outwards, self.arm, end))
+        })
     }
 
     /// The least height of `a` along a unit vector.
     #[inline]
     fn lowest(&self, normal: V, time: f64) -> f64 {
+        if time == 0.0 {
+            return -self.start.reach(-normal);
+        }
         let frame = self.path.at(time);
         frame.origin.dot(&normal) - self.a.reach(-frame.axes.tr_mul(&normal))
     }

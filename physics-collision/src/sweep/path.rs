@@ -101,11 +101,9 @@ impl Path {
     pub fn corridor(&self, (centre, half): (V, V), arm: f64, skin: f64, gap: f64) -> Region {
         let (pivot, b) = (self.centre_b + self.offset, self.angle_b);
         let swing = (self.angle_a + b).min(2.0) * arm;
-        let (centre, half) = if half.max() + swing > arm + skin {
-            (pivot, V::repeat(arm + skin))
-        } else {
-            (centre, half.add_scalar(swing))
-        };
+        let min = (centre - half).add_scalar(-swing).sup(&pivot.add_scalar(-arm - skin));
+        let max = (centre + half).add_scalar(swing).inf(&pivot.add_scalar(arm + skin));
+        let (centre, half) = ((min + max) / 2.0, (max - min) / 2.0);
         if b == 0.0 {
             return Region::along(centre, half.add_scalar(gap), self.travel);
         }

@@ -76,15 +76,13 @@ pub(crate) fn visit_pairs(
 ) {
     let whole_b = whole(b);
     let mut against_b = |part_a: u32, a: &Solid, until: &mut f64| {
-        let arm = a.core_radius_about(path.centre_a);
+        let (arm, start) = (a.core_radius_about(path.centre_a), &a.within(&path.at(0.0)));
         let mut pair = |part_b: u32, b: &Solid, until: &mut f64| {
-            visit(&Approach { path, a, b, arm, tolerance }, [part_a, part_b], until);
+            visit(&Approach { path, a, start, b, arm, tolerance }, [part_a, part_b], until);
         };
         match &whole_b {
             Some(b) => pair(0, b, until),
-            None => {
-                visit_parts(b, &path.corridor(a.within(&path.at(0.0)).bounds(), arm, a.skin, margin), until, &mut pair)
-            }
+            None => visit_parts(b, &path.corridor(start.bounds(), arm, a.skin, margin), until, &mut pair),
         }
     };
     if let Some(a) = whole(a) {
