@@ -65,6 +65,7 @@ fn broad_phase(criterion: &mut Criterion) {
     let capsule = Collider::capsule(0.25, 0.5);
     for (name, collider, count, speed, sleepers) in [
         ("5000 at 5 m/s", &capsule, 5000, 5.0, 0),
+        ("5000 at 5 m/s beside 100000 asleep", &capsule, 5000, 5.0, 100_000),
         ("5000 at 0.5 m/s", &capsule, 5000, 0.5, 0),
         ("5000 still", &capsule, 5000, 0.0, 0),
         ("10000 with no mask", &Collider::sphere(0.4).mask(0), 10_000, 5.0, 0),

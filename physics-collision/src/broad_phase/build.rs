@@ -1,123 +1,153 @@
-//! Work on a whole tree: moving many leaves at once, and building it anew when that has worn it.
+//! Work on many leaves at once: moving them in place, and building anew the part of the tree that this has worn.
+//!
+//! Subtrees in which nothing has moved are kept whole, as in Box2D, so sleeping colliders add almost nothing.
 
 use glamx::Vec3A;
 
-use super::node::{Child, WIDTH};
-use super::tree::INSERTION_WEAR;
+use super::node::{Child, WIDTH, slots};
 use super::{Extent, Tree};
 
-/// Work on the whole tree pays once one leaf in this many has changed, so its cost follows the changes.
-const MANY: usize = 32;
-/// A tree is built anew after this many moves for each leaf, or when its area has grown by this factor.
-const MOVES_PER_BUILD: usize = 8;
-const GROWTH_PER_BUILD: f32 = 1.4;
+/// Fewer leaves than this are moved one by one.
+const MANY: usize = 16;
+/// The worn nodes are built anew after this many moves for each, or when they have grown by this factor.
+const MOVES_PER_NODE: usize = 24;
+const GROWTH: f32 = 1.5;
 
-/// A leaf while the tree is being built.
+/// A leaf or a whole subtree while the tree is being built.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Item {
+struct Item {
     centre: [f32; 3],
-    collider: u32,
+    piece: u32,
+}
+
+/// Memory that is kept from one build to the next.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Workshop {
+    pieces: Vec<(Child, Extent)>,
+    items: Vec<Item>,
 }
 
 impl Tree {
-    /// Gives the leaves `moved` their new boxes. `extent_of` must know every leaf.
-    pub fn shift_all(&mut self, moved: &[u32], extent_of: &impl Fn(u32) -> Extent) {
-        if moved.len() * MANY <= self.len || moved.len() < WIDTH {
+    /// Gives the leaves `moved` their new boxes.
+    pub fn shift_all(&mut self, moved: &[u32], extent_of: impl Fn(u32) -> Extent) {
+        if moved.len() < MANY {
             return moved.iter().for_each(|&collider| self.shift(collider, extent_of(collider)));
         }
-        self.wear += moved.len();
-        if !self.is_worn() {
-            for &collider in moved {
-                let place = self.places[collider as usize];
-                self.node_mut(place.node()).set_extent(place.slot(), extent_of(collider));
-            }
-            let mut area = 0.0;
-            self.refit(self.root, &mut area);
-            if area <= GROWTH_PER_BUILD * self.built_area {
-                return;
-            }
+        let mut marked = 0u32;
+        for &collider in moved {
+            let place = self.places[collider as usize];
+            self.node_mut(place.node()).set_extent(place.slot(), extent_of(collider));
+            self.mark(collider, |_| marked += 1);
         }
-        self.rebuild(&[], extent_of);
+        self.moves += moved.len();
+        let mut growth = 0.0;
+        self.refit_marked(self.root, &mut growth);
+        if growth > GROWTH * marked as f32 || self.moves > MOVES_PER_NODE * self.worn_nodes {
+            self.rebuild(false, []);
+        }
     }
 
-    /// Adds the leaves `added`. `extent_of` must know every leaf.
-    pub fn insert_all(&mut self, added: &[u32], extent_of: &impl Fn(u32) -> Extent) {
+    /// Adds the leaves `added`.
+    pub fn insert_all(&mut self, added: &[u32], extent_of: impl Fn(u32) -> Extent) {
         if added.len() * 4 > self.len {
-            self.rebuild(added, extent_of);
+            self.rebuild(true, added.iter().map(|&collider| (collider, extent_of(collider))));
         } else {
             added.iter().for_each(|&collider| self.insert(collider, extent_of(collider)));
         }
     }
 
-    /// Builds a worn tree anew, if that costs little beside the `changed` leaves that have just been edited.
-    pub fn tidy(&mut self, changed: usize, extent_of: &impl Fn(u32) -> Extent) {
-        if changed * INSERTION_WEAR > self.len * 2 && self.is_worn() {
-            self.rebuild(&[], extent_of);
+    /// Builds a tree anew that has mostly grown leaf by leaf, if that costs little beside the `changed` leaves.
+    pub fn tidy(&mut self, changed: usize) {
+        if changed * 8 > self.len && self.insertions * 2 > self.len && self.len >= MANY {
+            self.rebuild(true, []);
         }
     }
 
-    fn is_worn(&self) -> bool {
-        self.wear > MOVES_PER_BUILD * self.len
-    }
-
-    fn refit(&mut self, at: u32, area: &mut f32) -> Extent {
-        for slot in 0..self.node(at).len {
-            let child = self.node(at).children[slot & 3];
-            if !child.is_leaf() {
-                let extent = self.refit(child.index(), area);
-                *area += extent.area();
-                self.node_mut(at).set_extent(slot, extent);
+    /// Clears the marks, and adds up by what factor each marked node has grown.
+    fn refit_marked(&mut self, at: u32, growth: &mut f32) -> Extent {
+        for slot in slots(std::mem::take(&mut self.node_mut(at).moved)) {
+            let child = self.node(at).children[slot];
+            if child.is_leaf() {
+                continue;
             }
+            if self.node(child.index()).unworn_area == 0.0 {
+                self.node_mut(child.index()).unworn_area = self.node(at).extent(slot).area().max(f32::MIN_POSITIVE);
+                self.worn_nodes += 1;
+            }
+            let extent = self.refit_marked(child.index(), growth);
+            *growth += extent.area() / self.node(child.index()).unworn_area;
+            self.node_mut(at).set_extent(slot, extent);
         }
         self.node(at).union()
     }
 
-    fn rebuild(&mut self, added: &[u32], extent_of: &impl Fn(u32) -> Extent) {
-        let mut items = std::mem::take(&mut self.items);
+    /// Builds the `whole` tree anew or only its worn nodes, with the leaves `added`.
+    fn rebuild(&mut self, whole: bool, added: impl IntoIterator<Item = (u32, Extent)>) {
+        let Workshop { mut pieces, mut items } = std::mem::take(&mut self.workshop);
+        pieces.clear();
         items.clear();
-        let mut gather = |collider: u32| items.push(Item { centre: extent_of(collider).centre().into(), collider });
-        self.overlapping(Extent::EVERYTHING, &mut gather);
-        for &collider in added {
+        self.take_apart(self.root, whole, &mut pieces);
+        for (collider, extent) in added {
             self.make_room(collider);
-            gather(collider);
+            self.len += 1;
+            pieces.push((Child::leaf(collider), extent));
         }
-        self.nodes.clear();
-        self.free.clear();
-        // Every node has two children or more, so later edits find room without allocating.
-        self.nodes.reserve(items.len());
-        self.free.reserve(items.len());
-        (self.len, self.wear, self.built_area) = (items.len(), 0, 0.0);
-        self.root = self.build(&mut items, extent_of);
-        self.items = items;
+        if whole {
+            self.nodes.clear();
+            self.free.clear();
+            // Every node has two children or more, so later moves find room without allocating.
+            self.nodes.reserve(self.len);
+            self.free.reserve(self.len);
+            items.reserve(self.len);
+            self.insertions = 0;
+        }
+        items.extend((0..).zip(&pieces).map(|(piece, (_, extent))| Item { centre: extent.centre().into(), piece }));
+        (self.moves, self.worn_nodes) = (0, 0);
+        self.root = self.build(&mut items, &pieces);
+        self.workshop = Workshop { pieces, items };
     }
 
-    fn build(&mut self, items: &mut [Item], extent_of: &impl Fn(u32) -> Extent) -> u32 {
+    /// Frees nodes last to first, so that they are used again in the order in which they lay.
+    fn take_apart(&mut self, at: u32, whole: bool, pieces: &mut Vec<(Child, Extent)>) {
+        for slot in (0..self.node(at).len()).rev() {
+            match self.node(at).children[slot] {
+                child if !child.is_leaf() && (whole || self.node(child.index()).unworn_area > 0.0) => {
+                    self.take_apart(child.index(), whole, pieces);
+                }
+                child => pieces.push((child, self.node(at).extent(slot))),
+            }
+        }
+        self.free.push(at);
+    }
+
+    fn build(&mut self, items: &mut [Item], pieces: &[(Child, Extent)]) -> u32 {
         let at = self.allocate();
         if items.len() <= WIDTH {
-            items.iter().for_each(|item| self.push(at, Child::leaf(item.collider), extent_of(item.collider)));
+            for (child, extent) in items.iter().map(|item| pieces[item.piece as usize]) {
+                self.push(at, child, extent);
+            }
             return at;
         }
         let (left, right) = halve(items);
         for half in [left, right] {
             let quarters = if half.len() > WIDTH { halve(half) } else { (half, &mut [][..]) };
             for quarter in <[&mut [Item]; 2]>::from(quarters) {
-                match quarter {
-                    [] => {}
-                    [item] => self.push(at, Child::leaf(item.collider), extent_of(item.collider)),
+                let (child, extent) = match quarter {
+                    [] => continue,
+                    [item] => pieces[item.piece as usize],
                     _ => {
-                        let child = self.build(quarter, extent_of);
-                        let extent = self.node(child).union();
-                        self.built_area += extent.area();
-                        self.push(at, Child::node(child), extent);
+                        let node = self.build(quarter, pieces);
+                        (Child::node(node), self.node(node).union())
                     }
-                }
+                };
+                self.push(at, child, extent);
             }
         }
         at
     }
 }
 
-/// Cuts across the longest axis: in the middle of space, which keeps clusters whole, unless that is lopsided.
+/// Cuts across the longest axis: in the middle of space, which keeps clusters whole and strays apart.
 /// Small groups are cut by count, so that their nodes come out full.
 fn halve(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
     let spread = items.iter().fold(Extent::EMPTY, |all, item| {
@@ -132,7 +162,7 @@ fn halve(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
             items.swap(below, index);
             below += usize::from(is_below);
         }
-        if below.min(items.len() - below) * 16 > items.len() {
+        if below > 0 && below < items.len() {
             return items.split_at_mut(below);
         }
     }

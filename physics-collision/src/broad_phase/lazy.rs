@@ -78,7 +78,7 @@ impl LazyTree {
                     true
                 }
             });
-            tree.shift_all(stale, &|collider| extents[collider as usize]);
+            tree.shift_all(stale, |collider| extents[collider as usize]);
             stale.clear();
             state
         };

@@ -114,8 +114,8 @@ impl BroadPhase {
             }
         }
         let extent_of = |collider: u32| self.boxes[collider as usize].fat;
-        self.fixed.insert_all(&fixed, &extent_of);
-        self.moving.insert_all(&moving, &extent_of);
+        self.fixed.insert_all(&fixed, extent_of);
+        self.moving.insert_all(&moving, extent_of);
     }
 
     pub fn insert_plane(&mut self, collider: u32, pose: &Pose, filter: Filter) {
@@ -237,7 +237,7 @@ impl BroadPhase {
 
     /// Puts the new fat boxes into the tree.
     pub fn settle(&mut self) {
-        self.moving.shift_all(&self.unsettled, &|collider| self.boxes[collider as usize].fat);
+        self.moving.shift_all(&self.unsettled, |collider| self.boxes[collider as usize].fat);
         self.unsettled.drain(..).for_each(|collider| self.links[collider as usize].is_unsettled = false);
     }
 

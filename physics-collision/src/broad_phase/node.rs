@@ -64,10 +64,12 @@ pub(super) struct Node {
     pub min: [Vec4; 3],
     pub max: [Vec4; 3],
     pub children: [Child; WIDTH],
-    pub len: usize,
+    pub len: u32,
     pub parent: Place,
-    /// While pairs are being found, a bit for each slot under which a collider has moved.
+    /// During a refit or a search for pairs, a bit for each slot under which a collider has moved.
     pub moved: u32,
+    /// Its area before leaves began to move under it, or zero if none has since it was built.
+    pub unworn_area: f32,
 }
 
 const _: () = assert!(size_of::<Node>() == 128);
@@ -80,7 +82,13 @@ impl Node {
         parent: Place::NONE,
         len: 0,
         moved: 0,
+        unworn_area: 0.0,
     };
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
 
     #[inline(always)]
     pub fn extent(&self, slot: usize) -> Extent {

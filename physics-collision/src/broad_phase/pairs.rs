@@ -79,14 +79,13 @@ impl BroadPhase {
     fn mark_movers(&mut self) {
         let count = |home: Home| self.movers.iter().filter(|&&mover| self.links[mover as usize].home == home).count();
         let (fixed, moving) = (count(Home::Fixed), count(Home::Moving));
-        let extent_of = |collider: u32| self.boxes[collider as usize].fat;
-        self.fixed.tidy(fixed, &extent_of);
-        self.moving.tidy(moving, &extent_of);
+        self.fixed.tidy(fixed);
+        self.moving.tidy(moving);
         for &mover in &self.movers {
             let link = &mut self.links[mover as usize];
             link.is_mover = false;
             if link.home == Home::Moving {
-                self.moving.mark(mover, &mut self.marked);
+                self.moving.mark(mover, |node| self.marked.push(node));
             }
         }
     }

@@ -7,9 +7,9 @@ use super::Tree;
 use super::node::{Node, Place};
 
 impl Tree {
-    /// Marks the path above a leaf, and lists each node when it is first marked.
+    /// Marks the path above a leaf, and reports each node when it is first marked.
     #[inline]
-    pub(super) fn mark(&mut self, collider: u32, marked: &mut Vec<u32>) {
+    pub(super) fn mark(&mut self, collider: u32, mut first_marked: impl FnMut(u32)) {
         let mut place = self.places[collider as usize];
         while place != Place::NONE {
             let node = self.node_mut(place.node());
@@ -18,7 +18,7 @@ impl Tree {
             if was_marked {
                 return;
             }
-            marked.push(place.node());
+            first_marked(place.node());
             place = node.parent;
         }
     }

@@ -4,7 +4,7 @@
 //! shallow in whatever order colliders arrive, and no edit costs more than one path.
 
 use super::Extent;
-use super::build::Item;
+use super::build::Workshop;
 use super::node::{Child, Node, Place, Probe, WIDTH};
 
 #[derive(Clone, Debug)]
@@ -15,20 +15,28 @@ pub(crate) struct Tree {
     /// Where each collider is, by its index.
     pub(super) places: Vec<Place>,
     pub(super) len: usize,
-    /// How far edits have worn the tree since it was built, in moves of one leaf.
-    pub(super) wear: usize,
-    /// The summed area of the nodes when the tree was built.
-    pub(super) built_area: f32,
-    pub(super) items: Vec<Item>,
+    /// How many leaves were inserted one by one since the whole tree was built.
+    pub(super) insertions: usize,
+    /// How often leaves have moved in place since the last build, and under how many nodes.
+    pub(super) moves: usize,
+    pub(super) worn_nodes: usize,
+    pub(super) workshop: Workshop,
 }
-
-/// An insertion harms a tree about as much as this many small moves.
-pub(super) const INSERTION_WEAR: usize = 16;
 
 impl Default for Tree {
     fn default() -> Self {
-        let (free, places, items) = Default::default();
-        Self { nodes: vec![Node::EMPTY], free, root: 0, places, len: 0, wear: 0, built_area: 0.0, items }
+        let (free, places, workshop) = Default::default();
+        Self {
+            nodes: vec![Node::EMPTY],
+            free,
+            root: 0,
+            places,
+            len: 0,
+            insertions: 0,
+            moves: 0,
+            worn_nodes: 0,
+            workshop,
+        }
     }
 }
 
@@ -46,13 +54,13 @@ impl Tree {
     pub fn insert(&mut self, collider: u32, extent: Extent) {
         self.make_room(collider);
         self.len += 1;
-        self.wear += INSERTION_WEAR;
+        self.insertions += 1;
         let probe = Probe::from(extent);
         let mut at = self.root;
         loop {
             let node = self.node(at);
             let costs = node.costs(&probe).to_array();
-            let inner = (0..node.len).filter(|&slot| !node.children[slot].is_leaf());
+            let inner = (0..node.len()).filter(|&slot| !node.children[slot].is_leaf());
             let Some(best) = inner.reduce(|a, b| if costs[b] < costs[a] { b } else { a }) else { break };
             at = node.children[best].index();
         }
@@ -65,10 +73,10 @@ impl Tree {
         let at = place.node();
         let node = self.node_mut(at);
         node.len -= 1;
-        let (last, extent) = (node.children[node.len], node.extent(node.len));
+        let (last, extent) = (node.children[node.len()], node.extent(node.len()));
         self.put(place, last, extent);
         let node = self.node_mut(at);
-        node.set_extent(node.len, Extent::EMPTY);
+        node.set_extent(node.len(), Extent::EMPTY);
         let (parent, only, extent) = (node.parent, node.children[0], node.extent(0));
         if node.len == 1 && parent != Place::NONE {
             self.free.push(at);
@@ -128,13 +136,13 @@ impl Tree {
     pub(super) fn push(&mut self, at: u32, child: Child, extent: Extent) {
         let node = self.node_mut(at);
         node.len += 1;
-        let place = Place::new(at, node.len - 1);
+        let place = Place::new(at, node.len() - 1);
         self.put(place, child, extent);
     }
 
     fn attach(&mut self, at: u32, child: Child, extent: Extent) {
         let node = *self.node(at);
-        if node.len < WIDTH {
+        if node.len() < WIDTH {
             self.push(at, child, extent);
             return self.refit_above(at);
         }
@@ -144,7 +152,7 @@ impl Tree {
             );
         let leaving = best_two(&all.map(|(_, extent)| extent));
         let sibling = self.allocate();
-        *self.node_mut(at) = Node { parent: node.parent, ..Node::EMPTY };
+        *self.node_mut(at) = Node { parent: node.parent, unworn_area: node.unworn_area, ..Node::EMPTY };
         for (slot, (child, extent)) in all.into_iter().enumerate() {
             self.push(if leaving.contains(&slot) { sibling } else { at }, child, extent);
         }
