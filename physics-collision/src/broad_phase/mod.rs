@@ -73,7 +73,6 @@ impl Link {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
 struct Boxes {
     tight: Extent,
     fat: Extent,

@@ -59,7 +59,6 @@ impl Place {
 
 /// The first `len` slots are in use, and the others hold [`Extent::EMPTY`].
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
 pub(super) struct Node {
     pub min: [Vec4; 3],
     pub max: [Vec4; 3],
