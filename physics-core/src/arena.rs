@@ -33,6 +33,12 @@ impl<I: Id, T> Arena<I, T> {
         self.id_at(index)
     }
 
+    /// Makes room for `additional` more items.
+    pub fn reserve(&mut self, additional: usize) {
+        self.items.reserve(additional);
+        self.generations.reserve(additional);
+    }
+
     /// Takes an item out, which makes its id stale.
     pub fn remove(&mut self, id: I) -> Result<T> {
         let index = self.index_of(id)?;

@@ -117,6 +117,15 @@ impl BroadPhase {
         self.moving.insert_all(&moving, extent_of);
     }
 
+    pub fn reserve_room(&mut self, additional: usize) {
+        self.boxes.reserve(additional);
+        self.links.reserve(additional);
+        for tree in [&mut self.fixed, &mut self.moving] {
+            tree.nodes.reserve(additional);
+            tree.places.reserve(self.links.len() + additional - tree.places.len());
+        }
+    }
+
     pub fn insert_plane(&mut self, collider: u32, pose: &Pose, filter: Filter) {
         self.link(collider, Boxes { tight: Extent::EVERYTHING, fat: Extent::EVERYTHING }, filter, Home::Plane);
         self.planes.push(Plane::new(collider, pose));
@@ -213,7 +222,7 @@ impl BroadPhase {
                     self.refresh(collider, needed, travel);
                 }
             }
-            Home::Plane => self.reserve_plane(collider, f64::from(travel.norm() + margin)),
+            Home::Plane => self.reserve_plane(collider, f64::from(travel.norm() + margin.max(0.0))),
             _ => {}
         }
     }

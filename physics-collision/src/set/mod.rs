@@ -12,6 +12,9 @@ pub use view::ColliderRef;
 use crate::broad_phase::{BroadPhase, Extent, Filter};
 use crate::{Collider, Shape};
 
+/// More than this is taken for a mistake when room is reserved. The set itself can grow beyond it.
+const MOST_COLLIDERS: usize = 1 << 24;
+
 /// Where a collider is put, whether it is expected to move, and which body it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -43,8 +46,8 @@ impl Placement {
 #[derive(Clone, Debug, Default)]
 pub struct ColliderSet {
     pub(crate) placed: Arena<ColliderId, Placed>,
-    /// What a step seldom reads, by the same index.
-    details: Vec<Option<Collider>>,
+    /// What a step seldom reads, by the same index. It is boxed so that little is copied when the set grows.
+    details: Vec<Option<Box<Collider>>>,
     pub(crate) broad_phase: BroadPhase,
 }
 
@@ -57,6 +60,16 @@ impl ColliderSet {
     /// An empty set.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Makes room for `additional` more colliders, so that no later insertion has to move the others in memory.
+    pub fn reserve(&mut self, additional: usize) -> Result<()> {
+        let holds = additional <= MOST_COLLIDERS.saturating_sub(self.len());
+        Check("collider set").that(holds, "additional", additional, "room for at most 2^24 colliders in all")?;
+        self.placed.reserve(additional);
+        self.details.reserve(additional);
+        self.broad_phase.reserve_room(additional);
+        Ok(())
     }
 
     /// Adds a collider.
@@ -87,7 +100,7 @@ impl ColliderSet {
     pub fn remove(&mut self, id: ColliderId) -> Result<Collider> {
         self.placed.remove(id)?;
         self.broad_phase.remove(id.index());
-        self.details[id.index() as usize].take().ok_or_else(|| physics_core::Error::stale(id))
+        self.details[id.index() as usize].take().map(|collider| *collider).ok_or_else(|| physics_core::Error::stale(id))
     }
 
     /// Gives a collider a new description. It keeps its id and its placement.
@@ -109,7 +122,7 @@ impl ColliderSet {
             new.pose = placed.pose;
         }
         new.suspended = placed.suspended;
-        self.details[index as usize] = Some(collider);
+        self.details[index as usize] = Some(Box::new(collider));
         self.relink(id, new);
         Ok(())
     }
@@ -166,14 +179,14 @@ impl ColliderSet {
 
     #[inline]
     pub(crate) fn details(&self, index: u32) -> &Collider {
-        self.details[index as usize].as_ref().expect("an index is only kept while its collider lives")
+        self.details[index as usize].as_deref().expect("an index is only kept while its collider lives")
     }
 
     fn store(&mut self, shape: Shape, collider: Collider, placement: &Placement) -> ColliderId {
         let id = self.placed.insert(Placed::new(shape, &collider, placement));
         match self.details.get_mut(id.index() as usize) {
-            Some(place) => *place = Some(collider),
-            None => self.details.push(Some(collider)),
+            Some(place) => *place = Some(Box::new(collider)),
+            None => self.details.push(Some(Box::new(collider))),
         }
         id
     }

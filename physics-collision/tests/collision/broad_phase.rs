@@ -186,6 +186,7 @@ fn a_fat_box_shrinks_when_its_collider_stops() {
 fn colliders_that_arrive_in_a_row_or_at_one_place_are_all_found() {
     for spacing in [0.0, 1.0] {
         let (mut set, ball) = (ColliderSet::new(), Collider::sphere(0.4));
+        assert!(set.reserve(usize::MAX).is_err() && set.reserve(5000).is_ok());
         let place = |at: u32| Placement::fixed(Pose::at([spacing * f64::from(at), 0.0, 0.0]));
         let ids: Vec<_> = (0..20_000).map(|at| set.insert(ball.clone(), place(at)).unwrap()).collect();
         for remaining in ids.chunks(5000).zip([20_000, 15_000, 10_000, 5000]) {
