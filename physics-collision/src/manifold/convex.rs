@@ -153,6 +153,24 @@ impl<'a> Convex<'a> {
         )
     }
 
+    /// The normal of the surface that is nearest to `point`, of those that do not look along `first`.
+    pub fn second_normal(&self, point: Vec3A, first: Vec3A) -> Vec3A {
+        let nearest = |planes: &mut dyn Iterator<Item = (Vec3A, f32)>| {
+            let heights = planes
+                .filter(|plane| plane.0.dot(first) < 0.98)
+                .map(|(normal, offset)| (normal, normal.dot(point) - offset));
+            heights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(first, |best| best.0)
+        };
+        by_kind!(self,
+            solid => nearest(&mut (0..solid.face_count()).map(|face| solid.plane(face))),
+            Self::Lathe(lathe) => {
+                let normals = [Vec3A::Y, Vec3A::NEG_Y, lathe.side_normal(point)];
+                nearest(&mut normals.into_iter().map(|normal| (normal, lathe.reach(normal))))
+            },
+            Self::Round(_) => first,
+        )
+    }
+
     pub fn feature(&self, direction: Vec3A) -> Feature {
         by_kind!(self,
             solid => {

@@ -60,7 +60,21 @@ impl Pair<'_> {
         if let Some(square) = Vec3A::Y.cross(self.frame.axes.y_axis).try_normalize() {
             start = better(start, better(self.along(square), self.along(-square)));
         }
-        let (found, on_b) = self.climb(start, scale.size, scale.margin);
+        let (mut found, mut on_b) = self.climb(start, scale.size, scale.margin);
+        if found.gap < scale.shallow() {
+            // Near an edge there may be a shorter way out than the one that is straight ahead.
+            let sideways = self.a.second_normal(on_b, found.normal);
+            let other_way = -(self.frame.axes
+                * self
+                    .b
+                    .second_normal(self.back.point(on_b - found.normal * found.gap), self.back.axes * -found.normal));
+            for seed in [sideways, other_way].map(|side| (side + 0.5 * found.normal).normalize_or(side)) {
+                let (other, point) = self.climb(self.along(seed), scale.size, scale.margin);
+                if other.gap > found.gap + scale.slack() {
+                    (found, on_b) = (other, point);
+                }
+            }
+        }
         if found.gap > scale.margin {
             return found;
         }

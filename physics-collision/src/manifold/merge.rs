@@ -2,7 +2,7 @@
 
 use glamx::Vec3A;
 
-use super::patch::{Candidate, Piece, Scale, least_gap, mix};
+use super::patch::{Candidate, Piece, Scale, mix};
 use super::{Manifold, ManifoldPoint, Scratch};
 use crate::shape::convert::unpack;
 use crate::{Geometry, Shape};
@@ -33,13 +33,17 @@ fn finished(point: &Candidate) -> ManifoldPoint {
 
 /// Keeps a deepest point and those that span the most area with it. Repeated and collinear points go.
 fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
-    let deep = least_gap(points) + scale.tolerance;
+    let deepest = points.iter().fold(&points[0], |best, point| if point.gap < best.gap { point } else { best });
+    let deep = deepest.gap + (scale.tolerance - scale.round_off).max(0.0);
     let (mut first, mut farthest) = (&points[0], f32::MIN);
     for point in points {
         let along = (point.position - points[0].position).dot(ASKEW);
         if point.gap <= deep && along > farthest {
             (first, farthest) = (point, along + scale.slack());
         }
+    }
+    if first.gap > deepest.gap + scale.slack() && first.position.distance(deepest.position) < 0.1 * scale.size {
+        first = deepest;
     }
     let mut manifold = Manifold { normal: unpack(normal), points: [finished(first); 4], len: 1, ..Manifold::default() };
     let mut keep = |point: &Candidate| {
@@ -99,8 +103,9 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
             if count > 0 && !belongs {
                 continue;
             }
-            // What touches decides the normal, and not what is only within the margin.
-            sum += piece.normal * (scale.tolerance / (piece.gap.max(0.0) + scale.tolerance));
+            // Faces decide the normal before edges, and what touches before what is only within the margin.
+            let weight = if piece.is_face { 1e4 } else { 1.0 };
+            sum += piece.normal * (weight * scale.tolerance / (piece.gap.max(0.0) + scale.tolerance));
             if piece.gap < deepest.gap - scale.slack() {
                 deepest = piece.clone();
             }

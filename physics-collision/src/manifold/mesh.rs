@@ -69,9 +69,11 @@ pub(super) fn gather(
         let (axis, near_edge) = meeting.touch(height, &mut cache.memory, &mut patch);
         distance = lesser(distance, axis.gap.max(beside));
         patch.points_mut().iter_mut().for_each(|point| point.position += origin);
-        scratch
-            .pieces
-            .extend(patch.into_piece(axis.normal, near_edge).map(|piece| Piece { parts: [*index, 0], ..piece }));
+        scratch.pieces.extend(patch.into_piece(axis.normal, near_edge).map(|piece| Piece {
+            parts: [*index, 0],
+            is_face: axis.normal == up,
+            ..piece
+        }));
     }
     distance
 }
@@ -90,42 +92,56 @@ struct Meeting<'a> {
 }
 
 impl Meeting<'_> {
-    /// `height` is the solid's gap to the triangle's plane. Also says whether the contact is on an edge.
+    /// `height` is the solid's gap to the triangle's plane. Also says whether the contact is near a ridge.
     #[inline(always)]
     fn touch(&self, height: f32, memory: &mut Memory, patch: &mut Patch) -> (Axis, bool) {
         let (face, scale) = (self.triangle.side(self.side), patch.scale);
         let mut axis = Axis { normal: face.normal, gap: height };
-        let mut widening = 0.0;
+        let mut fences = self.triangle.fences;
+        let is_beside =
+            || self.facet.ridges[self.side] != 0 && !face.covers(self.turned.point(self.solid.centre()), 0.0);
         // A solid that reaches far behind the plane may pass the triangle by, so it gets the full test.
         if self.facet.ridges[self.side] != 0 || height < -0.5 * scale.size {
             let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, memory, patch);
             // One triangle of a mesh can sink right through another, and must still be pushed back.
             let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
             if !has_sunk && (patch.is_empty() || found.normal == face.normal || found.normal == -face.normal) {
-                return (found, false);
+                return (found, is_beside());
             }
             match self.judge(found.normal, patch) {
                 Edge::Real if !has_sunk => return (found, true),
-                Edge::Covered => widening = seam::widening(scale),
+                Edge::Covered => {
+                    fences[0] = seam::widened(&fences[0], found.normal.reject_from_normalized(face.normal), scale)
+                }
                 _ => {}
             }
             axis.gap = found.gap;
             patch.clear();
         }
 
-        let mut fences = self.triangle.fences;
-        fences[0].offsets += widening;
-        if height > 0.0 {
-            // Past a concave edge the plane runs under the neighbour, where it can safely meet what is on its way.
-            let concave = self.facet.ridges[1 - self.side] & !self.facet.ridges[self.side];
-            let flags = Vec4::from([1, 2, 4, 4].map(|bit| f32::from(concave & bit != 0)));
-            fences[0].offsets += flags * lesser(scale.margin, 16.0 * height);
-        }
         self.solid.clip(&Face { fences: &fences, ..face }, &self.turned, patch);
+        if patch.is_empty() && height > 0.0 && scale.margin > 0.25 * scale.size {
+            // Past a concave edge the plane runs under the neighbour, where it can meet what is on its way at speed.
+            let flags = Vec4::from([0, 1, 2, 2].map(|edge| f32::from(self.is_in_valley(edge))));
+            if flags != Vec4::ZERO {
+                fences[0].offsets += flags * lesser(scale.margin, 16.0 * height);
+                self.solid.clip(&Face { fences: &fences, ..face }, &self.turned, patch);
+            }
+        }
         if patch.least_gap() < lesser(axis.gap, 0.0) - 0.5 * scale.size {
             patch.clear();
         }
-        (axis, false)
+        (axis, is_beside())
+    }
+
+    /// Whether an edge is concave, with the solid on the inner side of the neighbour too.
+    fn is_in_valley(&self, edge: usize) -> bool {
+        if (self.facet.ridges[1 - self.side] & !self.facet.ridges[self.side]) >> edge & 1 == 0 {
+            return false;
+        }
+        let [from, to, own] = [0, 1, 2].map(|step| self.triangle.corners[(edge + step) % 3]);
+        let neighbour = (to - from).cross(self.mesh.vertex(self.facet.across[edge]) - self.origin - from);
+        neighbour.dot(own - from) * neighbour.dot(self.turned.point(self.solid.centre()) - from) > 0.0
     }
 
     /// What kind of place the deepest of the points is, for a contact along `normal`.
@@ -138,9 +154,10 @@ impl Meeting<'_> {
         let side = usize::from(normal.dot(self.triangle.normal) < 0.0);
         let is_real = |edge: &usize| (edges & self.facet.ridges[side]) >> edge & 1 == 1 && self.supports(*edge, normal);
         let Some(edge) = (0..3).find(is_real) else { return Edge::Ghost };
-        let up = self.triangle.side(self.side).normal;
+        let Face { normal: up, offset, .. } = self.triangle.side(self.side);
+        let level = place + up * (offset - up.dot(place));
         let is_open = self.facet.across[edge] == Facet::OPEN;
-        let step = || seam::step_past(place + self.origin, up, normal, patch.scale);
+        let step = || seam::step_past(level + self.origin, up, normal, patch.scale);
         if is_open && step().is_some_and(|step| seam::touches(self.shape, step, patch.scale.tolerance)) {
             return Edge::Covered;
         }

@@ -49,6 +49,8 @@ pub(super) struct Scale {
     pub size: f32,
     /// Gaps that differ by less than this are as good as each other.
     pub tolerance: f32,
+    /// The share of the tolerance that is for the round-off of positions far from the origin.
+    pub round_off: f32,
 }
 
 impl Scale {
@@ -61,8 +63,8 @@ impl Scale {
         let outer = lesser(a.outer_radius(), b.outer_radius());
         let size = lesser(thickness(a), thickness(b));
         let size = if size < f32::INFINITY { size } else { 0.25 * outer };
-        let round_off = 2e-7 * frame.origin.abs().max_element() + 2e-5 * outer;
-        Self { margin, size, tolerance: 4e-3 * size + round_off }
+        let round_off = 2e-7 * frame.origin.abs().max_element();
+        Self { margin, size, tolerance: 4e-3 * size + 2e-5 * outer + round_off, round_off }
     }
 
     /// How far past a face's border a point still counts as over it, so that flush corners keep their ids.
@@ -74,7 +76,7 @@ impl Scale {
     /// Down to this gap, an axis that no nearby axis beats is taken to be the best of all.
     #[inline]
     pub fn shallow(self) -> f32 {
-        -0.1 * self.size
+        -1.5 * self.tolerance
     }
 }
 
@@ -151,7 +153,14 @@ impl<'a> Patch<'a> {
     #[inline]
     pub fn into_piece(self, normal: Vec3A, near_edge: bool) -> Option<Piece> {
         let points = self.start..self.buffer.len();
-        (!self.is_empty()).then(|| Piece { normal, gap: self.least_gap(), points, parts: [0; 2], near_edge })
+        (!self.is_empty()).then(|| Piece {
+            normal,
+            gap: self.least_gap(),
+            points,
+            parts: [0; 2],
+            near_edge,
+            is_face: false,
+        })
     }
 }
 
@@ -168,6 +177,8 @@ pub(super) struct Piece {
     pub points: Range<usize>,
     pub parts: [u32; 2],
     pub near_edge: bool,
+    /// Whether the normal is a triangle's own.
+    pub is_face: bool,
 }
 
 /// One id for two numbers.

@@ -15,8 +15,15 @@ use super::triangle::Triangle;
 use super::{Manifold, Scratch, merge};
 use crate::Shape;
 use crate::shape::Kind;
-use crate::shape::convert::{Frame, pack};
+use crate::shape::convert::{Frame, pack, unpack};
 use crate::shape::wide::Planes;
+
+/// How many tolerances past a contact a neighbour is looked for. A narrower crack is bridged.
+const STEP: f32 = 6.0;
+/// The share of the mover's size by which a face is widened at a seam, so that nothing falls into a crack or a bend.
+const WIDENING: f32 = 0.2;
+/// The squared angle within which a normal is a face's own.
+const UPRIGHT: f32 = 1e-9;
 
 /// Corrects a manifold between a static `a` and a moving `b`, if it is a ghost on a seam with another static shape.
 /// Returns whether to keep it.
@@ -32,25 +39,44 @@ pub fn smooth_seam<'a>(
     neighbours: impl Iterator<Item = (&'a Shape, LocalPose)> + Clone,
     scratch: &mut Scratch,
 ) -> bool {
-    let frame = Frame::new(b_in_a);
-    let (mut own_store, mut mover_store) = (None, None);
-    let leaves = leaf(a, manifold.parts[0], &mut own_store).zip(leaf(b, manifold.parts[1], &mut mover_store));
-    let (true, Some(((solid, place), (mover, mover_place)))) = (manifold.near_edge, leaves) else { return true };
-    let scale = Scale::new(a, b, &frame, margin);
-    let is_covered = |point: Vec3A| {
-        let in_b = frame.local_point(place.point(point));
-        neighbours.clone().any(|(shape, b_in_it)| touches(shape, Frame::new(&b_in_it).point(in_b), scale.tolerance))
+    let (frame, mut store) = (Frame::new(b_in_a), None);
+    let (true, Some((mover, mover_place))) = (manifold.near_edge, leaf(b, manifold.parts[1], &mut store)) else {
+        return true;
     };
-    let points =
-        manifold.points.map(|p| Candidate { position: place.local_point(pack(p.position)), gap: p.gap, id: p.id });
-    let contact = Contact { solid, mover, frame: place.relative(&frame.then(&mover_place)), scale };
-    let normal = place.local_direction(pack(manifold.normal));
-    let Some(face) = contact.ridden_face(normal, &points[..manifold.len.into()], &is_covered) else { return true };
-
-    scratch.points.clear();
-    let normal = contact.ride(face, &mut Patch::new(&mut scratch.points, scale));
-    scratch.points.iter_mut().for_each(|point| point.position = place.point(point.position));
-    *manifold = Manifold { parts: manifold.parts, ..merge::manifold(place.axes * normal, &scratch.points, scale) };
+    let (scale, given) = (Scale::new(a, b, &frame, margin), *manifold);
+    let mut best = f32::INFINITY;
+    let mut try_part = |part: u32| {
+        let mut store = None;
+        let Some((solid, place)) = leaf(a, part, &mut store) else { return };
+        let is_covered = |point: Vec3A| {
+            let in_b = frame.local_point(place.point(point));
+            neighbours.clone().any(|(shape, b_in_it)| touches(shape, Frame::new(&b_in_it).point(in_b), scale.tolerance))
+        };
+        let points =
+            given.points.map(|p| Candidate { position: place.local_point(pack(p.position)), gap: p.gap, id: p.id });
+        let contact = Contact { solid, mover, frame: place.relative(&frame.then(&mover_place)), scale };
+        let ridden =
+            contact.ridden_face(place.local_direction(pack(given.normal)), &points[..given.len.into()], &is_covered);
+        let Some(face) = ridden.filter(|face| face.distance < best) else { return };
+        best = face.distance;
+        if face.lean == Vec3A::ZERO {
+            manifold.normal = unpack(place.axes * face.up);
+            return;
+        }
+        scratch.points.clear();
+        let normal = contact.ride(face, &mut Patch::new(&mut scratch.points, scale));
+        scratch.points.iter_mut().for_each(|point| point.position = place.point(point.position));
+        *manifold =
+            Manifold { parts: [part, given.parts[1]], ..merge::manifold(place.axes * normal, &scratch.points, scale) };
+    };
+    if let Kind::Mesh(mesh) = a.kind() {
+        // The face that is ridden may be another triangle, as when the contact is on the side of a closed tile.
+        let places = given.points().iter().map(|point| pack(point.position - given.normal * (0.5 * point.gap)));
+        let (low, high) = places.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        mesh.triangles_in(low - WIDENING * scale.size, high + WIDENING * scale.size, try_part);
+    } else {
+        try_part(given.parts[0]);
+    }
     manifold.len > 0
 }
 
@@ -85,6 +111,10 @@ pub(super) fn smooth_part(
     let contact = Contact { solid, mover, frame: other_in_part.then(&mover_place), scale };
     let is_covered = |point: Vec3A| touches(whole, place.point(point), scale.tolerance);
     if let Some(face) = contact.ridden_face(piece.normal, &scratch.points[piece.points.clone()], &is_covered) {
+        if face.lean == Vec3A::ZERO {
+            piece.normal = face.up;
+            return;
+        }
         let mut patch = Patch::new(&mut scratch.points, scale);
         let normal = contact.ride(face, &mut patch);
         match patch.into_piece(normal, false) {
@@ -117,7 +147,10 @@ pub(super) fn smooth_part_of_b(
     smooth_part(parts, other, &back, margin, piece, scratch);
     let after = &mut scratch.pieces[piece];
     if after.points == copies {
-        *after = before;
+        *after = Piece {
+            normal: if after.normal == normal { before.normal } else { -(part_in_other.axes * after.normal) },
+            ..before
+        };
     } else {
         after.normal = -(part_in_other.axes * after.normal);
         scratch.points[after.points.clone()]
@@ -139,6 +172,16 @@ fn leaf<'a>(shape: &'a Shape, part: u32, store: &'a mut Option<Triangle>) -> Opt
     }
 }
 
+/// A face that takes the place of a ghost contact.
+struct Ridden {
+    face: usize,
+    /// From the mover to its plane.
+    distance: f32,
+    up: Vec3A,
+    /// Towards the seam. Zero if the points are good, and only the normal is a little off.
+    lean: Vec3A,
+}
+
 /// A mover that lies at `frame` in a solid's frame.
 struct Contact<'a> {
     solid: Convex<'a>,
@@ -148,43 +191,57 @@ struct Contact<'a> {
 }
 
 impl Contact<'_> {
-    /// The face that the mover rides on, if the contact is a ghost.
-    fn ridden_face(&self, normal: Vec3A, points: &[Candidate], is_covered: &dyn Fn(Vec3A) -> bool) -> Option<usize> {
+    /// If the contact is a ghost: the face that the mover rides on.
+    fn ridden_face(&self, normal: Vec3A, points: &[Candidate], is_covered: &dyn Fn(Vec3A) -> bool) -> Option<Ridden> {
         let (deep, sunk) = (least_gap(points) + self.scale.tolerance, 0.5 * self.scale.size);
-        let is_ridden = |(up, level): (Vec3A, f32)| {
-            let lowest = || up.dot(self.frame.origin) - level - self.mover.reach(self.frame.local_direction(-up));
+        let try_face = |face: usize, (up, level): (Vec3A, f32)| {
             let is_carried_on = |point: &Candidate| {
                 let place = point.position - normal * (0.5 * point.gap);
                 let depth = level - up.dot(place);
-                point.gap <= deep
-                    && depth < sunk
-                    && step_past(place + up * depth, up, normal, self.scale).is_some_and(is_covered)
+                let on_face = place + up * depth;
+                let is_exposed = || !is_covered(on_face + up * (STEP * self.scale.tolerance));
+                let goes_on = || step_past(on_face, up, normal, self.scale).is_some_and(is_covered);
+                point.gap <= deep && depth.abs() < sunk && goes_on() && is_exposed()
             };
-            up.dot(normal) > -0.5 && lowest() > -sunk && points.iter().any(is_carried_on)
+            let gap = up.dot(self.frame.origin) - level - self.mover.reach(self.frame.local_direction(-up));
+            let (distance, lean) = (gap.abs(), normal.reject_from_normalized(up));
+            if up.dot(normal) < -0.5 || gap < -sunk || lean.length_squared() <= UPRIGHT {
+                return None;
+            }
+            // A flat side that is barely tilted lies on this face, unless it rides on another.
+            if up.dot(normal) > 0.9999 && !matches!(self.mover, Convex::Round(_)) {
+                return Some(Ridden { face, distance: f32::MAX, lean: Vec3A::ZERO, up });
+            }
+            points.iter().any(is_carried_on).then_some(Ridden { face, distance, lean, up })
         };
-        by_kind!(&self.solid, solid => (0..solid.face_count()).find(|&face| is_ridden(solid.plane(face))), _ => None)
+        let nearer = |a: Ridden, b: Ridden| if b.distance < a.distance { b } else { a };
+        by_kind!(&self.solid,
+            solid => (0..solid.face_count()).filter_map(|face| try_face(face, solid.plane(face))).reduce(nearer),
+            _ => None,
+        )
     }
 
     /// Adds the mover's points on a face, and gives its normal.
-    fn ride(&self, face: usize, patch: &mut Patch) -> Vec3A {
+    fn ride(&self, Ridden { face, lean, .. }: Ridden, patch: &mut Patch) -> Vec3A {
         let mut clip = |face: Face| {
-            let widen = |fences: &Planes| Planes { offsets: fences.offsets + widening(self.scale), ..*fences };
-            let fences: SmallVec<[Planes; 4]> = face.fences.iter().map(widen).collect();
+            let fences: SmallVec<[Planes; 4]> =
+                face.fences.iter().map(|fences| widened(fences, lean, self.scale)).collect();
             self.mover.clip(&Face { fences: &fences, ..face }, &self.frame, patch).normal
         };
         by_kind!(&self.solid, solid => clip(solid.face(face, &mut None)), _ => Vec3A::Y)
     }
 }
 
-/// How far a face is widened at a seam, so that nothing falls into a crack or a slight bend between two.
-pub(super) fn widening(scale: Scale) -> f32 {
-    0.2 * scale.size
+/// Moves out the fences that face the way a contact leans.
+pub(super) fn widened(fences: &Planes, lean: Vec3A, scale: Scale) -> Planes {
+    let facing = fences.normals.along(lean).cmpgt(Vec4::splat(0.3 * lean.length()));
+    Planes { offsets: Vec4::select(facing, fences.offsets + WIDENING * scale.size, fences.offsets), ..*fences }
 }
 
 /// A point just past `place` in the plane with the normal `up`, on the side that `normal` leans to.
 pub(super) fn step_past(place: Vec3A, up: Vec3A, normal: Vec3A, scale: Scale) -> Option<Vec3A> {
     let lean = normal.reject_from_normalized(up);
-    (lean.length_squared() > 1e-9).then(|| place + lean.normalize() * (6.0 * scale.tolerance))
+    (lean.length_squared() > UPRIGHT).then(|| place + lean.normalize() * (STEP * scale.tolerance))
 }
 
 /// Whether `point` is in the shape, or within about `tolerance` m of it.

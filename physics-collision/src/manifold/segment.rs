@@ -8,7 +8,7 @@ use crate::shape::wide::Vectors;
 /// Keeps a segment of no length from dividing by zero.
 const TINY: f32 = 1e-30;
 /// The squared sine of the angle below which two segments get two points.
-const PARALLEL: f32 = 0.01;
+const PARALLEL: f32 = 0.003;
 
 #[derive(Clone, Copy)]
 pub(super) struct Segment {
@@ -47,7 +47,7 @@ impl Segment {
         (self.fraction_nearest(other.at(theirs)), theirs)
     }
 
-    /// The squared distances to four other segments.
+    /// The squared distances to four other segments. A parallel one counts as a hair nearer, so that it wins a tie.
     #[inline(always)]
     pub fn squared_distances(&self, starts: Vectors, spans: Vectors) -> Vec4 {
         let unit = |fractions: Vec4| fractions.max(Vec4::ZERO).min(Vec4::ONE);
@@ -58,7 +58,8 @@ impl Segment {
         let along_theirs = unit((both * free - behind) / theirs);
         let along_own = unit((both * along_theirs + ahead) * (1.0 / own));
         let apart = offsets + spans * along_theirs - span * along_own;
-        apart.dot(apart)
+        let is_parallel = (both * both).cmpgt(theirs * (own * (1.0 - PARALLEL)));
+        apart.dot(apart) * Vec4::select(is_parallel, Vec4::splat(1.0 - 3e-5), Vec4::ONE)
     }
 }
 
@@ -88,8 +89,12 @@ pub(super) fn add_parallel(
         let offset = centre - a.at(a.fraction_nearest(centre));
         // Lines on a surface may overlap, so their distance has a sign. The cores of round shapes stay apart.
         let distance = if radius_a + radius_b > 0.0 { offset.length() } else { offset.dot(normal) };
+        if radius_a + radius_b == 0.0 && (offset - normal * distance).length() > 6.0 * patch.scale.tolerance {
+            continue;
+        }
         let end_gap = (distance - radius_a - radius_b).max(gap);
-        patch.add(centre - normal * radius_b, normal, end_gap, id);
+        let towards_b = if radius_a + radius_b > 0.0 { offset.normalize_or(normal) } else { normal };
+        patch.add(centre - towards_b * radius_b, towards_b, end_gap, id);
         least = least.min(end_gap);
     }
     least > (gap + patch.scale.slack()).min(patch.scale.margin)

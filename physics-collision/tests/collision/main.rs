@@ -3,8 +3,13 @@
 mod broad_phase;
 mod colliders;
 mod luck;
+mod manifold_properties;
+mod manifolds;
 #[cfg(feature = "mesh-files")]
 mod mesh_files;
+mod pairs;
 mod queries;
 mod query_properties;
+mod seams;
+mod shapes;
 mod sweeps;

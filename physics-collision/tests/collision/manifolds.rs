@@ -1,0 +1,124 @@
+//! Manifolds of convex shapes whose answers are known.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+
+use parry3d::shape::SharedShape;
+use physics_collision::Shape;
+use physics_collision::internal::Manifold;
+use physics_core::Vector;
+
+use crate::pairs::*;
+
+#[track_caller]
+fn assert_rests(manifold: &Manifold, points: u8, gap: f32) {
+    assert!((manifold.normal - Vector::y()).norm() < 1e-5 && manifold.len == points, "{manifold:?}");
+    assert!(manifold.points().iter().all(|point| (point.gap - gap).abs() < 1e-5), "{manifold:?}");
+}
+
+fn ids(manifold: &Manifold) -> Vec<u32> {
+    manifold.points().iter().map(|point| point.id).collect()
+}
+
+/// The least that the points reach from the y axis, in any direction.
+fn support_radius(manifold: &Manifold) -> f32 {
+    let directions = (0..64).map(|step| Vector::new((step as f32 * 0.1).cos(), 0.0, (step as f32 * 0.1).sin()));
+    let reach =
+        |direction: Vector| manifold.points().iter().map(|p| p.position.dot(&direction)).fold(f32::MIN, f32::max);
+    directions.map(reach).fold(f32::MAX, f32::min)
+}
+
+#[test]
+fn spheres_meet_midway() {
+    let manifold = only(&Shape::sphere(1.0).unwrap(), &Shape::sphere(0.5).unwrap(), &at([0.0, 1.4, 0.0]), 0.0);
+    assert_rests(&manifold, 1, -0.1);
+    assert!((manifold.points[0].position.y - 0.95).abs() < 1e-6);
+}
+
+#[test]
+fn tiny_twisted_dice_touch_where_their_edges_cross() {
+    let manifold = only(&cube(0.015), &cube(0.015), &turned([0.0, 0.015, 0.0], [0.0, FRAC_PI_4, 0.0]), 4e-4);
+    assert_rests(&manifold, 4, 0.0);
+    assert!(support_radius(&manifold) > 0.005);
+}
+
+#[test]
+fn round_faces_give_four_points_round_the_rim() {
+    let coins = [prism(24, 0.5, 0.2), Shape::cylinder(0.5, 0.2).unwrap()];
+    for (a, b) in coins.iter().flat_map(|a| coins.iter().map(move |b| (a, b))) {
+        let manifold = only(a, b, &turned([0.02, 0.199, 0.0], [0.0, 0.12, 0.0]), 0.005);
+        assert_rests(&manifold, 4, -0.001);
+        assert!(support_radius(&manifold) > 0.28, "{a:?} {b:?} {manifold:?}");
+    }
+    assert_rests(&only(&coins[1], &Shape::cone(0.3, 0.6).unwrap(), &at([0.05, 0.4, 0.1]), 0.005), 4, 0.0);
+}
+
+#[test]
+fn a_die_stands_at_the_rim_of_a_wide_drum() {
+    let drum = Shape::cylinder(5.0, 1.0).unwrap();
+    for angle in [0.1f32, 0.26, 0.8, 2.0] {
+        assert_rests(&only(&drum, &cube(0.04), &at([4.95 * angle.cos(), 0.52, 4.95 * angle.sin()]), 0.001), 4, 0.0);
+    }
+}
+
+#[test]
+fn logs_side_by_side_get_two_points() {
+    let logs = [Shape::capsule(0.2, 2.0).unwrap(), Shape::cylinder(0.2, 2.0).unwrap()];
+    for (a, b) in logs.iter().flat_map(|a| logs.iter().map(move |b| (a, b))) {
+        let manifold = only(a, b, &at([0.24, 0.3, 0.32]), 0.01);
+        assert!(manifold.len == 2 && (manifold.normal - Vector::new(0.6, 0.0, 0.8)).norm() < 1e-4, "{manifold:?}");
+        assert!(((manifold.points[0].position - manifold.points[1].position).norm() - 1.7).abs() < 1e-3);
+    }
+    for log in &logs {
+        let along_an_edge = only(&cube(1.0), log, &at([0.62, 0.1, 0.66]), 0.01);
+        assert!(along_an_edge.len == 2 && least_gap(&[along_an_edge]).abs() < 1e-4, "{along_an_edge:?}");
+    }
+}
+
+#[test]
+fn a_rolling_cylinder_touches_right_below_its_axis() {
+    let wheel = Shape::cylinder(0.3, 1.0).unwrap();
+    for (floor, top) in [(cube(10.0), 5.0), (Shape::plane(), 0.0), (terrain(4.0, 8, |_, _| 0.0), 0.0)] {
+        let mut pair = Pair::default();
+        for step in 0..200 {
+            let x = 0.005 * step as f32;
+            let pose = turned([x, top + 0.3, 0.03], [FRAC_PI_2, 0.0, 0.0]) * turned([0.0; 3], [0.0, x / 0.3, 0.0]);
+            let found = pair.collide(&floor, &wheel, &pose, 0.05);
+            assert_eq!(found.len(), 1);
+            assert_rests(&found[0], 2, 0.0);
+            assert!(found[0].points().iter().all(|point| (point.position.x - x).abs() < 1e-5));
+        }
+    }
+}
+
+#[test]
+fn trembling_changes_no_normal_and_no_id() {
+    let (brick, coin, mut dice) = (cube(1.0), prism(24, 0.5, 0.2), Dice(5));
+    let places = [[0.0, 1.0, 0.0], [0.5, 1.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]].map(|place| (&brick, at(place)));
+    for (shape, pose) in places.into_iter().chain([(&coin, turned([0.02, 0.2, 0.0], [0.0, 0.12, 0.0]))]) {
+        let mut pair = Pair::default();
+        let first = pair.collide(shape, shape, &pose, 0.02)[0];
+        for _ in 0..200 {
+            let next = pair.collide(shape, shape, &(pose * turned(dice.vector(2e-5), dice.vector(2e-5))), 0.02)[0];
+            assert!(next.normal == first.normal && ids(&next) == ids(&first), "{first:?} became {next:?}");
+        }
+    }
+}
+
+#[test]
+fn the_order_of_the_shapes_only_turns_the_normal_round() {
+    let pallet = Shape::compound([-0.5, 0.5].map(|x| (at([x, -0.5, 0.0]), cube(1.0)))).unwrap();
+    for floor in [Shape::plane(), terrain(4.0, 4, |_, _| 0.0), pallet] {
+        for solid in solids(1.0) {
+            let pose = at([0.1, -solid.bounds(&Default::default()).0.y, 0.0]);
+            let (forth, back) = (only(&floor, &solid, &pose, 0.01), only(&solid, &floor, &pose.inverse(), 0.01));
+            assert!((forth.normal + back.normal).norm() < 1e-5 && forth.len == back.len, "{forth:?} {back:?}");
+        }
+    }
+}
+
+#[test]
+fn other_parry_shapes_collide() {
+    let soap = Shape::from_parry(SharedShape::round_cuboid(0.4, 0.4, 0.4, 0.1)).unwrap();
+    let manifold = only(&cube(4.0), &soap, &at([0.0, 2.49, 0.0]), 0.02);
+    assert!(manifold.len == 4 && manifold.normal.y > 0.999 && (least_gap(&[manifold]) + 0.01).abs() < 1e-3);
+}
