@@ -219,6 +219,21 @@ impl Collider {
         Ok(self.checked_shape()?.mass_properties(self.density).map(|mass| mass.placed(&self.local)))
     }
 
+    /// Whether it is enabled and no sensor.
+    #[doc(hidden)]
+    pub fn is_solid(&self) -> bool {
+        self.enabled && !self.sensor
+    }
+
+    /// Whether the two have one shape between them, and are equal in all else.
+    #[doc(hidden)]
+    pub fn same_as(&self, other: &Self) -> bool {
+        let numbers = |c: &Self| (c.local, c.scale, c.density, c.material, c.hit_threshold, c.user_data);
+        let switches = |c: &Self| (c.layers, c.mask, c.sensor, c.hooked, c.enabled);
+        matches!((&self.shape, &other.shape), (Ok(a), Ok(b)) if a.ptr_eq(b))
+            && (numbers(self), switches(self), &self.materials) == (numbers(other), switches(other), &other.materials)
+    }
+
     /// The shape with the scale applied, if every value is sound.
     #[doc(hidden)]
     pub fn checked_shape(&self) -> Result<Shape> {

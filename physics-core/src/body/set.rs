@@ -169,6 +169,7 @@ impl BodySet {
         let asleep = self[index].is_asleep();
         let mut next = index;
         loop {
+            self[next].frozen = false;
             self.start(next, asleep);
             next = std::mem::replace(&mut self[next].next_sleeper, next);
             if next == index {
@@ -192,6 +193,15 @@ impl BodySet {
             let body = &mut self[index];
             (body.velocity, body.angular_velocity) = (Vector::zeros(), Vector::zeros());
             (body.rest, body.next_sleeper, body.step_load) = (Rest::default(), next, [Vector::zeros(); 2]);
+        }
+    }
+
+    /// Holds awake dynamic bodies as they are, as one island that resumes together when it is woken.
+    pub fn freeze(&mut self, island: &[u32]) {
+        for (&index, &next) in island.iter().zip(island.iter().cycle().skip(1)) {
+            self.mark(index, false, false);
+            let body = &mut self[index];
+            (body.frozen, body.next_sleeper, body.step_load) = (true, next, [Vector::zeros(); 2]);
         }
     }
 

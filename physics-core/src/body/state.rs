@@ -38,6 +38,7 @@ pub struct RigidBody {
     pub(crate) bullet: bool,
     pub(crate) enabled: bool,
     pub(crate) awake: bool,
+    pub(crate) frozen: bool,
 
     pub(crate) inertia: Inertia,
     pub(crate) factors: [Vector; 2],
@@ -90,6 +91,7 @@ impl RigidBody {
             bullet: body.bullet,
             enabled: body.enabled,
             awake: false,
+            frozen: false,
             inertia: Inertia::infinite(),
             factors: body.factors,
             damping: body.damping,
@@ -269,7 +271,13 @@ impl RigidBody {
     /// Whether it is an enabled dynamic body that steps skip until something disturbs it.
     #[inline]
     pub fn is_asleep(&self) -> bool {
-        !self.awake && self.enabled && self.kind == BodyKind::Dynamic
+        !self.awake && !self.frozen && self.enabled && self.kind == BodyKind::Dynamic
+    }
+
+    /// Whether steps skip it because it is far from the action. Unlike a sleeping body, it keeps its velocity.
+    #[inline]
+    pub fn is_frozen(&self) -> bool {
+        self.frozen
     }
 
     /// Whether it may fall asleep.

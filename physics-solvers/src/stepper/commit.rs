@@ -3,7 +3,7 @@
 use physics_core::internal::Islands;
 use physics_core::internal::contact::PatchState;
 use physics_core::internal::problem::BodyOutcome;
-use physics_core::{BodySet, SleepConfig};
+use physics_core::{BodyId, BodySet, RigidBody, SleepConfig};
 
 use super::batches::Batch;
 use super::survey::Island;
@@ -71,24 +71,53 @@ impl Stepper {
 
     /// Puts the islands that have come to rest to sleep.
     pub fn put_to_sleep(&mut self, bodies: &mut BodySet) {
+        self.for_islands(bodies, |island| !island.restless && !island.driven, BodySet::put_to_sleep);
+    }
+
+    /// Takes the islands in which no body `is_near` out of the step, and names each of their bodies.
+    pub fn freeze(
+        &mut self,
+        bodies: &mut BodySet,
+        is_near: impl Fn(&RigidBody) -> bool,
+        mut frozen: impl FnMut(BodyId),
+    ) {
+        let Storage { forest, islands, .. } = &mut self.storage;
+        islands.iter_mut().for_each(|island| island.done = true);
+        bodies
+            .awake()
+            .iter()
+            .filter(|&&body| is_near(&bodies[body]))
+            .for_each(|&body| islands[forest.of(body) as usize].done = false);
+        islands.iter_mut().for_each(|island| island.restless = island.done);
+        self.for_islands(
+            bodies,
+            |island| island.done,
+            |bodies, island| {
+                bodies.freeze(island);
+                island.iter().for_each(|&body| frozen(bodies.id_at(body)));
+            },
+        );
+    }
+
+    /// Calls `act` with the bodies of each chosen island.
+    fn for_islands(
+        &mut self,
+        bodies: &mut BodySet,
+        chosen: impl Fn(&Island) -> bool,
+        mut act: impl FnMut(&mut BodySet, &[u32]),
+    ) {
         let Storage { forest, islands, sleepers, ring, .. } = &mut self.storage;
-        let sleeps = |island: &Island| !island.restless && !island.driven;
-        if !islands.iter().any(sleeps) {
+        if !islands.iter().any(&chosen) {
             return;
         }
         sleepers.clear();
-        sleepers.extend(
-            bodies
-                .awake()
-                .iter()
-                .map(|&body| (forest.of(body), body))
-                .filter(|&(island, _)| sleeps(&islands[island as usize])),
-        );
+        let members = bodies.awake().iter().map(|&body| (forest.of(body), body));
+        sleepers.extend(members.filter(|&(island, _)| chosen(&islands[island as usize])));
         sleepers.sort_unstable();
         for island in sleepers.chunk_by(|a, b| a.0 == b.0) {
             ring.clear();
             ring.extend(island.iter().map(|&(_, body)| body));
-            bodies.put_to_sleep(ring);
+            act(bodies, ring);
         }
     }
 }

@@ -51,6 +51,16 @@ pub struct SolveStats {
     pub hard_islands: Vec<HardIsland>,
 }
 
+impl SolveStats {
+    /// As `clone_from`, but with no allocation.
+    #[doc(hidden)]
+    pub fn copy_from(&mut self, other: &Self) {
+        let mut hard_islands = std::mem::take(&mut self.hard_islands);
+        hard_islands.clone_from(&other.hard_islands);
+        *self = Self { hard_islands, ..*other };
+    }
+}
+
 /// An island that the usual effort could not hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,0 +1,122 @@
+//! Reading bodies and colliders.
+
+use std::ops::Deref;
+
+use physics_collision::{ColliderRef, ColliderSet};
+use physics_core::internal::Id;
+use physics_core::{BodyId, ColliderId, Result, RigidBody, Vector};
+use smallvec::SmallVec;
+
+use crate::{ContactRef, World};
+
+/// What the world keeps of a body besides its state.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Attached {
+    /// The indices of its colliders, oldest first.
+    pub colliders: SmallVec<[u32; 2]>,
+    /// The most that turning by a radian can move any of their surfaces along its normal, in m.
+    pub swing: f32,
+    /// The smallest inner radius of any, in m.
+    pub size: f32,
+}
+
+/// A view of one body of a [`World`]. It has all the methods of [`RigidBody`] too.
+#[derive(Clone, Copy)]
+pub struct BodyRef<'a> {
+    world: &'a World,
+    id: BodyId,
+}
+
+impl Deref for BodyRef<'_> {
+    type Target = RigidBody;
+
+    #[inline]
+    fn deref(&self) -> &RigidBody {
+        &self.world.bodies[self.id.index()]
+    }
+}
+
+impl std::fmt::Debug for BodyRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("BodyRef").field("id", &self.id).field("pose", &self.pose()).finish_non_exhaustive()
+    }
+}
+
+impl<'a> BodyRef<'a> {
+    /// Its id.
+    pub fn id(&self) -> BodyId {
+        self.id
+    }
+
+    /// Its colliders, oldest first.
+    pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'a>> + use<'a> {
+        let world = self.world;
+        world.attached[self.id.index() as usize].colliders.iter().map(|&index| world.colliders.view(index))
+    }
+
+    /// The contacts that it was in at the end of the last step.
+    pub fn contacts(&self) -> impl Iterator<Item = ContactRef<'a>> + use<'a> {
+        let world = self.world;
+        let colliders = world.attached[self.id.index() as usize].colliders.iter();
+        colliders
+            .flat_map(|&collider| world.contacts.pairs_of(collider))
+            .flat_map(|&pair| ContactRef::all_of(world, pair))
+    }
+
+    /// The sum of the contact forces on it, friction included, averaged over the last step that it was awake, in N.
+    pub fn contact_force(&self) -> Vector {
+        let signed =
+            |contact: ContactRef<'_>| contact.impulse() * if contact.bodies()[1] == self.id { 1.0 } else { -1.0 };
+        self.contacts().map(signed).sum::<Vector>() / self.world.last_step
+    }
+}
+
+impl World {
+    /// Reads a body.
+    #[inline]
+    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>> {
+        self.bodies.index_of(id).map(|_| BodyRef { world: self, id })
+    }
+
+    /// Every body, in an order that depends only on the calls made so far.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.bodies.iter().map(|(id, _)| BodyRef { world: self, id })
+    }
+
+    /// How many bodies there are.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// The bodies that the last step moved: the only ones whose poses a renderer has to copy.
+    pub fn moved_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.starts.moved().filter_map(|id| self.body(id).ok())
+    }
+
+    /// Reads a collider.
+    pub fn collider(&self, id: ColliderId) -> Result<ColliderRef<'_>> {
+        self.colliders.get(id)
+    }
+
+    /// Every collider, and the queries on them: `world.colliders().cast_ray(&ray, &filter)`.
+    ///
+    /// Queries are right before the first step and straight after any edit, and many threads can ask at once.
+    pub fn colliders(&self) -> &ColliderSet {
+        &self.colliders
+    }
+
+    /// A hash of every body's id, pose, velocities and sleep. Two worlds that have drifted apart differ in it.
+    pub fn state_hash(&self) -> u64 {
+        // FNV-1a over words. Adding zero makes a negative zero positive.
+        let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
+        let mut mix = |word: u64| hash = (hash ^ word).wrapping_mul(0x0100_0000_01B3).rotate_left(29);
+        for (id, body) in self.bodies.iter() {
+            mix(id.into());
+            mix(u64::from(body.is_asleep()) | u64::from(body.is_enabled()) << 1);
+            body.position().iter().for_each(|part| mix((part + 0.0).to_bits()));
+            let (rotation, velocity, spin) = (body.rotation(), body.velocity(), body.angular_velocity());
+            rotation.coords.iter().chain(&velocity).chain(&spin).for_each(|part| mix((part + 0.0).to_bits().into()));
+        }
+        hash
+    }
+}

@@ -1,0 +1,211 @@
+//! Deciding how much of a pair must be looked at again, and finding its manifolds.
+//!
+//! Points are kept for as far ahead as the bodies can close in the step, so the solver stops them at the surface.
+//! A pair that has hardly moved keeps its patches, whose gaps the solver has carried along. That idea is Box3D's
+//! contact recycling, with the distance scaled to the shapes.
+
+use physics_collision::ColliderSet;
+use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
+use physics_core::internal::contact::Contact;
+use physics_core::math::offset;
+use physics_core::{BodySet, Pose, RigidBody, Vector};
+use smallvec::SmallVec;
+
+use super::patches::{Site, Writer};
+use super::{Pair, Seen, surface};
+use crate::world::Settings;
+
+/// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
+const RECYCLE: f32 = 0.04;
+/// Two shapes that close by more than this many sizes in a step are swept, and not looked for ahead.
+const FAST: f32 = 4.0;
+/// A hit that is foreseen across more than this many sizes of sideways travel may be a near miss, and is swept too.
+const GLANCING: f32 = 0.75;
+
+/// How far apart two shapes at rest may be and still get contact points, in m.
+#[inline]
+pub(super) fn base_margin(size: f32) -> f32 {
+    (0.05 * size).min(0.02)
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Buffers {
+    pub scratch: Scratch,
+    pub manifolds: Vec<Manifold>,
+    writer: Writer,
+}
+
+/// What every pair of a step is updated with.
+pub(super) struct Narrow<'a> {
+    pub bodies: &'a BodySet,
+    pub colliders: &'a ColliderSet,
+    pub has_hook: bool,
+    settings: &'a Settings,
+    step: f32,
+    /// How far gravity can move a body in a step, in m.
+    fall: f32,
+}
+
+/// How the second body would move against the first in this step.
+#[derive(Clone, Copy)]
+pub(super) struct Approach {
+    pub travel: Vector,
+    /// What turning and gravity can add to that, in m.
+    pub extra: f32,
+}
+
+impl<'a> Narrow<'a> {
+    pub fn new(
+        bodies: &'a BodySet,
+        colliders: &'a ColliderSet,
+        settings: &'a Settings,
+        step: f32,
+        has_hook: bool,
+    ) -> Self {
+        Self { bodies, colliders, has_hook, settings, step, fall: settings.gravity.norm() * step * step / 2.0 }
+    }
+
+    /// Says whether the contact was found anew.
+    #[inline]
+    pub fn update(
+        &self,
+        pair: &mut Pair,
+        [a, b]: [&RigidBody; 2],
+        contact: &mut Contact,
+        buffers: &mut Buffers,
+    ) -> bool {
+        let now =
+            Seen { offset: offset(a.centre_of_mass(), b.centre_of_mass()), rotations: [a.rotation(), b.rotation()] };
+        let spins = [a.angular_velocity().norm_squared(), b.angular_velocity().norm_squared()];
+        let turning = swept(spins, pair.swings) * self.step;
+        let approach = Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall };
+        let closing = approach.travel.norm() + approach.extra;
+        if !pair.outdated {
+            // The distance between two quaternions is half the angle between their rotations, or a little less.
+            let turned =
+                [0, 1].map(|side| (now.rotations[side].coords - pair.seen.rotations[side].coords).norm_squared());
+            let moved = (now.offset - pair.seen.offset).norm() + 2.2 * swept(turned, pair.swings);
+            let holds = match pair.near {
+                true => moved < RECYCLE * pair.size && moved + closing < pair.clearance && !(pair.rich || pair.hooked),
+                false => moved + closing + base_margin(pair.size) / 2.0 < pair.clearance,
+            };
+            if holds {
+                return false;
+            }
+        }
+        (pair.seen, pair.outdated) = (now, false);
+        self.collide(pair, [a, b], approach, contact, buffers);
+        true
+    }
+
+    fn collide(
+        &self,
+        pair: &mut Pair,
+        bodies: [&RigidBody; 2],
+        approach: Approach,
+        contact: &mut Contact,
+        buffers: &mut Buffers,
+    ) {
+        let (base, closing) = (base_margin(pair.size), approach.travel.norm() + approach.extra);
+        let is_fast = closing > FAST * pair.size;
+        let continuous = bodies.iter().any(|body| body.is_bullet() || body.inverse_mass() == 0.0);
+        let margin = base + if is_fast && continuous { pair.size } else { closing.min(FAST * pair.size) };
+        let placed = pair.colliders.map(|collider| self.colliders.placed(collider));
+        let site = Site::new([placed[0].pose, placed[1].pose], bodies.map(RigidBody::centre_of_mass));
+        let distance = self.find_manifolds(pair, &site, margin, buffers);
+        pair.clearance = if buffers.manifolds.is_empty() { distance.max(margin) } else { margin };
+
+        // A manifold that the bodies cannot close in this step would only cost the solver time.
+        let (travel, mut glancing) = (site.poses[0].rotation.inverse_transform_vector(&approach.travel), true);
+        buffers.manifolds.retain(|manifold| {
+            let gap = manifold.points().iter().fold(f32::MAX, |least, point| least.min(point.gap));
+            let along = -travel.dot(&manifold.normal);
+            let kept = gap < base + along.max(0.0) + approach.extra;
+            pair.clearance = if kept { pair.clearance } else { pair.clearance.min(gap) };
+            glancing &= !kept || (gap > base && travel.norm_squared() - along * along > (GLANCING * pair.size).powi(2));
+            kept
+        });
+        let glancing = glancing && !buffers.manifolds.is_empty();
+
+        let slop = self.settings.allowed_penetration;
+        buffers.writer.begin(contact);
+        if !glancing {
+            buffers
+                .manifolds
+                .iter()
+                .for_each(|manifold| buffers.writer.add(contact, pair, manifold, &site, slop, None));
+        }
+        if glancing || (is_fast && continuous) {
+            pair.outdated = true;
+            self.collide_ahead(pair, bodies, contact, buffers);
+        }
+        if pair.rich {
+            surface::enrich(contact, pair, self.colliders, bodies, self.step);
+        }
+        buffers.writer.carry_forces(contact);
+        pair.parts = contact.first().map_or(pair.parts, |patch| patch.parts);
+    }
+
+    /// Adds the contact that the shapes will have when they first meet in this step, if they do.
+    #[inline(never)]
+    fn collide_ahead(&self, pair: &mut Pair, bodies: [&RigidBody; 2], contact: &mut Contact, buffers: &mut Buffers) {
+        let placed = pair.colliders.map(|collider| self.colliders.placed(collider));
+        let motions = [0, 1].map(|side| Motion {
+            start: placed[side].pose,
+            centre: placed[side].pose.to_local(bodies[side].centre_of_mass()),
+            travel: (bodies[side].velocity() + bodies[side].acceleration(self.settings.gravity) * self.step / 2.0)
+                * self.step,
+            turn: bodies[side].angular_velocity() * self.step,
+        });
+        let (base, sweep) = (base_margin(pair.size), Sweep::new(0.0));
+        let Some(impact) = time_of_impact(&placed[0].shape, &motions[0], &placed[1].shape, &motions[1], sweep) else {
+            return;
+        };
+        let moves = motions.map(|motion| [motion.travel * impact.fraction, motion.turn * impact.fraction]);
+        let centres = [0, 1].map(|side| bodies[side].centre_of_mass() + moves[side][0].cast());
+        let site = Site::new(motions.map(|motion| motion.at(impact.fraction)), centres);
+        self.find_manifolds(pair, &site, base + pair.size, buffers);
+        let slop = self.settings.allowed_penetration;
+        buffers
+            .manifolds
+            .iter()
+            .for_each(|manifold| buffers.writer.add(contact, pair, manifold, &site, slop, Some(moves)));
+    }
+
+    /// Returns a lower bound on the distance, in m, if there are none.
+    fn find_manifolds(&self, pair: &mut Pair, site: &Site, margin: f32, buffers: &mut Buffers) -> f32 {
+        let [a, b] = pair.colliders.map(|collider| self.colliders.placed(collider));
+        let Buffers { scratch, manifolds, .. } = buffers;
+        manifolds.clear();
+        let distance = collide(&a.shape, &b.shape, &site.relative, margin, &mut pair.cache, scratch, manifolds);
+        if a.fixed && manifolds.iter().any(|manifold| manifold.near_edge) {
+            let neighbours = self.fixed_near(pair, &site.poses[1], margin);
+            let neighbours = neighbours.iter().map(|&index| self.colliders.placed(index));
+            let neighbours = neighbours.map(|other| (&other.shape, other.pose.relative(&site.poses[1])));
+            manifolds.retain_mut(|manifold| {
+                smooth_seam(manifold, &a.shape, &b.shape, &site.relative, margin, neighbours.clone(), scratch)
+            });
+            return 0.0;
+        }
+        distance
+    }
+
+    /// The other fixed solids that the pair's second collider could touch at `pose`.
+    fn fixed_near(&self, pair: &Pair, pose: &Pose, margin: f32) -> SmallVec<[u32; 16]> {
+        let [own, mover] = pair.colliders;
+        let reach = Vector::repeat(self.colliders.placed(mover).shape.outer_radius().min(1e6) + margin).cast::<f64>();
+        let mut found = SmallVec::new();
+        self.colliders.fixed_in_box(pose.position - reach, pose.position + reach, |other| {
+            if other != own && !self.colliders.placed(other).sensor && self.colliders.may_pair(other, mover) {
+                found.push(other);
+            }
+        });
+        found
+    }
+}
+
+/// How far two turns, given by their squares, move surfaces at these levers.
+#[inline]
+fn swept(squares: [f32; 2], levers: [f32; 2]) -> f32 {
+    squares[0].sqrt() * levers[0] + squares[1].sqrt() * levers[1]
+}

@@ -1,0 +1,145 @@
+//! Making, reviewing and dropping pairs.
+
+use physics_core::internal::Id;
+use physics_core::{BodyKind, Workers};
+use physics_solvers::internal::RUNAWAY;
+
+use super::narrow::base_margin;
+use super::{Pair, Role, surface};
+use crate::World;
+use crate::edit::{size_of, swing_of};
+
+impl World {
+    /// Tells the broad phase where each moving body is headed, and takes up the pairs that are new.
+    pub(crate) fn find_pairs(&mut self, step: f32, workers: &Workers<'_>) {
+        let (bodies, gravity) = (&self.bodies, self.settings.gravity);
+        let mut runaways = Vec::new();
+        for &index in bodies.awake().iter().chain(bodies.driven()) {
+            let (body, attached) = (&bodies[index], &self.attached[index as usize]);
+            let (velocity, spin) =
+                (body.velocity() + body.acceleration(gravity) * step, body.angular_velocity().norm());
+            if !(0.0..RUNAWAY * RUNAWAY).contains(&(velocity.norm_squared() + spin * spin)) {
+                runaways.push(index);
+                continue;
+            }
+            let margin = base_margin(attached.size) + attached.swing * (spin * step).min(2.0);
+            attached
+                .colliders
+                .iter()
+                .for_each(|&collider| self.colliders.reserve_motion(collider, velocity * step, margin));
+        }
+        runaways.into_iter().for_each(|body| self.quarantine(body));
+
+        let mut found = std::mem::take(&mut self.contacts.found);
+        self.colliders.find_pairs(workers, &mut found);
+        found.iter().for_each(|&colliders| self.add_pair(colliders));
+        self.contacts.found = found;
+    }
+
+    fn add_pair(&mut self, colliders: [u32; 2]) {
+        let mut pair = self.describe(colliders);
+        let contacts = &mut self.contacts;
+        let index = contacts.free.pop().unwrap_or_else(|| {
+            contacts.pairs.push(Pair::default());
+            contacts.patches.push(Default::default());
+            contacts.pairs.len() as u32 - 1
+        });
+        let needed = colliders[0].max(colliders[1]) as usize + 1;
+        contacts.lists.resize_with(needed.max(contacts.lists.len()), Default::default);
+        for (place, collider) in pair.places.iter_mut().zip(pair.colliders) {
+            *place = contacts.lists[collider as usize].len() as u32;
+            contacts.lists[collider as usize].push(index);
+        }
+        contacts.pairs[index as usize] = pair;
+        contacts.active.set(index, true);
+    }
+
+    /// All about a pair that only an edit can change.
+    fn describe(&self, [a, b]: [u32; 2]) -> Pair {
+        let rank = |collider: u32| {
+            let placed = self.colliders.placed(collider);
+            (!placed.sensor, !placed.fixed, collider)
+        };
+        let colliders = if rank(a) < rank(b) { [a, b] } else { [b, a] };
+        let placed = colliders.map(|collider| self.colliders.placed(collider));
+        let bodies = placed.map(|placed| placed.owner.map_or(0, Id::index));
+        let states = bodies.map(|body| &self.bodies[body]);
+        let pushes = states.iter().any(|body| body.kind() == BodyKind::Dynamic);
+        let role = match (placed[0].sensor, pushes) {
+            _ if self.ignores(colliders) => Role::Ignored,
+            (true, _) => Role::Sensor,
+            (false, true) => Role::Solid,
+            (false, false) => Role::Ignored,
+        };
+        let materials = colliders.map(|collider| self.colliders.material(collider));
+        Pair {
+            colliders,
+            bodies,
+            swings: [swing_of(placed[0], states[0]), swing_of(placed[1], states[1])],
+            size: size_of(placed[0]).min(size_of(placed[1])),
+            outdated: true,
+            role,
+            rich: placed.iter().any(|placed| placed.has_materials) || materials.into_iter().any(surface::is_rich),
+            hooked: placed.iter().any(|placed| placed.hooked),
+            reports_hits: placed.iter().any(|placed| placed.reports_hits),
+            friction: materials[0].friction_with(materials[1]).0,
+            restitution: materials[0].restitution_with(materials[1]),
+            ..Pair::default()
+        }
+    }
+
+    /// Brings a collider's pairs up to date after an edit, and wakes what it touched.
+    pub(crate) fn review_pairs(&mut self, collider: u32) {
+        for place in (0..self.contacts.pairs_of(collider).len()).rev() {
+            self.review_pair(self.contacts.pairs_of(collider)[place]);
+        }
+    }
+
+    pub(super) fn review_pair(&mut self, index: u32) {
+        self.wake_pair(index);
+        let [a, b] = self.contacts.pairs[index as usize].colliders;
+        if !self.colliders.still_near(a, b) || !self.colliders.may_pair(a, b) {
+            return self.drop_pair(index);
+        }
+        let mut new = self.describe([a, b]);
+        if new.role != self.contacts.pairs[index as usize].role {
+            self.end_touch(index);
+        }
+        let (old, patches) = (&mut self.contacts.pairs[index as usize], &mut self.contacts.patches[index as usize]);
+        if new.role != old.role || new.colliders != old.colliders {
+            patches.clear();
+        }
+        (new.touching, new.parts, new.places, new.near) = (old.touching, old.parts, old.places, !patches.is_empty());
+        if new.colliders != old.colliders {
+            new.parts.reverse();
+            new.places.reverse();
+        }
+        *old = new;
+        self.contacts.active.set(index, true);
+    }
+
+    /// Wakes the bodies of a pair if they may be resting on each other.
+    pub(crate) fn wake_pair(&mut self, index: u32) {
+        let pair = &self.contacts.pairs[index as usize];
+        if pair.near {
+            pair.bodies.into_iter().for_each(|body| self.bodies.disturb(body));
+        }
+    }
+
+    pub(crate) fn drop_pair(&mut self, index: u32) {
+        self.end_touch(index);
+        let contacts = &mut self.contacts;
+        let Pair { colliders, places, .. } = std::mem::take(&mut contacts.pairs[index as usize]);
+        for (collider, place) in colliders.into_iter().zip(places) {
+            let list = &mut contacts.lists[collider as usize];
+            list.swap_remove(place as usize);
+            if let Some(moved) = list.get(place as usize).map(|&moved| &mut contacts.pairs[moved as usize]) {
+                moved.places[usize::from(moved.colliders[1] == collider)] = place;
+            }
+        }
+        contacts.patches[index as usize].clear();
+        contacts.active.set(index, false);
+        contacts.free.push(index);
+        self.colliders.forget_pair(colliders[0], colliders[1]);
+    }
+}

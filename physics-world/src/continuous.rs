@@ -1,0 +1,148 @@
+//! The last line of defence against tunnelling, and moving the colliders after their bodies.
+//!
+//! Contacts are found along the path that each body would take if nothing hit it, so the solver stops fast bodies
+//! by itself, with their momentum and restitution. Only a body that the solve has thrown off that path is swept
+//! again here, and set back to where it first meets something.
+
+use physics_collision::internal::{Motion, Sweep, time_of_impact};
+use physics_core::internal::Id;
+use physics_core::math::{offset, rotation_by, turn_of};
+use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector};
+
+use crate::World;
+use crate::bodies::Attached;
+
+/// A body that strays from its path by this share of its size could pass through something.
+const STRAY: f32 = 0.5;
+
+/// Where a moving body was at the start of the step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Start {
+    body: BodyId,
+    centre: Point,
+    rotation: Rotation,
+    velocity: Vector,
+    /// In rad/s.
+    spin: f32,
+}
+
+/// The dynamic bodies in rising order, and then the kinematic ones.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Starts {
+    list: Vec<Start>,
+    dynamic: usize,
+}
+
+impl Starts {
+    pub fn note(&mut self, bodies: &BodySet) {
+        self.list.clear();
+        self.list.extend(bodies.awake().iter().chain(bodies.driven()).filter(|&&index| bodies[index].is_moving()).map(
+            |&index| {
+                let body = &bodies[index];
+                let (centre, rotation, spin) = (body.centre_of_mass(), body.rotation(), body.angular_velocity().norm());
+                Start { body: bodies.id_at(index), centre, rotation, velocity: body.velocity(), spin }
+            },
+        ));
+        self.dynamic = self.list.len() - bodies.driven().len();
+    }
+
+    pub fn moved(&self) -> impl Iterator<Item = BodyId> {
+        self.list.iter().map(|start| start.body)
+    }
+
+    fn of(&self, body: u32) -> Option<&Start> {
+        let (dynamic, kinematic) = self.list.split_at(self.dynamic);
+        [dynamic, kinematic]
+            .into_iter()
+            .find_map(|list| Some(&list[list.binary_search_by_key(&body, |start| start.body.index()).ok()?]))
+    }
+}
+
+impl Start {
+    /// How far the body's surface may be from where the contacts expected it, in m.
+    fn stray(&self, body: &RigidBody, attached: &Attached, step: f32) -> f32 {
+        let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
+        let along = (travel.dot(&expected) / expected.norm_squared().max(1e-30)).clamp(0.0, 1.0);
+        let turn = body.angular_velocity().norm() * step;
+        // Contacts take a turn for a straight line, which is wrong by half its square.
+        (travel - expected * along).norm() + attached.swing * ((turn - self.spin * step).max(0.0) + turn * turn / 2.0)
+    }
+
+    fn turn(&self, body: &RigidBody, step: f32) -> Vector {
+        // Two attitudes cannot tell how many times the body went round between them.
+        let spun = body.angular_velocity() * step;
+        if spun.norm() < 2.0 || self.spin * step < 2.0 {
+            turn_of(body.rotation() * self.rotation.inverse())
+        } else {
+            spun
+        }
+    }
+}
+
+impl World {
+    pub(crate) fn sweep_and_follow(&mut self, step: f32) {
+        for place in 0..self.starts.list.len() {
+            let start = self.starts.list[place];
+            let index = start.body.index();
+            let (body, attached) = (&self.bodies[index], &self.attached[index as usize]);
+            if body.kind() == BodyKind::Dynamic && start.stray(body, attached, step) > STRAY * attached.size {
+                self.sweep(&start, step);
+            }
+            let pose = self.bodies[index].pose();
+            self.attached[index as usize].colliders.iter().for_each(|&collider| self.colliders.follow(collider, &pose));
+        }
+        self.colliders.finish_moves();
+    }
+
+    /// How a collider has moved in this step.
+    pub(crate) fn motion_of(&self, collider: u32, body: u32, step: f32) -> Motion {
+        let (placed, state) = (self.colliders.placed(collider), &self.bodies[body]);
+        let Some(start) = self.starts.of(body) else { return Motion::still(placed.pose) };
+        let origin = start.centre - (start.rotation * state.local_centre_of_mass()).cast::<f64>();
+        let pose = Pose::new(origin, start.rotation).then(&placed.local);
+        let travel = offset(start.centre, state.centre_of_mass());
+        Motion { start: pose, centre: pose.to_local(start.centre), travel, turn: start.turn(state, step) }
+    }
+
+    fn sweep(&mut self, start: &Start, step: f32) {
+        let index = start.body.index();
+        let (body, mut first) = (&self.bodies[index], 1.0);
+        let margin = Vector::repeat(body.reach()).cast::<f64>();
+        let (min, max) =
+            (start.centre.inf(&body.centre_of_mass()) - margin, start.centre.sup(&body.centre_of_mass()) + margin);
+        for &collider in &self.attached[index as usize].colliders {
+            let (placed, motion) = (self.colliders.placed(collider), self.motion_of(collider, index, step));
+            if placed.sensor || !placed.is_active() {
+                continue;
+            }
+            let resting = self.contacts.depth_of(collider, &self.colliders);
+            let meet = |other: u32| {
+                let target = self.colliders.placed(other);
+                let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { return };
+                let sweep = Sweep { gap: 0.0, until: first, resting };
+                let impact =
+                    time_of_impact(&placed.shape, &motion, &target.shape, &self.motion_of(other, owner, step), sweep);
+                first = impact.map_or(first, |impact| impact.fraction.min(first));
+            };
+            if body.is_bullet() {
+                self.colliders.in_box(min, max, meet)
+            } else {
+                self.colliders.fixed_in_box(min, max, meet)
+            }
+        }
+        if first < 1.0 {
+            let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(first);
+            let mut rotation = rotation_by(start.turn(body, step) * first) * start.rotation;
+            rotation.renormalize_fast();
+            self.bodies.place_centre(index, centre, rotation);
+            self.attached[index as usize].colliders.iter().for_each(|&collider| self.contacts.outdate(collider));
+        }
+    }
+
+    /// Whether `other` is sure to be solid to `collider`. A hook may let it through, so that is left to the contact.
+    fn stops(&self, collider: u32, other: u32) -> bool {
+        let (own, target) = (self.colliders.placed(collider), self.colliders.placed(other));
+        let hooked = (own.hooked || target.hooked) && self.contacts.has_hook();
+        !target.sensor && !hooked && self.colliders.may_pair(collider, other) && !self.ignores([collider, other])
+    }
+}

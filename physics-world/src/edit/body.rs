@@ -1,0 +1,180 @@
+//! Edits to a body.
+
+use std::ops::Deref;
+
+use physics_core::internal::{Id, MassSource};
+use physics_core::{BodyId, BodyKind, IntoPoint, IntoRotation, IntoVector, MassProperties, Pose, Result, RigidBody};
+
+use crate::World;
+
+/// Changes one body of a [`World`]. A change wakes what it disturbs, unless it writes the value that was there.
+///
+/// Forces and impulses do nothing to a body that is not dynamic, and a fixed body keeps no velocity.
+pub struct BodyMut<'a> {
+    pub(super) world: &'a mut World,
+    pub(super) id: BodyId,
+}
+
+impl Deref for BodyMut<'_> {
+    type Target = RigidBody;
+
+    fn deref(&self) -> &RigidBody {
+        &self.world.bodies[self.id.index()]
+    }
+}
+
+macro_rules! forward {
+    ($($(#[$doc:meta])* $name:ident($($value:ident: $kind:ty),*);)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&mut self, $($value: $kind),*) -> Result<()> {
+            self.world.bodies.get_mut(self.id)?.$name($($value),*)
+        }
+    )*};
+}
+
+macro_rules! forward_infallible {
+    ($($(#[$doc:meta])* $name:ident($($value:ident: $kind:ty),*);)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&mut self, $($value: $kind),*) {
+            if let Ok(mut body) = self.world.bodies.get_mut(self.id) {
+                body.$name($($value),*);
+            }
+        }
+    )*};
+}
+
+impl BodyMut<'_> {
+    forward! {
+        /// Sets the velocity of the centre of mass, in m/s.
+        set_velocity(velocity: impl IntoVector);
+        /// Sets the spin, in rad/s about the world's axes.
+        set_angular_velocity(spin: impl IntoVector);
+        /// Makes a kinematic body travel to `target` in the next step, pushing what is in its way, and stop there.
+        set_target(target: Pose);
+        /// Adds a force in N at the centre of mass. It acts for the whole of the next step, and is then cleared.
+        apply_force(force: impl IntoVector);
+        /// Adds a force in N at a world point, for the next step.
+        apply_force_at(force: impl IntoVector, point: impl IntoPoint);
+        /// Adds a torque in N m, for the next step.
+        apply_torque(torque: impl IntoVector);
+        /// Changes the velocity at once, by an impulse in N s at the centre of mass.
+        apply_impulse(impulse: impl IntoVector);
+        /// Changes the velocity and the spin at once, by an impulse in N s at a world point.
+        apply_impulse_at(impulse: impl IntoVector, point: impl IntoPoint);
+        /// Changes the spin at once, by an angular impulse in N m s.
+        apply_angular_impulse(impulse: impl IntoVector);
+        /// Sets the force in N that acts at the centre of mass until it is changed.
+        set_constant_force(force: impl IntoVector);
+        /// Sets the torque in N m that acts until it is changed.
+        set_constant_torque(torque: impl IntoVector);
+        /// Sets the rate at which speed decays, in 1/s.
+        set_linear_damping(rate: f32);
+        /// Sets the rate at which spin decays, in 1/s.
+        set_angular_damping(rate: f32);
+        /// Sets what scales each change of velocity, along the world's axes.
+        set_linear_factor(factor: impl IntoVector);
+        /// Sets what scales each change of spin, about the world's axes.
+        set_angular_factor(factor: impl IntoVector);
+        /// Sets what multiplies gravity.
+        set_gravity_scale(scale: f32);
+    }
+
+    forward_infallible! {
+        /// Switches continuous collision against moving bodies.
+        set_bullet(bullet: bool);
+        /// Allows or forbids sleep. Forbidding it wakes the body.
+        set_can_sleep(can_sleep: bool);
+        /// Stores a number of your own.
+        set_user_data(data: u64);
+        /// Wakes the body and all that fell asleep with it.
+        wake();
+    }
+
+    /// Teleports the body. It keeps its velocity, and pushes nothing on the way.
+    pub fn set_pose(&mut self, pose: Pose) -> Result<()> {
+        if self.world.bodies.set_pose(self.id, pose)? {
+            let World { attached, colliders, .. } = self.world;
+            for &collider in &attached[self.id.index() as usize].colliders {
+                colliders.set_pose(colliders.id_at(collider), pose)?;
+            }
+            self.world.review_body(self.id.index());
+        }
+        Ok(())
+    }
+
+    /// Teleports the body's origin, in m.
+    pub fn set_position(&mut self, position: impl IntoPoint) -> Result<()> {
+        self.set_pose(Pose::new(position, self.rotation()))
+    }
+
+    /// Turns the body about its origin at once.
+    pub fn set_rotation(&mut self, rotation: impl IntoRotation) -> Result<()> {
+        self.set_pose(Pose::new(self.position(), rotation))
+    }
+
+    /// Changes what moves the body. To become dynamic it needs a mass.
+    pub fn set_kind(&mut self, kind: BodyKind) -> Result<()> {
+        let (id, index) = (self.id, self.id.index());
+        if kind == self.kind() {
+            return Ok(());
+        }
+        let (source, world) = (self.mass_source(), &mut *self.world);
+        world.bodies.set_mass(id, source, world.mass_of_colliders(id)?)?;
+        world.bodies.set_kind(id, kind)?;
+        let placement = world.placement(id);
+        for &collider in &world.attached[index as usize].colliders {
+            world.colliders.set_placement(world.colliders.id_at(collider), placement)?;
+        }
+        world.review_body(index);
+        Ok(())
+    }
+
+    /// Sets the total mass in kg. The inertia is scaled to match.
+    pub fn set_mass(&mut self, mass: f32) -> Result<()> {
+        let (source, mass) = (self.mass_source(), f64::from(mass));
+        let scale = self.mass_properties().mass().recip() * mass;
+        let inertia = source.inertia.map(|inertia| if scale.is_finite() { inertia * scale } else { inertia });
+        self.give_mass(MassSource { mass: Some(mass), inertia, ..source })
+    }
+
+    /// Sets mass, centre and inertia, in place of the colliders'.
+    pub fn set_mass_properties(&mut self, properties: MassProperties) -> Result<()> {
+        self.give_mass(properties.into())
+    }
+
+    /// Goes back to the mass, centre and inertia of the colliders.
+    pub fn reset_mass(&mut self) -> Result<()> {
+        self.give_mass(MassSource::default())
+    }
+
+    /// Takes the body out of the simulation and of queries, or puts it back. It keeps its id and its state.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        if enabled != self.is_enabled() {
+            self.world.enable(self.id.index(), enabled);
+        }
+    }
+
+    /// Stops a dynamic body and puts it to sleep. If it touches a body that is awake, the next step wakes it again.
+    pub fn sleep(&mut self) {
+        if self.kind() == BodyKind::Dynamic && self.is_moving() {
+            self.world.bodies.put_to_sleep(&[self.id.index()]);
+        }
+    }
+
+    fn give_mass(&mut self, source: MassSource) -> Result<()> {
+        let (before, world) = (self.mass_properties(), &mut *self.world);
+        world.bodies.set_mass(self.id, source, world.mass_of_colliders(self.id)?)?;
+        if self.mass_properties() != before {
+            self.world.review_body(self.id.index());
+        }
+        Ok(())
+    }
+}
+
+impl World {
+    pub(crate) fn enable(&mut self, body: u32, enabled: bool) {
+        self.bodies.set_enabled(body, enabled);
+        self.attached[body as usize].colliders.iter().for_each(|&collider| self.colliders.suspend(collider, !enabled));
+        self.review_body(body);
+    }
+}

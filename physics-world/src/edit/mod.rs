@@ -1,0 +1,131 @@
+//! Adding, changing and removing bodies and colliders while the world runs.
+
+mod body;
+mod collider;
+
+pub use body::BodyMut;
+use physics_collision::Placement;
+use physics_collision::internal::Placed;
+use physics_core::internal::Id;
+use physics_core::{BodyId, BodyKind, ColliderId, MassProperties, Result, RigidBody};
+
+use crate::bodies::Attached;
+use crate::{Body, Collider, World};
+
+/// Stands in for the reach of a plane, in m.
+const FARTHEST_REACH: f32 = 1e6;
+
+impl World {
+    /// Adds a body and its colliders.
+    pub fn add_body(&mut self, mut body: Body) -> Result<BodyId> {
+        let colliders = body.take_colliders();
+        let id = self.bodies.insert_with(&body, self.mass_with(None, None, &colliders)?)?;
+        self.attached.resize_with(self.bodies.places(), Attached::default);
+        match self.attach(id, colliders) {
+            Ok(_) => self.measure(id.index()),
+            Err(error) => return self.bodies.remove(id).and(Err(error)),
+        }
+        Ok(id)
+    }
+
+    /// Adds many bodies. If any is refused, none is added.
+    pub fn add_bodies(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
+        let mut ids = Vec::new();
+        for body in bodies {
+            match self.add_body(body) {
+                Ok(id) => ids.push(id),
+                Err(error) => return ids.into_iter().rev().try_for_each(|id| self.remove_body(id)).and(Err(error)),
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Removes a body and its colliders. What it touched wakes, and its contacts end in the next step's events.
+    pub fn remove_body(&mut self, id: BodyId) -> Result<()> {
+        let index = self.bodies.index_of(id)?;
+        for collider in std::mem::take(&mut self.attached[index as usize]).colliders {
+            self.detach(collider)?;
+        }
+        self.contacts.forget_body(id);
+        self.bodies.remove(id)
+    }
+
+    /// Changes a body.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>> {
+        self.bodies.index_of(id).map(|_| BodyMut { world: self, id })
+    }
+
+    fn placement(&self, id: BodyId) -> Placement {
+        let body = &self.bodies[id.index()];
+        let place = if body.kind() == BodyKind::Fixed { Placement::fixed } else { Placement::moving };
+        place(body.pose()).owner(id)
+    }
+
+    /// The mass of a body's colliders, `without` one and `with` some more. Sensors and disabled colliders count
+    /// only if no other has any mass.
+    fn mass_with(
+        &self,
+        body: Option<BodyId>,
+        without: Option<ColliderId>,
+        with: &[Collider],
+    ) -> Result<MassProperties> {
+        let mut sums = [MassProperties::default(); 2];
+        let mut add = |solid: bool, mass: Option<MassProperties>| {
+            sums[usize::from(solid)] = [sums[usize::from(solid)]].into_iter().chain(mass).sum();
+        };
+        for kept in body.map(|id| self.body(id)).transpose()?.iter().flat_map(|body| body.colliders()) {
+            add(kept.is_enabled() && !kept.is_sensor(), kept.mass_properties().filter(|_| Some(kept.id()) != without));
+        }
+        for collider in with {
+            add(collider.is_solid(), collider.mass_properties()?);
+        }
+        Ok(sums[usize::from(sums[1].mass() > 0.0)])
+    }
+
+    fn mass_of_colliders(&self, body: BodyId) -> Result<MassProperties> {
+        self.mass_with(Some(body), None, &[])
+    }
+
+    /// Finds how far a body's colliders reach, after they or its centre of mass have changed.
+    fn measure(&mut self, index: u32) {
+        let (body, attached) = (&self.bodies[index], &mut self.attached[index as usize]);
+        let mut reach: f32 = 0.0;
+        (attached.swing, attached.size) = (0.0, f32::INFINITY);
+        if body.kind() != BodyKind::Fixed {
+            for placed in attached.colliders.iter().map(|&collider| self.colliders.placed(collider)) {
+                reach = reach.max(reach_of(placed, body));
+                attached.swing = attached.swing.max(swing_of(placed, body));
+                attached.size = attached.size.min(size_of(placed));
+            }
+        }
+        self.bodies.set_reach(index, reach);
+    }
+}
+
+fn reach_of(placed: &Placed, body: &RigidBody) -> f32 {
+    ((placed.local.translation.vector - body.local_centre_of_mass()).norm() + placed.shape.outer_radius())
+        .min(FARTHEST_REACH)
+}
+
+/// The most that turning the body by a radian can move the collider's surface along its normal, in m.
+/// It is zero for a ball about its centre.
+pub(crate) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
+    use physics_collision::Geometry::{Capsule, Cuboid, Cylinder, Sphere};
+    if body.kind() == BodyKind::Fixed {
+        return 0.0;
+    }
+    let (outer, inner) = (placed.shape.outer_radius(), placed.inner_radius);
+    match placed.shape.geometry() {
+        Sphere { .. } | Capsule { .. } => reach_of(placed, body) - inner,
+        Cuboid { .. } | Cylinder { .. } => {
+            reach_of(placed, body) - outer + (outer * outer - inner * inner).max(0.0).sqrt()
+        }
+        _ => reach_of(placed, body),
+    }
+    .max(0.0)
+}
+
+/// The length in m that a collider's tolerances follow: half its thickness, or a share of a surface's extent.
+pub(crate) fn size_of(placed: &Placed) -> f32 {
+    if placed.inner_radius > 0.0 { placed.inner_radius } else { 0.25 * placed.shape.outer_radius() }.min(FARTHEST_REACH)
+}

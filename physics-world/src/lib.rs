@@ -1,0 +1,43 @@
+//! A 3D physics world whose solver is chosen by configuration.
+
+mod bodies;
+mod config;
+mod contacts;
+mod continuous;
+mod edit;
+mod event;
+mod region;
+mod stats;
+mod step;
+mod world;
+
+pub use bodies::BodyRef;
+pub use config::WorldConfig;
+pub use contacts::{ContactEdit, ContactPoint, ContactRef};
+pub use edit::BodyMut;
+pub use event::{BodyEvent, Event, HitEvent, Touch};
+pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
+pub use physics_core::{
+    Attractor, BodyId, BodyKind, ColliderId, Combine, Error, FieldId, ForceField, IntoPoint, IntoRotation, IntoVector,
+    LocalPose, MassProperties, Material, Point, Pose, Probe, Result, RigidBody, Rotation, Simd, SleepConfig, Softness,
+    Threads, Vector, math, nalgebra,
+};
+pub use physics_solvers::{
+    HardIsland, Setting, SolveStats, SolverConfig, Substeps, register_solver, solver_names, solver_settings,
+};
+pub use region::ActivityRegion;
+pub use stats::StepStats;
+pub use world::World;
+pub use {physics_collision as collision, physics_solvers as solvers};
+
+/// The description of a rigid body and its colliders. [`physics_core::Body`] lists its methods.
+pub type Body = physics_core::Body<Collider>;
+
+/// What most programs need: `use physics_world::prelude::*`.
+pub mod prelude {
+    pub use crate::{
+        Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, MassProperties, Material, Point, Pose,
+        QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Softness, SolverConfig, Vector, World,
+        WorldConfig,
+    };
+}

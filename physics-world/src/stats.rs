@@ -1,0 +1,59 @@
+//! What a step did, and how long it took.
+
+use std::time::{Duration, Instant};
+
+use physics_solvers::SolveStats;
+
+/// The stages of a step, in order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stage {
+    Pairs,
+    Contacts,
+    Islands,
+    Solve,
+    Sweep,
+    Report,
+    Sleep,
+}
+
+const NAMES: [&str; 7] = ["pairs", "contacts", "islands", "solve", "sweep", "report", "sleep"];
+
+/// The figures of one step.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StepStats {
+    /// How many dynamic bodies were awake.
+    pub awake_bodies: usize,
+    /// How many pairs of colliders were near each other, with a moving body.
+    pub pairs: usize,
+    /// How many of those had their contact points found anew.
+    pub collided_pairs: usize,
+    /// How many contact patches were solved.
+    pub patches: usize,
+    /// What the solver did.
+    pub solver: SolveStats,
+    times: [Duration; NAMES.len()],
+}
+
+impl StepStats {
+    /// The name and the wall time of each stage, in the order in which they ran. Each is also a `tracing` span.
+    pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
+        NAMES.into_iter().zip(self.times)
+    }
+
+    /// The wall time of all stages.
+    pub fn total(&self) -> Duration {
+        self.times.iter().sum()
+    }
+}
+
+impl crate::World {
+    /// Runs one stage inside its span, and notes its time.
+    pub(crate) fn stage<R>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> R) -> R {
+        let _span = tracing::debug_span!("stage", name = NAMES[stage as usize]).entered();
+        let start = Instant::now();
+        let result = work(self);
+        self.stats.times[stage as usize] = start.elapsed();
+        result
+    }
+}

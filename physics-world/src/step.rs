@@ -1,0 +1,83 @@
+//! One step of the world, top to bottom.
+
+use physics_core::internal::Check;
+use physics_core::internal::problem::Surroundings;
+use physics_core::{Result, Vector, Workers};
+use physics_solvers::internal::Constraints;
+
+use crate::stats::Stage;
+use crate::{Event, World};
+
+/// The longest step, in s.
+const LONGEST_STEP: f32 = 1e3;
+/// A step shorter than this many seconds moves nothing that an `f32` could show.
+const SHORTEST_STEP: f32 = 1e-7;
+/// Each thread needs about this many moving bodies and pairs to pay for waking it.
+const WORK_PER_THREAD: usize = 400;
+
+impl World {
+    /// Carries the world `seconds` forward. A steady length, such as 1/60 s, gives the best results.
+    ///
+    /// A step of under 1e-7 s is counted and reports pending events, but moves nothing. If the solver refuses the
+    /// scene, that is the error, and nothing has moved.
+    pub fn step(&mut self, seconds: f32) -> Result<()> {
+        Check("step").that((0.0..=LONGEST_STEP).contains(&seconds), "length", seconds, "from 0 to 1000 s")?;
+        let _span = tracing::debug_span!("step", number = self.step_count).entered();
+        if seconds >= SHORTEST_STEP {
+            self.bodies.aim_kinematic(seconds);
+            let threads = (self.bodies.awake().len() + self.stats.pairs) / WORK_PER_THREAD;
+            self.executor.clone().run(threads, |workers| self.run_stages(seconds, workers))?;
+            self.last_step = seconds;
+        }
+        self.follow_changes();
+        self.events.report();
+        self.step_count += 1;
+        self.time += f64::from(seconds);
+        Ok(())
+    }
+
+    fn run_stages(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
+        self.stage(Stage::Pairs, |world| world.find_pairs(step, workers));
+        self.stage(Stage::Contacts, |world| world.update_contacts(step, workers));
+        self.stage(Stage::Islands, |world| world.form_islands());
+        self.stage(Stage::Solve, |world| world.solve(step, workers))?;
+        self.stage(Stage::Sweep, |world| world.sweep_and_follow(step));
+        self.stage(Stage::Report, |world| world.report_touches(step));
+        self.stage(Stage::Sleep, |world| world.settle());
+        Ok(())
+    }
+
+    fn form_islands(&mut self) {
+        self.bodies.refresh_lists();
+        let (contacts, patches) = self.contacts.for_solver();
+        self.stepper.form_islands(&self.bodies, &Constraints { contacts, patches, couplings: &mut [], joints: &[] });
+        self.freeze_far_islands();
+        self.starts.note(&self.bodies);
+        self.stats.awake_bodies = self.bodies.awake().len();
+    }
+
+    fn solve(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
+        let (gravity, bounce_threshold) = (self.settings.gravity, self.settings.bounce_threshold);
+        let surroundings = Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold };
+        let (contacts, patches) = self.contacts.for_solver();
+        let mut constraints = Constraints { contacts, patches, couplings: &mut [], joints: &[] };
+        self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers)?;
+        self.stats.solver.copy_from(self.stepper.stats());
+        Ok(())
+    }
+
+    /// Puts resting islands to sleep, and disables the bodies that ran away.
+    fn settle(&mut self) {
+        self.stepper.put_to_sleep(&mut self.bodies);
+        for place in 0..self.stepper.runaways().len() {
+            self.quarantine(self.stepper.runaways()[place]);
+        }
+    }
+
+    pub(crate) fn quarantine(&mut self, body: u32) {
+        tracing::warn!(body = %self.bodies.id_at(body), "a body ran away, and is disabled");
+        self.bodies.set_motion(body, Vector::zeros(), Vector::zeros());
+        self.enable(body, false);
+        self.events.pending.push(Event::Runaway(self.body_event(body)));
+    }
+}
