@@ -7,6 +7,8 @@ mod continuous;
 mod edit;
 mod event;
 mod region;
+#[cfg(feature = "scene")]
+pub mod scene;
 mod stats;
 mod step;
 mod world;

@@ -10,6 +10,19 @@ use super::{Contacts, Exclusion, Role};
 use crate::World;
 
 impl Contacts {
+    /// The pairs whose begin was reported, and no end yet.
+    #[cfg(feature = "scene")]
+    pub(crate) fn touching(&self) -> impl Iterator<Item = &super::Pair> {
+        self.pairs.iter().filter(|pair| pair.touching)
+    }
+
+    /// The bodies that `body` was told to ignore.
+    #[cfg(feature = "scene")]
+    pub(crate) fn ignored_by(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
+        let own = self.excluded.range((body, BodyId::from_parts(0, 0))..).take_while(move |(pair, _)| pair.0 == body);
+        own.filter(|(_, exclusion)| exclusion.by_user).map(|(pair, _)| pair.1)
+    }
+
     pub(crate) fn forget_body(&mut self, body: BodyId) {
         let first = (body, BodyId::from_parts(0, 0));
         while let Some((&(_, other), _)) = self.excluded.range(first..).next().filter(|((own, _), _)| *own == body) {

@@ -1,0 +1,169 @@
+//! Traces: one line of JSON for each state of a simulation.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use physics_core::{BodyId, Vector};
+use serde::{Serialize, Serializer};
+
+use super::Simulation;
+use crate::Event;
+
+/// Writes the states of a simulation as JSON Lines, with every number in full precision.
+///
+/// Call [`observe`](Self::observe) after every step, and [`write`](Self::write) whenever a line is wanted.
+/// A line holds the events since the line before it.
+#[derive(Debug)]
+pub struct Trace<W> {
+    output: W,
+    /// The world reports pairs of colliders and a trace reports pairs of bodies, so the former are counted.
+    begun: HashMap<Pair, u32>,
+    events: Vec<EventLine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Pair {
+    bodies: [BodyId; 2],
+    is_sensor: bool,
+}
+
+impl Pair {
+    fn new([a, b]: [BodyId; 2], is_sensor: bool) -> Self {
+        Self { bodies: [a.min(b), a.max(b)], is_sensor }
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a, B> {
+    step: u64,
+    time: f64,
+    bodies: B,
+    events: &'a [EventLine],
+    energy: EnergyLine,
+    residual: f64,
+}
+
+#[derive(Serialize)]
+struct BodyLine {
+    position: [f64; 3],
+    rotation: [f64; 4],
+    velocity: [f64; 3],
+    angular_velocity: [f64; 3],
+    asleep: bool,
+    contact_force: [f64; 3],
+}
+
+#[derive(Serialize)]
+struct EnergyLine {
+    kinetic: f64,
+    potential: f64,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum EventLine {
+    ContactBegin { bodies: [String; 2] },
+    ContactEnd { bodies: [String; 2] },
+    SensorBegin { bodies: [String; 2] },
+    SensorEnd { bodies: [String; 2] },
+}
+
+/// Names and values, written as a JSON object in their own order.
+struct Entries<I>(I);
+
+impl<'a, V: Serialize, I: Iterator<Item = (&'a str, V)> + Clone> Serialize for Entries<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+/// The exact value, not the shortest decimal that rounds to it as an `f32`.
+fn exact(vector: Vector) -> [f64; 3] {
+    vector.cast().into()
+}
+
+impl<W: Write> Trace<W> {
+    /// Starts a trace of `simulation` as it is now, and writes that state as the first line.
+    pub fn new(output: W, simulation: &Simulation) -> io::Result<Self> {
+        let mut trace = Self { output, begun: HashMap::new(), events: Vec::new() };
+        let world = &simulation.world;
+        for pair in world.contacts.touching() {
+            let is_sensor = pair.colliders.iter().any(|&collider| world.colliders.view(collider).is_sensor());
+            *trace.begun.entry(Pair::new(pair.bodies.map(|body| world.bodies.id_at(body)), is_sensor)).or_default() +=
+                1;
+        }
+        trace.write(simulation).map(|()| trace)
+    }
+
+    /// Takes note of the events of the step that has just ended.
+    pub fn observe(&mut self, simulation: &Simulation) {
+        let events = simulation.world.events();
+        let names = |pair: Pair| pair.bodies.map(|body| simulation.body_name(body).into_owned());
+        // Begins go first, so that a pair of bodies that passes from one collider to the next never ends.
+        for event in events {
+            let pair = match event {
+                Event::ContactBegin(touch) => Pair::new(touch.bodies, false),
+                Event::SensorBegin(touch) => Pair::new(touch.bodies, true),
+                _ => continue,
+            };
+            if *self.begun.entry(pair).and_modify(|count| *count += 1).or_insert(1) == 1 {
+                let bodies = names(pair);
+                self.events.push(if pair.is_sensor {
+                    EventLine::SensorBegin { bodies }
+                } else {
+                    EventLine::ContactBegin { bodies }
+                });
+            }
+        }
+        for event in events {
+            let pair = match event {
+                Event::ContactEnd(touch) => Pair::new(touch.bodies, false),
+                Event::SensorEnd(touch) => Pair::new(touch.bodies, true),
+                _ => continue,
+            };
+            if let Some(count @ 2..) = self.begun.remove(&pair) {
+                self.begun.insert(pair, count - 1);
+            } else {
+                let bodies = names(pair);
+                self.events.push(if pair.is_sensor {
+                    EventLine::SensorEnd { bodies }
+                } else {
+                    EventLine::ContactEnd { bodies }
+                });
+            }
+        }
+    }
+
+    /// Writes a line for the present state.
+    pub fn write(&mut self, simulation: &Simulation) -> io::Result<()> {
+        let world = &simulation.world;
+        let bodies = simulation.bodies.iter().filter_map(|(name, id)| {
+            let body = world.body(id).ok()?;
+            let line = BodyLine {
+                position: body.position().into(),
+                rotation: body.rotation().coords.cast().into(),
+                velocity: exact(body.velocity()),
+                angular_velocity: exact(body.angular_velocity()),
+                asleep: body.is_asleep(),
+                contact_force: exact(body.contact_force()),
+            };
+            Some((name, line))
+        });
+        let line = Line {
+            step: simulation.step_count(),
+            time: simulation.time(),
+            bodies: Entries(bodies),
+            events: &self.events,
+            energy: EnergyLine { kinetic: simulation.kinetic_energy(), potential: simulation.potential_energy() },
+            residual: world.stats().solver.residual.into(),
+        };
+        serde_json::to_writer(&mut self.output, &line)?;
+        self.events.clear();
+        self.output.write_all(b"\n")
+    }
+
+    /// Flushes the output and hands it back.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.output.flush().map(|()| self.output)
+    }
+}
