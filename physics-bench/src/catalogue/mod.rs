@@ -1,0 +1,30 @@
+//! The built-in scenes. The tests, the comparison and the criterion benches all run these.
+//!
+//! Each file is one kind of scene. To add a scene, write a function that returns its [`Case`] and name it in its
+//! file's `cases`. To add a kind, copy a file and name it in [`GROUPS`].
+
+mod case;
+mod kit;
+
+mod friction;
+mod impacts;
+mod motion;
+mod piles;
+mod stacks;
+
+pub use case::{Case, Measure};
+
+type Cases = fn() -> Vec<Case>;
+
+const GROUPS: &[(&str, Cases)] = &[
+    ("motion", motion::cases),
+    ("stacks", stacks::cases),
+    ("friction", friction::cases),
+    ("impacts", impacts::cases),
+    ("piles", piles::cases),
+];
+
+/// Every built-in scene, each with its measure and its known answer.
+pub fn catalogue() -> Vec<Case> {
+    GROUPS.iter().flat_map(|(group, cases)| cases().into_iter().map(|case| case.in_group(group))).collect()
+}

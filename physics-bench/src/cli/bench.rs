@@ -1,0 +1,130 @@
+//! `bench`: the solvers side by side.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use physics_world::scene::Scene;
+
+use super::options::{WorldOptions, find};
+use super::progress::Status;
+use super::solvers::Entrants;
+use super::{say, units};
+use crate::report::figure::count;
+use crate::{Case, Comparison, Error, Result, Results};
+
+#[derive(Args)]
+pub struct Bench {
+    /// Scene files, built-in scenes, or kinds of built-in scene [default: every built-in scene but the large ones]
+    #[arg(value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    entrants: Entrants,
+    #[command(flatten)]
+    world: WorldOptions,
+    /// Add the large scenes, sweep further, and time more rounds
+    #[arg(long)]
+    full: bool,
+    /// How many times each trial is timed [default: 3, or 7 with --full]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    rounds: Option<u32>,
+    /// Leave out the sweeps of substeps
+    #[arg(long)]
+    no_sweep: bool,
+    /// Stop a run that takes longer than this [default: 5s for the whole catalogue, else 2min]
+    #[arg(long, value_name = "TIME", value_parser = units::time)]
+    time_limit: Option<Duration>,
+    /// Where to write report.html, results.json and results.csv
+    #[arg(long, value_name = "FOLDER", default_value = "target/bench")]
+    out: PathBuf,
+    /// Compare with an earlier results.json, and exit with status 1 if anything has become worse
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// How much slower than the baseline counts as worse
+    #[arg(long, value_name = "PERCENT", default_value = "25%", value_parser = units::percent, requires = "baseline")]
+    max_slowdown: f64,
+}
+
+impl Bench {
+    pub fn execute(&self, cases: &[Case]) -> Result<()> {
+        // It may be the very file that this run replaces.
+        let baseline = self.baseline.as_ref().map(Results::load).transpose()?;
+        let is_quick = self.scenes.is_empty() && !self.full;
+        let sweep_time = match (self.no_sweep, self.full) {
+            (true, _) => Duration::ZERO,
+            (_, true) => Duration::from_secs(8),
+            _ => Duration::from_millis(if is_quick { 300 } else { 2000 }),
+        };
+        let comparison = comparison(self.entries(cases)?, &self.entrants, &self.world)?
+            .rounds(self.rounds.unwrap_or(if self.full { 7 } else { 3 }))
+            .sweep_time(sweep_time)
+            .time_limit(self.time_limit.unwrap_or(Duration::from_secs(if is_quick { 5 } else { 120 })));
+        fs::create_dir_all(&self.out).map_err(Error::in_file(&self.out))?;
+
+        let mut status = Status::default();
+        let report = comparison.run(|progress| status.comparison(progress))?;
+        drop(status);
+        say(report.results())?;
+        say(format_args!(
+            "Report: {}, with results.json and results.csv beside it",
+            report.write(&self.out)?.display()
+        ))?;
+        baseline.map_or(Ok(()), |baseline| self.compare(report.results(), &baseline))
+    }
+
+    fn entries(&self, cases: &[Case]) -> Result<Vec<(Option<Case>, Scene)>> {
+        let of_kind = |kind: Option<&Path>| {
+            let fits = |case: &&Case| {
+                kind.is_none_or(|kind| kind == Path::new(case.group())) && (self.full || !case.is_large())
+            };
+            cases.iter().filter(fits).map(|case| (Some(case.clone()), case.scene())).collect::<Vec<_>>()
+        };
+        let mut entries = if self.scenes.is_empty() { of_kind(None) } else { Vec::new() };
+        for word in &self.scenes {
+            let found = Some(of_kind(Some(word))).filter(|found| !found.is_empty());
+            for entry in found.map_or_else(|| find(word, cases).map(|entry| vec![entry]), Ok)? {
+                if entries.iter().all(|(_, scene)| scene.name() != entry.1.name()) {
+                    entries.push(entry);
+                }
+            }
+        }
+        Ok(entries)
+    }
+
+    fn compare(&self, results: &Results, baseline: &Results) -> Result<()> {
+        let regressions = results.regressions(baseline, self.max_slowdown)?;
+        if !results.is_timed_like(baseline) {
+            say("The baseline is from another processor, lane width or thread count, so times were not compared.")?;
+        }
+        if regressions.is_empty() {
+            return say("Nothing is worse than in the baseline.");
+        }
+        let list: String = regressions.iter().map(|regression| format!("\n  {regression}")).collect();
+        Err(Error::failed(format!(
+            "{} since the baseline:{list}",
+            count(regressions.len(), "regression", "regressions")
+        )))
+    }
+}
+
+/// Overrides of the world's table go to the scenes, and those of the solver's to the contenders.
+pub fn comparison(
+    mut entries: Vec<(Option<Case>, Scene)>,
+    entrants: &Entrants,
+    world: &WorldOptions,
+) -> Result<Comparison> {
+    for (key, value) in world.overrides.iter().filter(|(key, _)| !key.starts_with("solver.")) {
+        for (case, scene) in &mut entries {
+            scene.set(key, value)?;
+            // The known answer belongs to the scene as it was.
+            if ["world.duration", "world.gravity"].contains(&key.as_str()) {
+                *case = None;
+            }
+        }
+    }
+    let files: Vec<_> = entries.iter().filter(|(case, _)| case.is_none()).map(|(_, scene)| scene).collect();
+    let contenders = entrants.contenders(&world.overrides, &files)?;
+    let comparison = contenders.into_iter().fold(Comparison::new().config(world.config()), Comparison::contender);
+    Ok(entries.into_iter().fold(comparison, |comparison, (case, scene)| comparison.entry(case, scene)))
+}

@@ -1,0 +1,64 @@
+//! What several commands share: finding a scene, and the options that change it.
+
+use std::path::Path;
+
+use clap::Args;
+use physics_world::prelude::*;
+use physics_world::scene::{Format, Scene};
+
+use crate::{Case, Error, Result};
+
+#[derive(Args)]
+pub struct WorldOptions {
+    /// Override a key of the world or the solver table, as in solver.kind=xpbd or world.rate=240
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub overrides: Vec<(String, String)>,
+    /// Threads for the world's step
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: u16,
+    /// The widest vector level to use: baseline, avx2 or avx512
+    #[arg(long, value_name = "LEVEL", default_value_t)]
+    simd: Simd,
+}
+
+pub fn key_and_value(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE, such as solver.kind=xpbd")?;
+    Ok((key.trim().into(), value.trim().into()))
+}
+
+impl WorldOptions {
+    pub fn config(&self) -> WorldConfig {
+        WorldConfig::default().threads(usize::from(self.threads)).simd(self.simd)
+    }
+
+    /// A file or a built-in scene, with the overrides. A built-in one comes with its case.
+    pub fn scene(&self, word: &Path, cases: &[Case]) -> Result<(Option<Case>, Scene)> {
+        let (case, mut scene) = find(word, cases)?;
+        self.overrides.iter().try_for_each(|(key, value)| scene.set(key, value))?;
+        Ok((case, scene))
+    }
+}
+
+pub fn find(word: &Path, cases: &[Case]) -> Result<(Option<Case>, Scene)> {
+    let text = word.to_string_lossy();
+    if let Some(case) = cases.iter().find(|case| case.name().eq_ignore_ascii_case(&text)) {
+        return Ok((Some(case.clone()), case.scene()));
+    }
+    if Format::of(word).is_some() || word.is_file() {
+        return Ok((None, Scene::load(word)?));
+    }
+    let nearest = cases.iter().map(|case| (strsim::osa_distance(case.name(), &text), case.name())).min();
+    let hint = nearest
+        .filter(|&(distance, name)| distance <= name.len() / 2)
+        .map(|(_, name)| format!(" (did you mean `{name}`?)"));
+    let advice = "give a .toml or .json file, or a name that `list` shows";
+    Err(Error::input(format!("there is no scene `{text}`{}: {advice}", hint.unwrap_or_default())))
+}
+
+/// Refuses an output that would overwrite the scene itself.
+pub fn check_output(output: &Path, scene: &Path) -> Result<()> {
+    match (output.canonicalize(), scene.canonicalize()) {
+        (Ok(a), Ok(b)) if a == b => Err(Error::in_file(output)("this is the scene, which would be overwritten")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,115 @@
+//! `run`: one scene under one solver.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use physics_world::scene::{Simulation, Trace, limits};
+use serde_json::json;
+
+use super::options::{WorldOptions, check_output};
+use super::say;
+use crate::contender::runaway;
+use crate::record::Recording;
+use crate::report::figure::{count, milliseconds, round_quantity};
+use crate::{Case, Error, Result};
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Run {
+    /// A .toml or .json file, or the name of a built-in scene
+    scene: PathBuf,
+    #[command(flatten)]
+    world: WorldOptions,
+    /// Stop when the step count reaches N, instead of at the scene's duration
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=limits::STEPS))]
+    steps: Option<u64>,
+    /// Write each state to FILE, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Trace only every Nth step, and the last
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZeroU64,
+    /// Write the animation to a .glb or .gltf file, for Blender and other tools
+    #[arg(long, value_name = "FILE")]
+    gltf: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// A trace with the path that its errors name.
+type TraceFile<'a> = (Trace<BufWriter<File>>, &'a Path);
+
+impl Run {
+    pub fn execute(&self, cases: &[Case]) -> Result<()> {
+        let (_, scene) = self.world.scene(&self.scene, cases)?;
+        let mut simulation = scene.start_with(self.world.config())?;
+        let (first_step, last_step) = (simulation.step_count(), self.steps.unwrap_or(simulation.last_step()));
+        [&self.trace, &self.gltf].into_iter().flatten().try_for_each(|path| check_output(path, &self.scene))?;
+
+        let mut trace = self.trace.as_deref().map(|path| begin_trace(path, &simulation)).transpose()?;
+        // A path that cannot be written is refused before the run, not after it.
+        self.gltf.iter().try_for_each(|path| File::create(path).map(drop).map_err(Error::in_file(path)))?;
+        let mut recording = self.gltf.as_ref().map(|_| Recording::begin(&simulation, last_step));
+
+        let spent = self.advance(&mut simulation, last_step, &mut trace, &mut recording);
+        // What led up to a failure is worth keeping.
+        trace.map(|(trace, path)| trace.finish().map_err(Error::in_file(path))).transpose()?;
+        recording.zip(self.gltf.as_ref()).map(|(recording, path)| recording.write_gltf(path)).transpose()?;
+        say(self.summary(scene.name(), &simulation, simulation.step_count() - first_step, spent?))
+    }
+
+    /// Returns the time inside the world's steps.
+    fn advance(
+        &self,
+        simulation: &mut Simulation,
+        last_step: u64,
+        trace: &mut Option<TraceFile>,
+        recording: &mut Option<Recording>,
+    ) -> Result<Duration> {
+        let mut spent = Duration::ZERO;
+        while simulation.step_count() < last_step {
+            let step = simulation.step_count() + 1;
+            let failed = |reason: String| Error::failed(format!("{}: step {step}: {reason}", self.scene.display()));
+            spent += simulation.step().map_err(|error| failed(error.to_string()))?;
+            let runaway = runaway(simulation);
+            let is_last = step == last_step || runaway.is_some();
+            if let Some((trace, path)) = trace {
+                trace.observe(simulation);
+                if is_last || step % self.every == 0 {
+                    trace.write(simulation).map_err(Error::in_file(path))?;
+                }
+            }
+            recording.iter_mut().for_each(|recording| recording.observe(simulation, is_last));
+            runaway.map_or(Ok(()), |what| Err(failed(what)))?;
+        }
+        Ok(spent)
+    }
+
+    fn summary(&self, name: &str, simulation: &Simulation, steps: u64, spent: Duration) -> String {
+        let world = simulation.world();
+        let (hash, simd, threads) = (format!("{:016x}", world.state_hash()), world.simd().to_string(), world.threads());
+        let (solver, seconds) = (world.solver().kind(), spent.as_secs_f64());
+        if self.json {
+            let summary = json!({
+                "steps": steps, "step_seconds": seconds, "state_hash": hash, "simd": simd, "threads": threads, "solver": solver,
+            });
+            return summary.to_string();
+        }
+        let (bodies, time) = (count(world.bodies().count(), "body", "bodies"), round_quantity(simulation.time(), "s"));
+        let (pace, threads) =
+            (milliseconds(1000.0 * seconds / steps.max(1) as f64), count(threads, "thread", "threads"));
+        format!(
+            "{name}: {bodies} under {solver}, {steps} steps to {time}\n{pace} a step on {threads} with {simd} lanes\nstate hash {hash}"
+        )
+    }
+}
+
+fn begin_trace<'a>(path: &'a Path, simulation: &Simulation) -> Result<TraceFile<'a>> {
+    let trace = File::create(path).and_then(|file| Trace::new(BufWriter::with_capacity(1 << 16, file), simulation));
+    Ok((trace.map_err(Error::in_file(path))?, path))
+}

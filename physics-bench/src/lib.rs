@@ -1,0 +1,41 @@
+//! The solver lab: runs scenes, compares solvers on them, and finds the best settings for one.
+//!
+//! - The [`catalogue`] holds the built-in scenes. Each [`Case`] has a [`Measure`] with a known answer.
+//! - A [`Comparison`] runs cases, and scenes with no known answer, under several [`Contender`]s. Its [`Report`] prints
+//!   as a table, and is written as JSON, CSV and one HTML page with charts and 3D replays.
+//! - A [`Tuner`] searches for the cheapest settings that keep a scene within [`Limits`].
+//!
+//! A solver of your own takes part once it is registered with [`physics_world::register_solver`], and
+//! [`cli::main`] gives your program the whole command line, with your own cases.
+//!
+//! ```
+//! use physics_bench::{Comparison, catalogue};
+//!
+//! let motion = catalogue().into_iter().filter(|case| case.group() == "motion");
+//! let report = motion.fold(Comparison::new().rounds(1), Comparison::case).run(|_| ())?;
+//! println!("{}", report.results());
+//! # Ok::<(), physics_bench::Error>(())
+//! ```
+
+mod baseline;
+mod catalogue;
+pub mod cli;
+mod compare;
+mod contender;
+mod error;
+mod gltf;
+mod peers;
+mod record;
+mod report;
+pub mod results;
+mod tune;
+
+pub use baseline::Regression;
+pub use catalogue::{Case, Measure, catalogue};
+pub use compare::{Comparison, Progress};
+pub use contender::Contender;
+pub use error::{Error, Result};
+pub use record::{BodyState, Frame, JointState, Recording, SoftState};
+pub use report::Report;
+pub use results::{Results, Verdict};
+pub use tune::{Candidate, Limits, Tuned, Tuner};

@@ -1,0 +1,5 @@
+//! The `physics-bench` program.
+
+fn main() -> std::process::ExitCode {
+    physics_bench::cli::main(physics_bench::catalogue())
+}

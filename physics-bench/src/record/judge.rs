@@ -1,0 +1,56 @@
+//! Works out energy, penetration and joint error from a frame alone, so that no solver marks its own work.
+
+use physics_world::prelude::*;
+use physics_world::scene::Simulation;
+
+use super::Frame;
+use crate::results::Reading;
+
+/// Metres. Surfaces closer than this are shown as touching.
+const TOUCHING: f32 = 1e-3;
+
+/// Holds a copy of the scene that is never stepped, only posed. It takes frames in the order of their steps.
+pub(crate) struct Judge(Simulation);
+
+impl Judge {
+    pub fn new(start: &Simulation) -> Self {
+        Self(start.clone())
+    }
+
+    /// The scene as it is in `frame`.
+    pub fn pose(&mut self, frame: &Frame) -> physics_world::Result<&Simulation> {
+        while self.0.step_count() < frame.step {
+            self.0.step_in_parts(0)?;
+        }
+        let ids: Vec<BodyId> = self.0.bodies().iter().map(|(_, id)| id).collect();
+        let world = self.0.world_mut();
+        for (id, state) in ids.into_iter().zip(&frame.bodies) {
+            let (Some(state), Ok(body)) = (state, world.body(id)) else { continue };
+            if body.kind() != BodyKind::Fixed {
+                let mut body = world.body_mut(id)?;
+                body.set_pose(state.pose())?;
+                body.set_velocity(state.velocity)?;
+                body.set_angular_velocity(state.angular_velocity)?;
+            }
+        }
+        Ok(&self.0)
+    }
+
+    /// The gauges, and the points at which shapes touch. A frame that no world could hold reads as infinitely wrong.
+    pub fn read(&mut self, frame: &Frame) -> (Reading, Vec<Point>) {
+        let worst = f64::INFINITY;
+        let impossible = Reading { time: frame.time, energy: worst, penetration: worst, joint_error: None };
+        self.pose(frame).map_or((impossible, Vec::new()), gauge)
+    }
+}
+
+/// The gauges of a simulation as it is now, and the points at which shapes touch.
+pub(crate) fn gauge(simulation: &Simulation) -> (Reading, Vec<Point>) {
+    let (mut deepest, mut touches) = (0f32, Vec::new());
+    simulation.find_overlaps(TOUCHING, |point, depth| {
+        deepest = deepest.max(depth);
+        touches.push(point);
+    });
+    let energy = simulation.kinetic_energy() + simulation.potential_energy();
+    (Reading { time: simulation.time(), energy, penetration: deepest.abs().into(), joint_error: None }, touches)
+}

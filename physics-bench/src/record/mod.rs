@@ -1,0 +1,104 @@
+//! What a run leaves behind, for the measures, the replays and the animations.
+
+pub(crate) mod cast;
+mod frame;
+pub(crate) mod judge;
+
+use physics_world::nalgebra::Vector3;
+use physics_world::scene::Simulation;
+
+use self::judge::Judge;
+use crate::results::Reading;
+
+pub(crate) use frame::Topology;
+pub use frame::{BodyState, Frame, JointState, SoftState};
+
+/// Bodies and vertices, over all the frames of a recording.
+const MOST_STATES: u64 = 1_500_000;
+const MOST_FRAMES: u64 = 6000;
+
+/// The frames of one run of a scene: every step of a small scene, and evenly spaced steps of a large one.
+///
+/// A name that the scene lacks gives a state of NaNs, so a measure that uses it misses.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// The scene before its first step.
+    pub(crate) start: Simulation,
+    /// Never empty.
+    pub(crate) frames: Vec<Frame>,
+    /// Steps from one frame to the next. The last frame may come sooner.
+    pub(crate) stride: u64,
+}
+
+impl Recording {
+    /// Begins with the present state of a simulation that will run until `last_step`.
+    pub(crate) fn begin(start: &Simulation, last_step: u64) -> Self {
+        let (first, steps) = (Frame::of(start, None), last_step.saturating_sub(start.step_count()));
+        let frames = (MOST_STATES / first.size().max(1) as u64).clamp(2, MOST_FRAMES);
+        Self { start: start.clone(), frames: vec![first], stride: steps.div_ceil(frames).max(1) }
+    }
+
+    /// Takes a frame, if one is due.
+    pub(crate) fn observe(&mut self, simulation: &Simulation, is_last: bool) {
+        if is_last || simulation.step_count().is_multiple_of(self.stride) {
+            self.frames.push(Frame::of(simulation, self.frames.last()));
+        }
+    }
+
+    /// The scene before its first step, which gives masses, shapes and names.
+    pub fn start(&self) -> &Simulation {
+        &self.start
+    }
+
+    /// All the frames, from the start to the end.
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    /// The last frame.
+    pub fn end(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    /// A body's state in one of the frames.
+    pub fn body(&self, name: &str, frame: &Frame) -> BodyState {
+        let names = self.start.bodies();
+        let state = names.id(name).and_then(|id| *frame.bodies.get(names.place(id)?)?);
+        state.unwrap_or_else(BodyState::unknown)
+    }
+
+    /// A body's states from `time` s on.
+    pub fn since(&self, time: f64, name: &str) -> impl Iterator<Item = BodyState> {
+        self.frames.iter().filter(move |frame| frame.time >= time - 1e-9).map(move |frame| self.body(name, frame))
+    }
+
+    /// A body's state at the end.
+    pub fn last(&self, name: &str) -> BodyState {
+        self.body(name, self.end())
+    }
+
+    /// From where a body started to where it ended, in m.
+    pub fn moved(&self, name: &str) -> Vector3<f64> {
+        self.last(name).position - self.body(name, &self.frames[0]).position
+    }
+
+    /// The gauges at up to `count` evenly spaced frames, and at the last. Each costs about as much as a few steps.
+    pub fn readings(&self, count: usize) -> Vec<Reading> {
+        let mut judge = Judge::new(&self.start);
+        self.sample(self.frames.len().div_ceil(count.max(1))).map(|frame| judge.read(frame).0).collect()
+    }
+
+    /// The gauges at the end.
+    pub fn last_reading(&self) -> Reading {
+        Judge::new(&self.start).read(self.end()).0
+    }
+
+    pub(crate) fn soft_name(&self, place: usize) -> String {
+        format!("soft body {}", place + 1)
+    }
+
+    /// Every `every`th frame, and the last.
+    pub(crate) fn sample(&self, every: usize) -> impl Iterator<Item = &Frame> {
+        self.frames[..self.frames.len() - 1].iter().step_by(every.max(1)).chain([self.end()])
+    }
+}

@@ -1,0 +1,7 @@
+//! The catalogue under every solver, and the commands as a user runs them.
+
+mod catalogue;
+mod comparing;
+mod program;
+mod running;
+mod tuning;
