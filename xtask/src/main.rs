@@ -1,3 +1,57 @@
-//! The commands behind `cargo xtask`.
+//! The commands behind `cargo xtask`. All but `ci` build `physics-bench` and hand over to it.
 
-fn main() {}
+mod ci;
+mod layers;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND [ARGUMENTS]
+
+Commands:
+  bench [SCENE]...  Compare the solvers, print a table and write a report
+  run SCENE         Run one scene
+  view SCENE        Write a 3D replay of a scene under every solver
+  tune SCENE        Find the cheapest solver settings that meet your limits
+  list              Name the built-in scenes and the solvers
+  ci [CHECK]...     Run the checks: format, layers, clippy, docs, tests
+
+`cargo xtask COMMAND --help` gives a command's options.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let outcome = match arguments.first().map(|word| word.to_string_lossy()).as_deref() {
+        None | Some("help" | "-h" | "--help") => {
+            println!("{USAGE}");
+            Ok(ExitCode::SUCCESS)
+        }
+        Some("ci") => ci::run(&arguments[1..]),
+        Some("bench" | "run" | "view" | "tune" | "list") => physics_bench(&arguments),
+        Some(other) => Err(format!("there is no command `{other}`\n\n{USAGE}")),
+    };
+    outcome.unwrap_or_else(|message| {
+        eprintln!("error: {message}");
+        ExitCode::from(2)
+    })
+}
+
+/// Runs in the caller's folder, so that relative paths mean what the caller meant.
+fn physics_bench(arguments: &[OsString]) -> Result<ExitCode, String> {
+    let mut command = cargo(&["run", "--release", "--package", "physics-bench", "--manifest-path"]);
+    let status = command.arg(root().join("Cargo.toml")).arg("--").args(arguments).status();
+    let code = status.map_err(|error| format!("cannot run cargo: {error}"))?.code();
+    Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn cargo(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.args(arguments);
+    command
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}

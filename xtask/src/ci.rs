@@ -1,0 +1,62 @@
+//! `cargo xtask ci`: every check that needs only Rust, quickest first.
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+use std::time::Instant;
+
+use crate::{cargo, layers, root};
+
+type Check = fn() -> Result<(), String>;
+
+const CHECKS: [(&str, Check); 5] =
+    [("format", format), ("layers", layers::check), ("clippy", clippy), ("docs", docs), ("tests", tests)];
+
+/// Runs the named checks, or all of them. One that fails does not stop the rest.
+pub fn run(names: &[OsString]) -> Result<ExitCode, String> {
+    if let Some(unknown) = names.iter().find(|&name| CHECKS.iter().all(|(check, _)| name != check)) {
+        let known = CHECKS.map(|(name, _)| name).join(", ");
+        return Err(format!("there is no check `{}`; the checks are {known}", unknown.display()));
+    }
+    let mut failed = Vec::new();
+    for (name, check) in CHECKS.into_iter().filter(|(check, _)| names.is_empty() || names.iter().any(|n| n == check)) {
+        eprintln!("== {name}");
+        let start = Instant::now();
+        match check() {
+            Ok(()) => eprintln!("== {name} passed in {:.0?}", start.elapsed()),
+            Err(reason) => {
+                eprintln!("== {name} FAILED: {reason}");
+                failed.push(name);
+            }
+        }
+    }
+    if failed.is_empty() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    eprintln!("failed: {}", failed.join(", "));
+    Ok(ExitCode::FAILURE)
+}
+
+fn format() -> Result<(), String> {
+    succeed(&mut cargo(&["fmt", "--all", "--check"]))?;
+    // The peers are a workspace of their own, and formatting them needs no build.
+    succeed(&mut cargo(&["fmt", "--check", "--manifest-path", "physics-bench/peers/Cargo.toml"]))
+}
+
+fn clippy() -> Result<(), String> {
+    succeed(&mut cargo(&["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))
+}
+
+fn docs() -> Result<(), String> {
+    succeed(cargo(&["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"))
+}
+
+fn tests() -> Result<(), String> {
+    // Building xtask's own tests would replace the running program, which Windows forbids.
+    let all_but_xtask: &[&str] = if cfg!(windows) { &["--exclude", "xtask"] } else { &[] };
+    succeed(cargo(&["test", "--workspace", "--no-fail-fast"]).args(all_but_xtask))
+}
+
+fn succeed(command: &mut Command) -> Result<(), String> {
+    let status = command.current_dir(root()).status().map_err(|error| format!("cannot run cargo: {error}"))?;
+    if status.success() { Ok(()) } else { Err(status.to_string()) }
+}
