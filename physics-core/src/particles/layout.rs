@@ -1,0 +1,166 @@
+//! The particles of a batch, and the integrators that every solver borrows for them.
+
+use super::{ElementBlock, ElementBlocks, Gas, Hosts, LinkBlock, Pace, Sweepable};
+use crate::lanes::prelude::*;
+use crate::problem::{SolverBodies, quad, vector};
+use crate::{Vector, Workers, each_kind};
+
+/// The fewest particles that are worth handing to another thread.
+const GRAIN: usize = 2048;
+/// No step is cut into more small steps, however long it is.
+const MOST_STEPS: f32 = 16_384.0;
+/// An element that rings through more radians than this in a small step is softened, so that it stays stable.
+const MOST_ANGLE: f32 = 1.2;
+
+/// The particles of one island, by slot. Slot 0 is a particle that nothing moves.
+#[derive(Default)]
+pub struct SolverParticles {
+    /// In m/s, and then the inverse mass.
+    pub velocity: Vec<[Quad; 1]>,
+    /// The travel since the start of the step in m, and then the inverse of the mass that each constraint meets.
+    pub shift: Vec<[Quad; 1]>,
+    /// Free for the solver to use.
+    pub spare: Vec<[Quad; 1]>,
+    /// The constraints within groups.
+    pub elements: ElementBlocks,
+    /// The contacts and attachments.
+    pub links: Sweepable<LinkBlock>,
+    /// The bodies that those name.
+    pub hosts: Hosts,
+    /// The length of a small step, in s.
+    pub step: f32,
+    /// How many of them make a substep.
+    pub count: u32,
+    /// How far the particles have been carried since the start of the step, in s.
+    pub time: f32,
+    /// In m/s², and then the share of the velocity that damping takes in a small step.
+    pub(super) acceleration: Vec<Quad>,
+    /// At the start of the step, each in its own group's frame.
+    pub(super) start: Vec<Vector>,
+    /// The square of the angular frequency at which each rings.
+    pub(super) ringing: Vec<f32>,
+    pub(super) groups: Vec<Loaded>,
+    /// Those of the groups, each with the slot of its first particle, and then some that are only kept for storage.
+    pub(super) gases: Vec<(usize, Gas)>,
+    pub(super) gases_used: usize,
+    pub(super) positions: Vec<Vector>,
+    pub(super) steps: u32,
+}
+
+/// A group in a batch.
+#[derive(Clone, Copy)]
+pub(super) struct Loaded {
+    pub index: u32,
+    /// The slot of its first particle.
+    pub first: usize,
+    pub len: usize,
+    pub damping: f32,
+    /// The highest angular frequency of its particles, in rad/s.
+    pub frequency: f32,
+    pub pace: Pace,
+}
+
+impl SolverParticles {
+    /// Whether the batch has none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    /// The highest angular frequency of any elastic element, in rad/s.
+    pub fn frequency(&self) -> f32 {
+        self.groups.iter().map(|group| group.frequency).fold(0.0, f32::max)
+    }
+
+    /// Cuts each of `substeps` substeps into as many small steps as the particles need, if the stiffest element is to
+    /// ring through at most `angle` radians in each. The forces that the constraints hold become impulses.
+    pub fn cut(&mut self, substeps: u32, substep: f32, angle: f32) {
+        let rates = self.groups.iter().map(|group| group.pace.wanted(group.frequency / angle));
+        let count = (rates.fold(0.0, f32::max) * substep - 0.01).ceil();
+        self.count = count.min(MOST_STEPS / substeps as f32).max(1.0) as u32;
+        (self.step, self.steps) = (substep / self.count as f32, self.count * substeps);
+        let step = self.step;
+        for group in &self.groups {
+            let (slots, loss) = (group.first..group.first + group.len, -libm::expm1f(-group.damping * step));
+            for (acceleration, [velocity]) in self.acceleration[slots.clone()].iter_mut().zip(&self.velocity[slots]) {
+                acceleration[3] = if velocity[3] > 0.0 { loss } else { 0.0 };
+            }
+        }
+        let ringing = (self.frequency() * step > MOST_ANGLE).then_some(&self.ringing[..]);
+        each_kind!([ref mut kind = self.elements] kind.blocks_mut().iter_mut().for_each(|block| block.cut(step, ringing)));
+        for block in self.links.blocks_mut() {
+            block.rubbing.iter_mut().chain([&mut block.pressing]).for_each(|impulse| impulse.scale(step));
+        }
+        self.hosts.each.iter_mut().for_each(|host| host.pushed = host.pushed.map(|force| force * substep));
+    }
+
+    /// Gives each constraint an equal share of each of its particles.
+    pub fn split(&mut self) {
+        let shift = &mut self.shift;
+        shift.iter_mut().for_each(|[shift]| shift[3] = 0.0);
+        let mut count = |slots: &[Slots]| {
+            slots.iter().for_each(|slots| (0..BLOCK).for_each(|lane| shift[slots.get(lane)][0][3] += 1.0));
+        };
+        each_kind!([ref kind = self.elements] kind.blocks().iter().for_each(|block| count(&block.seating.slots)));
+        self.links.blocks().iter().for_each(|block| count(&block.seating.slots));
+        shift.iter_mut().zip(&self.velocity).for_each(|([shift], [velocity])| shift[3] *= velocity[3]);
+    }
+
+    /// Begins the small steps of a substep. [`Hosts::watch`] has come before the bodies were kicked.
+    pub fn begin_substep(&mut self, bodies: &SolverBodies) {
+        self.hosts.take_over(bodies, self.count);
+    }
+
+    /// Ends them. The bodies have yet to be advanced.
+    pub fn end_substep(&mut self, bodies: &mut SolverBodies, workers: &Workers<'_>) {
+        self.hosts.hand_back(bodies, self.step * self.count as f32, workers);
+    }
+
+    /// Adds a small step of gravity, forces, pressure and damping to the velocities.
+    pub fn kick(&mut self, workers: &Workers<'_>) {
+        let (step, accelerations) = (self.step, &self.acceleration);
+        workers.for_slices(&mut self.velocity, GRAIN, |first, velocities| {
+            for ([velocity], &[x, y, z, loss]) in velocities.iter_mut().zip(&accelerations[first..]) {
+                let (gain, loss) = ([x * step, y * step, z * step, 0.0], [loss, loss, loss, 0.0]);
+                *velocity = std::array::from_fn(|part| velocity[part] + (gain[part] - velocity[part] * loss[part]));
+            }
+        });
+        for (first, gas) in &self.gases[..self.gases_used] {
+            let slots = self.groups.iter().find(|group| group.first == *first).map_or(0, |group| group.len);
+            let now = self.start[*first..][..slots].iter().zip(&self.shift[*first..]);
+            self.positions.clear();
+            self.positions.extend(now.map(|(start, &[shift])| start + vector(shift)));
+            let velocities = &mut self.velocity[*first..];
+            gas.press(&self.positions, |particle, force| {
+                let [velocity] = &mut velocities[particle];
+                *velocity = quad(vector(*velocity) + force * (velocity[3] * step), velocity[3]);
+            });
+        }
+        self.hosts.kick();
+    }
+
+    /// Moves the particles and their hosts for a small step at their velocities.
+    pub fn drift(&mut self, workers: &Workers<'_>) {
+        let (steps, velocities) = ([self.step, self.step, self.step, 0.0], &self.velocity);
+        workers.for_slices(&mut self.shift, GRAIN, |first, shifts| {
+            for ([shift], [velocity]) in shifts.iter_mut().zip(&velocities[first..]) {
+                *shift = std::array::from_fn(|part| shift[part] + velocity[part] * steps[part]);
+            }
+        });
+        self.hosts.drift(self.step);
+        self.time += self.step;
+    }
+}
+
+impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
+    /// Turns forces into impulses over `step`, and softens the elements whose `ringing` that cannot resolve.
+    fn cut(&mut self, step: f32, ringing: Option<&[f32]>) {
+        self.impulse.iter_mut().for_each(|impulse| impulse.scale(step));
+        let Some(ringing) = ringing.filter(|_| N > 2) else { return };
+        for lane in 0..self.len() {
+            let highest = self.seating.slots.iter().map(|slots| ringing[slots.get(lane)]).fold(0.0, f32::max);
+            let share = (MOST_ANGLE * MOST_ANGLE / (highest * step * step)).min(1.0);
+            self.stiffness.iter_mut().for_each(|stiffness| stiffness.0[lane] *= share);
+        }
+    }
+}

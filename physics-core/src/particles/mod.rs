@@ -1,0 +1,24 @@
+//! Particles, and the constraints on them: elements of one to four particles, and links to bodies and to each other.
+//!
+//! A [`Group`] is what is stored, as plain data. [`SolverParticles`] is the same laid out for the lanes.
+
+mod element;
+mod gas;
+mod group;
+mod hosts;
+mod layout;
+mod link;
+mod load;
+mod pace;
+mod rows;
+mod seating;
+
+pub use element::{Edge, Element, ElementBlock, ElementBlocks, Elements, Hinge, Kink, Leash, Membrane, Tetrahedron};
+pub use gas::Gas;
+pub use group::Group;
+pub use hosts::Hosts;
+pub use layout::SolverParticles;
+pub use link::{Link, LinkBlock, Side};
+pub use pace::Pace;
+pub use rows::ElementRow;
+pub use seating::{Seating, Sweepable};

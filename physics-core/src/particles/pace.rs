@@ -1,0 +1,49 @@
+//! How many small steps particles take.
+//!
+//! An elastic element needs steps that resolve its ringing, which is known beforehand. A rigid one yields in
+//! proportion to its load and to the square of the step, so the rate follows the error that was measured.
+
+/// The fewest steps a second. Contacts and rigid edges are too soft for common loads below this.
+const LEAST_RATE: f32 = 960.0;
+/// The error that a new rate aims at, in tolerances.
+const AIM: f32 = 0.7;
+/// Under this error the rate sinks, by [`SINKING`] in each step.
+const CALM: f32 = 0.4;
+const SINKING: f32 = 0.97;
+/// Over this error a step is taken again.
+const SPOILT: f32 = 3.0;
+/// Elastic elements may take this many times the most, since too few steps change the material.
+const ELASTIC_ALLOWANCE: f32 = 4.0;
+
+/// The rate of a group's small steps, and its limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pace {
+    /// What the rigid constraints have called for, in steps a second.
+    pub rate: f32,
+    /// The most that they get, in steps a second.
+    pub most: f32,
+    /// The strain that a rigid edge may have.
+    pub tolerance: f32,
+    /// The worst error of the last step, in tolerances.
+    pub error: f32,
+    /// How many small steps the last step took.
+    pub steps: u32,
+}
+
+impl Pace {
+    /// The rate to take, if the elastic elements ask for `elastic` steps a second.
+    pub(super) fn wanted(&self, elastic: f32) -> f32 {
+        self.rate.max(LEAST_RATE).min(self.most).max(elastic.min(ELASTIC_ALLOWANCE * self.most))
+    }
+
+    /// Learns from a step at the rate `taken`, and says whether it should be taken again.
+    pub(super) fn review(&mut self, taken: f32, error: f32) -> bool {
+        self.error = if error.is_nan() { f32::MAX } else { error };
+        if self.error > 1.0 {
+            self.rate = (taken * (self.error / AIM).sqrt().min(8.0)).min(self.most);
+        } else if self.error < CALM {
+            self.rate *= SINKING;
+        }
+        self.error > SPOILT && self.rate > 1.4 * taken
+    }
+}

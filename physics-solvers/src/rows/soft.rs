@@ -1,0 +1,138 @@
+//! Elements and links of particles at the level of velocities.
+//!
+//! A row of stiffness `k` holds the impulse `λ = −h k (C + τ Jv)`, where the lead `τ` is a small step `h` or a few.
+//! A warm-started row lags behind its error by a time that grows with `k h² K`, where `K` is its response, and rings
+//! ever harder once that exceeds the lead. So there is a ceiling on `k h² K`, and that is what makes a row rigid.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::particles::{ElementBlock, LinkBlock, SolverParticles, Sweepable};
+use physics_core::internal::problem::SolverBodies;
+use physics_core::{Workers, each_kind};
+
+use super::each_register;
+
+/// A link's lead, in small steps. It makes a contact land without a bounce.
+const LINK_LEAD: f32 = 3.0;
+
+/// The most `k h² K` that a solver can hold.
+#[derive(Clone, Copy)]
+pub struct Ceilings {
+    pub elements: f32,
+    pub links: f32,
+}
+
+/// Evaluates every row for a small step, and applies the impulses that they hold.
+pub fn warm_start(particles: &mut SolverParticles, bodies: &SolverBodies, ceilings: Ceilings, workers: &Workers<'_>) {
+    let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
+    let (velocity, shift, step, time) = (Shared::new(velocity, 1), Shared::reading(shift), *step, *time);
+    each_kind!([ref mut kind = elements] warm_elements(kind, [velocity, shift], [step, time, ceilings.elements], workers));
+    let (simd, [_, host_shift]) = (workers.simd(), hosts.records());
+    links.sweep(workers, &|blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let (moved, response) = block.blend(lanes, shift);
+            let [along, across] = lanes.load_all(&block.host_response);
+            let give = 1.0 / (1.0 + ceilings.links * LINK_LEAD);
+            let mass = lanes.inverse(response + along) * (ceilings.links * give);
+            let bias = block.gap(lanes, moved, host_shift, time) * mass * step.recip();
+            lanes.store(&mut block.spare[0], bias);
+            lanes.store(&mut block.spare[1], mass * LINK_LEAD);
+            lanes.store(&mut block.spare[2], lanes.inverse(response + across));
+            let held = block.held(lanes);
+            block.push(lanes, velocity, held);
+            block.owe(lanes, held, host_shift);
+        });
+    });
+    hosts.react(links.blocks(), bodies, 0.0);
+}
+
+fn warm_elements<const N: usize, const R: usize, const P: usize>(
+    elements: &mut Sweepable<ElementBlock<N, R, P>>,
+    [velocity, shift]: [Shared<'_, 1>; 2],
+    [step, time, ceiling]: [f32; 3],
+    workers: &Workers<'_>,
+) {
+    let simd = workers.simd();
+    elements.sweep(workers, &|blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let (shifts, shares) = block.seating.read_all(lanes, shift);
+            let rows = block.rows(lanes, &shifts, time);
+            let (mut velocities, masses) = block.seating.read_all(lanes, velocity);
+            for index in 0..R {
+                let (row, response) = (&rows[index], rows[index].response(&shares));
+                let most = lanes.inverse(response) * (ceiling / (step * step));
+                let stiffness = lanes.min(lanes.load(&block.stiffness[index]), most);
+                let spring = block.flow(lanes, row.error, stiffness) * stiffness * step;
+                if ElementBlock::<N, R, P>::SWIVELS && index == 0 {
+                    lanes.store(&mut block.impulse[0], -spring);
+                }
+                // The lead is a step, and more as the row nears the ceiling.
+                let gain = stiffness * (step * step);
+                let damper = gain * (gain * response + 1.0);
+                let give = lanes.splat(1.0) / (damper * response + 1.0);
+                lanes.store(&mut block.spare[index][0], give);
+                lanes.store(&mut block.spare[index][1], spring * give);
+                lanes.store(&mut block.spare[index][2], damper * give);
+                block.keep_gradient(lanes, index, &row.gradient);
+                push(&mut velocities, &row.gradient, &masses, lanes.load(&block.impulse[index]));
+            }
+            block.seating.write_all(lanes, velocity, velocities, masses);
+        });
+    });
+}
+
+/// The impulse that a row should hold, if its corners have these `velocities` with the one that it holds.
+#[inline(always)]
+pub fn project_row<S: Token, const N: usize, const R: usize, const P: usize>(
+    lanes: Lanes<S>,
+    block: &mut ElementBlock<N, R, P>,
+    row: usize,
+    gradient: &[V3<S>; N],
+    velocities: &[V3<S>; N],
+    step: f32,
+) -> Wide<S> {
+    let ([give, bias, gain, _], held) = (&block.spare[row], lanes.load(&block.impulse[row]));
+    let change = held * lanes.load(give) + lanes.load(bias) + speed(gradient, velocities) * lanes.load(gain);
+    block.bound(lanes, held - change, step)
+}
+
+/// The same for links whose sides part at `velocity`: along the normal and across it, not yet within bounds.
+#[inline(always)]
+pub fn project_link<S: Token>(lanes: Lanes<S>, block: &LinkBlock, velocity: V3<S>, ceiling: f32) -> (Wide<S>, V3<S>) {
+    let (held, speed) = (lanes.load(&block.pressing), lanes.v3(&block.normal).dot(velocity));
+    let give = 1.0 / (1.0 + ceiling * LINK_LEAD);
+    let change = held * give + lanes.load(&block.spare[0]) + speed * lanes.load(&block.spare[1]);
+    (held - change, lanes.v3(&block.rubbing) - velocity.scaled(lanes.load(&block.spare[2])))
+}
+
+/// How fast a row's error grows.
+#[inline(always)]
+pub fn speed<S: Token, const N: usize>(gradient: &[V3<S>; N], velocities: &[V3<S>; N]) -> Wide<S> {
+    if N == 1 {
+        return gradient[0].dot(velocities[0]);
+    }
+    // An element's gradients sum to zero, so the motion that its corners share is left out, with its rounding.
+    let mut sum = gradient[N - 1].dot(velocities[N - 1] - velocities[0]);
+    for corner in 1..N - 1 {
+        sum += gradient[corner].dot(velocities[corner] - velocities[0]);
+    }
+    sum
+}
+
+/// Moves or speeds the corners along a row's gradient.
+#[inline(always)]
+pub fn push<S: Token, const N: usize>(
+    corners: &mut [V3<S>; N],
+    gradient: &[V3<S>; N],
+    inverse_masses: &[Wide<S>; N],
+    amount: Wide<S>,
+) {
+    for corner in 0..N {
+        corners[corner] += gradient[corner].scaled(inverse_masses[corner] * amount);
+    }
+}
+
+/// Copies the velocities to the spare records, each with the inverse mass of a constraint's share of its particle.
+pub fn remember_velocities(SolverParticles { velocity, shift, spare, .. }: &mut SolverParticles) {
+    spare.clear();
+    spare.extend(velocity.iter().zip(&*shift).map(|(&[[x, y, z, _]], [shift])| [[x, y, z, shift[3]]]));
+}

@@ -1,0 +1,95 @@
+//! Particles by positions: each small step moves them freely, projects each row where they land, and turns the
+//! corrections into velocity. With rigid edges this is Jakobsen's Verlet scheme.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_core::internal::problem::Layouts;
+use physics_core::{Workers, each_kind};
+
+use crate::rows::{each_register, soft};
+
+/// The most radians through which an elastic element may ring in a small step. One sweep leaves an element too soft
+/// by up to a quarter of the square of this.
+pub const ANGLE: f32 = 0.5;
+
+/// Carries the particles through a substep, after the bodies are accelerated and before they move.
+pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32, workers: &Workers<'_>) {
+    if particles.is_empty() {
+        return;
+    }
+    particles.begin_substep(bodies);
+    for _ in 0..particles.count {
+        particles.kick(workers);
+        particles.spare.clone_from(&particles.shift);
+        particles.drift(workers);
+        for round in 0..iterations {
+            project(particles, round == 0, workers);
+            particles.hosts.react(particles.links.blocks(), bodies, particles.step);
+        }
+        // The free move is repeated bit for bit, so that only the corrections are divided by the step.
+        let (step, rate) = (particles.step, particles.step.recip());
+        let (steps, rates) = ([step, step, step, 0.0], [rate, rate, rate, 0.0]);
+        for (([velocity], [now]), [before]) in particles.velocity.iter_mut().zip(&particles.shift).zip(&particles.spare) {
+            let correction = |part: usize| now[part] - (before[part] + velocity[part] * steps[part]);
+            *velocity = std::array::from_fn(|part| velocity[part] + correction(part) * rates[part]);
+        }
+    }
+    particles.end_substep(bodies, workers);
+}
+
+fn project(particles: &mut SolverParticles, first: bool, workers: &Workers<'_>) {
+    let SolverParticles { shift, spare, elements, links, hosts, step, time, .. } = particles;
+    let (shift, before, hosts, step, time) =
+        (Shared::new(shift, 1), Shared::reading(spare), hosts.records(), *step, *time);
+    each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time], first, workers));
+    let simd = workers.simd();
+    links.sweep(workers, &|blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            if first {
+                block.hold(lanes, lanes.splat(0.0), lanes.zeros());
+            }
+            let ((moved, response), rate) = (block.blend(lanes, shift), lanes.splat(step.recip()));
+            let [along, across] = lanes.load_all(&block.host_response);
+            let closing = block.gap(lanes, moved, hosts[1], time) * rate;
+            let sliding = (moved - block.blend(lanes, before).0).scaled(rate) - block.host_velocity(lanes, hosts);
+            let pressing = lanes.load(&block.pressing) - closing * lanes.inverse(response + along);
+            let rubbing = lanes.v3(&block.rubbing) - sliding.scaled(lanes.inverse(response + across));
+            let change = block.hold(lanes, pressing, rubbing);
+            block.push(lanes, shift, change.scaled(lanes.splat(step)));
+            block.owe(lanes, change, hosts[1]);
+        });
+    });
+}
+
+fn project_elements<const N: usize, const R: usize, const P: usize>(
+    elements: &mut Sweepable<ElementBlock<N, R, P>>,
+    shift: Shared<'_, 1>,
+    [step, time]: [f32; 2],
+    first: bool,
+    workers: &Workers<'_>,
+) {
+    let simd = workers.simd();
+    elements.sweep(workers, &|blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let (mut shifts, masses) = block.seating.read_all(lanes, shift);
+            let (rows, mut corrections) = (block.rows(lanes, &shifts, time), [lanes.zeros(); N]);
+            for index in 0..R {
+                let (row, held) = (&rows[index], if first { lanes.splat(0.0) } else { lanes.load(&block.impulse[index]) });
+                let stiffness = lanes.max(lanes.load(&block.stiffness[index]), lanes.splat(1e-18));
+                let compliance = lanes.splat(1.0 / (step * step)) / stiffness;
+                let mass = lanes.inverse(row.response(&masses) + compliance);
+                let mut error = if first { block.flow(lanes, row.error, mass * (1.0 / (step * step))) } else { row.error };
+                if index > 0 {
+                    error += soft::speed(&row.gradient, &corrections);
+                }
+                let after = block.bound(lanes, held - (error * step.recip() + compliance * held) * mass, step);
+                lanes.store(&mut block.impulse[index], after);
+                soft::push(&mut corrections, &row.gradient, &masses, (after - held) * step);
+            }
+            for corner in 0..N {
+                shifts[corner] += corrections[corner];
+            }
+            block.seating.write_all(lanes, shift, shifts, masses);
+        });
+    });
+}
