@@ -14,6 +14,7 @@ use super::{PairCache, Scratch, seam};
 use crate::Shape;
 use crate::shape::convert::Frame;
 use crate::shape::mesh::{Facet, Mesh};
+use crate::shape::wide::Vectors;
 
 /// The slope by which a neighbour may rise above a real contact's plane, for round-off.
 const RISE: f32 = 2e-3;
@@ -57,8 +58,7 @@ pub(super) fn gather(
             continue;
         }
         let triangle = Triangle::new([a - origin, b - origin, c - origin], normal);
-        let [fences] = triangle.fences;
-        let beside = (mover.solid.lowest(fences.normals.seen_from(&turned.axes)) - fences.offsets).max_element();
+        let beside = gap_past_edges(&triangle, up, height, &mover.solid, &turned, scale);
         if beside > scale.margin {
             distance = lesser(distance, beside);
             continue;
@@ -67,6 +67,9 @@ pub(super) fn gather(
         let meeting = Meeting { shape, mesh, facet, triangle: &triangle, side, solid: &mover.solid, turned, origin };
         let mut patch = Patch::new(&mut scratch.points, scale);
         let (axis, near_edge) = meeting.touch(height, &mut cache.memory, &mut patch);
+        if facet.at_crease && !patch.is_empty() {
+            meeting.drop_hidden(axis.normal, mover.centre - origin, &mut patch);
+        }
         distance = lesser(distance, axis.gap.max(beside));
         patch.points_mut().iter_mut().for_each(|point| point.position += origin);
         scratch.pieces.extend(patch.into_piece(axis.normal, near_edge).map(|piece| Piece {
@@ -76,6 +79,36 @@ pub(super) fn gather(
         }));
     }
     distance
+}
+
+/// A lower bound on the distance to a triangle that the solid is beside. `height` is its gap to the plane.
+///
+/// On level ground every triangle near the solid passes the test of its plane, so this one saves most of the work.
+#[inline(always)]
+fn gap_past_edges(triangle: &Triangle, up: Vec3A, height: f32, solid: &Convex, turned: &Frame, scale: Scale) -> f32 {
+    let [fences] = triangle.fences;
+    if let Convex::Round(round) = solid {
+        let core = fences.normals.along(turned.axes.y_axis).abs() * -round.half_height - fences.offsets;
+        let (beside, above) = (core.max_element(), height + round.radius);
+        if beside > 0.0 && above > 0.0 {
+            return (beside * beside + above * above).sqrt() - round.radius;
+        }
+        if round.is_sphere() {
+            return beside - round.radius;
+        }
+    }
+    // Planes through each edge, between the triangle's own and the fence.
+    let (outwards, level) = (fences.normals.seen_from(&turned.axes), up.dot(triangle.corners[0]));
+    let up = Vectors::splat(turned.local_direction(up));
+    let mut gap = f32::MIN;
+    for (sin, cos) in [(0.28, 0.96), (0.8, 0.6), (1.0, 0.0)] {
+        let lowest = solid.lowest(outwards * Vec4::splat(sin) + up * Vec4::splat(cos));
+        gap = gap.max((lowest - fences.offsets * sin - level * cos).max_element());
+        if gap > scale.margin {
+            break;
+        }
+    }
+    gap
 }
 
 /// One triangle and the solid, whose origin is at zero.
@@ -134,6 +167,23 @@ impl Meeting<'_> {
         (axis, is_beside())
     }
 
+    /// Drops the points on the face that another triangle hides from `centre`. A crate that has sunk a hair into a
+    /// table's top would otherwise run into the inside of the table's wall.
+    fn drop_hidden(&self, normal: Vec3A, centre: Vec3A, patch: &mut Patch) {
+        let (face, tolerance) = (self.triangle.side(self.side), patch.scale.tolerance);
+        if normal != face.normal || face.covers(centre, 0.0) {
+            return;
+        }
+        let middle = self.triangle.corners.iter().sum::<Vec3A>() / 3.0;
+        patch.retain(|point| {
+            let place = point.position - normal * (0.5 * point.gap);
+            // A point past the border stands for the triangle as a whole.
+            let inwards = if face.covers(place, tolerance) { 4.0 * tolerance } else { f32::MAX };
+            let target = place + (middle - place).clamp_length_max(inwards) + normal * tolerance;
+            !is_blocked(self.mesh, centre + self.origin, target + self.origin)
+        });
+    }
+
     /// Whether an edge is concave, with the solid on the inner side of the neighbour too.
     fn is_in_valley(&self, edge: usize) -> bool {
         if (self.facet.ridges[1 - self.side] & !self.facet.ridges[self.side]) >> edge & 1 == 0 {
@@ -186,6 +236,17 @@ impl Meeting<'_> {
             far => !rises(from, far) && !rises(from, self.facet.corners[(edge + 2) % 3]),
         }
     }
+}
+
+fn is_blocked(mesh: &Mesh, from: Vec3A, to: Vec3A) -> bool {
+    let mut is_blocked = false;
+    mesh.triangles_in(from.min(to), from.max(to), |index| {
+        let triangle = Triangle::of(mesh, index);
+        let [start, end] = [from, to].map(|point| triangle.normal.dot(point) - triangle.offset);
+        is_blocked |= start * end < 0.0
+            && triangle.side(0).covers(from.lerp(to, start / (start - end)), 1e-4 * (start - end).abs());
+    });
+    is_blocked
 }
 
 enum Edge {

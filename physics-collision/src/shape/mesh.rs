@@ -11,6 +11,8 @@ use super::lists::Lists;
 
 /// An edge that bends by less than this many radians is flat.
 const FLAT: f32 = 1e-3;
+/// The sine of the bend from which an edge is a crease.
+const CREASE: f32 = 0.4;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mesh {
@@ -35,6 +37,8 @@ pub(crate) struct Facet {
     pub across: [u32; 3],
     /// A bit for each edge that is open or juts out, seen from the front and from the back.
     pub ridges: [u8; 2],
+    /// Whether a corner lies on an edge that is sharp enough for one of its triangles to hide the other.
+    pub at_crease: bool,
 }
 
 impl Facet {
@@ -84,7 +88,7 @@ impl Mesh {
             let corners = triangle.map(|vertex| welded[vertex as usize]);
             let [a, b, c] = corners.map(exact);
             let normal = (b - a).cross(c - a).normalize_or_zero().as_vec3();
-            Facet { normal, corners, across: [Facet::OPEN; 3], ridges: [0b111; 2] }
+            Facet { normal, corners, across: [Facet::OPEN; 3], ridges: [0b111; 2], at_crease: false }
         };
         let mut facets: Vec<Facet> = triangles.iter().map(facet).collect();
 
@@ -100,7 +104,7 @@ impl Mesh {
         }
         edges.sort_unstable();
 
-        let (mut is_closed, mut links) = (true, Vec::new());
+        let (mut is_closed, mut links, mut creased) = (true, Vec::new(), vec![false; vertices.len()]);
         for users in edges.chunk_by(|a, b| a.0 == b.0) {
             let [from, to] = users[0].0;
             links.extend([(from, to), (to, from)]);
@@ -114,16 +118,23 @@ impl Mesh {
                     let inwards = facet.normal.as_dvec3().cross(exact(to) - exact(from));
                     let own = exact(facet.corners[(side as usize + 2) % 3]) - exact(from);
                     let is_folded = rise.abs() <= FLAT && wing.dot(inwards) * own.dot(inwards) >= 0.0;
+                    if rise.abs() > CREASE || wing.dot(inwards) * own.dot(inwards) > 0.0 {
+                        (creased[from as usize], creased[to as usize]) = (true, true);
+                    }
                     facet.across[side as usize] = if is_folded { Facet::OPEN } else { far };
                     facet.ridges[0] &= !(u8::from(!is_folded && rise >= -FLAT) << side);
                     facet.ridges[1] &= !(u8::from(!is_folded && rise <= FLAT) << side);
                 }
             } else if users.len() > 2 {
+                (creased[from as usize], creased[to as usize]) = (true, true);
                 for &(_, triangle, side, _) in users {
                     facets[triangle as usize].across[side as usize] = Facet::BRANCHED;
                 }
             }
         }
+        facets
+            .iter_mut()
+            .for_each(|facet| facet.at_crease = facet.corners.iter().any(|&corner| creased[corner as usize]));
         let rings = Lists::new(vertices.len(), links);
         Self { vertices, triangles, facets, rings, index, is_closed, materials: Vec::new() }
     }

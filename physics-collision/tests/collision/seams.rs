@@ -85,6 +85,17 @@ fn flush_tiles_of_closed_meshes_leave_no_mark() {
 }
 
 #[test]
+fn a_crate_slides_off_a_closed_table() {
+    let table = as_mesh(&cube(2.0));
+    for step in 0..100 {
+        let found = manifolds(&table, &cube(0.5), &at([0.6 + 0.003 * step as f32, 1.249, 0.7]), 0.1);
+        assert!(!found.is_empty() && found.iter().all(|one| one.normal.y > 0.9999), "{step}: {found:?}");
+    }
+    let inside = manifolds(&table, &cube(0.5), &at([0.74, -0.751, 0.7]), 0.02);
+    assert!(inside.iter().any(|one| one.normal == -Vector::x() && one.len == 4), "{inside:?}");
+}
+
+#[test]
 fn a_real_step_stops_things() {
     let tiles = [(at([-0.5, -0.5, 0.0]), cube(1.0)), (at([0.5, -0.49, 0.0]), cube(1.0))];
     let whole = Shape::compound(tiles.clone()).unwrap();
