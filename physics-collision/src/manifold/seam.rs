@@ -200,7 +200,10 @@ impl Contact<'_> {
                 let depth = level - up.dot(place);
                 let on_face = place + up * depth;
                 let is_exposed = || !is_covered(on_face + up * (STEP * self.scale.tolerance));
-                let goes_on = || step_past(on_face, up, normal, self.scale).is_some_and(is_covered);
+                // A point that is still far off was found on a face that only nearly looks along the normal.
+                let doubt = normal.reject_from_normalized(up) * (0.2 * point.gap.max(0.0));
+                let is_covered_past = |place: Vec3A| step_past(place, up, normal, self.scale).is_some_and(is_covered);
+                let goes_on = || is_covered_past(on_face) || point.gap > sunk && is_covered_past(on_face + doubt);
                 point.gap <= deep && depth.abs() < sunk && goes_on() && is_exposed()
             };
             let gap = up.dot(self.frame.origin) - level - self.mover.reach(self.frame.local_direction(-up));
