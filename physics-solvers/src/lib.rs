@@ -1,10 +1,11 @@
 //! Constraint solvers that can be swapped by configuration.
 
 mod config;
-#[cfg(any(feature = "pgs", feature = "jacobi", feature = "xpbd"))]
 mod impact;
 #[cfg(feature = "jacobi")]
 mod jacobi;
+#[cfg(feature = "penalty")]
+mod penalty;
 #[cfg(feature = "pgs")]
 mod pgs;
 mod problem;
@@ -12,6 +13,7 @@ mod registry;
 mod rows;
 mod solver;
 mod stepper;
+mod view;
 #[cfg(feature = "xpbd")]
 mod xpbd;
 
@@ -20,6 +22,7 @@ pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
 pub use solver::{Report, Solver};
 pub use stepper::{HardIsland, SolveStats};
+pub use view::{Constraint, Limit, Row, Term};
 
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]

@@ -14,6 +14,8 @@ pub(crate) struct Scratch {
     pub twists: [Vec<Twist>; 2],
     /// Where impacts collect the distance that bodies did not travel at their new velocities.
     pub backdating: Vec<Twist>,
+    #[cfg(feature = "pgs")]
+    pub direct: crate::pgs::Direct,
 }
 
 /// A batch of islands, for one step.

@@ -25,6 +25,8 @@ static ENTRIES: LazyLock<RwLock<Vec<Entry>>> = LazyLock::new(|| {
         Entry::new("jacobi", crate::jacobi::SETTINGS, crate::jacobi::Jacobi::new),
         #[cfg(feature = "xpbd")]
         Entry::new("xpbd", crate::xpbd::SETTINGS, crate::xpbd::Xpbd::new),
+        #[cfg(feature = "penalty")]
+        Entry::new("penalty", crate::penalty::SETTINGS, crate::penalty::Penalty::new),
     ])
 });
 

@@ -15,6 +15,9 @@ pub struct JointOutcome {
     pub items: [u32; BLOCK],
     /// Each lane's error, in tolerances.
     pub errors: Column,
+    /// The acceleration that each lane's force would give its bodies, in tolerances per s². An iterative
+    /// solver's error is in proportion to it.
+    pub strains: Column,
     /// The force, the torque, the memory and the state.
     quads: Vec<[Quad; BLOCK]>,
 }
@@ -303,6 +306,14 @@ impl JointBlock {
             let counts = rigid & room.simd_gt(zero) & lanes.load(&row.mass).simd_gt(zero);
             error = lanes.max(lanes.only(counts, off.abs() * TURNING.recip()), error);
         }
+        let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
+        for side in 0..2 {
+            let (force, torque) = (lanes.v3(&self.total[0]), lanes.v3(&self.total[1]));
+            let response = self.ends.response(lanes, side, force, torque);
+            (linear, angular) = (linear + response.0, angular + response.1);
+        }
+        let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.step);
+        lanes.store(&mut outcome.strains, strain);
         lanes.store(&mut outcome.errors, error / lanes.load(&self.tolerance));
     }
 }

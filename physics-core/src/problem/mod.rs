@@ -6,6 +6,7 @@
 mod bodies;
 mod ends;
 mod forces;
+mod joint_rows;
 mod joints;
 mod load_joints;
 mod load_patches;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub use bodies::{BodyOutcome, SolverBodies, Twist};
 pub use ends::{Ends, Motion, Wrench};
+pub use joint_rows::lane_of;
 pub use joints::{Jacobian, JointBlock, PointRows, Row, RowColumns};
 pub use load_joints::JointOutcome;
 pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};

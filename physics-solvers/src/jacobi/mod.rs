@@ -9,9 +9,10 @@
 mod momentum;
 
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Ends, Layouts, Motion, Wrench};
+use physics_core::internal::problem::{Layouts, Motion, Wrench};
 use physics_core::{Result, Workers};
 
+use crate::rows::shares::{add, split_bodies};
 use crate::rows::{Aim, Largest, contact, each_register, joint};
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 
@@ -104,10 +105,10 @@ impl Solver for Jacobi {
             if problem.bouncy || index == 0 {
                 // A blow passes from body to body, and meets each whole.
                 if index > 0 {
-                    split_bodies(problem.layouts, false, workers);
+                    split_bodies(problem.layouts, f32::MAX, workers);
                 }
                 impact::bounce(problem, halves, workers);
-                split_bodies(problem.layouts, true, workers);
+                split_bodies(problem.layouts, 1.0, workers);
             }
             if index == 0 {
                 problem.layouts.refresh_joints(false, workers);
@@ -131,18 +132,6 @@ impl Solver for Jacobi {
     fn follows_effort(&self) -> bool {
         true
     }
-}
-
-/// Gives each constraint an equal share of each of its bodies, or the whole of it.
-fn split_bodies(Layouts { bodies, patches, joints, .. }: &mut Layouts, split: bool, workers: &Workers<'_>) {
-    bodies.mass.iter_mut().for_each(|mass| mass[0][3] = 0.0);
-    let ends = patches.blocks().iter().map(|block| &block.ends).chain(joints.blocks().iter().map(|block| &block.ends));
-    for seats in ends.map(|ends| &ends.seats).filter(|_| split) {
-        (0..seats.len).for_each(|lane| seats.slots.iter().for_each(|slots| bodies.mass[slots.get(lane)][0][3] += 1.0));
-    }
-    bodies.mass.iter_mut().for_each(|mass| mass[0][3] = mass[0][3].max(1.0).recip());
-    let (simd, mass) = (workers.simd(), Shared::reading(&bodies.mass));
-    patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.weigh(lanes, mass)));
 }
 
 /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold. The totals
@@ -179,10 +168,4 @@ fn count(Layouts { patches, joints, .. }: &mut Layouts, workers: &Workers<'_>) {
     let simd = workers.simd();
     joints.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.count(lanes, 1.0)));
     patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| contact::count(lanes, block, 1.0)));
-}
-
-/// Adds a change of the bodies' shares to the whole bodies.
-#[inline(always)]
-fn add<S: Token>(lanes: Lanes<S>, ends: &Ends, velocity: Shared<'_, 2>, change: Motion<S>) {
-    ends.write(lanes, velocity, ends.read(lanes, velocity).plus(ends.on_whole(lanes, change), lanes.splat(1.0)));
 }

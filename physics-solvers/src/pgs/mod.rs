@@ -6,6 +6,7 @@
 //! Velocities are leapfrogged: the first substep gets half a kick of forces, and the other half comes at the end.
 //! That makes free flight and steady sliding exact, at no cost.
 
+mod direct;
 mod split;
 mod sweeps;
 
@@ -13,6 +14,7 @@ use physics_core::{Result, Workers};
 
 use crate::rows::Aim;
 use crate::{Problem, Report, Solver, SolverConfig, impact};
+pub use direct::Direct;
 use sweeps::Sweeps;
 
 pub const SETTINGS: &[&str] = &["stabilization", "warm_start", "joint_iterations", "direct"];
@@ -27,6 +29,8 @@ const JOINT_RATE: f32 = 0.25;
 const JOINT_DAMPING: f32 = 2.0;
 /// The share of an error that Baumgarte's method and the split impulse take out in a substep.
 const ERROR_SHARE: f32 = 0.2;
+/// The same for joints that are solved directly.
+const DIRECT_SHARE: f32 = 0.5;
 
 /// How errors of position are taken out.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,11 +69,15 @@ impl Pgs {
     }
 
     /// What contacts and joints aim at before the move.
-    fn aims(&self, substep: f32) -> [Aim; 2] {
+    fn aims(&self, substep: f32, direct: bool) -> [Aim; 2] {
         match self.stabilization {
             Stabilization::Soft => [
                 Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING),
-                Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING),
+                if direct {
+                    Aim::firm(substep, DIRECT_SHARE)
+                } else {
+                    Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING)
+                },
             ],
             Stabilization::SplitImpulse => [Aim::firm(substep, 0.0); 2],
             Stabilization::Baumgarte => [Aim::firm(substep, ERROR_SHARE); 2],
@@ -86,13 +94,13 @@ impl Solver for Pgs {
             let (halves, last) = (if index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::bounce(problem, halves, workers);
             sweeps.kick(problem, halves);
-            sweeps.solve(problem, self.aims(substep));
+            sweeps.solve(problem, self.aims(substep, problem.effort.direct));
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, self.iterations, workers);
             }
 
             problem.advance(workers);
-            problem.layouts.refresh_joints(true, workers);
+            sweeps.refresh(problem, true);
             if last {
                 sweeps.kick(problem, 1);
             }

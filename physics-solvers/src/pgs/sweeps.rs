@@ -20,7 +20,6 @@ pub struct Sweeps<'a> {
 impl<'a> Sweeps<'a> {
     pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, workers: &'a Workers<'a>) -> Self {
         let (layouts, [reaction, _]) = (&mut *problem.layouts, &mut problem.scratch.twists);
-        layouts.refresh_joints(false, workers);
         layouts.bodies.zeroed(reaction);
         if !solver.warm_start {
             layouts.forget_impulses(workers);
@@ -33,7 +32,20 @@ impl<'a> Sweeps<'a> {
                 block.ends.write(lanes, reaction, motion);
             });
         });
-        Self { solver, workers, count: 0, residual: 0.0 }
+        if problem.effort.direct {
+            problem.scratch.direct.analyse(problem.layouts);
+        }
+        let sweeps = Self { solver, workers, count: 0, residual: 0.0 };
+        sweeps.refresh(problem, false);
+        sweeps
+    }
+
+    /// Writes the joints' rows at the current poses.
+    pub fn refresh(&self, problem: &mut Problem<'_>, just_moved: bool) {
+        problem.layouts.refresh_joints(just_moved, self.workers);
+        if problem.effort.direct {
+            problem.scratch.direct.read_rows(problem.layouts);
+        }
     }
 
     /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold.
@@ -100,11 +112,32 @@ impl<'a> Sweeps<'a> {
     }
 
     fn rounds(&self, problem: &Problem<'_>) -> u32 {
+        if problem.effort.direct {
+            // A contact pushes one link as if it were free, so the joints need the last word.
+            return self.solver.iterations + u32::from(!problem.layouts.patches.is_empty());
+        }
         let joints = problem.layouts.joints.blocks().iter();
         joints.map(|block| joint::sweeps_of(block, self.solver.joint_iterations)).fold(self.solver.iterations, u32::max)
     }
 
     fn joints(&mut self, problem: &mut Problem<'_>, aim: Aim, round: u32, count: bool) {
+        if !problem.effort.direct {
+            return self.sweep_joints(problem, aim, round, count);
+        }
+        if problem.layouts.joints.blocks().iter().any(|block| block.layout.rows > block.layout.locked) {
+            self.sweep_joints(problem, aim, 0, false);
+        }
+        problem.scratch.direct.solve(problem.layouts, aim, self.workers);
+        if count && round + 1 == self.rounds(problem) {
+            let simd = self.workers.simd();
+            problem
+                .layouts
+                .joints
+                .visit(self.workers, |blocks| each_register!(simd, blocks, |lanes, block| block.count(lanes, 1.0)));
+        }
+    }
+
+    fn sweep_joints(&mut self, problem: &mut Problem<'_>, aim: Aim, round: u32, count: bool) {
         let (simd, usual, largest) = (self.workers.simd(), self.solver.joint_iterations, Largest::default());
         let velocity = problem.layouts.bodies.velocities();
         problem.layouts.joints.sweep(self.workers, |blocks| {

@@ -1,9 +1,10 @@
 //! The projections of a contact patch: its points, its friction, and its resistance to rolling.
 
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Motion, PatchAxes, PatchBlock, Wrench};
+use physics_core::internal::problem::{Layouts, Motion, PatchAxes, PatchBlock, Wrench};
 
-use super::{Aim, MOST_PUSH, spring};
+use super::{Aim, MOST_PUSH, each_register, spring};
+use physics_core::Workers;
 
 /// Solves a register of patches against `motion`, and returns by how much that changed their opening speed.
 #[inline(always)]
@@ -158,4 +159,32 @@ pub fn measure<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, shift: Shared<
 pub fn count<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, share: f32) {
     let load = block.pressure(lanes).0[0];
     block.count(lanes, load, share);
+}
+
+/// How far the patches are from where they stuck, once the bodies have `moved` for `elapsed` seconds, in m.
+#[inline(always)]
+pub fn slip<S: Token>(
+    lanes: Lanes<S>,
+    block: &PatchBlock,
+    axes: &PatchAxes<S>,
+    moved: (V3<S>, V3<S>),
+    elapsed: f32,
+) -> V3<S> {
+    let mut slip = lanes.v3(&block.slip) + axes.sliding(moved, lanes.load(&block.radius));
+    if let Some(surface) = block.surface() {
+        slip.0[0] -= lanes.load(&surface.velocity[0]) * elapsed;
+        slip.0[1] -= lanes.load(&surface.velocity[1]) * elapsed;
+    }
+    slip
+}
+
+/// Carries each sticking patch's slip over to the next step, for the solvers whose friction has a memory.
+pub fn keep_slip(Layouts { bodies, patches, clock, .. }: &mut Layouts, workers: &Workers<'_>) {
+    let (simd, shift, step) = (workers.simd(), Shared::reading(&bodies.shift), clock.step);
+    patches.visit(workers, |blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let slip = slip(lanes, block, &block.axes(lanes), block.relative(lanes, shift), step);
+            lanes.store_all(&mut block.slip, slip.0);
+        });
+    });
 }

@@ -4,10 +4,14 @@
 //! That is what makes each solver its own method.
 
 // A build with only some of the solvers uses only some of these.
-#![cfg_attr(not(all(feature = "pgs", feature = "jacobi", feature = "xpbd")), allow(dead_code, unused))]
+#![cfg_attr(
+    not(all(feature = "pgs", feature = "jacobi", feature = "xpbd", feature = "penalty")),
+    allow(dead_code, unused)
+)]
 
 pub mod contact;
 pub mod joint;
+pub mod shares;
 
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};

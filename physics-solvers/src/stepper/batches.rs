@@ -1,11 +1,12 @@
 //! Islands that need the same treatment are solved together, in batches that fit in a core's cache.
 //! An island gets the same bits whichever batch it is in.
 
+use physics_core::internal::colour::UNUSED;
 use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
 use physics_core::internal::{Effort, Islands, NO_ISLAND};
 use physics_core::{BodySet, Result, Workers};
 
-use super::survey::Island;
+use super::survey::{Errors, Island};
 use super::{Constraints, Stepper, Storage};
 use crate::problem::Scratch;
 use crate::{Problem, Report, Solver};
@@ -31,8 +32,8 @@ pub struct Batch {
     pub members: Members,
     pub outcome: Outcome,
     pub report: Result<Report>,
-    /// For each of `islands`: the worst error of its contacts and of its joints, in tolerances.
-    pub errors: Vec<[f32; 2]>,
+    /// For each of `islands`.
+    pub errors: Vec<Errors>,
 }
 
 impl Default for Batch {
@@ -77,19 +78,19 @@ impl Batch {
         let mut problem = Problem { layouts, scratch, surroundings, effort, bouncy, given_substeps };
         self.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
         layouts.unload(&mut self.outcome, workers);
-        self.find_errors(forest);
+        self.find_errors(forest, surroundings.step);
     }
 
-    fn find_errors(&mut self, forest: &Islands) {
+    fn find_errors(&mut self, forest: &Islands, step: f32) {
         /// Errors under this many tolerances decide nothing.
         const NEGLIGIBLE: f32 = 0.05;
         self.errors.clear();
-        self.errors.resize(self.islands.len(), [0.0; 2]);
-        let mut note = |bodies: [u32; 2], part: usize, error: f32| {
+        self.errors.resize(self.islands.len(), Errors::default());
+        let mut note = |bodies: [u32; 2], part: fn(&mut Errors) -> &mut f32, error: f32| {
             let island =
                 if self.islands.len() == 1 { Ok(0) } else { self.islands.binary_search(&forest.of_either(bodies)) };
             if let Ok(place) = island {
-                let worst = &mut self.errors[place][part];
+                let worst = part(&mut self.errors[place]);
                 *worst = if error.is_nan() { f32::INFINITY } else { worst.max(error) };
             }
         };
@@ -100,13 +101,22 @@ impl Batch {
                     .patches
                     .get(item as usize)
                     .into_iter()
-                    .for_each(|link| note(link.bodies, 0, state.impulse[3]));
+                    .for_each(|link| note(link.bodies, |errors| &mut errors.contacts, state.impulse[3]));
             }
         }
         for block in &self.outcome.joints {
             for (&item, &error) in block.items.iter().zip(&block.errors.0).filter(|&(_, &error)| matters(error)) {
-                self.members.joints.get(item as usize).into_iter().for_each(|link| note(link.bodies, 1, error));
+                self.members
+                    .joints
+                    .get(item as usize)
+                    .into_iter()
+                    .for_each(|link| note(link.bodies, |errors| &mut errors.joints, error));
             }
+        }
+        if self.class.direct {
+            let strains = self.outcome.joints.iter().flat_map(|block| block.items.iter().zip(block.strains.0));
+            let worst = strains.filter(|&(&item, _)| item != UNUSED).fold(0.0, |worst, (_, strain)| strain.max(worst));
+            self.errors.iter_mut().for_each(|errors| errors.strain = worst * step * step);
         }
     }
 }
@@ -179,7 +189,7 @@ impl Stepper {
             batch.islands.push(index);
             batch.size += size;
             // More substeps make a smaller batch as much work, and threads need enough batches to share.
-            if batch.size >= FULL >> class.level.min(3) {
+            if class.direct || batch.size >= FULL >> class.level.min(3) {
                 open.retain(|&other| other != island.batch);
             }
         }

@@ -20,6 +20,12 @@ const CALM: f32 = 0.15;
 const PATIENCE: u16 = 20;
 /// The most joint rows that are solved directly, for each unit of the budget.
 const DIRECT_ROWS: f32 = 0.5;
+/// A body with more joints than this makes the matrix too dense to factor in every substep.
+const BUSIEST_BODY: u32 = 12;
+/// A loop of up to this many joints is solved directly from the start.
+const SMALL_LOOP: u32 = 24;
+/// Iterated joints yield by about a fortieth of their strain, so under this they would be well within the tolerance.
+const SLACK: f32 = 10.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
@@ -45,12 +51,13 @@ impl Policy {
     pub fn start(&self, island: &mut Island) {
         island.effort.level = island.effort.level.min(self.top_level(island));
         // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
-        island.effort.direct = self.affords_direct(island) && (island.effort.direct || island.looped);
+        island.effort.direct =
+            self.affords_direct(island) && (island.effort.direct || (island.looped && island.joints <= SMALL_LOOP));
     }
 
     /// An island's error in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
-        island.errors[0].max(island.errors[1]) / self.tolerance
+        island.errors.contacts.max(island.errors.joints) / self.tolerance
     }
 
     /// Raises the effort if the last try was not good enough and more can be had. Says whether it did.
@@ -59,7 +66,7 @@ impl Policy {
         if error <= 1.0 {
             return false;
         }
-        if island.errors[1] > self.tolerance && !before.direct && self.affords_direct(island) {
+        if island.errors.joints > self.tolerance && !before.direct && self.affords_direct(island) {
             island.effort.direct = true;
         } else {
             let doublings = (1..4).find(|&count| error < (1 << (2 * count)) as f32).unwrap_or(4);
@@ -76,6 +83,7 @@ impl Policy {
             false => Effort { level, direct, calm: 0 },
             true if calm < PATIENCE => Effort { level, direct, calm: calm + 1 },
             true if level > 0 => Effort { level: level - 1, direct, calm: 0 },
+            true if island.errors.strain > SLACK * self.tolerance => Effort { level, direct, calm },
             true => Effort::default(),
         }
     }
@@ -86,6 +94,9 @@ impl Policy {
     }
 
     fn affords_direct(&self, island: &Island) -> bool {
-        self.direct && island.joints > 1 && island.joint_rows as f32 <= DIRECT_ROWS * self.budget as f32
+        self.direct
+            && island.joints > 1
+            && island.most_joints <= BUSIEST_BODY
+            && island.joint_rows as f32 <= DIRECT_ROWS * self.budget as f32
     }
 }

@@ -20,15 +20,26 @@ pub struct Island {
     /// Whether that something moves.
     pub driven: bool,
     pub bouncy: bool,
+    /// The most joints on any one of its bodies. They are all coupled, which is what a direct solve pays for.
+    pub most_joints: u32,
     pub effort: Effort,
-    /// Of the last try, in tolerances: that of the contacts, and that of the joints.
-    pub errors: [f32; 2],
+    /// Of the last try.
+    pub errors: Errors,
     pub done: bool,
     /// Whether a body is not ready to sleep.
     pub restless: bool,
     pub batch: u32,
     /// How many of its joints hold it to something that it cannot move.
     moorings: u32,
+}
+
+/// An island's worst errors, in tolerances.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Errors {
+    pub contacts: f32,
+    pub joints: f32,
+    /// How far the joints' forces would move their bodies in a step. Only known when they are solved directly.
+    pub strain: f32,
 }
 
 impl Island {
@@ -40,7 +51,7 @@ impl Island {
 impl Stepper {
     /// Groups the awake bodies. The body set's lists must be up to date.
     pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) {
-        let Storage { forest, islands, runaways, ring: loops, .. } = &mut self.storage;
+        let Storage { forest, islands, runaways, ring: loops, joint_counts, .. } = &mut self.storage;
         runaways.clear();
         forest.reset(bodies.awake(), bodies.places());
         loops.clear();
@@ -75,12 +86,20 @@ impl Stepper {
             islands[island].patches += 1;
             islands[island].bouncy |= link.bouncy;
         }
+        joint_counts.resize(bodies.places().max(joint_counts.len()), 0);
         for link in constraints.joints {
             let (island, held) = island_of(islands, link.bodies);
             let island = &mut islands[island];
             (island.joints, island.joint_rows) = (island.joints + 1, island.joint_rows + link.layout.total_rows());
+            for body in link.bodies.into_iter().filter(|&body| forest.of(body) != NO_ISLAND) {
+                joint_counts[body as usize] += 1;
+                island.most_joints = island.most_joints.max(joint_counts[body as usize]);
+            }
             island.moorings += u32::from(held);
             island.looped |= island.moorings > 1;
+        }
+        if !constraints.joints.is_empty() {
+            bodies.awake().iter().for_each(|&body| joint_counts[body as usize] = 0);
         }
         loops.iter().for_each(|&body| islands[forest.of(body) as usize].looped = true);
         islands.iter_mut().for_each(|island| self.policy.start(island));

@@ -89,7 +89,9 @@ impl Solver for Xpbd {
             report.sweeps += self.correct(problem, index as f32 * substep, workers) + 1;
             report.residual = calm(problem.layouts, workers);
         }
-        finish(problem.layouts, workers);
+        contact::keep_slip(problem.layouts, workers);
+        // The joints' errors are judged at the corrected poses.
+        problem.layouts.refresh_joints(false, workers);
         Ok(report)
     }
 
@@ -111,16 +113,4 @@ fn calm(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) ->
         });
     });
     largest.get()
-}
-
-/// Carries each sticking patch's slip over to the next step, and measures the joints at their final poses.
-fn finish(layouts: &mut Layouts, workers: &Workers<'_>) {
-    layouts.refresh_joints(false, workers);
-    let (simd, shift, step) = (workers.simd(), Shared::reading(&layouts.bodies.shift), layouts.clock.step);
-    layouts.patches.visit(workers, |blocks| {
-        each_register!(simd, blocks, |lanes, block| {
-            let slip = project::slip(lanes, block, &block.axes(lanes), block.relative(lanes, shift), step);
-            lanes.store_all(&mut block.slip, slip.0);
-        });
-    });
 }

@@ -2,7 +2,7 @@
 //! Here `λ` and the corrections are divided by the substep `h`, which makes them impulses and velocities.
 
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Motion, PatchAxes, PatchBlock};
+use physics_core::internal::problem::{JointBlock, Motion, PatchBlock};
 
 use crate::rows::joint::{MOST_PULL, bounded};
 use crate::rows::{MOST_PUSH, contact};
@@ -46,7 +46,7 @@ pub fn patch<S: Token>(
     lanes.store_all(&mut block.opened, (opened + corrected.scaled(lanes.splat(substep))).0);
 
     let radius = lanes.load(&block.radius);
-    let uncorrected = slip(lanes, block, &axes, moved, elapsed);
+    let uncorrected = contact::slip(lanes, block, &axes, moved, elapsed);
     let slipped = uncorrected.scaled(lanes.splat(rate)) + axes.sliding(correction.relative(lanes, &block.arms), radius);
     let (before, mass) = (lanes.v3(&block.friction_impulse), lanes.load(&block.friction_mass));
     let (after, slides) = contact::within_friction(lanes, block, before, slipped.scaled(mass), load);
@@ -57,23 +57,6 @@ pub fn patch<S: Token>(
     let corrected = axes.sliding(correction.relative(lanes, &block.arms), radius).scaled(lanes.splat(substep));
     let anchor = lanes.v3(&block.slip);
     lanes.store_all(&mut block.slip, (anchor - (uncorrected + corrected)).or(slides, anchor).0);
-}
-
-/// How far the patches are from where they stuck, once the bodies have `moved` for `elapsed` seconds, in m.
-#[inline(always)]
-pub fn slip<S: Token>(
-    lanes: Lanes<S>,
-    block: &PatchBlock,
-    axes: &PatchAxes<S>,
-    moved: (V3<S>, V3<S>),
-    elapsed: f32,
-) -> V3<S> {
-    let mut slip = lanes.v3(&block.slip) + axes.sliding(moved, lanes.load(&block.radius));
-    if let Some(surface) = block.surface() {
-        slip.0[0] -= lanes.load(&surface.velocity[0]) * elapsed;
-        slip.0[1] -= lanes.load(&surface.velocity[1]) * elapsed;
-    }
-    slip
 }
 
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.

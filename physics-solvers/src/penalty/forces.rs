@@ -1,0 +1,128 @@
+//! The force of each row, which is stored as its impulse over a substep.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{JointBlock, Layouts, Motion, PatchBlock};
+
+use crate::rows::joint::{MOST_PULL, bounded, is_slack};
+use crate::rows::{MOST_PUSH, contact};
+
+/// The damping ratio of joints and of sticking friction.
+const DAMPING: f32 = 0.5;
+/// The share of its error in speed that a motor or a rolling resistance takes out in a substep.
+const VISCOSITY: f32 = 0.25;
+
+/// What stands in for a rigid row: a spring that swings at `rate` rad/s on the row's own mass.
+#[derive(Clone, Copy)]
+pub struct Springs {
+    pub rate: f32,
+    pub substep: f32,
+    /// Since the start of the step, in s.
+    pub elapsed: f32,
+}
+
+/// Puts the damping ratio that gives each patch its restitution into its first spare column.
+pub fn choose_damping(layouts: &mut Layouts) {
+    let mut last = (0.0, 1.0);
+    for block in layouts.patches.blocks_mut() {
+        for lane in 0..BLOCK {
+            let restitution = if lane < block.len() { block.restitution.0[lane] } else { last.0 };
+            if restitution != last.0 {
+                last = (restitution, damping_ratio(restitution));
+            }
+            block.spare[0].0[lane] = last.1;
+        }
+    }
+}
+
+/// A spring and damper that never pull give back `e = exp(−2 φ / tan φ)`, where `cos φ` is the damping ratio
+/// (Schwager and Pöschel 2008). Critical damping is the most that is used, and still leaves `e = 0.135`.
+fn damping_ratio(restitution: f32) -> f32 {
+    let (mut low, mut high) = (1e-3, std::f32::consts::FRAC_PI_2);
+    for _ in 0..20 {
+        let angle = (low + high) / 2.0;
+        *(if libm::expf(-2.0 * angle / libm::tanf(angle)) < restitution { &mut low } else { &mut high }) = angle;
+    }
+    libm::cosf(high).max(0.0)
+}
+
+/// Returns the fastest that a touching point moves.
+#[inline(always)]
+pub fn of_patch<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    velocity: (V3<S>, V3<S>),
+    moved: (V3<S>, V3<S>),
+    Springs { rate, substep, elapsed }: Springs,
+) -> Wide<S> {
+    let (axes, zero, one) = (block.axes(lanes), lanes.splat(0.0), lanes.splat(1.0));
+    let (speeds, opened) = (axes.opening(velocity), axes.opening(moved));
+    let mut touching = zero;
+    for point in block.points() {
+        touching += lanes.only((lanes.load(&point.gap) + point.at(lanes, opened)).simd_lt(zero), one);
+    }
+    // The points that touch share one spring, so that a box bounces as a ball does.
+    let shared = lanes.inverse(lanes.load(&block.response[0]) * touching);
+    let (damping, mut load, mut fastest) = (lanes.load(&block.spare[0]) * (2.0 * rate), zero, zero);
+    for index in 0..block.points_used.min(4) {
+        let point = &block.points[index];
+        let (start, speed) = (lanes.load(&point.gap), point.at(lanes, speeds));
+        let gap = start + point.at(lanes, opened);
+        // An overlap that is deeper than any blow could have made was there at the start. It is let out slowly.
+        let stale = start.simd_lt(lanes.splat(-STALE * MOST_PUSH / rate)) & speed.simd_gt(lanes.splat(-MOST_PUSH));
+        let pull = stale.select((speed - MOST_PUSH / STALE) * (2.0 * rate), gap * (rate * rate) + speed * damping);
+        let mut force = -lanes.min(lanes.load(&point.mass), shared) * pull;
+        if let Some(surface) = block.surface() {
+            let [stiffness, damping, give] = lanes.load_all(&surface.law);
+            force = give.simd_gt(zero).select(-(stiffness * gap + damping * speed) / give, force);
+        }
+        let impulse = lanes.only(gap.simd_lt(zero), lanes.max(force * substep, zero));
+        lanes.store(&mut block.points[index].impulse, impulse);
+        (load, fastest) = (load + impulse, lanes.max(lanes.only(impulse.simd_gt(zero), speed.abs()), fastest));
+    }
+
+    // Friction is a spring to where the patch stuck. When it slides, it drags that place along.
+    let (mass, slip) = (lanes.load(&block.friction_mass), contact::slip(lanes, block, &axes, moved, elapsed));
+    let (stiffness, damping) = (mass * (rate * rate * substep), mass * (2.0 * DAMPING * rate * substep));
+    let pull = slip.scaled(stiffness) + contact::sliding(lanes, block, &axes, velocity).scaled(damping);
+    let (impulse, _) = contact::within_friction(lanes, block, lanes.zeros(), pull, load);
+    lanes.store_all(&mut block.friction_impulse, impulse.0);
+    let (held, slides) = contact::within_friction(lanes, block, slip.scaled(stiffness), lanes.zeros(), load);
+    let anchor = lanes.v3(&block.slip);
+    lanes.store_all(&mut block.slip, (anchor - slip + held.scaled(lanes.inverse(stiffness))).or(slides, anchor).0);
+
+    if let Some(surface) = block.surface_mut() {
+        lanes.store_all(&mut surface.resistance, lanes.zeros().0);
+        contact::resist(lanes, block, &axes, velocity.1.scaled(lanes.splat(VISCOSITY)), load);
+    }
+    fastest
+}
+
+/// A blow at this many times [`MOST_PUSH`] makes the deepest overlap that counts as a spring's own.
+const STALE: f32 = 8.0;
+
+/// Returns the fastest that a rigid row moves.
+#[inline(always)]
+pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motion<S>, springs: Springs) -> Wide<S> {
+    let (Springs { rate, substep, .. }, zero) = (springs, lanes.splat(0.0));
+    let (damping, most, mut fastest) = (2.0 * DAMPING * rate, lanes.splat(MOST_PULL * rate), zero);
+    if block.layout.point {
+        let (separation, speed) = (lanes.v3(&block.separation), motion.relative(lanes, &block.arms).0);
+        let pull = separation.scaled(lanes.min(most / separation.norm(), lanes.splat(rate * rate)))
+            + speed.scaled(lanes.splat(damping));
+        let impulse = (lanes.sym3(&block.point.mass) * pull).scaled(lanes.splat(-substep));
+        lanes.store_all(&mut block.point.impulse, impulse.0);
+        fastest = speed.norm();
+    }
+    for row in &mut block.rows {
+        let (error, mass, law) = (lanes.load(&row.error), lanes.load(&row.mass), lanes.load_all(&row.law));
+        let speed = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
+        let rigid = lanes
+            .only(!is_slack(lanes, row), mass * (lanes.clamp(error * (rate * rate), -most, most) + speed * damping));
+        let driven = mass * (speed + error * law[0] * lanes.inverse(law[1])) * (VISCOSITY / substep);
+        let sprung = (law[0] * error + law[1] * speed) / law[2];
+        let force = law[2].simd_gt(zero).select(sprung, law[1].simd_gt(zero).select(driven, rigid));
+        let impulse = bounded(lanes, row, force * -substep, substep);
+        lanes.store(&mut row.impulse, impulse);
+    }
+    fastest
+}

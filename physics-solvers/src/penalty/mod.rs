@@ -1,0 +1,111 @@
+//! Explicit springs and dampers: every force follows from the overlaps and speeds at hand, and nothing is solved.
+//!
+//! This is the discrete element method (Cundall and Strack 1979). It suits granular work, and shows why the other
+//! solvers exist: a stiff contact needs a substep that is short beside its period.
+
+mod forces;
+mod stability;
+
+use std::f32::consts::TAU;
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Layouts, Motion};
+use physics_core::{Error, Result, Workers};
+
+use crate::rows::{Largest, contact, each_register, shares};
+use crate::{Problem, Report, Solver, SolverConfig};
+use forces::Springs;
+
+pub const SETTINGS: &[&str] = &["frequency", "max_substeps"];
+
+/// In Hz. An impact at 5 m/s sinks in by 7 mm.
+const FREQUENCY: f32 = 120.0;
+const MAX_SUBSTEPS: u32 = 2000;
+/// The radians of a rigid row's swing in a substep. A bounce then lasts some twenty, which gets its height right.
+const RESOLUTION: f32 = 0.15;
+
+#[derive(Clone)]
+pub struct Penalty {
+    /// Of the springs that stand in for rigid rows, in Hz.
+    frequency: Option<f32>,
+    max_substeps: u32,
+}
+
+impl Penalty {
+    pub fn new(config: &SolverConfig) -> Result<Self> {
+        let max_substeps = config.count("max_substeps", crate::config::MOST_SUBSTEPS)?.unwrap_or(MAX_SUBSTEPS);
+        Ok(Self { frequency: config.positive("frequency")?, max_substeps })
+    }
+
+    /// The number of substeps, and the rigid rows' rate in rad/s.
+    fn choose(&self, problem: &Problem<'_>) -> Result<(u32, f32)> {
+        let (step, given) = (problem.step(), problem.given_substeps);
+        let fitted = given.map_or(TAU * FREQUENCY, |count| RESOLUTION * count as f32 / step);
+        let rate = self.frequency.map_or(fitted, |hertz| TAU * hertz);
+        let needed =
+            (step * (rate / RESOLUTION).max(stability::substep_rate(problem.layouts)) * 0.9999).ceil().max(1.0);
+        let (most, key) = given.map_or((self.max_substeps, "max_substeps"), |count| (count, "substeps"));
+        if needed > most as f32 {
+            let advice = format!("Raise `{key}`, shorten the step, soften the stiffest spring or pick another solver");
+            return Err(Error::refused(
+                "penalty",
+                format!("a stable step needs {needed} substeps, and {most} are allowed. {advice}"),
+            ));
+        }
+        Ok((given.unwrap_or(needed as u32), rate))
+    }
+}
+
+impl Solver for Penalty {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        // Dampers on one body add up, so a body with more than two constraints lends each a part of its mass.
+        shares::split_bodies(problem.layouts, 2.0, workers);
+        problem.layouts.refresh_joints(false, workers);
+        let (substeps, rate) = self.choose(problem)?;
+        let substep = problem.cut(substeps, workers);
+        forces::choose_damping(problem.layouts);
+        let mut residual = 0.0;
+        // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.
+        for index in 0..=substeps {
+            let halves = if index == 0 || index == substeps { 1 } else { 2 };
+            let springs = Springs { rate, substep, elapsed: index as f32 * substep };
+            problem.scratch.twists[0].clone_from(&problem.layouts.bodies.velocity);
+            problem.kick(halves, workers, |problem| residual = push(problem, springs, halves as f32 / 2.0, workers));
+            if index < substeps {
+                problem.advance(workers);
+                problem.layouts.refresh_joints(false, workers);
+            }
+        }
+        contact::keep_slip(problem.layouts, workers);
+        Ok(Report::new(substeps, substeps + 1, residual))
+    }
+}
+
+/// Applies `share` of a substep of every constraint's force. Returns the highest speed at which a spring is working.
+fn push(problem: &mut Problem<'_>, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
+    let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
+    let (before, shift) = (Shared::reading(&problem.scratch.twists[0]), Shared::reading(&bodies.shift));
+    let (simd, velocity, largest) =
+        (workers.simd(), Shared::new(&mut bodies.velocity, bodies.movable.start), Largest::default());
+    joints.sweep(workers, |blocks| {
+        each_register!(simd, blocks => largest, |lanes, block| {
+            let speed = forces::of_joint(lanes, block, block.ends.read(lanes, before), springs);
+            let mut change = Motion::zero(lanes);
+            block.apply_held(lanes, &mut change, share);
+            shares::add(lanes, &block.ends, velocity, change);
+            block.count(lanes, share);
+            speed
+        });
+    });
+    patches.sweep(workers, |blocks| {
+        each_register!(simd, blocks => largest, |lanes, block| {
+            let speed = forces::of_patch(lanes, block, block.relative(lanes, before), block.relative(lanes, shift), springs);
+            let mut change = Motion::zero(lanes);
+            block.apply(lanes, &mut change, block.held(lanes, &block.axes(lanes)));
+            shares::add(lanes, &block.ends, velocity, Motion::zero(lanes).plus(change, lanes.splat(share)));
+            contact::count(lanes, block, share);
+            speed
+        });
+    });
+    largest.get()
+}

@@ -1,0 +1,28 @@
+//! How short a substep the scene's own springs and dampers need.
+
+use physics_core::internal::lanes::Column;
+use physics_core::internal::problem::Layouts;
+
+/// The radians of swing, and the share of its speed that a damper takes, that one row may have in a substep.
+/// Two would be the limit for a row alone, and a body has several.
+const SAFE: f32 = 0.3;
+
+/// The least number of substeps in a second.
+pub fn substep_rate(layouts: &Layouts) -> f32 {
+    let rate = |[stiffness, damping, give]: &[Column; 3], mass: &Column, lane: usize| {
+        let weight = give.0[lane] * mass.0[lane];
+        if weight > 0.0 { (stiffness.0[lane] / weight).sqrt().max(damping.0[lane] / weight) / SAFE } else { 0.0 }
+    };
+    let joints = layouts.joints.blocks().iter().flat_map(|block| {
+        block.rows.iter().flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.law, &row.mass, lane)))
+    });
+    let patches = layouts.patches.blocks().iter().filter_map(|block| Some((block, block.surface()?))).flat_map(
+        |(block, surface)| {
+            block
+                .points()
+                .iter()
+                .flat_map(move |point| (0..block.len()).map(move |lane| rate(&surface.law, &point.mass, lane)))
+        },
+    );
+    joints.chain(patches).fold(0.0, f32::max)
+}

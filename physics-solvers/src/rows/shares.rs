@@ -1,0 +1,26 @@
+//! Splitting a body's mass among its constraints, for the solvers in which they all push at once.
+
+use physics_core::Workers;
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Ends, Layouts, Motion};
+
+use super::each_register;
+
+/// Lets each constraint meet an equal share of each of its bodies, with `overbooking` times a body handed out at most.
+/// The joints take up their shares when they are next refreshed.
+pub fn split_bodies(Layouts { bodies, patches, joints, .. }: &mut Layouts, overbooking: f32, workers: &Workers<'_>) {
+    bodies.mass.iter_mut().for_each(|mass| mass[0][3] = 0.0);
+    let ends = patches.blocks().iter().map(|block| &block.ends).chain(joints.blocks().iter().map(|block| &block.ends));
+    for seats in ends.map(|ends| &ends.seats) {
+        (0..seats.len).for_each(|lane| seats.slots.iter().for_each(|slots| bodies.mass[slots.get(lane)][0][3] += 1.0));
+    }
+    bodies.mass.iter_mut().for_each(|mass| mass[0][3] = (overbooking / mass[0][3]).min(1.0));
+    let (simd, mass) = (workers.simd(), Shared::reading(&bodies.mass));
+    patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.weigh(lanes, mass)));
+}
+
+/// Adds a change of the bodies' shares to the whole bodies.
+#[inline(always)]
+pub fn add<S: Token>(lanes: Lanes<S>, ends: &Ends, velocity: Shared<'_, 2>, change: Motion<S>) {
+    ends.write(lanes, velocity, ends.read(lanes, velocity).plus(ends.on_whole(lanes, change), lanes.splat(1.0)));
+}
