@@ -22,6 +22,8 @@ use crate::shape::wide::Planes;
 const STEP: f32 = 6.0;
 /// The share of the mover's size by which a face is widened at a seam, so that nothing falls into a crack or a bend.
 const WIDENING: f32 = 0.2;
+/// The share of its size that a mover may have sunk into a face and still ride on it.
+const SUNK: f32 = 0.5;
 /// The squared angle within which a normal is a face's own.
 const UPRIGHT: f32 = 1e-9;
 
@@ -73,7 +75,7 @@ pub fn smooth_seam<'a>(
         // The face that is ridden may be another triangle, as when the contact is on the side of a closed tile.
         let places = given.points().iter().map(|point| pack(point.position - given.normal * (0.5 * point.gap)));
         let (low, high) = places.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
-        mesh.triangles_in(low - WIDENING * scale.size, high + WIDENING * scale.size, try_part);
+        mesh.triangles_in(low - SUNK * scale.size, high + SUNK * scale.size, try_part);
     } else {
         try_part(given.parts[0]);
     }
@@ -193,7 +195,7 @@ struct Contact<'a> {
 impl Contact<'_> {
     /// If the contact is a ghost: the face that the mover rides on.
     fn ridden_face(&self, normal: Vec3A, points: &[Candidate], is_covered: &dyn Fn(Vec3A) -> bool) -> Option<Ridden> {
-        let (deep, sunk) = (least_gap(points) + self.scale.tolerance, 0.5 * self.scale.size);
+        let (deep, sunk) = (least_gap(points) + self.scale.tolerance, SUNK * self.scale.size);
         let try_face = |face: usize, (up, level): (Vec3A, f32)| {
             let is_carried_on = |point: &Candidate| {
                 let place = point.position - normal * (0.5 * point.gap);
