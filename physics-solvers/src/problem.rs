@@ -65,6 +65,13 @@ impl Problem<'_> {
         self.layouts.bodies.damp(halves);
     }
 
+    /// After the last half kick: the held impulses have now acted for a substep and a half, and are scaled to match,
+    /// so that the last sweeps can take back all that they gave. Returns that time, in s.
+    pub(crate) fn stretch_last(&mut self, workers: &Workers<'_>) -> f32 {
+        self.layouts.set_substep(1.5 * self.layouts.clock.substep, workers);
+        self.layouts.clock.substep
+    }
+
     /// Carries bodies that have no constraint through the step, by the leapfrog rule. That is exact under gravity.
     pub(crate) fn fly(&mut self, workers: &Workers<'_>) -> Report {
         let substeps = self.given_substeps.unwrap_or(4);

@@ -9,7 +9,7 @@ use crate::lanes::prelude::*;
 /// A point that opens faster than this many m/s carries no load, whatever it carried in the last step.
 const PARTING: f32 = 0.25;
 /// A patch that slides slower than this many m/s has its static friction.
-const STICKING: f32 = 0.01;
+const STICKING: f32 = 0.03;
 
 impl Layouts {
     pub(super) fn load_patches(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {

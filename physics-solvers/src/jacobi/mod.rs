@@ -119,10 +119,12 @@ impl Solver for Jacobi {
             problem.advance(workers);
             problem.layouts.refresh_joints(true, workers);
             measure(problem.layouts, workers);
+            let mut window = substep;
             if last {
-                kick(problem, 1, 0.5, workers);
+                kick(problem, 1, 0.0, workers);
+                window = problem.stretch_last(workers);
             }
-            let (sweeps, residual) = self.iterate(problem, [Aim::relax(substep, last); 2], workers);
+            let (sweeps, residual) = self.iterate(problem, [Aim::relax(window, last); 2], workers);
             (report.sweeps, report.residual) = (report.sweeps + sweeps, residual);
             count(problem.layouts, workers);
         }

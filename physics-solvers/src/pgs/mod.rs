@@ -101,10 +101,12 @@ impl Solver for Pgs {
 
             problem.advance(workers);
             sweeps.refresh(problem, true);
+            let mut window = substep;
             if last {
                 sweeps.kick(problem, 1);
+                window = problem.stretch_last(workers);
             }
-            sweeps.relax(problem, Aim::relax(substep, last), last || self.stabilization == Stabilization::Soft);
+            sweeps.relax(problem, Aim::relax(window, last), last || self.stabilization == Stabilization::Soft);
         }
         Ok(Report::new(substeps, sweeps.count, sweeps.residual))
     }

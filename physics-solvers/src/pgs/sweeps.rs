@@ -50,11 +50,10 @@ impl<'a> Sweeps<'a> {
 
     /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold.
     ///
-    /// The relaxing sweep counts a whole substep of what is held, so a half kick must correct the totals: the
-    /// first has applied half less than that, and the last half more.
+    /// The relaxing sweep counts a whole substep of what is held, so the first half kick must correct the totals.
     pub fn kick(&mut self, problem: &mut Problem<'_>, halves: u32) {
         let (workers, simd, share) = (self.workers, self.workers.simd(), halves as f32 / 2.0);
-        let uncounted = if self.count == 0 { -0.5 } else { 0.5 };
+        let first = self.count == 0;
         if !self.solver.warm_start && halves == 2 {
             problem.layouts.forget_impulses(workers);
             problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);
@@ -64,9 +63,9 @@ impl<'a> Sweeps<'a> {
             if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
             }
-            if halves == 1 {
+            if first {
                 patches.visit(workers, |blocks| {
-                    each_register!(simd, blocks, |lanes, block| contact::count(lanes, block, uncounted));
+                    each_register!(simd, blocks, |lanes, block| contact::count(lanes, block, -0.5));
                 });
             }
             let velocity = bodies.velocities();
@@ -75,8 +74,8 @@ impl<'a> Sweeps<'a> {
                     let mut motion = block.ends.read(lanes, velocity);
                     block.apply_held(lanes, &mut motion, share);
                     block.ends.write(lanes, velocity, motion);
-                    if halves == 1 {
-                        block.count(lanes, uncounted);
+                    if first {
+                        block.count(lanes, -0.5);
                     }
                 });
             });

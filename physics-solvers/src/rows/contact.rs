@@ -45,6 +45,11 @@ pub fn press<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<
                 if aim.springs { lanes.only(touches, scale * (before - mass * (speed + bias))) } else { before };
             after = (law[1] + law[2]).simd_gt(zero).select(sprung, after);
         }
+        if block.bouncy && !aim.springs {
+            // Slowing a point ahead of the next substep would rob it of its bounce there.
+            let waits = apart & before.simd_eq(zero) & lanes.load(&block.restitution).simd_gt(zero);
+            after = lanes.only(!waits, after);
+        }
         let after = lanes.max(after, zero);
         *speeds += point.effect(lanes, &block.response).scaled(after - before);
         change += point.row_times(lanes, after - before);

@@ -11,7 +11,7 @@ use super::survey::Island;
 use crate::{Solver, SolverConfig};
 
 /// Constraints times the factor by which the substeps are raised.
-const BUDGET: u32 = 1024;
+const BUDGET: u32 = 4096;
 /// At most 64 times the usual substeps.
 const TOP_LEVEL: u8 = 6;
 /// Halving the substeps quadruples the error, so under this many tolerances it would still be met with room to spare.
@@ -19,7 +19,7 @@ const CALM: f32 = 0.15;
 /// For how many steps an island must be calm before it gets less.
 const PATIENCE: u16 = 20;
 /// The most joint rows that are solved directly, for each unit of the budget.
-const DIRECT_ROWS: f32 = 0.5;
+const DIRECT_ROWS: f32 = 0.125;
 /// A body with more joints than this makes the matrix too dense to factor in every substep.
 const BUSIEST_BODY: u32 = 12;
 /// A loop of up to this many joints is solved directly from the start.
