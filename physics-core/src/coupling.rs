@@ -60,7 +60,7 @@ impl Layout {
 }
 
 /// One end of a joint.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Frame {
     /// The body's index, or [`WORLD`](crate::contact::WORLD).
     pub body: u32,
@@ -71,7 +71,7 @@ pub struct Frame {
 }
 
 /// A joint between two rigid bodies.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Coupling {
     /// The two ends.
     pub frames: [Frame; 2],

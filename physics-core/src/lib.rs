@@ -21,8 +21,11 @@ mod material;
 pub mod math;
 #[doc(hidden)]
 pub mod problem;
+mod rows;
 mod scheduler;
 mod softness;
+#[doc(hidden)]
+pub mod sparse;
 
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use error::{Error, Result};
@@ -33,6 +36,7 @@ pub use mass::MassProperties;
 pub use material::{Combine, Material};
 pub use math::{IntoPoint, IntoRotation, IntoVector, LocalPose, Point, Pose, Rotation, Vector};
 pub use nalgebra;
+pub use rows::{BodyState, RowMut, Rows};
 pub use scheduler::{Threads, Workers};
 pub use softness::Softness;
 
@@ -47,5 +51,5 @@ pub mod internal {
     pub use crate::island::{Islands, NO_ISLAND};
     pub use crate::scheduler::Executor;
     pub use crate::softness::Law;
-    pub use crate::{colour, contact, coupling, lanes, problem};
+    pub use crate::{colour, contact, coupling, lanes, problem, sparse};
 }

@@ -1,6 +1,6 @@
 //! What happened in a step, as plain data in a fixed order.
 
-use physics_core::{BodyId, ColliderId, Point, Vector};
+use physics_core::{BodyId, ColliderId, JointId, Point, Vector};
 
 use crate::World;
 
@@ -24,6 +24,8 @@ pub enum Event {
     Wake(BodyEvent),
     /// A body ran away or turned non-finite. It was stopped where it had been, and disabled.
     Runaway(BodyEvent),
+    /// A joint broke. It stays in the world, and does nothing.
+    JointBroken(JointEvent),
 }
 
 /// Two colliders. They may have been removed since, so their user data is copied here.
@@ -72,6 +74,22 @@ pub struct BodyEvent {
     pub user_data: u64,
 }
 
+/// One joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointEvent {
+    /// The [`World::step_count`] after the step that reported it.
+    pub step: u64,
+    /// The joint.
+    pub joint: JointId,
+    /// Its user data.
+    pub user_data: u64,
+    /// Its mean force in that step, in N.
+    pub force: Vector,
+    /// Its mean torque, in N m.
+    pub torque: Vector,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Events {
     /// Of the last step.
@@ -99,9 +117,12 @@ impl World {
 
     /// Reports sleeping and waking, and brings the pairs of woken bodies back into the step.
     pub(crate) fn follow_changes(&mut self) {
-        for place in 0..self.bodies.changes().len() {
-            let change = self.bodies.changes()[place];
+        self.follow_exclusions();
+        // A joint may wake its other end, which adds to the changes.
+        for place in 0.. {
+            let Some(&change) = self.bodies.changes().get(place) else { break };
             let Ok(body) = self.bodies.index_of(change.body) else { continue };
+            self.joints.review_body(body, false, &mut self.bodies);
             if change.by_sleep {
                 let kind = if change.moving { Event::Wake } else { Event::Sleep };
                 self.events.pending.push(kind(self.body_event(body)));

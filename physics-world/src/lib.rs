@@ -6,6 +6,7 @@ mod contacts;
 mod continuous;
 mod edit;
 mod event;
+mod joints;
 mod region;
 #[cfg(feature = "scene")]
 pub mod scene;
@@ -17,12 +18,16 @@ pub use bodies::BodyRef;
 pub use config::WorldConfig;
 pub use contacts::{ContactEdit, ContactPoint, ContactRef};
 pub use edit::BodyMut;
-pub use event::{BodyEvent, Event, HitEvent, Touch};
+pub use event::{BodyEvent, Event, HitEvent, JointEvent, Touch};
 pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
 pub use physics_core::{
     Attractor, BodyId, BodyKind, ColliderId, Combine, Error, FieldId, ForceField, IntoPoint, IntoRotation, IntoVector,
-    LocalPose, MassProperties, Material, Point, Pose, Probe, Result, RigidBody, Rotation, Simd, SleepConfig, Softness,
-    Threads, Vector, math, nalgebra,
+    JointId, LocalPose, MassProperties, Material, Point, Pose, Probe, Result, RigidBody, Rotation, Simd, SleepConfig,
+    Softness, Threads, Vector, math, nalgebra,
+};
+pub use physics_joints::{
+    Axis, Ball, BodyState, Distance, Fixed, Gear, Grab, Hinge, Joint, JointBuilder, JointMut, JointRef, Motor,
+    PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
 pub use physics_solvers::{
     HardIsland, Setting, SolveStats, SolverConfig, Substeps, register_solver, solver_names, solver_settings,
@@ -41,5 +46,9 @@ pub mod prelude {
         Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, MassProperties, Material, Point, Pose,
         QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Softness, SolverConfig, Vector, World,
         WorldConfig,
+    };
+    pub use crate::{
+        Axis, Ball, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,
+        SixAxis, Slider, Universal, Wheel,
     };
 }

@@ -2,6 +2,7 @@
 
 use physics_core::internal::Check;
 use physics_core::internal::problem::Surroundings;
+use physics_core::internal::sparse::Linked;
 use physics_core::{Result, Vector, Workers};
 use physics_solvers::internal::Constraints;
 
@@ -48,9 +49,12 @@ impl World {
     }
 
     fn form_islands(&mut self) {
+        self.joints.begin_step(&mut self.bodies);
         self.bodies.refresh_lists();
         let (contacts, patches) = self.contacts.for_solver();
-        self.stepper.form_islands(&self.bodies, &Constraints { contacts, patches, couplings: &mut [], joints: &[] });
+        let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
+        self.stepper
+            .form_islands(&self.bodies, &Constraints { contacts, patches, couplings, joints, sparse, sparse_links });
         self.freeze_far_islands();
         self.starts.note(&self.bodies);
         self.stats.awake_bodies = self.bodies.awake().len();
@@ -60,15 +64,17 @@ impl World {
         let (gravity, bounce_threshold) = (self.settings.gravity, self.settings.bounce_threshold);
         let surroundings = Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold };
         let (contacts, patches) = self.contacts.for_solver();
-        let mut constraints = Constraints { contacts, patches, couplings: &mut [], joints: &[] };
+        let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
+        let mut constraints = Constraints { contacts, patches, couplings, joints, sparse, sparse_links };
         self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers)?;
         self.stats.solver.copy_from(self.stepper.stats());
         Ok(())
     }
 
-    /// Puts resting islands to sleep, and disables the bodies that ran away.
+    /// Puts resting islands to sleep, breaks overloaded joints, and disables the bodies that ran away.
     fn settle(&mut self) {
         self.stepper.put_to_sleep(&mut self.bodies);
+        self.break_joints();
         for place in 0..self.stepper.runaways().len() {
             self.quarantine(self.stepper.runaways()[place]);
         }

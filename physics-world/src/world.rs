@@ -5,6 +5,7 @@ use std::sync::Arc;
 use physics_collision::ColliderSet;
 use physics_core::internal::{Arena, Check, Executor};
 use physics_core::{BodySet, FieldId, ForceField, IntoVector, Result, Simd, SleepConfig, Vector};
+use physics_joints::JointSet;
 use physics_solvers::SolverConfig;
 use physics_solvers::internal::Stepper;
 
@@ -28,6 +29,7 @@ pub struct World {
     pub(crate) attached: Vec<Attached>,
     pub(crate) colliders: ColliderSet,
     pub(crate) contacts: Contacts,
+    pub(crate) joints: JointSet,
     pub(crate) stepper: Stepper,
     pub(crate) fields: Arena<FieldId, Arc<dyn ForceField>>,
     /// The same, as the solvers take them.
@@ -76,6 +78,7 @@ impl World {
             attached: Vec::new(),
             colliders: ColliderSet::new(),
             contacts: Contacts::default(),
+            joints: JointSet::new(),
             stepper: Stepper::new(config.solver)?,
             fields: Arena::default(),
             field_list: Vec::new(),

@@ -97,6 +97,8 @@ pub struct JointBlock {
     pub(super) offset: [Column; 3],
     /// The gap in m between the anchors that counts as an error.
     pub(super) tolerance: Column,
+    /// How far the first centre of mass has moved in the step, in m, if there is a kernel.
+    pub first_shift: [Column; 3],
     /// From each joint frame's axes to the world's, if there is a kernel.
     pub rotations: [[Column; 4]; 2],
     pub(super) local_rotations: [[Column; 4]; 2],

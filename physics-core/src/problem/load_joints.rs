@@ -100,6 +100,7 @@ impl Layouts {
     /// If the bodies have `just_moved` for one substep at their velocities, the rows also learn their curvature:
     /// the speed at which an error changes now, less its mean speed over that substep, is half a substep of it.
     pub fn refresh_joints(&mut self, just_moved: bool, workers: &Workers<'_>) {
+        self.refresh_sparse(just_moved);
         let bodies = &self.bodies;
         let (shift, rotation) = (Shared::reading(&bodies.shift), Shared::reading(&bodies.rotation));
         let (mass, velocity) = (Shared::reading(&bodies.mass), Shared::reading(&bodies.velocity));
@@ -224,6 +225,9 @@ impl JointBlock {
                 let frame = turn * Quat::of(lanes.load_all(&self.local_rotations[side]));
                 lanes.store_all(&mut self.rotations[side], frame.parts());
             }
+        }
+        if self.kernel.is_some() {
+            lanes.store_all(&mut self.first_shift, shifts[0].0);
         }
         let separation = (lanes.v3(&self.offset) + (arms[1] - arms[0])) + (shifts[1] - shifts[0]);
         lanes.store_all(&mut self.separation, separation.0);

@@ -12,6 +12,7 @@ mod load_joints;
 mod load_patches;
 mod patches;
 mod rotation;
+mod sparse;
 
 use std::sync::Arc;
 
@@ -21,11 +22,13 @@ pub use joint_rows::lane_of;
 pub use joints::{Jacobian, JointBlock, PointRows, Row, RowColumns};
 pub use load_joints::JointOutcome;
 pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};
+pub use sparse::{SparseBlock, SparseBlocks, SparseOutcome, SparseRow};
 
 use crate::colour::{Coloured, Item};
 use crate::contact::{Contact, PatchLink, PatchState};
 use crate::coupling::{Clock, Coupling, JointLink, Layout};
 use crate::lanes::BLOCK;
+use crate::sparse::SparseJoint;
 use crate::{BodyKind, BodySet, ForceField, Vector, Workers};
 
 /// What acts on every body, and for how long.
@@ -54,6 +57,8 @@ pub struct Sources<'a> {
     pub contacts: &'a [Contact],
     /// Every joint between two bodies.
     pub couplings: &'a [Coupling],
+    /// Every other joint.
+    pub sparse: &'a [SparseJoint],
     /// What acts on them.
     pub surroundings: Surroundings<'a>,
 }
@@ -69,6 +74,8 @@ pub struct Members {
     pub patches: Vec<PatchLink>,
     /// Its joints.
     pub joints: Vec<JointLink>,
+    /// The indices of its joints over any number of bodies.
+    pub sparse: Vec<u32>,
 }
 
 /// The results of a solve, not yet accepted.
@@ -80,6 +87,8 @@ pub struct Outcome {
     pub patches: Vec<([u32; BLOCK], [PatchState; BLOCK])>,
     /// By block.
     pub joints: Vec<JointOutcome>,
+    /// In the order of [`Members::sparse`]. Any after those are left over.
+    pub sparse: Vec<SparseOutcome>,
 }
 
 /// The bodies and constraints of a batch. The storage is reused from one batch to the next, so it stays in cache.
@@ -91,6 +100,8 @@ pub struct Layouts {
     pub patches: Coloured<PatchBlock>,
     /// The joints between two bodies.
     pub joints: Coloured<JointBlock>,
+    /// The joints over any number of bodies.
+    pub sparse: SparseBlocks,
     /// The constraints hold impulses over `clock.substep`. After loading, that is 1 s: they are forces.
     pub clock: Clock,
     items: Vec<Item>,
@@ -105,6 +116,7 @@ impl Layouts {
         self.bodies.load(members, sources, workers);
         self.load_patches(members, sources, workers);
         self.load_joints(members, sources, workers);
+        self.load_sparse(members, sources);
     }
 
     /// Sets the substep's length in s. The constraints' impulses are scaled, so that they stay the same forces.
@@ -122,12 +134,13 @@ impl Layouts {
     fn scale_impulses(&mut self, scale: f32, workers: &Workers<'_>) {
         self.patches.visit(workers, |blocks| blocks.iter_mut().for_each(|block| block.scale_impulses(scale)));
         self.joints.visit(workers, |blocks| blocks.iter_mut().for_each(|block| block.scale_impulses(scale)));
+        self.sparse.iter_mut().flat_map(|block| &mut block.rows).for_each(|row| row.impulse *= scale);
     }
 
     /// Moves the bodies for one substep at their velocities, and finds the forces at their new poses.
     pub fn advance(&mut self, surroundings: &Surroundings<'_>, workers: &Workers<'_>) {
         self.clock.time += f64::from(self.clock.substep);
-        self.bodies.advance(self.clock.substep, !self.joints.is_empty(), workers);
+        self.bodies.advance(self.clock.substep, !self.joints.is_empty() || !self.sparse.is_empty(), workers);
         self.bodies.refresh_forces(surroundings.fields, self.clock.time);
     }
 
@@ -136,6 +149,7 @@ impl Layouts {
         self.bodies.unload(&mut outcome.bodies);
         self.unload_patches(&mut outcome.patches, workers);
         self.unload_joints(&mut outcome.joints, workers);
+        self.unload_sparse(&mut outcome.sparse);
     }
 }
 
@@ -146,6 +160,7 @@ impl Members {
         self.drivers.clear();
         self.patches.clear();
         self.joints.clear();
+        self.sparse.clear();
     }
 
     /// The slot of a body that one of the batch's constraints names.

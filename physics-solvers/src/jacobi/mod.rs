@@ -13,7 +13,7 @@ use physics_core::internal::problem::{Layouts, Motion, Wrench};
 use physics_core::{Result, Workers};
 
 use crate::rows::shares::{add, split_bodies};
-use crate::rows::{Aim, Largest, contact, each_register, joint};
+use crate::rows::{Aim, Largest, contact, each_register, joint, sparse};
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 
 pub const SETTINGS: &[&str] = &["momentum", "joint_iterations"];
@@ -43,12 +43,14 @@ impl Jacobi {
 
     /// Iterates toward `aims`, for contacts and for joints. Returns the number of sweeps and the residual.
     fn iterate(&self, problem: &mut Problem<'_>, aims: [Aim; 2], workers: &Workers<'_>) -> (u32, f32) {
-        let (Layouts { bodies, patches, joints, .. }, [old, _]) = (&mut *problem.layouts, &mut problem.scratch.twists);
+        let (Layouts { bodies, patches, joints, sparse, .. }, [old, _]) =
+            (&mut *problem.layouts, &mut problem.scratch.twists);
         let (simd, usual) = (workers.simd(), self.joint_iterations);
         let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
-        let mut residual = 0.0;
+        let (rounds, mut residual) = (rounds.max(sparse::rounds(sparse, usual)), 0.0);
         for round in 0..rounds {
             old.clone_from(&bodies.velocity);
+            sparse::sweep(sparse, &mut bodies.velocity, Some(old), aims[1], [round, usual]);
             let (old, new, largest) = (Shared::reading(old), bodies.velocities(), Largest::default());
             joints.sweep(workers, |blocks| {
                 each_register!(simd, blocks => largest, |lanes, block| {
@@ -127,6 +129,7 @@ impl Solver for Jacobi {
             let (sweeps, residual) = self.iterate(problem, [Aim::relax(window, last); 2], workers);
             (report.sweeps, report.residual) = (report.sweeps + sweeps, residual);
             count(problem.layouts, workers);
+            sparse::count(&mut problem.layouts.sparse);
         }
         Ok(report)
     }
@@ -141,6 +144,7 @@ impl Solver for Jacobi {
 fn kick(problem: &mut Problem<'_>, halves: u32, uncounted: f32, workers: &Workers<'_>) {
     let (simd, share) = (workers.simd(), halves as f32 / 2.0);
     problem.kick(halves, workers, |problem| {
+        sparse::apply_held(problem.layouts, share, uncounted);
         let velocity = problem.layouts.bodies.velocities();
         problem.layouts.joints.sweep(workers, |blocks| {
             each_register!(simd, blocks, |lanes, block| {

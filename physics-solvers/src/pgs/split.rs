@@ -6,15 +6,17 @@ use physics_core::internal::problem::{JointBlock, Layouts, Motion, PatchBlock};
 
 use super::ERROR_SHARE;
 use crate::Problem;
-use crate::rows::{MOST_PUSH, each_register, joint};
+use crate::rows::{MOST_PUSH, each_register, joint, sparse};
 
 /// Moves the bodies by a share of their errors. The pushes are solved as displacements, from zero.
 pub fn push_apart(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
-    let (Layouts { bodies, patches, joints, clock, .. }, [_, pushes]) =
+    let (Layouts { bodies, patches, joints, sparse, clock, .. }, [_, pushes]) =
         (&mut *problem.layouts, &mut problem.scratch.twists);
     bodies.zeroed(pushes);
-    let (simd, shared, most) = (workers.simd(), Shared::new(pushes, bodies.movable.start), MOST_PUSH * clock.substep);
+    let (simd, most) = (workers.simd(), MOST_PUSH * clock.substep);
     for round in 0..iterations {
+        sparse::push(sparse, pushes, ERROR_SHARE);
+        let shared = Shared::new(pushes, bodies.movable.start);
         joints.sweep(workers, |blocks| {
             each_register!(simd, blocks, |lanes, block| {
                 let mut motion = block.ends.read(lanes, shared);

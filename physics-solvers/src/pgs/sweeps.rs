@@ -6,7 +6,7 @@ use physics_core::internal::problem::{Layouts, SolverBodies, Twist};
 
 use super::Pgs;
 use crate::Problem;
-use crate::rows::{Aim, Largest, contact, each_register, joint};
+use crate::rows::{Aim, Largest, contact, each_register, joint, sparse};
 
 /// The patches' rows do not change within a step, so only the first warm start has to sweep them. The change of
 /// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
@@ -59,6 +59,7 @@ impl<'a> Sweeps<'a> {
             problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);
         }
         problem.kick(halves, workers, |problem| {
+            sparse::apply_held(problem.layouts, share, if halves == 1 { uncounted } else { 0.0 });
             let Layouts { bodies, joints, patches, .. } = &mut *problem.layouts;
             if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
@@ -97,6 +98,7 @@ impl<'a> Sweeps<'a> {
     /// Measures the gaps after the move and counts the substep's impulses, with sweeps if it is to `solve`.
     pub fn relax(&mut self, problem: &mut Problem<'_>, aim: Aim, solve: bool) {
         if !solve {
+            sparse::count(&mut problem.layouts.sparse);
             return self.only_measure(problem);
         }
         let rounds = self.rounds(problem);
@@ -107,19 +109,23 @@ impl<'a> Sweeps<'a> {
                 self.patches(problem, aim, round == 0, round + 1 == self.solver.iterations);
             }
         }
+        sparse::count(&mut problem.layouts.sparse);
         self.count += rounds;
     }
 
     fn rounds(&self, problem: &Problem<'_>) -> u32 {
+        let least = sparse::rounds(&problem.layouts.sparse, self.solver.joint_iterations).max(self.solver.iterations);
         if problem.effort.direct {
             // A contact pushes one link as if it were free, so the joints need the last word.
-            return self.solver.iterations + u32::from(!problem.layouts.patches.is_empty());
+            return least + u32::from(!problem.layouts.patches.is_empty());
         }
         let joints = problem.layouts.joints.blocks().iter();
-        joints.map(|block| joint::sweeps_of(block, self.solver.joint_iterations)).fold(self.solver.iterations, u32::max)
+        joints.map(|block| joint::sweeps_of(block, self.solver.joint_iterations)).fold(least, u32::max)
     }
 
     fn joints(&mut self, problem: &mut Problem<'_>, aim: Aim, round: u32, count: bool) {
+        let Layouts { bodies, sparse, .. } = &mut *problem.layouts;
+        sparse::sweep(sparse, &mut bodies.velocity, None, aim, [round, self.solver.joint_iterations]);
         if !problem.effort.direct {
             return self.sweep_joints(problem, aim, round, count);
         }

@@ -12,6 +12,7 @@
 pub mod contact;
 pub mod joint;
 pub mod shares;
+pub mod sparse;
 
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -8,8 +8,13 @@ use super::each_register;
 
 /// Lets each constraint meet an equal share of each of its bodies, with `overbooking` times a body handed out at most.
 /// The joints take up their shares when they are next refreshed.
-pub fn split_bodies(Layouts { bodies, patches, joints, .. }: &mut Layouts, overbooking: f32, workers: &Workers<'_>) {
+pub fn split_bodies(
+    Layouts { bodies, patches, joints, sparse, .. }: &mut Layouts,
+    overbooking: f32,
+    workers: &Workers<'_>,
+) {
     bodies.mass.iter_mut().for_each(|mass| mass[0][3] = 0.0);
+    sparse.iter().flat_map(|block| &block.slots).for_each(|&slot| bodies.mass[slot][0][3] += 1.0);
     let ends = patches.blocks().iter().map(|block| &block.ends).chain(joints.blocks().iter().map(|block| &block.ends));
     for seats in ends.map(|ends| &ends.seats) {
         (0..seats.len).for_each(|lane| seats.slots.iter().for_each(|slots| bodies.mass[slots.get(lane)][0][3] += 1.0));

@@ -79,6 +79,7 @@ impl Batch {
         self.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
         layouts.unload(&mut self.outcome, workers);
         self.find_errors(forest, surroundings.step);
+        self.find_sparse_errors(sources.sparse, forest);
     }
 
     fn find_errors(&mut self, forest: &Islands, step: f32) {
@@ -156,6 +157,7 @@ impl Stepper {
         }
         distribute!(patches);
         distribute!(joints);
+        super::sparse::distribute(constraints, bodies, forest, islands, batches);
         if let Some(seed) = self.shuffle {
             for Members { patches, joints, .. } in batches[..count].iter_mut().map(|batch| &mut batch.members) {
                 patches

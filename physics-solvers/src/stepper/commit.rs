@@ -65,6 +65,7 @@ impl Stepper {
                     runaways.push(body);
                 }
             }
+            batch.commit_sparse(constraints.sparse, forest, islands);
             commit_constraints(batch, constraints, if all { None } else { Some((forest, islands)) });
         }
     }

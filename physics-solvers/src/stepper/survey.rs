@@ -3,7 +3,7 @@
 use physics_core::BodySet;
 use physics_core::internal::{Effort, NO_ISLAND};
 
-use super::{Constraints, Stepper, Storage};
+use super::{Constraints, Stepper, Storage, sparse};
 
 /// What is known of an island during a step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Island {
     pub patches: u32,
     pub joints: u32,
     pub joint_rows: u32,
+    /// How many joints over any number of bodies it has.
+    pub sparse: u32,
     /// Whether its joints close a loop, by way of the fixed frame or not.
     pub looped: bool,
     /// Whether it touches or hangs from something that it cannot move.
@@ -44,7 +46,7 @@ pub struct Errors {
 
 impl Island {
     pub fn constraints(&self) -> u32 {
-        self.patches + self.joints
+        self.patches + self.joints + self.sparse
     }
 }
 
@@ -57,6 +59,7 @@ impl Stepper {
         loops.clear();
         loops.extend(constraints.joints.iter().filter(|link| forest.join(link.bodies)).map(|link| link.bodies[0]));
         constraints.patches.iter().for_each(|link| _ = forest.join(link.bodies));
+        sparse::join(constraints, forest);
         islands.clear();
         islands.resize(
             forest.finish(),
@@ -101,6 +104,7 @@ impl Stepper {
         if !constraints.joints.is_empty() {
             bodies.awake().iter().for_each(|&body| joint_counts[body as usize] = 0);
         }
+        sparse::survey(constraints, bodies, forest, islands);
         loops.iter().for_each(|&body| islands[forest.of(body) as usize].looped = true);
         islands.iter_mut().for_each(|island| self.policy.start(island));
 

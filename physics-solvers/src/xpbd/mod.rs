@@ -12,7 +12,7 @@ use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{Layouts, SolverBodies};
 use physics_core::{Result, Workers};
 
-use crate::rows::{Largest, contact, each_register, joint};
+use crate::rows::{Largest, contact, each_register, joint, sparse};
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 
 pub const SETTINGS: &[&str] = &["joint_iterations"];
@@ -39,13 +39,15 @@ impl Xpbd {
         let (layouts, [corrections, moves]) = (&mut *problem.layouts, &mut problem.scratch.twists);
         layouts.forget_impulses(workers);
         layouts.refresh_joints(false, workers);
-        let Layouts { bodies, patches, joints, clock, .. } = layouts;
+        let Layouts { bodies, patches, joints, sparse, clock, .. } = layouts;
         bodies.zeroed(corrections);
         let (simd, usual, substep) = (workers.simd(), self.joint_iterations, clock.substep);
         let (velocity, shift) = (Shared::reading(&bodies.velocity), Shared::reading(&bodies.shift));
-        let shared = Shared::new(corrections, bodies.movable.start);
         let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
+        let rounds = rounds.max(sparse::rounds(sparse, usual));
         for round in 0..rounds {
+            sparse::correct(sparse, &bodies.velocity, corrections, substep, [round, usual]);
+            let shared = Shared::new(corrections, bodies.movable.start);
             joints.sweep(workers, |blocks| {
                 each_register!(simd, blocks, |lanes, block| {
                     let sweeps = joint::sweeps_of(block, usual);
@@ -69,6 +71,7 @@ impl Xpbd {
                 });
             }
         }
+        sparse::count(sparse);
         SolverBodies::add_scaled(&mut bodies.velocity, corrections, 1.0, workers);
         bodies.zeroed(moves);
         SolverBodies::add_scaled(moves, corrections, substep, workers);

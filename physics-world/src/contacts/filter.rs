@@ -58,7 +58,6 @@ impl World {
     }
 
     /// Counts a joint that keeps two bodies from colliding, or takes one off the count.
-    #[allow(dead_code)]
     pub(crate) fn count_joint(&mut self, bodies: [BodyId; 2], added: bool) {
         self.change_exclusion(bodies, |exclusion| {
             exclusion.joints = exclusion.joints.saturating_add_signed(if added { 1 } else { -1 })

@@ -95,6 +95,7 @@ impl World {
 
     /// Looks again at a body's size and at all its pairs, after an edit.
     pub(crate) fn review_body(&mut self, body: u32) {
+        self.joints.review_body(body, true, &mut self.bodies);
         self.measure(body);
         for place in 0..self.attached[body as usize].colliders.len() {
             self.review_pairs(self.attached[body as usize].colliders[place]);

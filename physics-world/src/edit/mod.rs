@@ -43,6 +43,7 @@ impl World {
     /// Removes a body and its colliders. What it touched wakes, and its contacts end in the next step's events.
     pub fn remove_body(&mut self, id: BodyId) -> Result<()> {
         let index = self.bodies.index_of(id)?;
+        self.remove_joints_of(id)?;
         for collider in std::mem::take(&mut self.attached[index as usize]).colliders {
             self.detach(collider)?;
         }

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use physics_core::internal::Check;
-use physics_core::{BodyId, Point, Rotation, Vector};
+use physics_core::{BodyId, JointId, Point, Rotation, Vector};
 
 use super::error::Result;
 use super::table::Table;
-use super::{Simulation, body, solver};
+use super::{Simulation, body, joint, solver};
 use crate::{BodyKind, BodyMut, SolverConfig, World};
 
 /// A deed, and the number of the step before which it is done.
@@ -22,6 +22,8 @@ pub(super) enum Deed {
     Remove(BodyId),
     Impulse { body: BodyId, impulse: Vector, point: Option<Point> },
     Set(BodyId, Vec<Change>),
+    RemoveJoint(JointId),
+    SetJoint(joint::Change),
     Gravity(Vector),
     Solver(SolverConfig),
 }
@@ -44,7 +46,7 @@ pub(super) enum Change {
 type Read = fn(&Table, &Simulation) -> Result<Deed>;
 
 const DEEDS: [(&str, Read); 5] = [
-    ("remove", |table, simulation| Ok(Deed::Remove(simulation.bodies.need(table, "body")?))),
+    ("remove", remove),
     ("impulse", impulse),
     ("set", set),
     ("gravity", |table, _| Ok(Deed::Gravity(table.need("gravity")?))),
@@ -65,6 +67,20 @@ pub(super) fn read_all(tables: &[Table], simulation: &Simulation) -> Result<Vec<
             removed.insert(*body, *step);
         }
     }
+    // What a joint accepts depends on what was done to it before, so these are rehearsed.
+    if actions.iter().any(|(action, _)| matches!(action.deed, Deed::RemoveJoint(_) | Deed::SetJoint(_))) {
+        let mut world = simulation.world.clone();
+        for (Action { deed, .. }, table) in &actions {
+            match *deed {
+                Deed::RemoveJoint(joint) | Deed::SetJoint(joint::Change { joint, .. })
+                    if world.joint(joint).is_err() =>
+                {
+                    return Err(table.invalid("joint", "one that still exists, and it was removed before"));
+                }
+                _ => table.accept(deed.carry_out(&mut world))?,
+            }
+        }
+    }
     Ok(actions.into_iter().map(|(action, _)| action).collect())
 }
 
@@ -78,12 +94,22 @@ fn read(table: &Table, simulation: &Simulation) -> Result<Action> {
     Ok(Action { step: (time * simulation.rate).round() as u64, deed })
 }
 
+fn remove(table: &Table, simulation: &Simulation) -> Result<Deed> {
+    if table.has("joint") {
+        return simulation.joints.need(table, "joint").map(Deed::RemoveJoint);
+    }
+    simulation.bodies.need(table, "body").map(Deed::Remove)
+}
+
 fn impulse(table: &Table, simulation: &Simulation) -> Result<Deed> {
     let body = simulation.bodies.need(table, "body")?;
     Ok(Deed::Impulse { body, impulse: table.need("impulse")?, point: table.get("point")? })
 }
 
 fn set(table: &Table, simulation: &Simulation) -> Result<Deed> {
+    if table.has("joint") {
+        return joint::Change::read(table, simulation).map(Deed::SetJoint);
+    }
     let changes = [
         table.choice("kind", &body::KINDS)?.map(Change::Kind),
         table.get("enabled")?.map(Change::Enabled),
@@ -126,6 +152,8 @@ impl Deed {
             Self::Set(body, ref changes) => {
                 changes.iter().try_for_each(|change| change.carry_out(world.body_mut(body)?))
             }
+            Self::RemoveJoint(joint) => world.remove_joint(joint),
+            Self::SetJoint(ref change) => change.carry_out(world),
             Self::Gravity(gravity) => world.set_gravity(gravity),
             Self::Solver(ref solver) => world.set_solver(solver.clone()),
         }

@@ -41,6 +41,7 @@ mod action;
 mod body;
 mod collider;
 mod field;
+mod joint;
 mod material;
 mod repeat;
 mod settings;

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use physics_core::BodyId;
+use physics_core::{BodyId, JointId};
 
 use super::action::{self, Action};
 use super::error::Result;
 use super::material::Materials;
 use super::table::Table;
-use super::{Names, body, field, settings, solver};
+use super::{Names, body, field, joint, settings, solver};
 use crate::{World, WorldConfig};
 
 /// A world built from a [`Scene`](super::Scene), with the scene's names, actions and clock.
@@ -20,6 +20,7 @@ use crate::{World, WorldConfig};
 pub struct Simulation {
     pub(super) world: World,
     pub(super) bodies: Names<BodyId>,
+    pub(super) joints: Names<JointId>,
     pub(super) rate: f64,
     actions: Arc<[Action]>,
     step: u64,
@@ -33,6 +34,7 @@ impl Simulation {
         let (settings, solver) = (root.table("world")?, root.table("solver")?);
         let materials = root.tables("material")?;
         let bodies = root.tables("body")?;
+        let joints = root.tables("joint")?;
         let fields = root.tables("field")?;
         let actions = root.tables("action")?;
         root.finish()?;
@@ -45,12 +47,14 @@ impl Simulation {
         let mut simulation = Self {
             world: settings.as_ref().unwrap_or(root).accept(World::new(config))?,
             bodies: Names::new("body"),
+            joints: Names::new("joint"),
             rate,
             actions: Arc::default(),
             step: 0,
             last_step: steps,
         };
         body::add_all(&bodies, &Materials::read(&materials)?, &mut simulation)?;
+        joints.iter().try_for_each(|table| joint::add(table, &mut simulation))?;
         fields.iter().try_for_each(|table| field::add(table, &mut simulation))?;
         simulation.actions = action::read_all(&actions, &simulation)?.into();
         Ok(simulation)
@@ -74,6 +78,11 @@ impl Simulation {
     /// The bodies' names.
     pub fn bodies(&self) -> &Names<BodyId> {
         &self.bodies
+    }
+
+    /// The joints' names.
+    pub fn joints(&self) -> &Names<JointId> {
+        &self.joints
     }
 
     /// A body's name in the scene, or else its id in words.

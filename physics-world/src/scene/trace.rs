@@ -7,7 +7,7 @@ use physics_core::{BodyId, Vector};
 use serde::{Serialize, Serializer};
 
 use super::Simulation;
-use crate::Event;
+use crate::{Event, JointEvent};
 
 /// Writes the states of a simulation as JSON Lines, with every number in full precision.
 ///
@@ -34,10 +34,11 @@ impl Pair {
 }
 
 #[derive(Serialize)]
-struct Line<'a, B> {
+struct Line<'a, B, J> {
     step: u64,
     time: f64,
     bodies: B,
+    joints: J,
     events: &'a [EventLine],
     energy: EnergyLine,
     residual: f64,
@@ -54,6 +55,15 @@ struct BodyLine {
 }
 
 #[derive(Serialize)]
+struct JointLine {
+    force: [f64; 3],
+    torque: [f64; 3],
+    broken: bool,
+    position: f64,
+    speed: f64,
+}
+
+#[derive(Serialize)]
 struct EnergyLine {
     kinetic: f64,
     potential: f64,
@@ -66,6 +76,7 @@ enum EventLine {
     ContactEnd { bodies: [String; 2] },
     SensorBegin { bodies: [String; 2] },
     SensorEnd { bodies: [String; 2] },
+    JointBroken { joint: String },
 }
 
 /// Names and values, written as a JSON object in their own order.
@@ -99,6 +110,12 @@ impl<W: Write> Trace<W> {
     pub fn observe(&mut self, simulation: &Simulation) {
         let events = simulation.world.events();
         let names = |pair: Pair| pair.bodies.map(|body| simulation.body_name(body).into_owned());
+        for event in events {
+            if let Event::JointBroken(JointEvent { joint, .. }) = *event {
+                let joint = simulation.joints.name(joint).map_or_else(|| joint.to_string(), String::from);
+                self.events.push(EventLine::JointBroken { joint });
+            }
+        }
         // Begins go first, so that a pair of bodies that passes from one collider to the next never ends.
         for event in events {
             let pair = match event {
@@ -149,10 +166,19 @@ impl<W: Write> Trace<W> {
             };
             Some((name, line))
         });
+        let joints = simulation.joints.iter().filter_map(|(name, id)| {
+            let joint = world.joint(id).ok()?;
+            let (force, torque, broken) = (exact(joint.force()), exact(joint.torque()), joint.is_broken());
+            Some((
+                name,
+                JointLine { force, torque, broken, position: joint.position().into(), speed: joint.speed().into() },
+            ))
+        });
         let line = Line {
             step: simulation.step_count(),
             time: simulation.time(),
             bodies: Entries(bodies),
+            joints: Entries(joints),
             events: &self.events,
             energy: EnergyLine { kinetic: simulation.kinetic_energy(), potential: simulation.potential_energy() },
             residual: world.stats().solver.residual.into(),

@@ -1,0 +1,197 @@
+//! The value and the Jacobian of each coordinate.
+//!
+//! Angles are worked out in the first frame's axes, where the second frame has the attitude `q` and the spin `ω`.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Jacobian, JointBlock};
+
+use super::angle::{atan2, count_turns, twist_of};
+use super::{Coordinate, Family};
+
+/// Keeps Jacobians finite where an angle has no meaning, as twist has none when the axes are opposed.
+const NEARLY_SINGULAR: f32 = 1e-3;
+
+/// A coordinate at the present poses.
+#[derive(Clone, Copy)]
+pub struct Measure<S: Token> {
+    pub jacobian: Jacobian<S>,
+    /// The value is the sum of these two. Whole turns are kept apart, so that they cost no precision.
+    part: Wide<S>,
+    whole: Wide<S>,
+    /// Where a hold keeps it.
+    pub rest: Wide<S>,
+}
+
+impl<S: Token> Measure<S> {
+    #[inline(always)]
+    fn new(lanes: Lanes<S>, value: Wide<S>, jacobian: Jacobian<S>) -> Self {
+        Self { jacobian, part: value, whole: lanes.splat(0.0), rest: lanes.splat(0.0) }
+    }
+
+    /// By how much the value exceeds `mark`.
+    #[inline(always)]
+    pub fn past(&self, mark: Wide<S>) -> Wide<S> {
+        (self.whole - mark) + self.part
+    }
+}
+
+/// What several coordinates share.
+pub struct Geometry<S: Token> {
+    lanes: Lanes<S>,
+    frames: [Quat<S>; 2],
+    /// The first frame's, in the world.
+    pub axes: [V3<S>; 3],
+    arms: [V3<S>; 2],
+    separation: V3<S>,
+    /// The second frame's, in the first.
+    second: [V3<S>; 3],
+    /// The angle between the x axes and its sine, if a coordinate needs them.
+    swing: [Wide<S>; 2],
+    /// The twist and its whole turns, if they are counted.
+    twist: [Wide<S>; 2],
+    /// The turn θ from the target attitude and `(1 − |θ|/2 · cot(|θ|/2)) / θ²`, if a coordinate needs them.
+    turn: (V3<S>, Wide<S>),
+    /// Where the constants begin among the parameters.
+    constants: usize,
+}
+
+impl<S: Token> Geometry<S> {
+    /// `needs` tells whether the swing and the turn are wanted.
+    #[inline(always)]
+    pub fn new(lanes: Lanes<S>, family: Family, block: &mut JointBlock, needs: [bool; 2]) -> Self {
+        let frames = [Quat::of(lanes.load_all(&block.rotations[0])), Quat::of(lanes.load_all(&block.rotations[1]))];
+        let (relative, zero) = (frames[0].inverse() * frames[1], lanes.splat(0.0));
+        let (second, constants) = (relative.axes(), usize::from(block.layout.state));
+        let (mut swing, mut twist, mut turn) = ([zero; 2], [zero; 2], (lanes.zeros(), zero));
+        if needs[0] {
+            let V3([x, y, z]) = second[0];
+            let sine = Wide::<S>::sqrt(y * y + z * z);
+            swing = [atan2(lanes, sine, x), sine];
+        }
+        if constants == 1 && family != Family::Cardan {
+            let angle = twist_of(lanes, relative);
+            twist = [angle, count_turns(lanes, angle, &mut block.parameters[0][..2])];
+        }
+        if needs[1] {
+            let off = relative * Quat::of(lanes.load_all(&block.parameters[constants])).inverse();
+            let (sine, cosine) = (off.xyz.norm(), off.w.abs());
+            let half = atan2(lanes, sine, cosine);
+            let ratio = half * lanes.inverse(sine);
+            let bend = (-(ratio * cosine) + 1.0) * lanes.inverse(lanes.max(half * half * 4.0, lanes.splat(1e-6)));
+            turn = (off.xyz.scaled(off.w.simd_lt(zero).select(-ratio, ratio) * 2.0), bend);
+        }
+        let (arms, separation) = ([lanes.v3(&block.arms[0]), lanes.v3(&block.arms[1])], lanes.v3(&block.separation));
+        Self { lanes, frames, axes: frames[0].axes(), arms, separation, second, swing, twist, turn, constants }
+    }
+
+    #[inline(always)]
+    pub fn measure(&self, coordinate: Coordinate, block: &mut JointBlock) -> Measure<S> {
+        let (lanes, zero, one) = (self.lanes, self.lanes.splat(0.0), self.lanes.splat(1.0));
+        let (V3([ux, uy, uz]), [swing, sine]) = (self.second[0], self.swing);
+        let unit = [V3([one, zero, zero]), V3([zero, one, zero]), V3([zero, zero, one])];
+        // An angle, its whole turns, and the vector whose product with ω is its rate.
+        let (angle, whole, rate) = match coordinate {
+            Coordinate::Offset(axis) => return self.offset(axis),
+            Coordinate::Distance => return self.distance(block),
+            Coordinate::Cord => return self.cord(block),
+            Coordinate::Mesh => return self.mesh(block),
+            Coordinate::Twist | Coordinate::Rack => {
+                let scale = one / lanes.max(ux + 1.0, lanes.splat(NEARLY_SINGULAR));
+                (self.twist[0], self.twist[1], V3([one, uy * scale, uz * scale]))
+            }
+            Coordinate::Swing(axis) => {
+                let inverse = one / lanes.max(sine, lanes.max(swing * NEARLY_SINGULAR, lanes.splat(1e-12)));
+                let (ratio, along) = (swing * inverse, self.second[0].0[axis]);
+                let bend = (ratio * ux - 1.0) * inverse * inverse * along;
+                let rate = unit[axis] + V3([-(ratio * along), bend * uy, bend * uz]);
+                (ratio * if axis == 1 { -uz } else { uy }, zero, rate)
+            }
+            Coordinate::Cone => (swing, zero, V3([zero, -uz, uy]).scaled(lanes.inverse(sine))),
+            Coordinate::Turn(axis) => {
+                // A row of the inverse of the exponential map's left Jacobian.
+                let (turn, bend) = self.turn;
+                let across = turn.cross(unit[axis]);
+                (turn.0[axis], zero, unit[axis] + across.scaled(lanes.splat(0.5)) + turn.cross(across).scaled(bend))
+            }
+            Coordinate::Cardan(which) => self.cardan(which, block),
+        };
+        let jacobian = Jacobian::about(lanes, self.frames[0].rotate(rate));
+        if coordinate != Coordinate::Rack {
+            return Measure { whole, ..Measure::new(lanes, angle, jacobian) };
+        }
+        let (offset, radius) = (self.offset(1), lanes.load(&block.parameters[self.constants][0]));
+        Measure::new(lanes, offset.part + (whole + angle) * radius, offset.jacobian.plus(jacobian, radius))
+    }
+
+    /// The errors of the three coordinates that share a motor's force with this one.
+    #[inline(always)]
+    pub fn triple(&self, coordinate: Coordinate) -> V3<S> {
+        match coordinate {
+            Coordinate::Turn(_) => self.turn.0,
+            _ => self.frames[0].inverse().rotate(self.separation),
+        }
+    }
+
+    /// The axis turns with the first body, whose arm therefore reaches to the second anchor.
+    #[inline(always)]
+    fn offset(&self, axis: usize) -> Measure<S> {
+        let jacobian = Jacobian::along(self.axes[axis], [self.arms[0] + self.separation, self.arms[1]]);
+        Measure::new(self.lanes, self.axes[axis].dot(self.separation), jacobian)
+    }
+
+    /// With `q = Rx(α) Rz(γ) Ry(β)` and the second y axis `v`, the rates are the basis dual to x, v and their normal.
+    #[inline(always)]
+    fn cardan(&self, which: usize, block: &mut JointBlock) -> (Wide<S>, Wide<S>, V3<S>) {
+        let (lanes, zero, V3([vx, vy, vz])) = (self.lanes, self.lanes.splat(0.0), self.second[1]);
+        let square = lanes.max(vy * vy + vz * vz, lanes.splat(NEARLY_SINGULAR));
+        let (y, x, rate, scale) = match which {
+            0 => (vz, vy, V3([square, -(vx * vy), -(vx * vz)]), square),
+            1 => (self.second[2].0[0], self.second[0].0[0], V3([zero, vy, vz]), square),
+            _ => (-vx, square.sqrt(), V3([zero, -vz, vy]), square.sqrt()),
+        };
+        let angle = atan2(lanes, y, x);
+        let whole = if which < 2 { count_turns(lanes, angle, &mut block.parameters[0][2 * which..]) } else { zero };
+        (angle, whole, rate.scaled(lanes.inverse(scale)))
+    }
+
+    /// A vector's length and direction. One of no length points along the first frame's x.
+    #[inline(always)]
+    fn strand(&self, vector: V3<S>) -> (Wide<S>, V3<S>) {
+        let length = vector.norm();
+        (length, vector.scaled(self.lanes.inverse(length)).or(length.simd_gt(self.lanes.splat(1e-9)), self.axes[0]))
+    }
+
+    #[inline(always)]
+    fn distance(&self, block: &JointBlock) -> Measure<S> {
+        let (length, direction) = self.strand(self.separation);
+        let rest = self.lanes.load(&block.parameters[0][0]);
+        Measure { rest, ..Measure::new(self.lanes, length, Jacobian::along(direction, self.arms)) }
+    }
+
+    #[inline(always)]
+    fn cord(&self, block: &JointBlock) -> Measure<S> {
+        let lanes = self.lanes;
+        let [rest, ratio, ..] = lanes.load_all(&block.parameters[0]);
+        let hanging = V3::of(lanes.load_all(&block.parameters[1])) + (lanes.v3(&block.first_shift) + self.arms[0]);
+        let (first, down) = self.strand(hanging);
+        let (second, other) = self.strand(hanging + self.separation + V3::of(lanes.load_all(&block.parameters[2])));
+        let linear = [down, other.scaled(ratio)];
+        let jacobian = Jacobian { linear, angular: [self.arms[0].cross(linear[0]), self.arms[1].cross(linear[1])] };
+        Measure { rest, ..Measure::new(lanes, first + second * ratio, jacobian) }
+    }
+
+    #[inline(always)]
+    fn mesh(&self, block: &mut JointBlock) -> Measure<S> {
+        let (lanes, ratio) = (self.lanes, self.lanes.load(&block.parameters[self.constants][0]));
+        let mut turned = [lanes.splat(0.0); 2];
+        for side in 0..2 {
+            let before = &mut block.parameters[1 + side];
+            turned[side] = twist_of(lanes, Quat::of(lanes.load_all(before)).inverse() * self.frames[side]);
+            lanes.store_all(before, self.frames[side].parts());
+        }
+        let slip = lanes.load(&block.parameters[0][0]) + (turned[0] + turned[1] * ratio);
+        lanes.store(&mut block.parameters[0][0], slip);
+        let angular = [self.axes[0], self.frames[0].rotate(self.second[0]).scaled(ratio)];
+        Measure::new(lanes, slip, Jacobian { linear: [lanes.zeros(); 2], angular })
+    }
+}

@@ -1,0 +1,127 @@
+//! The rows of each role.
+
+use physics_core::internal::Law;
+use physics_core::internal::coupling::Clock;
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{Jacobian, JointBlock, Row};
+
+use super::coordinates::{Geometry, Measure};
+use super::{Coordinate, Family, NO_LIMIT, Role, Roles};
+
+/// The share of the room before a limit that a motor may use in a substep. Over a half, it would ring under a
+/// solver that asks for rows at the predicted pose.
+const APPROACH: f32 = 0.4;
+/// The share of a round motor's force that is kept for each direction in which there is no error, for damping.
+const SIDEWAYS: f32 = 0.1;
+
+/// Where the next parameter is read, and where each role's next row goes.
+struct Cursor<'a, S: Token> {
+    lanes: Lanes<S>,
+    block: &'a mut JointBlock,
+    clock: Clock,
+    parameter: usize,
+    rows: [usize; 4],
+}
+
+#[inline(always)]
+pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, clock: Clock) {
+    let (roles, round) = (Roles(block.layout.variant), family == Family::Round);
+    let swings = if round { roles.uses(7) } else { family == Family::Axes };
+    let geometry = Geometry::new(lanes, family, block, [swings, round && roles.uses(3)]);
+    let (holds, frictions) = (roles.count(Role::Hold), roles.count(Role::Friction));
+    let rows = [0, holds, holds + frictions, holds + frictions + roles.count(Role::Motor)];
+    let (parameter, rigid) = (usize::from(block.layout.state) + family.constants(), block.layout.locked > 0);
+    let mut cursor = Cursor { lanes, block, clock, parameter, rows };
+    let (zero, endless) = (lanes.splat(0.0), lanes.splat(f32::INFINITY));
+    let holding = if rigid || holds == 0 { splat(lanes, Law::RIGID) } else { cursor.law() };
+
+    for (slot, &coordinate) in family.coordinates().iter().enumerate() {
+        // A Cardan joint counts its turns even where nothing acts.
+        if !roles.uses(slot) && !matches!(coordinate, Coordinate::Cardan(_)) {
+            continue;
+        }
+        let measure = geometry.measure(coordinate, cursor.block);
+        let (jacobian, mut range) = (measure.jacobian, [lanes.splat(-NO_LIMIT), lanes.splat(NO_LIMIT)]);
+        if roles.has(slot, Role::Hold) {
+            let error = measure.past(measure.rest);
+            cursor.put(Role::Hold, Row { jacobian, error, speed: zero, bounds: [-endless, endless], law: holding });
+        }
+        if roles.has(slot, Role::Limit) {
+            range = cursor.limit(&measure, coordinate != Coordinate::Cone);
+        }
+        if roles.has(slot, Role::Friction) {
+            let (most, law) = (cursor.quad()[0], splat(lanes, Law::MOTOR));
+            let jacobian = match coordinate {
+                Coordinate::Turn(axis) => Jacobian::about(lanes, geometry.axes[axis]),
+                _ => jacobian,
+            };
+            cursor.put(Role::Friction, Row { jacobian, error: zero, speed: zero, bounds: [-most, most], law });
+        }
+        if roles.has(slot, Role::Motor) {
+            let shared = round && roles.has(slot / 3 * 3 + 2, Role::Motor);
+            let share = if shared { share_of(geometry.triple(coordinate), slot % 3) } else { lanes.splat(1.0) };
+            cursor.motor(&measure, range, share);
+        }
+    }
+}
+
+/// Splits one cap on the force between three axes, so that their sum keeps to it and can point along the error.
+#[inline(always)]
+fn share_of<S: Token>(errors: V3<S>, axis: usize) -> Wide<S> {
+    let (V3([x, y, z]), floor) = (errors, errors.norm() * SIDEWAYS + 1e-6);
+    let weights = V3::<S>([x.abs() + floor, y.abs() + floor, z.abs() + floor]);
+    weights.0[axis] / weights.norm()
+}
+
+#[inline(always)]
+fn splat<S: Token>(lanes: Lanes<S>, law: Law) -> Law<Wide<S>> {
+    Law { error: lanes.splat(law.error), speed: lanes.splat(law.speed), force: lanes.splat(law.force) }
+}
+
+impl<S: Token> Cursor<'_, S> {
+    #[inline(always)]
+    fn quad(&mut self) -> [Wide<S>; 4] {
+        self.parameter += 1;
+        self.lanes.load_all(&self.block.parameters[self.parameter - 1])
+    }
+
+    #[inline(always)]
+    fn law(&mut self) -> Law<Wide<S>> {
+        let [error, speed, force, per_step] = self.quad();
+        let error = per_step.simd_gt(self.lanes.splat(0.0)).select(error * self.clock.step.recip(), error);
+        Law { error, speed, force }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, role: Role, row: Row<S>) {
+        self.block.rows[self.rows[role as usize]].write(self.lanes, row);
+        self.rows[role as usize] += 1;
+    }
+
+    /// Returns the range.
+    #[inline(always)]
+    fn limit(&mut self, measure: &Measure<S>, two_sided: bool) -> [Wide<S>; 2] {
+        let ([low, high, ..], law) = (self.quad(), self.law());
+        let (lanes, zero, jacobian) = (self.lanes, self.lanes.splat(0.0), measure.jacobian);
+        // A rigid limit looks ahead. A soft one must wait until it is passed, or its damper would act in the open.
+        let (rigid, endless) = ((law.speed + law.force.abs()).simd_eq(zero), lanes.splat(f32::INFINITY));
+        if two_sided {
+            let error = measure.past(low);
+            let bounds = [zero, lanes.only(rigid | error.simd_lt(zero), endless)];
+            self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, law });
+        }
+        let error = measure.past(high);
+        let bounds = [lanes.only(rigid | error.simd_gt(zero), -endless), zero];
+        self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, law });
+        [low, high]
+    }
+
+    #[inline(always)]
+    fn motor(&mut self, measure: &Measure<S>, [low, high]: [Wide<S>; 2], share: Wide<S>) {
+        let ([target, speed, most, _], law) = (self.quad(), self.law());
+        let (lanes, rate) = (self.lanes, -APPROACH / self.clock.substep);
+        let speed = lanes.clamp(speed, measure.past(low) * rate, measure.past(high) * rate);
+        let (error, most) = (measure.past(lanes.clamp(target, low, high)), most * share);
+        self.put(Role::Motor, Row { jacobian: measure.jacobian, error, speed, bounds: [-most, most], law });
+    }
+}

@@ -1,0 +1,75 @@
+//! The general joint.
+
+use physics_core::internal::Check;
+use physics_core::{Pose, Result, Vector};
+
+use super::Describe;
+use super::ball::check_cone;
+use crate::Axis;
+use crate::frames::Frames;
+use crate::kernel::{Coordinate, Family};
+use crate::recipe::Recipe;
+
+/// A joint whose three offsets and three angles are each locked, limited, free or driven. All are locked at first.
+///
+/// The angle about x is a twist, which counts turns, and is the joint's position. Those about y and z are the
+/// parts of the swing, the shortest turn from one x axis to the other, which must stay under half a turn. So
+/// an axis that is to spin freely should be x.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct SixAxis {
+    pub(super) frames: Frames,
+    /// Along the first frame's x, y and z, in m.
+    pub offsets: [Axis; 3],
+    /// About x, y and z, in rad.
+    pub angles: [Axis; 3],
+    /// The largest angle between the two x axes, in rad.
+    pub swing_limit: Option<f32>,
+}
+
+impl SixAxis {
+    /// At a frame in the world.
+    pub fn new(frame: Pose) -> Self {
+        let [x, y] = [Vector::x(), Vector::y()].map(|axis| (frame.rotation * axis, "rotation"));
+        Self::with(Frames::crossed(frame.position, x, y))
+    }
+
+    /// At a frame on each body.
+    pub fn local(first: Pose, second: Pose) -> Self {
+        Self::with(Frames::Local([first, second]))
+    }
+
+    fn with(frames: Frames) -> Self {
+        Self { frames, offsets: [Axis::LOCKED; 3], angles: [Axis::LOCKED; 3], swing_limit: None }
+    }
+
+    /// Says what acts along x, y and z.
+    pub fn offsets(self, offsets: [Axis; 3]) -> Self {
+        Self { offsets, ..self }
+    }
+
+    /// Says what acts about x, y and z.
+    pub fn angles(self, angles: [Axis; 3]) -> Self {
+        Self { angles, ..self }
+    }
+
+    /// Keeps the second x axis within a cone about the first, of this half angle in rad.
+    pub fn swing_limit(self, angle: impl Into<Option<f32>>) -> Self {
+        Self { swing_limit: angle.into(), ..self }
+    }
+}
+
+impl Describe for SixAxis {
+    const MAIN: Coordinate = Coordinate::Twist;
+
+    fn settle(&mut self, check: Check<&str>, _: [Pose; 2]) -> Result<()> {
+        check_cone(check, self.swing_limit)?;
+        self.offsets.iter().chain(&self.angles).try_for_each(|axis| axis.validate(check, "limits"))
+    }
+
+    fn recipe(&self, _: &mut [Pose; 2]) -> Recipe {
+        let ([x, y, z], [twist, about_y, about_z]) = (self.offsets, self.angles);
+        let cone = Axis { limits: self.swing_limit.map(|angle| [0.0, angle]), ..Axis::FREE };
+        Recipe::new(Family::Axes, &[x, y, z, twist, about_y, about_z, cone])
+    }
+}

@@ -1,0 +1,112 @@
+//! From a joint's description to the layout and the parameters that the kernel reads.
+
+use physics_core::Softness;
+use physics_core::internal::Law;
+use physics_core::internal::coupling::{Coupling, Layout};
+use physics_core::internal::lanes::Quad;
+
+use crate::Axis;
+use crate::kernel::{Coordinate, Family, NO_LIMIT, Role, Roles, SLOTS};
+
+/// What a built-in joint comes down to: a family of coordinates, and what acts along each.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub family: Family,
+    /// In the order of the family's coordinates.
+    pub axes: [Axis; SLOTS],
+    /// For the family's coordinates, which say what they mean.
+    pub constants: [Quad; 3],
+}
+
+impl Recipe {
+    /// The axes after those given are free.
+    pub fn new(family: Family, given: &[Axis]) -> Self {
+        let axes = std::array::from_fn(|slot| given.get(slot).copied().unwrap_or(Axis::FREE));
+        Self { family, axes, constants: [[0.0, 0.0, 0.0, 1.0], [0.0; 4], [0.0; 4]] }
+    }
+
+    pub fn constant(mut self, first: Quad) -> Self {
+        self.constants[0] = first;
+        self
+    }
+
+    /// The slowest speed that a motor is to keep, if any is running.
+    pub fn running_speed(&self) -> Option<f32> {
+        let running = self.axes.iter().filter_map(|axis| axis.motor).filter(|motor| motor.max_force > 0.0);
+        running.map(|motor| motor.speed.abs()).filter(|&speed| speed > 0.0).min_by(f32::total_cmp)
+    }
+
+    /// Writes the joint into `coupling`, which keeps as much of its state and its forces as still applies.
+    pub fn write(mut self, softness: Option<Softness>, iterations: u8, coupling: &mut Coupling) {
+        let coordinates = self.family.coordinates();
+        let held = |axis: &Axis| axis.locked;
+        if !self.axes.iter().any(held) {
+            // As with a rope, there are only limits to make soft, or as with a grab, only its pull.
+            for axis in &mut self.axes {
+                axis.limit_softness = axis.limit_softness.or(softness);
+                if let (Family::Round, Some(motor)) = (self.family, &mut axis.motor) {
+                    motor.spring = softness.or(motor.spring);
+                }
+            }
+        }
+        let point = softness.is_none() && coordinates[0] == Coordinate::Offset(0) && self.axes[..3].iter().all(held);
+        let mut roles = Roles::default();
+        for (slot, axis) in self.axes.iter().enumerate().skip(if point { 3 } else { 0 }) {
+            let moves = !axis.locked || softness.is_some();
+            roles.set(slot, Role::Hold, axis.locked);
+            roles.set(slot, Role::Friction, moves && axis.friction > 0.0);
+            roles.set(slot, Role::Motor, moves && axis.motor.is_some());
+            roles.set(slot, Role::Limit, moves && axis.limits.is_some());
+        }
+
+        let (before, state) = (coupling.layout, self.family.state(roles));
+        let parameters = &mut coupling.parameters;
+        parameters.truncate(if usize::from(before.state) == state { state } else { 0 });
+        parameters.resize(state, [0.0; 4]);
+        if roles.any() {
+            parameters.extend(&self.constants[..self.family.constants()]);
+            parameters.extend(softness.filter(|_| roles.count(Role::Hold) > 0).map(pack));
+            self.axes.iter().enumerate().for_each(|(slot, axis)| pack_axis(axis, slot, roles, parameters));
+        }
+        coupling.kernel = roles.any().then(|| self.family.kernel());
+        coupling.layout = Layout {
+            kind: self.family as u16,
+            variant: roles.0,
+            point,
+            rows: roles.rows(coordinates) as u8,
+            locked: if softness.is_none() { roles.count(Role::Hold) as u8 } else { 0 },
+            parameters: parameters.len() as u8,
+            state: state as u8,
+            iterations,
+        };
+        if (Layout { iterations, ..before }) != coupling.layout {
+            coupling.memory.truncate(if before.point && point { 2 } else { 0 });
+            coupling.memory.resize(coupling.layout.memory(), [0.0; 4]);
+        }
+    }
+}
+
+/// In the order in which the kernel reads them.
+fn pack_axis(axis: &Axis, slot: usize, roles: Roles, parameters: &mut Vec<Quad>) {
+    if let Some(limits) = axis.limits.filter(|_| roles.has(slot, Role::Limit)) {
+        let [low, high] = limits.map(|limit| limit.clamp(-NO_LIMIT, NO_LIMIT));
+        parameters.extend([[low, high, 0.0, 0.0], axis.limit_softness.map_or(quad_of(Law::RIGID), pack)]);
+    }
+    if roles.has(slot, Role::Friction) {
+        parameters.push([axis.friction, 0.0, 0.0, 0.0]);
+    }
+    if let Some(motor) = axis.motor.filter(|_| roles.has(slot, Role::Motor)) {
+        let law = motor.spring.map_or(quad_of(Law::MOTOR), pack);
+        parameters.extend([[motor.target, motor.speed, motor.max_force, 0.0], law]);
+    }
+}
+
+/// A law's weights, and 1 if that of the error is still to be divided by the world's step.
+fn pack(softness: Softness) -> Quad {
+    let Law { error, speed, force } = softness.law(1.0);
+    [error, speed, force, matches!(softness, Softness::Erp { .. }).into()]
+}
+
+fn quad_of(Law { error, speed, force }: Law) -> Quad {
+    [error, speed, force, 0.0]
+}

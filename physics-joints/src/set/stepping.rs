@@ -1,0 +1,137 @@
+//! Which joints a step solves, and what happens to them before and after it.
+
+use physics_core::internal::Id;
+use physics_core::internal::contact::WORLD;
+use physics_core::internal::coupling::{Coupling, JointLink};
+use physics_core::internal::sparse::Linked;
+use physics_core::{BodyId, BodyKind, BodySet, Vector};
+
+use super::JointSet;
+use super::lower::follow_poses;
+use crate::builder::Definition;
+
+/// A motor that reaches under this share of its speed has stalled, and lets its bodies sleep.
+const STALLED: f32 = 0.1;
+
+#[doc(hidden)]
+impl JointSet {
+    /// Follows a body that began or ceased to move. If it was `edited`, all that it is joined to wakes too.
+    pub fn review_body(&mut self, body: u32, edited: bool, bodies: &mut BodySet) {
+        for place in 0..self.indices_of(body).len() {
+            let index = self.of_body[body as usize][place];
+            self.relink(index, edited && self.entries[index].acts(), bodies);
+        }
+    }
+
+    /// Comes before each step, once every change of the bodies has been followed.
+    pub fn begin_step(&mut self, bodies: &mut BodySet) {
+        for place in 0..self.broken.len() {
+            if self.entries.get(self.broken[place]).is_ok_and(|entry| entry.broken) {
+                self.unload(self.broken[place].index());
+            }
+        }
+        self.broken.clear();
+        if std::mem::take(&mut self.links_outdated) {
+            self.active.refresh();
+            self.links.clear();
+            self.sparse_links.clear();
+            for &index in self.active.list() {
+                match self.sparse.get(index as usize) {
+                    Some(joint) if joint.source.is_some() => self.sparse_links.push(index),
+                    _ => self.links.push(JointLink::new(index, &self.couplings[index as usize])),
+                }
+            }
+        }
+        self.watched.refresh();
+        for &index in self.watched.list() {
+            let (entry, coupling) = (&self.entries[index], &mut self.couplings[index as usize]);
+            let restless = match &entry.definition {
+                Definition::Custom(joint) => joint.keeps_awake(),
+                Definition::BuiltIn(kind) => {
+                    follow_poses(kind, coupling, bodies);
+                    entry.running.is_some_and(|speed| relative_speed(coupling, bodies) > STALLED * speed)
+                }
+            };
+            entry.indices().filter(|_| restless).for_each(|body| bodies.disturb(body));
+        }
+    }
+
+    /// The joints that [`begin_step`](Self::begin_step) found.
+    pub fn for_solver(&mut self) -> Linked<'_> {
+        let Self { couplings, links, sparse, sparse_links, .. } = self;
+        Linked { couplings, links, sparse, sparse_links }
+    }
+
+    /// Breaks the joints that the step overloaded.
+    pub fn end_step(&mut self, bodies: &mut BodySet) {
+        for place in 0..self.watched.list().len() {
+            let index = self.watched.list()[place];
+            let ([force, torque], entry) = (self.load(index), &mut self.entries[index]);
+            let [most_force, most_torque] = entry.settings.strength;
+            if entry.acts() && (force.norm() > most_force || torque.norm() > most_torque) {
+                let separated = entry.separates();
+                entry.broken = true;
+                self.broken.push(self.entries.id_at(index));
+                self.note_change(index, separated, bodies);
+            }
+        }
+    }
+
+    /// The pairs of bodies that gained (`true`) or lost a reason not to collide since the last call, oldest first.
+    pub fn take_exclusions(&mut self) -> impl Iterator<Item = ([BodyId; 2], bool)> {
+        self.exclusions.drain(..)
+    }
+}
+
+impl JointSet {
+    /// Decides whether steps solve a joint, and wakes the bodies that it then needs, or all if it was `edited`.
+    pub(super) fn relink(&mut self, index: u32, edited: bool, bodies: &mut BodySet) {
+        let entry = &self.entries[index];
+        let ends = entry.bodies.iter().flatten().filter_map(|&body| bodies.index_of(body).ok());
+        let ends: smallvec::SmallVec<[u32; 4]> = ends.collect();
+        if edited {
+            ends.iter().for_each(|&body| bodies.disturb(body));
+        }
+        let whole = ends.len() == entry.indices().count() && ends.iter().all(|&body| bodies[body].is_enabled());
+        let acts = entry.acts() && whole && ends.iter().any(|&body| bodies[body].kind() == BodyKind::Dynamic);
+        let active = acts && ends.iter().any(|&body| bodies[body].is_moving());
+        if active {
+            ends.iter().for_each(|&body| _ = bodies.wake(body));
+        }
+        self.watched.set(index, active && entry.watched);
+        let linked = self.links.binary_search_by_key(&index, |link| link.coupling).map(|place| self.links[place]);
+        let changed = edited && active && linked != Ok(JointLink::new(index, &self.couplings[index as usize]));
+        self.links_outdated |= self.active.set(index, active) || changed;
+        // A joint that has just broken still shows the load that broke it.
+        if !acts && !self.entries[index].broken {
+            self.unload(index);
+        }
+    }
+
+    /// The force and the torque of the last step.
+    pub(super) fn load(&self, index: u32) -> [Vector; 2] {
+        match &self.entries[index].definition {
+            Definition::BuiltIn(_) => [self.couplings[index as usize].force, self.couplings[index as usize].torque],
+            Definition::Custom(_) => self.sparse[index as usize].load,
+        }
+    }
+
+    fn unload(&mut self, index: u32) {
+        let coupling = &mut self.couplings[index as usize];
+        (coupling.force, coupling.torque) = (Vector::zeros(), Vector::zeros());
+        coupling.memory.fill([0.0; 4]);
+        if let Some(joint) = self.sparse.get_mut(index as usize) {
+            joint.load = [Vector::zeros(); 2];
+            joint.memory.clear();
+        }
+    }
+}
+
+/// The larger of the bodies' relative speed and spin.
+fn relative_speed(coupling: &Coupling, bodies: &BodySet) -> f32 {
+    let [first, second] = coupling.frames.map(|frame| match frame.body {
+        WORLD => [Vector::zeros(); 2],
+        body => [bodies[body].velocity(), bodies[body].angular_velocity()],
+    });
+    (second[0] - first[0]).norm().max((second[1] - first[1]).norm())
+}

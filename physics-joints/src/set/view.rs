@@ -1,0 +1,191 @@
+//! Reading a joint.
+
+use std::any::Any;
+
+use physics_core::internal::Id;
+use physics_core::internal::coupling::Coupling;
+use physics_core::{BodyId, BodySet, JointId, Pose, Rotation, Softness, Vector};
+
+use super::{Entry, JointSet};
+use crate::builder::Definition;
+use crate::kernel::{Coordinate, Family};
+use crate::kinds::Kind;
+use crate::readout::{self, Reading};
+
+/// A view of one joint. Angles and offsets are the second body's against the first's. A custom joint has none.
+#[derive(Clone, Copy)]
+pub struct JointRef<'a> {
+    pub(super) set: &'a JointSet,
+    pub(super) bodies: &'a BodySet,
+    pub(super) id: JointId,
+}
+
+impl std::fmt::Debug for JointRef<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("JointRef");
+        fields.field("id", &self.id).field("kind", &self.kind()).field("bodies", &self.bodies());
+        fields.finish_non_exhaustive()
+    }
+}
+
+impl<'a> JointRef<'a> {
+    /// Its id.
+    pub fn id(&self) -> JointId {
+        self.id
+    }
+
+    /// Its kind as scene files spell it, such as `hinge`, or `custom`.
+    pub fn kind(&self) -> &'static str {
+        self.entry().definition.name()
+    }
+
+    /// The joint as its own type, built in or not: `joint.get::<Hinge>()`.
+    pub fn get<J: Any>(&self) -> Option<&'a J> {
+        match &self.entry().definition {
+            Definition::BuiltIn(kind) => kind.as_any().downcast_ref(),
+            Definition::Custom(joint) => joint.as_any().downcast_ref(),
+        }
+    }
+
+    /// Its bodies. `None` is the world.
+    pub fn bodies(&self) -> &'a [Option<BodyId>] {
+        &self.entry().bodies
+    }
+
+    /// Where a built-in joint's two frames are in the world.
+    pub fn frames(&self) -> Option<[Pose; 2]> {
+        self.reading().map(|now| [0, 1].map(|side| Pose::new(now.anchors[side], now.attitudes[side])))
+    }
+
+    /// The same on their bodies.
+    pub fn local_frames(&self) -> Option<[Pose; 2]> {
+        self.built_in().map(|(_, joint)| joint.frames.map(|frame| Pose::new(frame.anchor, frame.rotation)))
+    }
+
+    /// A hinge's angle in rad with all its turns, a slider's offset in m, or what the joint's kind says.
+    pub fn position(&self) -> f32 {
+        self.value(self.main())
+    }
+
+    /// How fast the position changes, in rad/s or m/s.
+    pub fn speed(&self) -> f32 {
+        self.rate(self.main())
+    }
+
+    /// Of the second anchor along the first frame's axes, in m.
+    pub fn offsets(&self) -> [f32; 3] {
+        [0, 1, 2].map(|axis| self.value(Coordinate::Offset(axis)))
+    }
+
+    /// How fast the offsets change, in m/s.
+    pub fn offset_speeds(&self) -> [f32; 3] {
+        [0, 1, 2].map(|axis| self.rate(Coordinate::Offset(axis)))
+    }
+
+    /// In rad: the twist about x and the swing's parts about y and z. For a universal joint or a wheel, the angles
+    /// about the first body's axis and the second's, and by how much these are out of square.
+    pub fn angles(&self) -> [f32; 3] {
+        self.angular().map(|coordinate| self.value(coordinate))
+    }
+
+    /// How fast the angles change, in rad/s.
+    pub fn angle_speeds(&self) -> [f32; 3] {
+        self.angular().map(|coordinate| self.rate(coordinate))
+    }
+
+    /// How the second body is turned from where the angles are zero, in the first body's axes.
+    pub fn rotation(&self) -> Rotation {
+        let (Some([first, second]), Some([local, _])) = (self.frames(), self.local_frames()) else {
+            return Rotation::identity();
+        };
+        local.rotation * (first.rotation.inverse() * second.rotation) * local.rotation.inverse()
+    }
+
+    /// On the second body, in N: the mean over the last step that it was awake, limits and motors included.
+    pub fn force(&self) -> Vector {
+        self.set.load(self.id.index())[0]
+    }
+
+    /// The same for the torque about its anchor, in N m.
+    pub fn torque(&self) -> Vector {
+        self.set.load(self.id.index())[1]
+    }
+
+    /// What a custom joint keeps in [`Rows::state`](crate::Rows::state).
+    pub fn state(&self) -> &'a [f64] {
+        self.set.sparse.get(self.id.index() as usize).map_or(&[], |joint| &joint.state)
+    }
+
+    /// Whether it has broken. It then does nothing, but stays until it is removed or mended.
+    pub fn is_broken(&self) -> bool {
+        self.entry().broken
+    }
+
+    /// Whether it is switched on.
+    pub fn is_enabled(&self) -> bool {
+        self.entry().settings.enabled
+    }
+
+    /// Whether it lets its bodies collide.
+    pub fn collides(&self) -> bool {
+        self.entry().settings.collide
+    }
+
+    /// How it yields, unless it is rigid.
+    pub fn softness(&self) -> Option<Softness> {
+        self.entry().settings.softness
+    }
+
+    /// In N. It is infinite unless one was given.
+    pub fn break_force(&self) -> f32 {
+        self.entry().settings.strength[0]
+    }
+
+    /// In N m. It is infinite unless one was given.
+    pub fn break_torque(&self) -> f32 {
+        self.entry().settings.strength[1]
+    }
+
+    /// Its own number of sweeps, or 0 if the solver decides.
+    pub fn iterations(&self) -> u32 {
+        self.entry().settings.iterations
+    }
+
+    /// The number that was stored with it.
+    pub fn user_data(&self) -> u64 {
+        self.entry().settings.user_data
+    }
+
+    fn entry(&self) -> &'a Entry {
+        &self.set.entries[self.id.index()]
+    }
+
+    /// There is nothing to read of a joint whose body was taken from under it.
+    fn built_in(&self) -> Option<(&'a Kind, &'a Coupling)> {
+        let Definition::BuiltIn(kind) = &self.entry().definition else { return None };
+        let whole = self.bodies().iter().flatten().all(|&body| self.bodies.get(body).is_ok());
+        whole.then(|| (kind, &self.set.couplings[self.id.index() as usize]))
+    }
+
+    fn reading(&self) -> Option<Reading<'a>> {
+        self.built_in().map(|(kind, coupling)| Reading::new(kind, coupling, self.bodies, 0.0))
+    }
+
+    fn value(&self, coordinate: Coordinate) -> f32 {
+        self.reading().map_or(0.0, |now| now.value(coordinate) as f32)
+    }
+
+    fn rate(&self, coordinate: Coordinate) -> f32 {
+        self.built_in().map_or(0.0, |(kind, coupling)| readout::speed(kind, coupling, self.bodies, coordinate) as f32)
+    }
+
+    fn main(&self) -> Coordinate {
+        self.built_in().map_or(Coordinate::Distance, |(kind, _)| kind.main())
+    }
+
+    fn angular(&self) -> [Coordinate; 3] {
+        let cardan = self.built_in().is_some_and(|(_, coupling)| coupling.layout.kind == Family::Cardan as u16);
+        let plain = [Coordinate::Twist, Coordinate::Swing(1), Coordinate::Swing(2)];
+        if cardan { [0, 1, 2].map(Coordinate::Cardan) } else { plain }
+    }
+}
