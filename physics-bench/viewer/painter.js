@@ -197,9 +197,11 @@ class Painter {
     gl.uniform1f(uniform("tile"), view.tile);
     draw("solid");
     gl.enable(gl.BLEND);
+    gl.enable(gl.CULL_FACE);
     gl.depthMask(false);
     draw("glass");
     gl.depthMask(true);
+    gl.disable(gl.CULL_FACE);
     gl.disable(gl.BLEND);
     // Contacts and joints lie inside the bodies, so they are drawn over them.
     gl.clear(gl.DEPTH_BUFFER_BIT);

@@ -58,15 +58,20 @@ fn of_group(group: &str, scenes: &[&SceneResult], solvers: &[String]) -> Conclus
     let most = (0..solvers.len()).map(|solver| passes(scenes, solver)).max().unwrap_or(0);
     let mut tied: Vec<usize> = (0..solvers.len()).filter(|&solver| passes(scenes, solver) == most).collect();
     let shared: Vec<_> = scenes.iter().filter(|scene| tied.iter().all(|&i| scene.trials[i].time.is_some())).collect();
+    // A busy machine only ever adds time.
+    let fastest = |trial: &Trial| trial.time.map_or(f64::INFINITY, |time| time.fastest);
     let pace = |solver: usize| {
-        (shared.iter().map(|scene| time(&scene.trials[solver]).ln()).sum::<f64>() / shared.len().max(1) as f64).exp()
+        (shared.iter().map(|scene| fastest(&scene.trials[solver]).ln()).sum::<f64>() / shared.len().max(1) as f64).exp()
     };
     tied.sort_by(|&a, &b| pace(a).total_cmp(&pace(b)));
+    // Noise must not choose between solvers that are alike, so the one that is listed first leads.
+    let alike = tied.iter().take_while(|&&solver| pace(solver) < ALIKE * pace(tied[0])).count();
+    tied[..alike].sort_unstable();
 
     let right = format!("Gets {most} of {} right", scenes.len());
     let reason = match tied[..] {
         _ if most == 0 => "No solver gets any of these right.".into(),
-        [best, next, ..] if pace(next) < ALIKE * pace(best) => {
+        [_, next, ..] if alike > 1 => {
             format!("{right}. So does {}, about as fast.", solvers[next])
         }
         [best, next, ..] => {

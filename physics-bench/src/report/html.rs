@@ -31,10 +31,10 @@ pub fn report(results: &Results, replays: &[Option<Replay>]) -> String {
 <h2>Which solver to use</h2>
 <p class="lead">{score}</p>
 <div class="cards">{cards}</div>
-{player}
 <h2 id="table">Scenes by solver</h2>
 <p class="note">Each cell gives the verdict, the time of a step with its spread, and the error. The fastest that passes is shaded.</p>
 <div class="box scroll">{table}</div>
+{player}
 <h2 id="scenes">Each scene</h2>
 <p class="note">In the first chart, lower and further left is better, and the green part passes. A ring is the solver as it is set,
 and the dots sweep its substeps: point at one for its figures. On a log axis, zero lies on the lower edge.</p>
@@ -120,7 +120,7 @@ fn method(machine: &Machine) -> String {
         ("Engine", format!("{engine}, on {} with {simd} lanes", count(*threads, "thread", "threads"))),
         ("Timing", timing),
         ("Verdicts", "A solver passes if its measure is within the tolerance of the known answer. The tolerance is the same for all. \
-          A kind of scene goes to the solver with the most passes, and a tie to the least geometric mean of the times.".into()),
+          A kind of scene goes to the solver with the most passes, and a tie to the least geometric mean of the fastest rounds.".into()),
         ("Gauges", "Penetration, joint error and energy are worked out afresh from each solver's poses and velocities, by the \
           same code for all. Energy is kinetic plus potential, so it leaves out what springs store and counts the work of motors.".into()),
         ("Reference", "With no known answer, the error is the root mean square distance of the moving things from a finely stepped \

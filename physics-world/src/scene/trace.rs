@@ -16,6 +16,12 @@ use crate::{Event, JointEvent};
 #[derive(Debug)]
 pub struct Trace<W> {
     output: W,
+    tracer: Tracer,
+}
+
+/// All of a trace but its output.
+#[derive(Debug, Default)]
+struct Tracer {
     /// The world reports pairs of colliders and a trace reports pairs of bodies, so the former are counted.
     begun: HashMap<Pair, u32>,
     events: Vec<EventLine>,
@@ -96,18 +102,39 @@ fn exact(vector: Vector) -> [f64; 3] {
 impl<W: Write> Trace<W> {
     /// Starts a trace of `simulation` as it is now, and writes that state as the first line.
     pub fn new(output: W, simulation: &Simulation) -> io::Result<Self> {
-        let mut trace = Self { output, begun: HashMap::new(), events: Vec::new() };
+        let mut trace = Self { output, tracer: Tracer::new(simulation) };
+        trace.write(simulation).map(|()| trace)
+    }
+
+    /// Takes note of the events of the step that has just ended.
+    pub fn observe(&mut self, simulation: &Simulation) {
+        self.tracer.observe(simulation);
+    }
+
+    /// Writes a line for the present state.
+    pub fn write(&mut self, simulation: &Simulation) -> io::Result<()> {
+        self.output.write_all(&self.tracer.line(simulation)?)
+    }
+
+    /// Flushes the output and hands it back.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.output.flush().map(|()| self.output)
+    }
+}
+
+impl Tracer {
+    fn new(simulation: &Simulation) -> Self {
+        let mut trace = Self::default();
         let world = &simulation.world;
         for pair in world.contacts.touching() {
             let is_sensor = pair.colliders.iter().any(|&collider| world.colliders.view(collider).is_sensor());
             *trace.begun.entry(Pair::new(pair.bodies.map(|body| world.bodies.id_at(body)), is_sensor)).or_default() +=
                 1;
         }
-        trace.write(simulation).map(|()| trace)
+        trace
     }
 
-    /// Takes note of the events of the step that has just ended.
-    pub fn observe(&mut self, simulation: &Simulation) {
+    fn observe(&mut self, simulation: &Simulation) {
         let events = simulation.world.events();
         let names = |pair: Pair| pair.bodies.map(|body| simulation.body_name(body).into_owned());
         for event in events {
@@ -151,8 +178,7 @@ impl<W: Write> Trace<W> {
         }
     }
 
-    /// Writes a line for the present state.
-    pub fn write(&mut self, simulation: &Simulation) -> io::Result<()> {
+    fn line(&mut self, simulation: &Simulation) -> io::Result<Vec<u8>> {
         let world = &simulation.world;
         let bodies = simulation.bodies.iter().filter_map(|(name, id)| {
             let body = world.body(id).ok()?;
@@ -183,13 +209,9 @@ impl<W: Write> Trace<W> {
             energy: EnergyLine { kinetic: simulation.kinetic_energy(), potential: simulation.potential_energy() },
             residual: world.stats().solver.residual.into(),
         };
-        serde_json::to_writer(&mut self.output, &line)?;
+        let mut text = serde_json::to_vec(&line)?;
         self.events.clear();
-        self.output.write_all(b"\n")
-    }
-
-    /// Flushes the output and hands it back.
-    pub fn finish(mut self) -> io::Result<W> {
-        self.output.flush().map(|()| self.output)
+        text.push(b'\n');
+        Ok(text)
     }
 }

@@ -1,0 +1,4 @@
+//! The world's behaviour, against known answers.
+
+#[cfg(feature = "scene")]
+mod scenes;
