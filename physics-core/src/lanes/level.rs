@@ -75,8 +75,8 @@ macro_rules! in_lanes {
         }
         let (level, best): ($crate::Simd, Level) = ($level, Level::new());
         #[cfg(target_arch = "x86_64")]
-        let result = if const { option_env!("PHYSICS_ONLY_AVX2").is_some() } {
-            let found = best.as_avx2().expect("a build for AVX2 alone needs a processor that has it");
+        let result = if const { option_env!("PHYSICS_ONLY_AVX512").is_some() } {
+            let found = best.as_avx512().expect("a build for AVX-512 alone needs a processor that has it");
             enter!(found)
         } else {
             match (level, best.as_avx512(), best.as_avx2(), best.as_sse2()) {
