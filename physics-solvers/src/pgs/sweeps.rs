@@ -59,7 +59,7 @@ impl<'a> Sweeps<'a> {
             problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);
         }
         problem.kick(halves, workers, |problem| {
-            sparse::apply_held(problem.layouts, share, if halves == 1 { uncounted } else { 0.0 });
+            sparse::apply_held(problem.layouts, share, if first { -0.5 } else { 0.0 });
             let Layouts { bodies, joints, patches, .. } = &mut *problem.layouts;
             if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
