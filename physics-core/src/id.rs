@@ -67,4 +67,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(BodyId "body", ColliderId "collider", JointId "joint", FieldId "force field");
+ids!(BodyId "body", ColliderId "collider", JointId "joint", FieldId "force field", SoftBodyId "soft body");

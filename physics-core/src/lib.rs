@@ -20,6 +20,8 @@ mod mass;
 mod material;
 pub mod math;
 #[doc(hidden)]
+pub mod particles;
+#[doc(hidden)]
 pub mod problem;
 mod rows;
 mod scheduler;
@@ -30,7 +32,7 @@ pub mod sparse;
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use error::{Error, Result};
 pub use field::{Attractor, ForceField, Probe};
-pub use id::{BodyId, ColliderId, FieldId, JointId};
+pub use id::{BodyId, ColliderId, FieldId, JointId, SoftBodyId};
 pub use lanes::Simd;
 pub use mass::MassProperties;
 pub use material::{Combine, Material};
@@ -51,5 +53,5 @@ pub mod internal {
     pub use crate::island::{Islands, NO_ISLAND};
     pub use crate::scheduler::Executor;
     pub use crate::softness::Law;
-    pub use crate::{colour, contact, coupling, lanes, problem, sparse};
+    pub use crate::{colour, contact, coupling, lanes, particles, problem, sparse};
 }

@@ -72,6 +72,21 @@ impl Problem<'_> {
         self.layouts.clock.substep
     }
 
+    /// Cuts the substeps into the particles' small steps, in which no element rings through more than `angle` radians.
+    /// Says whether the bodies may be leapfrogged: not if they trade impulses with particles, whose velocities are not.
+    pub(crate) fn cut_particles(&mut self, substeps: u32, angle: f32) -> bool {
+        let Layouts { particles, clock, .. } = self.layouts;
+        if !particles.is_empty() {
+            particles.cut(substeps, clock.substep, angle);
+        }
+        !particles.hosts.any_movable()
+    }
+
+    /// Comes before the kick of each substep. To `anticipate`, it gives the bodies the particles' last push again.
+    pub(crate) fn watch_hosts(&mut self, anticipate: bool) {
+        self.layouts.particles.hosts.watch(&mut self.layouts.bodies, anticipate);
+    }
+
     /// Carries bodies that have no constraint through the step, by the leapfrog rule. That is exact under gravity.
     pub(crate) fn fly(&mut self, workers: &Workers<'_>) -> Report {
         let substeps = self.given_substeps.unwrap_or(4);

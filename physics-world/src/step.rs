@@ -54,7 +54,7 @@ impl World {
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
         self.stepper
-            .form_islands(&self.bodies, &Constraints { contacts, patches, couplings, joints, sparse, sparse_links });
+            .form_islands(&self.bodies, &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] });
         self.freeze_far_islands();
         self.starts.note(&self.bodies);
         self.stats.awake_bodies = self.bodies.awake().len();
@@ -65,7 +65,7 @@ impl World {
         let surroundings = Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold };
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
-        let mut constraints = Constraints { contacts, patches, couplings, joints, sparse, sparse_links };
+        let mut constraints = Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] };
         self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers)?;
         self.stats.solver.copy_from(self.stepper.stats());
         Ok(())

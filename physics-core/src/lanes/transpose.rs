@@ -133,6 +133,25 @@ impl<'a, const N: usize> Shared<'a, N> {
     }
 }
 
+impl Shared<'_, 1> {
+    /// Writes each lane's record, where that is movable.
+    #[inline(always)]
+    pub fn write_one<S: Token>(self, lanes: Lanes<S>, slots: &Slots, record: [Wide<S>; 4]) {
+        lanes.scatter(
+            record,
+            #[inline(always)]
+            |lane, quad| {
+                let slot = slots.get(lane);
+                debug_assert!(slot < self.len);
+                if slot >= self.first_movable {
+                    // SAFETY: the slot is in bounds, and no other thread touches a movable record of this block.
+                    unsafe { *self.records.add(slot) = [quad] };
+                }
+            },
+        );
+    }
+}
+
 impl Shared<'_, 2> {
     /// Writes each lane's record, where that is movable.
     #[inline(always)]

@@ -68,9 +68,6 @@ pub struct ElementBlocks {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! each_kind {
-    ($bindings:tt $body:expr) => {
-        $crate::each_kind!(@all $bindings $body, leashes kinks hinges membranes tetrahedra edges)
-    };
     (@all $bindings:tt $body:expr, $($kind:ident)*) => {{
         $($crate::each_kind!(@one $kind $bindings $body);)*
     }};
@@ -78,6 +75,9 @@ macro_rules! each_kind {
         $(let $name = $owner.$kind;)*
         $body
     }};
+    ($bindings:tt $body:expr) => {
+        $crate::each_kind!(@all $bindings $body, leashes kinks hinges membranes tetrahedra edges)
+    };
 }
 
 /// Elements of one kind, side by side.

@@ -43,6 +43,13 @@ impl Group {
         self.origin + self.positions[particle].cast::<f64>()
     }
 
+    /// How many elements and links it has.
+    pub fn constraints(&self) -> usize {
+        let mut count = self.links.len();
+        crate::each_kind!([ref kind = self.elements] count += kind.len());
+        count
+    }
+
     /// Moves the origin by whole metres, once the particles have left it behind.
     pub fn recentre(&mut self) {
         let sum: nalgebra::Vector3<f64> = self.positions.iter().map(|position| position.cast::<f64>()).sum();

@@ -29,6 +29,7 @@ use crate::contact::{Contact, PatchLink, PatchState};
 use crate::coupling::{Clock, Coupling, JointLink, Layout};
 use crate::lanes::BLOCK;
 use crate::sparse::SparseJoint;
+use crate::particles::{Group, SolverParticles};
 use crate::{BodyKind, BodySet, ForceField, Vector, Workers};
 
 /// What acts on every body, and for how long.
@@ -59,6 +60,8 @@ pub struct Sources<'a> {
     pub couplings: &'a [Coupling],
     /// Every other joint.
     pub sparse: &'a [SparseJoint],
+    /// Every group of particles.
+    pub groups: &'a [Group],
     /// What acts on them.
     pub surroundings: Surroundings<'a>,
 }
@@ -76,6 +79,8 @@ pub struct Members {
     pub joints: Vec<JointLink>,
     /// The indices of its joints over any number of bodies.
     pub sparse: Vec<u32>,
+    /// The indices of its groups of particles, in rising order.
+    pub groups: Vec<u32>,
 }
 
 /// The results of a solve, not yet accepted.
@@ -102,6 +107,8 @@ pub struct Layouts {
     pub joints: Coloured<JointBlock>,
     /// The joints over any number of bodies.
     pub sparse: SparseBlocks,
+    /// The particles, and their constraints.
+    pub particles: SolverParticles,
     /// The constraints hold impulses over `clock.substep`. After loading, that is 1 s: they are forces.
     pub clock: Clock,
     items: Vec<Item>,
@@ -117,6 +124,9 @@ impl Layouts {
         self.load_patches(members, sources, workers);
         self.load_joints(members, sources, workers);
         self.load_sparse(members, sources);
+        if !self.particles.is_empty() {
+            self.particles.load(members, sources, &self.bodies);
+        }
     }
 
     /// Sets the substep's length in s. The constraints' impulses are scaled, so that they stay the same forces.
@@ -161,6 +171,7 @@ impl Members {
         self.patches.clear();
         self.joints.clear();
         self.sparse.clear();
+        self.groups.clear();
     }
 
     /// The slot of a body that one of the batch's constraints names.

@@ -7,6 +7,7 @@
 //! The colours only keep two threads from adding to one body at once. No constraint sees another's result.
 
 mod momentum;
+mod soft;
 
 use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{Layouts, Motion, Wrench};
@@ -97,13 +98,15 @@ impl Solver for Jacobi {
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
+        let leaps = problem.cut_particles(substeps, soft::ANGLE);
+        problem.layouts.particles.split();
         let push = [
             Aim { friction: true, ..Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING) },
             Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING),
         ];
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 0..substeps {
-            let (halves, last) = (if index == 0 { 1 } else { 2 }, index + 1 == substeps);
+            let (halves, last) = (if leaps && index == 0 { 1 } else { 2 }, leaps && index + 1 == substeps);
             if problem.bouncy || index == 0 {
                 // A blow passes from body to body, and meets each whole.
                 if index > 0 {
@@ -115,8 +118,10 @@ impl Solver for Jacobi {
             if index == 0 {
                 problem.layouts.refresh_joints(false, workers);
             }
-            kick(problem, halves, if index == 0 { -0.5 } else { 0.0 }, workers);
+            problem.watch_hosts(true);
+            kick(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
             report.sweeps += self.iterate(problem, push, workers).0;
+            soft::substep(problem.layouts, self.iterations, |round, rounds| self.carry(round, rounds), workers);
 
             problem.advance(workers);
             problem.layouts.refresh_joints(true, workers);

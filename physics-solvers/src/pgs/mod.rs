@@ -7,6 +7,7 @@
 //! That makes free flight and steady sliding exact, at no cost.
 
 mod direct;
+mod soft;
 mod split;
 mod sweeps;
 
@@ -89,24 +90,27 @@ impl Solver for Pgs {
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
+        let leaps = problem.cut_particles(substeps, soft::ANGLE);
         let mut sweeps = Sweeps::begin(self, problem, workers);
         for index in 0..substeps {
-            let (halves, last) = (if index == 0 { 1 } else { 2 }, index + 1 == substeps);
+            let (halves, last) = (if leaps && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::bounce(problem, halves, workers);
+            problem.watch_hosts(true);
             sweeps.kick(problem, halves);
             sweeps.solve(problem, self.aims(substep, problem.effort.direct));
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, self.iterations, workers);
             }
+            soft::substep(problem.layouts, self.iterations, workers);
 
             problem.advance(workers);
             sweeps.refresh(problem, true);
             let mut window = substep;
-            if last {
+            if leaps && last {
                 sweeps.kick(problem, 1);
                 window = problem.stretch_last(workers);
             }
-            sweeps.relax(problem, Aim::relax(window, last), last || self.stabilization == Stabilization::Soft);
+            sweeps.relax(problem, Aim::relax(window, leaps && last), last || self.stabilization == Stabilization::Soft);
         }
         Ok(Report::new(substeps, sweeps.count, sweeps.residual))
     }

@@ -13,6 +13,7 @@ pub mod contact;
 pub mod joint;
 pub mod shares;
 pub mod sparse;
+pub mod soft;
 
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};

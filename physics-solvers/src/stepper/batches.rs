@@ -2,6 +2,7 @@
 //! An island gets the same bits whichever batch it is in.
 
 use physics_core::internal::colour::UNUSED;
+use physics_core::internal::particles::SolverParticles;
 use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
 use physics_core::internal::{Effort, Islands, NO_ISLAND};
 use physics_core::{BodySet, Result, Workers};
@@ -31,6 +32,10 @@ pub struct Batch {
     pub islands: Vec<u32>,
     pub members: Members,
     pub outcome: Outcome,
+    /// Where the particles are solved, and stay until they are accepted.
+    pub particles: SolverParticles,
+    /// How many elements and links they have.
+    soft_size: usize,
     pub report: Result<Report>,
     /// For each of `islands`.
     pub errors: Vec<Errors>,
@@ -45,6 +50,8 @@ impl Default for Batch {
             islands: Vec::new(),
             members,
             outcome,
+            particles: SolverParticles::default(),
+            soft_size: 0,
             report: Ok(Report::default()),
             errors: Vec::new(),
         }
@@ -54,13 +61,13 @@ impl Default for Batch {
 impl Class {
     fn of(island: &Island) -> Self {
         let Effort { level, direct, .. } = island.effort;
-        Self { level, direct, bouncy: island.bouncy, unconstrained: island.constraints() == 0 }
+        Self { level, direct, bouncy: island.bouncy, unconstrained: island.constraints() + island.groups == 0 }
     }
 }
 
 impl Batch {
     pub fn is_large(&self) -> bool {
-        self.size as usize >= LARGE
+        self.size as usize + self.soft_size >= LARGE
     }
 
     pub fn solve(
@@ -72,12 +79,14 @@ impl Batch {
         (layouts, scratch): &mut (Layouts, Scratch),
         workers: &Workers<'_>,
     ) {
-        layouts.load(&self.members, sources, workers);
         let Class { level, direct, bouncy, unconstrained } = self.class;
         let (effort, surroundings) = (Effort { level, direct, calm: 0 }, sources.surroundings);
-        let mut problem = Problem { layouts, scratch, surroundings, effort, bouncy, given_substeps };
-        self.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
-        layouts.unload(&mut self.outcome, workers);
+        self.solve_at_pace(sources, layouts, |batch, layouts| {
+            layouts.load(&batch.members, sources, workers);
+            let mut problem = Problem { layouts, scratch, surroundings, effort, bouncy, given_substeps };
+            batch.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
+            layouts.unload(&mut batch.outcome, workers);
+        });
         self.find_errors(forest, surroundings.step);
         self.find_sparse_errors(sources.sparse, forest);
     }
@@ -158,6 +167,16 @@ impl Stepper {
         distribute!(patches);
         distribute!(joints);
         super::sparse::distribute(constraints, bodies, forest, islands, batches);
+        for (index, group) in (0..).zip(&*constraints.groups).filter(|(_, group)| group.active) {
+            let island = &islands[forest.of(group.proxy) as usize];
+            if !island.done {
+                let batch = &mut batches[island.batch as usize];
+                batch.members.groups.push(index);
+                batch.soft_size += group.constraints();
+                let outsiders = group.ties.iter().filter(|&&body| forest.of(body) == NO_ISLAND);
+                outsiders.for_each(|&body| batch.members.note_outsider(body, bodies));
+            }
+        }
         if let Some(seed) = self.shuffle {
             for Members { patches, joints, .. } in batches[..count].iter_mut().map(|batch| &mut batch.members) {
                 patches
@@ -174,13 +193,13 @@ impl Stepper {
         open.clear();
         for (index, island) in (0..).zip(islands.iter_mut()).filter(|(_, island)| !island.done) {
             let (class, size) = (Class::of(island), island.bodies + island.constraints());
-            let fits = |&batch: &u32| batches[batch as usize].class == class && size < FULL;
+            let fits = |&batch: &u32| batches[batch as usize].class == class && size < FULL && island.groups == 0;
             island.batch = open.iter().copied().find(fits).unwrap_or_else(|| {
                 if batches.len() == count {
                     batches.push(Batch::default());
                 }
                 let batch = &mut batches[count];
-                (batch.class, batch.size) = (class, 0);
+                (batch.class, batch.size, batch.soft_size) = (class, 0, 0);
                 batch.islands.clear();
                 batch.members.clear();
                 open.push(count as u32);
@@ -191,7 +210,7 @@ impl Stepper {
             batch.islands.push(index);
             batch.size += size;
             // More substeps make a smaller batch as much work, and threads need enough batches to share.
-            if class.direct || batch.size >= FULL >> class.level.min(3) {
+            if class.direct || island.groups > 0 || batch.size >= FULL >> class.level.min(3) {
                 open.retain(|&other| other != island.batch);
             }
         }

@@ -66,6 +66,9 @@ impl Stepper {
                 }
             }
             batch.commit_sparse(constraints.sparse, forest, islands);
+            if all {
+                batch.commit_particles(constraints.groups);
+            }
             commit_constraints(batch, constraints, if all { None } else { Some((forest, islands)) });
         }
     }

@@ -4,6 +4,7 @@ mod batches;
 mod commit;
 mod effort;
 mod sparse;
+mod particles;
 mod survey;
 
 use std::sync::{Mutex, PoisonError};
@@ -11,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use physics_core::internal::Islands;
 use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::internal::coupling::{Coupling, JointLink};
+use physics_core::internal::particles::Group;
 use physics_core::internal::problem::{Layouts, Sources, Surroundings};
 use physics_core::internal::sparse::SparseJoint;
 use physics_core::{BodySet, Result, SleepConfig, Workers};
@@ -39,6 +41,8 @@ pub struct Constraints<'a> {
     pub sparse: &'a mut [SparseJoint],
     /// The indices of those to solve.
     pub sparse_links: &'a [u32],
+    /// Every group of particles. The active ones are solved.
+    pub groups: &'a mut [Group],
 }
 
 /// What the solver did in a step.
@@ -161,7 +165,7 @@ impl Stepper {
             }
             let Storage { batches, benches, place_of, forest, .. } = &mut self.storage;
             let (contacts, couplings) = (&*constraints.contacts, &*constraints.couplings);
-            let sources = Sources { bodies, place_of, contacts, couplings, sparse: constraints.sparse, surroundings };
+            let sources = Sources { bodies, place_of, contacts, couplings, sparse: constraints.sparse, groups: constraints.groups, surroundings };
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
             let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
                 let mut bench = benches[thread].lock().unwrap_or_else(PoisonError::into_inner);

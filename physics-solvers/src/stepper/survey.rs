@@ -3,6 +3,7 @@
 use physics_core::BodySet;
 use physics_core::internal::{Effort, NO_ISLAND};
 
+use super::particles::ties;
 use super::{Constraints, Stepper, Storage, sparse};
 
 /// What is known of an island during a step.
@@ -15,6 +16,8 @@ pub struct Island {
     pub joint_rows: u32,
     /// How many joints over any number of bodies it has.
     pub sparse: u32,
+    /// How many groups of particles it has.
+    pub groups: u32,
     /// Whether its joints close a loop, by way of the fixed frame or not.
     pub looped: bool,
     /// Whether it touches or hangs from something that it cannot move.
@@ -60,6 +63,7 @@ impl Stepper {
         loops.extend(constraints.joints.iter().filter(|link| forest.join(link.bodies)).map(|link| link.bodies[0]));
         constraints.patches.iter().for_each(|link| _ = forest.join(link.bodies));
         sparse::join(constraints, forest);
+        ties(constraints.groups).for_each(|ends| _ = forest.join(ends));
         islands.clear();
         islands.resize(
             forest.finish(),
@@ -105,6 +109,10 @@ impl Stepper {
             bodies.awake().iter().for_each(|&body| joint_counts[body as usize] = 0);
         }
         sparse::survey(constraints, bodies, forest, islands);
+        ties(constraints.groups).for_each(|ends| _ = island_of(islands, ends));
+        for group in constraints.groups.iter().filter(|group| group.active) {
+            islands[forest.of(group.proxy) as usize].groups += 1;
+        }
         loops.iter().for_each(|&body| islands[forest.of(body) as usize].looped = true);
         islands.iter_mut().for_each(|island| self.policy.start(island));
 

@@ -7,6 +7,7 @@
 //! Corrections are kept apart from the poses, and divided by the substep, so that none is lost to rounding.
 
 mod project;
+mod soft;
 
 use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{Layouts, SolverBodies};
@@ -84,10 +85,13 @@ impl Solver for Xpbd {
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
+        problem.cut_particles(substeps, soft::ANGLE);
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 1..=substeps {
             impact::bounce(problem, 2, workers);
+            problem.watch_hosts(false);
             problem.accelerate(workers);
+            soft::substep(problem.layouts, self.iterations, workers);
             problem.advance(workers);
             report.sweeps += self.correct(problem, index as f32 * substep, workers) + 1;
             report.residual = calm(problem.layouts, workers);
