@@ -44,17 +44,32 @@ impl Problem<'_> {
     pub fn cut(&mut self, count: u32, workers: &Workers<'_>) -> f32 {
         let substep = self.step() / count.max(1) as f32;
         self.layouts.set_substep(substep, workers);
+        if self.carries_particles() {
+            self.layouts.particles.set_step(substep);
+        }
         substep
     }
 
     /// Moves and turns every body for one substep at its velocity, and keeps its angular momentum.
     pub fn advance(&mut self, workers: &Workers<'_>) {
         self.layouts.advance(&self.surroundings, workers);
+        if self.carries_particles() {
+            self.layouts.particles.drift(workers);
+            self.layouts.particles.hosts.follow(&self.layouts.bodies);
+        }
     }
 
     /// Adds a whole substep of gravity, forces and damping to the velocities.
     pub fn accelerate(&mut self, workers: &Workers<'_>) {
         self.kick(2, workers, |_| {});
+        if self.carries_particles() {
+            self.layouts.particles.kick(workers);
+        }
+    }
+
+    /// Whether there are particles that take the bodies' substeps, as they do for a solver that uses the view.
+    fn carries_particles(&self) -> bool {
+        !self.layouts.particles.is_empty() && !self.layouts.particles.own_pace
     }
 
     /// Adds `halves` halves of a substep of gravity, forces and damping, and whatever `also` adds, undamped.

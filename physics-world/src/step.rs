@@ -53,8 +53,10 @@ impl World {
         self.bodies.refresh_lists();
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
-        self.stepper
-            .form_islands(&self.bodies, &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] });
+        self.stepper.form_islands(
+            &self.bodies,
+            &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] },
+        );
         self.freeze_far_islands();
         self.starts.note(&self.bodies);
         self.stats.awake_bodies = self.bodies.awake().len();
@@ -65,7 +67,8 @@ impl World {
         let surroundings = Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold };
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
-        let mut constraints = Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] };
+        let mut constraints =
+            Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] };
         self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers)?;
         self.stats.solver.copy_from(self.stepper.stats());
         Ok(())

@@ -31,6 +31,7 @@ pub struct BodySet {
     dynamic: IndexSet,
     kinematic: IndexSet,
     changes: Vec<Change>,
+    proxies: usize,
 }
 
 impl BodySet {
@@ -53,7 +54,7 @@ impl BodySet {
     /// Reads a body.
     #[inline]
     pub fn get(&self, id: BodyId) -> Result<&RigidBody> {
-        self.bodies.get(id)
+        self.index_of(id).map(|index| &self[index])
     }
 
     /// Changes a body.
@@ -63,23 +64,24 @@ impl BodySet {
 
     /// Every body, in an order that depends only on the calls made so far.
     pub fn iter(&self) -> impl Iterator<Item = (BodyId, &RigidBody)> {
-        self.bodies.iter()
+        self.bodies.iter().filter(|(_, body)| !body.proxy)
     }
 
     /// How many bodies there are.
     pub fn len(&self) -> usize {
-        self.bodies.len()
+        self.bodies.len() - self.proxies
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.bodies.is_empty()
+        self.len() == 0
     }
 
     /// Teleports a body, which keeps its velocity. Says whether the pose was a new one.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<bool> {
         let check = Check(id);
-        let body = self.bodies.get_mut(id)?;
+        let index = self.index_of(id)?;
+        let body = &mut self[index];
         if body.pose() == Pose::new(check.point("position", pose.position)?, check.rotation("rotation", pose.rotation)?)
         {
             return Ok(false);
@@ -105,6 +107,20 @@ impl BodySet {
             self.start(id.index(), false);
         }
         Ok(id)
+    }
+
+    /// Adds a body that stands for a group of particles in the islands, and returns its index. No id names it.
+    pub fn insert_proxy(&mut self) -> Result<u32> {
+        let index = self.insert(Body::dynamic().mass(1.0).gravity_scale(0.0))?.index();
+        self[index].proxy = true;
+        self.proxies += 1;
+        Ok(index)
+    }
+
+    pub fn remove_proxy(&mut self, index: u32) -> Result<()> {
+        self.stop(index);
+        self.proxies -= 1;
+        self.bodies.remove(self.id_at(index)).map(drop)
     }
 
     /// Sets what was given of a body's mass and what its colliders have. If that leaves no mass at all, the
@@ -145,7 +161,7 @@ impl BodySet {
 
     #[inline]
     pub fn index_of(&self, id: BodyId) -> Result<u32> {
-        self.bodies.index_of(id)
+        self.bodies.index_of(id).and_then(|index| if self[index].proxy { Err(Error::stale(id)) } else { Ok(index) })
     }
 
     #[inline]

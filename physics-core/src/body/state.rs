@@ -39,6 +39,8 @@ pub struct RigidBody {
     pub(crate) enabled: bool,
     pub(crate) awake: bool,
     pub(crate) frozen: bool,
+    /// Whether it only stands for a group of particles in the islands. Users never see such a body.
+    pub(crate) proxy: bool,
 
     pub(crate) inertia: Inertia,
     pub(crate) factors: [Vector; 2],
@@ -92,6 +94,7 @@ impl RigidBody {
             enabled: body.enabled,
             awake: false,
             frozen: false,
+            proxy: false,
             inertia: Inertia::infinite(),
             factors: body.factors,
             damping: body.damping,

@@ -89,7 +89,8 @@ pub struct ElementBlock<const N: usize, const R: usize, const P: usize> {
     pub(super) limited: bool,
     /// Where the corners were at the start of the step, from the first one or from a leash's centre.
     pub(super) start: [[Column; 3]; N],
-    pub(super) shape: [Column; P],
+    /// As in [`Element`].
+    pub shape: [Column; P],
     /// As in [`Element`].
     pub stiffness: [Column; R],
     /// Each row's force times the small step.
@@ -170,6 +171,12 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
             gradient[corner] = lanes.v3(&self.gradient[row][corner]);
         }
         gradient
+    }
+
+    /// The kept gradient at one corner of one element.
+    pub fn gradient_of(&self, row: usize, corner: usize, lane: usize) -> Vector {
+        let of = |corner: usize| super::link::lane_of(&self.gradient[row][corner], lane);
+        if N == 2 && corner == 0 { -of(1) } else { of(corner) }
     }
 
     /// Lets edges that `stiffness` would load beyond their yield force take a new length. Returns the error left.

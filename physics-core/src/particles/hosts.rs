@@ -61,6 +61,18 @@ impl Hosts {
         self.index_of[slot] as usize
     }
 
+    /// The body slot of a host.
+    pub fn slot(&self, host: usize) -> usize {
+        self.each[host].slot
+    }
+
+    /// Puts the hosts where their bodies are, for a solver that moves those itself.
+    pub fn follow(&mut self, bodies: &SolverBodies) {
+        self.velocity.clear();
+        self.shift.clear();
+        self.shift.extend(self.each.iter().map(|host| bodies.shift[host.slot]));
+    }
+
     /// Whether any is dynamic.
     pub fn any_movable(&self) -> bool {
         self.movable

@@ -31,6 +31,8 @@ pub struct SolverParticles {
     pub step: f32,
     /// How many of them make a substep.
     pub count: u32,
+    /// Whether the solver takes the small steps itself. If not, the particles are moved along with the bodies.
+    pub own_pace: bool,
     /// How far the particles have been carried since the start of the step, in s.
     pub time: f32,
     /// In m/s², and then the share of the velocity that damping takes in a small step.
@@ -78,20 +80,30 @@ impl SolverParticles {
         let rates = self.groups.iter().map(|group| group.pace.wanted(group.frequency / angle));
         let count = (rates.fold(0.0, f32::max) * substep - 0.01).ceil();
         self.count = count.min(MOST_STEPS / substeps as f32).max(1.0) as u32;
-        (self.step, self.steps) = (substep / self.count as f32, self.count * substeps);
-        let step = self.step;
+        (self.steps, self.own_pace) = (self.count * substeps, true);
+        self.set_step(substep / self.count as f32);
+        self.hosts.each.iter_mut().for_each(|host| host.pushed = host.pushed.map(|force| force * substep));
+        if self.frequency() * self.step > MOST_ANGLE {
+            let (step, ringing) = (self.step, &self.ringing);
+            each_kind!([ref mut kind = self.elements] kind.blocks_mut().iter_mut().for_each(|block| block.soften(step, ringing)));
+        }
+    }
+
+    /// Sets the small step's length in s. The constraints' impulses are scaled, so that they stay the same forces.
+    pub fn set_step(&mut self, step: f32) {
+        let scale = step / std::mem::replace(&mut self.step, step);
         for group in &self.groups {
             let (slots, loss) = (group.first..group.first + group.len, -libm::expm1f(-group.damping * step));
             for (acceleration, [velocity]) in self.acceleration[slots.clone()].iter_mut().zip(&self.velocity[slots]) {
                 acceleration[3] = if velocity[3] > 0.0 { loss } else { 0.0 };
             }
         }
-        let ringing = (self.frequency() * step > MOST_ANGLE).then_some(&self.ringing[..]);
-        each_kind!([ref mut kind = self.elements] kind.blocks_mut().iter_mut().for_each(|block| block.cut(step, ringing)));
+        each_kind!([ref mut kind = self.elements] {
+            kind.blocks_mut().iter_mut().flat_map(|block| &mut block.impulse).for_each(|impulse| impulse.scale(scale));
+        });
         for block in self.links.blocks_mut() {
-            block.rubbing.iter_mut().chain([&mut block.pressing]).for_each(|impulse| impulse.scale(step));
+            block.rubbing.iter_mut().chain([&mut block.pressing]).for_each(|impulse| impulse.scale(scale));
         }
-        self.hosts.each.iter_mut().for_each(|host| host.pushed = host.pushed.map(|force| force * substep));
     }
 
     /// Gives each constraint an equal share of each of its particles.
@@ -153,11 +165,9 @@ impl SolverParticles {
 }
 
 impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
-    /// Turns forces into impulses over `step`, and softens the elements whose `ringing` that cannot resolve.
-    fn cut(&mut self, step: f32, ringing: Option<&[f32]>) {
-        self.impulse.iter_mut().for_each(|impulse| impulse.scale(step));
-        let Some(ringing) = ringing.filter(|_| N > 2) else { return };
-        for lane in 0..self.len() {
+    /// Softens the elements whose `ringing` a `step` cannot resolve. Edges are stable at any stiffness.
+    fn soften(&mut self, step: f32, ringing: &[f32]) {
+        for lane in 0..if N > 2 { self.len() } else { 0 } {
             let highest = self.seating.slots.iter().map(|slots| ringing[slots.get(lane)]).fold(0.0, f32::max);
             let share = (MOST_ANGLE * MOST_ANGLE / (highest * step * step)).min(1.0);
             self.stiffness.iter_mut().for_each(|stiffness| stiffness.0[lane] *= share);

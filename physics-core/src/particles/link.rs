@@ -32,10 +32,12 @@ pub struct Link {
     pub normal: Vector,
     /// From the body's centre of mass, in m.
     pub arm: Vector,
-    /// At the start of the step, in m.
+    /// At the start of the step, and at its end once that is solved, in m.
     pub gap: f32,
     /// An overlap that it began with, which is taken out gently, in m.
     pub slack: f32,
+    /// How fast the slack is taken out, in m/s.
+    pub release: f32,
     /// The overlap beyond that which counts as an error of one, in m.
     pub tolerance: f32,
     /// Coulomb's coefficient.
@@ -49,8 +51,11 @@ pub struct Link {
 }
 
 impl Link {
-    /// How fast the slack is taken out, in m/s.
-    pub const RELEASE: f32 = 0.3;
+    /// The slack that is left after `time` seconds, in m.
+    #[inline]
+    pub fn slack_after(&self, time: f32) -> f32 {
+        (self.slack - self.release * time).max(0.0)
+    }
 
     /// The rigid body at the far end, or [`WORLD`].
     #[inline]
@@ -68,12 +73,15 @@ pub struct LinkBlock {
     pub(super) corners: usize,
     /// Whether their bodies move.
     pub(super) hosted: bool,
-    pub(super) hosts: Slots,
-    pub(super) weights: [Column; 4],
+    /// Their places among the [`Hosts`](super::Hosts).
+    pub hosts: Slots,
+    /// As in [`Link`].
+    pub weights: [Column; 4],
     /// As in [`Link`].
     pub normal: [Column; 3],
     pub(super) gap: Column,
     pub(super) slack: Column,
+    pub(super) release: Column,
     /// Zero, or minus infinity for a link that can pull.
     pub least: Column,
     /// As in [`Link`].
@@ -87,8 +95,10 @@ pub struct LinkBlock {
     pub rubbing: [Column; 3],
     /// Free for the solver to use.
     pub spare: [Column; 7],
-    pub(super) total: [Column; 3],
-    pub(super) arm: [Column; 3],
+    /// The impulse since the start of the step.
+    pub total: [Column; 3],
+    /// As in [`Link`].
+    pub arm: [Column; 3],
     /// The impulse and the moment that the bodies have yet to get, negated.
     pub(super) owed: [[Column; 3]; 2],
 }
@@ -132,7 +142,7 @@ impl LinkBlock {
             let mean_arm = (self.arm_after(lanes, turn) + arm).scaled(lanes.splat(0.5));
             moved -= V3::of(host_shift.read(lanes, &self.hosts, 0)) + turn.cross(mean_arm);
         }
-        let slack = lanes.max(lanes.load(&self.slack) - Link::RELEASE * time, lanes.splat(0.0));
+        let slack = lanes.max(lanes.load(&self.slack) - lanes.load(&self.release) * time, lanes.splat(0.0));
         lanes.load(&self.gap) + slack + lanes.v3(&self.normal).dot(moved)
     }
 

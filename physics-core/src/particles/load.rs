@@ -54,6 +54,7 @@ impl SolverParticles {
             block.corners = if corners[1..] == [0; 3] { 1 } else { 4 };
             set_lane(&mut block.normal, lane, link.normal);
             (block.gap.0[lane], block.slack.0[lane], block.friction.0[lane]) = (link.gap, link.slack, link.friction);
+            block.release.0[lane] = link.release;
             block.least.0[lane] = if link.attached { f32::NEG_INFINITY } else { 0.0 };
             let pressing = link.force.dot(&link.normal).max(block.least.0[lane]);
             let rubbing = (link.force - link.normal * link.force.dot(&link.normal)) * f32::from(link.friction > 0.0);
@@ -89,7 +90,7 @@ impl SolverParticles {
         restart(&mut self.acceleration);
         restart(&mut self.start);
         restart(&mut self.ringing);
-        (self.time, self.gases_used, self.steps) = (0.0, 0, 0);
+        (self.time, self.step, self.gases_used, self.steps, self.own_pace) = (0.0, 1.0, 0, 0, false);
         for loaded in &mut self.groups {
             let group = &stored[loaded.index as usize];
             let masses = || group.inverse_masses.iter().copied();
@@ -111,10 +112,23 @@ impl SolverParticles {
         }
     }
 
+    /// The gap of a link now, without its slack. `item` counts the links of the whole batch.
+    #[inline]
+    fn gap_of(&self, item: usize, link: &Link) -> f32 {
+        let (block, lane) = self.links.seat(item);
+        let shift = |corner: usize| vector(self.shift[block.seating.slot(corner, lane)][0]) * link.weights[corner];
+        let mut moved = (0..block.corners).map(shift).sum::<Vector>();
+        if block.hosted {
+            moved -= self.hosts.travel(block.hosts.get(lane), link.arm, link.attached);
+        }
+        link.gap + link.normal.dot(&moved)
+    }
+
     /// Measures each group's errors after a solve, and sets its pace by them. Says whether to solve again.
     pub fn review(&mut self, stored: &[Group]) -> bool {
         let (mut again, mut item) = (false, 0);
-        for loaded in &mut self.groups {
+        for place in 0..self.groups.len() {
+            let loaded = self.groups[place];
             let (group, shifts) = (&stored[loaded.index as usize], &self.shift[loaded.first..]);
             let at = |particle: u32| group.positions[particle as usize] + vector(shifts[particle as usize][0]);
             let moves = |particle: u32| group.inverse_masses[particle as usize] > 0.0;
@@ -127,20 +141,18 @@ impl SolverParticles {
             }
             for link in &group.links {
                 let (block, lane) = self.links.seat(item);
-                item += 1;
                 if block.pressing.0[lane] != 0.0 {
-                    let shift = |corner: usize| vector(self.shift[block.seating.slot(corner, lane)][0]);
-                    let moved = (0..4).map(|corner| shift(corner) * link.weights[corner]).sum::<Vector>()
-                        - self.hosts.travel(block.hosts.get(lane), link.arm, link.attached);
-                    let gap = link.gap + (link.slack - Link::RELEASE * self.time).max(0.0) + link.normal.dot(&moved);
+                    let gap = self.gap_of(item, link) + link.slack_after(self.time);
                     error = error.max(if link.attached { gap.abs() } else { -gap } / link.tolerance);
                 }
+                item += 1;
             }
             let finite = shifts[..loaded.len].iter().map(|&[shift]| vector(shift).sum()).sum::<f32>().is_finite();
-            again |= loaded.pace.review(self.step.recip(), if finite { error } else { f32::NAN });
-            loaded.pace.steps = self.steps;
+            let pace = &mut self.groups[place].pace;
+            again |= pace.review(self.step.recip(), if finite { error } else { f32::NAN });
+            pace.steps = self.steps;
         }
-        again && self.steps > 0
+        again && self.own_pace
     }
 
     /// For each group: its index, and the speed of its fastest particle in m/s, which is not a number if any is not.
@@ -167,7 +179,7 @@ impl SolverParticles {
                 let (block, lane) = self.links.seat(item);
                 link.force = (link.normal * block.pressing.0[lane] + lane_of(&block.rubbing, lane)) * rate;
                 link.mean_force = lane_of(&block.total, lane) / self.time;
-                link.slack = (link.slack - Link::RELEASE * self.time).max(0.0);
+                (link.gap, link.slack) = (self.gap_of(item, link), link.slack_after(self.time));
             }
             link += group.links.len();
             if sane {

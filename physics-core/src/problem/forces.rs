@@ -48,7 +48,7 @@ impl Forces {
         if body.loaded && body.constant_load[1] + body.step_load[1] != Vector::zeros() {
             self.torques.push((slot, body.constant_load[1] + body.step_load[1]));
         }
-        if !surroundings.fields.is_empty() {
+        if !surroundings.fields.is_empty() && !body.proxy {
             let (position, velocity, user_data) = (body.centre, body.velocity, body.user_data);
             let at_start = Probe { position, velocity, mass: body.inverse_mass.recip(), time: 0.0, user_data };
             self.probed.push(Probed { slot, at_start, steady: body.acceleration(surroundings.gravity) });

@@ -28,8 +28,8 @@ use crate::colour::{Coloured, Item};
 use crate::contact::{Contact, PatchLink, PatchState};
 use crate::coupling::{Clock, Coupling, JointLink, Layout};
 use crate::lanes::BLOCK;
-use crate::sparse::SparseJoint;
 use crate::particles::{Group, SolverParticles};
+use crate::sparse::SparseJoint;
 use crate::{BodyKind, BodySet, ForceField, Vector, Workers};
 
 /// What acts on every body, and for how long.

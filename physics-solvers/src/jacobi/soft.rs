@@ -82,7 +82,13 @@ fn iterate_elements<const N: usize, const R: usize, const P: usize>(
 
 /// Goes on from `projected` by a share of its step from the `earlier` result, unless the projection opposes that.
 #[inline(always)]
-fn carried<S: Token>(lanes: Lanes<S>, before: Wide<S>, projected: Wide<S>, earlier: &mut Column, carry: f32) -> Wide<S> {
+fn carried<S: Token>(
+    lanes: Lanes<S>,
+    before: Wide<S>,
+    projected: Wide<S>,
+    earlier: &mut Column,
+    carry: f32,
+) -> Wide<S> {
     let momentum = projected - lanes.load(earlier);
     lanes.store(earlier, projected);
     projected + lanes.only(((projected - before) * momentum).simd_gt(lanes.splat(0.0)), momentum * carry)

@@ -4,6 +4,7 @@
 //! solvers exist: a stiff contact needs a substep that is short beside its period.
 
 mod forces;
+mod soft;
 mod stability;
 
 use std::f32::consts::TAU;
@@ -63,6 +64,8 @@ impl Solver for Penalty {
         problem.layouts.refresh_joints(false, workers);
         let (substeps, rate) = self.choose(problem)?;
         let substep = problem.cut(substeps, workers);
+        problem.cut_particles(substeps, soft::ANGLE);
+        problem.layouts.particles.split();
         forces::choose_damping(problem.layouts);
         let mut residual = 0.0;
         // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.
@@ -70,8 +73,10 @@ impl Solver for Penalty {
             let halves = if index == 0 || index == substeps { 1 } else { 2 };
             let springs = Springs { rate, substep, elapsed: index as f32 * substep };
             problem.scratch.twists[0].clone_from(&problem.layouts.bodies.velocity);
+            problem.watch_hosts(false);
             problem.kick(halves, workers, |problem| residual = push(problem, springs, halves as f32 / 2.0, workers));
             if index < substeps {
+                soft::substep(problem.layouts, workers);
                 problem.advance(workers);
                 problem.layouts.refresh_joints(false, workers);
             }

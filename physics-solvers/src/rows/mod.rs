@@ -12,8 +12,8 @@
 pub mod contact;
 pub mod joint;
 pub mod shares;
-pub mod sparse;
 pub mod soft;
+pub mod sparse;
 
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -3,8 +3,8 @@
 mod batches;
 mod commit;
 mod effort;
-mod sparse;
 mod particles;
+mod sparse;
 mod survey;
 
 use std::sync::{Mutex, PoisonError};
@@ -165,7 +165,15 @@ impl Stepper {
             }
             let Storage { batches, benches, place_of, forest, .. } = &mut self.storage;
             let (contacts, couplings) = (&*constraints.contacts, &*constraints.couplings);
-            let sources = Sources { bodies, place_of, contacts, couplings, sparse: constraints.sparse, groups: constraints.groups, surroundings };
+            let sources = Sources {
+                bodies,
+                place_of,
+                contacts,
+                couplings,
+                sparse: constraints.sparse,
+                groups: constraints.groups,
+                surroundings,
+            };
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
             let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
                 let mut bench = benches[thread].lock().unwrap_or_else(PoisonError::into_inner);

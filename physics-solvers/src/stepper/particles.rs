@@ -33,7 +33,8 @@ impl Batch {
 
         // A proxy stays where it is, with the speed of its fastest particle, by which it sleeps or has run away.
         for (group, speed) in self.particles.speeds() {
-            let proxy = &mut self.outcome.bodies[sources.place_of[sources.groups[group as usize].proxy as usize] as usize];
+            let proxy =
+                &mut self.outcome.bodies[sources.place_of[sources.groups[group as usize].proxy as usize] as usize];
             (proxy.travel, proxy.velocity) = (Vector::zeros(), Vector::x() * speed);
         }
     }

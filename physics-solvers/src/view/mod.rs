@@ -3,6 +3,7 @@
 //! It is a copy, apart from the storage that the built-in solvers sweep, so that the storage can go on changing.
 
 mod joints;
+mod particles;
 mod patches;
 mod row;
 
@@ -15,32 +16,45 @@ pub use row::{Constraint, Limit, Row, Term};
 use crate::Problem;
 
 impl Problem<'_> {
-    /// How many bodies there are. They are numbered from 0, and include some that nothing can move.
+    /// How many bodies there are. They are numbered from 0, and include some that nothing can move. Each particle
+    /// of a soft body counts as a body that cannot turn, and comes after the rigid ones.
     pub fn body_count(&self) -> usize {
-        self.layouts.bodies.movable.end
+        self.layouts.bodies.movable.end + self.layouts.particles.velocity.len()
     }
 
     /// A body's velocity in m/s, then its spin in rad/s. Zero for a number that names no body.
     pub fn velocity(&self, body: usize) -> Vector6<f32> {
-        self.layouts.bodies.velocity.get(body).map_or_else(Vector6::zeros, six)
+        match self.particle(body) {
+            Some(slot) => join(vector(self.layouts.particles.velocity[slot][0]), Vector::zeros()),
+            None => self.layouts.bodies.velocity.get(body).map_or_else(Vector6::zeros, six),
+        }
     }
 
     /// Changes a body's velocity and spin by an impulse in N s and a moment in N m s about its centre of mass.
     pub fn push(&mut self, body: usize, impulse: &Vector6<f32>) {
-        if self.layouts.bodies.movable.contains(&body) {
-            let velocity = self.velocity(body) + self.response(body, impulse);
+        let velocity = self.velocity(body) + self.response(body, impulse);
+        if let Some(slot) = self.particle(body) {
+            self.layouts.particles.velocity[slot][0][..3].copy_from_slice(&velocity.as_slice()[..3]);
+        } else if self.layouts.bodies.movable.contains(&body) {
             self.layouts.bodies.velocity[body] = twist(&velocity);
         }
     }
 
     /// The change of velocity that [`push`](Self::push) would make.
     pub fn response(&self, body: usize, impulse: &Vector6<f32>) -> Vector6<f32> {
-        if body >= self.body_count() {
+        let [linear, angular] = twist(impulse).map(vector);
+        if let Some(slot) = self.particle(body) {
+            return join(linear * self.layouts.particles.velocity[slot][0][3], Vector::zeros());
+        } else if body >= self.body_count() {
             return Vector6::zeros();
         }
-        let [linear, angular] = twist(impulse).map(vector);
         let [linear, angular] = self.layouts.bodies.response(body, linear, angular);
         join(linear, angular)
+    }
+
+    /// The particle's slot, if the number names one.
+    fn particle(&self, body: usize) -> Option<usize> {
+        body.checked_sub(self.layouts.bodies.movable.end).filter(|&slot| slot < self.layouts.particles.velocity.len())
     }
 
     /// A body's inverse mass matrix, in the world's axes.
@@ -54,6 +68,7 @@ impl Problem<'_> {
         self.layouts.refresh_joints(false, workers);
         let mut constraints = Vec::new();
         joints::read(self.layouts, &mut constraints);
+        particles::read(self.layouts, workers.simd(), &mut constraints);
         patches::read(self.layouts, &mut constraints);
         constraints
     }
@@ -62,9 +77,12 @@ impl Problem<'_> {
     /// The bodies stay where they are.
     pub fn constraints_at(&mut self, moves: &[Vector6<f32>], workers: &Workers<'_>) -> Vec<Constraint> {
         let poses = (self.layouts.bodies.shift.clone(), self.layouts.bodies.rotation.clone());
+        let particles = self.layouts.particles.shift.clone();
         self.displace(moves, workers);
         let constraints = self.constraints(workers);
         (self.layouts.bodies.shift, self.layouts.bodies.rotation) = poses;
+        self.layouts.particles.shift = particles;
+        self.layouts.particles.hosts.follow(&self.layouts.bodies);
         self.layouts.refresh_joints(false, workers);
         constraints
     }
@@ -79,6 +97,11 @@ impl Problem<'_> {
             .zip(moves.iter().skip(bodies.movable.start))
             .for_each(|(slot, by)| twists[slot] = twist(by));
         bodies.displace(twists, workers);
+        let particles = &mut self.layouts.particles;
+        particles.hosts.follow(bodies);
+        for ([shift], by) in particles.shift.iter_mut().zip(moves.iter().skip(bodies.movable.end)) {
+            (0..if shift[3] > 0.0 { 3 } else { 0 }).for_each(|axis| shift[axis] += by[axis]);
+        }
     }
 
     /// Stores the impulses that a substep has applied. They are reported as forces, break joints, and come back
@@ -87,6 +110,10 @@ impl Problem<'_> {
         for constraint in constraints {
             match constraint.source {
                 Source::Patch { block, lane } => patches::record(self.layouts, block, lane, &constraint.rows),
+                Source::Element { kind, block, lane } => {
+                    particles::record_element(self.layouts, kind, block, lane, &constraint.rows);
+                }
+                Source::Link { block, lane } => particles::record_link(self.layouts, block, lane, &constraint.rows),
                 Source::Joint { block, lane } => joints::record(self.layouts, block, lane, &constraint.rows),
             }
         }

@@ -60,6 +60,8 @@ pub struct Constraint {
 pub(super) enum Source {
     Patch { block: usize, lane: usize },
     Joint { block: usize, lane: usize },
+    Element { kind: usize, block: usize, lane: usize },
+    Link { block: usize, lane: usize },
 }
 
 impl Row {

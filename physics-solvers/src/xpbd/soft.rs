@@ -29,7 +29,8 @@ pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32,
         // The free move is repeated bit for bit, so that only the corrections are divided by the step.
         let (step, rate) = (particles.step, particles.step.recip());
         let (steps, rates) = ([step, step, step, 0.0], [rate, rate, rate, 0.0]);
-        for (([velocity], [now]), [before]) in particles.velocity.iter_mut().zip(&particles.shift).zip(&particles.spare) {
+        for (([velocity], [now]), [before]) in particles.velocity.iter_mut().zip(&particles.shift).zip(&particles.spare)
+        {
             let correction = |part: usize| now[part] - (before[part] + velocity[part] * steps[part]);
             *velocity = std::array::from_fn(|part| velocity[part] + correction(part) * rates[part]);
         }
@@ -74,11 +75,13 @@ fn project_elements<const N: usize, const R: usize, const P: usize>(
             let (mut shifts, masses) = block.seating.read_all(lanes, shift);
             let (rows, mut corrections) = (block.rows(lanes, &shifts, time), [lanes.zeros(); N]);
             for index in 0..R {
-                let (row, held) = (&rows[index], if first { lanes.splat(0.0) } else { lanes.load(&block.impulse[index]) });
+                let (row, held) =
+                    (&rows[index], if first { lanes.splat(0.0) } else { lanes.load(&block.impulse[index]) });
                 let stiffness = lanes.max(lanes.load(&block.stiffness[index]), lanes.splat(1e-18));
                 let compliance = lanes.splat(1.0 / (step * step)) / stiffness;
                 let mass = lanes.inverse(row.response(&masses) + compliance);
-                let mut error = if first { block.flow(lanes, row.error, mass * (1.0 / (step * step))) } else { row.error };
+                let mut error =
+                    if first { block.flow(lanes, row.error, mass * (1.0 / (step * step))) } else { row.error };
                 if index > 0 {
                     error += soft::speed(&row.gradient, &corrections);
                 }

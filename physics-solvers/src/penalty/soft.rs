@@ -1,0 +1,87 @@
+//! Particles by explicit forces: each row is a spring and a damper, evaluated at the state before the small step.
+//!
+//! A rigid row is the stiffest spring that the step can carry, on the row's own share of its particles' masses.
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_core::internal::problem::Layouts;
+use physics_core::{Workers, each_kind};
+
+use crate::rows::{each_register, soft};
+
+/// The most radians through which an elastic element may ring in a small step.
+pub const ANGLE: f32 = 0.5;
+/// The most `k h² K` of a row with response `K`, and the most `c h K` of its damper. The first plus twice the second
+/// must stay under 4.
+const STIFFEST: f32 = 1.0;
+const DAMPING: f32 = 0.8;
+/// The same spring for a link. It is critically damped, so that a contact hardly bounces.
+const LINK_SPRING: f32 = 0.25;
+
+/// Carries the particles through a substep, after the bodies are accelerated and before they move.
+pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, workers: &Workers<'_>) {
+    if particles.is_empty() {
+        return;
+    }
+    particles.begin_substep(bodies);
+    for _ in 0..particles.count {
+        soft::remember_velocities(particles);
+        push(particles, workers);
+        particles.hosts.react(particles.links.blocks(), bodies, 0.0);
+        particles.kick(workers);
+        particles.drift(workers);
+    }
+    particles.end_substep(bodies, workers);
+}
+
+fn push(particles: &mut SolverParticles, workers: &Workers<'_>) {
+    let SolverParticles { velocity, shift, spare, elements, links, hosts, step, time, .. } = particles;
+    let records @ [shift, old, new] = [Shared::reading(shift), Shared::reading(spare), Shared::new(velocity, 1)];
+    let (simd, hosts, step, time) = (workers.simd(), hosts.records(), *step, *time);
+    each_kind!([ref mut kind = elements] push_elements(kind, records, [step, time], workers));
+    links.sweep(workers, &|blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let ((moved, response), [along, across]) =
+                (block.blend(lanes, shift), lanes.load_all(&block.host_response));
+            let gap = block.gap(lanes, moved, hosts[1], time);
+            let parting = block.blend(lanes, old).0 - block.host_velocity(lanes, hosts);
+            let pull = gap * (LINK_SPRING / step) + lanes.v3(&block.normal).dot(parting);
+            // Friction is a spring that is dragged along when it slides. The last damper's part is taken out of it.
+            let mass = lanes.inverse(response + across);
+            let [_, _, _, _, damper @ ..] = &mut block.spare;
+            let (damped, earlier) = (parting.scaled(mass * DAMPING), lanes.v3(damper));
+            lanes.store_all(damper, damped.0);
+            let rubbing = lanes.v3(&block.rubbing) + earlier - damped - parting.scaled(mass * LINK_SPRING);
+            block.hold(lanes, -pull * lanes.inverse(response + along), rubbing);
+            let held = block.held(lanes);
+            block.push(lanes, new, held);
+            block.owe(lanes, held, hosts[1]);
+        });
+    });
+}
+
+fn push_elements<const N: usize, const R: usize, const P: usize>(
+    elements: &mut Sweepable<ElementBlock<N, R, P>>,
+    [shift, old, new]: [Shared<'_, 1>; 3],
+    [step, time]: [f32; 2],
+    workers: &Workers<'_>,
+) {
+    let simd = workers.simd();
+    elements.sweep(workers, &|blocks| {
+        each_register!(simd, blocks, |lanes, block| {
+            let rows = block.rows(lanes, &block.seating.read_all(lanes, shift).0, time);
+            let (before, shares) = block.seating.read_all(lanes, old);
+            let (mut after, masses) = block.seating.read_all(lanes, new);
+            for index in 0..R {
+                let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
+                let stiffness = lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST / (step * step)));
+                let ahead = soft::speed(&row.gradient, &before) * (step * DAMPING / STIFFEST);
+                let impulse = (block.flow(lanes, row.error, stiffness) + ahead) * stiffness * -step;
+                let impulse = block.bound(lanes, impulse, step);
+                lanes.store(&mut block.impulse[index], impulse);
+                soft::push(&mut after, &row.gradient, &masses, impulse);
+            }
+            block.seating.write_all(lanes, new, after, masses);
+        });
+    });
+}

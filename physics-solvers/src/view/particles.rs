@@ -1,0 +1,154 @@
+//! The elements and links of particles as plain rows.
+
+use physics_core::internal::Law;
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::particles::{ElementBlock, LinkBlock, SolverParticles};
+use physics_core::internal::problem::{Layouts, lane_of};
+use physics_core::math::perpendicular;
+use physics_core::{Simd, Vector, each_kind};
+
+use super::row::Source;
+use super::{Constraint, Limit, Row, Term, join};
+use crate::rows::each_register;
+
+pub fn read(Layouts { particles, bodies, .. }: &mut Layouts, simd: Simd, constraints: &mut Vec<Constraint>) {
+    if particles.is_empty() {
+        return;
+    }
+    particles.hosts.follow(bodies);
+    let SolverParticles { shift, elements, links, hosts, step, time, .. } = particles;
+    let (shift, first, mut kinds) = (Shared::reading(shift), bodies.movable.end, 0..);
+    each_kind!([ref mut blocks = elements] {
+        let (kind, blocks) = (kinds.next().unwrap_or_default(), blocks.blocks_mut());
+        evaluate(blocks, shift, *time, simd);
+        for (index, block) in blocks.iter().enumerate() {
+            for lane in (0..block.len()).filter(|&lane| block.stiffness[0].0[lane] > 0.0) {
+                let (rows, source) = (element_rows(block, lane, first, *step), Source::Element { kind, block: index, lane });
+                constraints.push(Constraint { rows, source });
+            }
+        }
+    });
+    let (blocks, [_, host_shift]) = (links.blocks_mut(), hosts.records());
+    each_register!(simd, blocks, |lanes, block| {
+        let gap = block.gap(lanes, block.blend(lanes, shift).0, host_shift, *time);
+        lanes.store(&mut block.spare[0], gap);
+    });
+    for (index, block) in blocks.iter().enumerate() {
+        for lane in 0..block.len() {
+            let rows = link_rows(block, lane, first, hosts.slot(block.hosts.get(lane)));
+            constraints.push(Constraint { rows, source: Source::Link { block: index, lane } });
+        }
+    }
+}
+
+/// Keeps each row's gradient, and puts its error in its first spare column.
+fn evaluate<const N: usize, const R: usize, const P: usize>(
+    blocks: &mut [ElementBlock<N, R, P>],
+    shift: Shared<'_, 1>,
+    time: f32,
+    simd: Simd,
+) {
+    each_register!(simd, blocks, |lanes, block| {
+        let rows = block.rows(lanes, &block.seating.read_all(lanes, shift).0, time);
+        for index in 0..R {
+            lanes.store(&mut block.spare[index][0], rows[index].error);
+            block.keep_gradient(lanes, index, &rows[index].gradient);
+        }
+    });
+}
+
+/// The particle in slot 0 has the number `first`.
+fn element_rows<const N: usize, const R: usize, const P: usize>(
+    block: &ElementBlock<N, R, P>,
+    lane: usize,
+    first: usize,
+    step: f32,
+) -> Vec<Row> {
+    let shape = |index: usize| block.shape[index].0[lane];
+    let row = |index: usize| {
+        let term = |corner| Term {
+            body: first + block.seating.slot(corner, lane),
+            jacobian: join(block.gradient_of(index, corner, lane), Vector::zeros()),
+        };
+        let (error, stiffness) = (block.spare[index][0].0[lane], block.stiffness[index].0[lane]);
+        let law = if stiffness.is_finite() { Law { error: stiffness, speed: 0.0, force: 1.0 } } else { Law::RIGID };
+        let swivels = ElementBlock::<N, R, P>::SWIVELS && index == 0;
+        let impulse = if swivels { -stiffness * error * step } else { block.impulse[index].0[lane] };
+        let most = if N == 2 { shape(1) * step } else { f32::INFINITY };
+        let (terms, limit) = ((0..N).map(term).collect(), Limit::Between(-most, most));
+        let row = Row { error, target_speed: 0.0, limit, impulse, terms, law };
+        if N == 1 { leash(row, Vector::from_fn(|axis, _| shape(3 + axis))) } else { row }
+    };
+    (0..R).map(row).collect()
+}
+
+/// Turns a leash's row round, so that it reads as a contact does: the error is the room that is left.
+fn leash(mut row: Row, centre_velocity: Vector) -> Row {
+    row.terms[0].jacobian.neg_mut();
+    let target_speed = row.terms[0].jacobian.xyz().dot(&centre_velocity);
+    Row { error: -row.error, target_speed, limit: Limit::Between(0.0, f32::INFINITY), impulse: -row.impulse, ..row }
+}
+
+fn axes(block: &LinkBlock, lane: usize) -> [Vector; 3] {
+    let normal = lane_of(&block.normal, lane);
+    [normal, perpendicular(normal), normal.cross(&perpendicular(normal))]
+}
+
+fn link_rows(block: &LinkBlock, lane: usize, first: usize, host: usize) -> Vec<Row> {
+    let ([normal, across, along], arm) = (axes(block, lane), lane_of(&block.arm, lane));
+    let row = |axis: Vector, limit: Limit, impulse: f32| {
+        let particles = (0..4).filter(|&corner| block.weights[corner].0[lane] != 0.0).map(|corner| Term {
+            body: first + block.seating.slot(corner, lane),
+            jacobian: join(axis * block.weights[corner].0[lane], Vector::zeros()),
+        });
+        let terms = particles.chain([Term { body: host, jacobian: -join(axis, arm.cross(&axis)) }]).collect();
+        Row { error: 0.0, target_speed: 0.0, limit, impulse, terms, law: Law::MOTOR }
+    };
+    let pressing = row(normal, Limit::Between(block.least.0[lane], f32::INFINITY), block.pressing.0[lane]);
+    let mut rows = vec![Row { error: block.spare[0].0[lane], law: Law::RIGID, ..pressing }];
+    if block.friction.0[lane] > 0.0 {
+        let limit = Limit::Friction { disc: 0, coefficient: block.friction.0[lane] };
+        rows.extend([across, along].map(|axis| row(axis, limit, axis.dot(&lane_of(&block.rubbing, lane)))));
+    }
+    rows
+}
+
+pub fn record_element(layouts: &mut Layouts, kind: usize, block: usize, lane: usize, rows: &[Row]) {
+    let (step, mut kinds) = (layouts.particles.step, 0..);
+    each_kind!([ref mut blocks = layouts.particles.elements] {
+        if kinds.next() == Some(kind) && let Some(block) = blocks.blocks_mut().get_mut(block) {
+            record_rows(block, lane, rows, step);
+        }
+    });
+}
+
+fn record_rows<const N: usize, const R: usize, const P: usize>(
+    block: &mut ElementBlock<N, R, P>,
+    lane: usize,
+    rows: &[Row],
+    step: f32,
+) {
+    for (column, row) in block.impulse.iter_mut().zip(rows) {
+        column.0[lane] = if N == 1 { -row.impulse } else { row.impulse };
+    }
+    if let (2, [rest, yields, breaks], [row]) = (N, &mut block.shape[..], rows) {
+        let stiffness = &mut block.stiffness[0].0[lane];
+        if row.impulse.abs() > breaks.0[lane] * step {
+            (*stiffness, block.impulse[0].0[lane]) = (0.0, 0.0);
+        } else if row.impulse.abs() >= yields.0[lane] * step {
+            let elastic = yields.0[lane] / *stiffness;
+            rest.0[lane] += (row.error - row.error.clamp(-elastic, elastic)).max(-rest.0[lane] / 2.0);
+        }
+    }
+}
+
+pub fn record_link(layouts: &mut Layouts, block: usize, lane: usize, rows: &[Row]) {
+    let Some(block) = layouts.particles.links.blocks_mut().get_mut(block) else { return };
+    let axes = axes(block, lane);
+    let rubbing: Vector = rows.iter().zip(axes).skip(1).map(|(row, axis)| axis * row.impulse).sum();
+    block.pressing.0[lane] = rows[0].impulse;
+    for axis in 0..3 {
+        block.rubbing[axis].0[lane] = rubbing[axis];
+        block.total[axis].0[lane] += rubbing[axis] + axes[0][axis] * rows[0].impulse;
+    }
+}
