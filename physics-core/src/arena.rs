@@ -47,6 +47,15 @@ impl<I: Id, T> Arena<I, T> {
         self.items[index as usize].take().ok_or_else(|| Error::stale(id))
     }
 
+    /// Removes the items that `keeps` turns down.
+    pub fn retain(&mut self, keeps: impl Fn(&T) -> bool) {
+        for index in 0..self.items.len() as u32 {
+            if self.items[index as usize].as_ref().is_some_and(|item| !keeps(item)) {
+                drop(self.remove(self.id_at(index)));
+            }
+        }
+    }
+
     /// The index of a living item.
     #[inline]
     pub fn index_of(&self, id: I) -> Result<u32> {

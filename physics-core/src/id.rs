@@ -68,3 +68,6 @@ macro_rules! ids {
 }
 
 ids!(BodyId "body", ColliderId "collider", JointId "joint", FieldId "force field", SoftBodyId "soft body");
+
+// What the world builds on bodies and queries.
+ids!(CharacterId "character", VehicleId "vehicle", WaterId "water");

@@ -13,6 +13,7 @@ mod error;
 mod field;
 mod id;
 mod index_set;
+mod interop;
 mod island;
 #[doc(hidden)]
 pub mod lanes;
@@ -32,7 +33,7 @@ pub mod sparse;
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use error::{Error, Result};
 pub use field::{Attractor, ForceField, Probe};
-pub use id::{BodyId, ColliderId, FieldId, JointId, SoftBodyId};
+pub use id::{BodyId, CharacterId, ColliderId, FieldId, JointId, SoftBodyId, VehicleId, WaterId};
 pub use lanes::Simd;
 pub use mass::MassProperties;
 pub use material::{Combine, Material};

@@ -94,6 +94,14 @@ impl World {
         self.colliders.finish_moves();
     }
 
+    /// Where a body was before the last step.
+    pub(crate) fn pose_before(&self, body: BodyId) -> Pose {
+        let state = &self.bodies[body.index()];
+        self.starts.of(body.index()).map_or(state.pose(), |start| {
+            Pose::new(start.centre - (start.rotation * state.local_centre_of_mass()).cast::<f64>(), start.rotation)
+        })
+    }
+
     /// How a collider has moved in this step.
     pub(crate) fn motion_of(&self, collider: u32, body: u32, step: f32) -> Motion {
         let (placed, state) = (self.colliders.placed(collider), &self.bodies[body]);

@@ -1,30 +1,44 @@
 //! A 3D physics world whose solver is chosen by configuration.
 
 mod bodies;
+mod character;
 mod config;
 mod contacts;
 mod continuous;
+mod drawing;
 mod edit;
 mod event;
+mod explosion;
+mod frame;
 mod joints;
+mod parts;
+mod ragdoll;
 mod region;
 #[cfg(feature = "scene")]
 pub mod scene;
 mod stats;
 mod step;
+mod surfaces;
+mod vehicle;
+mod water;
 mod world;
 
 pub use bodies::BodyRef;
+pub use character::{Character, CharacterMut, CharacterRef};
 pub use config::WorldConfig;
 pub use contacts::{ContactEdit, ContactPoint, ContactRef};
+pub use drawing::{Drawing, Drawn, Line, Triangle};
 pub use edit::BodyMut;
 pub use event::{BodyEvent, Event, HitEvent, JointEvent, Touch};
+pub use explosion::Explosion;
+pub use frame::FrameLoop;
 pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
 pub use physics_core::{
     Attractor, BodyId, BodyKind, ColliderId, Combine, Error, FieldId, ForceField, IntoPoint, IntoRotation, IntoVector,
     JointId, LocalPose, MassProperties, Material, Point, Pose, Probe, Result, RigidBody, Rotation, Simd, SleepConfig,
     Softness, Threads, Vector, math, nalgebra,
 };
+pub use physics_core::{CharacterId, VehicleId, WaterId};
 pub use physics_joints::{
     Axis, Ball, BodyState, Distance, Fixed, Gear, Grab, Hinge, Joint, JointBuilder, JointMut, JointRef, Motor,
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
@@ -32,8 +46,11 @@ pub use physics_joints::{
 pub use physics_solvers::{
     HardIsland, Setting, SolveStats, SolverConfig, Substeps, register_solver, solver_names, solver_settings,
 };
+pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
 pub use stats::StepStats;
+pub use vehicle::{Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
+pub use water::Water;
 pub use world::World;
 pub use {physics_collision as collision, physics_solvers as solvers};
 
@@ -42,6 +59,10 @@ pub type Body = physics_core::Body<Collider>;
 
 /// What most programs need: `use physics_world::prelude::*`.
 pub mod prelude {
+    pub use crate::{
+        Bone, Character, CharacterId, Drawing, Drawn, Explosion, FrameLoop, Muscles, Ragdoll, Skeleton, Vehicle,
+        VehicleId, VehicleWheel, Water, WaterId,
+    };
     pub use crate::{
         Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, MassProperties, Material, Point, Pose,
         QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Softness, SolverConfig, Vector, World,

@@ -26,6 +26,7 @@ impl World {
         let _span = tracing::debug_span!("step", number = self.step_count).entered();
         if seconds >= SHORTEST_STEP {
             self.bodies.aim_kinematic(seconds);
+            self.move_parts(seconds);
             let threads = (self.bodies.awake().len() + self.stats.pairs) / WORK_PER_THREAD;
             self.executor.clone().run(threads, |workers| self.run_stages(seconds, workers))?;
             self.last_step = seconds;
@@ -40,7 +41,7 @@ impl World {
     fn run_stages(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
         self.stage(Stage::Pairs, |world| world.find_pairs(step, workers));
         self.stage(Stage::Contacts, |world| world.update_contacts(step, workers));
-        self.stage(Stage::Islands, |world| world.form_islands());
+        self.stage(Stage::Islands, |world| world.form_islands(step));
         self.stage(Stage::Solve, |world| world.solve(step, workers))?;
         self.stage(Stage::Sweep, |world| world.sweep_and_follow(step));
         self.stage(Stage::Report, |world| world.report_touches(step));
@@ -48,8 +49,9 @@ impl World {
         Ok(())
     }
 
-    fn form_islands(&mut self) {
+    fn form_islands(&mut self, step: f32) {
         self.joints.begin_step(&mut self.bodies);
+        self.load_parts(step);
         self.bodies.refresh_lists();
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();

@@ -13,6 +13,7 @@ use crate::bodies::Attached;
 use crate::contacts::Contacts;
 use crate::continuous::Starts;
 use crate::event::Events;
+use crate::parts::Parts;
 use crate::region::Freezer;
 use crate::{StepStats, WorldConfig};
 
@@ -39,6 +40,7 @@ pub struct World {
     pub(crate) events: Events,
     pub(crate) starts: Starts,
     pub(crate) freezer: Freezer,
+    pub(crate) parts: Parts,
     pub(crate) stats: StepStats,
     pub(crate) step_count: u64,
     /// In s.
@@ -87,6 +89,7 @@ impl World {
             events: Events::default(),
             starts: Starts::default(),
             freezer: Freezer::default(),
+            parts: Parts::default(),
             stats: StepStats::default(),
             step_count: 0,
             time: 0.0,

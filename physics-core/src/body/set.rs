@@ -295,7 +295,7 @@ impl BodySet {
         body.place_centre(body.centre + outcome.travel.cast(), outcome.rotation);
         (body.velocity, body.angular_velocity, body.effort) = (outcome.velocity, outcome.angular_velocity, effort);
         if body.loaded {
-            body.step_load = [Vector::zeros(); 2];
+            (body.step_load, body.borne) = ([Vector::zeros(); 2], false);
             body.loaded = body.constant_load != body.step_load;
         }
     }

@@ -41,6 +41,8 @@ pub struct RigidBody {
     pub(crate) frozen: bool,
     /// Whether it only stands for a group of particles in the islands. Users never see such a body.
     pub(crate) proxy: bool,
+    /// Whether wheels or still water hold it up in this step, as the ground would.
+    pub(crate) borne: bool,
 
     pub(crate) inertia: Inertia,
     pub(crate) factors: [Vector; 2],
@@ -95,6 +97,7 @@ impl RigidBody {
             awake: false,
             frozen: false,
             proxy: false,
+            borne: false,
             inertia: Inertia::infinite(),
             factors: body.factors,
             damping: body.damping,
@@ -316,6 +319,25 @@ impl RigidBody {
     #[inline]
     pub fn inverse_mass(&self) -> f32 {
         self.inverse_mass
+    }
+
+    #[inline]
+    pub fn is_borne(&self) -> bool {
+        self.borne
+    }
+
+    /// The changes of velocity and of spin that an impulse and an angular impulse make.
+    pub fn response(&self, impulse: Vector, angular_impulse: Vector) -> [Vector; 2] {
+        [impulse.component_mul(&self.factors[0]) * self.inverse_mass, self.spin_from(angular_impulse)]
+    }
+
+    /// Adds a load for this step that does not keep the body awake. One that is not finite is left out.
+    /// If it `holds` the body up, the body may fall asleep as it would on the ground.
+    pub fn bear(&mut self, force: Vector, torque: Vector, holds: bool) {
+        if self.awake && self.kind == BodyKind::Dynamic && (force.norm_squared() + torque.norm_squared()).is_finite() {
+            self.step_load = [self.step_load[0] + force, self.step_load[1] + torque];
+            (self.loaded, self.borne) = (true, self.borne || holds);
+        }
     }
 
     pub fn mass_source(&self) -> MassSource {

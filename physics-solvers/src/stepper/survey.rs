@@ -75,6 +75,7 @@ impl Stepper {
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
             island.effort.direct |= effort.direct;
+            island.supported |= bodies[body].is_borne();
             island.effort.calm = island.effort.calm.min(effort.calm);
         }
         let drives = |body: u32| !bodies.driven().is_empty() && bodies.driven().binary_search(&body).is_ok();

@@ -48,6 +48,7 @@ impl World {
             self.detach(collider)?;
         }
         self.contacts.forget_body(id);
+        self.parts.forget_body(id);
         self.bodies.remove(id)
     }
 

@@ -7,7 +7,7 @@ use physics_core::{BodyId, JointId, Point, Rotation, Vector};
 
 use super::error::Result;
 use super::table::Table;
-use super::{Simulation, body, joint, solver};
+use super::{Simulation, body, joint, parts, solver};
 use crate::{BodyKind, BodyMut, SolverConfig, World};
 
 /// A deed, and the number of the step before which it is done.
@@ -26,6 +26,7 @@ pub(super) enum Deed {
     SetJoint(joint::Change),
     Gravity(Vector),
     Solver(SolverConfig),
+    Part(parts::Deed),
 }
 
 /// One key of a `set`.
@@ -45,12 +46,13 @@ pub(super) enum Change {
 
 type Read = fn(&Table, &Simulation) -> Result<Deed>;
 
-const DEEDS: [(&str, Read); 5] = [
+const DEEDS: [(&str, Read); 6] = [
     ("remove", remove),
     ("impulse", impulse),
     ("set", set),
     ("gravity", |table, _| Ok(Deed::Gravity(table.need("gravity")?))),
     ("solver", change_solver),
+    ("explode", |table, _| parts::Deed::explode(table).map(Deed::Part)),
 ];
 
 /// The actions in the order of their steps. Those of one step keep the order of the file.
@@ -67,8 +69,8 @@ pub(super) fn read_all(tables: &[Table], simulation: &Simulation) -> Result<Vec<
             removed.insert(*body, *step);
         }
     }
-    // What a joint accepts depends on what was done to it before, so these are rehearsed.
-    if actions.iter().any(|(action, _)| matches!(action.deed, Deed::RemoveJoint(_) | Deed::SetJoint(_))) {
+    // What a joint, a character or a vehicle accepts depends on what was done to it before, so these are rehearsed.
+    if actions.iter().any(|(action, _)| matches!(action.deed, Deed::RemoveJoint(_) | Deed::SetJoint(_) | Deed::Part(_))) {
         let mut world = simulation.world.clone();
         for (Action { deed, .. }, table) in &actions {
             match *deed {
@@ -98,6 +100,9 @@ fn remove(table: &Table, simulation: &Simulation) -> Result<Deed> {
     if table.has("joint") {
         return simulation.joints.need(table, "joint").map(Deed::RemoveJoint);
     }
+    if let Some(deed) = parts::Deed::remove(table, simulation)? {
+        return Ok(Deed::Part(deed));
+    }
     simulation.bodies.need(table, "body").map(Deed::Remove)
 }
 
@@ -109,6 +114,9 @@ fn impulse(table: &Table, simulation: &Simulation) -> Result<Deed> {
 fn set(table: &Table, simulation: &Simulation) -> Result<Deed> {
     if table.has("joint") {
         return joint::Change::read(table, simulation).map(Deed::SetJoint);
+    }
+    if let Some(deed) = parts::Deed::set(table, simulation)? {
+        return Ok(Deed::Part(deed));
     }
     let changes = [
         table.choice("kind", &body::KINDS)?.map(Change::Kind),
@@ -156,6 +164,7 @@ impl Deed {
             Self::SetJoint(ref change) => change.carry_out(world),
             Self::Gravity(gravity) => world.set_gravity(gravity),
             Self::Solver(ref solver) => world.set_solver(solver.clone()),
+            Self::Part(ref deed) => deed.carry_out(world),
         }
     }
 }

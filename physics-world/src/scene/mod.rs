@@ -39,14 +39,19 @@ mod value;
 // One file for each kind of table. `Simulation::build` calls them in order.
 mod action;
 mod body;
+mod character;
 mod collider;
 mod field;
 mod joint;
 mod material;
+mod parts;
+mod ragdoll;
 mod repeat;
 mod settings;
 mod shape;
 mod solver;
+mod vehicle;
+mod water;
 
 // Writing.
 mod export;

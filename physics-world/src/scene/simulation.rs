@@ -9,8 +9,10 @@ use physics_core::{BodyId, JointId};
 use super::action::{self, Action};
 use super::error::Result;
 use super::material::Materials;
+use super::parts::Parts;
 use super::table::Table;
 use super::{Names, body, field, joint, settings, solver};
+use super::{character, ragdoll, vehicle, water};
 use crate::{World, WorldConfig};
 
 /// A world built from a [`Scene`](super::Scene), with the scene's names, actions and clock.
@@ -22,6 +24,7 @@ pub struct Simulation {
     pub(super) bodies: Names<BodyId>,
     pub(super) joints: Names<JointId>,
     pub(super) rate: f64,
+    pub(super) parts: Parts,
     actions: Arc<[Action]>,
     step: u64,
     last_step: u64,
@@ -36,6 +39,8 @@ impl Simulation {
         let bodies = root.tables("body")?;
         let joints = root.tables("joint")?;
         let fields = root.tables("field")?;
+        let (characters, ragdolls) = (root.tables("character")?, root.tables("ragdoll")?);
+        let (vehicles, waters) = (root.tables("vehicle")?, root.tables("water")?);
         let actions = root.tables("action")?;
         root.finish()?;
 
@@ -49,13 +54,19 @@ impl Simulation {
             bodies: Names::new("body"),
             joints: Names::new("joint"),
             rate,
+            parts: Parts::new(),
             actions: Arc::default(),
             step: 0,
             last_step: steps,
         };
-        body::add_all(&bodies, &Materials::read(&materials)?, &mut simulation)?;
+        let materials = Materials::read(&materials)?;
+        body::add_all(&bodies, &materials, &mut simulation)?;
+        ragdolls.iter().try_for_each(|table| ragdoll::add(table, &materials, &mut simulation))?;
+        characters.iter().try_for_each(|table| character::add(table, &mut simulation))?;
         joints.iter().try_for_each(|table| joint::add(table, &mut simulation))?;
         fields.iter().try_for_each(|table| field::add(table, &mut simulation))?;
+        vehicles.iter().try_for_each(|table| vehicle::add(table, &mut simulation))?;
+        waters.iter().try_for_each(|table| water::add(table, &mut simulation))?;
         simulation.actions = action::read_all(&actions, &simulation)?.into();
         Ok(simulation)
     }

@@ -45,7 +45,7 @@ pub(super) fn write(collider: &ColliderRef, materials: &mut Materials) -> Writte
 }
 
 /// Nothing for the default, which is all of them. A list can be read by any TOML parser, and the top bit cannot.
-fn bits(set: u64) -> Option<Vec<u32>> {
+pub(super) fn bits(set: u64) -> Option<Vec<u32>> {
     (set != u64::MAX).then(|| (0..64).filter(|bit| set >> bit & 1 == 1).collect())
 }
 

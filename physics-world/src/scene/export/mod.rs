@@ -3,6 +3,7 @@
 mod body;
 mod collider;
 mod entries;
+mod parts;
 
 use physics_core::{BodyId, SleepConfig};
 
@@ -21,8 +22,10 @@ impl Scene {
         let refuse =
             |message: String| SceneError::in_file(name, None, format!("{message} cannot be written in a scene"));
         let mut materials = collider::Materials::default();
-        let bodies = world.bodies().map(|body| {
-            let ignored = world.contacts.ignored_by(body.id()).filter(|&other| other < body.id());
+        let is_plain = |body| !parts::is_character(world, body);
+        let characters = world.characters().map(|character| parts::character(world, character));
+        let bodies = world.bodies().filter(|body| is_plain(body.id())).map(|body| {
+            let ignored = world.contacts.ignored_by(body.id()).filter(|&other| other < body.id() && is_plain(other));
             Ok(body::write(&body, &mut materials)?.list("ignore", ignored.map(body_name).collect()))
         });
         let scene = Entries::default()
@@ -30,6 +33,9 @@ impl Scene {
             .set("world", write_settings(world))
             .set("solver", solver::write(world.solver()))
             .list("body", bodies.collect::<Written<_>>().map_err(refuse)?)
+            .list("character", characters.collect::<Written<_>>().map_err(refuse)?)
+            .list("vehicle", world.vehicles().map(parts::vehicle).collect())
+            .list("water", world.waters().map(parts::water).collect())
             .list("material", materials.into_tables())
             .list("field", write_fields(world).map_err(refuse)?);
         Self::new(name, scene.into(), None)

@@ -1,0 +1,53 @@
+//! The characters, vehicles and water of a world, and their two places in a step.
+
+use physics_core::internal::Arena;
+use physics_core::{BodyId, CharacterId, VehicleId, WaterId};
+
+use crate::character::CharacterState;
+use crate::surfaces::Surfaces;
+use crate::vehicle::VehicleState;
+use crate::{Hit, Vector, Water, World};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Parts {
+    pub characters: Arena<CharacterId, CharacterState>,
+    pub vehicles: Arena<VehicleId, VehicleState>,
+    pub waters: Arena<WaterId, Water>,
+    /// A cache, which decides nothing.
+    pub surfaces: Surfaces,
+}
+
+impl Parts {
+    /// Removes the character and the vehicles that were built on a body.
+    pub fn forget_body(&mut self, body: BodyId) {
+        self.characters.retain(|character| character.body != body);
+        self.vehicles.retain(|vehicle| vehicle.chassis != body);
+    }
+}
+
+impl World {
+    /// Runs before contacts are found, because it moves and wakes bodies.
+    pub(crate) fn move_parts(&mut self, step: f32) {
+        self.move_characters(step);
+        self.wake_vehicles();
+    }
+
+    /// Runs once it is known who is awake. Each load takes account of those before it.
+    pub(crate) fn load_parts(&mut self, step: f32) {
+        self.weigh_characters();
+        self.float_bodies(step);
+        self.drive_vehicles(step);
+    }
+
+    /// The velocity of the surface that a query has hit, a conveyor belt's run included, in m/s.
+    pub(crate) fn surface_velocity(&self, hit: &Hit) -> Vector {
+        let carried = hit.body.and_then(|id| self.bodies.get(id).ok()).filter(|body| body.is_moving());
+        carried.map_or_else(Vector::zeros, |body| body.velocity_at(hit.point)) + self.belt_velocity(hit)
+    }
+
+    pub(crate) fn belt_velocity(&self, hit: &Hit) -> Vector {
+        let Ok(collider) = self.colliders.get(hit.collider) else { return Vector::zeros() };
+        let run = collider.pose().rotation * collider.part_material(hit.part).surface_velocity;
+        run - hit.normal * run.dot(&hit.normal)
+    }
+}
