@@ -80,7 +80,8 @@ impl World {
 
     fn blast_on(&self, explosion: &Explosion, hit: &Hit) -> Option<Vector> {
         let collider = self.colliders.get(hit.collider).ok()?;
-        let centre = collider.shape().mass_properties(1.0).map_or(hit.point, |mass| collider.pose().to_world(mass.centre()));
+        let centre =
+            collider.shape().mass_properties(1.0).map_or(hit.point, |mass| collider.pose().to_world(mass.centre()));
         let direction = offset(explosion.centre, centre).try_normalize(1e-9)?;
         let is_seen = hit.distance <= 0.0 || [hit.point, centre].iter().any(|&point| self.is_exposed(explosion, point));
         is_seen.then(|| direction * explosion.strength(hit.distance) * silhouette(collider, direction))
@@ -88,7 +89,8 @@ impl World {
 
     fn is_exposed(&self, explosion: &Explosion, point: Point) -> bool {
         // It stops just short, so that the floor does not shelter what lies on it.
-        let ray = Ray::between(explosion.centre, explosion.centre + (point - explosion.centre) * 0.999).skip_start(true);
+        let ray =
+            Ray::between(explosion.centre, explosion.centre + (point - explosion.centre) * 0.999).skip_start(true);
         let walls = QueryFilter::new().mask(explosion.mask).moving(false);
         !explosion.shielding || self.colliders.cast_ray(&ray, &walls).is_ok_and(|wall| wall.is_none())
     }
@@ -109,5 +111,8 @@ fn silhouette(collider: ColliderRef<'_>, direction: Vector) -> f32 {
         return std::f32::consts::PI * radius * radius;
     }
     let direction = collider.pose().rotation.inverse_transform_vector(&direction);
-    Surface::of(collider.shape()).corners().map(|[a, b, c]| (c - a).cross(&(b - a)).dot(&direction).max(0.0) / 2.0).sum()
+    Surface::of(collider.shape())
+        .corners()
+        .map(|[a, b, c]| (c - a).cross(&(b - a)).dot(&direction).max(0.0) / 2.0)
+        .sum()
 }

@@ -68,7 +68,12 @@ impl FrameLoop {
         seconds: f64,
         mut before_step: impl FnMut(&mut World) -> Result<()>,
     ) -> Result<usize> {
-        Check("frame").that(seconds >= 0.0 && seconds.is_finite(), "length", seconds, "a finite number, zero or more")?;
+        Check("frame").that(
+            seconds >= 0.0 && seconds.is_finite(),
+            "length",
+            seconds,
+            "a finite number, zero or more",
+        )?;
         let taken = seconds.min(self.longest_frame);
         self.dropped += seconds - taken;
         self.owed += taken / self.step;
@@ -82,7 +87,8 @@ impl FrameLoop {
             self.events.extend_from_slice(world.events());
         }
         if steps > 0.0 {
-            self.moves.extend(world.moved_bodies().map(|body| (body.id(), [world.pose_before(body.id()), body.pose()])));
+            self.moves
+                .extend(world.moved_bodies().map(|body| (body.id(), [world.pose_before(body.id()), body.pose()])));
             self.moves.sort_unstable_by_key(|&(id, _)| id);
         }
         Ok(steps as usize)

@@ -60,10 +60,6 @@ pub type Body = physics_core::Body<Collider>;
 /// What most programs need: `use physics_world::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Bone, Character, CharacterId, Drawing, Drawn, Explosion, FrameLoop, Muscles, Ragdoll, Skeleton, Vehicle,
-        VehicleId, VehicleWheel, Water, WaterId,
-    };
-    pub use crate::{
         Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, MassProperties, Material, Point, Pose,
         QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Softness, SolverConfig, Vector, World,
         WorldConfig,
@@ -71,5 +67,9 @@ pub mod prelude {
     pub use crate::{
         Axis, Ball, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,
         SixAxis, Slider, Universal, Wheel,
+    };
+    pub use crate::{
+        Bone, Character, CharacterId, Drawing, Drawn, Explosion, FrameLoop, Muscles, Ragdoll, Skeleton, Vehicle,
+        VehicleId, VehicleWheel, Water, WaterId,
     };
 }

@@ -7,6 +7,7 @@ mod case;
 mod kit;
 
 mod friction;
+mod games;
 mod impacts;
 mod motion;
 mod piles;
@@ -22,6 +23,7 @@ const GROUPS: &[(&str, Cases)] = &[
     ("friction", friction::cases),
     ("impacts", impacts::cases),
     ("piles", piles::cases),
+    ("games", games::cases),
 ];
 
 /// Every built-in scene, each with its measure and its known answer.

@@ -84,7 +84,8 @@ impl Space<'_> {
     pub fn escape(&self, mut position: Point) -> Point {
         let skin = self.settings.skin;
         for round in 0..ESCAPE_ROUNDS {
-            let near = self.world.colliders.contacts(self.shape, self.pose(position), skin * (1.0 - SLACK), &self.filter);
+            let near =
+                self.world.colliders.contacts(self.shape, self.pose(position), skin * (1.0 - SLACK), &self.filter);
             let mut near = near.unwrap_or_default();
             // Another character does its own half of the parting.
             near.retain_mut(|hit| {

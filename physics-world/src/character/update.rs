@@ -56,7 +56,9 @@ impl World {
     pub(crate) fn weigh_characters(&mut self) {
         for (_, state) in self.parts.characters.iter() {
             let Some((ground, Some(id))) = state.ground.map(|ground| (ground, ground.body)) else { continue };
-            let (Ok(body), true) = (self.bodies.get(id), self.bodies[state.body.index()].is_enabled()) else { continue };
+            let (Ok(body), true) = (self.bodies.get(id), self.bodies[state.body.index()].is_enabled()) else {
+                continue;
+            };
             let mass = state.settings.mass.min(HEAVIEST_LOAD * body.mass());
             let weight = -state.settings.up * mass * state.settings.gravity.unwrap_or(self.settings.gravity.norm());
             let torque = offset(body.centre_of_mass(), ground.point).cross(&weight);

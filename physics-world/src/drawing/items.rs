@@ -106,7 +106,8 @@ impl Drawing {
         } else if self.filled {
             self.square(kind, pose, Vector::new(half, 0.0, half));
         } else {
-            let across = (-CELLS..=CELLS).map(|line| [-half, half].map(|x| Vector::new(x, 0.0, f32::from(line) * cell)));
+            let across =
+                (-CELLS..=CELLS).map(|line| [-half, half].map(|x| Vector::new(x, 0.0, f32::from(line) * cell)));
             self.outline(kind, pose, across.flat_map(|line| [line, line.map(|point| point.zyx())]));
         }
     }

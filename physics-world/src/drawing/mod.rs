@@ -106,7 +106,17 @@ pub struct Drawing {
 impl Default for Drawing {
     fn default() -> Self {
         let (origin, lines, triangles, outlines, surfaces) = Default::default();
-        Self { hidden: 0, filled: false, marker: 0.1, range: f32::INFINITY, origin, lines, triangles, outlines, surfaces }
+        Self {
+            hidden: 0,
+            filled: false,
+            marker: 0.1,
+            range: f32::INFINITY,
+            origin,
+            lines,
+            triangles,
+            outlines,
+            surfaces,
+        }
     }
 }
 

@@ -24,7 +24,8 @@ pub(super) fn arc(centre: Vector, from: Vector, toward: Vector, quarters: usize)
 /// The twelve edges of a box about the origin.
 pub(super) fn cuboid(size: Vector) -> impl Iterator<Item = Segment> {
     let corner = move |bits: usize| Vector::from_fn(|axis, _| size[axis] * ((bits >> axis & 1) as f32 - 0.5));
-    let from = move |bits: usize| [1, 2, 4].into_iter().filter(move |bit| bits & bit == 0).map(move |bit| [bits, bits | bit]);
+    let from =
+        move |bits: usize| [1, 2, 4].into_iter().filter(move |bit| bits & bit == 0).map(move |bit| [bits, bits | bit]);
     (0..8).flat_map(from).map(move |edge| edge.map(corner))
 }
 

@@ -36,10 +36,11 @@ impl Skeleton {
                 ["upper_arm", "forearm", "thigh", "shin", "foot"].map(|part| format!("{side}_{part}"));
             let (arm, leg) = (|y| at(0.235 * out, y, 0.0), |y, z| at(0.095 * out, y, z));
             bones.extend([
-                bone(&upper_arm, arm(1.44), arm(1.15), 0.05, 0.03)
-                    .parent("chest")
-                    .ball(1.6, -1.0..=1.0)
-                    .cone_axis([0.8 * out, -0.4, -0.5]),
+                bone(&upper_arm, arm(1.44), arm(1.15), 0.05, 0.03).parent("chest").ball(1.6, -1.0..=1.0).cone_axis([
+                    0.8 * out,
+                    -0.4,
+                    -0.5,
+                ]),
                 bone(&forearm, arm(1.15), arm(0.8), 0.045, 0.025).parent(&upper_arm).hinge(Vector::x(), 0.0..=2.4),
                 bone(&thigh, leg(0.9, 0.0), leg(0.5, 0.0), 0.075, 0.1)
                     .parent("pelvis")

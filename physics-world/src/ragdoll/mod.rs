@@ -45,8 +45,14 @@ struct Limb {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Drive {
     /// `tilt` turns the bone from its rest to the middle of its cone, where the joint's angles are zero.
-    Ball { joint: JointId, tilt: Rotation },
-    Hinge { joint: JointId, axis: Vector },
+    Ball {
+        joint: JointId,
+        tilt: Rotation,
+    },
+    Hinge {
+        joint: JointId,
+        axis: Vector,
+    },
 }
 
 /// How hard a ragdoll's joints pull toward a pose.
@@ -113,7 +119,10 @@ impl Ragdoll {
 
     /// The pose that it is in. A bone with no parent, or whose joint was removed, gives its rotation in the world.
     pub fn pose(&self, world: &World) -> Result<Vec<Rotation>> {
-        self.limbs.iter().map(|limb| world.body(limb.body).map(|body| limb.turn(world).unwrap_or(body.rotation()))).collect()
+        self.limbs
+            .iter()
+            .map(|limb| world.body(limb.body).map(|body| limb.turn(world).unwrap_or(body.rotation())))
+            .collect()
     }
 
     /// Pulls every joint toward `pose`, as far as its limits let it. Call it at each step to follow an animation.
@@ -158,7 +167,9 @@ impl Limb {
         };
         match drive {
             Drive::Ball { tilt, .. } => joint.edit(|ball: Ball| {
-                ball.motor(aim.map(|(turn, by)| PoseMotor::new(turn * tilt.inverse(), by.spring).max_torque(by.max_torque)))
+                ball.motor(
+                    aim.map(|(turn, by)| PoseMotor::new(turn * tilt.inverse(), by.spring).max_torque(by.max_torque)),
+                )
             }),
             Drive::Hinge { axis, .. } => joint.edit(|hinge: Hinge| {
                 // Of the angles that give this turn, the one nearest to the middle of the limits.

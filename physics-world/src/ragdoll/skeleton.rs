@@ -34,7 +34,8 @@ impl Bone {
     /// A capsule of `radius` m around the line between two points. It turns about the first, as a
     /// [`ball`](Self::ball) with a swing of 0.8 rad and a twist of ±0.4 rad.
     pub fn new(name: &str, from: impl IntoVector, to: impl IntoVector, radius: f32) -> Self {
-        let (ends, freedom) = ([from.into_vector(), to.into_vector()], Freedom::Ball { swing: Self::SWING, twist: Self::TWIST });
+        let (ends, freedom) =
+            ([from.into_vector(), to.into_vector()], Freedom::Ball { swing: Self::SWING, twist: Self::TWIST });
         let (parent, mass, cone_axis, friction) = Default::default();
         Self { name: name.into(), parent, ends, radius, anchor: ends[0], mass, freedom, cone_axis, friction }
     }

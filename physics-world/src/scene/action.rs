@@ -70,7 +70,8 @@ pub(super) fn read_all(tables: &[Table], simulation: &Simulation) -> Result<Vec<
         }
     }
     // What a joint, a character or a vehicle accepts depends on what was done to it before, so these are rehearsed.
-    if actions.iter().any(|(action, _)| matches!(action.deed, Deed::RemoveJoint(_) | Deed::SetJoint(_) | Deed::Part(_))) {
+    if actions.iter().any(|(action, _)| matches!(action.deed, Deed::RemoveJoint(_) | Deed::SetJoint(_) | Deed::Part(_)))
+    {
         let mut world = simulation.world.clone();
         for (Action { deed, .. }, table) in &actions {
             match *deed {

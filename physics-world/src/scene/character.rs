@@ -32,7 +32,8 @@ pub(super) fn add(table: &Table, simulation: &mut Simulation) -> Result<()> {
     let world = &mut simulation.world;
     let id = table.accept(world.add_character(character))?;
     let body = table.accept(world.character(id))?.body();
-    table.accept(world.character_mut(id).and_then(|mut character| character.walk(walk).and(character.launch(flight))))?;
+    table
+        .accept(world.character_mut(id).and_then(|mut character| character.walk(walk).and(character.launch(flight))))?;
     if let Some(rotation) = rotation {
         let rotation = crate::character::upright(rotation, table.accept(world.character(id))?.up());
         table.accept(world.body_mut(body).and_then(|mut body| body.set_rotation(rotation)))?;

@@ -44,7 +44,7 @@ struct Row {
     chassis: Lever,
     /// The place of the ground's body among the motions.
     ground: Option<(usize, Lever)>,
-    /// The surface's speed at the start of the step, in m/s.
+    /// The hub's speed at which it keeps pace with the surface, in m/s.
     surface: f32,
     response: f32,
     impulse: f32,
@@ -124,11 +124,23 @@ impl System<'_> {
         Row { chassis, ground, surface: self.world.surface_velocity(hit).dot(&direction), response, impulse: 0.0 }
     }
 
+    /// What turning alone adds in a step to the hub's speed over the ground along the tyre's `direction`, in m/s.
+    /// Without it a car would drift out of every bend, and off a turntable.
+    fn veering(&self, hit: &Hit, direction: Vector) -> f32 {
+        let yaw = |body: &RigidBody| hit.normal * body.angular_velocity().dot(&hit.normal);
+        let inward = |body: &RigidBody| yaw(body).cross(&yaw(body).cross(&offset(body.centre_of_mass(), hit.point)));
+        let ground = hit.body.and_then(|id| self.world.bodies.get(id).ok()).map_or_else(Vector::zeros, inward);
+        let passing = self.chassis.velocity_at(hit.point) - self.world.surface_velocity(hit);
+        (yaw(self.chassis).cross(&direction).dot(&passing) + (inward(self.chassis) - ground).dot(&direction))
+            * self.step
+    }
+
     fn contact(&mut self, vehicle: &VehicleState, wheel: &WheelState, mass: f32) -> Option<Contact> {
         let (hit, step, rotation) = (wheel.ground?, self.step, self.chassis.rotation());
         let axle = rotation * (rotation_by(vehicle.up * wheel.controls.steering) * vehicle.up.cross(&vehicle.forward));
         let forward = axle.cross(&hit.normal).try_normalize(1e-6)?;
         let mut rows = [hit.normal, forward, hit.normal.cross(&forward)].map(|direction| self.row(&hit, direction));
+        rows[1..].iter_mut().for_each(|row| row.surface -= self.veering(&hit, row.chassis.push[0]));
         for (row, force) in rows.iter_mut().zip(wheel.forces) {
             row.set(force * step, &mut self.motions);
         }
@@ -182,7 +194,8 @@ impl VehicleState {
         let (radius, [_, _, inertia]) = (wheel.settings.radius, wheel.settings.tuning(mass));
         let (rim, rim_response) = (wheel.spin * radius, radius * radius / inertia);
         // What the ground took in the last step is what the drive has to make good at top speed.
-        let (driven, taken) = (wheel.controls.drive / radius * step * rim_response, wheel.forces[1] * step * rim_response);
+        let (driven, taken) =
+            (wheel.controls.drive / radius * step * rim_response, wheel.forces[1] * step * rim_response);
         let gain = driven.min((self.top_speed - rim + taken).max(0.0)).max((taken - self.top_speed - rim).min(0.0));
         Tyre { rim: rim + gain, rim_response, brake: wheel.controls.brake / radius * step }
     }

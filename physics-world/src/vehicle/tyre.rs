@@ -20,8 +20,7 @@ impl Tyre {
     /// `velocity` is the hub's without that impulse, and `response` is its change for a unit impulse. A tyre that
     /// needs more than `limit` slides, and then pushes straight against its slip: slip = −give × impulse.
     pub fn grip(&self, velocity: [f32; 2], response: [f32; 2], limit: f32) -> ([f32; 2], f32) {
-        let impulse =
-            |give: f32| [self.traction(velocity[0], response[0] + give), -velocity[1] / (response[1] + give)];
+        let impulse = |give: f32| [self.traction(velocity[0], response[0] + give), -velocity[1] / (response[1] + give)];
         let size = |[x, y]: [f32; 2]| (x * x + y * y).sqrt();
         let held = impulse(0.0);
         if size(held) <= limit {

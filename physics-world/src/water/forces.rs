@@ -9,6 +9,8 @@ use crate::{Geometry, Pose, RigidBody, Vector, World};
 
 /// Up to this share of a body's velocity may be taken in a step by forces found from the velocity at its start.
 const EXPLICIT: f64 = 0.5;
+/// A wet body stays awake above this share of the sleep speed, or it would fall asleep at the top of a slow bob.
+const BOBBING: f32 = 0.05;
 
 impl World {
     pub(crate) fn float_bodies(&mut self, step: f32) {
@@ -25,6 +27,10 @@ impl World {
                     && let Some(immersion) = self.immerse(index, water, &mut surfaces)
                     && let Some([force, torque]) = water.load(body, &immersion, self.settings.gravity, step)
                 {
+                    let speed = body.velocity().norm() + body.angular_velocity().norm() * body.reach();
+                    if speed > BOBBING * self.settings.sleep.speed {
+                        self.bodies.disturb(index);
+                    }
                     self.bodies[index].bear(force, torque, water.flow == Vector::zeros());
                 }
             }

@@ -61,7 +61,8 @@ impl Immersion {
     pub fn add_surface(&mut self, surface: &Surface, pose: &Isometry3<f64>) {
         let (axes, weight) = (pose.rotation.to_rotation_matrix(), f64::from(surface.fullness));
         for corners in surface.corners() {
-            let mut wet: Polygon = corners.iter().map(|corner| axes * corner.cast() + pose.translation.vector).collect();
+            let mut wet: Polygon =
+                corners.iter().map(|corner| axes * corner.cast() + pose.translation.vector).collect();
             for axis in 0..3 {
                 clip(&mut wet, |point| point[axis] - self.high[axis]);
             }

@@ -1,4 +1,5 @@
 //! The world's behaviour, against known answers.
 
+mod games;
 #[cfg(feature = "scene")]
 mod scenes;

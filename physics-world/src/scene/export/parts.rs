@@ -20,7 +20,9 @@ pub(super) fn character(world: &World, character: CharacterRef<'_>) -> Written<E
         return Err(format!("{}, whose body's colliders were changed,", character.id()));
     }
     let default = Character::new(own.radius, own.height);
-    let is_earlier = |&other: &BodyId| !is_character(world, other) || world.characters().any(|peer| peer.body() == other && peer.id() < character.id());
+    let is_earlier = |&other: &BodyId| {
+        !is_character(world, other) || world.characters().any(|peer| peer.body() == other && peer.id() < character.id())
+    };
     Ok(Entries::default()
         .set("name", body_name(state.body))
         .set("radius", own.radius)

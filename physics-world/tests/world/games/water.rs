@@ -1,0 +1,69 @@
+//! Buoyancy and drag.
+
+use super::*;
+
+under_every_solver!(
+    a_slab_floats_at_its_draught,
+    every_shape_displaces_its_weight,
+    sinks_at_its_terminal_speed,
+    drifts_with_the_current
+);
+
+fn pool() -> Water {
+    Water::new([100.0, 100.0, 100.0]).at([0.0, -50.0, 0.0])
+}
+
+fn a_slab_floats_at_its_draught(mut world: World) -> Result<()> {
+    let water = world.add_water(pool())?;
+    let slab = Body::dynamic().at([0.0, 1.0, 0.0]).rotated(about(Vector::x(), 25.0));
+    let slab = world.add_body(slab.collider(Collider::cuboid([2.0, 0.25, 1.5]).density(600.0)))?;
+    for level in [0.0, 0.5] {
+        world.modify_water(water, |water| water.at([0.0, level - 50.0, 0.0]))?;
+        run(&mut world, 10.0)?;
+        near("the draught", level + 0.125 - world.body(slab)?.position().y, 0.15, 0.0015);
+        near("the tilt", (world.body(slab)?.rotation() * Vector::y()).xz().norm(), 0.0, 0.005);
+        assert!(world.body(slab)?.is_asleep());
+    }
+    Ok(())
+}
+
+fn every_shape_displaces_its_weight(mut world: World) -> Result<()> {
+    world.add_water(pool())?;
+    let lying = about(Vector::z(), 90.0);
+    let (vertices, _) = Shape::cuboid([1.0, 0.3, 1.0])?.triangles();
+    // At half the water's density each floats with its centre on the surface. The beach ball sinks in by 8.3 mm.
+    let floats = [
+        (Collider::sphere(0.3).density(500.0), 0.0),
+        (Collider::capsule(0.2, 1.0).rotated(lying).density(500.0), 0.0),
+        (Collider::cylinder(0.5, 0.2).density(500.0), 0.0),
+        (Collider::hull(vertices).density(500.0), 0.0),
+        (Collider::sphere(0.1).density(5.0), 0.1 - 0.00828),
+    ];
+    let mut bodies = Vec::new();
+    for (x, (collider, height)) in (0..).zip(floats) {
+        bodies.push((world.add_body(Body::dynamic().at([3.0 * f64::from(x), -0.5, 0.0]).collider(collider))?, height));
+    }
+    run(&mut world, 12.0)?;
+    bodies
+        .into_iter()
+        .try_for_each(|(id, height)| world.body(id).map(|body| near("the height", body.position().y, height, 0.003)))
+}
+
+fn sinks_at_its_terminal_speed(mut world: World) -> Result<()> {
+    world.add_water(pool().damping(0.0).drag(1.0))?;
+    let cube =
+        world.add_body(Body::dynamic().at([0.0, -2.0, 0.0]).collider(Collider::cuboid([0.5; 3]).density(2000.0)))?;
+    run(&mut world, 4.0)?;
+    near("the speed", -world.body(cube)?.velocity().y, (2.0 * 0.5 * G).sqrt(), 0.01);
+    Ok(())
+}
+
+fn drifts_with_the_current(mut world: World) -> Result<()> {
+    world.add_water(pool().flow([1.0, 0.0, 0.0]))?;
+    let log = world.add_body(Body::dynamic().collider(Collider::cuboid([1.0, 0.2, 1.0]).density(500.0)))?;
+    let dry = world.add_body(Body::dynamic().at([60.0, -1.0, 0.0]).collider(Collider::sphere(1.0).density(10.0)))?;
+    run(&mut world, 5.0)?;
+    near("the drift", world.body(log)?.velocity().x, 1.0, 0.01);
+    near("the fall beside the water", -world.body(dry)?.velocity().y, 5.0 * G, 0.01);
+    Ok(())
+}
