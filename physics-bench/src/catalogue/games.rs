@@ -73,11 +73,13 @@ fn car_brakes() -> Case {
 fn car_circles() -> Case {
     let radius = 2.6 / 0.4f64.tan();
     let error = move |run: &Recording| {
-        let axles = run.since(0.0, "car").map(|car| car.pose().to_world([0.0, 0.0, 1.3]));
-        largest(axles.map(|axle| ((axle.x + radius).hypot(axle.z - 1.3) - radius).abs()))
+        // It takes a moment to start turning. From then on its centre lies abreast of its rear axle.
+        let poses = || run.since(1.0, "car").map(|car| car.pose());
+        let centre = poses().next().unwrap_or_default().to_world([-radius, 0.0, 1.3]);
+        largest(poses().map(|pose| ((pose.to_world([0.0, 0.0, 1.3]) - centre).xz().norm() - radius).abs()))
     };
-    let measure = Measure::new("worst distance from its steering circle", "m", error).below(0.02 * radius);
-    case("car_circles", "A car rolls slowly round a circle.", || car(20.0, 2.0, json!({ "steer": 0.4 })), measure)
+    let measure = Measure::new("worst distance from its steering circle", "m", error).below(0.01 * radius);
+    case("car_circles", "A car rolls slowly round a circle.", || car(22.0, 2.0, json!({ "steer": 0.4 })), measure)
 }
 
 fn ragdoll_stairs() -> Case {

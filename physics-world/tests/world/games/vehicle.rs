@@ -67,10 +67,13 @@ fn stops_as_friction_allows(empty: World) -> Result<()> {
 fn follows_its_steering_circle(mut world: World) -> Result<()> {
     let (id, chassis) = level_car(&mut world, 2.0)?;
     world.vehicle_mut(id)?.steer(0.4)?;
+    // It takes a moment to start turning. From then on its centre lies abreast of its rear axle.
+    run(&mut world, 1.0)?;
     let radius = 2.6 / 0.4f64.tan();
-    watch(&mut world, 20.0, |world| {
+    let centre = world.body(chassis)?.pose().to_world([-radius, 0.0, 1.3]);
+    watch(&mut world, 21.0, |world| {
         let rear_axle = world.body(chassis)?.pose().to_world([0.0, 0.0, 1.3]);
-        Ok(near("the radius", (rear_axle.x + radius).hypot(rear_axle.z - 1.3), radius, 0.02 * radius))
+        Ok(near("the radius", (rear_axle - centre).xz().norm(), radius, 0.01 * radius))
     })?;
     assert!(world.vehicle(id)?.speed() > 1.5, "{}", world.vehicle(id)?.speed());
     Ok(())
