@@ -43,7 +43,7 @@ impl World {
         let frame = Pose::new(body.centre_of_mass(), water.pose.rotation);
         let (centre, half) = (water.inward() * (water.pose.position - frame.position), water.size.cast() / 2.0);
         let mut immersion = Immersion::new(centre - half, centre + half, water.motion_of(body));
-        for &collider in &self.attached[index as usize].colliders {
+        for &collider in &self.attached.get(index as usize)?.colliders {
             let collider = self.colliders.view(collider);
             if collider.is_sensor() || !collider.is_enabled() || collider.layers() & water.mask == 0 {
                 continue;
