@@ -8,8 +8,8 @@ use crate::{cargo, layers, root};
 
 type Check = fn() -> Result<(), String>;
 
-const CHECKS: [(&str, Check); 5] =
-    [("format", format), ("layers", layers::check), ("clippy", clippy), ("docs", docs), ("tests", tests)];
+const CHECKS: [(&str, Check); 6] =
+    [("format", format), ("layers", layers::check), ("clippy", clippy), ("docs", docs), ("tests", tests), ("interop", interop)];
 
 /// Runs the named checks, or all of them. One that fails does not stop the rest.
 pub fn run(names: &[OsString]) -> Result<ExitCode, String> {
@@ -54,6 +54,11 @@ fn tests() -> Result<(), String> {
     // Building xtask's own tests would replace the running program, which Windows forbids.
     let all_but_xtask: &[&str] = if cfg!(windows) { &["--exclude", "xtask"] } else { &[] };
     succeed(cargo(&["test", "--workspace", "--no-fail-fast"]).args(all_but_xtask))
+}
+
+/// The conversions to and from other crates' types, which are behind features.
+fn interop() -> Result<(), String> {
+    succeed(&mut cargo(&["test", "-p", "physics-core", "--all-features", "--lib", "interop"]))
 }
 
 fn succeed(command: &mut Command) -> Result<(), String> {
