@@ -17,7 +17,7 @@ Commands:
   view SCENE        Write a 3D replay of a scene under every solver
   tune SCENE        Find the cheapest solver settings that meet your limits
   list              Name the built-in scenes and the solvers
-  ci [CHECK]...     Run the checks: format, layers, clippy, docs, tests
+  ci [CHECK]...     Run the checks: format, layers, clippy, docs, tests, interop
 
 `cargo xtask COMMAND --help` gives a command's options.";
 
