@@ -154,7 +154,7 @@ pub(crate) fn play(
 }
 
 impl Run {
-    fn add_step(&mut self, took: Duration, simulation: &Simulation) {
+    pub fn add_step(&mut self, took: Duration, simulation: &Simulation) {
         self.steps += 1;
         self.spent += took;
         self.worst_step = self.worst_step.max(Some(took));

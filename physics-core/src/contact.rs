@@ -61,7 +61,7 @@ pub struct PatchState {
     pub forces: Quad,
     /// Along the two axes, then the twisting torque over the radius, in N. The last part is unused.
     pub friction: Quad,
-    /// The whole step's impulse along the two axes and the normal, in N s; then the error in tolerances.
+    /// The whole step's impulse along the two axes and the normal, in N s. The last part is unused.
     pub impulse: Quad,
     /// How far a sticking patch has slipped, in m, in the order of `friction`.
     pub slip: Quad,
@@ -123,10 +123,29 @@ impl Patch {
     /// The smallest gap, in m.
     #[inline]
     pub fn gap(&self) -> f32 {
-        let [a, b, c, d] = self.state.gaps;
+        self.state.gap()
+    }
+
+    /// Whether it touches, given whether its contact `touched` before.
+    #[inline]
+    pub fn touches(&self, touched: bool) -> bool {
+        touches(&self.state, self.tolerance, touched)
+    }
+}
+
+impl PatchState {
+    #[inline(always)]
+    fn gap(&self) -> f32 {
+        let [a, b, c, d] = self.gaps;
         let smaller = |x: f32, y: f32| if x < y { x } else { y };
         smaller(smaller(a, b), smaller(c, d))
     }
+}
+
+/// A patch has to open wider to part than to meet, so that it does not flicker.
+#[inline(always)]
+pub(crate) fn touches(state: &PatchState, tolerance: f32, touched: bool) -> bool {
+    (state.impulse[2] > 0.0) | (state.gap() < tolerance * [0.1, 1.0][usize::from(touched)])
 }
 
 /// One patch of a step, with all that islands and colours need to know of it.
@@ -142,6 +161,8 @@ pub struct PatchLink {
     pub class: u8,
     /// Whether it has restitution.
     pub bouncy: bool,
+    /// Whether its contact touched after the last step.
+    pub touching: bool,
 }
 
 impl PatchLink {
@@ -150,8 +171,8 @@ impl PatchLink {
 
     /// The link to the `index`th patch of a contact.
     #[inline]
-    pub fn new(bodies: [u32; 2], contact: u32, index: usize, patch: &Patch) -> Self {
+    pub fn new(bodies: [u32; 2], contact: u32, index: usize, patch: &Patch, touching: bool) -> Self {
         let class = if patch.surface.is_some() { 3 } else { patch.len.saturating_sub(1).min(2) };
-        Self { bodies, contact, patch: index as u16, class, bouncy: patch.restitution > 0.0 }
+        Self { bodies, contact, patch: index as u16, class, bouncy: patch.restitution > 0.0, touching }
     }
 }

@@ -47,12 +47,12 @@ pub use softness::Softness;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::arena::Arena;
-    pub use crate::body::{Change, Effort, MassSource};
+    pub use crate::body::{BODY_GRAIN, Change, Effort, MassSource};
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
     pub use crate::id::Id;
     pub use crate::index_set::IndexSet;
     pub use crate::island::{Islands, NO_ISLAND};
-    pub use crate::scheduler::Executor;
+    pub use crate::scheduler::{Executor, Padded, Span};
     pub use crate::softness::Law;
     pub use crate::{colour, contact, coupling, lanes, particles, problem, sparse};
 }

@@ -18,6 +18,7 @@ mod view;
 mod xpbd;
 
 pub use config::{Setting, SolverConfig, Substeps};
+pub use physics_core::Workers;
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
 pub use solver::{Report, Solver};

@@ -5,9 +5,9 @@
 //! again here, and set back to where it first meets something.
 
 use physics_collision::internal::{Motion, Sweep, time_of_impact};
-use physics_core::internal::Id;
+use physics_core::internal::{BODY_GRAIN, Id, Padded};
 use physics_core::math::{offset, rotation_by, turn_of};
-use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector};
+use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector, Workers};
 
 use crate::World;
 use crate::bodies::Attached;
@@ -31,6 +31,16 @@ pub(crate) struct Start {
 pub(crate) struct Starts {
     list: Vec<Start>,
     dynamic: usize,
+    runs: Vec<Padded<Run>>,
+    colliders: Vec<u32>,
+    outgrown: Vec<Padded<Vec<u32>>>,
+}
+
+/// What is to be done for a run of bodies after the solve.
+#[derive(Clone, Debug, Default)]
+struct Run {
+    strays: Vec<Start>,
+    colliders: Vec<u32>,
 }
 
 impl Starts {
@@ -80,18 +90,28 @@ impl Start {
 }
 
 impl World {
-    pub(crate) fn sweep_and_follow(&mut self, step: f32) {
-        for place in 0..self.starts.list.len() {
-            let start = self.starts.list[place];
-            let index = start.body.index();
-            let (body, attached) = (&self.bodies[index], &self.attached[index as usize]);
-            if body.kind() == BodyKind::Dynamic && start.stray(body, attached, step) > STRAY * attached.size {
-                self.sweep(&start, step);
+    pub(crate) fn sweep_and_follow(&mut self, step: f32, workers: &Workers<'_>) {
+        let (mut runs, mut moved) = (std::mem::take(&mut self.starts.runs), std::mem::take(&mut self.starts.colliders));
+        let (bodies, attached) = (&self.bodies, &self.attached);
+        let inspect = |starts: &[Start], run: &mut Run| {
+            for start in starts {
+                let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
+                if body.kind() == BodyKind::Dynamic && start.stray(body, attached, step) > STRAY * attached.size {
+                    run.strays.push(*start);
+                }
+                attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }
-            let pose = self.bodies[index].pose();
-            self.attached[index as usize].colliders.iter().for_each(|&collider| self.colliders.follow(collider, &pose));
+        };
+        workers.for_runs(&self.starts.list, BODY_GRAIN, &mut runs, inspect).for_each(drop);
+        moved.clear();
+        for Padded(run) in &mut runs {
+            run.strays.drain(..).for_each(|start| self.sweep(&start, step));
+            moved.append(&mut run.colliders);
         }
+        moved.sort_unstable();
+        self.colliders.follow_all(&moved, workers, &mut self.starts.outgrown, |body| self.bodies[body.index()].pose());
         self.colliders.finish_moves();
+        (self.starts.runs, self.starts.colliders) = (runs, moved);
     }
 
     /// Where a body was before the last step.

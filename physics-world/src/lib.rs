@@ -1,5 +1,6 @@
 //! A 3D physics world whose solver is chosen by configuration.
 
+mod batch;
 mod bodies;
 mod character;
 mod config;

@@ -22,13 +22,17 @@ impl World {
     /// A step of under 1e-7 s is counted and reports pending events, but moves nothing. If the solver refuses the
     /// scene, that is the error, and nothing has moved.
     pub fn step(&mut self, seconds: f32) -> Result<()> {
+        self.step_on(usize::MAX, seconds)
+    }
+
+    pub(crate) fn step_on(&mut self, most_threads: usize, seconds: f32) -> Result<()> {
         Check("step").that((0.0..=LONGEST_STEP).contains(&seconds), "length", seconds, "from 0 to 1000 s")?;
         let _span = tracing::debug_span!("step", number = self.step_count).entered();
         if seconds >= SHORTEST_STEP {
             self.bodies.aim_kinematic(seconds);
             self.move_parts(seconds);
             let threads = (self.bodies.awake().len() + self.stats.pairs) / WORK_PER_THREAD;
-            self.executor.clone().run(threads, |workers| self.run_stages(seconds, workers))?;
+            self.executor.clone().run(threads.min(most_threads), |workers| self.run_stages(seconds, workers))?;
             self.last_step = seconds;
         }
         self.follow_changes();
@@ -43,7 +47,7 @@ impl World {
         self.stage(Stage::Contacts, |world| world.update_contacts(step, workers));
         self.stage(Stage::Islands, |world| world.form_islands(step));
         self.stage(Stage::Solve, |world| world.solve(step, workers))?;
-        self.stage(Stage::Sweep, |world| world.sweep_and_follow(step));
+        self.stage(Stage::Sweep, |world| world.sweep_and_follow(step, workers));
         self.stage(Stage::Report, |world| world.report_touches(step));
         self.stage(Stage::Sleep, |world| world.settle());
         Ok(())
@@ -71,7 +75,9 @@ impl World {
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
         let mut constraints =
             Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] };
-        self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers)?;
+        let solved =
+            self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers);
+        solved.inspect_err(|_| self.contacts.outdate_all())?;
         self.stats.solver.copy_from(self.stepper.stats());
         Ok(())
     }

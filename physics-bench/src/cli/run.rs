@@ -4,15 +4,14 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use physics_world::scene::{Simulation, Trace, limits};
-use serde_json::json;
+use serde_json::{Map, json};
 
 use super::options::{WorldOptions, check_output};
 use super::say;
-use crate::contender::runaway;
+use crate::contender::{Run as Times, runaway};
 use crate::record::Recording;
 use crate::report::figure::{count, milliseconds, round_quantity};
 use crate::{Case, Error, Result};
@@ -48,7 +47,7 @@ impl Run {
     pub fn execute(&self, cases: &[Case]) -> Result<()> {
         let (_, scene) = self.world.scene(&self.scene, cases)?;
         let mut simulation = scene.start_with(self.world.config())?;
-        let (first_step, last_step) = (simulation.step_count(), self.steps.unwrap_or(simulation.last_step()));
+        let last_step = self.steps.unwrap_or(simulation.last_step());
         [&self.trace, &self.gltf].into_iter().flatten().try_for_each(|path| check_output(path, &self.scene))?;
 
         let mut trace = self.trace.as_deref().map(|path| begin_trace(path, &simulation)).transpose()?;
@@ -56,11 +55,11 @@ impl Run {
         self.gltf.iter().try_for_each(|path| File::create(path).map(drop).map_err(Error::in_file(path)))?;
         let mut recording = self.gltf.as_ref().map(|_| Recording::begin(&simulation, last_step));
 
-        let spent = self.advance(&mut simulation, last_step, &mut trace, &mut recording);
+        let times = self.advance(&mut simulation, last_step, &mut trace, &mut recording);
         // What led up to a failure is worth keeping.
         trace.map(|(trace, path)| trace.finish().map_err(Error::in_file(path))).transpose()?;
         recording.zip(self.gltf.as_ref()).map(|(recording, path)| recording.write_gltf(path)).transpose()?;
-        say(self.summary(scene.name(), &simulation, simulation.step_count() - first_step, spent?))
+        say(self.summary(scene.name(), &simulation, &times?))
     }
 
     /// Returns the time inside the world's steps.
@@ -70,12 +69,12 @@ impl Run {
         last_step: u64,
         trace: &mut Option<TraceFile>,
         recording: &mut Option<Recording>,
-    ) -> Result<Duration> {
-        let mut spent = Duration::ZERO;
+    ) -> Result<Times> {
+        let mut times = Times::default();
         while simulation.step_count() < last_step {
             let step = simulation.step_count() + 1;
             let failed = |reason: String| Error::failed(format!("{}: step {step}: {reason}", self.scene.display()));
-            spent += simulation.step().map_err(|error| failed(error.to_string()))?;
+            times.add_step(simulation.step().map_err(|error| failed(error.to_string()))?, simulation);
             let runaway = runaway(simulation);
             let is_last = step == last_step || runaway.is_some();
             if let Some((trace, path)) = trace {
@@ -87,15 +86,19 @@ impl Run {
             recording.iter_mut().for_each(|recording| recording.observe(simulation, is_last));
             runaway.map_or(Ok(()), |what| Err(failed(what)))?;
         }
-        Ok(spent)
+        Ok(times)
     }
 
-    fn summary(&self, name: &str, simulation: &Simulation, steps: u64, spent: Duration) -> String {
+    fn summary(&self, name: &str, simulation: &Simulation, times: &Times) -> String {
+        let Times { steps, spent, .. } = *times;
         let world = simulation.world();
         let (hash, simd, threads) = (format!("{:016x}", world.state_hash()), world.simd().to_string(), world.threads());
         let (solver, seconds) = (world.solver().kind(), spent.as_secs_f64());
         if self.json {
+            let stages: Map<_, _> =
+                times.stages.iter().map(|(name, time)| (name.to_string(), time.as_secs_f64().into())).collect();
             let summary = json!({
+                "worst_step_seconds": times.worst_step.unwrap_or_default().as_secs_f64(), "stage_seconds": stages,
                 "steps": steps, "step_seconds": seconds, "state_hash": hash, "simd": simd, "threads": threads, "solver": solver,
             });
             return summary.to_string();

@@ -17,12 +17,14 @@ pub(crate) use extent::Extent;
 use glamx::Vec3A;
 use lazy::LazyTree;
 use pairs::{PairSet, Task};
-use physics_core::{Pose, Vector};
+use physics_core::internal::{BODY_GRAIN, Padded, Span};
+use physics_core::{Pose, Vector, Workers};
 use plane::Plane;
 pub(crate) use search::Outward;
 pub(crate) use tree::Tree;
 
 use crate::Shape;
+use crate::set::Placed;
 use crate::shape::convert::pack;
 
 /// A fat box has this share of the collider's middle size to spare on each side.
@@ -76,6 +78,17 @@ impl Link {
 struct Boxes {
     tight: Extent,
     fat: Extent,
+}
+
+impl Boxes {
+    /// What the fat box has to cover, if it does not, or if it has become far too large.
+    #[inline(always)]
+    fn wanted(&self, travel: Vec3A, margin: f32) -> Option<Extent> {
+        let needed = self.tight.grown(margin).stretched(travel);
+        let slack = (4.0 * SPARE) * self.tight.size().max_element() + 2.0 * margin;
+        let too_large = (self.fat.size() - needed.size()).cmpgt(travel.abs() * (2.0 * STEPS_AHEAD) + slack).any();
+        (too_large | !self.fat.contains(&needed)).then_some(needed)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -214,17 +227,56 @@ impl BroadPhase {
     pub fn reserve(&mut self, collider: u32, travel: Vector, margin: f32) {
         match self.home(collider) {
             Home::Moving => {
-                let (Boxes { tight, fat }, travel) = (self.boxes[collider as usize], pack(travel));
-                let needed = tight.grown(margin).stretched(travel);
-                let slack = (4.0 * SPARE) * tight.size().max_element() + 2.0 * margin;
-                let too_large = (fat.size() - needed.size()).cmpgt(travel.abs() * (2.0 * STEPS_AHEAD) + slack).any();
-                if too_large | !fat.contains(&needed) {
-                    self.refresh(collider, needed, travel);
+                if let Some(needed) = self.boxes[collider as usize].wanted(pack(travel), margin) {
+                    self.refresh(collider, needed, pack(travel));
                 }
             }
             Home::Plane => self.reserve_plane(collider, f64::from(travel.norm() + margin.max(0.0))),
             _ => {}
         }
+    }
+
+    /// Whether [`reserve`](Self::reserve) would change nothing.
+    #[inline(always)]
+    pub fn has_room(&self, collider: u32, travel: Vector, margin: f32) -> bool {
+        match self.home(collider) {
+            Home::Moving => self.boxes[collider as usize].wanted(pack(travel), margin).is_none(),
+            home => home != Home::Plane,
+        }
+    }
+
+    /// The distance between two tight boxes, in m.
+    #[inline(always)]
+    pub fn box_distance(&self, a: u32, b: u32) -> f32 {
+        let (a, b) = (&self.boxes[a as usize].tight, &self.boxes[b as usize].tight);
+        (a.min - b.max).max(b.min - a.max).max(Vec3A::ZERO).length()
+    }
+
+    /// Gives each of the rising `colliders` its pose, and puts those that must also be [`place`](Self::place)d in `outputs`.
+    pub fn follow_all(
+        &mut self,
+        placed: &mut [Option<Placed>],
+        colliders: &[u32],
+        workers: &Workers<'_>,
+        outputs: &mut Vec<Padded<Vec<u32>>>,
+        pose_of: impl Fn(&Placed) -> Pose + Sync,
+    ) {
+        let links = &self.links;
+        let follow =
+            |run: &[u32], mut placed: Span<'_, Option<Placed>>, mut boxes: Span<'_, Boxes>, left: &mut Vec<u32>| {
+                for &collider in run {
+                    let (Some(placed), boxes) = (&mut placed[collider], &mut boxes[collider]) else { continue };
+                    placed.pose = pose_of(placed);
+                    match links[collider as usize].home {
+                        Home::Moving => {
+                            boxes.tight = placed.extent();
+                            left.extend((!boxes.fat.contains(&boxes.tight)).then_some(collider));
+                        }
+                        _ => left.push(collider),
+                    }
+                }
+            };
+        workers.for_spans((placed, &mut self.boxes), colliders, BODY_GRAIN, outputs, follow).for_each(drop);
     }
 
     fn reserve_plane(&mut self, collider: u32, margin: f64) {

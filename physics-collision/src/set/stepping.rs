@@ -1,6 +1,7 @@
 //! What a world needs of its colliders at every step. It goes by bare index and checks nothing.
 
-use physics_core::{ColliderId, Material, Point, Pose, Result, Vector, Workers};
+use physics_core::internal::Padded;
+use physics_core::{BodyId, ColliderId, Material, Point, Pose, Result, Vector, Workers};
 
 use super::{ColliderRef, ColliderSet, Placed};
 use crate::broad_phase::Extent;
@@ -57,6 +58,35 @@ impl ColliderSet {
         let pose = if placed.centred { *body } else { body.then(&placed.local) };
         placed.pose = pose;
         self.broad_phase.place(index, &placed.shape, &pose);
+    }
+
+    /// As [`follow`](Self::follow) for each of the rising `indices`, with the pose of its owner.
+    pub fn follow_all(
+        &mut self,
+        indices: &[u32],
+        workers: &Workers<'_>,
+        scratch: &mut Vec<Padded<Vec<u32>>>,
+        pose_of: impl Fn(BodyId) -> Pose + Sync,
+    ) {
+        self.broad_phase.follow_all(self.placed.places_mut(), indices, workers, scratch, |placed| {
+            let Some(body) = placed.owner.map(&pose_of) else { return placed.pose };
+            if placed.centred { body } else { body.then(&placed.local) }
+        });
+        for index in scratch.iter_mut().flat_map(|left| left.0.drain(..)) {
+            self.broad_phase.place(index, &self.placed[index].shape, &self.placed[index].pose);
+        }
+    }
+
+    /// Whether [`reserve_motion`](Self::reserve_motion) would change nothing.
+    #[inline]
+    pub fn has_room(&self, index: u32, travel: Vector, margin: f32) -> bool {
+        self.broad_phase.has_room(index, travel, margin)
+    }
+
+    /// A lower bound on the distance between two colliders that can pair, in m.
+    #[inline]
+    pub fn box_distance(&self, a: u32, b: u32) -> f32 {
+        self.broad_phase.box_distance(a, b)
     }
 
     /// Ends a run of calls to [`follow`](Self::follow).

@@ -10,6 +10,6 @@ mod state;
 pub use builder::{Body, BodyKind};
 pub use edit::BodyMut;
 pub use inertia::MassSource;
-pub use set::{BodySet, Change};
+pub use set::{BODY_GRAIN, BodySet, Change};
 pub use sleep::SleepConfig;
 pub use state::{Effort, RigidBody};

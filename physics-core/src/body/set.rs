@@ -4,14 +4,14 @@ use std::ops::{Index, IndexMut};
 
 use super::sleep::Rest;
 use super::state::Drive;
-use super::{Body, BodyKind, BodyMut, Effort, MassSource, RigidBody};
+use super::{Body, BodyKind, BodyMut, MassSource, RigidBody};
 use crate::arena::Arena;
 use crate::check::Check;
 use crate::id::Id;
 use crate::index_set::IndexSet;
 use crate::math::{offset, rotation_by, turn_of};
-use crate::problem::BodyOutcome;
-use crate::{BodyId, Error, MassProperties, Point, Pose, Result, Rotation, Vector};
+use crate::scheduler::Padded;
+use crate::{BodyId, Error, MassProperties, Point, Pose, Result, Rotation, Vector, Workers};
 
 /// A body began or ceased to be moved by steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,9 @@ pub struct Change {
     /// Whether it was waking or falling asleep, and not being added, disabled or the like.
     pub by_sleep: bool,
 }
+
+/// The fewest bodies that are worth handing to another thread, for a few dozen operations on each.
+pub const BODY_GRAIN: usize = 256;
 
 /// Rigid bodies under their ids. Fixed and sleeping ones cost a step nothing.
 #[derive(Clone, Debug, Default)]
@@ -289,18 +292,23 @@ impl BodySet {
     }
 
     /// Takes over the result of a solve.
-    #[inline]
-    pub fn commit(&mut self, index: u32, outcome: &BodyOutcome, effort: Effort) {
-        let body = &mut self[index];
-        body.place_centre(body.centre + outcome.travel.cast(), outcome.rotation);
-        (body.velocity, body.angular_velocity, body.effort) = (outcome.velocity, outcome.angular_velocity, effort);
-        if body.loaded {
-            (body.step_load, body.borne) = ([Vector::zeros(); 2], false);
-            body.loaded = body.constant_load != body.step_load;
-        }
+    /// Calls `job` on each awake dynamic body, and returns the outputs in the order of the bodies.
+    pub fn for_awake<'o, O: Default + Send>(
+        &mut self,
+        workers: &Workers<'_>,
+        outputs: &'o mut Vec<Padded<O>>,
+        job: impl Fn(u32, &mut RigidBody, &mut O) + Sync,
+    ) -> impl Iterator<Item = &'o mut O> {
+        let (bodies, awake) = (self.bodies.places_mut(), self.dynamic.list());
+        // A list of nothings takes no memory.
+        let nothing = Vec::leak(vec![(); bodies.len()]);
+        workers.for_spans((bodies, nothing), awake, BODY_GRAIN, outputs, move |run, mut bodies, _, output| {
+            for &index in run {
+                bodies[index].iter_mut().for_each(|body| job(index, body, output));
+            }
+        })
     }
 
-    /// Moves a body without waking anything, as continuous collision does within a step.
     pub fn place_centre(&mut self, index: u32, centre: Point, rotation: Rotation) {
         self[index].place_centre(centre, rotation);
     }

@@ -4,6 +4,7 @@ use super::inertia::Inertia;
 use super::sleep::Rest;
 use super::{Body, BodyKind, MassSource};
 use crate::math::offset;
+use crate::problem::BodyOutcome;
 use crate::{IntoPoint, IntoVector, MassProperties, Point, Pose, Rotation, Vector};
 
 /// How hard the solver works on a body's island. Each body carries it, so that it survives splits and merges.
@@ -305,6 +306,12 @@ impl RigidBody {
         self.awake
     }
 
+    /// Whether it is asleep or frozen.
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        !self.awake & self.enabled & (self.kind == BodyKind::Dynamic)
+    }
+
     /// How far its colliders reach from its centre of mass, in m.
     #[inline]
     pub fn reach(&self) -> f32 {
@@ -337,6 +344,17 @@ impl RigidBody {
         if self.awake && self.kind == BodyKind::Dynamic && (force.norm_squared() + torque.norm_squared()).is_finite() {
             self.step_load = [self.step_load[0] + force, self.step_load[1] + torque];
             (self.loaded, self.borne) = (true, self.borne || holds);
+        }
+    }
+
+    /// Takes up the result of a step.
+    #[inline]
+    pub fn commit(&mut self, outcome: &BodyOutcome, effort: Effort) {
+        self.place_centre(self.centre + outcome.travel.cast(), outcome.rotation);
+        (self.velocity, self.angular_velocity, self.effort) = (outcome.velocity, outcome.angular_velocity, effort);
+        if self.loaded {
+            (self.step_load, self.borne) = ([Vector::zeros(); 2], false);
+            self.loaded = self.constant_load != self.step_load;
         }
     }
 

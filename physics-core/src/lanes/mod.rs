@@ -4,10 +4,12 @@
 //! the processor's own `min` and `max` differ between levels or processors, and are left out.
 
 mod algebra;
+mod contacts;
 mod level;
 mod transpose;
 
 pub use algebra::{Quat, Sym3, V3, sin_cos};
+pub use contacts::{SharedContacts, prefetch};
 use fearless_simd::prelude::*;
 pub use fearless_simd::{self, Simd as Token};
 pub use level::Simd;

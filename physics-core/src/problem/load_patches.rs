@@ -1,9 +1,10 @@
-//! Moving contact patches into the lanes and their results out.
+//! Moving contact patches into the lanes.
 
 use super::{Layouts, Members, PatchBlock, Sources, quad};
 use crate::Workers;
 use crate::colour::Item;
-use crate::contact::{NO_POINT, Patch, PatchLink, PatchState, Surface};
+use crate::contact::{Patch, PatchLink, Surface};
+use crate::lanes::SharedContacts;
 use crate::lanes::prelude::*;
 
 /// A point that opens faster than this many m/s carries no load, whatever it carried in the last step.
@@ -24,12 +25,14 @@ impl Layouts {
         let (simd, nothing) = (workers.simd(), Patch::default());
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
-                for block in blocks.iter_mut() {
+                for index in 0..blocks.len() {
+                    blocks.get(index + 1).into_iter().for_each(|next| next.prefetch(&members.patches, sources.contacts));
+                    let block = &mut blocks[index];
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.bouncy) = (0, false, false);
                     for (patch, &item) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]) {
                         let link = members.patches[item as usize];
-                        *patch = &sources.contacts[link.contact as usize][usize::from(link.patch)];
+                        *patch = sources.contacts.patch(&link);
                         block.points_used = block.points_used.max(patch.len.into());
                         block.rich |= patch.surface.is_some();
                         block.bouncy |= link.bouncy;
@@ -47,29 +50,16 @@ impl Layouts {
             });
         });
     }
-
-    pub(super) fn unload_patches(
-        &self,
-        outcomes: &mut Vec<([u32; BLOCK], [PatchState; BLOCK])>,
-        workers: &Workers<'_>,
-    ) {
-        let (blocks, shift) = (self.patches.blocks(), Shared::reading(&self.bodies.shift));
-        let (simd, rate) = (workers.simd(), self.clock.substep.recip());
-        outcomes.resize_with(blocks.len(), Default::default);
-        workers.for_slices(outcomes, 8, |first, outcomes| {
-            in_lanes!(simd, token => {
-                for (block, (items, states)) in blocks[first..].iter().zip(outcomes.iter_mut()) {
-                    *items = block.ends.seats.items;
-                    for lanes in Lanes::covering(token, block.len()) {
-                        block.unload(lanes, shift, rate, states);
-                    }
-                }
-            });
-        });
-    }
 }
 
 impl PatchBlock {
+    #[inline(always)]
+    pub(super) fn prefetch(&self, links: &[PatchLink], contacts: SharedContacts<'_>) {
+        for &item in &self.ends.seats.items[..self.len()] {
+            contacts.prefetch(&links[item as usize]);
+        }
+    }
+
     #[inline(always)]
     fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
         macro_rules! gather {
@@ -139,33 +129,5 @@ impl PatchBlock {
             let friction = sliding.norm().simd_lt(lanes.splat(STICKING)).select(sticking, lanes.load(&self.friction));
             lanes.store(&mut self.friction, friction);
         }
-    }
-
-    #[inline(always)]
-    fn unload<S: Token>(&self, lanes: Lanes<S>, shift: Shared<'_, 2>, rate: f32, states: &mut [PatchState; BLOCK]) {
-        /// An overlap that shrinks by less than this share in a step is held by a load, not being pushed out.
-        const RECOVERY: f32 = 0.95;
-        let (zero, opened) = (lanes.splat(0.0), self.axes(lanes).opening(self.relative(lanes, shift)));
-        let (mut gaps, mut forces, mut overlap) = ([lanes.splat(NO_POINT); 4], [zero; 4], zero);
-        for (index, point) in self.points.iter().enumerate().take(self.points_used) {
-            let before = lanes.load(&point.gap);
-            gaps[index] = before + point.at(lanes, opened);
-            forces[index] = lanes.load(&point.impulse) * rate;
-            overlap = lanes.max(lanes.only(gaps[index].simd_lt(before * RECOVERY), -gaps[index]), overlap);
-        }
-        let mut resistance = lanes.zeros();
-        if let Some(surface) = self.surface() {
-            resistance = lanes.v3(&surface.resistance).scaled(lanes.splat(rate));
-            overlap = lanes.only(lanes.load(&surface.law[2]).simd_eq(zero), overlap);
-        }
-        let impulse = lanes.v3(&self.total).and(overlap * lanes.inverse(lanes.load(&self.tolerance)));
-        let friction = lanes.v3(&self.friction_impulse).scaled(lanes.splat(rate));
-        macro_rules! scatter {
-            ($($field:ident = $values:expr),*) => {$(
-                lanes.scatter($values, #[inline(always)] |lane, quad| states[lane].$field = quad);
-            )*};
-        }
-        scatter!(gaps = gaps, forces = forces, friction = friction.and(zero), impulse = impulse);
-        scatter!(slip = lanes.v3(&self.slip).and(zero), resistance = resistance.and(zero));
     }
 }

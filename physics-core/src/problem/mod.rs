@@ -13,6 +13,7 @@ mod load_patches;
 mod patches;
 mod rotation;
 mod sparse;
+mod store_patches;
 
 use std::sync::Arc;
 
@@ -25,9 +26,9 @@ pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};
 pub use sparse::{SparseBlock, SparseBlocks, SparseOutcome, SparseRow};
 
 use crate::colour::{Coloured, Item};
-use crate::contact::{Contact, PatchLink, PatchState};
+use crate::contact::PatchLink;
 use crate::coupling::{Clock, Coupling, JointLink, Layout};
-use crate::lanes::BLOCK;
+use crate::lanes::SharedContacts;
 use crate::particles::{Group, SolverParticles};
 use crate::sparse::SparseJoint;
 use crate::{BodyKind, BodySet, ForceField, Vector, Workers};
@@ -55,7 +56,7 @@ pub struct Sources<'a> {
     /// By body index, the place of each awake body among its batch's.
     pub place_of: &'a [u32],
     /// Every contact.
-    pub contacts: &'a [Contact],
+    pub contacts: SharedContacts<'a>,
     /// Every joint between two bodies.
     pub couplings: &'a [Coupling],
     /// Every other joint.
@@ -88,8 +89,6 @@ pub struct Members {
 pub struct Outcome {
     /// In the order of [`Members::bodies`].
     pub bodies: Vec<BodyOutcome>,
-    /// By block: each lane's index in [`Members::patches`], and its new state.
-    pub patches: Vec<([u32; BLOCK], [PatchState; BLOCK])>,
     /// By block.
     pub joints: Vec<JointOutcome>,
     /// In the order of [`Members::sparse`]. Any after those are left over.
@@ -154,10 +153,9 @@ impl Layouts {
         self.bodies.refresh_forces(surroundings.fields, self.clock.time);
     }
 
-    /// Reads the results out.
+    /// Reads the results out, but for the patches'.
     pub fn unload(&self, outcome: &mut Outcome, workers: &Workers<'_>) {
         self.bodies.unload(&mut outcome.bodies);
-        self.unload_patches(&mut outcome.patches, workers);
         self.unload_joints(&mut outcome.joints, workers);
         self.unload_sparse(&mut outcome.sparse);
     }

@@ -32,6 +32,8 @@ pub struct PatchBlock {
     pub rich: bool,
     /// Whether any has restitution.
     pub bouncy: bool,
+    /// Once they are stored, a bit for each whose contact may have begun or ceased to touch.
+    pub stirred: u16,
     /// Kept when it is not in use, so that it need not be allocated again.
     pub surface: Option<Box<SurfaceBlock>>,
     /// The bodies.
@@ -64,8 +66,8 @@ pub struct PatchBlock {
     pub tolerance: Column,
     /// How far a sticking patch had slipped at the start of the step, in m.
     pub slip: [Column; 3],
-    /// For a solver's own use: a column for each point, then one for each friction row.
-    pub spare: [Column; 7],
+    /// For a solver's own use: a column for each point, one for each friction row, and one more.
+    pub spare: [Column; 8],
 }
 
 /// What rich surfaces add to a block. A plain patch in such a block gets the bits that it would get elsewhere.

@@ -10,16 +10,13 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
+use super::Padded;
+
 /// Takes the index of the thread and that of the piece.
 type Job<'a> = dyn Fn(usize, usize) + Sync + 'a;
 
 /// How often a waiting thread spins before it starts to yield its core.
 const SPINS: u32 = 2000;
-
-/// Keeps a value on a cache line of its own.
-#[derive(Default)]
-#[repr(align(128))]
-struct Padded<T>(T);
 
 #[derive(Default)]
 pub(super) struct Board {

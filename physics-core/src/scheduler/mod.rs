@@ -9,7 +9,7 @@ mod board;
 mod threads;
 
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use board::Board;
 pub use threads::{Executor, Threads};
@@ -39,7 +39,42 @@ impl<T> Parts<T> {
     fn at(&self, index: usize) -> *mut T {
         self.0.wrapping_add(index)
     }
+
+    /// # Safety
+    /// The items from `start` to `last` must be in bounds, and used by nobody else.
+    unsafe fn span(&self, start: u32, last: u32) -> Span<'_, T> {
+        // SAFETY: as the caller promises.
+        let items = unsafe { std::slice::from_raw_parts_mut(self.at(start as usize), (last - start) as usize + 1) };
+        Span { start, items }
+    }
 }
+
+/// A part of a slice, which goes by the indices of the whole.
+pub struct Span<'a, T> {
+    start: u32,
+    items: &'a mut [T],
+}
+
+impl<T> Index<u32> for Span<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        &self.items[index.wrapping_sub(self.start) as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Span<'_, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.items[index.wrapping_sub(self.start) as usize]
+    }
+}
+
+/// Keeps a value on cache lines of its own, so that threads that write to their own values do not slow one another.
+#[derive(Clone, Debug, Default)]
+#[repr(align(128))]
+pub struct Padded<T>(pub T);
 
 impl Workers<'_> {
     /// The calling thread alone.
@@ -92,24 +127,6 @@ impl Workers<'_> {
         });
     }
 
-    /// As [`for_listed`](Self::for_listed), on the items at the same indices of two slices of one length.
-    #[doc(hidden)]
-    pub fn for_listed_pairs<'o, A: Send, B: Send, O: Default + Send>(
-        &self,
-        (first, second): (&mut [A], &mut [B]),
-        indices: &[u32],
-        grain: usize,
-        outputs: &'o mut Vec<O>,
-        job: impl Fn(u32, &mut A, &mut B, &mut O) + Sync,
-    ) -> &'o mut [O] {
-        assert_eq!(first.len(), second.len());
-        let others = Parts(second.as_mut_ptr());
-        self.for_listed(first, indices, grain, outputs, |index, item, output| {
-            // SAFETY: each index comes once and is within `first`, which is as long as `second`.
-            job(index, item, unsafe { &mut *others.at(index as usize) }, output);
-        })
-    }
-
     /// Calls `job` on each item, with the index of the thread that runs it.
     #[doc(hidden)]
     pub fn for_each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {
@@ -120,35 +137,46 @@ impl Workers<'_> {
         });
     }
 
-    /// Calls `job` on the items at the rising `indices`. Each run of about `grain` indices or more has an
-    /// output of its own, and the outputs that were used are returned in the order of the indices.
+    /// Calls `job` on runs of `items`, each at least about `grain` long and with an output of its own. The outputs
+    /// that were used are returned in the order of the items.
     #[doc(hidden)]
-    pub fn for_listed<'o, T: Send, O: Default + Send>(
+    pub fn for_runs<'o, T: Sync, O: Default + Send>(
         &self,
-        items: &mut [T],
+        items: &[T],
+        grain: usize,
+        outputs: &'o mut Vec<Padded<O>>,
+        job: impl Fn(&[T], &mut O) + Sync,
+    ) -> impl Iterator<Item = &'o mut O> {
+        let pieces = if self.board.is_some() { (items.len() / grain.max(1)).clamp(1, 8 * self.count) } else { 1 };
+        if outputs.len() < pieces {
+            outputs.resize_with(pieces, Default::default);
+        }
+        let used = Parts(outputs.as_mut_ptr());
+        self.for_pieces(pieces, pieces, &|_, range| {
+            // SAFETY: each piece is run once, and `outputs` has an element for each.
+            range.for_each(|piece| job(&items[share(items.len(), pieces, piece)], unsafe { &mut (*used.at(piece)).0 }));
+        });
+        outputs[..pieces].iter_mut().map(|output| &mut output.0)
+    }
+
+    /// As [`for_runs`](Self::for_runs) over rising `indices`. Each run also gets the parts of two slices that it spans.
+    #[doc(hidden)]
+    pub fn for_spans<'o, A: Send, B: Send, O: Default + Send>(
+        &self,
+        (first, second): (&mut [A], &mut [B]),
         indices: &[u32],
         grain: usize,
-        outputs: &'o mut Vec<O>,
-        job: impl Fn(u32, &mut T, &mut O) + Sync,
-    ) -> &'o mut [O] {
+        outputs: &'o mut Vec<Padded<O>>,
+        job: impl Fn(&[u32], Span<'_, A>, Span<'_, B>, &mut O) + Sync,
+    ) -> impl Iterator<Item = &'o mut O> {
         let rising = indices.iter().zip(indices.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b));
-        assert!(rising && indices.last().is_none_or(|&last| (last as usize) < items.len()));
-        let pieces = if self.board.is_some() { (indices.len() / grain.max(1)).clamp(1, 16 * self.count) } else { 1 };
-        if outputs.len() < pieces {
-            outputs.resize_with(pieces, O::default);
-        }
-        let (parts, used) = (Parts(items.as_mut_ptr()), Parts(outputs.as_mut_ptr()));
-        self.for_pieces(pieces, pieces, &|_, range| {
-            for piece in range {
-                // SAFETY: each piece is run once, and `outputs` has an element for each.
-                let output = unsafe { &mut *used.at(piece) };
-                for &index in &indices[share(indices.len(), pieces, piece)] {
-                    // SAFETY: the indices were checked to be distinct and in bounds, and the pieces share none.
-                    job(index, unsafe { &mut *parts.at(index as usize) }, output);
-                }
-            }
-        });
-        &mut outputs[..pieces]
+        assert!(rising && indices.last().is_none_or(|&last| (last as usize) < first.len().min(second.len())));
+        let (first, second) = (Parts(first.as_mut_ptr()), Parts(second.as_mut_ptr()));
+        self.for_runs(indices, grain, outputs, move |run, output| {
+            let (Some(&start), Some(&last)) = (run.first(), run.last()) else { return };
+            // SAFETY: the indices were checked to rise and to be in bounds, so the runs' spans are disjoint.
+            unsafe { job(run, first.span(start, last), second.span(start, last), output) };
+        })
     }
 
     #[inline]

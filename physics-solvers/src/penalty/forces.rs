@@ -69,7 +69,9 @@ pub fn of_patch<S: Token>(
         let gap = start + point.at(lanes, opened);
         // An overlap that is deeper than any blow could have made was there at the start. It is let out slowly.
         let stale = start.simd_lt(lanes.splat(-STALE * MOST_PUSH / rate)) & speed.simd_gt(lanes.splat(-MOST_PUSH));
-        let pull = stale.select((speed - MOST_PUSH / STALE) * (2.0 * rate), gap * (rate * rate) + speed * damping);
+        // The speed is half a substep old, so the damper's own effect since then is taken off.
+        let sprung = (gap * (rate * rate) + speed * damping) / (damping * (substep / 2.0) + 1.0);
+        let pull = stale.select((speed - MOST_PUSH / STALE) * (2.0 * rate), sprung);
         let mut force = -lanes.min(lanes.load(&point.mass), shared) * pull;
         if let Some(surface) = block.surface() {
             let [stiffness, damping, give] = lanes.load_all(&surface.law);

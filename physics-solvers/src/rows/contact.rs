@@ -16,7 +16,7 @@ pub fn project<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut M
     block.apply(lanes, motion, axes.pressing(change));
     if aim.friction {
         let relative = motion.relative(lanes, &block.arms);
-        let wrench = grip(lanes, block, &axes, relative, load);
+        let (wrench, _) = grip(lanes, block, &axes, relative, load);
         block.apply(lanes, motion, wrench);
         roll(lanes, block, &axes, motion, load);
     }
@@ -70,7 +70,7 @@ pub fn sliding<S: Token>(lanes: Lanes<S>, block: &PatchBlock, axes: &PatchAxes<S
     sliding
 }
 
-/// Solves friction under a normal impulse of `load`, and returns the change as a wrench.
+/// Solves friction under a normal impulse of `load`, and returns the change as a wrench, and where the patches slide.
 #[inline(always)]
 pub fn grip<S: Token>(
     lanes: Lanes<S>,
@@ -78,12 +78,12 @@ pub fn grip<S: Token>(
     axes: &PatchAxes<S>,
     relative: (V3<S>, V3<S>),
     load: Wide<S>,
-) -> Wrench<S> {
+) -> (Wrench<S>, Mask<S>) {
     let before = lanes.v3(&block.friction_impulse);
     let step = sliding(lanes, block, axes, relative).scaled(lanes.load(&block.friction_mass));
-    let (after, _) = within_friction(lanes, block, before, step, load);
+    let (after, slides) = within_friction(lanes, block, before, step, load);
     lanes.store_all(&mut block.friction_impulse, after.0);
-    axes.rubbing(after - before, lanes.load(&block.radius))
+    (axes.rubbing(after - before, lanes.load(&block.radius)), slides)
 }
 
 /// `before − step`, held to what friction can give, and where it had to be held.

@@ -7,6 +7,7 @@ use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
 use physics_core::internal::{Effort, Islands, NO_ISLAND};
 use physics_core::{BodySet, Result, Workers};
 
+use super::patches::Findings;
 use super::survey::{Errors, Island};
 use super::{Constraints, Stepper, Storage};
 use crate::problem::Scratch;
@@ -39,6 +40,7 @@ pub struct Batch {
     pub report: Result<Report>,
     /// For each of `islands`.
     pub errors: Vec<Errors>,
+    pub findings: Findings,
 }
 
 impl Default for Batch {
@@ -54,6 +56,7 @@ impl Default for Batch {
             soft_size: 0,
             report: Ok(Report::default()),
             errors: Vec::new(),
+            findings: Findings::default(),
         }
     }
 }
@@ -105,15 +108,6 @@ impl Batch {
             }
         };
         let matters = |error: f32| error > NEGLIGIBLE || error.is_nan();
-        for (items, states) in &self.outcome.patches {
-            for (&item, state) in items.iter().zip(states).filter(|(_, state)| matters(state.impulse[3])) {
-                self.members
-                    .patches
-                    .get(item as usize)
-                    .into_iter()
-                    .for_each(|link| note(link.bodies, |errors| &mut errors.contacts, state.impulse[3]));
-            }
-        }
         for block in &self.outcome.joints {
             for (&item, &error) in block.items.iter().zip(&block.errors.0).filter(|&(_, &error)| matters(error)) {
                 self.members

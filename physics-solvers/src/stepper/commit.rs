@@ -1,9 +1,8 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
-use physics_core::internal::Islands;
-use physics_core::internal::contact::PatchState;
 use physics_core::internal::problem::BodyOutcome;
-use physics_core::{BodyId, BodySet, RigidBody, SleepConfig};
+use physics_core::internal::{Islands, Padded};
+use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
 use super::batches::Batch;
 use super::survey::Island;
@@ -12,17 +11,18 @@ use super::{Constraints, HardIsland, Stepper, Storage};
 /// A body that is faster than this, in m/s or rad/s, has run away.
 pub const RUNAWAY: f32 = 1e7;
 
+/// What a run of bodies has to say after a solve.
+#[derive(Default)]
+pub struct Troubles {
+    /// The islands with a body that is not ready to sleep.
+    restless: Vec<u32>,
+    runaways: Vec<u32>,
+}
+
 impl Stepper {
     /// Stores the results of the islands that are good enough or can get no better. The others get more effort.
-    pub(super) fn accept(
-        &mut self,
-        count: usize,
-        bodies: &mut BodySet,
-        constraints: &mut Constraints<'_>,
-        step: f32,
-        sleep: &SleepConfig,
-    ) {
-        let Storage { batches, islands, forest, runaways, .. } = &mut self.storage;
+    pub(super) fn accept(&mut self, count: usize, bodies: &BodySet, constraints: &mut Constraints<'_>) {
+        let Storage { batches, islands, forest, stirred, .. } = &mut self.storage;
         for batch in &batches[..count] {
             let report = batch.report.clone().unwrap_or_default();
             let (stats, mut all) = (&mut self.stats, true);
@@ -53,23 +53,47 @@ impl Stepper {
                 island.effort = self.policy.next(island);
             }
 
-            for (&body, outcome) in batch.members.bodies.iter().zip(&batch.outcome.bodies) {
-                let island = &mut islands[forest.of(body) as usize];
-                if !island.done {
-                } else if is_sane(outcome) {
-                    bodies.commit(body, outcome, island.effort);
-                    island.restless |=
-                        !sleep.enabled || !bodies[body].note_rest(sleep, step, outcome.travel.norm(), island.supported);
-                } else {
-                    island.restless = true;
-                    runaways.push(body);
-                }
-            }
+            stirred.extend_from_slice(&batch.findings.stirred);
             batch.commit_sparse(constraints.sparse, forest, islands);
             if all {
                 batch.commit_particles(constraints.groups);
             }
             commit_constraints(batch, constraints, if all { None } else { Some((forest, islands)) });
+        }
+    }
+
+    /// Moves the bodies of the islands that have just been accepted.
+    pub(super) fn commit_bodies(
+        &mut self,
+        bodies: &mut BodySet,
+        step: f32,
+        sleep: &SleepConfig,
+        workers: &Workers<'_>,
+    ) {
+        let Storage { batches, islands, forest, place_of, runaways, troubles, .. } = &mut self.storage;
+        let (batches, forest, place_of, known) = (&*batches, &*forest, &*place_of, &*islands);
+        let commit = |index: u32, body: &mut RigidBody, troubles: &mut Troubles| {
+            let (number, place) = (forest.of(index), place_of[index as usize]);
+            let island = &known[number as usize];
+            if place == u32::MAX || !island.done {
+                return;
+            }
+            let outcome = &batches[island.batch as usize].outcome.bodies[place as usize];
+            let rests = if is_sane(outcome) {
+                body.commit(outcome, island.effort);
+                sleep.enabled && body.note_rest(sleep, step, outcome.travel.norm(), island.supported)
+            } else {
+                troubles.runaways.push(index);
+                false
+            };
+            if !rests && troubles.restless.last() != Some(&number) {
+                troubles.restless.push(number);
+            }
+        };
+        bodies.for_awake(workers, troubles, commit).for_each(drop);
+        for Padded(troubles) in troubles {
+            troubles.restless.drain(..).for_each(|island| islands[island as usize].restless = true);
+            runaways.append(&mut troubles.runaways);
         }
     }
 
@@ -129,15 +153,6 @@ impl Stepper {
 /// `pending` tells which islands are done, unless all are.
 fn commit_constraints(batch: &Batch, constraints: &mut Constraints<'_>, pending: Option<(&Islands, &[Island])>) {
     let done = |bodies| pending.is_none_or(|(forest, islands)| islands[forest.of_either(bodies) as usize].done);
-    for (items, states) in &batch.outcome.patches {
-        for (link, state) in items.iter().map_while(|&item| batch.members.patches.get(item as usize)).zip(states) {
-            if done(link.bodies) {
-                let stored = &mut constraints.contacts[link.contact as usize][usize::from(link.patch)].state;
-                let finite = (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite();
-                *stored = if finite { *state } else { PatchState { gaps: stored.gaps, ..PatchState::default() } };
-            }
-        }
-    }
     for block in &batch.outcome.joints {
         for (lane, link) in block.items.iter().map_while(|&item| batch.members.joints.get(item as usize)).enumerate() {
             if done(link.bodies) && block.errors.0[lane].is_finite() {

@@ -4,24 +4,28 @@ mod batches;
 mod commit;
 mod effort;
 mod particles;
+mod patches;
 mod sparse;
 mod survey;
 
 use std::sync::{Mutex, PoisonError};
 
-use physics_core::internal::Islands;
 use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::internal::coupling::{Coupling, JointLink};
+use physics_core::internal::lanes::SharedContacts;
 use physics_core::internal::particles::Group;
 use physics_core::internal::problem::{Layouts, Sources, Surroundings};
 use physics_core::internal::sparse::SparseJoint;
+use physics_core::internal::{Islands, Padded};
 use physics_core::{BodySet, Result, SleepConfig, Workers};
 
 use crate::problem::Scratch;
 use crate::{Solver, SolverConfig, registry};
 use batches::Batch;
 pub use commit::RUNAWAY;
+use commit::Troubles;
 use effort::Policy;
+use patches::Judge;
 use survey::Island;
 
 /// The keys that every solver takes, since they are read here.
@@ -114,6 +118,8 @@ struct Storage {
     sleepers: Vec<(u32, u32)>,
     ring: Vec<u32>,
     runaways: Vec<u32>,
+    troubles: Vec<Padded<Troubles>>,
+    stirred: Vec<u32>,
 }
 
 impl Clone for Stepper {
@@ -146,7 +152,14 @@ impl Stepper {
         &self.storage.runaways
     }
 
+    /// The contacts that may have begun or ceased to touch in the last step, in rising order.
+    pub fn stirred(&self) -> &[u32] {
+        &self.storage.stirred
+    }
+
     /// Carries the awake bodies and the kinematic ones through a step. [`form_islands`](Self::form_islands) comes first.
+    ///
+    /// After an error nothing has moved, but the gaps of the contacts must be found anew.
     pub fn solve(
         &mut self,
         bodies: &mut BodySet,
@@ -157,14 +170,15 @@ impl Stepper {
     ) -> Result<()> {
         self.solver.begin_step(surroundings.step);
         self.storage.benches.resize_with(workers.count().max(self.storage.benches.len()), Default::default);
+        self.storage.stirred.clear();
         let mut first_try = true;
         loop {
             let count = self.fill_batches(bodies, constraints);
             if count == 0 {
                 break;
             }
-            let Storage { batches, benches, place_of, forest, .. } = &mut self.storage;
-            let (contacts, couplings) = (&*constraints.contacts, &*constraints.couplings);
+            let Storage { batches, benches, place_of, forest, islands, .. } = &mut self.storage;
+            let (contacts, couplings) = (SharedContacts::new(constraints.contacts), &*constraints.couplings);
             let sources = Sources {
                 bodies,
                 place_of,
@@ -175,9 +189,11 @@ impl Stepper {
                 surroundings,
             };
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
+            let judge = Judge { forest, islands, policy: &self.policy };
             let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
                 let mut bench = benches[thread].lock().unwrap_or_else(PoisonError::into_inner);
                 batch.solve(solver, given, &sources, forest, &mut bench, workers);
+                batch.settle_patches(&mut bench.0, &sources, judge, workers);
             };
             // A large island needs every thread. The others go one batch to a thread, with no waiting between stages.
             let simd = workers.simd();
@@ -188,16 +204,19 @@ impl Stepper {
                 }
             });
             let refusal = batches[..count].iter().find_map(|batch| batch.report.clone().err());
-            batches[..count]
-                .iter()
-                .flat_map(|batch| &batch.members.bodies)
-                .for_each(|&body| place_of[body as usize] = u32::MAX);
-            match refusal {
-                Some(error) if first_try => return Err(error),
-                _ => self.accept(count, bodies, constraints, surroundings.step, sleep),
+            let refusal = refusal.filter(|_| first_try);
+            if refusal.is_none() {
+                self.accept(count, bodies, constraints);
+                self.commit_bodies(bodies, surroundings.step, sleep, workers);
             }
+            let Storage { batches, place_of, .. } = &mut self.storage;
+            let members = batches[..count].iter().flat_map(|batch| &batch.members.bodies);
+            members.for_each(|&body| place_of[body as usize] = u32::MAX);
+            refusal.map_or(Ok(()), Err)?;
             first_try = false;
         }
+        self.storage.stirred.sort_unstable();
+        self.storage.stirred.dedup();
         bodies.advance_kinematic(surroundings.step);
         Ok(())
     }

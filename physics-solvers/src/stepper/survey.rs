@@ -35,7 +35,7 @@ pub struct Island {
     pub restless: bool,
     pub batch: u32,
     /// How many of its joints hold it to something that it cannot move.
-    moorings: u32,
+    pub moorings: u32,
 }
 
 /// An island's worst errors, in tolerances.

@@ -86,6 +86,10 @@ impl Solver for Xpbd {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         problem.cut_particles(substeps, soft::ANGLE);
+        let simd = workers.simd();
+        problem.layouts.patches.visit(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| project::find_stale(lanes, block, substep));
+        });
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 1..=substeps {
             impact::bounce(problem, 2, workers);

@@ -7,6 +7,23 @@ use physics_core::internal::problem::{JointBlock, Motion, PatchBlock};
 use crate::rows::joint::{MOST_PULL, bounded};
 use crate::rows::{MOST_PUSH, contact};
 
+/// The share of a stale overlap that is let out in a second, at first.
+const EASING: f32 = 12.0;
+/// The spare column with the whole normal impulse of the last substep.
+const LAST_LOAD: usize = 7;
+
+/// Puts into each point's spare column how much of its overlap its load does not explain: what it was created with,
+/// or what a softer solver has left. Projected at once, that would throw the bodies apart.
+#[inline(always)]
+pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, substep: f32) {
+    let (load, zero) = (block.pressure(lanes).0[0], lanes.splat(0.0));
+    let held = load * lanes.load(&block.response[0]) * (1.5 * substep);
+    lanes.store(&mut block.spare[LAST_LOAD], load);
+    for (point, stale) in block.points[..block.points_used.min(4)].iter().zip(&mut block.spare) {
+        lanes.store(stale, lanes.max(-lanes.load(&point.gap) - held, zero));
+    }
+}
+
 /// Pushes the points out of the surface, and holds a sticking patch where it first stuck.
 #[inline(always)]
 pub fn patch<S: Token>(
@@ -27,7 +44,9 @@ pub fn patch<S: Token>(
         let (before, mass, start) = (lanes.load(&point.impulse), lanes.load(&point.mass), lanes.load(&point.gap));
         let (gap, closed) = (start + point.at(lanes, opened), point.at(lanes, opened - earlier));
         // All that this substep has closed is undone at once, and an older overlap at a bounded speed.
-        let mut error = lanes.max(gap, closed - MOST_PUSH * substep) * rate;
+        let stale = lanes.load(&block.spare[index]);
+        let allowed = lanes.max(stale / (1.0 + EASING * elapsed), stale - MOST_PUSH * elapsed);
+        let mut error = lanes.max(gap + allowed, closed - MOST_PUSH * substep) * rate;
         let mut scale = lanes.splat(1.0);
         if let Some(surface) = block.surface() {
             let law = lanes.load_all(&surface.law);
@@ -49,14 +68,16 @@ pub fn patch<S: Token>(
     let uncorrected = contact::slip(lanes, block, &axes, moved, elapsed);
     let slipped = uncorrected.scaled(lanes.splat(rate)) + axes.sliding(correction.relative(lanes, &block.arms), radius);
     let (before, mass) = (lanes.v3(&block.friction_impulse), lanes.load(&block.friction_mass));
+    // One sweep finds only part of the load, and the pass over the velocities the rest.
+    let load = lanes.only(load.simd_gt(zero), lanes.max(load, lanes.load(&block.spare[LAST_LOAD])));
     let (after, slides) = contact::within_friction(lanes, block, before, slipped.scaled(mass), load);
     lanes.store_all(&mut block.friction_impulse, after.0);
     block.apply(lanes, correction, axes.rubbing(after - before, radius));
 
-    // A patch that slides drags its anchor along.
+    // A patch that slides drags its anchor along, if the pass over the velocities agrees that it slides.
     let corrected = axes.sliding(correction.relative(lanes, &block.arms), radius).scaled(lanes.splat(substep));
     let anchor = lanes.v3(&block.slip);
-    lanes.store_all(&mut block.slip, (anchor - (uncorrected + corrected)).or(slides, anchor).0);
+    lanes.store_all(dragged(block), (anchor - (uncorrected + corrected)).or(slides, anchor).0);
 }
 
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.
@@ -80,10 +101,20 @@ pub fn calm<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Moti
         lanes.store(&mut point.impulse, after);
     }
     block.apply(lanes, motion, axes.pressing(change));
-    let wrench = contact::grip(lanes, block, &axes, motion.relative(lanes, &block.arms), load);
+    let (wrench, slides) = contact::grip(lanes, block, &axes, motion.relative(lanes, &block.arms), load);
     block.apply(lanes, motion, wrench);
+    let anchor = lanes.v3(dragged(block)).or(slides, lanes.v3(&block.slip));
+    lanes.store_all(&mut block.slip, anchor.0);
     contact::roll(lanes, block, &axes, motion, load);
+    lanes.store(&mut block.spare[LAST_LOAD], load);
     (speeds.0[0] - start.0[0]).abs()
+}
+
+/// Where the patches' anchors go if they slide.
+#[inline(always)]
+fn dragged(block: &mut PatchBlock) -> &mut [Column; 3] {
+    let [_, _, _, _, rest @ .., _] = &mut block.spare;
+    rest
 }
 
 /// Projects a register of joints, whose rows are those of the uncorrected poses.

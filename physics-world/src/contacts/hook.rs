@@ -91,10 +91,10 @@ impl World {
             hook(&mut edit);
             !edit.dropped
         });
-        let bodies = pair.bodies;
-        self.contacts
-            .links
-            .extend(contact.iter().enumerate().map(|(place, patch)| PatchLink::new(bodies, index, place, patch)));
+        let Pair { bodies, touching, .. } = *pair;
+        self.contacts.links.extend(
+            contact.iter().enumerate().map(|(place, patch)| PatchLink::new(bodies, index, place, patch, touching)),
+        );
         if contact.is_empty() {
             self.end_touch(index);
         }

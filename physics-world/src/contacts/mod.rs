@@ -14,10 +14,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use hook::ContactEdit;
+use pairs::Forecast;
 use physics_collision::internal::PairCache;
 use physics_collision::{ColliderRef, ColliderSet};
-use physics_core::internal::IndexSet;
 use physics_core::internal::contact::{Contact, PatchLink};
+use physics_core::internal::{IndexSet, Padded};
 use physics_core::{BodyId, Rotation, Vector};
 use smallvec::SmallVec;
 use update::Output;
@@ -98,8 +99,11 @@ pub(crate) struct Contacts {
     links: Vec<PatchLink>,
     /// The sensor pairs of this step.
     sensors: Vec<u32>,
+    /// The pairs of this step that report hits.
+    watched: Vec<u32>,
     found: Vec<[u32; 2]>,
-    outputs: Vec<Output>,
+    forecasts: Vec<Padded<Forecast>>,
+    outputs: Vec<Padded<Output>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,13 +6,13 @@
 
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
-use physics_core::internal::contact::Contact;
+use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::math::offset;
 use physics_core::{BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
 
 use super::patches::{Site, Writer};
-use super::{Pair, Seen, surface};
+use super::{Pair, Role, Seen, surface};
 use crate::world::Settings;
 
 /// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
@@ -21,11 +21,14 @@ const RECYCLE: f32 = 0.04;
 const FAST: f32 = 4.0;
 /// A hit that is foreseen across more than this many sizes of sideways travel may be a near miss, and is swept too.
 const GLANCING: f32 = 0.75;
+/// Shapes at rest get contact points within this share of the smaller one's size, up to this many metres.
+const MARGIN: f32 = 0.05;
+const MOST_MARGIN: f32 = 0.02;
 
 /// How far apart two shapes at rest may be and still get contact points, in m.
 #[inline]
 pub(super) fn base_margin(size: f32) -> f32 {
-    (0.05 * size).min(0.02)
+    (MARGIN * size).min(MOST_MARGIN)
 }
 
 #[derive(Clone, Default)]
@@ -54,6 +57,33 @@ pub(super) struct Approach {
     pub extra: f32,
 }
 
+impl Approach {
+    /// The most by which the surfaces can close, in m.
+    #[inline(always)]
+    fn closing(self) -> f32 {
+        self.travel.norm() + self.extra
+    }
+}
+
+impl Seen {
+    #[inline(always)]
+    fn of([a, b]: [&RigidBody; 2]) -> Self {
+        Self { offset: offset(a.centre_of_mass(), b.centre_of_mass()), rotations: [a.rotation(), b.rotation()] }
+    }
+}
+
+/// Whether what was found when the pair was last seen is good for this step too.
+#[inline(always)]
+fn holds(pair: &Pair, now: &Seen, approach: Approach) -> bool {
+    // The distance between two quaternions is half the angle between their rotations, or a little less.
+    let turned = |side: usize| (now.rotations[side].coords - pair.seen.rotations[side].coords).norm_squared();
+    let moved = (now.offset - pair.seen.offset).norm() + 2.2 * swept([turned(0), turned(1)], pair.swings);
+    let room = pair.clearance - (moved + approach.closing());
+    let is_fresh = (moved < RECYCLE * pair.size) & (room > 0.0) & !(pair.rich | pair.hooked);
+    let is_clear = (room > pair.size * (MARGIN / 2.0)) | (room > MOST_MARGIN / 2.0);
+    !pair.outdated & ((pair.near & is_fresh) | (!pair.near & is_clear))
+}
+
 impl<'a> Narrow<'a> {
     pub fn new(
         bodies: &'a BodySet,
@@ -65,36 +95,48 @@ impl<'a> Narrow<'a> {
         Self { bodies, colliders, has_hook, settings, step, fall: settings.gravity.norm() * step * step / 2.0 }
     }
 
+    #[inline(always)]
+    pub fn bodies_of(&self, pair: &Pair) -> [&'a RigidBody; 2] {
+        [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]]
+    }
+
+    /// Whether a pair can go into the step just as it is. This has no branch.
+    #[inline(always)]
+    pub fn is_routine(&self, pair: &Pair) -> bool {
+        let [a, b] = self.bodies_of(pair);
+        let is_plain = (pair.role == Role::Solid) & (pair.near | !pair.touching) & (a.is_moving() | b.is_moving());
+        let asks_more = pair.near & (pair.reports_hits | a.is_stopped() | b.is_stopped());
+        is_plain & !asks_more & holds(pair, &Seen::of([a, b]), self.approach(pair, [a, b]))
+    }
+
+    #[inline(always)]
+    fn approach(&self, pair: &Pair, [a, b]: [&RigidBody; 2]) -> Approach {
+        let spins = [a.angular_velocity().norm_squared(), b.angular_velocity().norm_squared()];
+        let turning = swept(spins, pair.swings) * self.step;
+        Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall }
+    }
+
     /// Says whether the contact was found anew.
     #[inline]
     pub fn update(
         &self,
         pair: &mut Pair,
-        [a, b]: [&RigidBody; 2],
+        bodies: [&RigidBody; 2],
         contact: &mut Contact,
         buffers: &mut Buffers,
     ) -> bool {
-        let now =
-            Seen { offset: offset(a.centre_of_mass(), b.centre_of_mass()), rotations: [a.rotation(), b.rotation()] };
-        let spins = [a.angular_velocity().norm_squared(), b.angular_velocity().norm_squared()];
-        let turning = swept(spins, pair.swings) * self.step;
-        let approach = Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall };
-        let closing = approach.travel.norm() + approach.extra;
-        if !pair.outdated {
-            // The distance between two quaternions is half the angle between their rotations, or a little less.
-            let turned =
-                [0, 1].map(|side| (now.rotations[side].coords - pair.seen.rotations[side].coords).norm_squared());
-            let moved = (now.offset - pair.seen.offset).norm() + 2.2 * swept(turned, pair.swings);
-            let holds = match pair.near {
-                true => moved < RECYCLE * pair.size && moved + closing < pair.clearance && !(pair.rich || pair.hooked),
-                false => moved + closing + base_margin(pair.size) / 2.0 < pair.clearance,
-            };
-            if holds {
+        let (now, approach) = (Seen::of(bodies), self.approach(pair, bodies));
+        if (pair.reports_hits | bodies[0].is_stopped() | bodies[1].is_stopped()) && holds(pair, &now, approach) {
+            return false;
+        }
+        (pair.seen, pair.outdated) = (now, false);
+        if !pair.near {
+            pair.clearance = self.colliders.box_distance(pair.colliders[0], pair.colliders[1]);
+            if approach.closing() + base_margin(pair.size) < pair.clearance {
                 return false;
             }
         }
-        (pair.seen, pair.outdated) = (now, false);
-        self.collide(pair, [a, b], approach, contact, buffers);
+        self.collide(pair, bodies, approach, contact, buffers);
         true
     }
 
@@ -106,10 +148,12 @@ impl<'a> Narrow<'a> {
         contact: &mut Contact,
         buffers: &mut Buffers,
     ) {
-        let (base, closing) = (base_margin(pair.size), approach.travel.norm() + approach.extra);
+        let (base, closing) = (base_margin(pair.size), approach.closing());
         let is_fast = closing > FAST * pair.size;
         let continuous = bodies.iter().any(|body| body.is_bullet() || body.inverse_mass() == 0.0);
-        let margin = base + if is_fast && continuous { pair.size } else { closing.min(FAST * pair.size) };
+        // A sweep finds only the first touch. A thin shape that topples must also see where its far edge will land.
+        let reach = FAST * pair.size + if pair.near { 2.0 * pair.swings[0].max(pair.swings[1]) } else { 0.0 };
+        let margin = base + if is_fast && continuous && !pair.near { pair.size } else { closing.min(reach) };
         let placed = pair.colliders.map(|collider| self.colliders.placed(collider));
         let site = Site::new([placed[0].pose, placed[1].pose], bodies.map(RigidBody::centre_of_mass));
         let distance = self.find_manifolds(pair, &site, margin, buffers);
@@ -126,6 +170,9 @@ impl<'a> Narrow<'a> {
             kept
         });
         let glancing = glancing && !buffers.manifolds.is_empty();
+        if buffers.manifolds.is_empty() && !pair.near && !(is_fast && continuous) {
+            return;
+        }
 
         let slop = self.settings.allowed_penetration;
         buffers.writer.begin(contact);
@@ -144,6 +191,11 @@ impl<'a> Narrow<'a> {
         }
         buffers.writer.carry_forces(contact);
         pair.parts = contact.first().map_or(pair.parts, |patch| patch.parts);
+        pair.near = !contact.is_empty();
+        pair.class = match contact.as_slice() {
+            [patch] => Some(PatchLink::new(pair.bodies, 0, 0, patch, false)).map(|link| (link.class, link.bouncy)),
+            _ => None,
+        };
     }
 
     /// Adds the contact that the shapes will have when they first meet in this step, if they do.

@@ -1,33 +1,44 @@
 //! Making, reviewing and dropping pairs.
 
-use physics_core::internal::Id;
-use physics_core::{BodyKind, Workers};
+use physics_collision::ColliderSet;
+use physics_core::internal::{BODY_GRAIN, Id, Padded};
+use physics_core::{BodyKind, RigidBody, Vector, Workers};
 use physics_solvers::internal::RUNAWAY;
 
 use super::narrow::base_margin;
 use super::{Pair, Role, surface};
 use crate::World;
+use crate::bodies::Attached;
 use crate::edit::{size_of, swing_of};
+
+/// What a run of moving bodies asks of the broad phase.
+#[derive(Clone, Default)]
+pub(super) struct Forecast {
+    /// The colliders whose fat boxes must change, each with its travel and margin.
+    outgrown: Vec<(u32, Vector, f32)>,
+    runaways: Vec<u32>,
+}
 
 impl World {
     /// Tells the broad phase where each moving body is headed, and takes up the pairs that are new.
     pub(crate) fn find_pairs(&mut self, step: f32, workers: &Workers<'_>) {
-        let (bodies, gravity) = (&self.bodies, self.settings.gravity);
-        let mut runaways = Vec::new();
-        for &index in bodies.awake().iter().chain(bodies.driven()) {
-            let (body, attached) = (&bodies[index], &self.attached[index as usize]);
-            let (velocity, spin) =
-                (body.velocity() + body.acceleration(gravity) * step, body.angular_velocity().norm());
-            if !(0.0..RUNAWAY * RUNAWAY).contains(&(velocity.norm_squared() + spin * spin)) {
-                runaways.push(index);
-                continue;
+        let (mut forecasts, mut runaways) = (std::mem::take(&mut self.contacts.forecasts), Vec::new());
+        for moving in [self.bodies.awake(), self.bodies.driven()] {
+            let Self { bodies, attached, colliders, settings, .. } = &*self;
+            let foresee = |run: &[u32], forecast: &mut Forecast| {
+                for &index in run {
+                    forecast.add(index, &bodies[index], &attached[index as usize], colliders, settings.gravity, step);
+                }
+            };
+            workers.for_runs(moving, BODY_GRAIN, &mut forecasts, foresee).for_each(drop);
+            for Padded(forecast) in &mut forecasts {
+                for (collider, travel, margin) in forecast.outgrown.drain(..) {
+                    self.colliders.reserve_motion(collider, travel, margin);
+                }
+                runaways.append(&mut forecast.runaways);
             }
-            let margin = base_margin(attached.size) + attached.swing * (spin * step).min(2.0);
-            attached
-                .colliders
-                .iter()
-                .for_each(|&collider| self.colliders.reserve_motion(collider, velocity * step, margin));
         }
+        self.contacts.forecasts = forecasts;
         runaways.into_iter().for_each(|body| self.quarantine(body));
 
         let mut found = std::mem::take(&mut self.contacts.found);
@@ -129,7 +140,7 @@ impl World {
     pub(crate) fn drop_pair(&mut self, index: u32) {
         self.end_touch(index);
         let contacts = &mut self.contacts;
-        let Pair { colliders, places, .. } = std::mem::take(&mut contacts.pairs[index as usize]);
+        let Pair { colliders, places, near, .. } = std::mem::take(&mut contacts.pairs[index as usize]);
         for (collider, place) in colliders.into_iter().zip(places) {
             let list = &mut contacts.lists[collider as usize];
             list.swap_remove(place as usize);
@@ -137,9 +148,33 @@ impl World {
                 moved.places[usize::from(moved.colliders[1] == collider)] = place;
             }
         }
-        contacts.patches[index as usize].clear();
+        if near {
+            contacts.patches[index as usize].clear();
+        }
         contacts.active.set(index, false);
         contacts.free.push(index);
         self.colliders.forget_pair(colliders[0], colliders[1]);
+    }
+}
+
+impl Forecast {
+    #[inline]
+    fn add(
+        &mut self,
+        index: u32,
+        body: &RigidBody,
+        attached: &Attached,
+        set: &ColliderSet,
+        gravity: Vector,
+        step: f32,
+    ) {
+        let (velocity, spin) = (body.velocity() + body.acceleration(gravity) * step, body.angular_velocity().norm());
+        if !(0.0..RUNAWAY * RUNAWAY).contains(&(velocity.norm_squared() + spin * spin)) {
+            return self.runaways.push(index);
+        }
+        let (travel, margin) = (velocity * step, base_margin(attached.size) + attached.swing * (spin * step).min(2.0));
+        for &collider in attached.colliders.iter().filter(|&&collider| !set.has_room(collider, travel, margin)) {
+            self.outgrown.push((collider, travel, margin));
+        }
     }
 }

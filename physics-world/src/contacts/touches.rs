@@ -1,6 +1,7 @@
 //! After the solve: which pairs began or ceased to touch, and which hit hard.
 
 use physics_collision::internal::{Sweep, collide, time_of_impact};
+use physics_core::internal::Padded;
 use physics_core::internal::contact::{Contact, Patch};
 use physics_core::{Point, RigidBody};
 
@@ -18,33 +19,20 @@ pub(super) fn closing_speed([a, b]: [&RigidBody; 2], contact: &Contact) -> f32 {
     contact.iter().flat_map(|patch| (0..patch.len.into()).map(move |index| speed(patch, index))).fold(0.0, f32::max)
 }
 
-/// Whether a patch touches. It has to open wider to part than to meet, so that it does not flicker.
-#[inline]
-pub(super) fn touches(patch: &Patch, touched: bool) -> bool {
-    patch.state.impulse[2] > 0.0 || patch.gap() < patch.tolerance * if touched { 1.0 } else { 0.1 }
-}
-
 impl World {
     pub(crate) fn report_touches(&mut self, step: f32) {
-        for place in 0..self.contacts.links.len() {
-            let link = self.contacts.links[place];
-            let (pair, contact) =
-                (&self.contacts.pairs[link.contact as usize], &self.contacts.patches[link.contact as usize]);
-            if link.patch > 0 {
-                continue;
-            }
-            let (touching, hits) = (contact.iter().find(|patch| touches(patch, pair.touching)), pair.reports_hits);
-            match touching.map(|patch| patch.parts) {
-                Some(parts) if !pair.touching => self.begin_touch(link.contact, parts),
-                None => self.end_touch(link.contact),
+        for place in 0..self.stepper.stirred().len() {
+            let index = self.stepper.stirred()[place];
+            let (pair, contact) = (&self.contacts.pairs[index as usize], &self.contacts.patches[index as usize]);
+            match contact.iter().find(|patch| patch.touches(pair.touching)).map(|patch| patch.parts) {
+                Some(parts) if !pair.touching => self.begin_touch(index, parts),
+                None => self.end_touch(index),
                 Some(_) => {}
             }
-            if hits {
-                self.report_hit(link.contact);
-            }
         }
+        (0..self.contacts.watched.len()).for_each(|place| self.report_hit(self.contacts.watched[place]));
         let mut outputs = std::mem::take(&mut self.contacts.outputs);
-        if let Some(output) = outputs.first_mut() {
+        if let Some(Padded(output)) = outputs.first_mut() {
             (0..self.contacts.sensors.len())
                 .for_each(|place| self.sense(self.contacts.sensors[place], step, &mut output.buffers));
         }

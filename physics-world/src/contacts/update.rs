@@ -2,6 +2,8 @@
 
 use physics_core::Workers;
 use physics_core::internal::contact::{Contact, PatchLink};
+use physics_core::internal::lanes::prefetch;
+use physics_core::internal::{Padded, Span};
 
 use super::narrow::{Buffers, Narrow};
 use super::{Contacts, Pair, Role};
@@ -9,6 +11,10 @@ use crate::World;
 
 /// The fewest pairs that are worth handing to another thread.
 const GRAIN: usize = 64;
+/// Pairs are taken in groups of this many, one for each bit of a mask.
+const GROUP: usize = 64;
+/// A contact is fetched this many pairs before its turn.
+const AHEAD: usize = 3;
 /// Something that is put into a sleeping body wakes it from this many tolerances deep.
 const INTRUSION: f32 = 4.0;
 
@@ -31,6 +37,8 @@ enum Request {
     Part,
     Sense,
     Hook,
+    /// It reports hits.
+    Watch,
 }
 
 impl World {
@@ -42,6 +50,7 @@ impl World {
         loop {
             self.follow_changes();
             self.contacts.links.clear();
+            self.contacts.watched.clear();
             hooked.clear();
             self.update_active(step, workers, &mut hooked);
             if self.bodies.changes().is_empty() {
@@ -59,10 +68,12 @@ impl World {
         let Contacts { pairs, patches, active, hook, .. } = &mut self.contacts;
         let narrow = Narrow::new(&self.bodies, &self.colliders, &self.settings, step, hook.is_some());
         active.refresh();
-        let visit = |index, pair: &mut Pair, contact: &mut Contact, output: &mut Output| {
-            output.visit(&narrow, index, pair, contact)
-        };
-        for output in workers.for_listed_pairs((pairs, patches), active.list(), GRAIN, &mut outputs, visit) {
+        workers
+            .for_spans((pairs, patches), active.list(), GRAIN, &mut outputs, |run, mut pairs, mut contacts, output| {
+                run.chunks(GROUP).for_each(|group| output.visit(&narrow, group, &mut pairs, &mut contacts));
+            })
+            .for_each(drop);
+        for Padded(output) in &mut outputs {
             if self.contacts.links.is_empty() && workers.count() == 1 {
                 std::mem::swap(&mut self.contacts.links, &mut output.links);
             }
@@ -79,6 +90,7 @@ impl World {
                     Request::Part => self.end_touch(pair),
                     Request::Sense => self.contacts.sensors.push(pair),
                     Request::Hook => hooked.push(pair),
+                    Request::Watch => self.contacts.watched.push(pair),
                 }
             }
         }
@@ -87,50 +99,82 @@ impl World {
 }
 
 impl Output {
-    #[inline]
-    fn visit(&mut self, narrow: &Narrow<'_>, index: u32, pair: &mut Pair, contact: &mut Contact) {
-        if !pair.near && !narrow.colliders.still_near(pair.colliders[0], pair.colliders[1]) {
-            return self.requests.push((index, Request::Drop));
+    /// Most pairs need nothing but their link, and which ones cannot be predicted. So those are told apart without a
+    /// branch, and the others' contacts are fetched ahead.
+    fn visit(
+        &mut self,
+        narrow: &Narrow<'_>,
+        group: &[u32],
+        pairs: &mut Span<'_, Pair>,
+        contacts: &mut Span<'_, Contact>,
+    ) {
+        let (mut due, mut count, mut linked) = ([0u8; GROUP + 1], 0, 0u64);
+        for (place, &index) in group.iter().enumerate() {
+            let pair = &pairs[index];
+            let is_routine = narrow.is_routine(pair);
+            due[count] = place as u8;
+            count += usize::from(!is_routine);
+            linked |= u64::from(is_routine & pair.near) << place;
         }
-        let bodies = [&narrow.bodies[pair.bodies[0]], &narrow.bodies[pair.bodies[1]]];
+
+        for turn in 0..count + AHEAD {
+            if turn < count && pairs[group[usize::from(due[turn])]].near {
+                prefetch(&contacts[group[usize::from(due[turn])]]);
+            }
+            if let Some(&place) = turn.checked_sub(AHEAD).map(|turn| &due[turn]) {
+                let index = group[usize::from(place)];
+                linked |= u64::from(self.attend(narrow, index, &mut pairs[index], &mut contacts[index])) << place;
+            }
+        }
+
+        while linked != 0 {
+            let index = group[linked.trailing_zeros() as usize];
+            linked &= linked - 1;
+            let Pair { bodies, class, touching, .. } = pairs[index];
+            match class {
+                Some((class, bouncy)) => {
+                    self.links.push(PatchLink { bodies, contact: index, patch: 0, class, bouncy, touching });
+                }
+                None => {
+                    let link = |(place, patch)| PatchLink::new(bodies, index, place, patch, touching);
+                    self.links.extend(contacts[index].iter().enumerate().map(link));
+                }
+            }
+        }
+    }
+
+    /// Says whether the pair's patches are to be solved as they now are.
+    fn attend(&mut self, narrow: &Narrow<'_>, index: u32, pair: &mut Pair, contact: &mut Contact) -> bool {
+        let mut request = |request| {
+            self.requests.push((index, request));
+            false
+        };
+        if !pair.near && !narrow.colliders.still_near(pair.colliders[0], pair.colliders[1]) {
+            return request(Request::Drop);
+        }
+        let bodies = narrow.bodies_of(pair);
         let (moves, edited) = (bodies[0].is_moving() || bodies[1].is_moving(), pair.outdated);
         if !moves {
-            self.requests.push((index, Request::Rest));
+            request(Request::Rest);
         }
         if pair.role != Role::Solid || !(moves || edited) {
-            if pair.role == Role::Sensor && (moves || edited) {
-                self.requests.push((index, Request::Sense));
-            }
-            return;
+            return pair.role == Role::Sensor && (moves || edited) && request(Request::Sense);
         }
 
         if narrow.update(pair, bodies, contact, &mut self.buffers) {
             self.collided += 1;
-            pair.near = !contact.is_empty();
-            pair.class = match contact.as_slice() {
-                [patch] => Some(PatchLink::new(pair.bodies, index, 0, patch)).map(|link| (link.class, link.bouncy)),
-                _ => None,
-            };
         }
         if !pair.near {
-            return self.requests.extend(pair.touching.then_some((index, Request::Part)));
+            return pair.touching && request(Request::Part);
         }
-        let stopped = |body: &physics_core::RigidBody| body.is_asleep() || body.is_frozen();
-        if !moves || stopped(bodies[0]) || stopped(bodies[1]) {
+        if !moves || bodies[0].is_stopped() || bodies[1].is_stopped() {
             let wakes = moves || contact.iter().any(|patch| patch.gap() < -INTRUSION * patch.tolerance);
-            return self.requests.extend(wakes.then_some((index, Request::Wake)));
+            return wakes && request(Request::Wake);
         }
         if pair.reports_hits {
             pair.closing = super::touches::closing_speed(bodies, contact);
+            request(Request::Watch);
         }
-        match pair.class {
-            _ if pair.hooked && narrow.has_hook => self.requests.push((index, Request::Hook)),
-            Some((class, bouncy)) => {
-                self.links.push(PatchLink { bodies: pair.bodies, contact: index, patch: 0, class, bouncy })
-            }
-            None => self.links.extend(
-                contact.iter().enumerate().map(|(place, patch)| PatchLink::new(pair.bodies, index, place, patch)),
-            ),
-        }
+        !(pair.hooked && narrow.has_hook) || request(Request::Hook)
     }
 }

@@ -3,7 +3,6 @@
 use physics_core::internal::contact::Patch;
 use physics_core::{BodyId, ColliderId, Material, Point, Vector};
 
-use super::touches::touches;
 use super::{Pair, Role};
 use crate::World;
 
@@ -44,7 +43,7 @@ impl<'a> ContactRef<'a> {
     pub(crate) fn all_of(world: &'a World, index: u32) -> impl Iterator<Item = Self> {
         let pair = &world.contacts.pairs[index as usize];
         let patches = world.contacts.patches[index as usize].iter();
-        let current = move |patch: &&Patch| pair.role == Role::Solid && pair.touching && touches(patch, true);
+        let current = move |patch: &&Patch| pair.role == Role::Solid && pair.touching && patch.touches(true);
         patches.filter(current).map(move |patch| Self { world, pair, patch })
     }
 

@@ -1,5 +1,12 @@
 //! The world's behaviour, against known answers.
 
+mod edits;
+mod events;
 mod games;
+mod motion;
+mod rigid;
 #[cfg(feature = "scene")]
 mod scenes;
+mod solvers;
+mod surfaces;
+mod upkeep;

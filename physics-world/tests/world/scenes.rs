@@ -56,7 +56,7 @@ fn start(text: &str) -> Simulation {
 
 fn final_hash(scene: &Scene) -> u64 {
     let mut simulation = scene.start().unwrap();
-    (0..60).for_each(|_| drop(simulation.step().unwrap()));
+    (0..60).for_each(|_| _ = simulation.step().unwrap());
     simulation.world().state_hash()
 }
 

@@ -1,0 +1,73 @@
+//! Reaching stored contacts from several threads, and asking for memory ahead of its use.
+
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use crate::contact::{Contact, Patch, PatchLink, PatchState};
+
+/// Every contact, lent to the batches of one solve.
+///
+/// No two links of a step name the same patch, and each link is in one lane of one batch. So a thread that only uses
+/// the links of its own blocks shares no patch with another.
+#[derive(Clone, Copy)]
+pub struct SharedContacts<'a> {
+    contacts: *mut Contact,
+    len: usize,
+    borrow: PhantomData<&'a mut [Contact]>,
+}
+
+// SAFETY: threads only touch the patches of their own links.
+unsafe impl Sync for SharedContacts<'_> {}
+
+impl<'a> SharedContacts<'a> {
+    /// Lends `contacts`.
+    pub fn new(contacts: &'a mut [Contact]) -> Self {
+        Self { contacts: contacts.as_mut_ptr(), len: contacts.len(), borrow: PhantomData }
+    }
+
+    /// The patch that a link names. It must not be held across a [`store`](Self::store) to it.
+    #[inline(always)]
+    pub(crate) fn patch(self, link: &PatchLink) -> &'a Patch {
+        // SAFETY: the pointer is to a live patch, which only this thread may write.
+        unsafe { &*self.locate(link) }
+    }
+
+    /// Overwrites the state of the patch that a link names.
+    #[inline(always)]
+    pub(crate) fn store(self, link: &PatchLink, state: &PatchState) {
+        // SAFETY: the pointer is to a live patch, which no other thread reads or writes.
+        unsafe { (*self.locate(link)).state = *state };
+    }
+
+    /// Starts to fetch the contact that a link names.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, link: &PatchLink) {
+        prefetch(self.contacts.wrapping_add(link.contact as usize));
+    }
+
+    #[inline(always)]
+    fn locate(self, link: &PatchLink) -> *mut Patch {
+        assert!((link.contact as usize) < self.len);
+        // SAFETY: the contact is in bounds. Several patches lie on the heap, where they are reached through a list that
+        // is only read. A single one lies in the contact itself, which then has one link, and so one thread.
+        unsafe {
+            let contact = self.contacts.add(link.contact as usize);
+            assert!(usize::from(link.patch) < (*contact).len());
+            let first = if (*contact).spilled() { (*contact).as_ptr().cast_mut() } else { (*contact).as_mut_ptr() };
+            first.add(link.patch.into())
+        }
+    }
+}
+
+/// Starts to bring a value into the cache. It changes no result.
+#[inline(always)]
+pub fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(offset)) };
+    }
+    let _ = value;
+}

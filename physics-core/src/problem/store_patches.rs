@@ -1,0 +1,130 @@
+//! Judging contact patches after a solve, and storing their results.
+//!
+//! Unlike bodies and joints, patches are written straight back while they are still in the cache, because they are
+//! most of a step's memory.
+
+use super::{Layouts, PatchBlock};
+use crate::Workers;
+use crate::contact::{NO_POINT, PatchLink, PatchState, touches};
+use crate::lanes::SharedContacts;
+use crate::lanes::prelude::*;
+
+/// An overlap that shrinks by less than this share in a step is held by a load, not being pushed out.
+const RECOVERY: f32 = 0.95;
+
+impl Layouts {
+    /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
+    pub fn judge_patches(&mut self, workers: &Workers<'_>) {
+        let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
+        self.patches.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut() {
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.judge(lanes, shift);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Stores the judged patches whose links are `accepted`, and lists the contacts that may have begun or ceased to touch.
+    pub fn store_patches(
+        &mut self,
+        links: &[PatchLink],
+        contacts: SharedContacts<'_>,
+        accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
+        stirred: &mut Vec<u32>,
+        workers: &Workers<'_>,
+    ) {
+        let (simd, rate) = (workers.simd(), self.clock.substep.recip());
+        self.patches.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                let mut states = [PatchState::default(); BLOCK];
+                for index in 0..blocks.len() {
+                    blocks.get(index + 1).into_iter().for_each(|next| next.prefetch(links, contacts));
+                    let block = &mut blocks[index];
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.unload(lanes, rate, &mut states);
+                    }
+                    block.store(&states, links, contacts, accepted);
+                }
+            });
+        });
+        for block in self.patches.blocks().iter().filter(|block| block.stirred != 0) {
+            let lanes = (0..block.len()).filter(|lane| block.stirred >> lane & 1 == 1);
+            stirred.extend(lanes.map(|lane| links[block.ends.seats.items[lane] as usize].contact));
+        }
+    }
+}
+
+impl PatchBlock {
+    /// The overlap that a load holds, in tolerances, once the patches have been judged.
+    pub fn error(&self) -> &Column {
+        &self.spare[0]
+    }
+
+    #[inline(always)]
+    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>) {
+        let (mut overlap, opened) = (lanes.splat(0.0), self.axes(lanes).opening(self.relative(lanes, shift)));
+        for point in &mut self.points[..self.points_used.min(4)] {
+            let before = lanes.load(&point.gap);
+            let after = before + point.at(lanes, opened);
+            overlap = lanes.max(lanes.only(after.simd_lt(before * RECOVERY), -after), overlap);
+            lanes.store(&mut point.gap, after);
+        }
+        if let Some(surface) = self.surface() {
+            overlap = lanes.only(lanes.load(&surface.law[2]).simd_eq(lanes.splat(0.0)), overlap);
+        }
+        lanes.store(&mut self.spare[0], overlap * lanes.inverse(lanes.load(&self.tolerance)));
+    }
+
+    #[inline(always)]
+    fn unload<S: Token>(&self, lanes: Lanes<S>, rate: f32, states: &mut [PatchState; BLOCK]) {
+        let zero = lanes.splat(0.0);
+        let (mut gaps, mut forces) = ([lanes.splat(NO_POINT); 4], [zero; 4]);
+        for (index, point) in self.points.iter().enumerate().take(self.points_used) {
+            (gaps[index], forces[index]) = (lanes.load(&point.gap), lanes.load(&point.impulse) * rate);
+        }
+        let mut resistance = lanes.zeros();
+        if let Some(surface) = self.surface() {
+            resistance = lanes.v3(&surface.resistance).scaled(lanes.splat(rate));
+        }
+        let friction = lanes.v3(&self.friction_impulse).scaled(lanes.splat(rate));
+        macro_rules! scatter {
+            ($($field:ident = $values:expr),*) => {$(
+                lanes.scatter($values, #[inline(always)] |lane, quad| states[lane].$field = quad);
+            )*};
+        }
+        scatter!(
+            gaps = gaps,
+            forces = forces,
+            friction = friction.and(zero),
+            impulse = lanes.v3(&self.total).and(zero)
+        );
+        scatter!(slip = lanes.v3(&self.slip).and(zero), resistance = resistance.and(zero));
+    }
+
+    #[inline(always)]
+    fn store(
+        &mut self,
+        states: &[PatchState; BLOCK],
+        links: &[PatchLink],
+        contacts: SharedContacts<'_>,
+        accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
+    ) {
+        self.stirred = 0;
+        for (lane, state) in states.iter().enumerate().take(self.len()) {
+            let link = &links[self.ends.seats.items[lane] as usize];
+            if accepted.is_some_and(|accepted| !accepted(link)) {
+                continue;
+            }
+            if (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite() {
+                contacts.store(link, state);
+                self.stirred |=
+                    u16::from(touches(state, self.tolerance.0[lane], link.touching) != link.touching) << lane;
+            } else {
+                contacts.store(link, &PatchState { gaps: contacts.patch(link).state.gaps, ..PatchState::default() });
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Materials, under every solver.
+
+use crate::rigid::*;
+
+/// A body with this collider on a floor of this material.
+fn on_floor(solver: &str, floor: Material, body: Body) -> (World, BodyId) {
+    let mut world = World::new(config(solver).sleep(false)).unwrap();
+    world.add_body(Body::fixed().collider(Collider::plane().material(floor))).unwrap();
+    let body = world.add_body(body).unwrap();
+    (world, body)
+}
+
+fn slab() -> Body {
+    Body::dynamic().at([0.0, 0.1, 0.0]).collider(Collider::cuboid([1.0, 0.2, 1.0]))
+}
+
+#[test]
+fn a_slab_stops_in_the_distance_that_each_rule_gives() {
+    let rules =
+        [(Combine::GeometricMean, 0.1f32.sqrt()), (Combine::Min, 0.2), (Combine::Max, 0.5), (Combine::Average, 0.35)];
+    for solver in EVERY {
+        for (rule, friction) in rules {
+            let floor = Material::default().friction(0.2).friction_rule(rule);
+            let (mut world, body) = on_floor(solver, floor, slab().velocity([1.2, 0.0, 1.6]));
+            run(&mut world, 1.2);
+            let (distance, answer) = (position(&world, body).xz().coords.norm(), 4.0 / (2.0 * friction * G));
+            near(&format!("{solver}, {rule:?}"), distance / f64::from(answer), 1.0, 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_conveyor_brings_its_load_up_to_speed() {
+    for solver in EVERY {
+        let (mut world, body) = on_floor(solver, Material::default().surface_velocity([2.0, 0.0, 0.0]), slab());
+        run(&mut world, 0.2);
+        near(solver, velocity(&world, body).x, 0.5 * G * 0.2, 0.02);
+        run(&mut world, 0.8);
+        near(solver, velocity(&world, body).x, 2.0, 2e-3);
+    }
+}
+
+#[test]
+fn rolling_friction_slows_a_ball_evenly() {
+    for solver in EVERY {
+        let rolling = ball([0.0, 0.5, 0.0]).velocity([2.0, 0.0, 0.0]).angular_velocity([0.0, 0.0, -4.0]);
+        let (mut world, body) = on_floor(solver, Material::default().rolling_friction(0.02), rolling);
+        run(&mut world, 2.0);
+        near(solver, velocity(&world, body).x, 2.0 - 2.0 * 0.02 * G / (1.4 * 0.5), 0.02);
+    }
+}
+
+#[test]
+fn a_compliant_floor_sinks_by_weight_over_stiffness() {
+    for solver in EVERY {
+        let floor = Material::default().softness(Softness::spring(10_000.0, 500.0));
+        let (mut world, body) = on_floor(solver, floor, slab().mass(10.0));
+        run(&mut world, 2.0);
+        near(solver, 0.1 - position(&world, body).y, 10.0 * G / 10_000.0, 2e-4);
+    }
+}
+
+#[test]
+fn a_tiny_part_lies_still_on_a_huge_floor() {
+    for solver in RIGID {
+        let mut world = World::new(config(solver).sleep(false)).unwrap();
+        world.add_body(Body::fixed().at([0.0, -5.0, 0.0]).collider(Collider::cuboid([2000.0, 10.0, 2000.0]))).unwrap();
+        let part = Body::dynamic().at([700.0, 0.02, -300.0]).collider(Collider::cuboid([0.005; 3]));
+        let part = world.add_body(part).unwrap();
+        run(&mut world, 1.0);
+        near(solver, position(&world, part).y, 0.0025, 1e-4);
+        near(solver, velocity(&world, part).norm(), 0.0, 1e-3);
+    }
+}
