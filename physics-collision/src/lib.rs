@@ -64,6 +64,7 @@ pub use shape::{Geometry, Shape};
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::geometry::{Facet, Piece, Separation, visit_pieces};
     pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide, smooth_seam};
     pub use crate::set::Placed;
     pub use crate::shape::convert::{from_glam, from_glam_pose, to_glam, to_glam_pose, to_glam_rotation};

@@ -340,6 +340,11 @@ impl BroadPhase {
         }
     }
 
+    /// Reports the moving colliders whose fat boxes overlap `extent`.
+    pub fn headed_for(&self, extent: Extent, found: &mut impl FnMut(u32)) {
+        self.moving.overlapping(extent, found);
+    }
+
     pub fn planes(&self) -> impl Iterator<Item = u32> {
         self.planes.iter().map(|plane| plane.collider)
     }

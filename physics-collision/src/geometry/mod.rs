@@ -6,10 +6,13 @@ mod epa;
 mod frame;
 mod gjk;
 mod parts;
+mod piece;
 mod separation;
 mod solid;
 
 pub(crate) use frame::{Frame, V};
 pub(crate) use parts::{Region, local_bounds, visit_parts, whole};
-pub(crate) use separation::{Separation, separation};
+pub use piece::{Facet, Piece, visit_pieces};
+pub use separation::Separation;
+pub(crate) use separation::separation;
 pub(crate) use solid::{Core, Solid};

@@ -4,12 +4,14 @@ use nalgebra::Vector2;
 
 use super::{Core, Solid, V, epa, gjk};
 
+/// How a convex piece `a` stands to another, `b`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Separation {
+pub struct Separation {
     /// Negative where they overlap.
     pub distance: f64,
     /// The unit vector along which `a` leaves `b` fastest.
     pub normal: V,
+    /// The nearest point of `b`.
     pub on_b: V,
 }
 

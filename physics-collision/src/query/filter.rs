@@ -89,6 +89,13 @@ impl<'a> QueryFilter<'a> {
         Self { predicate: Some(accepts), ..self }
     }
 
+    /// Whether it may find something solid that moves, is no collider, and has these layers and this mask.
+    #[doc(hidden)]
+    pub fn accepts_moving(&self, layers: u64, mask: u64) -> bool {
+        let (wanted, own) = (self.mask.is_none_or(|own| own & layers != 0), self.layers.is_none_or(|own| own & mask != 0));
+        self.solids && self.moving && wanted && own
+    }
+
     /// Whether a query with this filter may find `collider`, if it is enabled.
     #[inline]
     pub fn accepts(&self, collider: ColliderRef<'_>) -> bool {

@@ -50,6 +50,12 @@ impl Ray {
         Self { skip_start, ..self }
     }
 
+    /// Its origin, its unit direction and its length, if they make sense.
+    #[doc(hidden)]
+    pub fn parts(&self) -> Result<(Point, V, f64)> {
+        self.checked().map(|ray| (ray.origin, ray.direction, ray.max_distance))
+    }
+
     fn checked(&self) -> Result<Self> {
         Ok(Self {
             origin: Check("ray").point("origin", self.origin)?,

@@ -138,6 +138,12 @@ impl ColliderSet {
         self.broad_phase.overlapping(Extent::between(min, max), false, &mut found);
     }
 
+    /// Reports the moving colliders that may reach a world box in this step, once their pairs have been found.
+    #[inline]
+    pub fn headed_for(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
+        self.broad_phase.headed_for(Extent::between(min, max), &mut found);
+    }
+
     /// The same as [`in_box`](Self::in_box), for fixed colliders alone. It needs no `finish_moves` first.
     #[inline]
     pub fn fixed_in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {

@@ -1,0 +1,111 @@
+//! The convex pieces of a shape, for those who collide points and triangles of their own with it.
+
+use physics_core::Pose;
+
+use super::frame::widen;
+use super::{Core, Frame, Region, Separation, Solid, V, separation, visit_parts};
+use crate::Shape;
+use crate::shape::Kind;
+use crate::shape::mesh::Mesh;
+
+/// One convex piece of a shape, or one triangle of a mesh.
+pub struct Piece<'a> {
+    solid: Solid<'a>,
+    /// If it is a triangle of a mesh.
+    pub facet: Option<Facet>,
+}
+
+/// A triangle among its neighbours. Edge `i` starts at corner `i`.
+#[derive(Clone, Copy, Debug)]
+pub struct Facet {
+    /// Counter-clockwise about the normal.
+    pub corners: [V; 3],
+    /// A unit vector.
+    pub normal: V,
+    /// The normal across each edge, unless that is open.
+    pub beside: [Option<V>; 3],
+    /// Whether its back is the inside of a closed mesh.
+    pub one_sided: bool,
+}
+
+/// Visits, with their part numbers, the pieces of a shape at `pose` that may reach the box from `low` to `high`.
+pub fn visit_pieces(shape: &Shape, pose: &Pose, [low, high]: [V; 2], visit: &mut dyn FnMut(u32, &Piece<'_>)) {
+    let frame = Frame::of(pose);
+    let half = frame.axes.abs().tr_mul(&((high - low) / 2.0));
+    let region = Region::along(frame.inward((low + high) / 2.0), half, V::zeros());
+    visit_parts(shape, &region, &mut 1.0, &mut |part, solid, _| {
+        let facet = if let Kind::Mesh(mesh) = shape.kind() { Some(facet_of(mesh, part, &frame)) } else { None };
+        visit(part, &Piece { solid: solid.within(&frame), facet });
+    });
+}
+
+fn facet_of(mesh: &Mesh, part: u32, frame: &Frame) -> Facet {
+    let stored = &mesh.facets[part as usize];
+    let vertex = |index: u32| Some(frame.outward(mesh.vertices.get(index as usize)?.cast()));
+    let corners = stored.corners.map(|corner| vertex(corner).unwrap_or_default());
+    let beside = std::array::from_fn(|edge| {
+        let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+        (vertex(stored.across[edge])? - from).cross(&(to - from)).try_normalize(0.0)
+    });
+    let normal = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0).unwrap_or(V::y());
+    Facet { corners, normal, beside, one_sided: mesh.is_closed }
+}
+
+impl Piece<'_> {
+    /// The lowest and the highest corner of a box around it.
+    pub fn bounds(&self) -> [V; 2] {
+        let (centre, half) = self.solid.bounds();
+        [centre - half, centre + half]
+    }
+
+    /// The radius of its sharpest rounding, which is zero if it has edges and infinite for a plane.
+    pub fn rounding(&self) -> f64 {
+        if matches!(self.solid.core, Core::Plane(_)) { f64::INFINITY } else { self.solid.skin }
+    }
+
+    /// Its point that lies farthest along a unit vector. For a plane, that must be its normal.
+    pub fn farthest(&self, direction: V) -> V {
+        self.solid.support(direction) + direction * self.solid.skin
+    }
+
+    /// Visits its corners, if it is a polyhedron.
+    pub fn corners(&self, mut visit: impl FnMut(u32, V)) {
+        let mut offer = |index: u32, corner: V| visit(index, self.solid.frame.outward(corner));
+        match self.solid.core {
+            Core::Cuboid(half) => (0..8).for_each(|index| {
+                offer(index, V::from_fn(|axis, _| if index >> axis & 1 == 0 { -half[axis] } else { half[axis] }));
+            }),
+            Core::Hull(points) => (0..).zip(points).for_each(|(index, &point)| offer(index, widen(point))),
+            _ => {}
+        }
+    }
+
+    /// How a point stands to it.
+    #[inline]
+    pub fn to_point(&self, point: V) -> Separation {
+        let Solid { core, skin, frame } = &self.solid;
+        let nearest = match *core {
+            Core::Point => frame.origin,
+            Core::Segment([a, b]) => {
+                let share = (frame.inward(point) - a).dot(&(b - a)) / (b - a).norm_squared().max(1e-30);
+                frame.outward(a.lerp(&b, share.clamp(0.0, 1.0)))
+            }
+            _ => return separation(&Solid::point(point), &self.solid),
+        };
+        let length = (point - nearest).norm();
+        let normal = if length > 0.0 { (point - nearest) * length.recip() } else { V::y() };
+        Separation { distance: length - skin, normal, on_b: nearest + normal * *skin }
+    }
+
+    /// How the space that a triangle covers, as it moves by `travel`, stands to it. Its corners may coincide.
+    pub fn to_triangle(&self, corners: [V; 3], travel: V) -> Separation {
+        let frame = Frame::at(corners[0]);
+        let local = corners.map(|corner| corner - frame.origin);
+        let prism: [parry3d::math::Vector; 6] = std::array::from_fn(|index| {
+            let corner = local[index / 2] + travel * (index % 2) as f64;
+            parry3d::math::Vector::from_array(corner.cast::<f32>().into())
+        });
+        let core = if travel == V::zeros() { Core::Triangle(local) } else { Core::Hull(&prism) };
+        separation(&Solid { core, skin: 0.0, frame }, &self.solid)
+    }
+}

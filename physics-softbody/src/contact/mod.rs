@@ -1,0 +1,55 @@
+//! Finding a step's contacts. Each becomes a link: a plane that weighted particles stay behind for the whole step.
+//!
+//! Links are made before things touch, along the paths that they are expected to take, so nothing tunnels.
+//! What has got through all the same is recognised by where it came from, and drawn back.
+
+mod bounds;
+mod memory;
+mod motion;
+mod mutual;
+mod nearest;
+mod rigid;
+mod surface;
+
+pub use bounds::Bounds;
+pub use memory::{Key, Memory};
+pub use motion::Motion;
+pub use mutual::{Meeting, Party};
+pub use nearest::between_segments;
+use physics_core::Vector;
+use physics_core::internal::particles::{Link, Side};
+pub use rigid::{Approach, Obstacle, Probes};
+pub use surface::Surface;
+
+/// The slowest that an overlap is taken out, in m/s.
+const RELEASE: f32 = 0.3;
+
+/// A link that holds nothing yet, between things that rest `distance` m apart.
+pub fn link(key: Key, side: Side, [normal, arm]: [Vector; 2], gap: f32, distance: f32) -> Link {
+    Link {
+        key: key.into(),
+        side,
+        particles: [0; 4],
+        weights: [0.0; 4],
+        normal,
+        arm,
+        gap,
+        slack: 0.0,
+        release: RELEASE,
+        tolerance: distance / 2.0,
+        friction: 0.0,
+        attached: false,
+        force: Vector::zeros(),
+        mean_force: Vector::zeros(),
+    }
+}
+
+/// Lets a link go on from the one `before` it. An overlap that no load has made is taken out within a `step`, but no
+/// faster than the two sides `travel` against each other anyway, so that it throws nothing.
+#[inline]
+pub fn inherit(link: &mut Link, before: Option<&Link>, travel: f32, step: f32) {
+    let sag = before.map_or(0.0, |before| before.gap + before.slack);
+    link.force = before.map_or_else(Vector::zeros, |before| before.force);
+    link.slack = (-link.gap - if link.attached { sag.abs() } else { (-sag).max(0.0) }).max(0.0);
+    link.release = (link.slack.min(travel) / step).max(RELEASE);
+}

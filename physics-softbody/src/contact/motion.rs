@@ -1,0 +1,99 @@
+//! Where the vertices are expected to go in a step, and how far that can be trusted.
+
+use physics_core::Vector;
+use physics_core::internal::particles::Group;
+
+use super::Bounds;
+
+/// The least doubt about a vertex, as a share of its radius. It keeps the links of resting contacts.
+const LEAST_DOUBT: f32 = 0.5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Motion {
+    /// How far each vertex would go if nothing held it, in m.
+    pub travel: Vec<Vector>,
+    /// How far a vertex goes that is stopped by whatever holds the body, in m.
+    pub common: Vector,
+    /// The most by which any travel differs from that, in m.
+    pub sway: f32,
+    /// By how much each vertex may miss its expected path, in m.
+    pub doubt: Vec<f32>,
+    /// Around all that each vertex may cover, seen from a frame that makes the common travel.
+    pub boxes: Vec<Bounds>,
+    /// Around the vertices as they are now, with their thickness.
+    pub bounds: Bounds,
+    /// How far each vertex went in the last step, in m.
+    pub trail: Vec<Vector>,
+    /// Holds every move that the vertices have made out of their boxes.
+    pub escape: Bounds,
+    /// By how much each missed its expected path in the last step, in m.
+    surprise: Vec<f32>,
+    start: Vec<Vector>,
+}
+
+impl Motion {
+    pub fn new(count: usize) -> Self {
+        Self { trail: vec![Vector::zeros(); count], surprise: vec![0.0; count], ..Self::default() }
+    }
+
+    /// Adds a vertex with the past of another.
+    pub fn copy_vertex(&mut self, from: usize) {
+        self.trail.push(self.trail[from]);
+        self.surprise.push(self.surprise[from]);
+    }
+
+    /// Expects the vertices to stay where they are.
+    pub fn hold_still(&mut self, group: &Group, radius: f32) {
+        self.travel.clear();
+        self.travel.resize(group.positions.len(), Vector::zeros());
+        self.measure(group, radius);
+        self.enclose(group, Vector::zeros(), radius, 0.0);
+    }
+
+    /// Expects them to go on freely for `step` s. Returns a box around their paths.
+    pub fn predict(&mut self, group: &Group, step: f32) -> Bounds {
+        self.start.clone_from(&group.positions);
+        let forced = group.velocities.iter().zip(&group.accelerations).zip(&group.inverse_masses);
+        self.travel.clear();
+        self.travel.extend(forced.map(|((velocity, pull), &inverse)| (velocity + pull * if inverse > 0.0 { step } else { 0.0 }) * step));
+        let paths = group.positions.iter().zip(&self.travel);
+        paths.fold(Bounds::default(), |all, (&at, &travel)| all.union(Bounds::between(at, at).swept(travel)))
+    }
+
+    /// Sets the common travel, and puts a box around each vertex. No doubt exceeds the least by more than `most`.
+    pub fn enclose(&mut self, group: &Group, common: Vector, radius: f32, most: f32) {
+        (self.common, self.escape) = (common, Bounds::between(Vector::zeros(), Vector::zeros()));
+        self.doubt.clear();
+        self.doubt.extend(self.surprise.iter().map(|surprise| LEAST_DOUBT * radius + surprise.min(most)));
+        let paths = group.positions.iter().zip(&self.travel).zip(&self.doubt);
+        self.boxes.clear();
+        self.boxes.extend(paths.map(|((&at, travel), doubt)| Bounds::between(at, at).swept(travel - common).grown(radius + doubt)));
+        let squares = self.travel.iter().map(|travel| (travel - common).norm_squared().to_bits());
+        self.sway = f32::from_bits(squares.max().unwrap_or(0)).sqrt();
+    }
+
+    /// Learns from the step that has been taken.
+    pub fn review(&mut self, group: &Group, radius: f32) {
+        let mut most = 0;
+        for (vertex, (now, start)) in group.positions.iter().zip(&self.start).enumerate() {
+            self.trail[vertex] = now - start;
+            self.surprise[vertex] = (now - start - self.travel[vertex]).norm();
+            most = most.max(self.surprise[vertex].to_bits());
+        }
+        self.escape = Bounds::between(self.common, self.common).grown(f32::from_bits(most));
+        // A vertex that is on the wrong side of something must go on finding it.
+        for link in group.links.iter().filter(|link| link.gap < -radius) {
+            let own = if let physics_core::internal::particles::Side::Group { own, .. } = link.side { own.into() } else { 4 };
+            for corner in (0..own).filter(|&corner| link.weights[corner] != 0.0) {
+                let surprise = &mut self.surprise[link.particles[corner] as usize];
+                *surprise = surprise.max(-link.gap);
+            }
+        }
+        self.measure(group, radius);
+    }
+
+    fn measure(&mut self, group: &Group, radius: f32) {
+        let points = group.positions.iter().map(|&at| Bounds::between(at, at));
+        self.bounds = points.fold(Bounds::default(), Bounds::union).grown(radius);
+    }
+}

@@ -1,0 +1,372 @@
+//! Contacts with rigid shapes, one convex piece at a time. Vertices meet every piece. Faces meet those that are
+//! sharp enough to come between their vertices.
+
+use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
+use physics_collision::ColliderSet;
+use physics_core::internal::Id;
+use physics_core::internal::contact::WORLD;
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::particles::{Group, Link, Side};
+use physics_core::math::offset;
+use physics_core::nalgebra::Vector3;
+use physics_core::{BodyKind, BodySet, Material, Point, Pose, Simd, Vector};
+
+use super::nearest::on_triangle;
+use super::surface::{Face, bits};
+use super::{Bounds, Key, Memory, inherit, link};
+use crate::state::State;
+
+/// Distances to shapes are found in double precision, since a floor may be kilometres wide.
+type V = Vector3<f64>;
+
+/// A link needs this much of its weight on vertices that can move, or it would lever them about the pins.
+pub const LEAST_FREE: f32 = 0.3;
+/// How far a piece may come between the vertices of a face, as a share of their radius.
+const POKE: f64 = 0.5;
+/// The cosine of the angle within which two normals are the same.
+const SAME: f64 = 0.9999;
+
+/// A collider as a soft body sees it, about that body's origin.
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle {
+    pub collider: u32,
+    pub body: u32,
+    pub is_dynamic: bool,
+    pub is_moving: bool,
+    /// Of its body's centre of mass in the step, in m.
+    pub travel: Vector,
+    /// The most that turning can add to that, in m.
+    pub swing: f32,
+    turn: Vector,
+    centre: Vector,
+}
+
+impl Obstacle {
+    pub fn new(collider: u32, colliders: &ColliderSet, bodies: &BodySet, origin: Point, gravity: Vector, step: f32) -> Self {
+        let placed = colliders.placed(collider);
+        let owner = placed.owner.and_then(|id| Some((id.index(), bodies.get(id).ok()?)));
+        let zero = Vector::zeros();
+        let still = Self { collider, body: WORLD, is_dynamic: false, is_moving: false, travel: zero, swing: 0.0, turn: zero, centre: zero };
+        let Some((index, body)) = owner else { return still };
+        let (centre, turn) = (offset(origin, body.centre_of_mass()), body.angular_velocity() * step);
+        let travel = (body.velocity() + body.acceleration(gravity) * step) * step;
+        let swing = turn.norm().min(2.0) * body.reach();
+        Self { body: index, is_dynamic: body.kind() == BodyKind::Dynamic, is_moving: body.is_moving(), travel, swing, turn, centre, ..still }
+    }
+
+    #[inline]
+    fn travel_at(&self, point: Vector) -> Vector {
+        if self.swing > 0.0 { self.travel + self.turn.cross(&(point - self.centre)) } else { self.travel }
+    }
+}
+
+/// How each vertex stands to the piece at hand. It is only storage.
+#[derive(Clone, Debug, Default)]
+pub struct Probes {
+    each: Vec<Probe>,
+    faces: Vec<u32>,
+    /// Counts the pieces.
+    stamp: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Probe {
+    stamp: u64,
+    distance: f64,
+    normal: V,
+    /// The place in the list of the vertex's latest link.
+    link: usize,
+}
+
+/// A soft body on its way to an obstacle.
+pub struct Approach<'a> {
+    pub state: &'a State,
+    pub group: &'a Group,
+    pub memory: &'a Memory,
+    pub obstacle: &'a Obstacle,
+    /// How far any vertex may be carried off its path by the rest of the body, or by what strikes it, in m.
+    pub margin: f32,
+    pub step: f32,
+}
+
+/// One piece of the obstacle.
+struct Target<'a> {
+    piece: &'a Piece<'a>,
+    part: u32,
+    friction: f32,
+}
+
+impl Approach<'_> {
+    /// Adds the links to `links`.
+    pub fn find(&self, colliders: &ColliderSet, probes: &mut Probes, simd: Simd, links: &mut Vec<Link>) {
+        let (surface, collider) = (&self.state.surface, self.obstacle.collider);
+        let (placed, own) = (colliders.placed(collider), Material::default().friction(self.state.recipe.settings.friction));
+        let (closing, spread) = (self.obstacle.travel - self.state.motion.common, self.obstacle.swing + self.margin);
+        let region = surface.bounds().swept(-closing).grown(spread).corners().map(|corner| corner.cast());
+        let pose = Pose::new(placed.pose.position - self.group.origin, placed.pose.rotation);
+        probes.each.resize(self.group.positions.len().max(probes.each.len()), Probe::default());
+        visit_pieces(&placed.shape, &pose, region, &mut |part, piece| {
+            let [low, high] = piece.bounds().map(|corner| corner.cast());
+            let reach = Bounds::between(low, high).swept(closing).grown(spread);
+            probes.faces.clear();
+            surface.search(&|bounds| bounds.overlaps(&reach), &mut |leaf| {
+                let found = in_lanes!(simd, token => surface.leaves[leaf].overlapping(token, &reach));
+                probes.faces.extend(bits(found).map(|lane| (leaf * BLOCK + lane) as u32).filter(|&face| (face as usize) < surface.faces.len()));
+            });
+            let friction = own.friction_with(colliders.part_material(collider, part)).0;
+            self.meet(&Target { piece, part, friction }, probes, links);
+        });
+    }
+
+    fn radius(&self) -> f64 {
+        self.state.radius().into()
+    }
+
+    #[inline]
+    fn at(&self, vertex: u32) -> V {
+        self.group.positions[vertex as usize].cast()
+    }
+
+    /// Of a vertex against the obstacle.
+    #[inline]
+    fn travel(&self, vertex: u32) -> V {
+        let vertex = vertex as usize;
+        (self.state.motion.travel[vertex] - self.obstacle.travel_at(self.group.positions[vertex])).cast()
+    }
+
+    /// Whether a link on this vertex can achieve anything.
+    #[inline]
+    fn is_free(&self, vertex: u32) -> bool {
+        let holds = |held: &crate::state::Attachment| held.body.index() == self.obstacle.body;
+        let attachments = &self.state.attachments;
+        let own = attachments[attachments.partition_point(|held| held.vertex < vertex)..].iter();
+        (self.obstacle.is_dynamic || self.group.inverse_masses[vertex as usize] > 0.0)
+            && !own.take_while(|held| held.vertex == vertex).any(holds)
+    }
+
+    fn meet(&self, target: &Target<'_>, Probes { each, faces, stamp }: &mut Probes, links: &mut Vec<Link>) {
+        *stamp += 1;
+        let (spacing, allowed) = (f64::from(self.state.surface.spacing), POKE * self.radius());
+        let is_sharp = match &target.piece.facet {
+            Some(facet) => facet.beside.iter().any(|other| other.is_none_or(|other| (other - facet.normal).norm() * spacing > 4.0 * allowed)),
+            None => spacing * spacing > 8.0 * allowed * target.piece.rounding(),
+        };
+        for face in faces.iter().map(|&face| &self.state.surface.faces[face as usize]) {
+            for &vertex in &face.corners {
+                let probe = &mut each[vertex as usize];
+                if std::mem::replace(&mut probe.stamp, *stamp) != *stamp {
+                    match &target.piece.facet {
+                        Some(facet) => self.vertex_on_facet(vertex, target, facet, probe, links),
+                        None => self.vertex_on_solid(vertex, target, probe, links),
+                    }
+                }
+            }
+            if is_sharp && face.corners[0] != face.corners[1] && self.may_poke(face, each) {
+                self.face_on_piece(face, target, links);
+            }
+        }
+    }
+
+    /// Whether a gap can close within the step.
+    #[inline]
+    fn may_close(&self, gap: f64, normal: V, travel: V, vertex: u32) -> bool {
+        gap < (-normal.dot(&travel)).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize] + self.margin)
+    }
+
+    #[inline]
+    fn vertex_on_solid(&self, vertex: u32, target: &Target<'_>, probe: &mut Probe, links: &mut Vec<Link>) {
+        let start = target.piece.to_point(self.at(vertex));
+        (probe.distance, probe.normal) = (start.distance, start.normal);
+        self.vertex_from(vertex, target, start, links);
+    }
+
+    #[inline]
+    fn vertex_from(&self, vertex: u32, target: &Target<'_>, start: Separation, links: &mut Vec<Link>) {
+        let (at, travel) = (self.at(vertex), self.travel(vertex));
+        if !self.may_close(start.distance - self.radius(), start.normal, travel, vertex) || !self.is_free(vertex) {
+            return;
+        }
+        let key = Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex };
+        let before = self.memory.find(key);
+        let (found, _) = self.along_path(target.piece, [at; 3], travel, start, before);
+        let mut link = self.link(key, target, found, at);
+        (link.particles[0], link.weights[0]) = (vertex, 1.0);
+        inherit(&mut link, before, travel.norm() as f32, self.step);
+        links.push(link);
+    }
+
+    /// The plane that best keeps `corners` off a piece as they make their `travel`, and the share of it at which it
+    /// matters. The plane at the `start` would also stop what is only passing by.
+    #[inline]
+    fn along_path(&self, piece: &Piece<'_>, corners: [V; 3], travel: V, start: Separation, before: Option<&Link>) -> (Separation, f64) {
+        if let Some(normal) = before.map(|before| before.normal.cast::<f64>())
+            && start.distance < 0.0
+            && normal.dot(&start.normal) < 0.0
+            && piece.rounding().is_finite()
+        {
+            // It is more than half way through, and goes back the way that it came.
+            return (Separation { normal, on_b: piece.farthest(normal), ..start }, 0.0);
+        }
+        let (radius, mut found, mut time) = (self.radius(), start, 0.0);
+        for round in 0..4 {
+            let (gap, closing) = (found.distance - radius, -found.normal.dot(&travel));
+            if gap <= POKE * radius || closing * (1.0 - time) <= gap {
+                break;
+            }
+            if round == 1 {
+                let passing = piece.to_triangle(corners, travel);
+                if passing.distance > radius / 2.0 {
+                    let centre = (corners[0] + corners[1] + corners[2]) / 3.0;
+                    return (passing, ((passing.on_b - centre).dot(&travel) / travel.norm_squared()).clamp(0.0, 1.0));
+                }
+            }
+            time += gap / closing;
+            let (moved, normal) = (corners.map(|corner| corner + travel * time), found.normal);
+            found = if corners[0] == corners[1] { piece.to_point(moved[0]) } else { piece.to_triangle(moved, V::zeros()) };
+            if found.normal.dot(&normal) > SAME {
+                break;
+            }
+        }
+        (found, time)
+    }
+
+    /// A link that keeps the point `at` off the plane that was `found`.
+    #[inline]
+    fn link(&self, key: Key, target: &Target<'_>, found: Separation, at: V) -> Link {
+        let gap = found.normal.dot(&(at - found.on_b)) - self.radius();
+        let arm = found.on_b.cast() - self.obstacle.centre;
+        let link = link(key, Side::Body(self.obstacle.body), [found.normal.cast(), arm], gap as f32, self.state.radius());
+        Link { friction: target.friction, ..link }
+    }
+
+    /// A triangle of a mesh is its plane, except beyond an edge that juts out. So seams catch nothing.
+    fn vertex_on_facet(&self, vertex: u32, target: &Target<'_>, facet: &Facet, probe: &mut Probe, links: &mut Vec<Link>) {
+        let (at, travel, radius) = (self.at(vertex), self.travel(vertex), self.radius());
+        let (height, corners) = (facet.normal.dot(&(at - facet.corners[0])), facet.corners);
+        let outwards = [0, 1, 2].map(|edge| (corners[(edge + 1) % 3] - corners[edge]).cross(&facet.normal).normalize());
+        let beyond = |point: V| [0, 1, 2].map(|edge| outwards[edge].dot(&(point - corners[edge])));
+        let is_over = |point: V, margin: f64| beyond(point).iter().all(|&beyond| beyond <= margin);
+        let (key, mut side) = (Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex }, 1.0f64.copysign(height));
+        let before = self.memory.find(key);
+        if is_over(at, 0.0) {
+            let trail = (self.state.motion.trail[vertex as usize] - self.obstacle.travel_at(at.cast())).cast::<f64>();
+            let rise = trail.dot(&facet.normal);
+            let has_crossed = match before {
+                Some(before) => side * facet.normal.dot(&before.normal.cast()) < -SAME,
+                None => side * rise > height.abs() && is_over(at - trail * (height / rise), 0.0),
+            };
+            side *= if has_crossed && !(facet.one_sided && side > 0.0) { -1.0 } else { 1.0 };
+        }
+        (probe.distance, probe.normal) = (height * side, facet.normal * side);
+        let past = |edge: &usize| beyond(at)[*edge] > 0.0;
+        let juts = |edge: usize| facet.beside[edge].is_none_or(|other| {
+            side * other.dot(&outwards[edge]) > 1e-3 || other.dot(&facet.normal) < -SAME
+        });
+        if facet.one_sided && side < 0.0 {
+            return;
+        } else if (0..3).filter(past).any(juts) {
+            let weights = on_triangle(corners.map(|corner| (corner - at).cast()));
+            let on_b: V = (0..3).map(|corner| (corners[corner] - at) * f64::from(weights[corner])).sum();
+            let normal = (-on_b).try_normalize(0.0).unwrap_or(probe.normal);
+            (probe.distance, probe.normal) = (on_b.norm(), normal);
+            return self.vertex_from(vertex, target, Separation { distance: on_b.norm(), normal, on_b: at + on_b }, links);
+        }
+        let (gap, normal) = (probe.distance - radius, probe.normal);
+        let is_hidden = |edge: usize| facet.beside[edge].is_some_and(|other| side * other.dot(&(at - corners[edge])) < 0.0);
+        let closing = -normal.dot(&travel);
+        let landing = at + travel * if closing > gap.max(0.0) { gap.max(0.0) / closing } else { 1.0 };
+        let doubt = f64::from(self.state.motion.doubt[vertex as usize]);
+        let is_wanted = is_over(at, 0.0) || (is_over(landing, doubt) && !(0..3).filter(past).any(is_hidden));
+        if !is_wanted || !self.may_close(gap, normal, travel, vertex) || !self.is_free(vertex) {
+            return;
+        }
+        let mut link = self.link(key, target, Separation { distance: 0.0, normal, on_b: at - normal * probe.distance }, at);
+        (link.particles[0], link.weights[0]) = (vertex, 1.0);
+        inherit(&mut link, before, travel.norm() as f32, self.step);
+        // Triangles in one plane need only one link, which is that of the triangle under the vertex.
+        let is_same = |other: &&mut Link| {
+            (other.key[0], other.key[1], other.key[3]) == (link.key[0], link.key[1], link.key[3])
+                && f64::from(other.normal.dot(&link.normal)) > SAME
+                && (other.gap - link.gap).abs() < link.tolerance / 4.0
+        };
+        match links.get_mut(probe.link).filter(is_same) {
+            Some(other) if is_over(at, 0.0) => *other = link,
+            Some(_) => {}
+            None => {
+                probe.link = links.len();
+                links.push(link);
+            }
+        }
+    }
+
+    /// The piece lies behind each vertex's plane, so it cannot come nearer to the face than the best of them does.
+    #[inline]
+    fn may_poke(&self, face: &Face, probes: &[Probe]) -> bool {
+        let (places, probes) = (face.corners.map(|at| self.at(at)), face.corners.map(|at| &probes[at as usize]));
+        let nearest = probes[0].distance.min(probes[1].distance).min(probes[2].distance);
+        (0..3).all(|from| {
+            let Probe { distance, normal, .. } = *probes[from];
+            let distances = places.map(|place| distance + normal.dot(&(place - places[from])));
+            let may_close = |to: usize| {
+                let vertex = face.corners[to];
+                distances[to] - self.radius() < (-normal.dot(&self.travel(vertex))).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize])
+            };
+            distances.iter().any(|&distance| distance < nearest - POKE * self.radius()) && (0..3).any(may_close)
+        })
+    }
+
+    fn face_on_piece(&self, face: &Face, target: &Target<'_>, links: &mut Vec<Link>) {
+        let (corners, piece, radius) = (face.corners.map(|at| self.at(at)), target.piece, self.radius());
+        let weights_at = |point: V| on_triangle(corners.map(|corner| (corner - point).cast()));
+        let blend = |weights: [f32; 3], values: [V; 3]| (0..3).map(|at| values[at] * f64::from(weights[at])).sum::<V>();
+        let (start, travels) = (piece.to_triangle(corners, V::zeros()), face.corners.map(|at| self.travel(at)));
+        let travel = blend(weights_at(start.on_b), travels);
+        let doubt = f64::from(face.corners.iter().map(|&at| self.state.motion.doubt[at as usize]).fold(0.0, f32::max));
+        let key = |corner| Key::Face { collider: self.obstacle.collider, part: target.part, face: face.id, corner };
+        let mut offer = |key: Key, found: Separation, weights: [f32; 3]| {
+            let (at, travel) = (blend(weights, corners), blend(weights, travels));
+            let free: f32 = (0..3).map(|corner| if self.is_free(face.corners[corner]) { weights[corner] } else { 0.0 }).sum();
+            let mut link = self.link(key, target, found, at);
+            let may_close = f64::from(link.gap) < (-found.normal.dot(&travel)).max(0.0) + doubt;
+            // A vertex has a link of its own.
+            if may_close && free >= LEAST_FREE && weights.iter().all(|&weight| weight < 0.99) {
+                link.particles[..3].copy_from_slice(&face.corners);
+                link.weights[..3].copy_from_slice(&weights);
+                inherit(&mut link, self.memory.find(key), travel.norm() as f32, self.step);
+                links.push(link);
+            }
+        };
+        let before = self.memory.find(key(0));
+        if start.distance - radius > travel.norm() + doubt || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none()) {
+            return;
+        }
+        let (found, time) = self.along_path(piece, corners, travel, start, before);
+        if piece.facet.is_none_or(|facet| is_on_ridge(&facet, found)) {
+            offer(key(0), found, weights_at(found.on_b + found.normal * found.distance - travel * time));
+        }
+
+        // One point would let a box rock on a face that is larger than it.
+        let Some(normal) = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0) else { return };
+        if normal.dot(&found.normal).abs() > SAME {
+            piece.corners(|corner, on_b| {
+                if found.normal.dot(&(found.on_b - on_b)) < travel.norm() + doubt + radius && (on_b - found.on_b).norm() > radius {
+                    let weights = weights_at(on_b);
+                    if !weights.contains(&0.0) {
+                        offer(key(corner + 1), Separation { on_b, ..found }, weights);
+                    }
+                }
+            });
+        }
+    }
+}
+
+/// Whether a plane that touches a triangle of a mesh also clears the triangles beside the place where it does.
+fn is_on_ridge(facet: &Facet, found: Separation) -> bool {
+    let side = if facet.one_sided { 1.0 } else { 1.0f64.copysign(facet.normal.dot(&found.normal)) };
+    (0..3).all(|edge| {
+        let (from, span) = (facet.corners[edge], facet.corners[(edge + 1) % 3] - facet.corners[edge]);
+        let is_here = span.cross(&(found.on_b - from)).norm_squared() < 1e-10 * span.norm_squared().powi(2);
+        let rises = |other: V| other.cross(&span).dot(&found.normal) < -0.05 * span.norm();
+        !(is_here && facet.beside[edge].is_some_and(rises))
+    }) && side * facet.normal.dot(&found.normal) > -0.5
+}

@@ -1,0 +1,295 @@
+//! What collides of a soft body, in a tree of boxes. The tree is made for the rest shape and only refitted.
+
+use std::ops::Range;
+
+use physics_core::Vector;
+use physics_core::internal::lanes::prelude::*;
+
+use super::Bounds;
+use crate::topology::{self, Lists};
+
+/// A triangle, a segment that repeats its last corner, or a point that repeats its only one.
+#[derive(Clone, Copy, Debug)]
+pub struct Face {
+    pub corners: [u32; 3],
+    /// Stays the same when the surface is made again.
+    pub id: u32,
+    /// Each vertex and each edge is tested for only one of its faces. These have a bit for each corner.
+    own_vertices: u8,
+    own_edges: u8,
+}
+
+impl Face {
+    #[inline]
+    pub fn distinct(&self) -> &[u32] {
+        let [a, b, c] = self.corners;
+        &self.corners[..1 + usize::from(a != b) + usize::from(b != c)]
+    }
+
+    #[inline]
+    pub fn is_triangle(&self) -> bool {
+        self.corners[1] != self.corners[2]
+    }
+
+    #[inline]
+    pub fn vertices(&self) -> impl Iterator<Item = u32> {
+        bits(self.own_vertices.into()).map(|corner| self.corners[corner % 3])
+    }
+
+    /// With their ids.
+    #[inline]
+    pub fn edges(&self) -> impl Iterator<Item = (u32, [u32; 2])> {
+        bits(self.own_edges.into()).map(|at| (3 * self.id + at as u32, [self.corners[at % 3], self.corners[(at + 1) % 3]]))
+    }
+}
+
+/// The places of the bits that are set.
+#[inline]
+pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
+}
+
+/// A block of faces, side by side.
+#[derive(Clone, Debug, Default)]
+pub struct Leaf {
+    low: [Column; 3],
+    high: [Column; 3],
+    /// Each face's normal, or a segment's direction, now and at the end of the step.
+    facing: [[Column; 3]; 2],
+    /// For each leaf close by in the material, and each face here: a bit for each face there that is close by.
+    kin: Vec<(usize, [u16; BLOCK])>,
+}
+
+impl Leaf {
+    #[inline(always)]
+    pub fn bounds_of(&self, lane: usize) -> Bounds {
+        let corner = |columns: &[Column; 3]| [columns[0].0[lane], columns[1].0[lane], columns[2].0[lane], 0.0];
+        Bounds { low: corner(&self.low), high: corner(&self.high) }
+    }
+
+    /// A bit for each face whose box overlaps `bounds`.
+    #[inline(always)]
+    pub fn overlapping<S: Token>(&self, token: S, bounds: &Bounds) -> u32 {
+        let mut found = 0;
+        for lanes in Lanes::covering(token, BLOCK) {
+            let (low, high) = (lanes.v3(&self.low).0, lanes.v3(&self.high).0);
+            let mut apart = lanes.splat(f32::NEG_INFINITY);
+            for axis in 0..3 {
+                apart = lanes.max(lanes.max(low[axis] - bounds.high[axis], -high[axis] + bounds.low[axis]), apart);
+            }
+            found |= (apart.simd_le(lanes.splat(0.0)).to_bitmask() as u32) << lanes.first();
+        }
+        found
+    }
+
+    /// A bit for each face that faces within a right angle of one of `other`'s, all through the step.
+    #[inline(always)]
+    pub fn alike<S: Token>(&self, token: S, other: &Self, lane: usize) -> u32 {
+        let mut found = 0;
+        for lanes in Lanes::covering(token, BLOCK) {
+            let mut least = lanes.splat(1.0);
+            for time in 0..2 {
+                let [x, y, z] = &other.facing[time];
+                let facing = V3([lanes.splat(x.0[lane]), lanes.splat(y.0[lane]), lanes.splat(z.0[lane])]);
+                least = lanes.min(lanes.v3(&self.facing[time]).dot(facing), least);
+            }
+            found |= (least.simd_gt(lanes.splat(0.0)).to_bitmask() as u32) << lanes.first();
+        }
+        found
+    }
+
+    /// For each face here, a bit for each face of another leaf that is close by in the material.
+    #[inline]
+    pub fn kin(&self, leaf: usize) -> &[u16; BLOCK] {
+        self.kin.iter().find(|(other, _)| *other == leaf).map_or(&[0; BLOCK], |(_, masks)| masks)
+    }
+}
+
+/// A node of the tree is a range of leaves, and its children are the two halves.
+type Node = Range<usize>;
+
+#[inline]
+fn halves(node: &Node) -> [Node; 2] {
+    let middle = node.start.midpoint(node.end);
+    [node.start..middle, middle..node.end]
+}
+
+/// Where a node's box is kept. No two nodes have the same middle.
+#[inline]
+fn place(node: &Node) -> usize {
+    if node.len() == 1 { 2 * node.start + 1 } else { 2 * node.start.midpoint(node.end) }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Surface {
+    /// In the order of the leaves.
+    pub faces: Vec<Face>,
+    pub leaves: Vec<Leaf>,
+    /// How many faces each vertex has.
+    pub valences: Vec<u16>,
+    /// The longest edge at rest, in m.
+    pub spacing: f32,
+    boxes: Vec<Bounds>,
+}
+
+impl Surface {
+    /// `faces` are ids and corners. There must be at least one.
+    pub fn new(mut faces: Vec<(u32, [u32; 3])>, rest: &[Vector]) -> Self {
+        let count = faces.len().div_ceil(BLOCK);
+        sort(&mut faces, rest);
+        let corners: Vec<_> = faces.iter().map(|face| face.1).collect();
+        let face = |(id, corners)| Face { corners, id, own_vertices: 0, own_edges: 0 };
+        let (mut faces, mut valences) = (Vec::from_iter(faces.into_iter().map(face)), vec![0u16; rest.len()]);
+        for face in &mut faces {
+            for corner in 0..face.distinct().len() {
+                let valence = &mut valences[face.corners[corner] as usize];
+                face.own_vertices |= u8::from(*valence == 0) << corner;
+                *valence = valence.saturating_add(1);
+            }
+        }
+        let mut spacing = 0.0f32;
+        for users in topology::sides(&corners).chunk_by(|a, b| a.ends == b.ends) {
+            let [from, to] = users[0].ends;
+            faces[users[0].triangle as usize].own_edges |= u8::from(from != to) << users[0].corner;
+            spacing = spacing.max((rest[to as usize] - rest[from as usize]).norm());
+        }
+        let empty = Leaf { low: [Column([f32::MAX; BLOCK]); 3], high: [Column([f32::MIN; BLOCK]); 3], ..Leaf::default() };
+        Self { faces, leaves: vec![empty; count], valences, spacing, boxes: vec![Bounds::default(); 2 * count] }
+    }
+
+    /// Around everything.
+    pub fn bounds(&self) -> Bounds {
+        self.boxes[place(&(0..self.leaves.len()))]
+    }
+
+    /// Fits the boxes around those of the vertices.
+    pub fn fit(&mut self, vertices: &[Bounds]) {
+        for (index, (leaf, faces)) in self.leaves.iter_mut().zip(self.faces.chunks(BLOCK)).enumerate() {
+            let mut all = Bounds::default();
+            for (lane, face) in (0..BLOCK).zip(faces) {
+                let [a, b, c] = face.corners;
+                let bounds = vertices[a as usize].union(vertices[b as usize]).union(vertices[c as usize]);
+                for axis in 0..3 {
+                    (leaf.low[axis].0[lane], leaf.high[axis].0[lane]) = (bounds.low[axis], bounds.high[axis]);
+                }
+                all = all.union(bounds);
+            }
+            self.boxes[2 * index + 1] = all;
+        }
+        self.fit_node(0..self.leaves.len());
+    }
+
+    fn fit_node(&mut self, node: Node) -> Bounds {
+        if node.len() > 1 {
+            let [first, second] = halves(&node);
+            self.boxes[place(&node)] = self.fit_node(first).union(self.fit_node(second));
+        }
+        self.boxes[place(&node)]
+    }
+
+    /// Prepares for colliding with itself: neighbours in the material can only meet once it is folded between them.
+    pub fn face(&mut self, positions: &[Vector], travel: &[Vector]) {
+        if self.leaves[0].kin.is_empty() {
+            self.find_kin(positions.len());
+        }
+        for (leaf, faces) in self.leaves.iter_mut().zip(self.faces.chunks(BLOCK)) {
+            for (lane, face) in (0..BLOCK).zip(faces) {
+                let [a, b, c] = face.corners.map(|corner| corner as usize);
+                let (first, second) = (positions[b] - positions[a], positions[c] - positions[a]);
+                let later = (first + travel[b] - travel[a], second + travel[c] - travel[a]);
+                for (columns, (first, second)) in leaf.facing.iter_mut().zip([(first, second), later]) {
+                    let facing = if face.is_triangle() { first.cross(&second) } else { first };
+                    (0..3).for_each(|axis| columns[axis].0[lane] = facing[axis]);
+                }
+            }
+        }
+    }
+
+    /// A face's kin are those that touch a face that touches it.
+    fn find_kin(&mut self, vertices: usize) {
+        /// The search does not go on through a vertex with more faces than this.
+        const HUB: usize = 32;
+        let users = Lists::users(vertices, &Vec::from_iter(self.faces.iter().map(|face| face.corners)));
+        let around = |vertex: u32| Some(users.of(vertex)).filter(|faces| faces.len() <= HUB).unwrap_or_default();
+        let mut ring = Vec::new();
+        for (index, face) in self.faces.iter().enumerate() {
+            ring.clear();
+            ring.extend(face.corners.iter().flat_map(|&at| around(at)).flat_map(|&near| self.faces[near as usize].corners));
+            ring.sort_unstable();
+            ring.dedup();
+            let kin = &mut self.leaves[index / BLOCK].kin;
+            for other in ring.iter().flat_map(|&vertex| around(vertex)).map(|&other| other as usize).chain([index]) {
+                let place = kin.iter().position(|(leaf, _)| *leaf == other / BLOCK).unwrap_or_else(|| {
+                    kin.push((other / BLOCK, [0; BLOCK]));
+                    kin.len() - 1
+                });
+                kin[place].1[index % BLOCK] |= 1 << (other % BLOCK);
+            }
+        }
+    }
+
+    /// Visits the leaves in whose boxes `meets` is interested.
+    pub fn search(&self, meets: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(usize)) {
+        self.search_node(0..self.leaves.len(), meets, visit);
+    }
+
+    fn search_node(&self, node: Node, meets: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(usize)) {
+        match node.len() {
+            _ if !meets(&self.boxes[place(&node)]) => {}
+            1 => visit(node.start),
+            _ => halves(&node).into_iter().for_each(|half| self.search_node(half, meets, visit)),
+        }
+    }
+
+    /// Lists the pairs of leaves that overlap once `shift` is added to this surface's. With no `other`, they are
+    /// its own, each pair once, and each leaf with itself.
+    pub fn pair(&self, other: Option<&Self>, shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
+        match other {
+            Some(other) => self.pair_nodes(other, [0..self.leaves.len(), 0..other.leaves.len()], shift, pairs),
+            None => self.pair_within(0..self.leaves.len(), shift, pairs),
+        }
+    }
+
+    fn pair_within(&self, node: Node, shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
+        if node.len() == 1 {
+            return pairs.push([node.start; 2]);
+        }
+        halves(&node).into_iter().for_each(|half| self.pair_within(half, shift, pairs));
+        self.pair_nodes(self, halves(&node), shift, pairs);
+    }
+
+    fn pair_nodes(&self, other: &Self, [own, far]: [Node; 2], shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
+        if !self.boxes[place(&own)].plus(*shift).overlaps(&other.boxes[place(&far)]) {
+        } else if own.len() + far.len() == 2 {
+            pairs.push([own.start, far.start]);
+        } else if own.len() > far.len() {
+            halves(&own).into_iter().for_each(|half| self.pair_nodes(other, [half, far.clone()], shift, pairs));
+        } else {
+            halves(&far).into_iter().for_each(|half| self.pair_nodes(other, [own.clone(), half], shift, pairs));
+        }
+    }
+
+    /// The box of one leaf.
+    #[inline]
+    pub fn leaf_bounds(&self, leaf: usize) -> Bounds {
+        self.boxes[2 * leaf + 1]
+    }
+}
+
+/// Orders faces so that each node holds those on one side of a plane across its parent's longest axis.
+fn sort(faces: &mut [(u32, [u32; 3])], rest: &[Vector]) {
+    let centre = |&(_, [a, b, c]): &(u32, [u32; 3])| rest[a as usize] + rest[b as usize] + rest[c as usize];
+    if faces.len() <= BLOCK {
+        return faces.sort_unstable();
+    }
+    let all = faces.iter().map(centre).fold(Bounds::default(), |all, at| all.union(Bounds::between(at, at))).corners();
+    let (axis, middle) = ((all[1] - all[0]).imax(), faces.len().div_ceil(BLOCK) / 2 * BLOCK);
+    faces.select_nth_unstable_by(middle, |a, b| centre(a)[axis].total_cmp(&centre(b)[axis]).then(a.0.cmp(&b.0)));
+    let (first, second) = faces.split_at_mut(middle);
+    sort(first, rest);
+    sort(second, rest);
+}

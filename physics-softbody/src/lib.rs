@@ -1,0 +1,24 @@
+//! Ropes, cloth, solids and beam structures.
+
+mod air;
+mod build;
+mod contact;
+mod event;
+mod set;
+mod skin;
+mod state;
+mod tear;
+mod tethers;
+mod topology;
+
+pub use build::{Beam, MOST_VERTICES, SoftBody, SoftKind};
+pub use event::{Partner, SoftEvent, SoftEventKind};
+#[doc(no_inline)]
+pub use physics_core::SoftBodyId;
+pub use set::{SoftBodyMut, SoftBodyRef, SoftBodySet, SoftHit};
+
+/// Plumbing that the engine's crates share. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::build::{Recipe, Settings};
+}
