@@ -22,7 +22,15 @@ pub struct Probe {
     pub user_data: u64,
 }
 
+impl Probe {
+    #[doc(hidden)]
+    pub fn new(position: Point, velocity: Vector, mass: f32, time: f64, user_data: u64) -> Self {
+        Self { position, velocity, mass, time, user_data }
+    }
+}
+
 /// A force on every awake dynamic body. It is asked again in each substep, on any thread, and must not use rayon.
+/// For a soft body it is asked once in each step, about each vertex.
 ///
 /// A closure will do:
 ///

@@ -5,6 +5,7 @@ mod body;
 mod check;
 #[doc(hidden)]
 pub mod colour;
+mod constraint_set;
 #[doc(hidden)]
 pub mod contact;
 #[doc(hidden)]
@@ -31,6 +32,7 @@ mod softness;
 pub mod sparse;
 
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
+pub use constraint_set::ConstraintSet;
 pub use error::{Error, Result};
 pub use field::{Attractor, ForceField, Probe};
 pub use id::{BodyId, CharacterId, ColliderId, FieldId, JointId, SoftBodyId, VehicleId, WaterId};
@@ -49,6 +51,7 @@ pub mod internal {
     pub use crate::arena::Arena;
     pub use crate::body::{BODY_GRAIN, Change, Effort, MassSource};
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
+    pub use crate::constraint_set::Lent;
     pub use crate::id::Id;
     pub use crate::index_set::IndexSet;
     pub use crate::island::{Islands, NO_ISLAND};

@@ -60,6 +60,7 @@ pub fn bind(points: &[Point], vertices: &[Point], tetrahedra: &[[u32; 4]]) -> Ve
 /// The least of the four weights, and the binding.
 fn fit(point: Point, vertices: &[Point], particles: [u32; 4]) -> (f64, Binding) {
     let [a, b, c, d] = particles.map(|particle| vertices[particle as usize]);
-    let weights: Vector3<f64> = Matrix3::from_columns(&[b - a, c - a, d - a]).try_inverse().unwrap_or_default() * (point - a);
+    let weights: Vector3<f64> =
+        Matrix3::from_columns(&[b - a, c - a, d - a]).try_inverse().unwrap_or_default() * (point - a);
     (weights.min().min(1.0 - weights.sum()), Binding { particles, weights: weights.cast() })
 }

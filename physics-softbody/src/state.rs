@@ -42,6 +42,8 @@ pub struct State {
     /// On vertices in the next step, in N.
     pub forces: Vec<(u32, Vector)>,
 
+    /// The colliders that this step has links to, and the sensors that it enters, each with its index.
+    pub nearby: Vec<(u32, Partner)>,
     /// What it touches or is inside, in order.
     pub touches: Vec<Partner>,
     /// The mean force of its contacts on each of its group's ties, in N.
@@ -92,6 +94,7 @@ impl State {
             targets: Vec::new(),
             moves: Vec::new(),
             forces: Vec::new(),
+            nearby: Vec::new(),
             touches: Vec::new(),
             pushes: Vec::new(),
             broken_beams: 0,
@@ -133,7 +136,9 @@ impl State {
                 (lone[a as usize], lone[b as usize]) = (false, false);
                 faces.push((id, [a, b, b]));
             }
-            faces.extend((0..).zip(lone).filter(|&(_, lone)| lone).map(|(node, _)| (edges.len() as u32 + node, [node; 3])));
+            faces.extend(
+                (0..).zip(lone).filter(|&(_, lone)| lone).map(|(node, _)| (edges.len() as u32 + node, [node; 3])),
+            );
         }
         self.surface = Surface::new(faces, &self.rest);
         self.come_to_rest(group);
@@ -166,11 +171,18 @@ impl State {
             if !inextensible || recipe.tear_strain.is_some() || recipe.pins.is_empty() {
                 return Vec::new();
             }
-            tethers::find(&recipe.vertices, &Vec::from_iter(surface.faces.iter().map(|face| face.corners)), &recipe.pins)
+            tethers::find(
+                &recipe.vertices,
+                &Vec::from_iter(surface.faces.iter().map(|face| face.corners)),
+                &recipe.pins,
+            )
         });
         let Group { origin, positions, velocities, elements, .. } = group;
-        let balls = tethers.iter().map(|it| (it.vertex, positions[it.pin as usize], velocities[it.pin as usize], it.length));
-        let balls = balls.chain(targets.iter().map(|it| (it.vertex, offset(*origin, it.from), offset(it.from, it.to) / step, it.radius)));
+        let balls =
+            tethers.iter().map(|it| (it.vertex, positions[it.pin as usize], velocities[it.pin as usize], it.length));
+        let balls = balls.chain(
+            targets.iter().map(|it| (it.vertex, offset(*origin, it.from), offset(it.from, it.to) / step, it.radius)),
+        );
         elements.leashes.resize(tethers.len() + targets.len(), Element::new([0], [0.0; 7], [f32::INFINITY]));
         for (leash, (vertex, centre, velocity, radius)) in elements.leashes.iter_mut().zip(balls) {
             if leash.particles != [vertex] {

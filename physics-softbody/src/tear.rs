@@ -12,7 +12,8 @@ impl State {
         let mut strained = Vec::new();
         for ends in self.surface.faces.iter().flat_map(|face| face.edges().map(|(_, ends)| ends)) {
             let [a, b] = ends.map(|end| end as usize);
-            let square = (group.positions[b] - group.positions[a]).norm_squared() / (self.rest[b] - self.rest[a]).norm_squared();
+            let square =
+                (group.positions[b] - group.positions[a]).norm_squared() / (self.rest[b] - self.rest[a]).norm_squared();
             if square > (1.0 + limit) * (1.0 + limit) {
                 strained.push((square, ends));
             }
@@ -29,7 +30,9 @@ impl State {
                 continue;
             }
             let ways = if users.of(a).len() >= users.of(b).len() { [[a, b], [b, a]] } else { [[b, a], [a, b]] };
-            if let Some([vertex, _]) = ways.into_iter().find(|&[vertex, toward]| self.split(group, vertex, toward, users.of(vertex))) {
+            if let Some([vertex, _]) =
+                ways.into_iter().find(|&[vertex, toward]| self.split(group, vertex, toward, users.of(vertex)))
+            {
                 let ring = users.of(vertex).iter().flat_map(|&triangle| self.recipe.triangles[triangle as usize]);
                 ring.filter(|&near| (near as usize) < count).for_each(|near| relieved[near as usize] = true);
             }
@@ -45,7 +48,9 @@ impl State {
     fn split(&mut self, group: &mut Group, vertex: u32, toward: u32, around: &[u32]) -> bool {
         let (old, new, recipe) = (vertex as usize, self.rest.len() as u32, &mut self.recipe);
         let pull = self.rest[toward as usize] - self.rest[old];
-        let follows = |corners: &[u32; 3]| corners.iter().map(|&at| (self.rest[at as usize] - self.rest[old]).dot(&pull)).sum::<f32>() > 0.0;
+        let follows = |corners: &[u32; 3]| {
+            corners.iter().map(|&at| (self.rest[at as usize] - self.rest[old]).dot(&pull)).sum::<f32>() > 0.0
+        };
         let mut areas = [0.0; 2];
         for corners in around.iter().map(|&triangle| recipe.triangles[triangle as usize]) {
             areas[usize::from(follows(&corners))] += area(&recipe.vertices, corners);

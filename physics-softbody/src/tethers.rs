@@ -31,8 +31,11 @@ pub fn find(vertices: &[Point], faces: &[[u32; 3]], pins: &[u32]) -> Vec<Tether>
         for face in users.of(from).iter().map(|&face| faces[face as usize]) {
             for to in face.into_iter().filter(|&to| !done[to as usize]) {
                 let goal = vertices[to as usize];
-                let third = face.into_iter().find(|&third| third != from && done[third as usize] && nearest[third as usize].1 == pin);
-                let straight = third.and_then(|third| across([at, vertices[third as usize]], [way, nearest[third as usize].0], goal));
+                let third = face
+                    .into_iter()
+                    .find(|&third| third != from && done[third as usize] && nearest[third as usize].1 == pin);
+                let straight = third
+                    .and_then(|third| across([at, vertices[third as usize]], [way, nearest[third as usize].0], goal));
                 let way = straight.unwrap_or(way + (goal - at).norm()).max((goal - vertices[pin as usize]).norm());
                 if way < nearest[to as usize].0 {
                     nearest[to as usize] = (way, pin);

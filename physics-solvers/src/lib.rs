@@ -1,6 +1,7 @@
 //! Constraint solvers that can be swapped by configuration.
 
 mod config;
+mod dynamics;
 mod impact;
 #[cfg(feature = "jacobi")]
 mod jacobi;
@@ -18,6 +19,7 @@ mod view;
 mod xpbd;
 
 pub use config::{Setting, SolverConfig, Substeps};
+pub use dynamics::Dynamics;
 pub use physics_core::Workers;
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};

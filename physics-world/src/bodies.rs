@@ -63,11 +63,11 @@ impl<'a> BodyRef<'a> {
             .flat_map(|&pair| ContactRef::all_of(world, pair))
     }
 
-    /// The sum of the contact forces on it, friction included, averaged over the last step that it was awake, in N.
+    /// The sum of the contact forces on it, friction and soft bodies included, averaged over the last step that it was awake, in N.
     pub fn contact_force(&self) -> Vector {
         let signed =
             |contact: ContactRef<'_>| contact.impulse() * if contact.bodies()[1] == self.id { 1.0 } else { -1.0 };
-        self.contacts().map(signed).sum::<Vector>() / self.world.last_step
+        self.contacts().map(signed).sum::<Vector>() / self.world.last_step + self.world.soft.contact_force(self.id)
     }
 }
 
@@ -105,7 +105,8 @@ impl World {
         &self.colliders
     }
 
-    /// A hash of every body's id, pose, velocities and sleep. Two worlds that have drifted apart differ in it.
+    /// A hash of every body's id, pose, velocities and sleep, and of every soft body's vertices.
+    /// Two worlds that have drifted apart differ in it.
     pub fn state_hash(&self) -> u64 {
         // FNV-1a over words. Adding zero makes a negative zero positive.
         let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
@@ -116,6 +117,11 @@ impl World {
             body.position().iter().for_each(|part| mix((part + 0.0).to_bits()));
             let (rotation, velocity, spin) = (body.rotation(), body.velocity(), body.angular_velocity());
             rotation.coords.iter().chain(&velocity).chain(&spin).for_each(|part| mix((part + 0.0).to_bits().into()));
+        }
+        for soft in self.soft_bodies() {
+            mix(soft.id().into());
+            soft.positions().for_each(|point| point.iter().for_each(|part| mix((part + 0.0).to_bits())));
+            soft.velocities().iter().flatten().for_each(|part| mix((part + 0.0).to_bits().into()));
         }
         hash
     }

@@ -26,6 +26,8 @@ pub enum Event {
     Runaway(BodyEvent),
     /// A joint broke. It stays in the world, and does nothing.
     JointBroken(JointEvent),
+    /// A soft body tore, touched something, slept, woke or ran away. These come after all other events.
+    Soft(crate::SoftEvent),
 }
 
 /// Two colliders. They may have been removed since, so their user data is copied here.

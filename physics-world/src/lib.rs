@@ -17,6 +17,7 @@ mod ragdoll;
 mod region;
 #[cfg(feature = "scene")]
 pub mod scene;
+mod soft;
 mod stats;
 mod step;
 mod surfaces;
@@ -44,11 +45,15 @@ pub use physics_joints::{
     Axis, Ball, BodyState, Distance, Fixed, Gear, Grab, Hinge, Joint, JointBuilder, JointMut, JointRef, Motor,
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
+pub use physics_softbody::{
+    Beam, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftEvent, SoftEventKind, SoftHit, SoftKind,
+};
 pub use physics_solvers::{
     HardIsland, Setting, SolveStats, SolverConfig, Substeps, register_solver, solver_names, solver_settings,
 };
 pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
+pub use soft::RayHit;
 pub use stats::StepStats;
 pub use vehicle::{Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
 pub use water::Water;
@@ -69,6 +74,7 @@ pub mod prelude {
         Axis, Ball, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,
         SixAxis, Slider, Universal, Wheel,
     };
+    pub use crate::{Beam, RayHit, SoftBody, SoftBodyId, SoftEventKind};
     pub use crate::{
         Bone, Character, CharacterId, Drawing, Drawn, Explosion, FrameLoop, Muscles, Ragdoll, Skeleton, Vehicle,
         VehicleId, VehicleWheel, Water, WaterId,

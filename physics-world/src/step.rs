@@ -31,11 +31,12 @@ impl World {
         if seconds >= SHORTEST_STEP {
             self.bodies.aim_kinematic(seconds);
             self.move_parts(seconds);
-            let threads = (self.bodies.awake().len() + self.stats.pairs) / WORK_PER_THREAD;
+            let threads = (self.bodies.awake().len() + self.stats.pairs + self.soft.work() / 8) / WORK_PER_THREAD;
             self.executor.clone().run(threads.min(most_threads), |workers| self.run_stages(seconds, workers))?;
             self.last_step = seconds;
         }
         self.follow_changes();
+        self.report_soft_events();
         self.events.report();
         self.step_count += 1;
         self.time += f64::from(seconds);
@@ -44,7 +45,7 @@ impl World {
 
     fn run_stages(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
         self.stage(Stage::Pairs, |world| world.find_pairs(step, workers));
-        self.stage(Stage::Contacts, |world| world.update_contacts(step, workers));
+        self.stage(Stage::Contacts, |world| world.update_all_contacts(step, workers));
         self.stage(Stage::Islands, |world| world.form_islands(step));
         self.stage(Stage::Solve, |world| world.solve(step, workers))?;
         self.stage(Stage::Sweep, |world| world.sweep_and_follow(step, workers));
@@ -61,7 +62,7 @@ impl World {
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
         self.stepper.form_islands(
             &self.bodies,
-            &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] },
+            &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: self.soft.for_solver() },
         );
         self.freeze_far_islands();
         self.starts.note(&self.bodies);
@@ -74,7 +75,7 @@ impl World {
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
         let mut constraints =
-            Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: &mut [] };
+            Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: self.soft.for_solver() };
         let solved =
             self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers);
         solved.inspect_err(|_| self.contacts.outdate_all())?;
@@ -89,12 +90,16 @@ impl World {
         for place in 0..self.stepper.runaways().len() {
             self.quarantine(self.stepper.runaways()[place]);
         }
+        self.soft.end_step(&mut self.bodies);
     }
 
     pub(crate) fn quarantine(&mut self, body: u32) {
         tracing::warn!(body = %self.bodies.id_at(body), "a body ran away, and is disabled");
         self.bodies.set_motion(body, Vector::zeros(), Vector::zeros());
         self.enable(body, false);
-        self.events.pending.push(Event::Runaway(self.body_event(body)));
+        // A soft body's stand-in is reported by its set.
+        if self.body(self.bodies.id_at(body)).is_ok() {
+            self.events.pending.push(Event::Runaway(self.body_event(body)));
+        }
     }
 }

@@ -6,6 +6,7 @@ use physics_collision::ColliderSet;
 use physics_core::internal::{Arena, Check, Executor};
 use physics_core::{BodySet, FieldId, ForceField, IntoVector, Result, Simd, SleepConfig, Vector};
 use physics_joints::JointSet;
+use physics_softbody::SoftBodySet;
 use physics_solvers::SolverConfig;
 use physics_solvers::internal::Stepper;
 
@@ -31,6 +32,7 @@ pub struct World {
     pub(crate) colliders: ColliderSet,
     pub(crate) contacts: Contacts,
     pub(crate) joints: JointSet,
+    pub(crate) soft: SoftBodySet,
     pub(crate) stepper: Stepper,
     pub(crate) fields: Arena<FieldId, Arc<dyn ForceField>>,
     /// The same, as the solvers take them.
@@ -81,6 +83,7 @@ impl World {
             colliders: ColliderSet::new(),
             contacts: Contacts::default(),
             joints: JointSet::new(),
+            soft: SoftBodySet::new(),
             stepper: Stepper::new(config.solver)?,
             fields: Arena::default(),
             field_list: Vec::new(),

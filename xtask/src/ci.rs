@@ -8,8 +8,14 @@ use crate::{cargo, layers, root};
 
 type Check = fn() -> Result<(), String>;
 
-const CHECKS: [(&str, Check); 6] =
-    [("format", format), ("layers", layers::check), ("clippy", clippy), ("docs", docs), ("tests", tests), ("interop", interop)];
+const CHECKS: [(&str, Check); 6] = [
+    ("format", format),
+    ("layers", layers::check),
+    ("clippy", clippy),
+    ("docs", docs),
+    ("tests", tests),
+    ("interop", interop),
+];
 
 /// Runs the named checks, or all of them. One that fails does not stop the rest.
 pub fn run(names: &[OsString]) -> Result<ExitCode, String> {

@@ -89,7 +89,7 @@ fn rotation<'de, D: Deserializer<'de>>(source: D) -> Result<Rotation, D::Error> 
 
 impl Frame {
     /// Shares what has not changed with the frame `before`.
-    pub(crate) fn of(simulation: &Simulation, _before: Option<&Self>) -> Self {
+    pub(crate) fn of(simulation: &Simulation, before: Option<&Self>) -> Self {
         let bodies = simulation.bodies().iter().map(|(_, id)| {
             let body = simulation.world().body(id).ok()?;
             Some(BodyState {
@@ -101,7 +101,15 @@ impl Frame {
                 asleep: body.is_asleep(),
             })
         });
-        Self { step: simulation.step_count(), time: simulation.time(), bodies: bodies.collect(), ..Self::default() }
+        let soft = simulation.soft_bodies().iter().enumerate().map(|(place, (_, id))| {
+            let Ok(soft) = simulation.world().soft_body(id) else { return SoftState::default() };
+            let now = Topology { triangles: soft.triangles().to_vec(), lines: soft.lines().collect() };
+            let earlier = before.and_then(|frame| frame.soft.get(place)).map(|state| &state.topology);
+            let topology = earlier.filter(|earlier| ***earlier == now).cloned().unwrap_or_else(|| Arc::new(now));
+            SoftState { positions: soft.positions().collect(), velocities: soft.velocities().to_vec(), topology }
+        });
+        let (step, time) = (simulation.step_count(), simulation.time());
+        Self { step, time, bodies: bodies.collect(), soft: soft.collect(), ..Self::default() }
     }
 
     /// How many bodies and vertices it holds.

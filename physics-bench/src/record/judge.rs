@@ -23,7 +23,17 @@ impl Judge {
             self.0.step_in_parts(0)?;
         }
         let ids: Vec<BodyId> = self.0.bodies().iter().map(|(_, id)| id).collect();
+        let soft: Vec<SoftBodyId> = self.0.soft_bodies().iter().map(|(_, id)| id).collect();
         let world = self.0.world_mut();
+        for (id, state) in soft.into_iter().zip(&frame.soft) {
+            let Ok(mut soft) = world.soft_body_mut(id) else { continue };
+            // This copy never tears, so each of its vertices stands for all that were split from it.
+            let count = soft.view().vertex_count();
+            soft.set_positions(state.positions.iter().copied().take(count))?;
+            (0..count as u32)
+                .zip(&state.velocities)
+                .try_for_each(|(at, &speed)| soft.set_vertex_velocity(at, speed))?;
+        }
         for (id, state) in ids.into_iter().zip(&frame.bodies) {
             let (Some(state), Ok(body)) = (state, world.body(id)) else { continue };
             if body.kind() != BodyKind::Fixed {

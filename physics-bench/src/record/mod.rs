@@ -77,6 +77,12 @@ impl Recording {
         self.body(name, self.end())
     }
 
+    /// A soft body's vertices in one of the frames, in m. A name that the scene lacks gives none.
+    pub fn vertices<'a>(&self, name: &str, frame: &'a Frame) -> &'a [physics_world::Point] {
+        let names = self.start.soft_bodies();
+        names.id(name).and_then(|id| frame.soft.get(names.place(id)?)).map_or(&[], |soft| &soft.positions)
+    }
+
     /// From where a body started to where it ended, in m.
     pub fn moved(&self, name: &str) -> Vector3<f64> {
         self.last(name).position - self.body(name, &self.frames[0]).position
@@ -94,7 +100,7 @@ impl Recording {
     }
 
     pub(crate) fn soft_name(&self, place: usize) -> String {
-        format!("soft body {}", place + 1)
+        self.start.soft_bodies().iter().nth(place).map_or_else(String::new, |(name, _)| name.into())
     }
 
     /// Every `every`th frame, and the last.

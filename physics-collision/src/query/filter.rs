@@ -92,7 +92,8 @@ impl<'a> QueryFilter<'a> {
     /// Whether it may find something solid that moves, is no collider, and has these layers and this mask.
     #[doc(hidden)]
     pub fn accepts_moving(&self, layers: u64, mask: u64) -> bool {
-        let (wanted, own) = (self.mask.is_none_or(|own| own & layers != 0), self.layers.is_none_or(|own| own & mask != 0));
+        let (wanted, own) =
+            (self.mask.is_none_or(|own| own & layers != 0), self.layers.is_none_or(|own| own & mask != 0));
         self.solids && self.moving && wanted && own
     }
 

@@ -1,10 +1,11 @@
 //! Which joints a step solves, and what happens to them before and after it.
 
-use physics_core::internal::Id;
 use physics_core::internal::contact::WORLD;
 use physics_core::internal::coupling::{Coupling, JointLink};
+use physics_core::internal::problem::Surroundings;
 use physics_core::internal::sparse::Linked;
-use physics_core::{BodyId, BodyKind, BodySet, Vector};
+use physics_core::internal::{Id, Lent};
+use physics_core::{BodyId, BodyKind, BodySet, ConstraintSet, Vector, Workers};
 
 use super::JointSet;
 use super::lower::follow_poses;
@@ -80,6 +81,24 @@ impl JointSet {
     /// The pairs of bodies that gained (`true`) or lost a reason not to collide since the last call, oldest first.
     pub fn take_exclusions(&mut self) -> impl Iterator<Item = ([BodyId; 2], bool)> {
         self.exclusions.drain(..)
+    }
+}
+
+impl ConstraintSet for JointSet {
+    fn follow(&mut self, bodies: &mut BodySet, _: &Surroundings<'_>, _: &Workers<'_>) {
+        for place in 0..bodies.changes().len() {
+            self.review_body(bodies.changes()[place].body.index(), false, bodies);
+        }
+    }
+
+    fn lend<'a>(&'a mut self, bodies: &mut BodySet, to: &mut Lent<'a>) {
+        self.begin_step(bodies);
+        to.joints = self.for_solver();
+    }
+
+    fn end(&mut self, bodies: &mut BodySet) {
+        self.end_step(bodies);
+        self.exclusions.clear();
     }
 }
 

@@ -17,11 +17,16 @@ type V = Vector3<f64>;
 /// Each vertex's mass in kg. One that no element uses gets none.
 pub fn spread_mass(recipe: &Recipe) -> Vec<f32> {
     let (vertices, mut shares) = (&recipe.vertices[..], vec![0.0; recipe.vertices.len()]);
-    let mut share = |corners: &[u32], size: f64| corners.iter().for_each(|&at| shares[at as usize] += size / corners.len() as f64);
+    let mut share =
+        |corners: &[u32], size: f64| corners.iter().for_each(|&at| shares[at as usize] += size / corners.len() as f64);
     match recipe.kind {
-        SoftKind::Rope => (1..).zip(vertices.windows(2)).for_each(|(end, ends)| share(&[end - 1, end], (ends[1] - ends[0]).norm())),
+        SoftKind::Rope => {
+            (1..).zip(vertices.windows(2)).for_each(|(end, ends)| share(&[end - 1, end], (ends[1] - ends[0]).norm()))
+        }
         SoftKind::Cloth => recipe.triangles.iter().for_each(|corners| share(corners, area(vertices, *corners))),
-        SoftKind::Solid => recipe.tetrahedra.iter().for_each(|corners| share(corners, volume(vertices, *corners).abs())),
+        SoftKind::Solid => {
+            recipe.tetrahedra.iter().for_each(|corners| share(corners, volume(vertices, *corners).abs()))
+        }
         SoftKind::Beams => shares.fill(1.0),
     }
     if let Some(masses) = &recipe.masses {
@@ -78,13 +83,19 @@ impl Maker<'_> {
         let count = self.recipe.vertices.len() as u32;
         for end in 1..count {
             let length = self.span(end - 1, end).norm() as f32;
-            self.edge([end - 1, end], [length, NEVER, NEVER], self.recipe.stiffness.map(|stiffness| stiffness / length));
+            self.edge(
+                [end - 1, end],
+                [length, NEVER, NEVER],
+                self.recipe.stiffness.map(|stiffness| stiffness / length),
+            );
         }
         let Some(bending) = self.recipe.bending.filter(|&bending| bending > 0.0) else { return };
         for middle in 1..count - 1 {
-            let (corners, spans) = ([middle - 1, middle, middle + 1], [self.span(middle - 1, middle), self.span(middle, middle + 1)]);
+            let (corners, spans) =
+                ([middle - 1, middle, middle + 1], [self.span(middle - 1, middle), self.span(middle, middle + 1)]);
             let [before, after] = spans.map(|span| span.norm());
-            let (bend, stiffness) = ((spans[1] / after - spans[0] / before).norm(), 2.0 * f64::from(bending) / (before + after));
+            let (bend, stiffness) =
+                ((spans[1] / after - spans[0] / before).norm(), 2.0 * f64::from(bending) / (before + after));
             self.hold(corners, stiffness, [before.recip(), before.recip() + after.recip(), after.recip()]);
             self.elements.kinks.push(Element::new(corners, [bend as f32], [stiffness as f32]));
         }
@@ -95,7 +106,11 @@ impl Maker<'_> {
         for beam in &recipe.beams {
             let length = beam.length.unwrap_or(self.span(beam.ends[0], beam.ends[1]).norm() as f32);
             let [yields, breaks] = [beam.yield_force.or(recipe.yield_force), beam.break_force.or(recipe.break_force)];
-            self.edge(beam.ends, [length, yields.unwrap_or(NEVER), breaks.unwrap_or(NEVER)], beam.stiffness.or(recipe.stiffness));
+            self.edge(
+                beam.ends,
+                [length, yields.unwrap_or(NEVER), breaks.unwrap_or(NEVER)],
+                beam.stiffness.or(recipe.stiffness),
+            );
         }
     }
 
@@ -153,6 +168,10 @@ impl Maker<'_> {
         self.hold(corners, size * (bulk + shear * 4.0 / 3.0), [a + b + c, a, b, c].map(|slope| slope.norm()));
         let slopes: [Vector; 3] = [a, b, c].map(|slope| slope.cast());
         let shape = std::array::from_fn(|index| slopes[index / 3][index % 3]);
-        self.elements.tetrahedra.push(Element::new(corners, shape, [2.0 * shear * size, bulk * size].map(|k| k as f32)));
+        self.elements.tetrahedra.push(Element::new(
+            corners,
+            shape,
+            [2.0 * shear * size, bulk * size].map(|k| k as f32),
+        ));
     }
 }

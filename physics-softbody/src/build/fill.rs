@@ -32,7 +32,8 @@ impl SoftBody {
         }
         let [low, high] = topology::extent(&vertices);
         let cells: [u32; 3] = (high - low).map(|size| ((size / f64::from(spacing)).round() as u32).max(1)).into();
-        check_cells("solid", &cells).map_err(|_| Error::invalid("solid", "spacing", spacing, "large enough for 1e6 vertices"))?;
+        check_cells("solid", &cells)
+            .map_err(|_| Error::invalid("solid", "spacing", spacing, "large enough for 1e6 vertices"))?;
 
         let (mut nodes, mut tetrahedra) = lattice(low, high - low, cells);
         let inside = Inside::new(&vertices, &shell, low, f64::from(spacing));
@@ -50,7 +51,9 @@ impl SoftBody {
 /// The triangles over the first vertex at each place, without those that then have no area.
 fn welded(vertices: &[Point], triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
     let mut first = BTreeMap::new();
-    let mut weld = |index: u32| *first.entry(vertices[index as usize].coords.data.0[0].map(|x| (x + 0.0).to_bits())).or_insert(index);
+    let mut weld = |index: u32| {
+        *first.entry(vertices[index as usize].coords.data.0[0].map(|x| (x + 0.0).to_bits())).or_insert(index)
+    };
     triangles.iter().map(|triangle| triangle.map(&mut weld)).filter(|&[a, b, c]| a != b && b != c && c != a).collect()
 }
 
@@ -66,7 +69,8 @@ impl<'a> Inside<'a> {
     fn new(vertices: &'a [Point], triangles: &[[u32; 3]], low: Point, spacing: f64) -> Self {
         let mut inside = Self { vertices, low, spacing, columns: BTreeMap::new() };
         for triangle in triangles {
-            let [from, to] = topology::extent(&triangle.map(|corner| vertices[corner as usize])).map(|end| inside.column(end));
+            let [from, to] =
+                topology::extent(&triangle.map(|corner| vertices[corner as usize])).map(|end| inside.column(end));
             for column in (from[0]..=to[0]).flat_map(|x| (from[1]..=to[1]).map(move |y| [x, y])) {
                 inside.columns.entry(column).or_default().push(*triangle);
             }
@@ -118,7 +122,8 @@ fn draw_boundary(nodes: &mut [Point], tetrahedra: &[[u32; 4]], surface: Shape, o
             let before = nodes[node as usize];
             let Some(hit) = set.nearest(before, f32::INFINITY, &QueryFilter::new())? else { continue };
             nodes[node as usize] += (hit.point - before) * share;
-            let is_flat = |&user: &u32| volume(nodes, tetrahedra[user as usize]) * signs[user as usize] < LEAST_VOLUME * cell;
+            let is_flat =
+                |&user: &u32| volume(nodes, tetrahedra[user as usize]) * signs[user as usize] < LEAST_VOLUME * cell;
             if users.of(node).iter().any(is_flat) {
                 nodes[node as usize] = before;
             }

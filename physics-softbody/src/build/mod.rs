@@ -10,6 +10,7 @@ pub use beam::Beam;
 pub(crate) use elements::{lower, spread_mass};
 pub use lattice::MOST_VERTICES;
 use physics_core::{BodyId, IntoPoint, IntoVector, Point, Vector};
+pub(crate) use validate::places;
 
 /// What a soft body is made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -141,7 +142,11 @@ impl SoftBody {
         nodes: impl IntoIterator<Item = impl IntoPoint>,
         beams: impl IntoIterator<Item = impl Into<Beam>>,
     ) -> Self {
-        Self(Recipe { kind: SoftKind::Beams, beams: beams.into_iter().map(Into::into).collect(), ..Self::rope(nodes).0 })
+        Self(Recipe {
+            kind: SoftKind::Beams,
+            beams: beams.into_iter().map(Into::into).collect(),
+            ..Self::rope(nodes).0
+        })
     }
 
     setters! {

@@ -25,7 +25,12 @@ impl Settings {
     pub(crate) fn validate(&self, check: &Check<impl Display>) -> Result<()> {
         check.not_negative("damping", self.damping)?;
         check.not_negative("friction", self.friction)?;
-        check.that(self.thickness > 0.0 && self.thickness <= 1e3, "thickness", self.thickness, "above 0, and at most 1000")?;
+        check.that(
+            self.thickness > 0.0 && self.thickness <= 1e3,
+            "thickness",
+            self.thickness,
+            "above 0, and at most 1000",
+        )?;
         check.vector("wind", self.wind.unwrap_or_default())?;
         check.not_negative("drag", self.drag.unwrap_or_default())?;
         check.finite("gravity_scale", self.gravity_scale)?;
@@ -43,7 +48,8 @@ impl Recipe {
         self.check_lists(&check)?;
         self.pins.sort_unstable();
         self.pins.dedup();
-        if let Some(&(vertex, _)) = self.attachments.iter().find(|(vertex, _)| self.pins.binary_search(vertex).is_ok()) {
+        if let Some(&(vertex, _)) = self.attachments.iter().find(|(vertex, _)| self.pins.binary_search(vertex).is_ok())
+        {
             return Err(Error::invalid(check.0, "attach", vertex, "a vertex that is not pinned"));
         }
         match (topology::orient(&self.vertices, &mut self.triangles), self.pressure) {
@@ -77,7 +83,9 @@ impl Recipe {
             let Some(value) = value else { continue };
             check.that(kinds.contains(&self.kind), key, value, "left out for this kind of soft body")?;
             match key {
-                "poisson" if self.kind == Cloth => check.that((0.0..=0.5).contains(&value), key, value, "from 0 to 0.5"),
+                "poisson" if self.kind == Cloth => {
+                    check.that((0.0..=0.5).contains(&value), key, value, "from 0 to 0.5")
+                }
                 "poisson" => check.that((0.0..0.5).contains(&value), key, value, "from 0 to under 0.5"),
                 "bending" | "pressure" => check.not_negative(key, value),
                 _ => check.positive(key, value),
@@ -98,7 +106,9 @@ impl Recipe {
             Err(Error::invalid(check.0, key, format_args!("degenerate at {corners:?}"), expected))
         };
         let longest = |corners: &[u32]| {
-            let [low, high] = topology::extent(&corners.iter().map(|&at| vertices[at as usize]).collect::<smallvec::SmallVec<[_; 4]>>());
+            let [low, high] = topology::extent(
+                &corners.iter().map(|&at| vertices[at as usize]).collect::<smallvec::SmallVec<[_; 4]>>(),
+            );
             (high - low).norm().max(SHORTEST)
         };
         let is_short = |ends: &[u32; 2]| longest(ends) <= SHORTEST;
@@ -110,13 +120,22 @@ impl Recipe {
             }
             SoftKind::Cloth => {
                 mesh(check, vertices, &self.triangles, "triangles")?;
-                let is_thin = |corners: &&[u32; 3]| topology::area(vertices, **corners) <= THINNEST * longest(*corners).powi(2);
-                self.triangles.iter().find(is_thin).map_or(Ok(()), |at| refuse("triangles", at, "triangles with an area"))
+                let is_thin =
+                    |corners: &&[u32; 3]| topology::area(vertices, **corners) <= THINNEST * longest(*corners).powi(2);
+                self.triangles
+                    .iter()
+                    .find(is_thin)
+                    .map_or(Ok(()), |at| refuse("triangles", at, "triangles with an area"))
             }
             SoftKind::Solid => {
                 mesh(check, vertices, &self.tetrahedra, "tetrahedra")?;
-                let is_thin = |corners: &&[u32; 4]| volume(vertices, **corners).abs() <= THINNEST / 6.0 * longest(*corners).powi(3);
-                self.tetrahedra.iter().find(is_thin).map_or(Ok(()), |at| refuse("tetrahedra", at, "tetrahedra with a volume"))
+                let is_thin = |corners: &&[u32; 4]| {
+                    volume(vertices, **corners).abs() <= THINNEST / 6.0 * longest(*corners).powi(3)
+                };
+                self.tetrahedra
+                    .iter()
+                    .find(is_thin)
+                    .map_or(Ok(()), |at| refuse("tetrahedra", at, "tetrahedra with a volume"))
             }
             SoftKind::Beams => {
                 places(check, "vertices", vertices, 1)?;
@@ -130,7 +149,12 @@ impl Recipe {
     fn check_lists(&self, check: &Check<&str>) -> Result<()> {
         let count = self.vertices.len();
         let one_each = |key: &str, len: Option<usize>| match len {
-            Some(len) if len != count => Err(Error::invalid(check.0, key, format_args!("{len} long"), format!("one for each of the {count} vertices"))),
+            Some(len) if len != count => Err(Error::invalid(
+                check.0,
+                key,
+                format_args!("{len} long"),
+                format!("one for each of the {count} vertices"),
+            )),
             _ => Ok(()),
         };
         one_each("start", self.start.as_ref().map(Vec::len))?;
@@ -149,13 +173,18 @@ impl Recipe {
 }
 
 /// At least one element, over vertices that exist.
-pub(super) fn mesh<const N: usize>(check: &Check<&str>, vertices: &[Point], elements: &[[u32; N]], key: &str) -> Result<()> {
+pub(super) fn mesh<const N: usize>(
+    check: &Check<&str>,
+    vertices: &[Point],
+    elements: &[[u32; N]],
+    key: &str,
+) -> Result<()> {
     places(check, "vertices", vertices, N)?;
     check.that(!elements.is_empty(), key, format_args!("empty"), "a list of at least one")?;
     indices(check, key, elements.as_flattened().iter().copied(), vertices.len())
 }
 
-fn places(check: &Check<&str>, key: &str, points: &[Point], least: usize) -> Result<()> {
+pub fn places(check: &Check<&str>, key: &str, points: &[Point], least: usize) -> Result<()> {
     if !(least..=MOST_VERTICES).contains(&points.len()) {
         let expected = format!("from {least} to {MOST_VERTICES} points");
         return Err(Error::invalid(check.0, key, format_args!("{} long", points.len()), expected));
@@ -168,5 +197,10 @@ fn places(check: &Check<&str>, key: &str, points: &[Point], least: usize) -> Res
 
 fn indices(check: &Check<&str>, key: &str, mut list: impl Iterator<Item = u32>, count: usize) -> Result<()> {
     let Some(index) = list.find(|&index| index as usize >= count) else { return Ok(()) };
-    Err(Error::invalid(check.0, key, format_args!("at index {index}"), format!("indices under {count}, the number of vertices")))
+    Err(Error::invalid(
+        check.0,
+        key,
+        format_args!("at index {index}"),
+        format!("indices under {count}, the number of vertices"),
+    ))
 }

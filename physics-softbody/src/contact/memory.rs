@@ -7,12 +7,30 @@ use physics_core::internal::particles::Link;
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "the names describe the fields")]
 pub enum Key {
-    Vertex { collider: u32, part: u32, vertex: u32 },
+    Vertex {
+        collider: u32,
+        part: u32,
+        vertex: u32,
+    },
     /// A face against a part's nearest point, or against its corner `corner - 1`.
-    Face { collider: u32, part: u32, face: u32, corner: u32 },
+    Face {
+        collider: u32,
+        part: u32,
+        face: u32,
+        corner: u32,
+    },
     /// `kind` tells an own vertex on a face, the reverse, and two edges apart.
-    Soft { group: u32, kind: u32, own: u32, other: u32 },
-    Attachment { body: u32, vertex: u32, axis: u32 },
+    Soft {
+        group: u32,
+        kind: u32,
+        own: u32,
+        other: u32,
+    },
+    Attachment {
+        body: u32,
+        vertex: u32,
+        axis: u32,
+    },
 }
 
 /// The bits of a key's second word that tell its kind.
@@ -31,6 +49,11 @@ impl From<Key> for [u32; 4] {
 }
 
 impl Key {
+    /// The same for links against the same collider, soft body or attached body.
+    pub fn partner_of(link: &Link) -> [u32; 2] {
+        [link.key[0], (link.key[1] >> KIND).max(1)]
+    }
+
     /// The index of the collider that a link is against.
     pub fn collider_of(link: &Link) -> Option<u32> {
         (link.key[1] >> KIND < 2).then_some(link.key[0])

@@ -15,7 +15,6 @@ pub use bounds::Bounds;
 pub use memory::{Key, Memory};
 pub use motion::Motion;
 pub use mutual::{Meeting, Party};
-pub use nearest::between_segments;
 use physics_core::Vector;
 use physics_core::internal::particles::{Link, Side};
 pub use rigid::{Approach, Obstacle, Probes};

@@ -1,7 +1,7 @@
 //! Where the vertices are expected to go in a step, and how far that can be trusted.
 
 use physics_core::Vector;
-use physics_core::internal::particles::Group;
+use physics_core::internal::particles::{Group, Side};
 
 use super::Bounds;
 
@@ -26,6 +26,8 @@ pub struct Motion {
     pub trail: Vec<Vector>,
     /// Holds every move that the vertices have made out of their boxes.
     pub escape: Bounds,
+    /// Whether the boxes are those of vertices that stay where they are.
+    pub is_still: bool,
     /// By how much each missed its expected path in the last step, in m.
     surprise: Vec<f32>,
     start: Vec<Vector>,
@@ -46,16 +48,21 @@ impl Motion {
     pub fn hold_still(&mut self, group: &Group, radius: f32) {
         self.travel.clear();
         self.travel.resize(group.positions.len(), Vector::zeros());
+        self.is_still = true;
         self.measure(group, radius);
         self.enclose(group, Vector::zeros(), radius, 0.0);
     }
 
     /// Expects them to go on freely for `step` s. Returns a box around their paths.
     pub fn predict(&mut self, group: &Group, step: f32) -> Bounds {
+        self.is_still = false;
         self.start.clone_from(&group.positions);
         let forced = group.velocities.iter().zip(&group.accelerations).zip(&group.inverse_masses);
         self.travel.clear();
-        self.travel.extend(forced.map(|((velocity, pull), &inverse)| (velocity + pull * if inverse > 0.0 { step } else { 0.0 }) * step));
+        self.travel.extend(
+            forced
+                .map(|((velocity, pull), &inverse)| (velocity + pull * if inverse > 0.0 { step } else { 0.0 }) * step),
+        );
         let paths = group.positions.iter().zip(&self.travel);
         paths.fold(Bounds::default(), |all, (&at, &travel)| all.union(Bounds::between(at, at).swept(travel)))
     }
@@ -67,7 +74,9 @@ impl Motion {
         self.doubt.extend(self.surprise.iter().map(|surprise| LEAST_DOUBT * radius + surprise.min(most)));
         let paths = group.positions.iter().zip(&self.travel).zip(&self.doubt);
         self.boxes.clear();
-        self.boxes.extend(paths.map(|((&at, travel), doubt)| Bounds::between(at, at).swept(travel - common).grown(radius + doubt)));
+        self.boxes.extend(
+            paths.map(|((&at, travel), doubt)| Bounds::between(at, at).swept(travel - common).grown(radius + doubt)),
+        );
         let squares = self.travel.iter().map(|travel| (travel - common).norm_squared().to_bits());
         self.sway = f32::from_bits(squares.max().unwrap_or(0)).sqrt();
     }
@@ -83,7 +92,7 @@ impl Motion {
         self.escape = Bounds::between(self.common, self.common).grown(f32::from_bits(most));
         // A vertex that is on the wrong side of something must go on finding it.
         for link in group.links.iter().filter(|link| link.gap < -radius) {
-            let own = if let physics_core::internal::particles::Side::Group { own, .. } = link.side { own.into() } else { 4 };
+            let own = if let Side::Group { own, .. } = link.side { own.into() } else { 4 };
             for corner in (0..own).filter(|&corner| link.weights[corner] != 0.0) {
                 let surprise = &mut self.surprise[link.particles[corner] as usize];
                 *surprise = surprise.max(-link.gap);

@@ -8,8 +8,9 @@ use physics_core::internal::particles::{Group, Link, Side};
 use physics_core::math::offset;
 use physics_core::{Combine, Simd, Vector, Workers};
 
+use super::nearest::between_segments;
 use super::surface::{Face, bits};
-use super::{Bounds, Key, Memory, between_segments, inherit, link};
+use super::{Bounds, Key, Memory, inherit, link};
 use crate::state::State;
 
 /// The pairs of leaves in one piece of work.
@@ -94,10 +95,15 @@ impl<const OWN: usize> Four<OWN> {
     #[inline(always)]
     fn shares(patch: &Patch, shift: Vector, margin: f32) -> Option<[f32; 2]> {
         let [s, t] = [patch.duals[0].dot(&(patch.point + shift)), patch.duals[1].dot(&(patch.point + shift))];
-        let within = |beyond: f32, dual: Vector| beyond <= 0.0 || beyond * beyond <= margin * margin * dual.norm_squared();
+        let within =
+            |beyond: f32, dual: Vector| beyond <= 0.0 || beyond * beyond <= margin * margin * dual.norm_squared();
         let over = match OWN {
             2 => within((s - 0.5).abs() - 0.5, patch.duals[0]) && within((t - 0.5).abs() - 0.5, patch.duals[1]),
-            _ => within(-s, patch.duals[0]) && within(-t, patch.duals[1]) && within(s + t - 1.0, patch.duals[0] + patch.duals[1]),
+            _ => {
+                within(-s, patch.duals[0])
+                    && within(-t, patch.duals[1])
+                    && within(s + t - 1.0, patch.duals[0] + patch.duals[1])
+            }
         };
         over.then_some([s, t])
     }
@@ -106,8 +112,16 @@ impl<const OWN: usize> Four<OWN> {
 impl<'a> Meeting<'a> {
     pub fn new(parties: [Party<'a>; 2], memory: &'a Memory, step: f32) -> Self {
         let [own, far] = parties.map(|party| &party.state.recipe.settings);
-        let (distance, friction) = ((own.thickness + far.thickness) / 2.0, Combine::GeometricMean.apply(own.friction, far.friction));
-        Self { parties, memory, between: offset(parties[0].group.origin, parties[1].group.origin), distance, friction, step }
+        let (distance, friction) =
+            ((own.thickness + far.thickness) / 2.0, Combine::GeometricMean.apply(own.friction, far.friction));
+        Self {
+            parties,
+            memory,
+            between: offset(parties[0].group.origin, parties[1].group.origin),
+            distance,
+            friction,
+            step,
+        }
     }
 
     fn is_alone(&self) -> bool {
@@ -115,7 +129,12 @@ impl<'a> Meeting<'a> {
     }
 
     /// Adds the links to `links`, in an order that does not depend on the threads. The rest is storage.
-    pub fn find(&self, links: &mut Vec<Link>, (pairs, outputs): &mut (Vec<[usize; 2]>, Vec<Vec<Link>>), workers: &Workers<'_>) {
+    pub fn find(
+        &self,
+        links: &mut Vec<Link>,
+        (pairs, outputs): &mut (Vec<[usize; 2]>, Vec<Vec<Link>>),
+        workers: &Workers<'_>,
+    ) {
         let [own, far] = self.parties.map(|party| party.state);
         let shift = Bounds::between(-self.between, -self.between).swept(own.motion.common - far.motion.common);
         pairs.clear();
@@ -169,7 +188,8 @@ impl<'a> Meeting<'a> {
             self.over_patch(Four::<3> { key, vertices: [a, b, c, vertex] }, links);
         }
         for (id, [a, b]) in own.edges() {
-            for (other, [c, d]) in far.edges().filter(|(_, ends)| !(alone && (ends.contains(&a) || ends.contains(&b)))) {
+            for (other, [c, d]) in far.edges().filter(|(_, ends)| !(alone && (ends.contains(&a) || ends.contains(&b))))
+            {
                 let four = Four::<2> { key: Key::Soft { group, kind: 2, own: id, other }, vertices: [a, b, c, d] };
                 let count = links.len();
                 self.over_patch(Four { ..four }, links);
@@ -197,7 +217,8 @@ impl<'a> Meeting<'a> {
     /// Then how far that can be trusted.
     #[inline(always)]
     fn ways<const OWN: usize>(&self, four: &Four<OWN>, weights: [f32; 4]) -> ([Vector; 3], f32) {
-        let (travel, mut free, mut doubt) = (self.each(four, |party, at| party.state.motion.travel[at]), [Vector::zeros(); 2], 0.0);
+        let (travel, mut free, mut doubt) =
+            (self.each(four, |party, at| party.state.motion.travel[at]), [Vector::zeros(); 2], 0.0);
         for (corner, own) in self.each(four, |party, at| party.state.motion.doubt[at]).into_iter().enumerate() {
             free[usize::from(corner >= OWN)] += travel[corner] * weights[corner];
             doubt += own * weights[corner].abs();
@@ -239,9 +260,14 @@ impl<'a> Meeting<'a> {
     /// Whether the point went through the patch in the last step.
     fn has_crossed<const OWN: usize>(&self, four: &Four<OWN>, places: [Vector; 4], height: f32) -> bool {
         let trails = self.each(four, |party, vertex| party.state.motion.trail[vertex]);
-        let earlier = |ago: f32| Four::<OWN>::patch(std::array::from_fn(|corner| places[corner] - trails[corner] * ago));
-        let crossing = earlier(1.0).filter(|patch| patch.height * height < 0.0).and_then(|patch| earlier(height / (height - patch.height)));
-        crossing.is_some_and(|patch| patch.height.abs() < self.distance && Four::<OWN>::shares(&patch, Vector::zeros(), 0.0).is_some())
+        let earlier =
+            |ago: f32| Four::<OWN>::patch(std::array::from_fn(|corner| places[corner] - trails[corner] * ago));
+        let crossing = earlier(1.0)
+            .filter(|patch| patch.height * height < 0.0)
+            .and_then(|patch| earlier(height / (height - patch.height)));
+        crossing.is_some_and(|patch| {
+            patch.height.abs() < self.distance && Four::<OWN>::shares(&patch, Vector::zeros(), 0.0).is_some()
+        })
     }
 
     /// Two segments that do not cross, as capsules.
@@ -250,19 +276,30 @@ impl<'a> Meeting<'a> {
         let [s, t] = between_segments(apart, -back, second);
         let (weights, line) = (Four::<2>::weights([s, t]), apart - back * s - second * t);
         let ((ways, doubt), length) = (self.ways(&four, weights), line.norm());
-        let passes = |way: &Vector| (line + way * (-line.dot(way) / way.norm_squared().max(1e-30)).clamp(0.0, 1.0)).norm();
+        let passes =
+            |way: &Vector| (line + way * (-line.dot(way) / way.norm_squared().max(1e-30)).clamp(0.0, 1.0)).norm();
         if length > 0.0 && passes(&ways[0]) < self.distance + doubt {
             self.add(&four, weights, line / length, length, ways[0], links);
         }
     }
 
-    fn add<const OWN: usize>(&self, four: &Four<OWN>, weights: [f32; 4], normal: Vector, height: f32, way: Vector, links: &mut Vec<Link>) {
+    fn add<const OWN: usize>(
+        &self,
+        four: &Four<OWN>,
+        weights: [f32; 4],
+        normal: Vector,
+        height: f32,
+        way: Vector,
+        links: &mut Vec<Link>,
+    ) {
         let inverse_masses = self.each(four, |party, vertex| party.group.inverse_masses[vertex]);
-        let free: f32 = (0..4).map(|corner| if inverse_masses[corner] > 0.0 { weights[corner].abs() } else { 0.0 }).sum();
+        let free: f32 =
+            (0..4).map(|corner| if inverse_masses[corner] > 0.0 { weights[corner].abs() } else { 0.0 }).sum();
         let mut distance = self.distance;
         if self.is_alone() {
             let rest = self.each(four, |party, vertex| party.state.rest[vertex]);
-            distance = distance.min(NEARNESS * (0..4).map(|corner| rest[corner] * weights[corner]).sum::<Vector>().norm());
+            distance =
+                distance.min(NEARNESS * (0..4).map(|corner| rest[corner] * weights[corner]).sum::<Vector>().norm());
         }
         // The two lips of a tear are at the same place in the material, and neither is on any side of the other.
         if free < super::rigid::LEAST_FREE || distance < 0.1 * self.distance {

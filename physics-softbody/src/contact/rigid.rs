@@ -1,8 +1,8 @@
 //! Contacts with rigid shapes, one convex piece at a time. Vertices meet every piece. Faces meet those that are
 //! sharp enough to come between their vertices.
 
-use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
 use physics_collision::ColliderSet;
+use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
 use physics_core::internal::Id;
 use physics_core::internal::contact::WORLD;
 use physics_core::internal::lanes::prelude::*;
@@ -37,21 +37,46 @@ pub struct Obstacle {
     pub travel: Vector,
     /// The most that turning can add to that, in m.
     pub swing: f32,
-    turn: Vector,
-    centre: Vector,
+    pub turn: Vector,
+    pub centre: Vector,
 }
 
 impl Obstacle {
-    pub fn new(collider: u32, colliders: &ColliderSet, bodies: &BodySet, origin: Point, gravity: Vector, step: f32) -> Self {
+    pub fn new(
+        collider: u32,
+        colliders: &ColliderSet,
+        bodies: &BodySet,
+        origin: Point,
+        gravity: Vector,
+        step: f32,
+    ) -> Self {
         let placed = colliders.placed(collider);
         let owner = placed.owner.and_then(|id| Some((id.index(), bodies.get(id).ok()?)));
         let zero = Vector::zeros();
-        let still = Self { collider, body: WORLD, is_dynamic: false, is_moving: false, travel: zero, swing: 0.0, turn: zero, centre: zero };
+        let still = Self {
+            collider,
+            body: WORLD,
+            is_dynamic: false,
+            is_moving: false,
+            travel: zero,
+            swing: 0.0,
+            turn: zero,
+            centre: zero,
+        };
         let Some((index, body)) = owner else { return still };
         let (centre, turn) = (offset(origin, body.centre_of_mass()), body.angular_velocity() * step);
         let travel = (body.velocity() + body.acceleration(gravity) * step) * step;
         let swing = turn.norm().min(2.0) * body.reach();
-        Self { body: index, is_dynamic: body.kind() == BodyKind::Dynamic, is_moving: body.is_moving(), travel, swing, turn, centre, ..still }
+        Self {
+            body: index,
+            is_dynamic: body.kind() == BodyKind::Dynamic,
+            is_moving: body.is_moving(),
+            travel,
+            swing,
+            turn,
+            centre,
+            ..still
+        }
     }
 
     #[inline]
@@ -100,7 +125,8 @@ impl Approach<'_> {
     /// Adds the links to `links`.
     pub fn find(&self, colliders: &ColliderSet, probes: &mut Probes, simd: Simd, links: &mut Vec<Link>) {
         let (surface, collider) = (&self.state.surface, self.obstacle.collider);
-        let (placed, own) = (colliders.placed(collider), Material::default().friction(self.state.recipe.settings.friction));
+        let (placed, own) =
+            (colliders.placed(collider), Material::default().friction(self.state.recipe.settings.friction));
         let (closing, spread) = (self.obstacle.travel - self.state.motion.common, self.obstacle.swing + self.margin);
         let region = surface.bounds().swept(-closing).grown(spread).corners().map(|corner| corner.cast());
         let pose = Pose::new(placed.pose.position - self.group.origin, placed.pose.rotation);
@@ -111,7 +137,11 @@ impl Approach<'_> {
             probes.faces.clear();
             surface.search(&|bounds| bounds.overlaps(&reach), &mut |leaf| {
                 let found = in_lanes!(simd, token => surface.leaves[leaf].overlapping(token, &reach));
-                probes.faces.extend(bits(found).map(|lane| (leaf * BLOCK + lane) as u32).filter(|&face| (face as usize) < surface.faces.len()));
+                probes.faces.extend(
+                    bits(found)
+                        .map(|lane| (leaf * BLOCK + lane) as u32)
+                        .filter(|&face| (face as usize) < surface.faces.len()),
+                );
             });
             let friction = own.friction_with(colliders.part_material(collider, part)).0;
             self.meet(&Target { piece, part, friction }, probes, links);
@@ -148,7 +178,10 @@ impl Approach<'_> {
         *stamp += 1;
         let (spacing, allowed) = (f64::from(self.state.surface.spacing), POKE * self.radius());
         let is_sharp = match &target.piece.facet {
-            Some(facet) => facet.beside.iter().any(|other| other.is_none_or(|other| (other - facet.normal).norm() * spacing > 4.0 * allowed)),
+            Some(facet) => facet
+                .beside
+                .iter()
+                .any(|other| other.is_none_or(|other| (other - facet.normal).norm() * spacing > 4.0 * allowed)),
             None => spacing * spacing > 8.0 * allowed * target.piece.rounding(),
         };
         for face in faces.iter().map(|&face| &self.state.surface.faces[face as usize]) {
@@ -198,7 +231,14 @@ impl Approach<'_> {
     /// The plane that best keeps `corners` off a piece as they make their `travel`, and the share of it at which it
     /// matters. The plane at the `start` would also stop what is only passing by.
     #[inline]
-    fn along_path(&self, piece: &Piece<'_>, corners: [V; 3], travel: V, start: Separation, before: Option<&Link>) -> (Separation, f64) {
+    fn along_path(
+        &self,
+        piece: &Piece<'_>,
+        corners: [V; 3],
+        travel: V,
+        start: Separation,
+        before: Option<&Link>,
+    ) -> (Separation, f64) {
         if let Some(normal) = before.map(|before| before.normal.cast::<f64>())
             && start.distance < 0.0
             && normal.dot(&start.normal) < 0.0
@@ -222,7 +262,8 @@ impl Approach<'_> {
             }
             time += gap / closing;
             let (moved, normal) = (corners.map(|corner| corner + travel * time), found.normal);
-            found = if corners[0] == corners[1] { piece.to_point(moved[0]) } else { piece.to_triangle(moved, V::zeros()) };
+            found =
+                if corners[0] == corners[1] { piece.to_point(moved[0]) } else { piece.to_triangle(moved, V::zeros()) };
             if found.normal.dot(&normal) > SAME {
                 break;
             }
@@ -235,18 +276,27 @@ impl Approach<'_> {
     fn link(&self, key: Key, target: &Target<'_>, found: Separation, at: V) -> Link {
         let gap = found.normal.dot(&(at - found.on_b)) - self.radius();
         let arm = found.on_b.cast() - self.obstacle.centre;
-        let link = link(key, Side::Body(self.obstacle.body), [found.normal.cast(), arm], gap as f32, self.state.radius());
+        let link =
+            link(key, Side::Body(self.obstacle.body), [found.normal.cast(), arm], gap as f32, self.state.radius());
         Link { friction: target.friction, ..link }
     }
 
     /// A triangle of a mesh is its plane, except beyond an edge that juts out. So seams catch nothing.
-    fn vertex_on_facet(&self, vertex: u32, target: &Target<'_>, facet: &Facet, probe: &mut Probe, links: &mut Vec<Link>) {
+    fn vertex_on_facet(
+        &self,
+        vertex: u32,
+        target: &Target<'_>,
+        facet: &Facet,
+        probe: &mut Probe,
+        links: &mut Vec<Link>,
+    ) {
         let (at, travel, radius) = (self.at(vertex), self.travel(vertex), self.radius());
         let (height, corners) = (facet.normal.dot(&(at - facet.corners[0])), facet.corners);
         let outwards = [0, 1, 2].map(|edge| (corners[(edge + 1) % 3] - corners[edge]).cross(&facet.normal).normalize());
         let beyond = |point: V| [0, 1, 2].map(|edge| outwards[edge].dot(&(point - corners[edge])));
         let is_over = |point: V, margin: f64| beyond(point).iter().all(|&beyond| beyond <= margin);
-        let (key, mut side) = (Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex }, 1.0f64.copysign(height));
+        let (key, mut side) =
+            (Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex }, 1.0f64.copysign(height));
         let before = self.memory.find(key);
         if is_over(at, 0.0) {
             let trail = (self.state.motion.trail[vertex as usize] - self.obstacle.travel_at(at.cast())).cast::<f64>();
@@ -259,9 +309,10 @@ impl Approach<'_> {
         }
         (probe.distance, probe.normal) = (height * side, facet.normal * side);
         let past = |edge: &usize| beyond(at)[*edge] > 0.0;
-        let juts = |edge: usize| facet.beside[edge].is_none_or(|other| {
-            side * other.dot(&outwards[edge]) > 1e-3 || other.dot(&facet.normal) < -SAME
-        });
+        let juts = |edge: usize| {
+            facet.beside[edge]
+                .is_none_or(|other| side * other.dot(&outwards[edge]) > 1e-3 || other.dot(&facet.normal) < -SAME)
+        };
         if facet.one_sided && side < 0.0 {
             return;
         } else if (0..3).filter(past).any(juts) {
@@ -269,10 +320,16 @@ impl Approach<'_> {
             let on_b: V = (0..3).map(|corner| (corners[corner] - at) * f64::from(weights[corner])).sum();
             let normal = (-on_b).try_normalize(0.0).unwrap_or(probe.normal);
             (probe.distance, probe.normal) = (on_b.norm(), normal);
-            return self.vertex_from(vertex, target, Separation { distance: on_b.norm(), normal, on_b: at + on_b }, links);
+            return self.vertex_from(
+                vertex,
+                target,
+                Separation { distance: on_b.norm(), normal, on_b: at + on_b },
+                links,
+            );
         }
         let (gap, normal) = (probe.distance - radius, probe.normal);
-        let is_hidden = |edge: usize| facet.beside[edge].is_some_and(|other| side * other.dot(&(at - corners[edge])) < 0.0);
+        let is_hidden =
+            |edge: usize| facet.beside[edge].is_some_and(|other| side * other.dot(&(at - corners[edge])) < 0.0);
         let closing = -normal.dot(&travel);
         let landing = at + travel * if closing > gap.max(0.0) { gap.max(0.0) / closing } else { 1.0 };
         let doubt = f64::from(self.state.motion.doubt[vertex as usize]);
@@ -280,7 +337,8 @@ impl Approach<'_> {
         if !is_wanted || !self.may_close(gap, normal, travel, vertex) || !self.is_free(vertex) {
             return;
         }
-        let mut link = self.link(key, target, Separation { distance: 0.0, normal, on_b: at - normal * probe.distance }, at);
+        let mut link =
+            self.link(key, target, Separation { distance: 0.0, normal, on_b: at - normal * probe.distance }, at);
         (link.particles[0], link.weights[0]) = (vertex, 1.0);
         inherit(&mut link, before, travel.norm() as f32, self.step);
         // Triangles in one plane need only one link, which is that of the triangle under the vertex.
@@ -309,7 +367,8 @@ impl Approach<'_> {
             let distances = places.map(|place| distance + normal.dot(&(place - places[from])));
             let may_close = |to: usize| {
                 let vertex = face.corners[to];
-                distances[to] - self.radius() < (-normal.dot(&self.travel(vertex))).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize])
+                distances[to] - self.radius()
+                    < (-normal.dot(&self.travel(vertex))).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize])
             };
             distances.iter().any(|&distance| distance < nearest - POKE * self.radius()) && (0..3).any(may_close)
         })
@@ -325,7 +384,8 @@ impl Approach<'_> {
         let key = |corner| Key::Face { collider: self.obstacle.collider, part: target.part, face: face.id, corner };
         let mut offer = |key: Key, found: Separation, weights: [f32; 3]| {
             let (at, travel) = (blend(weights, corners), blend(weights, travels));
-            let free: f32 = (0..3).map(|corner| if self.is_free(face.corners[corner]) { weights[corner] } else { 0.0 }).sum();
+            let free: f32 =
+                (0..3).map(|corner| if self.is_free(face.corners[corner]) { weights[corner] } else { 0.0 }).sum();
             let mut link = self.link(key, target, found, at);
             let may_close = f64::from(link.gap) < (-found.normal.dot(&travel)).max(0.0) + doubt;
             // A vertex has a link of its own.
@@ -337,7 +397,9 @@ impl Approach<'_> {
             }
         };
         let before = self.memory.find(key(0));
-        if start.distance - radius > travel.norm() + doubt || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none()) {
+        if start.distance - radius > travel.norm() + doubt
+            || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none())
+        {
             return;
         }
         let (found, time) = self.along_path(piece, corners, travel, start, before);
@@ -346,10 +408,14 @@ impl Approach<'_> {
         }
 
         // One point would let a box rock on a face that is larger than it.
-        let Some(normal) = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0) else { return };
+        let Some(normal) = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0) else {
+            return;
+        };
         if normal.dot(&found.normal).abs() > SAME {
             piece.corners(|corner, on_b| {
-                if found.normal.dot(&(found.on_b - on_b)) < travel.norm() + doubt + radius && (on_b - found.on_b).norm() > radius {
+                if found.normal.dot(&(found.on_b - on_b)) < travel.norm() + doubt + radius
+                    && (on_b - found.on_b).norm() > radius
+                {
                     let weights = weights_at(on_b);
                     if !weights.contains(&0.0) {
                         offer(key(corner + 1), Separation { on_b, ..found }, weights);

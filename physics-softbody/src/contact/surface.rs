@@ -39,7 +39,8 @@ impl Face {
     /// With their ids.
     #[inline]
     pub fn edges(&self) -> impl Iterator<Item = (u32, [u32; 2])> {
-        bits(self.own_edges.into()).map(|at| (3 * self.id + at as u32, [self.corners[at % 3], self.corners[(at + 1) % 3]]))
+        bits(self.own_edges.into())
+            .map(|at| (3 * self.id + at as u32, [self.corners[at % 3], self.corners[(at + 1) % 3]]))
     }
 }
 
@@ -157,7 +158,8 @@ impl Surface {
             faces[users[0].triangle as usize].own_edges |= u8::from(from != to) << users[0].corner;
             spacing = spacing.max((rest[to as usize] - rest[from as usize]).norm());
         }
-        let empty = Leaf { low: [Column([f32::MAX; BLOCK]); 3], high: [Column([f32::MIN; BLOCK]); 3], ..Leaf::default() };
+        let empty =
+            Leaf { low: [Column([f32::MAX; BLOCK]); 3], high: [Column([f32::MIN; BLOCK]); 3], ..Leaf::default() };
         Self { faces, leaves: vec![empty; count], valences, spacing, boxes: vec![Bounds::default(); 2 * count] }
     }
 
@@ -218,7 +220,9 @@ impl Surface {
         let mut ring = Vec::new();
         for (index, face) in self.faces.iter().enumerate() {
             ring.clear();
-            ring.extend(face.corners.iter().flat_map(|&at| around(at)).flat_map(|&near| self.faces[near as usize].corners));
+            ring.extend(
+                face.corners.iter().flat_map(|&at| around(at)).flat_map(|&near| self.faces[near as usize].corners),
+            );
             ring.sort_unstable();
             ring.dedup();
             let kin = &mut self.leaves[index / BLOCK].kin;

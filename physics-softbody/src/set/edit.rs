@@ -117,7 +117,8 @@ impl SoftBodyMut<'_> {
 
     /// Sets the velocity of a vertex that is not pinned, in m/s.
     pub fn set_vertex_velocity(&mut self, vertex: u32, velocity: impl IntoVector) -> Result<()> {
-        let (index, velocity) = (self.view().index(vertex)?, Check(self.id).vector("velocity", velocity.into_vector())?);
+        let (index, velocity) =
+            (self.view().index(vertex)?, Check(self.id).vector("velocity", velocity.into_vector())?);
         let group = self.view().group;
         if group.inverse_masses[index] > 0.0 && group.velocities[index] != velocity {
             self.disturb().1.velocities[index] = velocity;
@@ -155,7 +156,10 @@ impl SoftBodyMut<'_> {
             let carry = |point: physics_core::Point| to.position + turn.cast::<f64>() * (point - from.position);
             group.origin = carry(group.origin);
             group.positions.iter_mut().chain(&mut group.velocities).for_each(|vector| *vector = turn * *vector);
-            state.targets.iter_mut().for_each(|target| (target.from, target.to) = (carry(target.from), carry(target.to)));
+            state
+                .targets
+                .iter_mut()
+                .for_each(|target| (target.from, target.to) = (carry(target.from), carry(target.to)));
             state.moves.iter_mut().for_each(|(_, point)| *point = carry(*point));
             self.arrive();
         }
@@ -166,7 +170,12 @@ impl SoftBodyMut<'_> {
     pub fn set_positions(&mut self, positions: impl IntoIterator<Item = impl IntoPoint>) -> Result<()> {
         let (positions, check) = (crate::build::points(positions), Check(self.id));
         let count = self.view().vertex_count();
-        check.that(positions.len() == count, "positions", format_args!("{} long", positions.len()), "one for each vertex")?;
+        check.that(
+            positions.len() == count,
+            "positions",
+            format_args!("{} long", positions.len()),
+            "one for each vertex",
+        )?;
         crate::build::places(&Check("soft body"), "positions", &positions, 0)?;
         if !self.view().positions().eq(positions.iter().copied()) {
             let group = self.disturb().1;

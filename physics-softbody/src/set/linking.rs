@@ -47,7 +47,14 @@ fn in_world(group: &Group, bounds: Bounds) -> [Point; 2] {
 
 impl Storage {
     /// Lists the colliders that a body may meet within `bounds`.
-    fn find_obstacles(&mut self, (state, group): (&State, &Group), bounds: Bounds, bodies: &BodySet, colliders: &ColliderSet, around: &Surroundings<'_>) {
+    fn find_obstacles(
+        &mut self,
+        (state, group): (&State, &Group),
+        bounds: Bounds,
+        bodies: &BodySet,
+        colliders: &ColliderSet,
+        around: &Surroundings<'_>,
+    ) {
         let ([low, high], settings) = (in_world(group, bounds), &state.recipe.settings);
         self.colliders.clear();
         colliders.in_box(low, high, |collider| self.colliders.push(collider));
@@ -56,20 +63,36 @@ impl Storage {
         self.colliders.dedup();
         let meets = |&&collider: &&u32| {
             let view = colliders.view(collider);
-            colliders.placed(collider).is_active() && view.layers() & settings.mask != 0 && view.mask() & settings.layers != 0
+            colliders.placed(collider).is_active()
+                && view.layers() & settings.mask != 0
+                && view.mask() & settings.layers != 0
         };
-        let obstacle = |&collider: &u32| Obstacle::new(collider, colliders, bodies, group.origin, around.gravity, around.step);
+        let obstacle =
+            |&collider: &u32| Obstacle::new(collider, colliders, bodies, group.origin, around.gravity, around.step);
         self.obstacles.clear();
         self.obstacles.extend(self.colliders.iter().filter(meets).map(obstacle));
     }
 
     /// Whether a body's expected path, as far as it can be trusted if `doubting`, leads into an obstacle.
-    fn reaches(&mut self, (state, group): (&State, &Group), obstacle: &Obstacle, doubting: bool, colliders: &ColliderSet, workers: &Workers<'_>) -> bool {
+    fn reaches(
+        &mut self,
+        (state, group): (&State, &Group),
+        obstacle: &Obstacle,
+        doubting: bool,
+        colliders: &ColliderSet,
+        workers: &Workers<'_>,
+    ) -> bool {
         let (memory, obstacle) = (&Memory::default(), &Obstacle { is_dynamic: true, ..*obstacle });
         self.trial.clear();
-        Approach { state, group, memory, obstacle, margin: 0.0, step: 1.0 }.find(colliders, &mut self.probes, workers.simd(), &mut self.trial);
+        Approach { state, group, memory, obstacle, margin: 0.0, step: 1.0 }.find(
+            colliders,
+            &mut self.probes,
+            workers.simd(),
+            &mut self.trial,
+        );
         self.trial.iter().any(|link| {
-            let travel: Vector = (0..4).map(|at| state.motion.travel[link.particles[at] as usize] * link.weights[at]).sum();
+            let travel: Vector =
+                (0..4).map(|at| state.motion.travel[link.particles[at] as usize] * link.weights[at]).sum();
             doubting || link.gap + link.normal.dot(&(travel - obstacle.travel)).min(0.0) < 0.0
         })
     }
@@ -77,7 +100,13 @@ impl Storage {
 
 impl SoftBodySet {
     /// Wakes the sleepers that a moving collider is about to touch.
-    pub(super) fn wake_approached(&mut self, bodies: &mut BodySet, colliders: &ColliderSet, around: &Surroundings<'_>, workers: &Workers<'_>) {
+    pub(super) fn wake_approached(
+        &mut self,
+        bodies: &mut BodySet,
+        colliders: &ColliderSet,
+        around: &Surroundings<'_>,
+        workers: &Workers<'_>,
+    ) {
         for index in 0..self.groups.len() as u32 {
             if !self.exists(index) || !bodies[self.groups[index as usize].proxy].is_asleep() {
                 continue;
@@ -88,7 +117,13 @@ impl SoftBodySet {
             }
             self.storage.find_obstacles((state, group), state.surface.bounds(), bodies, colliders, around);
             let obstacles = std::mem::take(&mut self.storage.obstacles);
-            if obstacles.iter().any(|it| it.is_moving && self.storage.reaches((state, group), it, true, colliders, workers)) {
+            let is_pulled =
+                state.attachments.iter().any(|held| bodies.get(held.body).is_ok_and(|body| body.is_moving()));
+            if is_pulled
+                || obstacles
+                    .iter()
+                    .any(|it| it.is_moving && self.storage.reaches((state, group), it, true, colliders, workers))
+            {
                 bodies.wake(group.proxy);
             }
             self.storage.obstacles = obstacles;
@@ -97,7 +132,13 @@ impl SoftBodySet {
 
     /// Prepares the bodies that are awake and not prepared yet, and those that they wake in turn.
     #[doc(hidden)]
-    pub fn take_in_woken(&mut self, bodies: &mut BodySet, colliders: &ColliderSet, around: &Surroundings<'_>, workers: &Workers<'_>) {
+    pub fn take_in_woken(
+        &mut self,
+        bodies: &mut BodySet,
+        colliders: &ColliderSet,
+        around: &Surroundings<'_>,
+        workers: &Workers<'_>,
+    ) {
         self.storage.memories.resize_with(self.groups.len(), Memory::default);
         loop {
             let mut fresh = std::mem::take(&mut self.storage.fresh);
@@ -120,21 +161,37 @@ impl SoftBodySet {
     }
 
     /// Links a body to everything but other soft bodies.
-    fn prepare(&mut self, index: u32, bodies: &mut BodySet, colliders: &ColliderSet, around: &Surroundings<'_>, workers: &Workers<'_>) {
+    fn prepare(
+        &mut self,
+        index: u32,
+        bodies: &mut BodySet,
+        colliders: &ColliderSet,
+        around: &Surroundings<'_>,
+        workers: &Workers<'_>,
+    ) {
         let (state, group, storage) = (&mut self.states[index], &mut self.groups[index as usize], &mut self.storage);
         let (radius, spacing, step) = (state.radius(), state.surface.spacing.max(state.radius()), around.step);
         group.active = true;
         state.load(group, around);
         let paths = state.motion.predict(group, step);
-        storage.find_obstacles((state, group), paths.grown(2.0 * radius + MOST_MARGIN * spacing), bodies, colliders, around);
+        storage.find_obstacles(
+            (state, group),
+            paths.grown(2.0 * radius + MOST_MARGIN * spacing),
+            bodies,
+            colliders,
+            around,
+        );
         let solids = || storage.obstacles.iter().filter(|obstacle| !colliders.placed(obstacle.collider).sensor);
-        let common = state.common_travel(solids().any(|obstacle| !obstacle.is_dynamic && obstacle.travel == Vector::zeros()));
+        let common =
+            state.common_travel(solids().any(|obstacle| !obstacle.is_dynamic && obstacle.travel == Vector::zeros()));
         state.motion.enclose(group, common, radius, spacing);
         state.surface.fit(&state.motion.boxes);
-        let blow = solids().filter(|it| it.is_moving).map(|it| (it.travel - common).norm() + it.swing).fold(0.0, f32::max);
+        let blow =
+            solids().filter(|it| it.is_moving).map(|it| (it.travel - common).norm() + it.swing).fold(0.0, f32::max);
         let margin = (DRAG * state.motion.sway + blow).min(MOST_MARGIN * spacing);
 
-        let (mut links, mut memory) = (std::mem::take(&mut group.links), std::mem::take(&mut storage.memories[index as usize]));
+        let (mut links, mut memory) =
+            (std::mem::take(&mut group.links), std::mem::take(&mut storage.memories[index as usize]));
         memory.store(&mut links);
         state.nearby.clear();
         for place in 0..storage.obstacles.len() {
@@ -146,7 +203,9 @@ impl SoftBodySet {
                 let margin = if obstacle.is_moving { margin.min(DRAG * state.motion.sway) } else { margin };
                 let approach = Approach { state, group, memory: &memory, obstacle: &obstacle, margin, step };
                 approach.find(colliders, &mut storage.probes, workers.simd(), &mut links);
-                state.nearby.extend((links.len() > count).then_some((obstacle.collider, Partner::Collider { collider, body })));
+                state
+                    .nearby
+                    .extend((links.len() > count).then_some((obstacle.collider, Partner::Collider { collider, body })));
             } else if storage.reaches((state, group), &obstacle, false, colliders, workers) {
                 state.nearby.push((obstacle.collider, Partner::Sensor { collider, body }));
             }
@@ -160,7 +219,11 @@ impl SoftBodySet {
 
         if state.recipe.settings.self_collision {
             state.surface.face(&group.positions, &state.motion.travel);
-            Meeting::new([Party { index, state, group }; 2], &memory, step).find(&mut links, &mut storage.pairs, workers);
+            Meeting::new([Party { index, state, group }; 2], &memory, step).find(
+                &mut links,
+                &mut storage.pairs,
+                workers,
+            );
         }
         (group.links, storage.memories[index as usize]) = (links, memory);
     }
@@ -172,7 +235,8 @@ impl SoftBodySet {
         for (id, state) in self.states.iter() {
             let group = &self.groups[id.index() as usize];
             if bodies[group.proxy].is_enabled() {
-                let bounds = if group.active { state.surface.bounds().swept(state.motion.common) } else { state.motion.bounds };
+                let bounds =
+                    if group.active { state.surface.bounds().swept(state.motion.common) } else { state.motion.bounds };
                 order.push((in_world(group, bounds), id.index()));
             }
         }
@@ -197,7 +261,8 @@ impl SoftBodySet {
             self.states[index].come_to_rest(&self.groups[index as usize]);
         }
         let (storage, first) = (&mut self.storage, pair[0] as usize);
-        let parties = pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] });
+        let parties =
+            pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] });
         storage.trial.clear();
         Meeting::new(parties, &storage.memories[first], step).find(&mut storage.trial, &mut storage.pairs, workers);
         match sleeper {
@@ -236,11 +301,13 @@ impl State {
         for held in &self.attachments {
             let Some(body) = bodies.get(held.body).ok().filter(|body| body.is_enabled()) else { continue };
             let anchor = body.pose().to_world(held.anchor);
-            let (apart, arm) = (offset(anchor, group.point(held.vertex as usize)), offset(body.centre_of_mass(), anchor));
+            let (apart, arm) =
+                (offset(anchor, group.point(held.vertex as usize)), offset(body.centre_of_mass(), anchor));
             for axis in 0..3 {
                 let key = Key::Attachment { body: held.body.index(), vertex: held.vertex, axis: axis as u32 };
                 let normal = Vector::ith(axis, -(1.0f32.copysign(apart[axis])));
-                let mut link = contact::link(key, Side::Body(held.body.index()), [normal, arm], -apart[axis].abs(), self.radius());
+                let mut link =
+                    contact::link(key, Side::Body(held.body.index()), [normal, arm], -apart[axis].abs(), self.radius());
                 (link.particles[0], link.weights[0], link.attached) = (held.vertex, 1.0, true);
                 contact::inherit(&mut link, memory.find(key), f32::INFINITY, step);
                 links.push(link);

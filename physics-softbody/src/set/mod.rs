@@ -75,7 +75,12 @@ impl SoftBodySet {
 
     /// Every soft body, in an order that depends only on the calls made so far.
     pub fn iter<'a>(&'a self, bodies: &'a BodySet) -> impl Iterator<Item = SoftBodyRef<'a>> {
-        self.states.iter().map(|(id, state)| SoftBodyRef { id, state, group: &self.groups[id.index() as usize], bodies })
+        self.states.iter().map(|(id, state)| SoftBodyRef {
+            id,
+            state,
+            group: &self.groups[id.index() as usize],
+            bodies,
+        })
     }
 
     /// How many there are.
@@ -104,7 +109,9 @@ impl SoftBodySet {
 
     /// For a body that leaves the simulation.
     fn end_touches(&mut self, index: u32) {
-        std::mem::take(&mut self.states[index].touches).into_iter().for_each(|partner| self.tell(index, partner.event(false)));
+        std::mem::take(&mut self.states[index].touches)
+            .into_iter()
+            .for_each(|partner| self.tell(index, partner.event(false)));
         let group = &mut self.groups[index as usize];
         group.links.clear();
         group.ties.clear();

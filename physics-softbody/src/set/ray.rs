@@ -35,7 +35,8 @@ impl SoftBodySet {
     /// beams have theirs. Of the filter, the layers and the mask apply, and soft bodies count as solid and moving.
     pub fn cast_ray(&self, ray: &Ray, filter: &QueryFilter<'_>, bodies: &BodySet) -> Result<Option<SoftHit>> {
         let (origin, direction, mut limit) = ray.parts()?;
-        let wanted = self.iter(bodies).filter(|soft| soft.is_enabled() && filter.accepts_moving(soft.layers(), soft.mask()));
+        let wanted =
+            self.iter(bodies).filter(|soft| soft.is_enabled() && filter.accepts_moving(soft.layers(), soft.mask()));
         Ok(wanted.filter_map(|soft| soft.first_hit(origin, direction, &mut limit)).last())
     }
 }
@@ -45,7 +46,10 @@ impl SoftBodyRef<'_> {
     fn first_hit(&self, origin: Point, direction: V, limit: &mut f64) -> Option<SoftHit> {
         let (start, surface, reach, mut best) = (origin - self.group.origin, &self.state.surface, *limit, None);
         let crosses = |bounds: &Bounds| {
-            let [low, high] = bounds.plus(self.state.motion.escape).corners().map(|corner| (corner.cast() - start).component_div(&direction));
+            let [low, high] = bounds
+                .plus(self.state.motion.escape)
+                .corners()
+                .map(|corner| (corner.cast() - start).component_div(&direction));
             let (enter, leave) = (0..3).fold((0.0, reach), |(enter, leave): (f64, f64), axis| {
                 (enter.max(low[axis].min(high[axis])), leave.min(low[axis].max(high[axis])))
             });
@@ -54,7 +58,11 @@ impl SoftBodyRef<'_> {
         surface.search(&crosses, &mut |leaf| {
             for face in surface.faces[leaf * BLOCK..].iter().take(BLOCK) {
                 let corners = face.corners.map(|corner| self.group.positions[corner as usize].cast() - start);
-                let hit = if face.is_triangle() { on_triangle(corners, direction) } else { on_segment(corners, direction, self.state.radius().into()) };
+                let hit = if face.is_triangle() {
+                    on_triangle(corners, direction)
+                } else {
+                    on_segment(corners, direction, self.state.radius().into())
+                };
                 if let Some((distance, normal, weights)) = hit.filter(|hit| (0.0..=*limit).contains(&hit.0)) {
                     *limit = distance;
                     best = Some(SoftHit {
@@ -75,7 +83,8 @@ impl SoftBodyRef<'_> {
 
 /// The distance, the normal and the weights, for a ray from the origin.
 fn on_triangle([a, b, c]: [V; 3], direction: V) -> Option<(f64, V, [f64; 3])> {
-    let (areas, normal) = ([b.cross(&c), c.cross(&a), a.cross(&b)].map(|area| area.dot(&direction)), (b - a).cross(&(c - a)));
+    let (areas, normal) =
+        ([b.cross(&c), c.cross(&a), a.cross(&b)].map(|area| area.dot(&direction)), (b - a).cross(&(c - a)));
     let facing = normal.dot(&direction);
     let weights = areas.map(|area| area / facing);
     (facing != 0.0 && weights.iter().all(|&weight| weight >= -1e-9))
@@ -88,7 +97,8 @@ fn on_segment([a, b, _]: [V; 3], direction: V, radius: f64) -> Option<(f64, V, [
     let share_at = |distance: f64| (direction * distance - a).dot(&span) / square;
     let enters = |centre: V, direction: V| {
         let nearest = centre.dot(&direction) / direction.norm_squared();
-        let depth = ((radius * radius - (centre - direction * nearest).norm_squared()) / direction.norm_squared()).sqrt();
+        let depth =
+            ((radius * radius - (centre - direction * nearest).norm_squared()) / direction.norm_squared()).sqrt();
         (nearest + depth >= 0.0).then_some((nearest - depth).max(0.0))
     };
     let across = |vector: V| vector - span * (vector.dot(&span) / square);

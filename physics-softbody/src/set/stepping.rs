@@ -2,7 +2,7 @@
 
 use physics_collision::ColliderSet;
 use physics_core::internal::Id;
-use physics_core::internal::particles::{Group, Side};
+use physics_core::internal::particles::{Group, Link, Side};
 use physics_core::internal::problem::Surroundings;
 use physics_core::{BodyId, BodySet, Probe, Rotation, Vector, Workers};
 
@@ -14,7 +14,13 @@ use crate::{Partner, SoftEventKind, SoftKind};
 #[doc(hidden)]
 impl SoftBodySet {
     /// Prepares the awake bodies for a step, and wakes all that they may touch. The colliders' pairs come first.
-    pub fn begin_step(&mut self, bodies: &mut BodySet, colliders: &ColliderSet, around: &Surroundings<'_>, workers: &Workers<'_>) {
+    pub fn begin_step(
+        &mut self,
+        bodies: &mut BodySet,
+        colliders: &ColliderSet,
+        around: &Surroundings<'_>,
+        workers: &Workers<'_>,
+    ) {
         self.groups.iter_mut().for_each(|group| group.active = false);
         self.wake_approached(bodies, colliders, around, workers);
         self.take_in_woken(bodies, colliders, around, workers);
@@ -109,12 +115,20 @@ impl SoftBodySet {
     fn note_touches(&mut self, index: u32) {
         let (state, mut now) = (&self.states[index], std::mem::take(&mut self.storage.touches));
         now.clear();
-        now.extend(state.nearby.iter().map(|&(_, partner)| partner).filter(|partner| matches!(partner, Partner::Sensor { .. })));
-        let same_partner = |a: &physics_core::internal::particles::Link, b: &_| Key::partner_of(a) == Key::partner_of(b);
+        now.extend(
+            state
+                .nearby
+                .iter()
+                .map(|&(_, partner)| partner)
+                .filter(|partner| matches!(partner, Partner::Sensor { .. })),
+        );
+        let same_partner = |a: &Link, b: &_| Key::partner_of(a) == Key::partner_of(b);
         for links in self.groups[index as usize].links.chunk_by(same_partner) {
             let partner = match (Key::collider_of(&links[0]), links[0].side) {
                 (Some(collider), _) => state.nearby.iter().find(|near| near.0 == collider).map(|near| near.1),
-                (_, Side::Group { index: other, .. }) if other != index => Some(Partner::Soft(self.states.id_at(other))),
+                (_, Side::Group { index: other, .. }) if other != index => {
+                    Some(Partner::Soft(self.states.id_at(other)))
+                }
                 _ => None,
             };
             let Some(partner) = partner else { continue };
@@ -127,8 +141,13 @@ impl SoftBodySet {
         now.sort_unstable();
         now.dedup();
         let before = std::mem::take(&mut self.states[index].touches);
-        before.iter().filter(|partner| now.binary_search(partner).is_err()).for_each(|partner| self.tell(index, partner.event(false)));
-        now.iter().filter(|partner| before.binary_search(partner).is_err()).for_each(|partner| self.tell(index, partner.event(true)));
+        before
+            .iter()
+            .filter(|partner| now.binary_search(partner).is_err())
+            .for_each(|partner| self.tell(index, partner.event(false)));
+        now.iter()
+            .filter(|partner| before.binary_search(partner).is_err())
+            .for_each(|partner| self.tell(index, partner.event(true)));
         (self.states[index].touches, self.storage.touches) = (now, before);
     }
 }
@@ -145,7 +164,13 @@ impl State {
             group.accelerations[vertex as usize] += force * group.inverse_masses[vertex as usize];
         }
         for vertex in 0..if around.fields.is_empty() { 0 } else { group.positions.len() } {
-            let probe = Probe::new(group.point(vertex), group.velocities[vertex], self.masses[vertex], around.time, settings.user_data);
+            let probe = Probe::new(
+                group.point(vertex),
+                group.velocities[vertex],
+                self.masses[vertex],
+                around.time,
+                settings.user_data,
+            );
             let force: Vector = around.fields.iter().map(|field| field.force(&probe)).sum();
             if group.inverse_masses[vertex] > 0.0 {
                 group.accelerations[vertex] += force * group.inverse_masses[vertex];

@@ -21,7 +21,11 @@ pub struct SoftBodyRef<'a> {
 impl std::fmt::Debug for SoftBodyRef<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut fields = f.debug_struct("SoftBodyRef");
-        fields.field("id", &self.id).field("kind", &self.kind()).field("vertices", &self.vertex_count()).finish_non_exhaustive()
+        fields
+            .field("id", &self.id)
+            .field("kind", &self.kind())
+            .field("vertices", &self.vertex_count())
+            .finish_non_exhaustive()
     }
 }
 
@@ -118,9 +122,19 @@ impl<'a> SoftBodyRef<'a> {
         self.state.attachments.iter().map(|held| (held.vertex, held.body))
     }
 
+    /// The vertices that have targets in rising order, each with its point and its greatest distance, in m.
+    pub fn targets(&self) -> impl Iterator<Item = (u32, Point, f32)> + use<'a> {
+        self.state.targets.iter().map(|target| (target.vertex, target.to, target.radius))
+    }
+
     /// The mean force of the last step on an attached vertex from the bodies that hold it, in N.
     pub fn attachment_force(&self, vertex: u32) -> Vector {
-        self.group.links.iter().filter(|link| link.attached && link.particles[0] == vertex).map(|link| link.mean_force).sum()
+        self.group
+            .links
+            .iter()
+            .filter(|link| link.attached && link.particles[0] == vertex)
+            .map(|link| link.mean_force)
+            .sum()
     }
 
     /// The colliders that it touched and the sensors that it was in at the end of the last step, and the soft
@@ -151,7 +165,8 @@ impl<'a> SoftBodyRef<'a> {
 
     /// In J.
     pub fn kinetic_energy(&self) -> f32 {
-        let energies = self.velocities().iter().zip(self.masses()).map(|(velocity, mass)| mass * velocity.norm_squared());
+        let energies =
+            self.velocities().iter().zip(self.masses()).map(|(velocity, mass)| mass * velocity.norm_squared());
         (energies.map(f64::from).sum::<f64>() / 2.0) as f32
     }
 
@@ -203,7 +218,12 @@ impl<'a> SoftBodyRef<'a> {
             now.map(|(length, _)| if length == (b - a).norm() as f32 { *beam } else { beam.length(length) })
         };
         let is_moving = self.velocities().iter().any(|velocity| *velocity != Vector::zeros());
-        let is_displaced = self.group.positions.iter().zip(&recipe.vertices).any(|(now, &rest)| *now != offset(self.group.origin, rest));
+        let is_displaced = self
+            .group
+            .positions
+            .iter()
+            .zip(&recipe.vertices)
+            .any(|(now, &rest)| *now != offset(self.group.origin, rest));
         let masses = self.masses().iter().map(|&mass| if mass > 0.0 { mass } else { 1.0 });
         SoftBody(Recipe {
             start: is_displaced.then(|| self.positions().collect()),
@@ -216,14 +236,26 @@ impl<'a> SoftBodyRef<'a> {
     }
 
     pub(super) fn index(&self, vertex: u32) -> Result<usize> {
-        Check(self.id).that((vertex as usize) < self.vertex_count(), "vertex", vertex as usize, "the index of one of its vertices")
+        Check(self.id).that(
+            (vertex as usize) < self.vertex_count(),
+            "vertex",
+            vertex as usize,
+            "the index of one of its vertices",
+        )
     }
 
     fn weighted(&self, vectors: &[Vector]) -> physics_core::nalgebra::Vector3<f64> {
         vectors.iter().zip(self.masses()).map(|(vector, &mass)| vector.cast() * f64::from(mass)).sum()
     }
 
-    fn draw(&self, places: impl Iterator<Item = Vector>, triangles: &[[u32; 3]], origin: Point, positions: &mut Vec<[f32; 3]>, normals: &mut Vec<[f32; 3]>) {
+    fn draw(
+        &self,
+        places: impl Iterator<Item = Vector>,
+        triangles: &[[u32; 3]],
+        origin: Point,
+        positions: &mut Vec<[f32; 3]>,
+        normals: &mut Vec<[f32; 3]>,
+    ) {
         positions.clear();
         positions.extend(places.map(<[f32; 3]>::from));
         normals.clear();
@@ -233,7 +265,9 @@ impl<'a> SoftBodyRef<'a> {
             let normal = (b - a).cross(&(c - a));
             corners.iter().for_each(|&at| normals[at as usize] = (Vector::from(normals[at as usize]) + normal).into());
         }
-        normals.iter_mut().for_each(|normal| *normal = Vector::from(*normal).try_normalize(0.0).unwrap_or_default().into());
+        normals
+            .iter_mut()
+            .for_each(|normal| *normal = Vector::from(*normal).try_normalize(0.0).unwrap_or_default().into());
         let shift = offset(origin, self.group.origin);
         positions.iter_mut().for_each(|position| *position = (Vector::from(*position) + shift).into());
     }

@@ -67,6 +67,7 @@ impl World {
     fn reweigh(&mut self, id: BodyId) -> Result<()> {
         let body = self.bodies.get(id)?;
         if body.kind() == BodyKind::Fixed {
+            self.soft.review_body(id, &mut self.bodies);
             return Ok(());
         }
         self.bodies.set_mass(id, body.mass_source(), self.mass_of_colliders(id)?)?;
@@ -96,6 +97,7 @@ impl World {
     /// Looks again at a body's size and at all its pairs, after an edit.
     pub(crate) fn review_body(&mut self, body: u32) {
         self.joints.review_body(body, true, &mut self.bodies);
+        self.soft.review_body(self.bodies.id_at(body), &mut self.bodies);
         self.measure(body);
         for place in 0..self.attached[body as usize].colliders.len() {
             self.review_pairs(self.attached[body as usize].colliders[place]);

@@ -44,6 +44,7 @@ impl World {
     pub fn remove_body(&mut self, id: BodyId) -> Result<()> {
         let index = self.bodies.index_of(id)?;
         self.remove_joints_of(id)?;
+        self.soft.forget_body(id, &mut self.bodies);
         for collider in std::mem::take(&mut self.attached[index as usize]).colliders {
             self.detach(collider)?;
         }

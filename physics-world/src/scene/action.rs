@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use physics_core::internal::Check;
-use physics_core::{BodyId, JointId, Point, Rotation, Vector};
+use physics_core::{BodyId, JointId, Point, Rotation, SoftBodyId, Vector};
 
 use super::error::Result;
 use super::table::Table;
-use super::{Simulation, body, joint, parts, solver};
+use super::{Simulation, body, joint, parts, soft, solver};
 use crate::{BodyKind, BodyMut, SolverConfig, World};
 
 /// A deed, and the number of the step before which it is done.
@@ -24,6 +24,8 @@ pub(super) enum Deed {
     Set(BodyId, Vec<Change>),
     RemoveJoint(JointId),
     SetJoint(joint::Change),
+    RemoveSoft(SoftBodyId),
+    SetSoft(soft::Change),
     Gravity(Vector),
     Solver(SolverConfig),
     Part(parts::Deed),
@@ -69,9 +71,13 @@ pub(super) fn read_all(tables: &[Table], simulation: &Simulation) -> Result<Vec<
             removed.insert(*body, *step);
         }
     }
-    // What a joint, a character or a vehicle accepts depends on what was done to it before, so these are rehearsed.
-    if actions.iter().any(|(action, _)| matches!(action.deed, Deed::RemoveJoint(_) | Deed::SetJoint(_) | Deed::Part(_)))
-    {
+    // What a joint, a soft body, a character or a vehicle accepts depends on what was done to it before, so these are rehearsed.
+    if actions.iter().any(|(action, _)| {
+        matches!(
+            action.deed,
+            Deed::RemoveJoint(_) | Deed::SetJoint(_) | Deed::RemoveSoft(_) | Deed::SetSoft(_) | Deed::Part(_)
+        )
+    }) {
         let mut world = simulation.world.clone();
         for (Action { deed, .. }, table) in &actions {
             match *deed {
@@ -79,6 +85,9 @@ pub(super) fn read_all(tables: &[Table], simulation: &Simulation) -> Result<Vec<
                     if world.joint(joint).is_err() =>
                 {
                     return Err(table.invalid("joint", "one that still exists, and it was removed before"));
+                }
+                Deed::RemoveSoft(soft) | Deed::SetSoft(soft::Change { soft, .. }) if world.soft_body(soft).is_err() => {
+                    return Err(table.invalid("soft", "one that still exists, and it was removed before"));
                 }
                 _ => table.accept(deed.carry_out(&mut world))?,
             }
@@ -100,6 +109,8 @@ fn read(table: &Table, simulation: &Simulation) -> Result<Action> {
 fn remove(table: &Table, simulation: &Simulation) -> Result<Deed> {
     if table.has("joint") {
         return simulation.joints.need(table, "joint").map(Deed::RemoveJoint);
+    } else if table.has("soft") {
+        return simulation.soft.need(table, "soft").map(Deed::RemoveSoft);
     }
     if let Some(deed) = parts::Deed::remove(table, simulation)? {
         return Ok(Deed::Part(deed));
@@ -115,6 +126,8 @@ fn impulse(table: &Table, simulation: &Simulation) -> Result<Deed> {
 fn set(table: &Table, simulation: &Simulation) -> Result<Deed> {
     if table.has("joint") {
         return joint::Change::read(table, simulation).map(Deed::SetJoint);
+    } else if table.has("soft") {
+        return soft::Change::read(table, simulation).map(Deed::SetSoft);
     }
     if let Some(deed) = parts::Deed::set(table, simulation)? {
         return Ok(Deed::Part(deed));
@@ -163,6 +176,8 @@ impl Deed {
             }
             Self::RemoveJoint(joint) => world.remove_joint(joint),
             Self::SetJoint(ref change) => change.carry_out(world),
+            Self::RemoveSoft(soft) => world.remove_soft_body(soft),
+            Self::SetSoft(ref change) => change.carry_out(world),
             Self::Gravity(gravity) => world.set_gravity(gravity),
             Self::Solver(ref solver) => world.set_solver(solver.clone()),
             Self::Part(ref deed) => deed.carry_out(world),

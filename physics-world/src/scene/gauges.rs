@@ -9,7 +9,11 @@ use crate::{BodyKind, BodyRef};
 impl Simulation {
     /// Of everything that forces can move, in J.
     pub fn kinetic_energy(&self) -> f64 {
-        self.dynamic_bodies().fold(0.0, |sum, body| sum + f64::from(body.kinetic_energy()))
+        let soft = self.world.soft_bodies().filter(|soft| soft.is_enabled()).map(|soft| soft.kinetic_energy());
+        self.dynamic_bodies()
+            .map(|body| body.kinetic_energy())
+            .chain(soft)
+            .fold(0.0, |sum, energy| sum + f64::from(energy))
     }
 
     /// In J: from gravity, with zero at the origin, and from the attractors. What springs store is left out.
@@ -25,7 +29,11 @@ impl Simulation {
         let energies = self
             .dynamic_bodies()
             .map(|body| f64::from(body.mass()) * per_kilogram(body.centre_of_mass(), body.gravity_scale()));
-        energies.fold(0.0, |sum, energy| sum + energy)
+        let soft = self.world.soft_bodies().filter(|soft| soft.is_enabled()).flat_map(|soft| {
+            let vertices = soft.positions().zip(soft.masses());
+            vertices.map(move |(point, &mass)| f64::from(mass) * per_kilogram(point, soft.gravity_scale()))
+        });
+        energies.chain(soft).fold(0.0, |sum, energy| sum + energy)
     }
 
     /// Collides the shapes afresh, and reports the place and the depth in m of each point whose gap is under `margin`.

@@ -49,6 +49,7 @@ mod ragdoll;
 mod repeat;
 mod settings;
 mod shape;
+mod soft;
 mod solver;
 mod vehicle;
 mod water;

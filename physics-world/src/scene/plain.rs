@@ -6,7 +6,7 @@ use super::error::Result;
 use super::repeat::Repeat;
 use super::shape::read_mesh_file;
 use super::table::Table;
-use super::{Scene, limits};
+use super::{Scene, export, limits, soft};
 
 type Entries = Map<String, Value>;
 
@@ -39,8 +39,11 @@ impl Scene {
         let mut document = self.document.clone();
         document.remove("material");
         document.insert("body".into(), bodies.into());
-        for key in ["joint", "soft", "field", "action"].into_iter().filter(|key| root.has(key)) {
+        for key in ["joint", "field", "action"].into_iter().filter(|key| root.has(key)) {
             document.insert(key.into(), root.tables(key)?.iter().map(|table| lowered(table.entries())).collect());
+        }
+        if root.has("soft") {
+            document.insert("soft".into(), root.tables("soft")?.iter().map(soft_body).collect::<Result<_>>()?);
         }
         Self::new(&self.name, document.into(), None)
     }
@@ -54,6 +57,15 @@ fn collider(table: &Table, materials: &Entries) -> Result<Entries> {
         entries.insert("vertices".into(), file.vertices.iter().map(|vertex| vertex.as_slice()).collect());
         entries.insert("triangles".into(), file.triangles.iter().map(|triangle| triangle.as_slice()).collect());
     }
+    Ok(entries)
+}
+
+fn soft_body(table: &Table) -> Result<Entries> {
+    let mut entries = lowered(table.entries());
+    entries
+        .retain(|key, _| !soft::SOURCE_KEYS.contains(&key.as_str()) && !["triangles", "beams"].contains(&key.as_str()));
+    let mesh = export::soft::mesh_table(&soft::read_source(table, table.need_choice("kind", &soft::KINDS)?)?);
+    entries.extend(mesh.as_object().cloned().unwrap_or_default());
     Ok(entries)
 }
 

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use physics_core::{BodyId, JointId};
+use physics_core::{BodyId, JointId, SoftBodyId};
 
 use super::action::{self, Action};
 use super::error::Result;
 use super::material::Materials;
 use super::parts::Parts;
 use super::table::Table;
-use super::{Names, body, field, joint, settings, solver};
+use super::{Names, body, field, joint, settings, soft, solver};
 use super::{character, ragdoll, vehicle, water};
 use crate::{World, WorldConfig};
 
@@ -23,6 +23,7 @@ pub struct Simulation {
     pub(super) world: World,
     pub(super) bodies: Names<BodyId>,
     pub(super) joints: Names<JointId>,
+    pub(super) soft: Names<SoftBodyId>,
     pub(super) rate: f64,
     pub(super) parts: Parts,
     actions: Arc<[Action]>,
@@ -38,6 +39,7 @@ impl Simulation {
         let materials = root.tables("material")?;
         let bodies = root.tables("body")?;
         let joints = root.tables("joint")?;
+        let soft = root.tables("soft")?;
         let fields = root.tables("field")?;
         let (characters, ragdolls) = (root.tables("character")?, root.tables("ragdoll")?);
         let (vehicles, waters) = (root.tables("vehicle")?, root.tables("water")?);
@@ -53,6 +55,7 @@ impl Simulation {
             world: settings.as_ref().unwrap_or(root).accept(World::new(config))?,
             bodies: Names::new("body"),
             joints: Names::new("joint"),
+            soft: Names::new("soft body"),
             rate,
             parts: Parts::new(),
             actions: Arc::default(),
@@ -64,6 +67,7 @@ impl Simulation {
         ragdolls.iter().try_for_each(|table| ragdoll::add(table, &materials, &mut simulation))?;
         characters.iter().try_for_each(|table| character::add(table, &mut simulation))?;
         joints.iter().try_for_each(|table| joint::add(table, &mut simulation))?;
+        soft.iter().try_for_each(|table| soft::add(table, &mut simulation))?;
         fields.iter().try_for_each(|table| field::add(table, &mut simulation))?;
         vehicles.iter().try_for_each(|table| vehicle::add(table, &mut simulation))?;
         waters.iter().try_for_each(|table| water::add(table, &mut simulation))?;
@@ -94,6 +98,11 @@ impl Simulation {
     /// The joints' names.
     pub fn joints(&self) -> &Names<JointId> {
         &self.joints
+    }
+
+    /// The soft bodies' names.
+    pub fn soft_bodies(&self) -> &Names<SoftBodyId> {
+        &self.soft
     }
 
     /// A body's name in the scene, or else its id in words.

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use physics_core::{BodyId, Vector};
+use physics_core::{BodyId, SoftBodyId, Vector};
 use serde::{Serialize, Serializer};
 
 use super::Simulation;
-use crate::{Event, JointEvent};
+use crate::{Event, JointEvent, SoftEvent, SoftEventKind};
 
 /// Writes the states of a simulation as JSON Lines, with every number in full precision.
 ///
@@ -25,6 +25,8 @@ struct Tracer {
     /// The world reports pairs of colliders and a trace reports pairs of bodies, so the former are counted.
     begun: HashMap<Pair, u32>,
     events: Vec<EventLine>,
+    /// How many vertices each soft body had when its masses were last written.
+    weighed: HashMap<SoftBodyId, usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,11 +42,12 @@ impl Pair {
 }
 
 #[derive(Serialize)]
-struct Line<'a, B, J> {
+struct Line<'a, B, J, S> {
     step: u64,
     time: f64,
     bodies: B,
     joints: J,
+    soft: S,
     events: &'a [EventLine],
     energy: EnergyLine,
     residual: f64,
@@ -70,6 +73,15 @@ struct JointLine {
 }
 
 #[derive(Serialize)]
+struct SoftLine {
+    positions: Vec<[f64; 3]>,
+    velocities: Vec<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    masses: Option<Vec<f64>>,
+    asleep: bool,
+}
+
+#[derive(Serialize)]
 struct EnergyLine {
     kinetic: f64,
     potential: f64,
@@ -83,6 +95,7 @@ enum EventLine {
     SensorBegin { bodies: [String; 2] },
     SensorEnd { bodies: [String; 2] },
     JointBroken { joint: String },
+    Torn { soft: String },
 }
 
 /// Names and values, written as a JSON object in their own order.
@@ -141,6 +154,9 @@ impl Tracer {
             if let Event::JointBroken(JointEvent { joint, .. }) = *event {
                 let joint = simulation.joints.name(joint).map_or_else(|| joint.to_string(), String::from);
                 self.events.push(EventLine::JointBroken { joint });
+            } else if let Event::Soft(SoftEvent { soft, kind: SoftEventKind::Torn { .. }, .. }) = *event {
+                let soft = simulation.soft.name(soft).map_or_else(|| soft.to_string(), String::from);
+                self.events.push(EventLine::Torn { soft });
             }
         }
         // Begins go first, so that a pair of bodies that passes from one collider to the next never ends.
@@ -200,17 +216,30 @@ impl Tracer {
                 JointLine { force, torque, broken, position: joint.position().into(), speed: joint.speed().into() },
             ))
         });
+        let soft = simulation.soft.iter().filter_map(|(name, id)| {
+            let soft = world.soft_body(id).ok()?;
+            let is_new = self.weighed.get(&id) != Some(&soft.vertex_count());
+            let line = SoftLine {
+                positions: soft.positions().map(Into::into).collect(),
+                velocities: soft.velocities().iter().copied().map(exact).collect(),
+                masses: is_new.then(|| soft.masses().iter().copied().map(f64::from).collect()),
+                asleep: soft.is_asleep(),
+            };
+            Some((name, line))
+        });
         let line = Line {
             step: simulation.step_count(),
             time: simulation.time(),
             bodies: Entries(bodies),
             joints: Entries(joints),
+            soft: Entries(soft),
             events: &self.events,
             energy: EnergyLine { kinetic: simulation.kinetic_energy(), potential: simulation.potential_energy() },
             residual: world.stats().solver.residual.into(),
         };
         let mut text = serde_json::to_vec(&line)?;
         self.events.clear();
+        self.weighed.extend(world.soft_bodies().map(|soft| (soft.id(), soft.vertex_count())));
         text.push(b'\n');
         Ok(text)
     }

@@ -4,6 +4,7 @@ mod body;
 mod collider;
 mod entries;
 mod parts;
+pub(super) mod soft;
 
 use physics_core::{BodyId, SleepConfig};
 
@@ -37,6 +38,7 @@ impl Scene {
             .list("vehicle", world.vehicles().map(parts::vehicle).collect())
             .list("water", world.waters().map(parts::water).collect())
             .list("material", materials.into_tables())
+            .list("soft", world.soft_bodies().map(|body| soft::write(&body)).collect())
             .list("field", write_fields(world).map_err(refuse)?);
         Self::new(name, scene.into(), None)
     }

@@ -1,0 +1,83 @@
+//! Adding, reading, changing and removing soft bodies, and their part in a step.
+
+use physics_collision::{Hit, QueryFilter, Ray};
+use physics_core::internal::problem::Surroundings;
+use physics_core::{Result, SoftBodyId, Workers};
+use physics_softbody::{SoftBody, SoftBodyMut, SoftBodyRef, SoftHit};
+
+use crate::bodies::Attached;
+use crate::{Event, World};
+
+/// What a ray has met first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RayHit {
+    /// A collider.
+    Collider(Hit),
+    /// A soft body.
+    Soft(SoftHit),
+}
+
+impl World {
+    /// Adds a rope, cloth, a solid or a structure of beams.
+    pub fn add_soft_body(&mut self, soft: SoftBody) -> Result<SoftBodyId> {
+        let id = self.soft.insert(soft, &mut self.bodies)?;
+        self.attached.resize_with(self.bodies.places(), Attached::default);
+        Ok(id)
+    }
+
+    /// Removes a soft body. What it touched or held wakes, and its contacts end in the next step's events.
+    pub fn remove_soft_body(&mut self, id: SoftBodyId) -> Result<()> {
+        self.soft.remove(id, &mut self.bodies)
+    }
+
+    /// Reads a soft body.
+    pub fn soft_body(&self, id: SoftBodyId) -> Result<SoftBodyRef<'_>> {
+        self.soft.get(id, &self.bodies)
+    }
+
+    /// Changes a soft body.
+    pub fn soft_body_mut(&mut self, id: SoftBodyId) -> Result<SoftBodyMut<'_>> {
+        self.soft.get_mut(id, &mut self.bodies)
+    }
+
+    /// Every soft body, in an order that depends only on the calls made so far.
+    pub fn soft_bodies(&self) -> impl Iterator<Item = SoftBodyRef<'_>> {
+        self.soft.iter(&self.bodies)
+    }
+
+    /// How many soft bodies there are.
+    pub fn soft_body_count(&self) -> usize {
+        self.soft.len()
+    }
+
+    /// The first collider or soft body along a ray. Of the filter, soft bodies heed the layers and the mask, and
+    /// they count as solid and moving. The queries of [`colliders`](Self::colliders) pass over them.
+    pub fn cast_ray(&self, ray: &Ray, filter: &QueryFilter<'_>) -> Result<Option<RayHit>> {
+        let rigid = self.colliders.cast_ray(ray, filter)?;
+        let soft =
+            self.soft.cast_ray(&rigid.map_or(*ray, |hit| ray.max_distance(hit.distance)), filter, &self.bodies)?;
+        Ok(soft.map(RayHit::Soft).or(rigid.map(RayHit::Collider)))
+    }
+
+    /// Finds the contacts of soft bodies around those of rigid ones, since either can wake the other.
+    pub(crate) fn update_all_contacts(&mut self, step: f32, workers: &Workers<'_>) {
+        let (gravity, time) = (self.settings.gravity, self.time);
+        let around = |fields| Surroundings { gravity, fields, time, step, bounce_threshold: 0.0 };
+        let fields = std::mem::take(&mut self.field_list);
+        self.soft.begin_step(&mut self.bodies, &self.colliders, &around(&fields), workers);
+        loop {
+            self.update_contacts(step, workers);
+            self.soft.take_in_woken(&mut self.bodies, &self.colliders, &around(&fields), workers);
+            if self.bodies.changes().is_empty() {
+                break;
+            }
+        }
+        self.field_list = fields;
+    }
+
+    pub(crate) fn report_soft_events(&mut self) {
+        self.soft.report();
+        self.events.pending.extend(self.soft.events().iter().copied().map(Event::Soft));
+    }
+}
