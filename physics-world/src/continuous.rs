@@ -39,7 +39,8 @@ pub(crate) struct Starts {
 /// What is to be done for a run of bodies after the solve.
 #[derive(Clone, Debug, Default)]
 struct Run {
-    strays: Vec<Start>,
+    /// The bodies that met something, and after which share of the step.
+    strays: Vec<(Start, f32)>,
     colliders: Vec<u32>,
 }
 
@@ -92,12 +93,12 @@ impl Start {
 impl World {
     pub(crate) fn sweep_and_follow(&mut self, step: f32, workers: &Workers<'_>) {
         let (mut runs, mut moved) = (std::mem::take(&mut self.starts.runs), std::mem::take(&mut self.starts.colliders));
-        let (bodies, attached) = (&self.bodies, &self.attached);
+        let Self { bodies, attached, .. } = &*self;
         let inspect = |starts: &[Start], run: &mut Run| {
             for start in starts {
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
                 if body.kind() == BodyKind::Dynamic && start.stray(body, attached, step) > STRAY * attached.size {
-                    run.strays.push(*start);
+                    run.strays.extend(Some((*start, self.sweep(start, step))).filter(|&(_, share)| share < 1.0));
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }
@@ -105,7 +106,7 @@ impl World {
         workers.for_runs(&self.starts.list, BODY_GRAIN, &mut runs, inspect).for_each(drop);
         moved.clear();
         for Padded(run) in &mut runs {
-            run.strays.drain(..).for_each(|start| self.sweep(&start, step));
+            run.strays.drain(..).for_each(|(start, share)| self.set_back(&start, share, step));
             moved.append(&mut run.colliders);
         }
         moved.sort_unstable();
@@ -132,7 +133,8 @@ impl World {
         Motion { start: pose, centre: pose.to_local(start.centre), travel, turn: start.turn(state, step) }
     }
 
-    fn sweep(&mut self, start: &Start, step: f32) {
+    /// The share of the step after which a body first met something.
+    fn sweep(&self, start: &Start, step: f32) -> f32 {
         let index = start.body.index();
         let (body, mut first) = (&self.bodies[index], 1.0);
         let margin = Vector::repeat(body.reach()).cast::<f64>();
@@ -143,11 +145,11 @@ impl World {
             if placed.sensor || !placed.is_active() {
                 continue;
             }
-            let resting = self.contacts.depth_of(collider, &self.colliders);
             let meet = |other: u32| {
                 let target = self.colliders.placed(other);
                 let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { return };
-                let sweep = Sweep { gap: 0.0, until: first, resting };
+                let sweep =
+                    Sweep { gap: 0.0, until: first, resting: self.contacts.depth_of(collider, &self.colliders) };
                 let impact =
                     time_of_impact(&placed.shape, &motion, &target.shape, &self.motion_of(other, owner, step), sweep);
                 first = impact.map_or(first, |impact| impact.fraction.min(first));
@@ -158,13 +160,16 @@ impl World {
                 self.colliders.fixed_in_box(min, max, meet)
             }
         }
-        if first < 1.0 {
-            let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(first);
-            let mut rotation = rotation_by(start.turn(body, step) * first) * start.rotation;
-            rotation.renormalize_fast();
-            self.bodies.place_centre(index, centre, rotation);
-            self.attached[index as usize].colliders.iter().for_each(|&collider| self.contacts.outdate(collider));
-        }
+        first
+    }
+
+    fn set_back(&mut self, start: &Start, share: f32, step: f32) {
+        let (index, body) = (start.body.index(), &self.bodies[start.body.index()]);
+        let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share);
+        let mut rotation = rotation_by(start.turn(body, step) * share) * start.rotation;
+        rotation.renormalize_fast();
+        self.bodies.place_centre(index, centre, rotation);
+        self.attached[index as usize].colliders.iter().for_each(|&collider| self.contacts.outdate(collider));
     }
 
     /// Whether `other` is sure to be solid to `collider`. A hook may let it through, so that is left to the contact.

@@ -17,6 +17,7 @@ pub(crate) use extent::Extent;
 use glamx::Vec3A;
 use lazy::LazyTree;
 use pairs::{PairSet, Task};
+use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{BODY_GRAIN, Padded, Span};
 use physics_core::{Pose, Vector, Workers};
 use plane::Plane;
@@ -75,6 +76,7 @@ impl Link {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 struct Boxes {
     tight: Extent,
     fat: Extent,
@@ -175,6 +177,11 @@ impl BroadPhase {
     #[inline(always)]
     pub fn home(&self, collider: u32) -> Home {
         self.links[collider as usize].home
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, collider: u32) {
+        prefetch(self.boxes.as_ptr().wrapping_add(collider as usize).cast::<u8>());
     }
 
     /// Has a collider look for pairs again.

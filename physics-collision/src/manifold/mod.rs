@@ -22,6 +22,7 @@ mod segment;
 mod solid;
 mod triangle;
 
+use physics_core::internal::lanes::prefetch;
 use physics_core::{LocalPose, Vector};
 
 use crate::Shape;
@@ -75,6 +76,26 @@ pub struct PairCache {
 }
 
 const _: () = assert!(size_of::<PairCache>() <= 24);
+
+impl PairCache {
+    /// Whether it is for a mesh or a compound.
+    #[inline(always)]
+    pub fn has_parts(&self) -> bool {
+        self.nearby.is_some()
+    }
+
+    /// Starts to fetch what is kept of a mesh or a compound.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.nearby.iter().for_each(|nearby| prefetch(&raw const **nearby));
+    }
+
+    /// Starts to fetch the list of its parts, some time after [`prefetch`](Self::prefetch).
+    #[inline(always)]
+    pub fn prefetch_parts(&self) {
+        self.nearby.iter().for_each(|nearby| prefetch(nearby.parts.as_ptr().cast::<[(u32, Self); 8]>()));
+    }
+}
 
 /// Buffers that one thread reuses for every pair.
 #[derive(Clone, Debug, Default)]

@@ -8,19 +8,14 @@ use crate::{Collider, Shape};
 
 /// A collider's shape, place and flags.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Placed {
     /// With the collider's scale applied.
     pub shape: Shape,
     /// The shape's frame in the world.
     pub pose: Pose,
-    /// The shape's frame on its body.
-    pub local: LocalPose,
     /// The body that it belongs to.
     pub owner: Option<BodyId>,
-    /// The shape's inner radius, in m.
-    pub inner_radius: f32,
-    /// How far the shape reaches from its body's origin, in m.
-    pub reach: f32,
     /// Whether it was placed as fixed.
     pub fixed: bool,
     /// Whether it only reports overlaps.
@@ -37,6 +32,12 @@ pub struct Placed {
     pub suspended: bool,
     /// Whether `local` is the identity.
     pub centred: bool,
+    /// The shape's inner radius, in m.
+    pub inner_radius: f32,
+    /// How far the shape reaches from its body's origin, in m.
+    pub reach: f32,
+    /// The shape's frame on its body.
+    pub local: LocalPose,
 }
 
 impl Placed {

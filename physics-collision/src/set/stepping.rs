@@ -1,6 +1,7 @@
 //! What a world needs of its colliders at every step. It goes by bare index and checks nothing.
 
 use physics_core::internal::Padded;
+use physics_core::internal::lanes::prefetch;
 use physics_core::{BodyId, ColliderId, Material, Point, Pose, Result, Vector, Workers};
 
 use super::{ColliderRef, ColliderSet, Placed};
@@ -21,6 +22,13 @@ impl ColliderSet {
     #[inline]
     pub fn placed(&self, index: u32) -> &Placed {
         &self.placed[index]
+    }
+
+    /// Starts to fetch a collider's shape, pose and boxes.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        prefetch(self.placed.places().as_ptr().wrapping_add(index as usize).cast::<[u8; 65]>());
+        self.broad_phase.prefetch(index);
     }
 
     #[inline]

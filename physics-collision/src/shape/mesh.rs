@@ -2,7 +2,7 @@
 
 use glamx::{Vec3, Vec3A};
 use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use physics_core::Vector;
 
 use super::convert::{pack, to_glam};
@@ -160,7 +160,12 @@ impl Mesh {
             }
         };
         match self.index {
-            Index::Tree(ref tree) => tree.intersect_aabb(&Aabb::new(low.into(), high.into())).for_each(offer),
+            Index::Tree(ref tree) => {
+                // Parry's own test of a box is not inlined into other crates.
+                let meets =
+                    |node: &BvhNode| (Vec3A::from(node.mins()).cmple(high) & Vec3A::from(node.maxs()).cmpge(low)).all();
+                tree.leaves(meets).for_each(offer);
+            }
             Index::Grid { rows, columns, size } => {
                 let cells = |low: f32, high: f32, size: f32, count: usize| {
                     let cell = |at: f32| (at as f64 / size as f64 + 0.5) * count as f64;

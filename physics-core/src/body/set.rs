@@ -9,6 +9,7 @@ use crate::arena::Arena;
 use crate::check::Check;
 use crate::id::Id;
 use crate::index_set::IndexSet;
+use crate::lanes::prefetch;
 use crate::math::{offset, rotation_by, turn_of};
 use crate::scheduler::Padded;
 use crate::{BodyId, Error, MassProperties, Point, Pose, Result, Rotation, Vector, Workers};
@@ -173,6 +174,12 @@ impl BodySet {
     }
 
     /// One more than the highest index in use.
+    /// Starts to fetch what collision reads of a body.
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        prefetch(self.bodies.places().as_ptr().wrapping_add(index as usize).cast::<[u8; 65]>());
+    }
+
     pub fn places(&self) -> usize {
         self.bodies.places().len()
     }

@@ -22,40 +22,41 @@ pub struct Effort {
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct RigidBody {
-    // The fields that collision reads fill the first cache line.
+    // Each paragraph fills a cache line, and the passes of a step read as few as they can.
     pub(crate) centre: Point,
     pub(crate) rotation: Rotation,
     pub(crate) velocity: Vector,
     pub(crate) angular_velocity: Vector,
 
-    pub(crate) position: Point,
-    pub(crate) local_centre: Vector,
-    pub(crate) reach: f32,
-    pub(crate) rest: Rest,
-    pub(crate) effort: Effort,
-    pub(crate) inverse_mass: f32,
-    pub(crate) gravity_scale: f32,
     pub(crate) kind: BodyKind,
     pub(crate) bullet: bool,
     pub(crate) enabled: bool,
     pub(crate) awake: bool,
     pub(crate) frozen: bool,
-    /// Whether it only stands for a group of particles in the islands. Users never see such a body.
-    pub(crate) proxy: bool,
     /// Whether wheels or still water hold it up in this step, as the ground would.
     pub(crate) borne: bool,
+    pub(crate) can_sleep: bool,
+    /// Whether either of the loads below is anything but zero.
+    pub(crate) loaded: bool,
+    pub(crate) position: Point,
+    pub(crate) local_centre: Vector,
+    pub(crate) reach: f32,
+    pub(crate) effort: Effort,
+    pub(crate) inverse_mass: f32,
+    pub(crate) gravity_scale: f32,
+    /// The next body of the ring that fell asleep together.
+    pub(crate) next_sleeper: u32,
 
     pub(crate) inertia: Inertia,
     pub(crate) factors: [Vector; 2],
     pub(crate) damping: [f32; 2],
-    pub(crate) can_sleep: bool,
-    /// Whether either of the loads below is anything but zero.
-    pub(crate) loaded: bool,
+    /// Whether it only stands for a group of particles in the islands. Users never see such a body.
+    pub(crate) proxy: bool,
 
+    pub(crate) rest: Rest,
     pub(crate) constant_load: [Vector; 2],
     pub(crate) step_load: [Vector; 2],
-    /// The next body of the ring that fell asleep together.
-    pub(crate) next_sleeper: u32,
+
     pub(crate) user_data: u64,
     pub(crate) seldom: Box<Seldom>,
 }

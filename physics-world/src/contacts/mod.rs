@@ -49,6 +49,8 @@ pub(crate) struct Pair {
     role: Role,
     /// The link of its only patch, so that a pair that has not moved need not look at its contact.
     class: Option<(u8, bool)>,
+    /// Whether `rich`, `friction` and `restitution` are known. Most pairs part again without ever needing them.
+    has_surface: bool,
     /// Whether the surfaces have more to them than the two numbers below, or differ from part to part.
     rich: bool,
     hooked: bool,

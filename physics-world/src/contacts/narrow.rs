@@ -104,7 +104,7 @@ impl<'a> Narrow<'a> {
     #[inline(always)]
     pub fn is_routine(&self, pair: &Pair) -> bool {
         let [a, b] = self.bodies_of(pair);
-        let is_plain = (pair.role == Role::Solid) & (pair.near | !pair.touching) & (a.is_moving() | b.is_moving());
+        let is_plain = (pair.role != Role::Sensor) & (pair.near | !pair.touching) & (a.is_moving() | b.is_moving());
         let asks_more = pair.near & (pair.reports_hits | a.is_stopped() | b.is_stopped());
         is_plain & !asks_more & holds(pair, &Seen::of([a, b]), self.approach(pair, [a, b]))
     }
@@ -114,6 +114,12 @@ impl<'a> Narrow<'a> {
         let spins = [a.angular_velocity().norm_squared(), b.angular_velocity().norm_squared()];
         let turning = swept(spins, pair.swings) * self.step;
         Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall }
+    }
+
+    /// Leaves a pair that cannot touch alone until its bodies have moved by their size. It may then be dropped.
+    pub fn shelve(&self, pair: &mut Pair, bodies: [&RigidBody; 2]) {
+        let clearance = 4.0 * pair.size + 2.0 * self.approach(pair, bodies).closing();
+        (pair.seen, pair.clearance, pair.outdated) = (Seen::of(bodies), clearance, false);
     }
 
     /// Says whether the contact was found anew.
@@ -174,6 +180,9 @@ impl<'a> Narrow<'a> {
             return;
         }
 
+        if !pair.has_surface {
+            surface::mix(pair, self.colliders);
+        }
         let slop = self.settings.allowed_penetration;
         buffers.writer.begin(contact);
         if !glancing {

@@ -6,7 +6,7 @@ use physics_core::{BodyKind, RigidBody, Vector, Workers};
 use physics_solvers::internal::RUNAWAY;
 
 use super::narrow::base_margin;
-use super::{Pair, Role, surface};
+use super::{Pair, Role};
 use crate::World;
 use crate::bodies::Attached;
 use crate::edit::{size_of, swing_of};
@@ -82,7 +82,6 @@ impl World {
             (false, true) => Role::Solid,
             (false, false) => Role::Ignored,
         };
-        let materials = colliders.map(|collider| self.colliders.material(collider));
         Pair {
             colliders,
             bodies,
@@ -90,11 +89,8 @@ impl World {
             size: size_of(placed[0]).min(size_of(placed[1])),
             outdated: true,
             role,
-            rich: placed.iter().any(|placed| placed.has_materials) || materials.into_iter().any(surface::is_rich),
             hooked: placed.iter().any(|placed| placed.hooked),
             reports_hits: placed.iter().any(|placed| placed.reports_hits),
-            friction: materials[0].friction_with(materials[1]).0,
-            restitution: materials[0].restitution_with(materials[1]),
             ..Pair::default()
         }
     }

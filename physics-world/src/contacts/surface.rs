@@ -7,12 +7,20 @@ use physics_core::{Material, RigidBody, Rotation, Vector};
 
 use super::Pair;
 
-pub(super) fn is_rich(material: &Material) -> bool {
+fn is_rich(material: &Material) -> bool {
     material.static_friction.is_some_and(|sticking| sticking != material.friction)
         || material.friction_scale != Vector::repeat(1.0)
         || material.rolling_friction + material.spinning_friction > 0.0
         || material.surface_velocity != Vector::zeros()
         || material.softness.is_some()
+}
+
+/// Works out what the two colliders' materials make together.
+pub(super) fn mix(pair: &mut Pair, colliders: &ColliderSet) {
+    let [a, b] = pair.colliders.map(|collider| colliders.material(collider));
+    let by_part = pair.colliders.into_iter().any(|collider| colliders.placed(collider).has_materials);
+    (pair.friction, pair.restitution) = (a.friction_with(b).0, a.restitution_with(b));
+    (pair.rich, pair.has_surface) = (by_part || is_rich(a) || is_rich(b), true);
 }
 
 /// Gives each patch the properties of the parts that meet in it.

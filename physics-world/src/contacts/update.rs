@@ -1,7 +1,7 @@
 //! Bringing every active pair's contact up to date, in parallel.
 
 use physics_core::Workers;
-use physics_core::internal::contact::{Contact, PatchLink};
+use physics_core::internal::contact::{Contact, Patch, PatchLink};
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span};
 
@@ -13,8 +13,8 @@ use crate::World;
 const GRAIN: usize = 64;
 /// Pairs are taken in groups of this many, one for each bit of a mask.
 const GROUP: usize = 64;
-/// A contact is fetched this many pairs before its turn.
-const AHEAD: usize = 3;
+/// Memory is asked for this many pairs before their turn.
+const AHEAD: usize = 4;
 /// Something that is put into a sleeping body wakes it from this many tolerances deep.
 const INTRUSION: f32 = 4.0;
 
@@ -70,7 +70,9 @@ impl World {
         active.refresh();
         workers
             .for_spans((pairs, patches), active.list(), GRAIN, &mut outputs, |run, mut pairs, mut contacts, output| {
-                run.chunks(GROUP).for_each(|group| output.visit(&narrow, group, &mut pairs, &mut contacts));
+                (0..run.len())
+                    .step_by(GROUP)
+                    .for_each(|first| output.visit(&narrow, &run[first..], &mut pairs, &mut contacts));
             })
             .for_each(drop);
         for Padded(output) in &mut outputs {
@@ -99,17 +101,24 @@ impl World {
 }
 
 impl Output {
+    /// Takes the first group of `run`.
+    ///
     /// Most pairs need nothing but their link, and which ones cannot be predicted. So those are told apart without a
     /// branch, and the others' contacts are fetched ahead.
     fn visit(
         &mut self,
         narrow: &Narrow<'_>,
-        group: &[u32],
+        run: &[u32],
         pairs: &mut Span<'_, Pair>,
         contacts: &mut Span<'_, Contact>,
     ) {
         let (mut due, mut count, mut linked) = ([0u8; GROUP + 1], 0, 0u64);
+        let group = &run[..run.len().min(GROUP)];
         for (place, &index) in group.iter().enumerate() {
+            if let Some(&later) = run.get(place + 6 * AHEAD) {
+                prefetch(&pairs[later]);
+                pairs[run[place + 3 * AHEAD]].bodies.into_iter().for_each(|body| narrow.bodies.prefetch(body));
+            }
             let pair = &pairs[index];
             let is_routine = narrow.is_routine(pair);
             due[count] = place as u8;
@@ -118,11 +127,22 @@ impl Output {
         }
 
         for turn in 0..count + AHEAD {
-            if turn < count && pairs[group[usize::from(due[turn])]].near {
-                prefetch(&contacts[group[usize::from(due[turn])]]);
+            let place_of = |lag: usize| due[..count].get(turn.wrapping_sub(lag)).map(|&place| usize::from(place));
+            if let Some(index) = place_of(0).map(|place| group[place]) {
+                pairs[index].colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
+                pairs[index].cache.prefetch();
+                if pairs[index].near {
+                    prefetch(&contacts[index]);
+                }
             }
-            if let Some(&place) = turn.checked_sub(AHEAD).map(|turn| &due[turn]) {
-                let index = group[usize::from(place)];
+            if let Some(index) =
+                place_of(AHEAD / 2).map(|place| group[place]).filter(|&index| pairs[index].cache.has_parts())
+            {
+                pairs[index].cache.prefetch_parts();
+                prefetch(contacts[index].as_ptr().cast::<[Patch; 2]>());
+            }
+            if let Some(place) = place_of(AHEAD) {
+                let index = group[place];
                 linked |= u64::from(self.attend(narrow, index, &mut pairs[index], &mut contacts[index])) << place;
             }
         }
@@ -156,6 +176,9 @@ impl Output {
         let (moves, edited) = (bodies[0].is_moving() || bodies[1].is_moving(), pair.outdated);
         if !moves {
             request(Request::Rest);
+        }
+        if pair.role == Role::Ignored {
+            narrow.shelve(pair, bodies);
         }
         if pair.role != Role::Solid || !(moves || edited) {
             return pair.role == Role::Sensor && (moves || edited) && request(Request::Sense);
