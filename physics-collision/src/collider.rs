@@ -230,7 +230,7 @@ impl Collider {
     pub fn same_as(&self, other: &Self) -> bool {
         let numbers = |c: &Self| (c.local, c.scale, c.density, c.material, c.hit_threshold, c.user_data);
         let switches = |c: &Self| (c.layers, c.mask, c.sensor, c.hooked, c.enabled);
-        matches!((&self.shape, &other.shape), (Ok(a), Ok(b)) if a.ptr_eq(b))
+        matches!((&self.shape, &other.shape), (Ok(a), Ok(b)) if a.is_same(b))
             && (numbers(self), switches(self), &self.materials) == (numbers(other), switches(other), &other.materials)
     }
 

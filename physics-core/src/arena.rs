@@ -25,6 +25,7 @@ impl<I: Id, T> Arena<I, T> {
     /// Stores `item` in the place that was freed last, or in a new one.
     pub fn insert(&mut self, item: T) -> I {
         let index = self.free.pop().unwrap_or_else(|| {
+            make_room(&mut self.items, 1);
             self.items.push(None);
             self.generations.push(0);
             self.items.len() as u32 - 1
@@ -127,4 +128,19 @@ impl<I, T> IndexMut<u32> for Arena<I, T> {
     fn index_mut(&mut self, index: u32) -> &mut T {
         self.items[index as usize].as_mut().expect("an index is only kept while its item lives")
     }
+}
+
+/// Grows a list of large items by a quarter at a time, where `Vec` would double it and leave up to half unused.
+pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
+    if items.capacity() - items.len() < additional {
+        items.reserve_exact(additional.max(items.len() / 4).max(16));
+    }
+}
+
+/// Empties a list, and lets go of its memory if it has lately been far too large, as after a level's first step.
+pub fn clear_and_trim<T>(items: &mut Vec<T>) {
+    if size_of::<T>() * items.capacity() > 1 << 16 && items.len() < items.capacity() / 64 {
+        *items = Vec::new();
+    }
+    items.clear();
 }

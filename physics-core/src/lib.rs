@@ -48,7 +48,7 @@ pub use softness::Softness;
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::arena::Arena;
+    pub use crate::arena::{Arena, clear_and_trim, make_room};
     pub use crate::body::{BODY_GRAIN, Change, Effort, MassSource};
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
     pub use crate::constraint_set::Lent;

@@ -1,5 +1,6 @@
 //! What happened in a step, as plain data in a fixed order.
 
+use physics_core::internal::clear_and_trim;
 use physics_core::{BodyId, ColliderId, JointId, Point, Vector};
 
 use crate::World;
@@ -103,7 +104,7 @@ pub(crate) struct Events {
 impl Events {
     pub fn report(&mut self) {
         std::mem::swap(&mut self.reported, &mut self.pending);
-        self.pending.clear();
+        clear_and_trim(&mut self.pending);
     }
 }
 

@@ -9,8 +9,10 @@ mod kit;
 mod friction;
 mod games;
 mod impacts;
+mod methods;
 mod motion;
 mod piles;
+mod shapes;
 mod stacks;
 
 pub use case::{Case, Measure};
@@ -22,7 +24,9 @@ const GROUPS: &[(&str, Cases)] = &[
     ("stacks", stacks::cases),
     ("friction", friction::cases),
     ("impacts", impacts::cases),
+    ("shapes", shapes::cases),
     ("piles", piles::cases),
+    ("methods", methods::cases),
     ("games", games::cases),
 ];
 

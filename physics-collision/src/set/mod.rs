@@ -4,8 +4,10 @@ mod placed;
 mod stepping;
 mod view;
 
+use std::sync::Arc;
+
 use physics_core::internal::{Arena, Check, Id};
-use physics_core::{BodyId, ColliderId, Pose, Result};
+use physics_core::{BodyId, ColliderId, Pose, Result, Vector};
 pub use placed::Placed;
 pub use view::ColliderRef;
 
@@ -46,10 +48,13 @@ impl Placement {
 #[derive(Clone, Debug, Default)]
 pub struct ColliderSet {
     pub(crate) placed: Arena<ColliderId, Placed>,
-    /// What a step seldom reads, by the same index. It is boxed so that little is copied when the set grows.
-    details: Vec<Option<Box<Collider>>>,
+    /// What a step seldom reads, by the same index. Colliders that are alike share it.
+    details: Vec<Option<Arc<Collider>>>,
     pub(crate) broad_phase: BroadPhase,
 }
+
+/// How many colliders back one looks for another that is alike.
+const RECENT: usize = 12;
 
 pub(crate) fn check_pose(item: &str, pose: &Pose) -> Result<()> {
     Check(item).point("position", pose.position)?;
@@ -100,7 +105,7 @@ impl ColliderSet {
     pub fn remove(&mut self, id: ColliderId) -> Result<Collider> {
         self.placed.remove(id)?;
         self.broad_phase.remove(id.index());
-        self.details[id.index() as usize].take().map(|collider| *collider).ok_or_else(|| physics_core::Error::stale(id))
+        self.details[id.index() as usize].take().map(Arc::unwrap_or_clone).ok_or_else(|| physics_core::Error::stale(id))
     }
 
     /// Gives a collider a new description. It keeps its id and its placement.
@@ -122,7 +127,7 @@ impl ColliderSet {
             new.pose = placed.pose;
         }
         new.suspended = placed.suspended;
-        self.details[index as usize] = Some(Box::new(collider));
+        self.details[index as usize] = Some(Arc::new(collider));
         self.relink(id, new);
         Ok(())
     }
@@ -182,11 +187,18 @@ impl ColliderSet {
         self.details[index as usize].as_deref().expect("an index is only kept while its collider lives")
     }
 
-    fn store(&mut self, shape: Shape, collider: Collider, placement: &Placement) -> ColliderId {
+    /// Levels are made of runs of things that are alike, so sharing with the last few saves most of their memory.
+    fn store(&mut self, mut shape: Shape, mut collider: Collider, placement: &Placement) -> ColliderId {
+        let recent = || self.details.iter().rev().take(RECENT).flatten();
+        let known = recent().filter_map(|other| other.shape.as_ref().ok()).find(|known| known.is_same(&shape));
+        if let Some(known) = known.filter(|_| collider.scale == Vector::repeat(1.0)) {
+            (shape, collider.shape) = (known.clone(), Ok(known.clone()));
+        }
         let id = self.placed.insert(Placed::new(shape, &collider, placement));
+        let details = recent().find(|other| other.same_as(&collider)).cloned().unwrap_or_else(|| Arc::new(collider));
         match self.details.get_mut(id.index() as usize) {
-            Some(place) => *place = Some(Box::new(collider)),
-            None => self.details.push(Some(Box::new(collider))),
+            Some(place) => *place = Some(details),
+            None => self.details.push(Some(details)),
         }
         id
     }

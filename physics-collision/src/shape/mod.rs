@@ -81,6 +81,17 @@ impl Shape {
         Self(Arc::new(Data { kind, outer_radius, inner_radius, parry }))
     }
 
+    /// Whether the two are one shape, or equal balls, capsules or boxes.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        match (self.kind(), other.kind()) {
+            (Kind::Round { radius, half_height }, Kind::Round { radius: other, half_height: height }) => {
+                (radius, half_height) == (other, height)
+            }
+            (Kind::Cuboid { half }, Kind::Cuboid { half: other }) => half == other,
+            _ => self.ptr_eq(other),
+        }
+    }
+
     #[inline]
     pub(crate) fn kind(&self) -> &Kind {
         &self.0.kind

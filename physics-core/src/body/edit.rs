@@ -45,7 +45,7 @@ impl BodyMut<'_> {
         check.point("position", target.position)?;
         check.rotation("rotation", target.rotation)?;
         if target != self.pose() || self.awake {
-            self.state().seldom.drive = Drive::Toward(target);
+            self.state().seldom_mut().drive = Drive::Toward(target);
             self.wake();
         }
         Ok(())
@@ -87,14 +87,14 @@ impl BodyMut<'_> {
     pub fn set_constant_force(&mut self, force: impl IntoVector) -> Result<()> {
         let force = Check(self.id).vector("force", force.into_vector())?;
         self.state().loaded = true;
-        self.write(force, |body| &mut body.constant_load[0])
+        self.write(force, |body| &mut body.seldom_mut().constant_load[0])
     }
 
     /// Sets the torque in N m that acts until it is changed.
     pub fn set_constant_torque(&mut self, torque: impl IntoVector) -> Result<()> {
         let torque = Check(self.id).vector("torque", torque.into_vector())?;
         self.state().loaded = true;
-        self.write(torque, |body| &mut body.constant_load[1])
+        self.write(torque, |body| &mut body.seldom_mut().constant_load[1])
     }
 
     /// Sets the rate at which speed decays, in 1/s.
@@ -164,7 +164,7 @@ impl BodyMut<'_> {
 
     fn write_motion(&mut self, velocity: Vector, spin: Vector) {
         if self.kind == BodyKind::Kinematic {
-            self.state().seldom.drive = Drive::Velocity;
+            self.state().seldom_mut().drive = Drive::Velocity;
         }
         if self.kind != BodyKind::Fixed && (velocity, spin) != (self.velocity, self.angular_velocity) {
             let body = self.state();

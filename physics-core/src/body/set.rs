@@ -28,6 +28,9 @@ pub struct Change {
 /// The fewest bodies that are worth handing to another thread, for a few dozen operations on each.
 pub const BODY_GRAIN: usize = 256;
 
+/// How many bodies back a new one looks for another with which to share its mass.
+const RECENT: usize = 12;
+
 /// Rigid bodies under their ids. Fixed and sleeping ones cost a step nothing.
 #[derive(Clone, Debug, Default)]
 pub struct BodySet {
@@ -103,7 +106,12 @@ impl BodySet {
         body.validate()?;
         let mass = body.mass.resolve(colliders, "body")?;
         require_mass("body", body.kind, mass.is_some())?;
-        let id = self.bodies.insert(RigidBody::new(body, mass));
+        let mut state = RigidBody::new(body, mass);
+        let mut recent = self.bodies.places().iter().rev().take(RECENT).flatten();
+        if let Some(alike) = recent.find(|other| other.seldom == state.seldom) {
+            state.seldom = alike.seldom.clone();
+        }
+        let id = self.bodies.insert(state);
         self[id.index()].next_sleeper = id.index();
         if body.asleep && body.kind == BodyKind::Dynamic {
             self.put_to_sleep(&[id.index()]);
@@ -132,8 +140,8 @@ impl BodySet {
     pub fn set_mass(&mut self, id: BodyId, source: MassSource, colliders: MassProperties) -> Result<()> {
         let body = self.bodies.get_mut(id)?;
         let mass = source.resolve(colliders, id)?.or(body.seldom.mass);
-        body.seldom.source = source;
-        if std::mem::replace(&mut body.seldom.mass, mass) != mass {
+        body.seldom_mut().source = source;
+        if std::mem::replace(&mut body.seldom_mut().mass, mass) != mass {
             self.recentre(id.index());
             self.disturb(id.index());
         }
@@ -144,7 +152,7 @@ impl BodySet {
         require_mass(id, kind, self.get(id)?.seldom.mass.is_some())?;
         self.stop(id.index());
         let body = &mut self[id.index()];
-        (body.kind, body.seldom.drive) = (kind, Drive::Velocity);
+        (body.kind, body.seldom_mut().drive) = (kind, Drive::Velocity);
         if kind == BodyKind::Fixed {
             (body.velocity, body.angular_velocity) = (Vector::zeros(), Vector::zeros());
         }
@@ -276,7 +284,7 @@ impl BodySet {
                 body.angular_velocity = turn / step;
             }
             if body.is_still() {
-                body.seldom.drive = Drive::Velocity;
+                body.seldom_mut().drive = Drive::Velocity;
                 self.mark(index, false, false);
             }
         }
@@ -289,7 +297,7 @@ impl BodySet {
             let body = &mut self.bodies[index];
             if let Drive::Toward(target) = body.seldom.drive {
                 body.place_centre(target.position, target.rotation);
-                body.seldom.drive = Drive::Arrived;
+                body.seldom_mut().drive = Drive::Arrived;
                 continue;
             }
             let mut rotation = rotation_by(body.angular_velocity * step) * body.rotation;

@@ -1,5 +1,7 @@
 //! What is stored of a body.
 
+use std::sync::Arc;
+
 use super::inertia::Inertia;
 use super::sleep::Rest;
 use super::{Body, BodyKind, MassSource};
@@ -36,7 +38,7 @@ pub struct RigidBody {
     /// Whether wheels or still water hold it up in this step, as the ground would.
     pub(crate) borne: bool,
     pub(crate) can_sleep: bool,
-    /// Whether either of the loads below is anything but zero.
+    /// Whether its constant load or its load for this step is anything but zero.
     pub(crate) loaded: bool,
     pub(crate) position: Point,
     pub(crate) local_centre: Vector,
@@ -54,19 +56,20 @@ pub struct RigidBody {
     pub(crate) proxy: bool,
 
     pub(crate) rest: Rest,
-    pub(crate) constant_load: [Vector; 2],
     pub(crate) step_load: [Vector; 2],
-
     pub(crate) user_data: u64,
-    pub(crate) seldom: Box<Seldom>,
+    pub(crate) seldom: Arc<Seldom>,
 }
 
-/// The part of a body that a step does not need.
-#[derive(Clone, Debug)]
+const _: () = assert!(size_of::<Option<RigidBody>>() == 256);
+
+/// The part of a body that a step seldom needs. Bodies that are alike share it.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Seldom {
     pub source: MassSource,
     pub mass: Option<MassProperties>,
     pub drive: Drive,
+    pub constant_load: [Vector; 2],
 }
 
 /// How a kinematic body is moved.
@@ -105,11 +108,10 @@ impl RigidBody {
             damping: body.damping,
             can_sleep: body.can_sleep,
             loaded: body.load != [Vector::zeros(); 2],
-            constant_load: body.load,
             step_load: [Vector::zeros(); 2],
             next_sleeper: 0,
             user_data: body.user_data,
-            seldom: Box::new(Seldom { source: body.mass, mass, drive: Drive::Velocity }),
+            seldom: Arc::new(Seldom { source: body.mass, mass, drive: Drive::Velocity, constant_load: body.load }),
         };
         state.refresh_mass();
         state
@@ -122,6 +124,10 @@ impl RigidBody {
         self.inertia = mass.as_ref().map_or_else(Inertia::infinite, Inertia::of);
         self.local_centre = mass.map_or_else(Vector::zeros, |mass| mass.centre().cast());
         self.centre = self.pose().to_world(self.local_centre);
+    }
+
+    pub(super) fn seldom_mut(&mut self) -> &mut Seldom {
+        Arc::make_mut(&mut self.seldom)
     }
 
     /// Moves the centre of mass, and the origin with it.
@@ -256,12 +262,12 @@ impl RigidBody {
 
     /// The force that acts until it is changed, in N.
     pub fn constant_force(&self) -> Vector {
-        self.constant_load[0]
+        self.seldom.constant_load[0]
     }
 
     /// The torque that acts until it is changed, in N m.
     pub fn constant_torque(&self) -> Vector {
-        self.constant_load[1]
+        self.seldom.constant_load[1]
     }
 
     /// Whether it has continuous collision against moving bodies.
@@ -355,7 +361,7 @@ impl RigidBody {
         (self.velocity, self.angular_velocity, self.effort) = (outcome.velocity, outcome.angular_velocity, effort);
         if self.loaded {
             (self.step_load, self.borne) = ([Vector::zeros(); 2], false);
-            self.loaded = self.constant_load != self.step_load;
+            self.loaded = self.seldom.constant_load != self.step_load;
         }
     }
 
@@ -371,7 +377,7 @@ impl RigidBody {
         }
         let mut acceleration = gravity * self.gravity_scale;
         if self.loaded {
-            acceleration += (self.constant_load[0] + self.step_load[0]) * self.inverse_mass;
+            acceleration += (self.seldom.constant_load[0] + self.step_load[0]) * self.inverse_mass;
         }
         acceleration.component_mul(&self.factors[0])
     }

@@ -45,8 +45,8 @@ impl Forces {
         if body.damping != [0.0; 2] {
             self.damped.push(Damped { slot, rates: body.damping, losses: [0.0; 2] });
         }
-        if body.loaded && body.constant_load[1] + body.step_load[1] != Vector::zeros() {
-            self.torques.push((slot, body.constant_load[1] + body.step_load[1]));
+        if body.loaded && body.constant_torque() + body.step_load[1] != Vector::zeros() {
+            self.torques.push((slot, body.constant_torque() + body.step_load[1]));
         }
         if !surroundings.fields.is_empty() && !body.proxy {
             let (position, velocity, user_data) = (body.centre, body.velocity, body.user_data);

@@ -13,7 +13,8 @@ const EASING: f32 = 12.0;
 const LAST_LOAD: usize = 7;
 
 /// Puts into each point's spare column how much of its overlap its load does not explain: what it was created with,
-/// or what a softer solver has left. Projected at once, that would throw the bodies apart.
+/// or what a softer solver has left. Projected at once, that would throw the bodies apart. A slip that its
+/// friction does not explain is forgotten.
 #[inline(always)]
 pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, substep: f32) {
     let (load, zero) = (block.pressure(lanes).0[0], lanes.splat(0.0));
@@ -22,6 +23,10 @@ pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, substep: f3
     for (point, stale) in block.points[..block.points_used.min(4)].iter().zip(&mut block.spare) {
         lanes.store(stale, lanes.max(-lanes.load(&point.gap) - held, zero));
     }
+    let slip = lanes.v3(&block.slip);
+    let held =
+        lanes.v3(&block.friction_impulse).norm() * lanes.inverse(lanes.load(&block.friction_mass)) * (2.0 * substep);
+    lanes.store_all(&mut block.slip, slip.scaled(lanes.min(held / slip.norm(), lanes.splat(1.0))).0);
 }
 
 /// Pushes the points out of the surface, and holds a sticking patch where it first stuck.
@@ -75,9 +80,9 @@ pub fn patch<S: Token>(
     block.apply(lanes, correction, axes.rubbing(after - before, radius));
 
     // A patch that slides drags its anchor along, if the pass over the velocities agrees that it slides.
-    let corrected = axes.sliding(correction.relative(lanes, &block.arms), radius).scaled(lanes.splat(substep));
-    let anchor = lanes.v3(&block.slip);
-    lanes.store_all(dragged(block), (anchor - (uncorrected + corrected)).or(slides, anchor).0);
+    let excess = (before - slipped.scaled(mass) - after).scaled(lanes.only(slides, lanes.inverse(mass) * substep));
+    let anchor = lanes.v3(&block.slip) + excess;
+    lanes.store_all(dragged(block), anchor.0);
 }
 
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.

@@ -1,7 +1,7 @@
 //! Making, reviewing and dropping pairs.
 
 use physics_collision::ColliderSet;
-use physics_core::internal::{BODY_GRAIN, Id, Padded};
+use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
 use physics_core::{BodyKind, RigidBody, Vector, Workers};
 use physics_solvers::internal::RUNAWAY;
 
@@ -43,6 +43,9 @@ impl World {
 
         let mut found = std::mem::take(&mut self.contacts.found);
         self.colliders.find_pairs(workers, &mut found);
+        let more = found.len().saturating_sub(self.contacts.free.len());
+        make_room(&mut self.contacts.pairs, more);
+        make_room(&mut self.contacts.patches, more);
         found.iter().for_each(|&colliders| self.add_pair(colliders));
         self.contacts.found = found;
     }

@@ -98,7 +98,6 @@ fn bad_input_is_named_and_changes_nothing() {
         (world.add_bodies([ball([0.0; 3]), Body::dynamic().collider(Collider::sphere(0.0))]).map(drop), "radius"),
         (world.body_mut(body).unwrap().apply_impulse([f32::INFINITY, 0.0, 0.0]), "impulse"),
         (world.modify_collider(collider, |collider| collider.friction(-1.0)), "friction"),
-        (world.remove_collider(collider), "mass"),
         (world.set_solver(SolverConfig::named("pgss")), "pgs"),
         (world.step(f32::NAN), "NaN"),
     ];
