@@ -13,7 +13,7 @@ use physics_world::scene::Format;
 use serde::Deserialize;
 
 use crate::contender::{Contender, Engine, Order, Run, Stage};
-use crate::record::{BodyState, Frame, Recording};
+use crate::record::{BodyState, Frame, JointState, Recording};
 use crate::results::Verdict;
 use crate::{Error, Result};
 
@@ -70,6 +70,8 @@ struct Line {
     step: u64,
     time: f64,
     bodies: HashMap<String, BodyState>,
+    #[serde(default)]
+    joints: HashMap<String, JointState>,
 }
 
 impl Peer {
@@ -131,6 +133,8 @@ fn read_trace(path: &Path, recording: &mut Recording) {
     let lines = File::open(path).into_iter().flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
     for line in lines.skip(1).map_while(|line| serde_json::from_str::<Line>(&line).ok()) {
         let bodies = recording.start.bodies().iter().map(|(name, _)| line.bodies.get(name).copied()).collect();
-        recording.frames.push(Frame { step: line.step, time: line.time, bodies, ..Frame::default() });
+        let joint = |(name, _)| line.joints.get(name).copied().unwrap_or(JointState::GONE);
+        let joints = recording.start.joints().iter().map(joint).collect();
+        recording.frames.push(Frame { step: line.step, time: line.time, bodies, joints, ..Frame::default() });
     }
 }

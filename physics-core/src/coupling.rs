@@ -35,6 +35,8 @@ pub struct Layout {
     pub variant: u32,
     /// Whether the two anchors are held together rigidly. These three rows need no kernel.
     pub point: bool,
+    /// Whether its rows act along the line between the anchors, as a rope's do.
+    pub line: bool,
     /// How many rows the kernel writes.
     pub rows: u8,
     /// How many of them, from the first, are rigid and unbounded. They are solved as one with the point.
@@ -49,11 +51,13 @@ pub struct Layout {
 
 impl Layout {
     /// How many quads of [`Coupling::memory`] it needs.
+    #[inline]
     pub fn memory(&self) -> usize {
         2 * usize::from(self.point) + usize::from(self.rows).div_ceil(2)
     }
 
     /// All its rows, the point's included.
+    #[inline]
     pub fn total_rows(&self) -> u32 {
         3 * u32::from(self.point) + u32::from(self.rows)
     }

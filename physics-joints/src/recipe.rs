@@ -73,6 +73,7 @@ impl Recipe {
             kind: self.family as u16,
             variant: roles.0,
             point,
+            line: self.family == Family::Distance,
             rows: roles.rows(coordinates) as u8,
             locked: if softness.is_none() { roles.count(Role::Hold) as u8 } else { 0 },
             parameters: parameters.len() as u8,

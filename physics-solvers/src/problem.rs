@@ -2,10 +2,12 @@
 
 use physics_core::Workers;
 use physics_core::internal::Effort;
+use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{Layouts, Surroundings, Twist};
 
 use crate::Report;
 use crate::config::MOST_SUBSTEPS;
+use crate::rows::each_register;
 
 /// Storage that solvers keep from one batch to the next.
 #[derive(Default)]
@@ -14,6 +16,8 @@ pub(crate) struct Scratch {
     pub twists: [Vec<Twist>; 2],
     /// Where impacts collect the distance that bodies did not travel at their new velocities.
     pub backdating: Vec<Twist>,
+    /// By slot, after a direct solve: the mean `h² k / m` of the springs that the joints' pull makes on each body.
+    pub flutter: Vec<f32>,
     #[cfg(feature = "pgs")]
     pub direct: crate::pgs::Direct,
 }
@@ -24,6 +28,8 @@ pub struct Problem<'a> {
     pub(crate) scratch: &'a mut Scratch,
     pub(crate) surroundings: Surroundings<'a>,
     pub(crate) effort: Effort,
+    /// Whether every island has both joints and contacts.
+    pub(crate) mixed: bool,
     /// Whether any patch has restitution.
     pub(crate) bouncy: bool,
     pub(crate) given_substeps: Option<u32>,
@@ -57,6 +63,18 @@ impl Problem<'_> {
             self.layouts.particles.drift(workers);
             self.layouts.particles.hosts.follow(&self.layouts.bodies);
         }
+        if self.reweighs() {
+            let (simd, mass) = (workers.simd(), Shared::reading(&self.layouts.bodies.mass));
+            let patches = &mut self.layouts.patches;
+            patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.weigh(lanes, mass)));
+        }
+    }
+
+    /// Whether the contacts take up the bodies' inertias anew after each move, as the joints do. If the two disagree on
+    /// a slender body that spins, each turn that they take adds energy, which a few soft substeps can bear and many can't.
+    pub(crate) fn reweighs(&self) -> bool {
+        const FEW_SUBSTEPS: f32 = 4.5;
+        self.mixed && (self.effort.direct || self.step() > FEW_SUBSTEPS * self.layouts.clock.substep)
     }
 
     /// Adds a whole substep of gravity, forces and damping to the velocities.

@@ -9,6 +9,7 @@ mod kit;
 mod friction;
 mod games;
 mod impacts;
+mod joints;
 mod methods;
 mod motion;
 mod piles;
@@ -24,6 +25,7 @@ const GROUPS: &[(&str, Cases)] = &[
     ("stacks", stacks::cases),
     ("friction", friction::cases),
     ("impacts", impacts::cases),
+    ("joints", joints::cases),
     ("shapes", shapes::cases),
     ("piles", piles::cases),
     ("methods", methods::cases),

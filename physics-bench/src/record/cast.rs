@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use physics_world::LocalPose;
+use physics_world::{JointRef, LocalPose};
 use physics_world::prelude::*;
 use physics_world::scene::Simulation;
 
@@ -74,7 +74,15 @@ impl Cast {
                 });
             }
         }
+        cast.links.extend(scene.joints().iter().filter_map(|(_, id)| Link::of(scene, world.joint(id).ok()?)));
         cast
+    }
+}
+
+impl Link {
+    fn of(scene: &Simulation, joint: JointRef<'_>) -> Option<Self> {
+        let anchors = joint.local_frames()?.map(|frame| frame.position);
+        Some(Self { bodies: [0, 1].map(|end| scene.bodies().place(joint.bodies()[end]?)), anchors })
     }
 }
 

@@ -101,6 +101,10 @@ impl Frame {
                 asleep: body.is_asleep(),
             })
         });
+        let joints = simulation.joints().iter().map(|(_, id)| match simulation.world().joint(id) {
+            Ok(joint) => JointState { force: joint.force(), torque: joint.torque(), broken: joint.is_broken() },
+            Err(_) => JointState::GONE,
+        });
         let soft = simulation.soft_bodies().iter().enumerate().map(|(place, (_, id))| {
             let Ok(soft) = simulation.world().soft_body(id) else { return SoftState::default() };
             let now = Topology { triangles: soft.triangles().to_vec(), lines: soft.lines().collect() };
@@ -109,13 +113,18 @@ impl Frame {
             SoftState { positions: soft.positions().collect(), velocities: soft.velocities().to_vec(), topology }
         });
         let (step, time) = (simulation.step_count(), simulation.time());
-        Self { step, time, bodies: bodies.collect(), soft: soft.collect(), ..Self::default() }
+        Self { step, time, bodies: bodies.collect(), soft: soft.collect(), joints: joints.collect() }
     }
 
     /// How many bodies and vertices it holds.
     pub(crate) fn size(&self) -> usize {
         self.bodies.len() + self.soft.iter().map(|soft| soft.positions.len()).sum::<usize>()
     }
+}
+
+impl JointState {
+    /// Stands for a joint that has been removed.
+    pub(crate) const GONE: Self = Self { force: Vector::new(0.0, 0.0, 0.0), torque: Vector::new(0.0, 0.0, 0.0), broken: true };
 }
 
 impl BodyState {

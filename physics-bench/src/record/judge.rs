@@ -24,7 +24,12 @@ impl Judge {
         }
         let ids: Vec<BodyId> = self.0.bodies().iter().map(|(_, id)| id).collect();
         let soft: Vec<SoftBodyId> = self.0.soft_bodies().iter().map(|(_, id)| id).collect();
+        let joints = self.0.joints().iter().zip(&frame.joints);
+        let broken: Vec<JointId> = joints.filter(|(_, state)| state.broken).map(|((_, id), _)| id).collect();
         let world = self.0.world_mut();
+        for id in broken {
+            world.joint_mut(id).into_iter().try_for_each(|mut joint| joint.set_enabled(false))?;
+        }
         for (id, state) in soft.into_iter().zip(&frame.soft) {
             let Ok(mut soft) = world.soft_body_mut(id) else { continue };
             // This copy never tears, so each of its vertices stands for all that were split from it.
@@ -62,5 +67,6 @@ pub(crate) fn gauge(simulation: &Simulation) -> (Reading, Vec<Point>) {
         touches.push(point);
     });
     let energy = simulation.kinetic_energy() + simulation.potential_energy();
-    (Reading { time: simulation.time(), energy, penetration: deepest.abs().into(), joint_error: None }, touches)
+    let joint_error = simulation.world().joints().map(|joint| f64::from(joint.gap())).reduce(f64::max);
+    (Reading { time: simulation.time(), energy, penetration: deepest.abs().into(), joint_error }, touches)
 }

@@ -67,6 +67,12 @@ impl Recording {
         state.unwrap_or_else(BodyState::unknown)
     }
 
+    /// A joint's state in one of the frames. A name that the scene lacks gives a broken joint.
+    pub fn joint(&self, name: &str, frame: &Frame) -> JointState {
+        let names = self.start.joints();
+        names.id(name).and_then(|id| frame.joints.get(names.place(id)?).copied()).unwrap_or(JointState::GONE)
+    }
+
     /// A body's states from `time` s on.
     pub fn since(&self, time: f64, name: &str) -> impl Iterator<Item = BodyState> {
         self.frames.iter().filter(move |frame| frame.time >= time - 1e-9).map(move |frame| self.body(name, frame))

@@ -96,6 +96,11 @@ impl SolverBodies {
         }
     }
 
+    /// Whether any body's inertia changes as it turns.
+    pub(super) fn any_lopsided(&self) -> bool {
+        self.spins.iter().any(|spin| spin.lopsided)
+    }
+
     /// Makes `records` a zero twist for each slot.
     pub fn zeroed(&self, records: &mut Vec<Twist>) {
         refill(records, self.velocity.len(), Twist::default());

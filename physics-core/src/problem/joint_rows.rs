@@ -38,6 +38,12 @@ impl JointBlock {
         self.single(row).map_or_else(|| &self.separation[row], |single| &single.error)
     }
 
+    /// A row's curvatures.
+    #[inline]
+    pub fn curvature(&self, row: usize) -> &Column {
+        self.single(row).map_or_else(|| &self.point.curvature[row], |single| &single.curvature)
+    }
+
     /// A row's impulses.
     #[inline]
     pub fn impulse(&self, row: usize) -> &Column {

@@ -5,9 +5,12 @@
 //! in the metric of the masses. One pass over the rows then solves the joint as a block, and a limit or a motor
 //! meets the inertia that the body really has about its hinge.
 
+use std::mem::offset_of;
+
 use super::{Ends, Motion, Wrench};
 use crate::colour::{Seated, Seats};
 use crate::coupling::{Layout, RowKernel};
+use crate::lanes::prefetch;
 use crate::lanes::prelude::*;
 use crate::softness::Law;
 
@@ -191,6 +194,16 @@ impl JointBlock {
         self.len() == 0
     }
 
+    /// Starts to fetch what a sweep reads of the block that follows this one in memory, and with `frames` what a refresh does.
+    #[inline(always)]
+    pub fn prefetch_next(&self, frames: bool) {
+        let next = std::ptr::from_ref(self).wrapping_add(1);
+        match frames {
+            true => prefetch(next.cast::<[u8; offset_of!(JointBlock, tolerance)]>()),
+            false => prefetch(next.cast::<[u8; offset_of!(JointBlock, total)]>()),
+        }
+    }
+
     /// Gives an impulse to the second bodies at their anchors, and takes it from the first.
     #[inline(always)]
     pub fn apply_at_point<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, impulse: V3<S>) {
@@ -228,8 +241,7 @@ impl JointBlock {
     /// Works out what each row's impulse meets, and makes the rows orthogonal. They must be freshly written.
     /// A curvature that is not new belongs to an orthogonal row already.
     #[inline(always)]
-    pub(super) fn weigh<S: Token>(&mut self, lanes: Lanes<S>, mass: Shared<'_, 3>, substep: f32, new_curvature: bool) {
-        self.ends.weigh(lanes, mass);
+    pub(super) fn weigh<S: Token>(&mut self, lanes: Lanes<S>, substep: f32, new_curvature: bool) {
         if self.layout.point {
             let response = self.point_response(lanes, 0) + self.point_response(lanes, 1);
             lanes.store_all(&mut self.point.mass, invert(lanes, response).0);

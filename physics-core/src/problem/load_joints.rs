@@ -4,6 +4,7 @@ use super::{JointBlock, Layouts, Members, Sources, quad, vector};
 use crate::colour::Item;
 use crate::contact::WORLD;
 use crate::coupling::{Clock, Coupling, Frame, Layout};
+use crate::lanes::prefetch;
 use crate::lanes::prelude::*;
 use crate::math::offset;
 use crate::{Point, Pose, Rotation, Vector, Workers};
@@ -78,8 +79,16 @@ impl Layouts {
         let simd = workers.simd();
         self.joints.visit(workers, |blocks| {
             in_lanes!(simd, token => {
-                for block in blocks.iter_mut() {
-                    let coupling = |item: u32| &sources.couplings[members.joints[item as usize].coupling as usize];
+                let coupling = |item: u32| &sources.couplings[members.joints[item as usize].coupling as usize];
+                for index in 0..blocks.len() {
+                    // A colour's joints and bodies lie far apart in memory.
+                    for &item in blocks.get(index + 1).map_or(&[][..], |next| &next.ends.seats.items[..next.len()]) {
+                        prefetch(coupling(item));
+                        for body in members.joints[item as usize].bodies.into_iter().filter(|&body| body != WORLD) {
+                            prefetch(std::ptr::from_ref(&sources.bodies[body]).cast::<[u8; 128]>());
+                        }
+                    }
+                    let block = &mut blocks[index];
                     // Unused lanes copy the first joint. Both their ends are the fixed frame, so they do nothing.
                     let mut couplings = [coupling(block.ends.seats.items[0]); BLOCK];
                     for lane in 1..block.len() {
@@ -104,10 +113,11 @@ impl Layouts {
         let bodies = &self.bodies;
         let (shift, rotation) = (Shared::reading(&bodies.shift), Shared::reading(&bodies.rotation));
         let (mass, velocity) = (Shared::reading(&bodies.mass), Shared::reading(&bodies.velocity));
-        let (simd, clock) = (workers.simd(), self.clock);
+        let (simd, clock, turned) = (workers.simd(), self.clock, !just_moved || bodies.any_lopsided());
         self.joints.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
+                    block.prefetch_next(true);
                     let before = block.separation;
                     for lanes in Lanes::covering(token, block.len()) {
                         block.place_frames(lanes, shift, rotation);
@@ -120,7 +130,10 @@ impl Layouts {
                             block.learn_curvature(lanes, velocity, &before, clock);
                         }
                         block.note_errors(lanes);
-                        block.weigh(lanes, mass, clock.substep, just_moved);
+                        if turned {
+                            block.ends.weigh(lanes, mass);
+                        }
+                        block.weigh(lanes, clock.substep, just_moved);
                     }
                 }
             });

@@ -65,6 +65,11 @@ macro_rules! kinds {
                 match self { $(Self::$kind(joint) => &mut **joint,)* }
             }
 
+            /// What acts along each coordinate. Its constants are right only where they do not depend on the frames.
+            pub fn outline(&self) -> Recipe {
+                match self { $(Self::$kind(joint) => joint.recipe(&mut Default::default()),)* }
+            }
+
             /// Checks the joint and ties it to bodies at these poses. Returns its frames on them, and its recipe.
             pub fn resolve(&mut self, bodies: [Pose; 2]) -> Result<([Pose; 2], Recipe)> {
                 match self {

@@ -1,13 +1,15 @@
 //! Changing a joint while the simulation runs.
 
 use std::any::{Any, type_name};
+use std::f32::consts::TAU;
 
-use physics_core::internal::Id;
 use physics_core::internal::sparse::SparseJoint;
+use physics_core::internal::{Check, Id};
 use physics_core::{BodySet, Error, JointId, Result, Softness};
 
 use super::{Entry, JointRef, JointSet};
 use crate::builder::{Definition, Settings};
+use crate::kernel::Family;
 
 /// Changes one joint. A change wakes its bodies, unless it writes the values that were there.
 pub struct JointMut<'a> {
@@ -50,6 +52,23 @@ impl JointMut<'_> {
     /// Makes a broken joint hold again, which pulls its bodies back together.
     pub fn mend(&mut self) -> Result<()> {
         if self.entry().broken { self.replace(Entry { broken: false, ..self.entry().clone() }) } else { Ok(()) }
+    }
+
+    /// Counts whole turns anew, so that the first two [`angles`](JointRef::angles) come as near to these as the
+    /// bodies' poses allow, in rad. Poses tell an angle only up to whole turns. Nothing moves.
+    pub fn recount_turns(&mut self, angles: [f32; 2]) -> Result<()> {
+        let (view, index) = (self.view(), self.id.index());
+        angles.iter().try_for_each(|&angle| Check(view.kind()).finite("angles", angle).map(drop))?;
+        let (now, coupling) = (view.angles(), &mut self.set.couplings[index as usize]);
+        let counted = if coupling.layout.kind == Family::Cardan as u16 { 2 } else { 1 };
+        for which in (0..counted).filter(|_| coupling.layout.state == 1) {
+            let turns = ((angles[which] - now[which]) / TAU).round();
+            coupling.parameters[0][2 * which + 1] += turns;
+            if turns != 0.0 {
+                self.set.entries[index].indices().for_each(|body| self.bodies.disturb(body));
+            }
+        }
+        Ok(())
     }
 
     /// Makes it yield, or with `None` makes it rigid.

@@ -101,6 +101,25 @@ impl<'a> JointRef<'a> {
         local.rotation * (first.rotation.inverse() * second.rotation) * local.rotation.inverse()
     }
 
+    /// By how much it has come apart, in m: how far it is from the rigid holds and limits on its offsets or its length.
+    /// It is zero for a joint that is soft, broken, disabled or custom.
+    pub fn gap(&self) -> f32 {
+        let rigid = self.entry().acts() && self.softness().is_none();
+        let (Some((kind, _)), Some(now), true) = (self.built_in(), self.reading(), rigid) else { return 0.0 };
+        let recipe = kind.outline();
+        let squares = recipe.family.coordinates().iter().zip(&recipe.axes).map(|(&coordinate, axis)| {
+            let rest = match coordinate {
+                Coordinate::Offset(_) => 0.0,
+                Coordinate::Distance | Coordinate::Cord => recipe.constants[0][0],
+                _ => return 0.0,
+            };
+            let range = if axis.locked { Some([rest; 2]) } else { axis.limits.filter(|_| axis.limit_softness.is_none()) };
+            let value = now.value(coordinate);
+            range.map_or(0.0, |[low, high]| (value - value.clamp(low.into(), high.into())).powi(2))
+        });
+        squares.sum::<f64>().sqrt() as f32
+    }
+
     /// On the second body, in N: the mean over the last step that it was awake, limits and motors included.
     pub fn force(&self) -> Vector {
         self.set.load(self.id.index())[0]

@@ -30,8 +30,6 @@ const JOINT_RATE: f32 = 0.25;
 const JOINT_DAMPING: f32 = 2.0;
 /// The share of an error that Baumgarte's method and the split impulse take out in a substep.
 const ERROR_SHARE: f32 = 0.2;
-/// The same for joints that are solved directly.
-const DIRECT_SHARE: f32 = 0.5;
 
 /// How errors of position are taken out.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +73,7 @@ impl Pgs {
             Stabilization::Soft => [
                 Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING),
                 if direct {
-                    Aim::firm(substep, DIRECT_SHARE)
+                    Aim::firm(substep, direct::share(substep))
                 } else {
                     Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING)
                 },
@@ -110,7 +108,8 @@ impl Solver for Pgs {
                 sweeps.kick(problem, 1);
                 window = problem.stretch_last(workers);
             }
-            sweeps.relax(problem, Aim::relax(window, leaps && last), last || self.stabilization == Stabilization::Soft);
+            let relaxes = last || (self.stabilization == Stabilization::Soft && !Sweeps::all_direct(problem));
+            sweeps.relax(problem, Aim::relax(window, leaps && last), relaxes);
         }
         Ok(Report::new(substeps, sweeps.count, sweeps.residual))
     }

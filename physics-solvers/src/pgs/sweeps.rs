@@ -19,11 +19,20 @@ pub struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, workers: &'a Workers<'a>) -> Self {
-        let (layouts, [reaction, _]) = (&mut *problem.layouts, &mut problem.scratch.twists);
-        layouts.bodies.zeroed(reaction);
         if !solver.warm_start {
-            layouts.forget_impulses(workers);
+            problem.layouts.forget_impulses(workers);
         }
+        if problem.effort.direct {
+            problem.scratch.direct.analyse(problem.layouts, &mut problem.scratch.flutter);
+        }
+        let sweeps = Self { solver, workers, count: 0, residual: 0.0 };
+        sweeps.refresh(problem, false);
+        sweeps
+    }
+
+    fn find_reaction(&self, problem: &mut Problem<'_>) {
+        let (layouts, [reaction, _], workers) = (&mut *problem.layouts, &mut problem.scratch.twists, self.workers);
+        layouts.bodies.zeroed(reaction);
         let (simd, reaction) = (workers.simd(), Shared::new(reaction, layouts.bodies.movable.start));
         layouts.patches.sweep(workers, |blocks| {
             each_register!(simd, blocks, |lanes, block| {
@@ -32,19 +41,19 @@ impl<'a> Sweeps<'a> {
                 block.ends.write(lanes, reaction, motion);
             });
         });
-        if problem.effort.direct {
-            problem.scratch.direct.analyse(problem.layouts);
-        }
-        let sweeps = Self { solver, workers, count: 0, residual: 0.0 };
-        sweeps.refresh(problem, false);
-        sweeps
     }
 
     /// Writes the joints' rows at the current poses.
     pub fn refresh(&self, problem: &mut Problem<'_>, just_moved: bool) {
+        if !just_moved || problem.reweighs() {
+            self.find_reaction(problem);
+        }
         problem.layouts.refresh_joints(just_moved, self.workers);
         if problem.effort.direct {
-            problem.scratch.direct.read_rows(problem.layouts);
+            if just_moved && problem.scratch.direct.correct(problem.layouts, self.workers) {
+                problem.layouts.refresh_joints(false, self.workers);
+            }
+            problem.scratch.direct.read_rows(problem.layouts, &mut problem.scratch.flutter);
         }
     }
 
@@ -72,6 +81,7 @@ impl<'a> Sweeps<'a> {
             let velocity = bodies.velocities();
             joints.sweep(workers, |blocks| {
                 each_register!(simd, blocks, |lanes, block| {
+                    block.prefetch_next(false);
                     let mut motion = block.ends.read(lanes, velocity);
                     block.apply_held(lanes, &mut motion, share);
                     block.ends.write(lanes, velocity, motion);
@@ -113,6 +123,11 @@ impl<'a> Sweeps<'a> {
         self.count += rounds;
     }
 
+    /// Whether the direct solve has all the rows. It then undoes whatever a relaxing pass did, which can be left out.
+    pub fn all_direct(problem: &Problem<'_>) -> bool {
+        problem.effort.direct && problem.layouts.patches.is_empty() && problem.layouts.sparse.is_empty()
+    }
+
     fn rounds(&self, problem: &Problem<'_>) -> u32 {
         let least = sparse::rounds(&problem.layouts.sparse, self.solver.joint_iterations).max(self.solver.iterations);
         if problem.effort.direct {
@@ -129,10 +144,9 @@ impl<'a> Sweeps<'a> {
         if !problem.effort.direct {
             return self.sweep_joints(problem, aim, round, count);
         }
-        if problem.layouts.joints.blocks().iter().any(|block| block.layout.rows > block.layout.locked) {
-            self.sweep_joints(problem, aim, 0, false);
+        if round > 0 || problem.layouts.patches.is_empty() {
+            problem.scratch.direct.solve(problem.layouts, aim, self.workers);
         }
-        problem.scratch.direct.solve(problem.layouts, aim, self.workers);
         if count && round + 1 == self.rounds(problem) {
             let simd = self.workers.simd();
             problem
@@ -149,6 +163,7 @@ impl<'a> Sweeps<'a> {
             each_register!(simd, blocks => largest, |lanes, block| {
                 let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                 if round < sweeps {
+                    block.prefetch_next(false);
                     let mut motion = block.ends.read(lanes, velocity);
                     let change = joint::project(lanes, block, &mut motion, aim);
                     block.ends.write(lanes, velocity, motion);

@@ -1,7 +1,6 @@
 //! Islands that need the same treatment are solved together, in batches that fit in a core's cache.
 //! An island gets the same bits whichever batch it is in.
 
-use physics_core::internal::colour::UNUSED;
 use physics_core::internal::particles::SolverParticles;
 use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
 use physics_core::internal::{Effort, Islands, NO_ISLAND};
@@ -23,6 +22,10 @@ const LARGE: usize = 4096;
 pub struct Class {
     level: u8,
     direct: bool,
+    /// Whether it has both joints and contacts, where that changes how it is solved.
+    mixed: bool,
+    /// Whether custom joints take turns with the direct solve.
+    custom: bool,
     bouncy: bool,
     unconstrained: bool,
 }
@@ -64,7 +67,8 @@ impl Default for Batch {
 impl Class {
     fn of(island: &Island) -> Self {
         let Effort { level, direct, .. } = island.effort;
-        Self { level, direct, bouncy: island.bouncy, unconstrained: island.constraints() + island.groups == 0 }
+        let mixed = island.patches > 0 && island.joints + island.sparse > 0;
+        Self { level, direct, mixed, custom: direct && island.sparse > 0, bouncy: island.bouncy, unconstrained: island.constraints() + island.groups == 0 }
     }
 }
 
@@ -82,45 +86,49 @@ impl Batch {
         (layouts, scratch): &mut (Layouts, Scratch),
         workers: &Workers<'_>,
     ) {
-        let Class { level, direct, bouncy, unconstrained } = self.class;
+        let Class { level, direct, mixed, bouncy, unconstrained, .. } = self.class;
         let (effort, surroundings) = (Effort { level, direct, calm: 0 }, sources.surroundings);
         self.solve_at_pace(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
-            let mut problem = Problem { layouts, scratch, surroundings, effort, bouncy, given_substeps };
+            let mut problem = Problem { layouts, scratch, surroundings, effort, mixed, bouncy, given_substeps };
             batch.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
             layouts.unload(&mut batch.outcome, workers);
         });
-        self.find_errors(forest, surroundings.step);
+        self.find_errors(forest);
+        if direct {
+            self.find_loads(forest, surroundings.step, &scratch.flutter);
+        }
         self.find_sparse_errors(sources.sparse, forest);
     }
 
-    fn find_errors(&mut self, forest: &Islands, step: f32) {
+    fn find_errors(&mut self, forest: &Islands) {
         /// Errors under this many tolerances decide nothing.
         const NEGLIGIBLE: f32 = 0.05;
         self.errors.clear();
         self.errors.resize(self.islands.len(), Errors::default());
-        let mut note = |bodies: [u32; 2], part: fn(&mut Errors) -> &mut f32, error: f32| {
-            let island =
-                if self.islands.len() == 1 { Ok(0) } else { self.islands.binary_search(&forest.of_either(bodies)) };
-            if let Ok(place) = island {
-                let worst = part(&mut self.errors[place]);
-                *worst = if error.is_nan() { f32::INFINITY } else { worst.max(error) };
-            }
-        };
-        let matters = |error: f32| error > NEGLIGIBLE || error.is_nan();
         for block in &self.outcome.joints {
-            for (&item, &error) in block.items.iter().zip(&block.errors.0).filter(|&(_, &error)| matters(error)) {
-                self.members
-                    .joints
-                    .get(item as usize)
-                    .into_iter()
-                    .for_each(|link| note(link.bodies, |errors| &mut errors.joints, error));
+            let errors = block.items.iter().zip(block.errors.0).filter(|(_, error)| *error > NEGLIGIBLE || error.is_nan());
+            for (link, error) in errors.filter_map(|(&item, error)| Some((self.members.joints.get(item as usize)?, error))) {
+                let island = || self.islands.binary_search(&forest.of_either(link.bodies)).unwrap_or(0);
+                let errors = &mut self.errors[if self.islands.len() == 1 { 0 } else { island() }];
+                let error = if error.is_nan() { f32::INFINITY } else { error };
+                (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + error);
             }
         }
-        if self.class.direct {
-            let strains = self.outcome.joints.iter().flat_map(|block| block.items.iter().zip(block.strains.0));
-            let worst = strains.filter(|&(&item, _)| item != UNUSED).fold(0.0, |worst, (_, strain)| strain.max(worst));
-            self.errors.iter_mut().for_each(|errors| errors.strain = worst * step * step);
+    }
+
+    /// After a direct solve, which leaves no gap to tell how hard an island is.
+    fn find_loads(&mut self, forest: &Islands, step: f32, flutter: &[f32]) {
+        let place = |island: u32| self.islands.binary_search(&island).unwrap_or(0);
+        for (&item, strain) in self.outcome.joints.iter().flat_map(|block| block.items.iter().zip(block.strains.0)) {
+            if let Some(link) = self.members.joints.get(item as usize) {
+                let worst = &mut self.errors[place(forest.of_either(link.bodies))].strain;
+                *worst = worst.max(strain * step * step);
+            }
+        }
+        for (&body, &flutter) in self.members.bodies.iter().rev().zip(flutter.iter().rev()) {
+            let worst = &mut self.errors[place(forest.of(body))].flutter;
+            *worst = worst.max(flutter);
         }
     }
 }
@@ -204,7 +212,7 @@ impl Stepper {
             batch.islands.push(index);
             batch.size += size;
             // More substeps make a smaller batch as much work, and threads need enough batches to share.
-            if class.direct || island.groups > 0 || batch.size >= FULL >> class.level.min(3) {
+            if island.groups > 0 || batch.size >= FULL >> class.level.min(3) {
                 open.retain(|&other| other != island.batch);
             }
         }

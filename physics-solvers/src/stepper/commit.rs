@@ -1,5 +1,6 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
+use physics_core::internal::lanes::prefetch;
 use physics_core::internal::problem::BodyOutcome;
 use physics_core::internal::{Islands, Padded};
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
@@ -153,7 +154,11 @@ impl Stepper {
 /// `pending` tells which islands are done, unless all are.
 fn commit_constraints(batch: &Batch, constraints: &mut Constraints<'_>, pending: Option<(&Islands, &[Island])>) {
     let done = |bodies| pending.is_none_or(|(forest, islands)| islands[forest.of_either(bodies) as usize].done);
-    for block in &batch.outcome.joints {
+    for (index, block) in batch.outcome.joints.iter().enumerate() {
+        let next = batch.outcome.joints.get(index + 1).map_or(&[][..], |next| &next.items);
+        for link in next.iter().map_while(|&item| batch.members.joints.get(item as usize)) {
+            prefetch(&constraints.couplings[link.coupling as usize]);
+        }
         for (lane, link) in block.items.iter().map_while(|&item| batch.members.joints.get(item as usize)).enumerate() {
             if done(link.bodies) && block.errors.0[lane].is_finite() {
                 block.commit(lane, &mut constraints.couplings[link.coupling as usize]);

@@ -18,10 +18,14 @@ const TOP_LEVEL: u8 = 6;
 const CALM: f32 = 0.15;
 /// For how many steps an island must be calm before it gets less.
 const PATIENCE: u16 = 20;
-/// The most joint rows that are solved directly, for each unit of the budget.
-const DIRECT_ROWS: f32 = 0.125;
-/// A body with more joints than this makes the matrix too dense to factor in every substep.
-const BUSIEST_BODY: u32 = 12;
+/// The `h² k / m` of a taut link that counts as one tolerance. From 2 the direct solve damps it, and takes energy.
+const FLUTTER: f32 = 1.5;
+/// A loose jointed figure, such as a ragdoll, has no parts whose masses differ by more than this factor.
+const EVEN_MASSES: f32 = 32.0;
+/// The tolerances that such a figure is allowed besides, for each m/s that it tumbles at.
+const TUMBLING: f32 = 4.0;
+/// It gets this many doublings of its substeps, which it shares lanes for, before it is solved directly.
+const FIGURE_LEVEL: u8 = 2;
 /// A loop of up to this many joints is solved directly from the start.
 const SMALL_LOOP: u32 = 24;
 /// Iterated joints yield by about a fortieth of their strain, so under this they would be well within the tolerance.
@@ -49,25 +53,25 @@ impl Policy {
 
     /// Settles the effort of an island's first try, from the most that any of its bodies had.
     pub fn start(&self, island: &mut Island) {
-        island.effort.level = island.effort.level.min(self.top_level(island));
         // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
-        island.effort.direct =
-            self.affords_direct(island) && (island.effort.direct || (island.looped && island.joints <= SMALL_LOOP));
+        let small_loop = (island.loops > 0 || island.moorings > 1) && island.joints <= SMALL_LOOP;
+        island.effort.direct = self.affords_direct(island) && (island.effort.direct || small_loop);
+        island.effort.level = island.effort.level.min(self.top_level(island));
     }
 
     /// An island's error in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
-        island.errors.contacts.max(island.errors.joints) / self.tolerance
+        island.errors.contacts.max(island.errors.joints) / self.tolerance / leeway(island)
     }
 
     /// Raises the effort if the last try was not good enough and more can be had. Says whether it did.
     pub fn raise(&self, island: &mut Island) -> bool {
-        let (error, before) = (self.error(island), island.effort);
-        if error <= 1.0 {
-            return false;
-        }
-        if island.errors.joints > self.tolerance && !before.direct && self.affords_direct(island) {
+        let (error, before) = (self.need(island), island.effort);
+        if !before.direct && self.wants_direct(island) && self.affords_direct(island) {
             island.effort.direct = true;
+            island.effort.level = before.level.min(self.top_level(island));
+        } else if error <= 1.0 {
+            return false;
         } else {
             let doublings = (1..4).find(|&count| error < (1 << (2 * count)) as f32).unwrap_or(4);
             island.effort.level = (before.level + doublings).min(self.top_level(island));
@@ -79,7 +83,7 @@ impl Policy {
     /// The effort that an accepted island's bodies take into the next step.
     pub fn next(&self, island: &Island) -> Effort {
         let Effort { level, direct, calm } = island.effort;
-        match self.error(island) < CALM && (level > 0 || direct) {
+        match self.need(island) < CALM && (level > 0 || direct) {
             false => Effort { level, direct, calm: 0 },
             true if calm < PATIENCE => Effort { level, direct, calm: calm + 1 },
             true if level > 0 => Effort { level: level - 1, direct, calm: 0 },
@@ -88,15 +92,41 @@ impl Policy {
         }
     }
 
+    /// The error, or how near a taut link is to fluttering, which would soon make one.
+    fn need(&self, island: &Island) -> f32 {
+        self.error(island).max(island.errors.flutter / (FLUTTER * self.tolerance.max(1.0)))
+    }
+
     fn top_level(&self, island: &Island) -> u8 {
-        let factor = if self.adapts { self.budget.checked_div(island.constraints()).unwrap_or(0) } else { 0 };
+        let factor = if self.adapts { self.budget.checked_div(cost(island, island.effort.direct)).unwrap_or(0) } else { 0 };
         (factor.max(1).ilog2() as u8).min(TOP_LEVEL)
     }
 
-    fn affords_direct(&self, island: &Island) -> bool {
-        self.direct
-            && island.joints > 1
-            && island.most_joints <= BUSIEST_BODY
-            && island.joint_rows as f32 <= DIRECT_ROWS * self.budget as f32
+    /// Along a structure that is held from outside, the joints' errors add up, and they last as long as its load does.
+    fn wants_direct(&self, island: &Island) -> bool {
+        let error = if island.moorings > 0 { island.errors.stretch } else { island.errors.joints };
+        error > self.tolerance * leeway(island) && (!is_figure(island) || island.effort.level >= FIGURE_LEVEL)
     }
+
+    fn affords_direct(&self, island: &Island) -> bool {
+        self.direct && island.joints > 1 && cost(island, true) <= self.budget
+    }
+}
+
+/// The work of the usual substeps, in the budget's units. A joint that is solved directly counts twice, and loops fill
+/// the factor in as those of a flat net do.
+fn cost(island: &Island, direct: bool) -> u32 {
+    let factoring = island.loops.saturating_mul(island.loops.isqrt()).saturating_add(island.joints);
+    island.constraints().saturating_add(if direct { factoring } else { 0 })
+}
+
+/// Whether it is a tree of joints between like masses that only contacts hold up.
+fn is_figure(island: &Island) -> bool {
+    let [least, most] = island.inverse_masses;
+    island.joints > 0 && island.patches > 0 && island.loops + island.moorings == 0 && most <= least * EVEN_MASSES
+}
+
+/// A tumbling figure's errors come from blows. They pass in a few steps, and are small beside its travel in one.
+fn leeway(island: &Island) -> f32 {
+    if is_figure(island) { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
 }

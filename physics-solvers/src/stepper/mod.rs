@@ -113,8 +113,6 @@ struct Storage {
     place_of: Vec<u32>,
     /// One for each thread.
     benches: Vec<Mutex<(Layouts, Scratch)>>,
-    /// By body index, while islands are formed.
-    joint_counts: Vec<u32>,
     sleepers: Vec<(u32, u32)>,
     ring: Vec<u32>,
     runaways: Vec<u32>,

@@ -13,20 +13,17 @@ pub struct Island {
     pub bodies: u32,
     pub patches: u32,
     pub joints: u32,
-    pub joint_rows: u32,
     /// How many joints over any number of bodies it has.
     pub sparse: u32,
     /// How many groups of particles it has.
     pub groups: u32,
-    /// Whether its joints close a loop, by way of the fixed frame or not.
-    pub looped: bool,
+    /// How many loops its joints close, leaving out those by way of the fixed frame.
+    pub loops: u32,
     /// Whether it touches or hangs from something that it cannot move.
     pub supported: bool,
     /// Whether that something moves.
     pub driven: bool,
     pub bouncy: bool,
-    /// The most joints on any one of its bodies. They are all coupled, which is what a direct solve pays for.
-    pub most_joints: u32,
     pub effort: Effort,
     /// Of the last try.
     pub errors: Errors,
@@ -36,6 +33,10 @@ pub struct Island {
     pub batch: u32,
     /// How many of its joints hold it to something that it cannot move.
     pub moorings: u32,
+    /// The least and the greatest inverse mass of its bodies, in 1/kg.
+    pub inverse_masses: [f32; 2],
+    /// The square of its fastest body's speed at the start of the step, in m²/s².
+    pub fastest: f32,
 }
 
 /// An island's worst errors, in tolerances.
@@ -43,8 +44,12 @@ pub struct Island {
 pub struct Errors {
     pub contacts: f32,
     pub joints: f32,
+    /// The sum of the joints' errors.
+    pub stretch: f32,
     /// How far the joints' forces would move their bodies in a step. Only known when they are solved directly.
     pub strain: f32,
+    /// The `h² k / m` of the springs that the joints' pull makes on a body. Likewise only known then.
+    pub flutter: f32,
 }
 
 impl Island {
@@ -56,7 +61,7 @@ impl Island {
 impl Stepper {
     /// Groups the awake bodies. The body set's lists must be up to date.
     pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) {
-        let Storage { forest, islands, runaways, ring: loops, joint_counts, .. } = &mut self.storage;
+        let Storage { forest, islands, runaways, ring: loops, .. } = &mut self.storage;
         runaways.clear();
         forest.reset(bodies.awake(), bodies.places());
         loops.clear();
@@ -72,6 +77,9 @@ impl Stepper {
 
         for &body in bodies.awake().iter().rev() {
             let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
+            let ([least, most], own) = (island.inverse_masses, bodies[body].inverse_mass());
+            island.inverse_masses = [if island.bodies == 0 { own } else { least.min(own) }, most.max(own)];
+            island.fastest = island.fastest.max(bodies[body].velocity().norm_squared());
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
             island.effort.direct |= effort.direct;
@@ -94,27 +102,17 @@ impl Stepper {
             islands[island].patches += 1;
             islands[island].bouncy |= link.bouncy;
         }
-        joint_counts.resize(bodies.places().max(joint_counts.len()), 0);
         for link in constraints.joints {
             let (island, held) = island_of(islands, link.bodies);
-            let island = &mut islands[island];
-            (island.joints, island.joint_rows) = (island.joints + 1, island.joint_rows + link.layout.total_rows());
-            for body in link.bodies.into_iter().filter(|&body| forest.of(body) != NO_ISLAND) {
-                joint_counts[body as usize] += 1;
-                island.most_joints = island.most_joints.max(joint_counts[body as usize]);
-            }
-            island.moorings += u32::from(held);
-            island.looped |= island.moorings > 1;
-        }
-        if !constraints.joints.is_empty() {
-            bodies.awake().iter().for_each(|&body| joint_counts[body as usize] = 0);
+            islands[island].joints += 1;
+            islands[island].moorings += u32::from(held);
         }
         sparse::survey(constraints, bodies, forest, islands);
         ties(constraints.groups).for_each(|ends| _ = island_of(islands, ends));
         for group in constraints.groups.iter().filter(|group| group.active) {
             islands[forest.of(group.proxy) as usize].groups += 1;
         }
-        loops.iter().for_each(|&body| islands[forest.of(body) as usize].looped = true);
+        loops.iter().for_each(|&body| islands[forest.of(body) as usize].loops += 1);
         islands.iter_mut().for_each(|island| self.policy.start(island));
 
         let stats = &mut self.stats;

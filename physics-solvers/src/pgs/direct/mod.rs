@@ -1,224 +1,232 @@
 //! All the joint rows of an island as one block of the Gauss-Seidel sweep, solved exactly in `f64`.
 //!
 //! Iteration carries a force one joint further in each sweep, and slower still from a heavy body through a light
-//! one. Here `(J W Jᵀ + γ) Δλ = −(Jv + bias + γ λ)` is factored instead. Limits and motors take part while their
-//! force is within its bounds; the ordinary sweep, which runs first, is what brings them in. Contacts stay iterative.
+//! one. Here every row is given a slight compliance `γ`, and the bodies' change of velocity is solved for:
+//!
+//! `(M + Jᵀ γ⁻¹ J) Δv = −Jᵀ γ⁻¹ r` and `Δλ = −γ⁻¹ (r + J Δv)`, where `r` is each row's residual.
+//!
+//! That matrix has a block for each body, whatever its joints. So redundant rows cost nothing, and the work for a chain,
+//! a tree or a hub is in proportion to its size. Limits and motors take part while their force is within its bounds,
+//! which a few tries settle. Contacts and custom joints stay iterative, and take turns with this solve.
 
-mod sparse;
+mod body;
+mod factor;
+mod part;
+mod pattern;
+mod rows;
 
-use physics_core::Workers;
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Layouts, SolverBodies};
+use physics_core::internal::problem::{JointBlock, Layouts, SolverBodies, Twist, lane_of};
+use physics_core::{Vector, Workers};
 
-use crate::rows::{Aim, joint};
-use sparse::Factor;
+use crate::rows::Aim;
+use body::Body;
+use factor::{Factor, Six};
+use part::{OPEN_TRIES, Part, speed};
+use pattern::{OUTSIDE, Pattern};
+pub use rows::share;
+use rows::{Joint, Row, Terms};
 
-/// Every row yields by this share of its own inverse mass, so that redundant rows share their load.
-const LEAST_GIVE: f64 = 1e-7;
-/// A row yields more the farther it is from being met: by the square of its error over this many m or rad. So joints
-/// that contradict each other, or a chain that the budget cannot hold, get soft and do not explode.
-const STRAINED: f64 = 0.03;
-const MOST_GIVE: f64 = 0.5;
-/// How often the rows that reach a bound are taken out and the rest solved again.
-const MOST_TRIES: usize = 4;
-
-type Six = [f64; 6];
-
-/// Where a row is in the lanes.
-#[derive(Clone, Copy)]
-struct Place {
-    block: usize,
-    lane: usize,
-    /// The point's three rows come first, if there is one.
-    row: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Row {
-    slots: [usize; 2],
-    jacobian: [Six; 2],
-    /// The change of each body's velocity from a unit impulse.
-    effect: [Six; 2],
-    inverse_mass: f64,
-    bias: f64,
-    impulse: f64,
-    bounds: [f64; 2],
-    /// The `γ` in the factor, or `None` if the row is left out of it.
-    give: Option<f64>,
-}
+/// An error of this many m or rad in a substep is not worth correcting.
+const ROUNDING: f64 = 2e-7;
+/// Redundant rows that disagree by less than this many m or rad in a substep are taken to fit.
+const MISFIT: f64 = 1e-5;
 
 /// The storage of the direct solve.
 #[derive(Default)]
 pub struct Direct {
-    joints: Vec<(u32, Place)>,
-    places: Vec<Place>,
-    rows: Vec<Row>,
-    /// The bias, the scale and whether it acts, for each row of each block.
-    terms: Vec<Vec<[Column; 3]>>,
+    pattern: Pattern,
     factor: Factor,
-    is_factored: bool,
-    changes: Vec<f64>,
+    parts: Vec<Part>,
+    /// A joint's first place, its index in the batch, its block and its lane.
+    seats: Vec<[u32; 4]>,
+    joints: Vec<Joint>,
+    rows: Vec<Row>,
+    /// By block.
+    terms: Vec<Vec<Terms>>,
+    /// By place.
+    bodies: Vec<Body>,
+    /// By place: the impulses that are still to be applied, and then the changes of velocity.
+    changes: Vec<Six>,
+    /// By slot.
     velocities: Vec<Six>,
+    moves: Vec<Twist>,
+    /// In s, when the rows were read.
+    substep: f32,
+    /// Whether the dampers have yet to act at these poses.
+    owes_drag: bool,
 }
 
 impl Direct {
-    /// Finds the order in which the joints are eliminated.
-    pub fn analyse(&mut self, layouts: &Layouts) {
-        let blocks = layouts.joints.blocks();
+    /// Finds the order in which the bodies are eliminated.
+    pub fn analyse(&mut self, Layouts { bodies, joints, .. }: &Layouts, flutter: &mut Vec<f32>) {
+        flutter.clear();
+        flutter.resize(bodies.movable.end, 0.0);
+        let (blocks, pattern) = (joints.blocks(), &mut self.pattern);
+        let lanes = || (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |lane| (block, lane)));
+        let slots = |(block, lane): (usize, usize)| blocks[block].ends.seats.slots.each_ref().map(|slots| slots.get(lane));
+        pattern.analyse(bodies.movable.clone(), lanes().map(slots));
+        let places = |seat| slots(seat).map(|slot| pattern.place_of[slot]);
+        self.seats.clear();
+        self.seats.extend(lanes().map(|(block, lane)| {
+            let [a, b] = places((block, lane));
+            [a.min(b), blocks[block].ends.seats.items[lane], block as u32, lane as u32]
+        }));
+        self.seats.sort_unstable();
+
+        self.parts.clear();
         self.joints.clear();
-        for (index, block) in blocks.iter().enumerate() {
-            self.joints.extend(
-                (0..block.len()).map(|lane| (block.ends.seats.items[lane], Place { block: index, lane, row: 0 })),
-            );
+        let mut row = 0;
+        for part in &pattern.parts {
+            let (first_joint, first_row) = (self.joints.len(), row);
+            for seat in self.seats[first_joint..].iter().take_while(|seat| part.contains(&(seat[0] as usize))) {
+                let (block, lane) = (seat[2] as usize, seat[3] as usize);
+                let (slots, [a, b]) = (slots((block, lane)), places((block, lane)));
+                let beside = (a.max(b) != OUTSIDE).then(|| pattern.block(a.min(b), a.max(b)));
+                let rows = row..row + blocks[block].layout.total_rows() as usize;
+                row = rows.end;
+                self.joints.push(Joint { block, lane, slots, places: [a, b], beside, rows });
+            }
+            let joints = first_joint..self.joints.len();
+            let moorings = self.joints[joints.clone()].iter().filter(|joint| joint.beside.is_none()).count();
+            let looped = moorings > 1 || joints.len() - moorings >= part.len();
+            self.parts.push(Part { places: part.clone(), joints, rows: first_row..row, looped, is_factored: false });
         }
-        self.joints.sort_unstable_by_key(|&(item, _)| item);
-        let place = |joint: usize| self.joints[joint].1;
-        let size = |joint: usize| blocks[place(joint).block].layout.total_rows() as usize;
-        let slots = |joint: usize| {
-            blocks[place(joint).block].ends.seats.slots.each_ref().map(|slots| slots.get(place(joint).lane))
-        };
-        let coupled =
-            |a, b| slots(a).iter().any(|slot| layouts.bodies.movable.contains(slot) && slots(b).contains(slot));
-        self.factor.analyse(self.joints.len(), size, coupled);
-        self.places.clear();
-        self.places.extend(
-            self.factor
-                .order()
-                .iter()
-                .flat_map(|&joint| (0..size(joint)).map(move |row| (joint, row)))
-                .map(|(joint, row)| Place { row, ..place(joint) }),
-        );
-        self.rows.resize(self.places.len(), Row::default());
+        self.factor.fit(pattern);
+        self.rows.resize(row, Row::default());
+        self.bodies.resize(pattern.slots.len(), Body::default());
+        self.changes.resize(pattern.slots.len(), Six::default());
+        self.velocities.resize(bodies.movable.end, Six::default());
         self.terms.resize_with(blocks.len().max(self.terms.len()), Vec::new);
     }
 
-    /// Reads the Jacobians, after the joints were refreshed.
-    pub fn read_rows(&mut self, Layouts { bodies, joints, .. }: &Layouts) {
-        for (row, &Place { block, lane, row: index }) in self.rows.iter_mut().zip(&self.places) {
-            let block = &joints.blocks()[block];
-            row.slots = block.ends.seats.slots.each_ref().map(|slots| slots.get(lane));
-            row.jacobian = [0, 1].map(|side| block.jacobian_of(lane, index, side).map(f64::from));
-            row.effect = [0, 1].map(|side| response(bodies, row.slots[side], &row.jacobian[side]));
-            row.inverse_mass = dot(&row.jacobian[0], &row.effect[0]) + dot(&row.jacobian[1], &row.effect[1]);
+    /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `flutter`.
+    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts, flutter: &mut [f32]) {
+        self.bodies.iter_mut().for_each(|body| body.springs = Default::default());
+        for joint in &self.joints {
+            let block = &joints.blocks()[joint.block];
+            joint.read_jacobians(block, &mut self.rows[joint.rows.clone()]);
+            stiffen(joint, block, clock.substep, &mut self.bodies);
         }
-        self.is_factored = false;
+        for (body, &slot) in self.bodies.iter_mut().zip(&self.pattern.slots) {
+            flutter[slot as usize] += body.weigh(bodies.mass[slot as usize]) * (clock.substep / clock.step);
+        }
+        self.parts.iter_mut().for_each(|part| part.is_factored = false);
+        (self.owes_drag, self.substep) = (true, clock.substep);
     }
 
     /// Solves the rows toward `aim`, whose rigid rows must not be soft.
     pub fn solve(&mut self, Layouts { bodies, joints, .. }: &mut Layouts, aim: Aim, workers: &Workers<'_>) {
-        self.read_targets(joints.blocks(), aim, workers);
-        self.velocities.clear();
-        let widen = |[[x, y, z, _], [a, b, c, _]]: [Quad; 2]| [x, y, z, a, b, c].map(f64::from);
-        self.velocities.extend(bodies.velocity[..bodies.movable.end].iter().copied().map(widen));
-        for _ in 0..MOST_TRIES {
-            if !self.step() {
-                break;
-            }
+        let drags = aim.springs && std::mem::take(&mut self.owes_drag);
+        for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
+            *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
         }
-        for slot in bodies.movable.clone() {
-            let [x, y, z, a, b, c] = self.velocities[slot].map(|part| part as f32);
-            bodies.velocity[slot] = [[x, y, z, 0.0], [a, b, c, 0.0]];
-        }
-        for (row, place) in self.rows.iter().zip(&self.places) {
-            joints.blocks_mut()[place.block].impulse_mut(place.row).0[place.lane] = row.impulse as f32;
-        }
-    }
-
-    fn read_targets(&mut self, blocks: &[JointBlock], aim: Aim, workers: &Workers<'_>) {
         in_lanes!(workers.simd(), token => {
-            for (block, terms) in blocks.iter().zip(&mut self.terms) {
+            for (block, terms) in joints.blocks().iter().zip(&mut self.terms) {
                 terms.resize_with(block.layout.total_rows() as usize, Default::default);
                 for lanes in Lanes::covering(token, block.len()) {
-                    write_terms(lanes, block, aim, terms);
+                    rows::write_terms(lanes, block, aim, self.substep, terms);
+                }
+            }
+            for (wide, &[[x, y, z, _], [a, b, c, _]]) in self.velocities.iter_mut().zip(&bodies.velocity) {
+                *wide = Six::of([x, y, z], [a, b, c]);
+            }
+            for joint in &self.joints {
+                let rows = &mut self.rows[joint.rows.clone()];
+                joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], aim.substep, rows);
+                for row in rows {
+                    row.residual = speed(row, &self.velocities, joint.slots) + row.bias + row.compliance * row.impulse;
+                    row.free = row.weight > 0.0 && (row.is_inside() || row.wants_inside());
                 }
             }
         });
-        for (row, &Place { block, lane, row: index }) in self.rows.iter_mut().zip(&self.places) {
-            let [bias, scale, acts] = self.terms[block][index].each_ref().map(|column| f64::from(column.0[lane]));
-            let block = &blocks[block];
-            (row.bias, row.impulse) = (bias, block.impulse(index).0[lane].into());
-            row.bounds = block.single(index).map_or([f64::MIN, f64::MAX], |single| {
-                single.bounds.each_ref().map(|bound| f64::from(bound.0[lane] * aim.substep))
-            });
-            let error = f64::from(block.error(index).0[lane]) / STRAINED;
-            let share = if scale < 1.0 { scale.recip() - 1.0 } else { (error * error * (acts - 1.0)).min(MOST_GIVE) };
-            let free = acts > 0.0 && scale > 0.0 && row.bounds[0] < row.impulse && row.impulse < row.bounds[1];
-            let give = free.then_some((share + LEAST_GIVE) * row.inverse_mass);
-            self.is_factored &= std::mem::replace(&mut row.give, give) == give;
+        (0..self.parts.len()).for_each(|part| self.solve_part(part, OPEN_TRIES, joints.blocks_mut(), aim.substep, workers));
+        for &slot in &self.pattern.slots {
+            let slot = slot as usize;
+            bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);
         }
     }
 
-    /// Goes toward the solution as far as the bounds allow. Says whether a row reached one, and was taken out.
-    fn step(&mut self) -> bool {
-        let rows = &mut self.rows;
-        if !std::mem::replace(&mut self.is_factored, true) {
-            self.factor.factor(|i, j| match (rows[i].give, rows[j].give) {
-                (Some(give), _) if i == j => rows[i].inverse_mass + give,
-                (Some(_), Some(_)) => coupling(&rows[i], &rows[j]),
-                _ => 0.0,
-            });
+    /// Comes after the move and the refresh, and says whether it moved any body again.
+    ///
+    /// The solve had to take the rows' curvatures from the substep before. Now that this one's are known, the difference
+    /// is solved for with the same factor, which is Newton's step for SHAKE. Without it, a whipping chain gains energy.
+    pub fn correct(&mut self, Layouts { bodies, joints, clock, .. }: &mut Layouts, workers: &Workers<'_>) -> bool {
+        let (substep, mut moved) = (f64::from(clock.substep), false);
+        self.velocities.fill(Six::default());
+        for index in 0..self.parts.len() {
+            let mut surprise = 0.0f64;
+            for joint in &self.joints[self.parts[index].joints.clone()] {
+                for (number, row) in self.rows[joint.rows.clone()].iter_mut().enumerate() {
+                    let curvature = f64::from(joints.blocks()[joint.block].curvature(number).0[joint.lane]);
+                    (row.bias, row.compliance) = ((curvature - row.curvature) * substep / 2.0, 0.0);
+                    row.residual = row.bias;
+                    surprise = surprise.max(if row.free { row.bias.abs() } else { 0.0 });
+                }
+            }
+            if surprise * substep > ROUNDING {
+                self.solve_part(index, 0, joints.blocks_mut(), clock.substep, workers);
+                moved = true;
+            }
         }
-        self.changes.clear();
-        self.changes.extend(rows.iter().map(|row| {
-            let speed = dot(&row.jacobian[0], &self.velocities[row.slots[0]])
-                + dot(&row.jacobian[1], &self.velocities[row.slots[1]]);
-            row.give.map_or(0.0, |give| -(speed + row.bias + give * row.impulse))
-        }));
-        self.factor.solve(&mut self.changes);
+        if moved {
+            bodies.zeroed(&mut self.moves);
+            for &slot in &self.pattern.slots {
+                let (slot, still) = (slot as usize, Twist::default());
+                self.moves[slot] = narrow(&self.velocities[slot], bodies.mass[slot], still);
+            }
+            SolverBodies::add_scaled(&mut bodies.velocity, &self.moves, 1.0, workers);
+            self.moves.as_flattened_mut().as_flattened_mut().iter_mut().for_each(|part| *part *= clock.substep);
+            bodies.displace(&self.moves, workers);
+        }
+        moved
+    }
 
-        let room = |row: &Row, change: f64| {
-            if change == 0.0 { 1.0 } else { (row.bounds[usize::from(change > 0.0)] - row.impulse) / change }
-        };
-        let share = rows.iter().zip(&self.changes).map(|(row, &change)| room(row, change)).fold(1.0, f64::min);
-        for (row, &change) in rows.iter_mut().zip(&self.changes) {
-            if share < 1.0 && room(row, change) <= share {
-                (row.give, self.is_factored) = (None, false);
+    fn solve_part(&mut self, index: usize, tries: usize, blocks: &mut [JointBlock], substep: f32, workers: &Workers<'_>) {
+        let part = self.parts[index].clone();
+        in_lanes!(workers.simd(), _token => {
+            self.settle(index, tries);
+            if part.looped {
+                self.relieve(&part, MISFIT / f64::from(substep));
             }
-            row.impulse += change * share;
-            for (&slot, effect) in row.slots.iter().zip(&row.effect) {
-                self.velocities[slot]
-                    .iter_mut()
-                    .zip(effect)
-                    .for_each(|(part, effect)| *part += effect * (change * share));
+        });
+        for joint in &self.joints[part.joints] {
+            for (number, row) in self.rows[joint.rows.clone()].iter().enumerate() {
+                blocks[joint.block].impulse_mut(number).0[joint.lane] = row.impulse as f32;
             }
         }
-        share < 1.0
     }
 }
 
-/// The last of a row's terms is 0 if it does not act, 2 if it is rigid and holds its error, and 1 otherwise.
+/// `wide`, but `locked` along the axes in which a body with these inverse masses cannot move.
 #[inline(always)]
-fn write_terms<S: Token>(lanes: Lanes<S>, block: &JointBlock, aim: Aim, terms: &mut [[Column; 3]]) {
-    let (zero, one, two) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(2.0));
-    let (point, singles) = terms.split_at_mut(terms.len() - block.rows.len());
-    for (terms, bias) in point.iter_mut().zip(joint::point_bias(lanes, block, aim).0) {
-        lanes.store_all(terms, [bias, one, two]);
-    }
-    for (terms, row) in singles.iter_mut().zip(&block.rows) {
-        let (bias, scale, acts) = joint::row_terms(lanes, row, aim);
-        let holds = lanes.load(&row.law[1]).simd_eq(zero) & !joint::is_slack(lanes, row);
-        lanes.store_all(
-            terms,
-            [bias, scale, lanes.only(acts & lanes.load(&row.mass).simd_gt(zero), holds.select(two, one))],
-        );
-    }
-}
-
-fn response(bodies: &SolverBodies, slot: usize, &[x, y, z, a, b, c]: &Six) -> Six {
-    let [[mx, my, mz, _], [xx, yy, zz, _], [xy, xz, yz, _]] = bodies.mass[slot].map(|quad| quad.map(f64::from));
-    [mx * x, my * y, mz * z, xx * a + xy * b + xz * c, xy * a + yy * b + yz * c, xz * a + yz * b + zz * c]
-}
-
-fn coupling(a: &Row, b: &Row) -> f64 {
-    let mut sum = 0.0;
-    for (i, j) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-        if a.slots[i] == b.slots[j] {
-            sum += dot(&a.jacobian[i], &b.effect[j]);
+fn narrow(wide: &Six, inverses: [Quad; 3], mut locked: Twist) -> Twist {
+    for (part, axis) in [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2)] {
+        if inverses[part][axis] > 0.0 {
+            locked[part][axis] = wide.0[3 * part + axis] as f32;
         }
     }
-    sum
+    locked
 }
 
-fn dot(a: &Six, b: &Six) -> f64 {
-    (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) + (a[3] * b[3] + a[4] * b[4] + a[5] * b[5])
+/// Adds the springs that a joint's pull makes on its bodies.
+#[inline(always)]
+fn stiffen(joint: &Joint, block: &JointBlock, substep: f32, bodies: &mut [Body]) {
+    let layout = block.layout;
+    // A weld's bodies turn as one, which is not as light as either.
+    if layout.total_rows() - u32::from(layout.rows - layout.locked) == 6 {
+        return;
+    }
+    let point = if layout.point { lane_of(&block.point.impulse, joint.lane) } else { Vector::zeros() };
+    let singles = block.rows.iter().map(|row| lane_of(&row.linear[1], joint.lane) * row.impulse.0[joint.lane]);
+    let (pull, line) = (singles.fold(point, |sum, part| sum + part) * substep, lane_of(&block.separation, joint.lane));
+    // Twice the line's own spring, since its other end may swing the other way.
+    let taut = if layout.line { -2.0 * pull.dot(&line) / line.norm_squared().max(1e-6) } else { 0.0 };
+    for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
+        if let Some(body) = bodies.get_mut(joint.places[side] as usize) {
+            let arm = lane_of(&block.arms[side], joint.lane);
+            body.stiffen(0, line, taut);
+            body.stiffen(1, arm, sign * pull.dot(&arm) + taut.max(0.0) * arm.norm_squared());
+        }
+    }
 }

@@ -3,6 +3,7 @@
 mod body;
 mod collider;
 mod entries;
+mod joint;
 mod parts;
 pub(super) mod soft;
 
@@ -37,6 +38,7 @@ impl Scene {
             .list("character", characters.collect::<Written<_>>().map_err(refuse)?)
             .list("vehicle", world.vehicles().map(parts::vehicle).collect())
             .list("water", world.waters().map(parts::water).collect())
+            .list("joint", world.joints().map(joint::write).collect::<Written<_>>().map_err(refuse)?)
             .list("material", materials.into_tables())
             .list("soft", world.soft_bodies().map(|body| soft::write(&body)).collect())
             .list("field", write_fields(world).map_err(refuse)?);

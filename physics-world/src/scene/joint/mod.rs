@@ -28,6 +28,7 @@ pub(super) fn add(table: &Table, simulation: &mut Simulation) -> Result<()> {
     let joint = (kind.make)(table, [find(names[0])?, find(names[1])?])?;
     let Settings { softness, break_force, break_torque, collide, enabled, iterations, user_data } =
         Settings::read(table)?;
+    let angles = table.get("angles")?;
     table.finish()?;
     let joint = joint
         .softness(softness.flatten())
@@ -38,6 +39,9 @@ pub(super) fn add(table: &Table, simulation: &mut Simulation) -> Result<()> {
         .iterations(iterations.unwrap_or(0))
         .user_data(user_data.unwrap_or(0));
     let id = table.accept(simulation.world.add_joint(joint))?;
+    if let Some(angles) = angles {
+        table.accept(simulation.world.joint_mut(id).and_then(|mut joint| joint.recount_turns(angles)))?;
+    }
     simulation.joints.insert(table, name, id)
 }
 

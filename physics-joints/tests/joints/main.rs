@@ -1,0 +1,1 @@
+//! Joints without a world, against known answers.

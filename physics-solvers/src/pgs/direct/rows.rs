@@ -1,0 +1,140 @@
+//! The joints' rows, copied out of the lanes.
+
+use std::ops::Range;
+
+use physics_core::internal::lanes::prelude::*;
+use physics_core::internal::problem::{JointBlock, lane_of};
+
+use super::factor::Six;
+use crate::rows::{Aim, joint};
+
+/// Every row yields by this share of its own inverse mass, so that redundant rows share their load.
+const LEAST_GIVE: f32 = 1e-7;
+/// A rigid row yields by a further share, which is its pull in a substep over this many m or rad. That puts a ceiling on
+/// its force, so joints that contradict each other stay finite, and it keeps a loop from leaping out of a singular pose.
+const STRAINED: f32 = 1.0;
+/// Past this error in m or rad it is an ordinary spring, so that no load can pull it apart for good.
+const WIDE_OPEN: f32 = 0.1;
+/// The rate at which errors are taken out, per second. They are rare and small, and a jerk would set a chain whipping.
+const MENDING: f32 = 30.0;
+
+/// The share of an error that is taken out in a substep of this many seconds.
+pub fn share(substep: f32) -> f32 {
+    (KN[3] * substep).min(0.5)
+}
+
+/// Where a joint is in the lanes, in the matrix and among the rows.
+#[derive(Clone)]
+pub struct Joint {
+    pub block: usize,
+    pub lane: usize,
+    pub slots: [usize; 2],
+    pub places: [u32; 2],
+    /// The block of the matrix between its bodies, if both are in it.
+    pub beside: Option<usize>,
+    /// The point's three come first, if there is one.
+    pub rows: Range<usize>,
+}
+
+/// It asks that `J v + bias + compliance · impulse` be zero, unless its impulse is on a bound.
+#[derive(Clone, Copy, Default)]
+pub struct Row {
+    pub jacobian: [Six; 2],
+    pub bias: f64,
+    pub compliance: f64,
+    pub impulse: f64,
+    pub bounds: [f64; 2],
+    /// `1 / γ`, or zero if the row takes no part.
+    pub weight: f64,
+    /// Its weight in the factor, which is zero while it is on a bound.
+    pub factored: f64,
+    /// The one that its bias reckons with.
+    pub curvature: f64,
+    /// Whether it is no spring or damper.
+    pub rigid: bool,
+    /// Whether the solve may change its impulse.
+    pub free: bool,
+    /// What it asks for, at the present velocities.
+    pub residual: f64,
+}
+
+/// The bias, the compliance and the weight of one row of each joint in a block.
+pub type Terms = [Column; 3];
+
+impl Row {
+    #[inline(always)]
+    pub fn is_inside(&self) -> bool {
+        self.bounds[0] < self.impulse && self.impulse < self.bounds[1]
+    }
+
+    /// Whether its residual asks for a change that its bounds allow.
+    #[inline(always)]
+    pub fn wants_inside(&self) -> bool {
+        /// In m/s or rad/s. Less is rounding, which would have rows come and go for nothing.
+        const NOTICEABLE: f64 = 1e-5;
+        (self.residual < -NOTICEABLE && self.impulse < self.bounds[1])
+            || (self.residual > NOTICEABLE && self.impulse > self.bounds[0])
+    }
+}
+
+impl Joint {
+    #[inline(always)]
+    pub fn read_jacobians(&self, block: &JointBlock, rows: &mut [Row]) {
+        let (point, singles) = rows.split_at_mut(rows.len() - block.rows.len());
+        for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
+            if let [along_x, along_y, along_z] = point {
+                let [x, y, z] = (lane_of(&block.arms[side], self.lane) * sign).into();
+                along_x.jacobian[side] = Six::of([sign, 0.0, 0.0], [0.0, z, -y]);
+                along_y.jacobian[side] = Six::of([0.0, sign, 0.0], [-z, 0.0, x]);
+                along_z.jacobian[side] = Six::of([0.0, 0.0, sign], [y, -x, 0.0]);
+            }
+            for (row, single) in singles.iter_mut().zip(&block.rows) {
+                let linear = lane_of(&single.linear[side], self.lane);
+                row.jacobian[side] = Six::of(linear.into(), lane_of(&single.angular[side], self.lane).into());
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn read_terms(&self, block: &JointBlock, terms: &[Terms], substep: f32, rows: &mut [Row]) {
+        let at = |column: &Column| f64::from(column.0[self.lane]);
+        for (index, (row, [bias, compliance, weight])) in rows.iter_mut().zip(terms).enumerate() {
+            (row.bias, row.compliance, row.weight) = (at(bias), at(compliance), at(weight));
+            (row.impulse, row.curvature) = (at(block.impulse(index)), at(block.curvature(index)));
+            row.rigid = block.single(index).is_none_or(|single| at(&single.law[2]) == 0.0);
+            row.bounds = match block.single(index) {
+                Some(single) => [0, 1].map(|end| f64::from(single.bounds[end].0[self.lane] * substep)),
+                None => [f64::NEG_INFINITY, f64::INFINITY],
+            };
+        }
+    }
+}
+
+#[inline(always)]
+pub fn write_terms<S: Token>(lanes: Lanes<S>, block: &JointBlock, aim: Aim, substep: f32, terms: &mut [Terms]) {
+    let strain = share(substep) / STRAINED;
+    let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
+    let (point, singles) = terms.split_at_mut(terms.len() - block.rows.len());
+    if block.layout.point {
+        let V3([x, y, z]) = lanes.sym3(&block.point.mass).diagonal();
+        let [compliance, weight] = giving(lanes, (x + y + z) / 3.0, lanes.v3(&block.separation).norm(), zero, strain, aim);
+        for (terms, bias) in point.iter_mut().zip(joint::point_bias(lanes, block, aim).0) {
+            lanes.store_all(terms, [bias, compliance, weight]);
+        }
+    }
+    for (terms, row) in singles.iter_mut().zip(&block.rows) {
+        let (bias, scale, acts) = joint::row_terms(lanes, row, aim);
+        let holds = (lanes.load(&row.law[1]) + lanes.load(&row.law[2])).simd_eq(zero) & !joint::is_slack(lanes, row);
+        let (mass, error) = (lanes.load(&row.mass), lanes.only(holds, lanes.load(&row.error).abs()));
+        let [compliance, weight] = giving(lanes, mass, error, one / scale - 1.0, strain, aim);
+        lanes.store_all(terms, [bias, compliance, lanes.only(acts, weight)]);
+    }
+}
+
+/// The compliance and the weight of a row whose own law makes it yield by the share `sprung` of its inverse mass.
+#[inline(always)]
+fn giving<S: Token>(lanes: Lanes<S>, mass: Wide<S>, error: Wide<S>, sprung: Wide<S>, strain: f32, aim: Aim) -> [Wide<S>; 2] {
+    let give = lanes.min(error, lanes.splat(WIDE_OPEN)) * strain + sprung + KN[0];
+    // After the move nothing yields to its load, and the give only steadies the change.
+    [if aim.springs { give * lanes.inverse(mass) } else { lanes.splat(0.0) }, mass / (give + lanes.min(error * KN[1], lanes.splat(KN[2])))]
+}
