@@ -70,7 +70,8 @@ fn pendulum() -> Case {
         jointed(6.0, [bar], [hinge("pivot", ["world", "bar"], [0.0; 3], Z)])
     };
     let period = |run: &Recording| {
-        let offsets: Vec<_> = run.frames().iter().map(|frame| (frame.time, run.body("bar", frame).position.x)).collect();
+        let offsets: Vec<_> =
+            run.frames().iter().map(|frame| (frame.time, run.body("bar", frame).position.x)).collect();
         let rises = offsets.windows(2).filter(|pair| pair[0].1 < 0.0 && pair[1].1 >= 0.0);
         let times: Vec<_> = rises.map(|p| p[0].0 + (p[1].0 - p[0].0) * p[0].1 / (p[0].1 - p[1].1)).collect();
         times.first().zip(times.last()).map_or(f64::NAN, |(first, last)| (last - first) / (times.len() - 1) as f64)
@@ -148,7 +149,8 @@ fn breakable_tower() -> Case {
                 .with(json!({ "break_torque": if i == 3 { 600 } else { 3000 } }))
         };
         // The weak weld is 1.25 m under the push.
-        let push = |time, force| json!({ "time": time, "do": "set", "body": link(BLOCKS, BLOCKS), "force": [force, 0, 0] });
+        let push =
+            |time, force| json!({ "time": time, "do": "set", "body": link(BLOCKS, BLOCKS), "force": [force, 0, 0] });
         let ramp = (1..=30).map(|i| push(0.05 * f64::from(i), 20.0 * f64::from(i))).chain([push(1.55, 0.0)]);
         jointed(3.0, (1..=BLOCKS).map(block).chain([floor()]), (0..BLOCKS).map(weld))
             .with(json!({ "action": Value::from_iter(ramp) }))
@@ -168,9 +170,15 @@ fn falling_ragdoll() -> Case {
         let mut limbs = vec![(0, [0.0, 0.0], [0.0, 0.6], 0.24), (0, [0.0, 0.6], [0.0, 0.9], 0.18)];
         for side in [1.0, -1.0] {
             let [shoulder, elbow, hand, hip, knee, foot] =
-                [[0.15, 0.5], [0.45, 0.4], [0.75, 0.3], [0.1, 0.0], [0.15, -0.45], [0.2, -0.9]].map(|[x, y]| [side * x, y]);
+                [[0.15, 0.5], [0.45, 0.4], [0.75, 0.3], [0.1, 0.0], [0.15, -0.45], [0.2, -0.9]]
+                    .map(|[x, y]| [side * x, y]);
             let arm = limbs.len();
-            limbs.extend([(0, shoulder, elbow, 0.1), (arm, elbow, hand, 0.09), (0, hip, knee, 0.14), (arm + 2, knee, foot, 0.12)]);
+            limbs.extend([
+                (0, shoulder, elbow, 0.1),
+                (arm, elbow, hand, 0.09),
+                (0, hip, knee, 0.14),
+                (arm + 2, knee, foot, 0.12),
+            ]);
         }
         let (place, name) = (|[x, y]: [f64; 2]| [x, 1.5 + 0.8 * y, 0.6 * y], |i: usize| format!("limb {i}"));
         let bodies = limbs.iter().enumerate().map(|(i, &(_, from, to, width))| {
@@ -212,7 +220,12 @@ fn bricard_loop() -> Case {
         let pin = |i| hinge(format!("pin {i}"), [&link(i, 5), &link(i + 1, 5)], corners[i], axes[i % 3]);
         jointed(5.0, bars, (0..=5).map(pin))
     };
-    case("bricard_loop", "Six hinges close a loop that moves only because a row is redundant.", build, energy_drift(0.5))
+    case(
+        "bricard_loop",
+        "Six hinges close a loop that moves only because a row is redundant.",
+        build,
+        energy_drift(0.5),
+    )
 }
 
 fn net() -> Case {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use physics_world::{JointRef, LocalPose};
 use physics_world::prelude::*;
 use physics_world::scene::Simulation;
+use physics_world::{JointRef, LocalPose};
 
 /// The cosine of the angle between two faces beyond which their edge looks sharp.
 const CREASE: f32 = 0.85;

@@ -124,7 +124,8 @@ impl Frame {
 
 impl JointState {
     /// Stands for a joint that has been removed.
-    pub(crate) const GONE: Self = Self { force: Vector::new(0.0, 0.0, 0.0), torque: Vector::new(0.0, 0.0, 0.0), broken: true };
+    pub(crate) const GONE: Self =
+        Self { force: Vector::new(0.0, 0.0, 0.0), torque: Vector::new(0.0, 0.0, 0.0), broken: true };
 }
 
 impl BodyState {

@@ -113,7 +113,8 @@ impl<'a> JointRef<'a> {
                 Coordinate::Distance | Coordinate::Cord => recipe.constants[0][0],
                 _ => return 0.0,
             };
-            let range = if axis.locked { Some([rest; 2]) } else { axis.limits.filter(|_| axis.limit_softness.is_none()) };
+            let range =
+                if axis.locked { Some([rest; 2]) } else { axis.limits.filter(|_| axis.limit_softness.is_none()) };
             let value = now.value(coordinate);
             range.map_or(0.0, |[low, high]| (value - value.clamp(low.into(), high.into())).powi(2))
         });

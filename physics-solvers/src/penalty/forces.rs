@@ -7,9 +7,9 @@ use crate::rows::joint::{MOST_PULL, bounded, is_slack};
 use crate::rows::{MOST_PUSH, contact};
 
 /// The damping ratio of joints and of sticking friction.
-const DAMPING: f32 = 0.5;
+pub const DAMPING: f32 = 0.5;
 /// The share of its error in speed that a motor or a rolling resistance takes out in a substep.
-const VISCOSITY: f32 = 0.25;
+pub const VISCOSITY: f32 = 0.25;
 
 /// What stands in for a rigid row: a spring that swings at `rate` rad/s on the row's own mass.
 #[derive(Clone, Copy)]

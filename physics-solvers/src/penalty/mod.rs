@@ -5,6 +5,7 @@
 
 mod forces;
 mod soft;
+mod sparse;
 mod stability;
 
 use std::f32::consts::TAU;
@@ -88,6 +89,8 @@ impl Solver for Penalty {
 
 /// Applies `share` of a substep of every constraint's force. Returns the highest speed at which a spring is working.
 fn push(problem: &mut Problem<'_>, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
+    sparse::find_forces(&mut problem.layouts.sparse, &problem.scratch.twists[0], springs);
+    crate::rows::sparse::apply_held(problem.layouts, share, share);
     let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
     let (before, shift) = (Shared::reading(&problem.scratch.twists[0]), Shared::reading(&bodies.shift));
     let (simd, velocity, largest) =

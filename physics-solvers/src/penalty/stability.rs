@@ -9,10 +9,14 @@ const SAFE: f32 = 0.3;
 
 /// The least number of substeps in a second.
 pub fn substep_rate(layouts: &Layouts) -> f32 {
-    let rate = |[stiffness, damping, give]: &[Column; 3], mass: &Column, lane: usize| {
-        let weight = give.0[lane] * mass.0[lane];
-        if weight > 0.0 { (stiffness.0[lane] / weight).sqrt().max(damping.0[lane] / weight) / SAFE } else { 0.0 }
+    let of_row = |stiffness: f32, damping: f32, weight: f32| {
+        if weight > 0.0 { (stiffness / weight).sqrt().max(damping / weight) / SAFE } else { 0.0 }
     };
+    let rate = |[stiffness, damping, give]: &[Column; 3], mass: &Column, lane: usize| {
+        of_row(stiffness.0[lane], damping.0[lane], give.0[lane] * mass.0[lane])
+    };
+    let custom = layouts.sparse.iter().flat_map(|block| &block.rows);
+    let custom = custom.map(|row| of_row(row.law.error, row.law.speed, row.law.force * row.mass));
     let joints = layouts.joints.blocks().iter().flat_map(|block| {
         block.rows.iter().flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.law, &row.mass, lane)))
     });
@@ -24,5 +28,5 @@ pub fn substep_rate(layouts: &Layouts) -> f32 {
                 .flat_map(move |point| (0..block.len()).map(move |lane| rate(&surface.law, &point.mass, lane)))
         },
     );
-    joints.chain(patches).fold(0.0, f32::max)
+    joints.chain(custom).chain(patches).fold(0.0, f32::max)
 }

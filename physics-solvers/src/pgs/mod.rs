@@ -73,7 +73,7 @@ impl Pgs {
             Stabilization::Soft => [
                 Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING),
                 if direct {
-                    Aim::firm(substep, direct::share(substep))
+                    Aim::firm(substep, ERROR_SHARE)
                 } else {
                     Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING)
                 },

@@ -68,7 +68,14 @@ impl Class {
     fn of(island: &Island) -> Self {
         let Effort { level, direct, .. } = island.effort;
         let mixed = island.patches > 0 && island.joints + island.sparse > 0;
-        Self { level, direct, mixed, custom: direct && island.sparse > 0, bouncy: island.bouncy, unconstrained: island.constraints() + island.groups == 0 }
+        Self {
+            level,
+            direct,
+            mixed,
+            custom: direct && island.sparse > 0,
+            bouncy: island.bouncy,
+            unconstrained: island.constraints() + island.groups == 0,
+        }
     }
 }
 
@@ -107,8 +114,11 @@ impl Batch {
         self.errors.clear();
         self.errors.resize(self.islands.len(), Errors::default());
         for block in &self.outcome.joints {
-            let errors = block.items.iter().zip(block.errors.0).filter(|(_, error)| *error > NEGLIGIBLE || error.is_nan());
-            for (link, error) in errors.filter_map(|(&item, error)| Some((self.members.joints.get(item as usize)?, error))) {
+            let errors =
+                block.items.iter().zip(block.errors.0).filter(|(_, error)| *error > NEGLIGIBLE || error.is_nan());
+            for (link, error) in
+                errors.filter_map(|(&item, error)| Some((self.members.joints.get(item as usize)?, error)))
+            {
                 let island = || self.islands.binary_search(&forest.of_either(link.bodies)).unwrap_or(0);
                 let errors = &mut self.errors[if self.islands.len() == 1 { 0 } else { island() }];
                 let error = if error.is_nan() { f32::INFINITY } else { error };

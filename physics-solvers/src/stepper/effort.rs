@@ -24,6 +24,8 @@ const FLUTTER: f32 = 1.5;
 const EVEN_MASSES: f32 = 32.0;
 /// The tolerances that such a figure is allowed besides, for each m/s that it tumbles at.
 const TUMBLING: f32 = 4.0;
+/// Its contacts are allowed this many times as much again, since they are on slender limbs and carry little.
+const FIGURE_CONTACTS: f32 = 3.0;
 /// It gets this many doublings of its substeps, which it shares lanes for, before it is solved directly.
 const FIGURE_LEVEL: u8 = 2;
 /// A loop of up to this many joints is solved directly from the start.
@@ -61,7 +63,8 @@ impl Policy {
 
     /// An island's error in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
-        island.errors.contacts.max(island.errors.joints) / self.tolerance / leeway(island)
+        let contacts = island.errors.contacts / if is_figure(island) { FIGURE_CONTACTS } else { 1.0 };
+        contacts.max(island.errors.joints) / self.tolerance / leeway(island)
     }
 
     /// Raises the effort if the last try was not good enough and more can be had. Says whether it did.
@@ -85,9 +88,9 @@ impl Policy {
         let Effort { level, direct, calm } = island.effort;
         match self.need(island) < CALM && (level > 0 || direct) {
             false => Effort { level, direct, calm: 0 },
-            true if calm < PATIENCE => Effort { level, direct, calm: calm + 1 },
+            true if calm < PATIENCE && !is_figure(island) => Effort { level, direct, calm: calm + 1 },
             true if level > 0 => Effort { level: level - 1, direct, calm: 0 },
-            true if island.errors.strain > SLACK * self.tolerance => Effort { level, direct, calm },
+            true if island.errors.strain > SLACK * self.tolerance * leeway(island) => Effort { level, direct, calm },
             true => Effort::default(),
         }
     }
@@ -98,7 +101,8 @@ impl Policy {
     }
 
     fn top_level(&self, island: &Island) -> u8 {
-        let factor = if self.adapts { self.budget.checked_div(cost(island, island.effort.direct)).unwrap_or(0) } else { 0 };
+        let factor =
+            if self.adapts { self.budget.checked_div(cost(island, island.effort.direct)).unwrap_or(0) } else { 0 };
         (factor.max(1).ilog2() as u8).min(TOP_LEVEL)
     }
 
@@ -120,13 +124,13 @@ fn cost(island: &Island, direct: bool) -> u32 {
     island.constraints().saturating_add(if direct { factoring } else { 0 })
 }
 
-/// Whether it is a tree of joints between like masses that only contacts hold up.
+/// Whether it is a tree of joints between like masses that no joint holds up. Its effort falls as soon as it can.
 fn is_figure(island: &Island) -> bool {
     let [least, most] = island.inverse_masses;
-    island.joints > 0 && island.patches > 0 && island.loops + island.moorings == 0 && most <= least * EVEN_MASSES
+    island.joints > 0 && island.loops + island.moorings == 0 && most <= least * EVEN_MASSES
 }
 
 /// A tumbling figure's errors come from blows. They pass in a few steps, and are small beside its travel in one.
 fn leeway(island: &Island) -> f32 {
-    if is_figure(island) { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
+    if is_figure(island) && island.patches > 0 { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
 }

@@ -6,6 +6,7 @@ mod joints;
 mod particles;
 mod patches;
 mod row;
+mod sparse;
 
 use physics_core::internal::problem::{Twist, vector};
 use physics_core::nalgebra::{Matrix6, Vector6};
@@ -68,6 +69,7 @@ impl Problem<'_> {
         self.layouts.refresh_joints(false, workers);
         let mut constraints = Vec::new();
         joints::read(self.layouts, &mut constraints);
+        sparse::read(self.layouts, &mut constraints);
         particles::read(self.layouts, workers.simd(), &mut constraints);
         patches::read(self.layouts, &mut constraints);
         constraints
@@ -114,6 +116,7 @@ impl Problem<'_> {
                     particles::record_element(self.layouts, kind, block, lane, &constraint.rows);
                 }
                 Source::Link { block, lane } => particles::record_link(self.layouts, block, lane, &constraint.rows),
+                Source::Sparse { block } => sparse::record(self.layouts, block, &constraint.rows),
                 Source::Joint { block, lane } => joints::record(self.layouts, block, lane, &constraint.rows),
             }
         }

@@ -60,6 +60,7 @@ pub struct Constraint {
 pub(super) enum Source {
     Patch { block: usize, lane: usize },
     Joint { block: usize, lane: usize },
+    Sparse { block: usize },
     Element { kind: usize, block: usize, lane: usize },
     Link { block: usize, lane: usize },
 }

@@ -3,6 +3,7 @@
 mod edits;
 mod events;
 mod games;
+mod joints;
 mod motion;
 mod rigid;
 #[cfg(feature = "scene")]

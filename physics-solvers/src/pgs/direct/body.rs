@@ -44,7 +44,8 @@ impl Body {
         for (row, inertia) in self.mass[3..].iter_mut().zip(invert([xx, yy, zz, xy, xz, yz].map(f64::from))) {
             row.0[3..6].copy_from_slice(&inertia);
         }
-        let inverses = [Matrix3::from_diagonal(&Vector::new(x, y, z)), Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz)];
+        let inverses =
+            [Matrix3::from_diagonal(&Vector::new(x, y, z)), Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz)];
         let mut worst = 0.0;
         for (which, (spring, inverse)) in self.springs.iter_mut().zip(inverses).enumerate() {
             // The sum over the two directions across a link, of which either may be the whole.

@@ -171,7 +171,8 @@ mod tests {
         factor.fit(&pattern);
         assert_eq!(pattern.parts, [0..7, 7..14]);
 
-        let six = |seed: usize| Six(std::array::from_fn(|i| if i < 6 { ((seed + i) * 7 % 11) as f64 - 5.0 } else { 0.0 }));
+        let six =
+            |seed: usize| Six(std::array::from_fn(|i| if i < 6 { ((seed + i) * 7 % 11) as f64 - 5.0 } else { 0.0 }));
         let answer: Vec<_> = (0..14).map(six).collect();
         let mut vector = answer.clone();
         factor.diagonal.iter_mut().for_each(|block| (0..6).for_each(|row| block[row].0[row] = 1.0));

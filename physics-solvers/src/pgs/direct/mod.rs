@@ -24,7 +24,6 @@ use body::Body;
 use factor::{Factor, Six};
 use part::{OPEN_TRIES, Part, speed};
 use pattern::{OUTSIDE, Pattern};
-pub use rows::share;
 use rows::{Joint, Row, Terms};
 
 /// An error of this many m or rad in a substep is not worth correcting.
@@ -44,6 +43,8 @@ pub struct Direct {
     rows: Vec<Row>,
     /// By block.
     terms: Vec<Vec<Terms>>,
+    /// By block: each joint's least give.
+    gives: Vec<Column>,
     /// By place.
     bodies: Vec<Body>,
     /// By place: the impulses that are still to be applied, and then the changes of velocity.
@@ -64,7 +65,8 @@ impl Direct {
         flutter.resize(bodies.movable.end, 0.0);
         let (blocks, pattern) = (joints.blocks(), &mut self.pattern);
         let lanes = || (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |lane| (block, lane)));
-        let slots = |(block, lane): (usize, usize)| blocks[block].ends.seats.slots.each_ref().map(|slots| slots.get(lane));
+        let slots =
+            |(block, lane): (usize, usize)| blocks[block].ends.seats.slots.each_ref().map(|slots| slots.get(lane));
         pattern.analyse(bodies.movable.clone(), lanes().map(slots));
         let places = |seat| slots(seat).map(|slot| pattern.place_of[slot]);
         self.seats.clear();
@@ -76,6 +78,7 @@ impl Direct {
 
         self.parts.clear();
         self.joints.clear();
+        self.gives.resize(blocks.len(), Column::default());
         let mut row = 0;
         for part in &pattern.parts {
             let (first_joint, first_row) = (self.joints.len(), row);
@@ -90,6 +93,9 @@ impl Direct {
             let joints = first_joint..self.joints.len();
             let moorings = self.joints[joints.clone()].iter().filter(|joint| joint.beside.is_none()).count();
             let looped = moorings > 1 || joints.len() - moorings >= part.len();
+            for joint in &self.joints[joints.clone()] {
+                self.gives[joint.block].0[joint.lane] = if looped { rows::LOOP_GIVE } else { rows::LEAST_GIVE };
+            }
             self.parts.push(Part { places: part.clone(), joints, rows: first_row..row, looped, is_factored: false });
         }
         self.factor.fit(pattern);
@@ -115,17 +121,17 @@ impl Direct {
         (self.owes_drag, self.substep) = (true, clock.substep);
     }
 
-    /// Solves the rows toward `aim`, whose rigid rows must not be soft.
+    /// Solves the rows toward `aim`, whose rigid rows must not be soft. If it takes errors out, the rate is chosen here.
     pub fn solve(&mut self, Layouts { bodies, joints, .. }: &mut Layouts, aim: Aim, workers: &Workers<'_>) {
         let drags = aim.springs && std::mem::take(&mut self.owes_drag);
         for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
             *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
         }
         in_lanes!(workers.simd(), token => {
-            for (block, terms) in joints.blocks().iter().zip(&mut self.terms) {
+            for ((block, terms), least) in joints.blocks().iter().zip(&mut self.terms).zip(&self.gives) {
                 terms.resize_with(block.layout.total_rows() as usize, Default::default);
                 for lanes in Lanes::covering(token, block.len()) {
-                    rows::write_terms(lanes, block, aim, self.substep, terms);
+                    rows::write_terms(lanes, block, aim, self.substep, least, terms);
                 }
             }
             for (wide, &[[x, y, z, _], [a, b, c, _]]) in self.velocities.iter_mut().zip(&bodies.velocity) {
@@ -140,7 +146,8 @@ impl Direct {
                 }
             }
         });
-        (0..self.parts.len()).for_each(|part| self.solve_part(part, OPEN_TRIES, joints.blocks_mut(), aim.substep, workers));
+        (0..self.parts.len())
+            .for_each(|part| self.solve_part(part, OPEN_TRIES, joints.blocks_mut(), aim.substep, workers));
         for &slot in &self.pattern.slots {
             let slot = slot as usize;
             bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);
@@ -182,7 +189,14 @@ impl Direct {
         moved
     }
 
-    fn solve_part(&mut self, index: usize, tries: usize, blocks: &mut [JointBlock], substep: f32, workers: &Workers<'_>) {
+    fn solve_part(
+        &mut self,
+        index: usize,
+        tries: usize,
+        blocks: &mut [JointBlock],
+        substep: f32,
+        workers: &Workers<'_>,
+    ) {
         let part = self.parts[index].clone();
         in_lanes!(workers.simd(), _token => {
             self.settle(index, tries);

@@ -59,14 +59,19 @@ impl Direct {
             for row in &mut self.rows[joint.rows.clone()] {
                 let mut speed = 0.0;
                 for side in 0..2 {
-                    speed += self.changes.get(joint.places[side] as usize).map_or(0.0, |own| row.jacobian[side].dot(own));
+                    speed +=
+                        self.changes.get(joint.places[side] as usize).map_or(0.0, |own| row.jacobian[side].dot(own));
                 }
                 row.residual = if row.free && row.rigid { row.impulse - speed * row.weight } else { 0.0 };
                 disagreement = disagreement.max(row.residual.abs() / row.weight);
             }
         }
-        self.changes[part.places.clone()].fill(Six::default());
         let share = (2.0 - disagreement / noise).clamp(0.0, 1.0);
+        // Rows that give have not quite the same effect, and the bodies get what is missing taken back.
+        for place in part.places.clone() {
+            let velocity = &mut self.velocities[self.pattern.slots[place] as usize];
+            *velocity = velocity.plus(&std::mem::take(&mut self.changes[place]), -share);
+        }
         for row in self.rows[part.rows.clone()].iter_mut().filter(|row| row.free) {
             row.impulse = (row.impulse - row.residual * share).max(row.bounds[0]).min(row.bounds[1]);
         }

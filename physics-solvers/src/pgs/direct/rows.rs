@@ -8,20 +8,21 @@ use physics_core::internal::problem::{JointBlock, lane_of};
 use super::factor::Six;
 use crate::rows::{Aim, joint};
 
-/// Every row yields by this share of its own inverse mass, so that redundant rows share their load.
-const LEAST_GIVE: f32 = 1e-7;
+/// Every row yields by this share of its own inverse mass.
+pub const LEAST_GIVE: f32 = 1e-7;
+/// The same where joints close a loop. Near a singular pose, stiffer rows would turn their rounding into motion.
+pub const LOOP_GIVE: f32 = 2e-5;
 /// A rigid row yields by a further share, which is its pull in a substep over this many m or rad. That puts a ceiling on
-/// its force, so joints that contradict each other stay finite, and it keeps a loop from leaping out of a singular pose.
+/// its force, so joints that contradict each other stay finite.
 const STRAINED: f32 = 1.0;
 /// Past this error in m or rad it is an ordinary spring, so that no load can pull it apart for good.
 const WIDE_OPEN: f32 = 0.1;
-/// The rate at which errors are taken out, per second. They are rare and small, and a jerk would set a chain whipping.
+/// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
 const MENDING: f32 = 30.0;
-
-/// The share of an error that is taken out in a substep of this many seconds.
-pub fn share(substep: f32) -> f32 {
-    (KN[3] * substep).min(0.5)
-}
+/// A further speed of mending that is too slow to jerk anything, in m/s or rad/s. It keeps small errors from lingering.
+const GENTLE: f32 = 0.02;
+/// The largest share of an error that is taken out in a substep.
+const MOST_SHARE: f32 = 0.5;
 
 /// Where a joint is in the lanes, in the matrix and among the rows.
 #[derive(Clone)]
@@ -110,31 +111,49 @@ impl Joint {
     }
 }
 
+/// `least` is each joint's least give. The poses are `substep` seconds apart, which the last aim's time is not.
 #[inline(always)]
-pub fn write_terms<S: Token>(lanes: Lanes<S>, block: &JointBlock, aim: Aim, substep: f32, terms: &mut [Terms]) {
-    let strain = share(substep) / STRAINED;
-    let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
+pub fn write_terms<S: Token>(
+    lanes: Lanes<S>,
+    block: &JointBlock,
+    aim: Aim,
+    substep: f32,
+    least: &Column,
+    terms: &mut [Terms],
+) {
+    let (zero, one, least) = (lanes.splat(0.0), lanes.splat(1.0), lanes.load(least));
     let (point, singles) = terms.split_at_mut(terms.len() - block.rows.len());
+    let (unbiased, pulls) = (Aim { bias_rate: 0.0, ..aim }, if aim.bias_rate > 0.0 { 1.0 } else { 0.0 });
     if block.layout.point {
-        let V3([x, y, z]) = lanes.sym3(&block.point.mass).diagonal();
-        let [compliance, weight] = giving(lanes, (x + y + z) / 3.0, lanes.v3(&block.separation).norm(), zero, strain, aim);
-        for (terms, bias) in point.iter_mut().zip(joint::point_bias(lanes, block, aim).0) {
+        let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
+        let (rate, strained) = mending(lanes, separation.norm(), substep);
+        let [compliance, weight] = giving(lanes, (x + y + z) / 3.0, least + strained, aim);
+        let bias = joint::point_bias(lanes, block, unbiased) + separation.scaled(rate * pulls);
+        for (terms, bias) in point.iter_mut().zip(bias.0) {
             lanes.store_all(terms, [bias, compliance, weight]);
         }
     }
     for (terms, row) in singles.iter_mut().zip(&block.rows) {
-        let (bias, scale, acts) = joint::row_terms(lanes, row, aim);
+        let (bias, scale, acts) = joint::row_terms(lanes, row, unbiased);
         let holds = (lanes.load(&row.law[1]) + lanes.load(&row.law[2])).simd_eq(zero) & !joint::is_slack(lanes, row);
-        let (mass, error) = (lanes.load(&row.mass), lanes.only(holds, lanes.load(&row.error).abs()));
-        let [compliance, weight] = giving(lanes, mass, error, one / scale - 1.0, strain, aim);
-        lanes.store_all(terms, [bias, compliance, lanes.only(acts, weight)]);
+        let error = lanes.only(holds, lanes.load(&row.error));
+        let (rate, strained) = mending(lanes, error.abs(), substep);
+        let [compliance, weight] = giving(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), aim);
+        lanes.store_all(terms, [bias + error * rate * pulls, compliance, lanes.only(acts, weight)]);
     }
 }
 
-/// The compliance and the weight of a row whose own law makes it yield by the share `sprung` of its inverse mass.
+/// The share of an error of this size that is taken out per second, and the give that comes with it.
 #[inline(always)]
-fn giving<S: Token>(lanes: Lanes<S>, mass: Wide<S>, error: Wide<S>, sprung: Wide<S>, strain: f32, aim: Aim) -> [Wide<S>; 2] {
-    let give = lanes.min(error, lanes.splat(WIDE_OPEN)) * strain + sprung + KN[0];
+fn mending<S: Token>(lanes: Lanes<S>, error: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
+    let rate = lanes.min(lanes.splat(GENTLE) / error + MENDING, lanes.splat(MOST_SHARE / substep));
+    let give = lanes.min(error, lanes.splat(WIDE_OPEN)) * rate * (substep / STRAINED);
+    (lanes.min(lanes.splat(joint::MOST_PULL) / error, rate), give)
+}
+
+/// The compliance and the weight of a row that yields by the share `give` of its inverse mass.
+#[inline(always)]
+fn giving<S: Token>(lanes: Lanes<S>, mass: Wide<S>, give: Wide<S>, aim: Aim) -> [Wide<S>; 2] {
     // After the move nothing yields to its load, and the give only steadies the change.
-    [if aim.springs { give * lanes.inverse(mass) } else { lanes.splat(0.0) }, mass / (give + lanes.min(error * KN[1], lanes.splat(KN[2])))]
+    [if aim.springs { give * lanes.inverse(mass) } else { lanes.splat(0.0) }, mass / give]
 }

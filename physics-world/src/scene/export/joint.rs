@@ -6,7 +6,9 @@ use physics_core::{Point, Pose, Rotation, Softness};
 
 use super::entries::{Entries, ToValue};
 use super::{Written, body_name};
-use crate::{Axis, Ball, Distance, Gear, Grab, Hinge, JointRef, Pulley, RackAndPinion, SixAxis, Slider, Universal, Wheel};
+use crate::{
+    Axis, Ball, Distance, Gear, Grab, Hinge, JointRef, Pulley, RackAndPinion, SixAxis, Slider, Universal, Wheel,
+};
 
 /// Stands for an infinite limit, which JSON cannot hold.
 const NO_LIMIT: f32 = 1e12;
@@ -34,9 +36,9 @@ pub(super) fn write(joint: JointRef) -> Written<Entries> {
 fn own(joint: &JointRef) -> Entries {
     let entries = Entries::default();
     if let Some(ball) = joint.get::<Ball>() {
-        let motor = ball.motor.map(|motor| {
-            spring(motor.spring).set("target", motor.target).maybe("max_force", finite(motor.max_torque))
-        });
+        let motor = ball
+            .motor
+            .map(|motor| spring(motor.spring).set("target", motor.target).maybe("max_force", finite(motor.max_torque)));
         entries
             .maybe("swing_limit", ball.swing_limit)
             .maybe("twist_limits", ball.twist_limits.map(limits))
@@ -62,7 +64,8 @@ fn own(joint: &JointRef) -> Entries {
         entries.unless("ratio", cord.ratio, 1.0).unless("slack", cord.slack, false)
     } else if let Some(six) = joint.get::<SixAxis>() {
         let ([x, y, z], [a, b, c]) = (six.offsets, six.angles);
-        named(["x", "y", "z", "about_x", "about_y", "about_z"], [x, y, z, a, b, c]).maybe("swing_limit", six.swing_limit)
+        named(["x", "y", "z", "about_x", "about_y", "about_z"], [x, y, z, a, b, c])
+            .maybe("swing_limit", six.swing_limit)
     } else if let Some(grab) = joint.get::<Grab>() {
         entries.maybe("max_force", finite(grab.max_force)).unless("friction", grab.friction, 0.0)
     } else {

@@ -1,0 +1,138 @@
+//! Joints among contacts, sleep, events and scene files. `physics-joints` tests each kind alone.
+
+use crate::rigid::*;
+
+const Z: [f32; 3] = [0.0, 0.0, 1.0];
+
+#[test]
+fn joined_bodies_collide_only_if_they_are_told_to() {
+    for solver in EVERY {
+        let (mut world, _) = with_floor(config(solver));
+        let [low, high] = [0.5, 1.6].map(|y| world.add_body(cube([0.0, y, 0.0])).unwrap());
+        let rail = Slider::new([0.0, 1.0, 0.0], [0.0, 1.0, 0.0]).between(low, high).collide(true);
+        let rail = world.add_joint(rail).unwrap();
+        run(&mut world, 1.5);
+        near(solver, position(&world, high).y, 1.5, 0.01);
+        world.joint_mut(rail).unwrap().set_collide(false).unwrap();
+        run(&mut world, 1.5);
+        near(solver, position(&world, high).y, 0.5, 0.01);
+    }
+}
+
+#[test]
+fn a_joint_that_breaks_is_reported_once() {
+    for solver in EVERY {
+        let mut world = World::new(config(solver)).unwrap();
+        let load = world.add_body(cube([1.0, 0.0, 0.0]).mass(10.0)).unwrap();
+        let weld = world.add_joint(Fixed::new([0.0; 3]).between(None, load).break_torque(50.0).user_data(7)).unwrap();
+        let broken: Vec<_> = run(&mut world, 1.0)
+            .into_iter()
+            .filter_map(|event| if let Event::JointBroken(event) = event { Some(event) } else { None })
+            .collect();
+        assert!(matches!(broken[..], [event] if event.joint == weld && event.user_data == 7 && event.torque.z > 50.0));
+        assert!(position(&world, load).y < -4.0, "{solver}");
+    }
+}
+
+#[test]
+fn joints_link_sleep_and_go_with_their_bodies() {
+    for solver in RIGID {
+        let mut world = World::new(config(solver)).unwrap();
+        let [upper, lower] = [-1.0, -3.0].map(|y| world.add_body(ball([0.0, y, 0.0])).unwrap());
+        world.add_joint(Ball::new([0.0; 3]).between(None, upper)).unwrap();
+        let link = world.add_joint(Ball::new([0.0, -2.0, 0.0]).between(upper, lower)).unwrap();
+        run(&mut world, 2.0);
+        assert!(world.body(upper).unwrap().is_asleep() && world.body(lower).unwrap().is_asleep(), "{solver}");
+        world.remove_body(upper).unwrap();
+        assert!(world.joint(link).is_err() && world.joint_count() == 0);
+        run(&mut world, 1.0);
+        near(solver, velocity(&world, lower).y, -G, 0.01);
+    }
+}
+
+#[test]
+fn a_heavy_cart_drives_on_light_wheels() {
+    let (mut world, _) = with_floor(config("pgs"));
+    let cart =
+        world.add_body(Body::dynamic().at([0.0, 0.7, 0.0]).mass(2000.0).inertia([500.0, 3000.0, 3000.0])).unwrap();
+    for at in [[1.4, 0.5, 1.0], [1.4, 0.5, -1.0], [-1.4, 0.5, 1.0], [-1.4, 0.5, -1.0]] {
+        let wheel = world.add_body(ball(at).mass(10.0)).unwrap();
+        world.add_joint(Hinge::new(at, Z).motor(Motor::speed(-100.0, 250.0)).between(cart, wheel)).unwrap();
+    }
+    run(&mut world, 2.0);
+    near("speed", velocity(&world, cart).x, 2.0 * 2000.0 / (2000.0 + 4.0 * 14.0), 0.04);
+    near("height", position(&world, cart).y, 0.7, 0.005);
+}
+
+/// Slender links spin fast when they land, and the joints and the contacts must then agree on their inertia.
+#[test]
+fn a_chain_with_a_heavy_end_lands_and_gains_no_energy() {
+    for solver in RIGID {
+        let (mut world, _) = with_floor(config(solver));
+        let point = |i: f64| [0.15 * i, 0.3 + 0.2 * i, 0.01 * i.sin()];
+        let mut last = None;
+        for i in (0..=12).map(f64::from) {
+            let link = Body::dynamic().at(point(i + 0.5)).rotated(physics_world::math::rotation_by([0.0, 0.0, 0.927]));
+            let shape = if i < 12.0 { Collider::cuboid([0.2, 0.04, 0.04]) } else { Collider::sphere(0.12) };
+            let link = world.add_body(link.collider(shape).mass(if i < 12.0 { 0.5 } else { 100.0 })).unwrap();
+            last.replace(link).map(|last| world.add_joint(Ball::new(point(i)).between(last, link)).unwrap());
+        }
+        let energy = |world: &World| {
+            let moving = world.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
+            moving.map(|body| body.kinetic_energy() + body.mass() * G * body.position().y as f32).sum::<f32>()
+        };
+        let start = energy(&world);
+        for _ in 0..100 {
+            world.step(STEP).unwrap();
+            assert!(energy(&world) < 1.01 * start, "{solver}: {} J, from {start}", energy(&world));
+        }
+    }
+}
+
+#[cfg(feature = "scene")]
+#[test]
+fn every_kind_is_written_to_a_scene_and_goes_on_the_same() {
+    use physics_world::scene::{Format, Scene};
+
+    let (mut world, spring, y) =
+        (World::new(config("pgs").sleep(false)).unwrap(), Softness::frequency(1.0, 0.5), [0.0, 1.0, 0.0]);
+    let (wound, stop) =
+        (Axis::FREE.motor(Motor::servo(9.0, spring)), Axis::FREE.limits(-0.3..=f32::INFINITY).friction(0.2));
+    let pose = PoseMotor::new(physics_world::math::rotation_by([0.3, 0.2, 0.1]), spring).max_torque(3.0);
+    let at = [0.0; 3];
+    let joints: [&dyn Fn(BodyId) -> physics_world::JointBuilder; 14] = [
+        &|b| Ball::along(at, y).swing_limit(0.6).twist_limits(-0.1..=0.2).motor(pose).between(None, b),
+        &|b| Hinge::new(at, Z).motor(wound.motor).between(None, b),
+        &|b| Slider::new(at, y).limits(-0.5..=1.0).limit_softness(spring).between(None, b),
+        &|b| Fixed::new(at).between(None, b).softness(Softness::erp_cfm(0.2, 0.05)),
+        &|b| Fixed::new(at).between(None, b).break_force(1.0),
+        &|b| Distance::new([0.0, 1.0, 0.0], at).between(None, b).iterations(3),
+        &|b| Distance::new([0.0, 1.0, 0.0], at).limits(0.0..=9.0).motor(Motor::speed(0.5, 50.0)).between(None, b),
+        &|b| Universal::new(at, y, Z).angles(wound, stop).between(None, b),
+        &|b| Wheel::new(at, y, Z).suspension(spring).drive(wound.motor).between(None, b),
+        &|b| Gear::new(Z, y, 2.0).between(None, b),
+        &|b| RackAndPinion::new(at, Z, y, 0.3).between(None, b),
+        &|b| Pulley::new([at; 2], [[1.0, 3.0, 0.0], [0.5, 3.0, 0.0]]).ratio(2.0).slack(true).between(None, b),
+        &|b| SixAxis::new(Pose::default()).offsets([stop; 3]).angles([wound, stop, Axis::LOCKED]).between(None, b),
+        &|b| Grab::new(at).target([1.0, 0.0, 0.0]).spring(spring).max_force(30.0).friction(0.1).between(None, b),
+    ];
+    for joint in joints {
+        let body =
+            Body::dynamic().at([0.2, -0.1, 0.1]).mass(1.0).inertia([0.3, 0.4, 0.5]).angular_velocity([0.5, 0.0, 0.3]);
+        let body = world.add_body(body).unwrap();
+        world.add_joint(joint(body)).unwrap();
+    }
+    run(&mut world, 1.0);
+    let scene = Scene::from_world("joints", &world).unwrap();
+    let copies =
+        [Format::Toml, Format::Json].map(|format| Scene::parse("copy", &scene.to_text(format), format).unwrap());
+    run(&mut world, 0.5);
+    for copy in copies {
+        let mut copy = copy.start().unwrap().into_world();
+        run(&mut copy, 0.5);
+        for ((first, second), joint) in world.bodies().zip(copy.bodies()).zip(world.joints()) {
+            near(joint.kind(), (first.position() - second.position()).norm(), 0.0, 3e-3);
+            near(joint.kind(), first.rotation().angle_to(&second.rotation()), 0.0, 0.01);
+        }
+    }
+}
