@@ -27,6 +27,7 @@ mod explosion;
 mod frame;
 mod platforms;
 mod ragdoll;
+mod roaming;
 #[cfg(feature = "scene")]
 mod scenes;
 mod vehicle;
