@@ -15,6 +15,7 @@ mod joints;
 mod parts;
 mod ragdoll;
 mod region;
+mod rewind;
 #[cfg(feature = "scene")]
 pub mod scene;
 mod soft;

@@ -4,6 +4,7 @@ use physics_core::internal::Arena;
 use physics_core::{BodyId, CharacterId, VehicleId, WaterId};
 
 use crate::character::CharacterState;
+use crate::rewind::Rewind;
 use crate::surfaces::Surfaces;
 use crate::vehicle::VehicleState;
 use crate::{Hit, Vector, Water, World};
@@ -15,6 +16,7 @@ pub(crate) struct Parts {
     pub waters: Arena<WaterId, Water>,
     /// A cache, which decides nothing.
     pub surfaces: Surfaces,
+    pub rewind: Rewind,
 }
 
 impl Parts {
@@ -28,6 +30,7 @@ impl Parts {
 impl World {
     /// Runs before contacts are found, because it moves and wakes bodies.
     pub(crate) fn move_parts(&mut self, step: f32) {
+        self.mark_parts();
         self.move_characters(step);
         self.wake_vehicles();
     }

@@ -47,7 +47,7 @@ impl World {
         self.stage(Stage::Pairs, |world| world.find_pairs(step, workers));
         self.stage(Stage::Contacts, |world| world.update_all_contacts(step, workers));
         self.stage(Stage::Islands, |world| world.form_islands(step));
-        self.stage(Stage::Solve, |world| world.solve(step, workers))?;
+        self.stage(Stage::Solve, |world| world.solve(step, workers)).inspect_err(|_| self.rewind_parts())?;
         self.stage(Stage::Sweep, |world| world.sweep_and_follow(step, workers));
         self.stage(Stage::Report, |world| world.report_touches(step));
         self.stage(Stage::Sleep, |world| world.settle());

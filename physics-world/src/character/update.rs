@@ -62,7 +62,7 @@ impl World {
             let mass = state.settings.mass.min(HEAVIEST_LOAD * body.mass());
             let weight = -state.settings.up * mass * state.settings.gravity.unwrap_or(self.settings.gravity.norm());
             let torque = offset(body.centre_of_mass(), ground.point).cross(&weight);
-            self.bodies[id.index()].bear(weight, torque, false);
+            self.parts.rewind.bear(&mut self.bodies, id.index(), [weight, torque], false);
         }
     }
 
@@ -92,6 +92,7 @@ impl World {
         // Only a move past the edge of the world can be refused, and then the character stays where it is.
         let _ = self.bodies.get_mut(id).and_then(|mut body| body.set_target(Pose::new(path.end, rotation)));
         for Push { body, point, impulse, .. } in pushes {
+            self.parts.rewind.note_motion(&self.bodies, body.index());
             let _ = self.bodies.get_mut(body).and_then(|mut body| body.apply_impulse_at(impulse, point));
         }
     }

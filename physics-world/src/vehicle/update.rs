@@ -102,8 +102,8 @@ impl World {
         for (force, hit) in vehicle.wheels.iter().filter_map(|wheel| Some((wheel.force, wheel.ground?))) {
             for (id, force, holds) in [(Some(vehicle.chassis), force, true), (hit.body, -force, false)] {
                 if let Some(Ok(index)) = id.map(|id| self.bodies.index_of(id)) {
-                    let body = &mut self.bodies[index];
-                    body.bear(force, offset(body.centre_of_mass(), hit.point).cross(&force), holds);
+                    let torque = offset(self.bodies[index].centre_of_mass(), hit.point).cross(&force);
+                    self.parts.rewind.bear(&mut self.bodies, index, [force, torque], holds);
                 }
             }
         }

@@ -25,13 +25,13 @@ impl World {
                 let body = &self.bodies[index];
                 if water.reaches(body.centre_of_mass(), body.reach())
                     && let Some(immersion) = self.immerse(index, water, &mut surfaces)
-                    && let Some([force, torque]) = water.load(body, &immersion, self.settings.gravity, step)
+                    && let Some(load) = water.load(body, &immersion, self.settings.gravity, step)
                 {
                     let speed = body.velocity().norm() + body.angular_velocity().norm() * body.reach();
                     if speed > BOBBING * self.settings.sleep.speed {
                         self.bodies.disturb(index);
                     }
-                    self.bodies[index].bear(force, torque, water.flow == Vector::zeros());
+                    self.parts.rewind.bear(&mut self.bodies, index, load, water.flow == Vector::zeros());
                 }
             }
         }

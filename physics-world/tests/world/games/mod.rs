@@ -4,6 +4,8 @@ use physics_world::Result;
 use physics_world::math::rotation_by;
 use physics_world::prelude::*;
 
+use crate::rigid::STEP;
+
 /// Makes a test for each solver out of each function, which is given an empty world.
 macro_rules! under_every_solver {
     ($($check:ident),* $(,)?) => {$(
@@ -33,7 +35,6 @@ mod scenes;
 mod vehicle;
 mod water;
 
-const STEP: f32 = 1.0 / 60.0;
 const G: f64 = 9.81;
 
 fn empty() -> World {

@@ -14,7 +14,12 @@ fn rubble(dice: &mut u64) -> Result<World> {
     let heights: Vec<Vec<f32>> = (0..21).map(|_| (0..21).map(|_| 0.5 * roll(dice)).collect()).collect();
     world.add_body(Body::fixed().collider(Collider::heightfield(heights, [20.0, 20.0])))?;
     for side in (0..4u8).map(|quarter| about(Vector::y(), 90.0 * f32::from(quarter))) {
-        world.add_body(Body::fixed().at(side * Vector::x() * 7.0).rotated(side * about(Vector::z(), 90.0)).collider(Collider::plane()))?;
+        world.add_body(
+            Body::fixed()
+                .at(side * Vector::x() * 7.0)
+                .rotated(side * about(Vector::z(), 90.0))
+                .collider(Collider::plane()),
+        )?;
     }
     for i in 0..40 {
         let (place, size) = (Vector::from_fn(|_, _| roll(dice)), Vector::from_fn(|_, _| 1.1 + roll(dice)));
@@ -55,7 +60,10 @@ fn never_enters_a_solid_or_hangs_in_the_air_or_shivers() -> Result<()> {
             let hero = world.character(id)?;
             if !hero.is_grounded() || hero.velocity().norm() > 1e-3 {
                 let (grounded, speed) = (hero.is_grounded(), hero.velocity().norm());
-                faults.push(format!("seed {seed}, round {round}: grounded {grounded} at {speed} m/s, {:?}", hero.hits().iter().map(|hit| hit.normal).collect::<Vec<_>>()));
+                faults.push(format!(
+                    "seed {seed}, round {round}: grounded {grounded} at {speed} m/s, {:?}",
+                    hero.hits().iter().map(|hit| hit.normal).collect::<Vec<_>>()
+                ));
             }
         }
     }
@@ -91,7 +99,9 @@ fn wades_through_loose_things_without_throwing_them() -> Result<()> {
     }
     let id = world.add_character(hero())?;
     world.character_mut(id)?.walk([3.0, 0.0, 0.0])?;
-    watch(&mut world, 3.0, |world| Ok(world.bodies().for_each(|body| near("a speed", body.velocity().xz().norm(), 0.0, 7.0))))?;
+    watch(&mut world, 3.0, |world| {
+        Ok(world.bodies().for_each(|body| near("a speed", body.velocity().xz().norm(), 0.0, 7.0)))
+    })?;
     near("its way", world.character(id)?.position().x, 9.0, 2.0);
     Ok(())
 }

@@ -57,6 +57,33 @@ fn an_exported_world_goes_on_with_the_same_bits() -> Result<()> {
 }
 
 #[test]
+fn a_steady_step_allocates_nothing_and_a_clone_keeps_the_bits() -> Result<()> {
+    let mut world = scene(YARD).start().unwrap().into_world();
+    run(&mut world, 2.0)?;
+    let mut clone = world.clone();
+    assert_eq!(allocation_counter::measure(|| run(&mut world, 1.0).unwrap()).count_total, 0);
+    run(&mut clone, 1.0)?;
+    assert_eq!(world.state_hash(), clone.state_hash());
+    Ok(())
+}
+
+#[cfg(feature = "penalty")]
+#[test]
+fn steps_that_the_solver_refuses_leave_no_trace() -> Result<()> {
+    let mut world = scene(YARD).start().unwrap().into_world();
+    run(&mut world, 0.2)?;
+    let mut plain = world.clone();
+    world.set_solver(SolverConfig::penalty().substeps(1).setting("frequency", 1e4))?;
+    assert!((0..30).all(|_| world.step(STEP).is_err()));
+    world.set_solver(plain.solver().clone())?;
+    run(&mut world, 0.2).and(run(&mut plain, 0.2))?;
+    for (body, twin) in world.bodies().zip(plain.bodies()) {
+        near("the difference", (body.position() - twin.position()).norm(), 0.0, 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
 fn actions_reach_each_kind_of_item() -> Result<()> {
     let actions = r#"action = [
         { time = 1, do = "set", character = "hero", position = [0, 0, 30], walk = [2, 0, 0], height = 1 },
