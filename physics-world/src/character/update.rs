@@ -144,10 +144,16 @@ impl Space<'_> {
         if drop > self.least_move() {
             *end -= (self.settings.up * drop).cast();
         }
-        outcome.momentum = self.world.surface_velocity(ground);
+        let (before, surface) = (outcome.momentum, self.world.surface_velocity(ground));
+        outcome.momentum = surface;
         let mut carried = self.world.belt_velocity(ground) * step;
         let platform = ground.body.and_then(|id| self.world.bodies.get(id).ok()).filter(|body| body.is_moving());
-        if let Some(platform) = platform {
+        let sway = platform.map_or(f32::INFINITY, |body| (body.inverse_mass() * self.settings.mass).recip());
+        if sway < 1.0 {
+            // What is lighter than the character brings it up to speed only by degrees, or a ball would fling it.
+            outcome.momentum = self.flat(before.lerp(&surface, sway)) + self.settings.up * self.rise(surface);
+            carried = outcome.momentum * step;
+        } else if let Some(platform) = platform {
             // It stays upright over the centre of its round foot, which is what a tilting platform carries.
             let foot = *end + (self.settings.up * (self.settings.radius + self.settings.skin)).cast();
             let (arm, turn) = (offset(platform.centre_of_mass(), foot), platform.angular_velocity() * step);

@@ -89,7 +89,10 @@ fn walks_round_a_small_planet() -> Result<()> {
 
 #[test]
 fn wades_through_loose_things_without_throwing_them() -> Result<()> {
-    let (mut world, mut dice) = (empty(), 1);
+    (0..8).try_for_each(|seed| wade(empty(), seed))
+}
+
+fn wade(mut world: World, mut dice: u64) -> Result<()> {
     floor(&mut world)?;
     for i in 0..40u8 {
         let size = 0.25 + 0.2 * roll(&mut dice);

@@ -71,9 +71,11 @@ fn a_steady_step_allocates_nothing_and_a_clone_keeps_the_bits() -> Result<()> {
 #[test]
 fn steps_that_the_solver_refuses_leave_no_trace() -> Result<()> {
     let mut world = scene(YARD).start().unwrap().into_world();
+    let steel = Collider::sphere(0.5).softness(Softness::spring(1e12, 0.0));
+    world.add_body(Body::dynamic().at([0.0, 0.5, 9.0]).mass(0.01).collider(steel))?;
     run(&mut world, 0.2)?;
     let mut plain = world.clone();
-    world.set_solver(SolverConfig::penalty().substeps(1).setting("frequency", 1e4))?;
+    world.set_solver(SolverConfig::penalty())?;
     assert!((0..30).all(|_| world.step(STEP).is_err()));
     world.set_solver(plain.solver().clone())?;
     run(&mut world, 0.2).and(run(&mut plain, 0.2))?;
