@@ -85,6 +85,24 @@ impl Drawing {
         }
     }
 
+    pub(super) fn draw_soft_bodies(&mut self, world: &World) {
+        for soft in world.soft_bodies().filter(|soft| soft.is_enabled()) {
+            let ((low, high), origin, kind) = (soft.bounds(), self.origin, Drawn::Soft);
+            if !self.wants(kind, low.lerp(&high, 0.5), offset(low, high).norm() / 2.0) {
+                continue;
+            }
+            let place = |vertex| -> [f32; 3] { offset(origin, soft.position(vertex).unwrap_or(origin)).into() };
+            self.lines.extend(soft.lines().map(|ends| Line { points: ends.map(place), kind }));
+            for [a, b, c] in soft.triangles().iter().map(|corners| corners.map(place)) {
+                if self.filled {
+                    self.triangles.push(Triangle { points: [a, b, c], kind });
+                } else {
+                    self.lines.extend([[a, b], [b, c], [c, a]].map(|points| Line { points, kind }));
+                }
+            }
+        }
+    }
+
     fn draw_collider(&mut self, kind: Drawn, collider: ColliderRef<'_>) {
         let (pose, shape, index) = (collider.pose(), collider.shape(), collider.id().index() as usize);
         if self.filled {

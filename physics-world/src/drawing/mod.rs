@@ -160,6 +160,7 @@ impl Drawing {
         self.draw_joints(world);
         self.draw_wheels(world);
         self.draw_water(world);
+        self.draw_soft_bodies(world);
     }
 
     /// The lines.

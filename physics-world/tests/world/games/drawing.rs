@@ -56,3 +56,16 @@ fn shows_contacts_joints_wheels_and_water_unless_told_not_to() -> Result<()> {
     near("the volume drawn", corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum::<f32>(), 1.0, 1e-4);
     Ok(())
 }
+
+#[test]
+fn shows_ropes_and_cloth() -> Result<()> {
+    let (mut world, mut drawing) = (empty(), Drawing::new().filled(true));
+    world.add_soft_body(physics_world::SoftBody::rope([[0.0, 5.0, 0.0], [1.0, 5.0, 0.0]]).mass(1.0))?;
+    world
+        .add_soft_body(physics_world::SoftBody::grid([0.0; 3], [2.0, 0.0, 0.0], [0.0, 0.0, 3.0], [2, 2])?.mass(1.0))?;
+    drawing.update(&world, [0.0, 5.0, 0.0]);
+    assert_eq!(lines(&drawing, Drawn::Soft), [[Vector::zeros(), Vector::x()]]);
+    let corners = drawing.triangles().iter().map(|triangle| triangle.points.map(Vector::from));
+    near("the area drawn", corners.map(|[a, b, c]| (b - a).cross(&(c - a)).norm() / 2.0).sum::<f32>(), 6.0, 1e-4);
+    Ok(())
+}

@@ -1,5 +1,7 @@
 //! What a game needs on top of bodies and joints.
 
+#![allow(clippy::unit_arg, reason = "a check in a closure ends as `Ok(near(…))`")]
+
 use physics_world::Result;
 use physics_world::math::rotation_by;
 use physics_world::prelude::*;

@@ -8,7 +8,8 @@ under_every_solver!(
     rides_a_turning_disc,
     pushes_what_it_is_strong_enough_for,
     weighs_on_what_it_stands_on,
-    stops_a_ball
+    stops_a_ball,
+    brushes_a_curtain_aside
 );
 
 fn rides_a_lift(mut world: World) -> Result<()> {
@@ -72,6 +73,25 @@ fn stops_a_ball(mut world: World) -> Result<()> {
     run(&mut world, 0.5)?;
     assert!(world.body(ball)?.position().x < -0.35);
     near("the character's place", world.character(id)?.position().coords.norm(), 0.0, 0.03);
+    Ok(())
+}
+
+fn brushes_a_curtain_aside(mut world: World) -> Result<()> {
+    floor(&mut world)?;
+    let sheet = physics_world::SoftBody::grid([0.6, 2.2, -0.6], [0.0, 0.0, 1.2], [0.0, -1.6, 0.0], [6, 8])?;
+    let curtain = world.add_soft_body(sheet.mass(1.0))?;
+    (0..7).try_for_each(|vertex| world.soft_body_mut(curtain)?.pin(vertex))?;
+    let id = walker(&mut world, hero(), [1.0, 0.0, 0.0])?;
+    watch(&mut world, 0.9, |world| {
+        let feet = world.character(id)?.position();
+        for vertex in world.soft_body(curtain)?.positions().map(|vertex| vertex - feet) {
+            let from_spine = vertex.xz().norm().hypot(vertex.y - vertex.y.clamp(0.31, 1.51));
+            assert!(from_spine > 0.28, "a vertex is {from_spine} m from the capsule's axis");
+        }
+        Ok(())
+    })?;
+    near("the character's way", world.character(id)?.position().x, 0.9, 0.001);
+    assert!(world.soft_body(curtain)?.positions().any(|vertex| vertex.x > 1.15));
     Ok(())
 }
 

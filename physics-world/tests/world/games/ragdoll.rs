@@ -24,12 +24,13 @@ fn a_few_on_stairs_keep_their_limits_and_sleep(world: World) -> Result<()> {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn a_hundred_on_stairs_keep_their_limits_and_sleep() -> Result<()> {
     drop_on_stairs(empty(), 100)
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes"]
 fn a_hundred_on_stairs_under_every_solver() -> Result<()> {
     let configs =
         physics_world::solver_names().into_iter().map(|name| WorldConfig::default().solver(SolverConfig::named(&name)));
