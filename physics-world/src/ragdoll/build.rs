@@ -83,7 +83,7 @@ fn body_of(bone: &Bone, skeleton: &Skeleton) -> Body {
         .mask(skeleton.mask);
     let pose = Pose::new(skeleton.pose.to_world(bone.anchor), skeleton.pose.rotation);
     let body = Body::dynamic().pose(pose).velocity(skeleton.velocity).collider(capsule);
-    bone.mass.into_iter().fold(body, |body, mass| body.mass(mass.into()))
+    bone.mass.into_iter().fold(body, Body::mass)
 }
 
 /// The shortest turn from one unit vector to another.

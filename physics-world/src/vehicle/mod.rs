@@ -239,7 +239,11 @@ impl VehicleMut<'_> {
 
     fn control_one(&mut self, wheel: usize, change: impl Fn(&mut Controls)) -> Result<()> {
         self.check_wheel(wheel)?;
-        self.control(|number, _, controls| (number == wheel).then(|| change(controls)).unwrap_or_default())
+        self.control(|number, _, controls| {
+            if number == wheel {
+                change(controls);
+            }
+        })
     }
 
     fn control(&mut self, change: impl Fn(usize, &VehicleWheel, &mut Controls)) -> Result<()> {
