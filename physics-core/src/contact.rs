@@ -52,6 +52,8 @@ pub struct Patch {
 pub const NO_POINT: f32 = 1e18;
 
 /// What a solve leaves in a patch. Forces act on the second body, along the patch's axes.
+///
+/// The last three quads have three numbers each. Their fourth parts hold the [`resistance`](Self::resistance).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct PatchState {
@@ -59,14 +61,12 @@ pub struct PatchState {
     pub gaps: Quad,
     /// At each point, in N.
     pub forces: Quad,
-    /// Along the two axes, then the twisting torque over the radius, in N. The last part is unused.
+    /// Along the two axes, then the twisting torque over the radius, in N.
     pub friction: Quad,
-    /// The whole step's impulse along the two axes and the normal, in N s. The last part is unused.
+    /// The whole step's impulse along the two axes and the normal, in N s.
     pub impulse: Quad,
     /// How far a sticking patch has slipped, in m, in the order of `friction`.
     pub slip: Quad,
-    /// The torques against rolling about the two axes and against spinning, in N m.
-    pub resistance: Quad,
 }
 
 /// What a patch between rich surfaces has besides.
@@ -134,6 +134,18 @@ impl Patch {
 }
 
 impl PatchState {
+    /// The torques against rolling about the two axes and against spinning, in N m.
+    #[inline]
+    pub fn resistance(&self) -> [f32; 3] {
+        [self.friction[3], self.impulse[3], self.slip[3]]
+    }
+
+    /// Sets the [`resistance`](Self::resistance).
+    #[inline]
+    pub fn set_resistance(&mut self, torques: [f32; 3]) {
+        [self.friction[3], self.impulse[3], self.slip[3]] = torques;
+    }
+
     #[inline(always)]
     fn gap(&self) -> f32 {
         let [a, b, c, d] = self.gaps;

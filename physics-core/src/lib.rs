@@ -1,4 +1,28 @@
-//! What the crates of the physics engine have in common.
+//! What the crates of the physics engine have in common: units, ids, rigid bodies, mass, materials and softness.
+//!
+//! Most programs want `physics-world`, which re-exports all of this. Use this crate when you put the others together
+//! yourself. Its habits are those of the whole engine:
+//!
+//! - A description such as [`Body`] goes into a set, and an id comes out. A stale id is an error.
+//! - Bad input is refused at the call, by an [`Error`] that names the item and the value.
+//! - Units are SI. A [`Point`] in the world is `f64`, and a [`Vector`] is `f32`. Arrays serve for either.
+//!
+//! ```
+//! use physics_core::{Body, BodySet};
+//!
+//! let mut bodies = BodySet::new();
+//! let bat = bodies.insert(Body::dynamic().at([0.0, 1.0, 0.0]).mass(2.0).inertia([0.5; 3]))?;
+//!
+//! // A blow 1 m above the centre gives both speed and spin.
+//! bodies.get_mut(bat)?.apply_impulse_at([4.0, 0.0, 0.0], [0.0, 2.0, 0.0])?;
+//! assert_eq!((bodies.get(bat)?.velocity().x, bodies.get(bat)?.angular_velocity().z), (2.0, -8.0));
+//!
+//! let refusal = bodies.insert(Body::dynamic().mass(-1.0)).unwrap_err();
+//! assert!(refusal.to_string().contains("mass"));
+//! # Ok::<(), physics_core::Error>(())
+//! ```
+//!
+//! A [`BodySet`] only stores bodies. `physics-solvers` moves them.
 
 mod arena;
 mod body;

@@ -1,4 +1,34 @@
 //! Constraint solvers that can be swapped by configuration.
+//!
+//! A [`SolverConfig`] names a solver and its settings. Each solver is a cargo feature:
+//!
+//! | Name | Method |
+//! |---|---|
+//! | `pgs` | sequential impulses, with a direct solve for hard joints. The default |
+//! | `jacobi` | all rows at once, so that their order does not matter |
+//! | `xpbd` | corrections of position, in small steps |
+//! | `penalty` | explicit springs and dampers |
+//!
+//! None knows a joint, a shape or a cloth by name. Each gets a [`Problem`]: a batch of islands whose constraints are
+//! plain rows. Implement [`Solver`] and call [`register_solver`] to add your own.
+//!
+//! `physics-world` takes a `SolverConfig`. With no world, [`Dynamics`] steps bodies, joints and soft bodies:
+//!
+//! ```
+//! use physics_core::{Body, BodySet};
+//! use physics_solvers::{Dynamics, solver_names};
+//!
+//! for name in solver_names() {
+//!     let (mut bodies, mut dynamics) = (BodySet::new(), Dynamics::new(name.parse()?)?);
+//!     let stone = bodies.insert(Body::dynamic().mass(1.0).velocity([0.0, 4.905, 0.0]))?;
+//!     for _ in 0..60 {
+//!         dynamics.step(1.0 / 60.0, &mut bodies, &mut [])?;
+//!     }
+//!     // After a second it is back where it was thrown from.
+//!     assert!(bodies.get(stone)?.position().y.abs() < 1e-3);
+//! }
+//! # Ok::<(), physics_core::Error>(())
+//! ```
 
 mod config;
 mod dynamics;

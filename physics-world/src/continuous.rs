@@ -5,7 +5,7 @@
 //! again here, and set back to where it first meets something.
 
 use physics_collision::internal::{Motion, Sweep, time_of_impact};
-use physics_core::internal::{BODY_GRAIN, Id, Padded};
+use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
 use physics_core::math::{offset, rotation_by, turn_of};
 use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector, Workers};
 
@@ -47,6 +47,7 @@ struct Run {
 impl Starts {
     pub fn note(&mut self, bodies: &BodySet) {
         self.list.clear();
+        make_room(&mut self.list, bodies.awake().len() + bodies.driven().len());
         self.list.extend(bodies.awake().iter().chain(bodies.driven()).filter(|&&index| bodies[index].is_moving()).map(
             |&index| {
                 let body = &bodies[index];

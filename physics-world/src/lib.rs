@@ -1,4 +1,37 @@
 //! A 3D physics world whose solver is chosen by configuration.
+//!
+//! There is one [`World`]. Descriptions go into it and ids come out. You step it, and then read poses and events.
+//!
+//! ```
+//! use physics_world::prelude::*;
+//!
+//! let mut world = World::new(WorldConfig::default().solver("xpbd".parse()?))?;
+//! world.add_body(Body::fixed().collider(Collider::plane()))?;
+//! let ball = world.add_body(Body::dynamic().at([0.0, 5.0, 0.0]).collider(Collider::sphere(0.5)))?;
+//!
+//! while !world.events().iter().any(|event| matches!(event, Event::ContactBegin(_))) {
+//!     world.step(1.0 / 60.0)?;
+//! }
+//! assert!((world.body(ball)?.position().y - 0.5).abs() < 0.01);
+//!
+//! // Any solver can take over between two steps.
+//! world.set_solver(SolverConfig::pgs())?;
+//! # Ok::<(), physics_world::Error>(())
+//! ```
+//!
+//! | For | Start at |
+//! |---|---|
+//! | rigid bodies | [`Body`], [`Collider`], [`World::body_mut`] |
+//! | joints | [`World::add_joint`], [`Hinge`], [`Joint`] |
+//! | ropes, cloth and solids | [`World::add_soft_body`] |
+//! | what happened | [`World::events`], [`World::contacts`], [`World::stats`] |
+//! | rays and overlaps | [`World::colliders`] |
+//! | games | [`World::add_character`], [`World::add_vehicle`], [`World::add_ragdoll`], [`World::add_water`] |
+//! | solvers | [`SolverConfig`], [`solvers`] |
+//!
+//! Units are SI, and angles are radians. A point in the world is `f64`, and everything else is `f32`. Bad input is an
+//! [`Error`] at the call, which leaves the world as it was. Results have the same bits on any number of threads and at
+//! any lane width.
 
 mod batch;
 mod bodies;
@@ -81,3 +114,12 @@ pub mod prelude {
         VehicleId, VehicleWheel, Water, WaterId,
     };
 }
+
+/// The code in the README and the manual is run with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/getting-started.md")]
+#[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/solvers.md")]
+#[doc = include_str!("../../docs/extending.md")]
+struct Manual;

@@ -96,15 +96,19 @@ impl Tree {
             self.nodes.clear();
             self.free.clear();
             // Every node has two children or more, so later moves find room without allocating.
-            self.nodes.reserve(self.len);
-            self.free.reserve(self.len);
+            // A node has four children at most, and seldom under three.
+            self.nodes.shrink_to(self.len * 5 / 8);
+            self.nodes.reserve_exact(self.len * 5 / 8);
+            self.free.reserve(self.len * 5 / 8);
             items.reserve(self.len);
             self.insertions = 0;
         }
         items.extend((0..).zip(&pieces).map(|(piece, (_, extent))| Item { centre: extent.centre().into(), piece }));
         (self.moves, self.worn_nodes) = (0, 0);
         self.root = self.build(&mut items, &pieces);
-        self.workshop = Workshop { pieces, items };
+        if !whole {
+            self.workshop = Workshop { pieces, items };
+        }
     }
 
     /// Frees nodes last to first, so that they are used again in the order in which they lay.

@@ -18,7 +18,7 @@ use glamx::Vec3A;
 use lazy::LazyTree;
 use pairs::{PairSet, Task};
 use physics_core::internal::lanes::prefetch;
-use physics_core::internal::{BODY_GRAIN, Padded, Span};
+use physics_core::internal::{BODY_GRAIN, Padded, Span, make_room};
 use physics_core::{Pose, Vector, Workers};
 use plane::Plane;
 pub(crate) use search::Outward;
@@ -154,6 +154,8 @@ impl BroadPhase {
     fn link(&mut self, collider: u32, boxes: Boxes, filter: Filter, home: Home) {
         let index = collider as usize;
         if self.links.len() <= index {
+            make_room(&mut self.boxes, 1);
+            make_room(&mut self.links, 1);
             self.links.resize(index + 1, Link::default());
             self.boxes.resize(index + 1, Boxes { tight: Extent::EMPTY, fat: Extent::EMPTY });
         }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use physics_core::Workers;
+use physics_core::internal::clear_and_trim;
 
 use super::{BroadPhase, Home};
 
@@ -49,7 +50,8 @@ fn key(a: u32, b: u32) -> u64 {
 impl BroadPhase {
     /// Replaces `pairs` by the new pairs in rising order, each with its lower index first.
     pub fn find_pairs(&mut self, workers: &Workers, pairs: &mut Vec<[u32; 2]>) {
-        pairs.clear();
+        clear_and_trim(pairs);
+        self.tasks.iter_mut().for_each(|task| clear_and_trim(&mut task.found));
         self.settle();
         if self.movers.is_empty() {
             return;
@@ -62,7 +64,7 @@ impl BroadPhase {
             tasks.push(Task { number: tasks.len(), found: Vec::new() });
         }
         workers.for_each(&mut tasks[..count], |_, task| self.search(task, count));
-        let found = tasks.iter_mut().flat_map(|task| task.found.drain(..));
+        let found = tasks.iter().flat_map(|task| task.found.iter().copied());
         pairs.extend(found.filter(|&key| self.known.insert(key)).map(|key| [(key >> 32) as u32, key as u32]));
         pairs.sort_unstable_by_key(|&[a, b]| key(a, b));
         self.tasks = tasks;

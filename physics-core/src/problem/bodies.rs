@@ -45,8 +45,6 @@ pub struct SolverBodies {
 pub struct BodyOutcome {
     /// Of the centre of mass, in m.
     pub travel: Vector,
-    /// The integral of the spin, in rad.
-    pub turn: Vector,
     /// At the end of the step.
     pub rotation: Rotation,
     /// In m/s.
@@ -86,7 +84,6 @@ impl SolverBodies {
         outcomes.clear();
         outcomes.extend(self.movable.clone().map(|slot| BodyOutcome {
             travel: vector(self.shift[slot][0]),
-            turn: vector(self.shift[slot][1]),
             rotation: Rotation::new_unchecked(Quaternion::from(self.rotation[slot][0])),
             velocity: vector(self.velocity[slot][0]),
             angular_velocity: vector(self.velocity[slot][1]),

@@ -100,7 +100,7 @@ impl PatchBlock {
             put(&mut block.friction_scale, &surface.friction_scale);
             put(&mut block.velocity, &surface.velocity);
             put(&mut block.levers, &[surface.rolling_friction, surface.spinning_friction]);
-            put(&mut block.resistance, &patch.state.resistance);
+            put(&mut block.resistance, &patch.state.resistance());
             put(&mut block.law, &[surface.law.error, surface.law.speed, surface.law.force]);
         }
     }

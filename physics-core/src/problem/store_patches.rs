@@ -95,13 +95,9 @@ impl PatchBlock {
                 lanes.scatter($values, #[inline(always)] |lane, quad| states[lane].$field = quad);
             )*};
         }
-        scatter!(
-            gaps = gaps,
-            forces = forces,
-            friction = friction.and(zero),
-            impulse = lanes.v3(&self.total).and(zero)
-        );
-        scatter!(slip = lanes.v3(&self.slip).and(zero), resistance = resistance.and(zero));
+        let [along, across, about] = resistance.0;
+        scatter!(gaps = gaps, forces = forces, friction = friction.and(along));
+        scatter!(impulse = lanes.v3(&self.total).and(across), slip = lanes.v3(&self.slip).and(about));
     }
 
     #[inline(always)]

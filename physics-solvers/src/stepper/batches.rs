@@ -3,7 +3,7 @@
 
 use physics_core::internal::particles::SolverParticles;
 use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
-use physics_core::internal::{Effort, Islands, NO_ISLAND};
+use physics_core::internal::{Effort, Islands, NO_ISLAND, make_room};
 use physics_core::{BodySet, Result, Workers};
 
 use super::patches::Findings;
@@ -166,6 +166,7 @@ impl Stepper {
                     let island = &islands[forest.of_either(link.bodies) as usize];
                     if !island.done {
                         let members = &mut batches[island.batch as usize].members;
+                        make_room(&mut members.$list, 1);
                         members.$list.push(*link);
                         for body in
                             link.bodies.into_iter().filter(|&body| island.driven && forest.of(body) == NO_ISLAND)

@@ -16,7 +16,7 @@ use physics_core::internal::lanes::SharedContacts;
 use physics_core::internal::particles::Group;
 use physics_core::internal::problem::{Layouts, Sources, Surroundings};
 use physics_core::internal::sparse::SparseJoint;
-use physics_core::internal::{Islands, Padded};
+use physics_core::internal::{Islands, Padded, clear_and_trim};
 use physics_core::{BodySet, Result, SleepConfig, Workers};
 
 use crate::problem::Scratch;
@@ -168,7 +168,7 @@ impl Stepper {
     ) -> Result<()> {
         self.solver.begin_step(surroundings.step);
         self.storage.benches.resize_with(workers.count().max(self.storage.benches.len()), Default::default);
-        self.storage.stirred.clear();
+        clear_and_trim(&mut self.storage.stirred);
         let mut first_try = true;
         loop {
             let count = self.fill_batches(bodies, constraints);

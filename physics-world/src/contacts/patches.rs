@@ -190,6 +190,8 @@ fn inherit(patch: &mut Patch, old: &Old) {
         |[along, across, about, _]: [f32; 4]| [along * cos + across * sin, across * cos - along * sin, about, 0.0];
     (state.friction, state.slip) = (turned(old.state.friction), turned(old.state.slip));
     if patch.surface.is_some() {
-        state.resistance = turned(old.state.resistance);
+        let [along, across, about] = old.state.resistance();
+        let [along, across, about, _] = turned([along, across, about, 0.0]);
+        state.set_resistance([along, across, about]);
     }
 }

@@ -3,7 +3,7 @@
 use physics_core::Workers;
 use physics_core::internal::contact::{Contact, Patch, PatchLink};
 use physics_core::internal::lanes::prefetch;
-use physics_core::internal::{Padded, Span};
+use physics_core::internal::{Padded, Span, make_room};
 
 use super::narrow::{Buffers, Narrow};
 use super::{Contacts, Pair, Role};
@@ -65,9 +65,13 @@ impl World {
 
     fn update_active(&mut self, step: f32, workers: &Workers<'_>, hooked: &mut Vec<u32>) {
         let mut outputs = std::mem::take(&mut self.contacts.outputs);
-        let Contacts { pairs, patches, active, hook, .. } = &mut self.contacts;
+        let Contacts { pairs, patches, active, hook, links, .. } = &mut self.contacts;
         let narrow = Narrow::new(&self.bodies, &self.colliders, &self.settings, step, hook.is_some());
         active.refresh();
+        // The first run writes straight into the list of links.
+        outputs.resize_with(outputs.len().max(1), Padded::default);
+        make_room(links, active.list().len());
+        std::mem::swap(links, &mut outputs[0].0.links);
         workers
             .for_spans((pairs, patches), active.list(), GRAIN, &mut outputs, |run, mut pairs, mut contacts, output| {
                 (0..run.len())
@@ -75,10 +79,8 @@ impl World {
                     .for_each(|first| output.visit(&narrow, &run[first..], &mut pairs, &mut contacts));
             })
             .for_each(drop);
+        std::mem::swap(links, &mut outputs[0].0.links);
         for Padded(output) in &mut outputs {
-            if self.contacts.links.is_empty() && workers.count() == 1 {
-                std::mem::swap(&mut self.contacts.links, &mut output.links);
-            }
             self.contacts.links.append(&mut output.links);
             self.stats.collided_pairs += std::mem::take(&mut output.collided);
             for (pair, request) in output.requests.drain(..) {

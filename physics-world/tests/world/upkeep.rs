@@ -64,9 +64,9 @@ fn a_pyramid_takes_under_two_kilobytes_a_body() {
     let (mut world, _) = with_floor(config("pgs").sleep(false));
     let counted = allocation_counter::measure(|| {
         let place = |i: u32, row: u32, x: u32| {
-            [f64::from(i % 8 * 12 + x) + f64::from(row) / 2.0, f64::from(row) + 0.5, f64::from(i / 8 * 3)]
+            [f64::from(i % 14 * 12 + x) + f64::from(row) / 2.0, f64::from(row) + 0.5, f64::from(i / 14 * 3)]
         };
-        let places = (0..64).flat_map(|i| (0..10).flat_map(move |row| (0..10 - row).map(move |x| place(i, row, x))));
+        let places = (0..196).flat_map(|i| (0..10).flat_map(move |row| (0..10 - row).map(move |x| place(i, row, x))));
         world.add_bodies(places.map(cube)).unwrap();
         run(&mut world, 0.1);
     });
