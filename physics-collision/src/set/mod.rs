@@ -196,6 +196,7 @@ impl ColliderSet {
         }
         let id = self.placed.insert(Placed::new(shape, &collider, placement));
         let details = recent().find(|other| other.same_as(&collider)).cloned().unwrap_or_else(|| Arc::new(collider));
+        physics_core::internal::make_room(&mut self.details, 1);
         match self.details.get_mut(id.index() as usize) {
             Some(place) => *place = Some(details),
             None => self.details.push(Some(details)),

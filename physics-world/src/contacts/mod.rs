@@ -57,8 +57,6 @@ pub(crate) struct Pair {
     reports_hits: bool,
     friction: f32,
     restitution: f32,
-    /// The closing speed before the solve, in m/s, if it reports hits.
-    closing: f32,
     parts: [u32; 2],
     /// Where it is in each collider's list.
     places: [u32; 2],
@@ -101,8 +99,8 @@ pub(crate) struct Contacts {
     links: Vec<PatchLink>,
     /// The sensor pairs of this step.
     sensors: Vec<u32>,
-    /// The pairs of this step that report hits.
-    watched: Vec<u32>,
+    /// The pairs of this step that report hits, each with its closing speed before the solve, in m/s.
+    watched: Vec<(u32, f32)>,
     found: Vec<[u32; 2]>,
     forecasts: Vec<Padded<Forecast>>,
     outputs: Vec<Padded<Output>>,

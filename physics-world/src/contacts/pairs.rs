@@ -59,6 +59,8 @@ impl World {
             contacts.pairs.len() as u32 - 1
         });
         let needed = colliders[0].max(colliders[1]) as usize + 1;
+        let more = needed.saturating_sub(contacts.lists.len());
+        make_room(&mut contacts.lists, more);
         contacts.lists.resize_with(needed.max(contacts.lists.len()), Default::default);
         for (place, collider) in pair.places.iter_mut().zip(pair.colliders) {
             *place = contacts.lists[collider as usize].len() as u32;

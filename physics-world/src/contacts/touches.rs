@@ -69,23 +69,17 @@ impl World {
         }
     }
 
-    fn report_hit(&mut self, index: u32) {
+    fn report_hit(&mut self, (index, speed): (u32, f32)) {
         let (pair, contact) = (&self.contacts.pairs[index as usize], &self.contacts.patches[index as usize]);
         let thresholds =
             pair.colliders.into_iter().filter_map(|collider| self.colliders.view(collider).hit_threshold());
         let hardest = contact.iter().max_by(|a, b| a.state.impulse[2].total_cmp(&b.state.impulse[2]));
         let Some(patch) = hardest.filter(|patch| patch.state.impulse[2] > 0.0) else { return };
-        if thresholds.into_iter().any(|threshold| pair.closing > threshold) {
+        if thresholds.into_iter().any(|threshold| speed > threshold) {
             let point = self.patch_centre(pair, patch);
             let impulse = contact.iter().map(|patch| patch.state.impulse[2]).sum();
             let touch = Touch { parts: patch.parts, ..self.touch(pair) };
-            self.events.pending.push(Event::Hit(HitEvent {
-                touch,
-                point,
-                normal: patch.normal,
-                speed: pair.closing,
-                impulse,
-            }));
+            self.events.pending.push(Event::Hit(HitEvent { touch, point, normal: patch.normal, speed, impulse }));
         }
     }
 

@@ -37,8 +37,8 @@ enum Request {
     Part,
     Sense,
     Hook,
-    /// It reports hits.
-    Watch,
+    /// It reports hits, and is closing at this many m/s.
+    Watch(f32),
 }
 
 impl World {
@@ -94,7 +94,7 @@ impl World {
                     Request::Part => self.end_touch(pair),
                     Request::Sense => self.contacts.sensors.push(pair),
                     Request::Hook => hooked.push(pair),
-                    Request::Watch => self.contacts.watched.push(pair),
+                    Request::Watch(speed) => self.contacts.watched.push((pair, speed)),
                 }
             }
         }
@@ -197,8 +197,7 @@ impl Output {
             return wakes && request(Request::Wake);
         }
         if pair.reports_hits {
-            pair.closing = super::touches::closing_speed(bodies, contact);
-            request(Request::Watch);
+            request(Request::Watch(super::touches::closing_speed(bodies, contact)));
         }
         !(pair.hooked && narrow.has_hook) || request(Request::Hook)
     }

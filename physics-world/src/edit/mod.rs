@@ -20,6 +20,7 @@ impl World {
     pub fn add_body(&mut self, mut body: Body) -> Result<BodyId> {
         let colliders = body.take_colliders();
         let id = self.bodies.insert_with(&body, self.mass_with(None, None, &colliders)?)?;
+        physics_core::internal::make_room(&mut self.attached, 1);
         self.attached.resize_with(self.bodies.places(), Attached::default);
         match self.attach(id, colliders) {
             Ok(_) => self.measure(id.index()),
