@@ -185,7 +185,8 @@ impl BodySet {
     /// Starts to fetch what collision reads of a body.
     #[inline(always)]
     pub fn prefetch(&self, index: u32) {
-        prefetch(self.bodies.places().as_ptr().wrapping_add(index as usize).cast::<[u8; 65]>());
+        let body = self.bodies.places().as_ptr().wrapping_add(index as usize);
+        prefetch(body.wrapping_byte_add(std::mem::offset_of!(RigidBody, centre)).cast::<[u8; 65]>());
     }
 
     pub fn places(&self) -> usize {

@@ -24,7 +24,19 @@ pub struct Effort {
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct RigidBody {
-    // Each paragraph fills a cache line, and the passes of a step read as few as they can.
+    // Each paragraph fills a cache line, and the passes of a step read as few as they can. The flags come last
+    // because `Option` hides its tag in the last flag, and every look at a body reads that.
+    pub(crate) rest: Rest,
+    pub(crate) step_load: [Vector; 2],
+    pub(crate) user_data: u64,
+    pub(crate) seldom: Arc<Seldom>,
+
+    pub(crate) inertia: Inertia,
+    pub(crate) factors: [Vector; 2],
+    pub(crate) damping: [f32; 2],
+    /// Whether it only stands for a group of particles in the islands. Users never see such a body.
+    pub(crate) proxy: bool,
+
     pub(crate) centre: Point,
     pub(crate) rotation: Rotation,
     pub(crate) velocity: Vector,
@@ -48,17 +60,6 @@ pub struct RigidBody {
     pub(crate) gravity_scale: f32,
     /// The next body of the ring that fell asleep together.
     pub(crate) next_sleeper: u32,
-
-    pub(crate) inertia: Inertia,
-    pub(crate) factors: [Vector; 2],
-    pub(crate) damping: [f32; 2],
-    /// Whether it only stands for a group of particles in the islands. Users never see such a body.
-    pub(crate) proxy: bool,
-
-    pub(crate) rest: Rest,
-    pub(crate) step_load: [Vector; 2],
-    pub(crate) user_data: u64,
-    pub(crate) seldom: Arc<Seldom>,
 }
 
 const _: () = assert!(size_of::<Option<RigidBody>>() == 256);
