@@ -139,6 +139,13 @@ impl<B: Seated> Coloured<B> {
         }
     }
 
+    /// The same as [`sweep`](Self::sweep), from the last colour to the first.
+    pub fn sweep_back(&mut self, workers: &Workers<'_>, job: impl Fn(&mut [B]) + Sync) {
+        for colour in self.colours.iter().rev() {
+            workers.for_slices(&mut self.blocks[colour.clone()], GRAIN, |_, blocks| job(blocks));
+        }
+    }
+
     /// Runs `job` over all blocks at once, so it may only read the bodies.
     pub fn visit(&mut self, workers: &Workers<'_>, job: impl Fn(&mut [B]) + Sync) {
         workers.for_slices(self.blocks_mut(), GRAIN, |_, blocks| job(blocks));

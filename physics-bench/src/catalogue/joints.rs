@@ -5,7 +5,6 @@ use std::f64::consts::{FRAC_PI_3, PI};
 use super::kit::*;
 
 const Z: [f64; 3] = [0.0, 0.0, 1.0];
-const NO_DIRECT_SOLVE: &str = "iteration carries a heavy load through light links too slowly";
 
 pub fn cases() -> Vec<Case> {
     let simple = [pendulum(), double_pendulum(), chain(), bridge(), gear_train(), breakable_tower(), falling_ragdoll()];
@@ -88,6 +87,7 @@ fn double_pendulum() -> Case {
         jointed(5.0, links, pins)
     };
     case("double_pendulum", "Two bars, released level with 20 J to spend, swing in chaos.", build, energy_drift(1.0))
+        .limit(&["xpbd"], "projecting positions takes energy from whatever swings")
 }
 
 fn chain() -> Case {
@@ -162,6 +162,7 @@ fn breakable_tower() -> Case {
     };
     let measure = Measure::new("time at which the weak weld alone breaks", "s", when).near(1.2, 0.08);
     case("breakable_tower", "A push on a welded tower grows until its weakest weld breaks.", build, measure)
+        .limit(&["jacobi"], "its welds stiffen at once when the substeps rise, and that jolt breaks one early")
 }
 
 fn falling_ragdoll() -> Case {
@@ -183,7 +184,7 @@ fn falling_ragdoll() -> Case {
         let (place, name) = (|[x, y]: [f64; 2]| [x, 1.5 + 0.8 * y, 0.6 * y], |i: usize| format!("limb {i}"));
         let bodies = limbs.iter().enumerate().map(|(i, &(_, from, to, width))| {
             let mut limb = bar(name(i), place(from), place(to), width, 400.0 * width * width);
-            limb["collider"][0]["mask"] = Value::Null;
+            limb["collider"][0]["mask"] = json!(u64::MAX);
             limb
         });
         let joints = limbs.iter().enumerate().skip(1).map(|(i, &(parent, from, to, _))| {
@@ -208,7 +209,7 @@ fn wrecking_ball() -> Case {
     let lowest = |run: &Recording| largest(run.since(0.0, "ball").map(|at| -at.position.y));
     let measure = Measure::new("depth of the ball's swing", "m", lowest).near(10.5, 0.02);
     case("wrecking_ball", "A tonne swings on twenty links of a kilogram each.", build, measure)
-        .limit(&["jacobi", "xpbd", "penalty"], NO_DIRECT_SOLVE)
+        .limit(&["penalty"], "its springs are sized for the links, and far too soft for the ball")
 }
 
 /// The rectangular Bricard mechanism of the IFToMM multibody benchmark.

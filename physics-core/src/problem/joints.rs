@@ -5,12 +5,9 @@
 //! in the metric of the masses. One pass over the rows then solves the joint as a block, and a limit or a motor
 //! meets the inertia that the body really has about its hinge.
 
-use std::mem::offset_of;
-
-use super::{Ends, Motion, Wrench};
+use super::{Ends, Motion};
 use crate::colour::{Seated, Seats};
 use crate::coupling::{Layout, RowKernel};
-use crate::lanes::prefetch;
 use crate::lanes::prelude::*;
 use crate::softness::Law;
 
@@ -80,6 +77,8 @@ pub struct JointBlock {
     /// Which rows they have.
     pub layout: Layout,
     pub(super) kernel: Option<&'static dyn RowKernel>,
+    /// Whether every body answers alike along every axis, as a ball or a cube does.
+    pub(super) round: bool,
     /// The single rows.
     pub rows: Vec<RowColumns>,
     /// The kernel's parameters, a quad to an element.
@@ -194,20 +193,41 @@ impl JointBlock {
         self.len() == 0
     }
 
-    /// Starts to fetch what a sweep reads of the block that follows this one in memory, and with `frames` what a refresh does.
+    /// One body's inverse masses and inverse inertia. A large island waits for memory, so it pays to read few columns.
     #[inline(always)]
-    pub fn prefetch_next(&self, frames: bool) {
-        let next = std::ptr::from_ref(self).wrapping_add(1);
-        match frames {
-            true => prefetch(next.cast::<[u8; offset_of!(JointBlock, tolerance)]>()),
-            false => prefetch(next.cast::<[u8; offset_of!(JointBlock, total)]>()),
+    pub(super) fn inverses<S: Token>(&self, lanes: Lanes<S>, side: usize) -> (V3<S>, Sym3<S>) {
+        let (mass, inertia) = (&self.ends.inverse_mass[side], &self.ends.inverse_inertia[side]);
+        if self.round {
+            (V3([lanes.load(&mass[0]); 3]), Sym3::new(V3([lanes.load(&inertia[0]); 3]), lanes.zeros()))
+        } else {
+            (lanes.v3(mass), lanes.sym3(inertia))
         }
+    }
+
+    /// For bodies whose moments are equal, finds whether their locks leave them alike along every axis.
+    #[inline(always)]
+    pub(super) fn note_roundness(&mut self) {
+        let mut round = true;
+        for side in 0..2 {
+            let (mass, inertia) = (&self.ends.inverse_mass[side], &self.ends.inverse_inertia[side]);
+            for (axis, lane) in (1..3).flat_map(|axis| (0..BLOCK).map(move |lane| (axis, lane))) {
+                round &= (mass[axis].0[lane] == mass[0].0[lane]) & (inertia[axis].0[lane] == inertia[0].0[lane]);
+            }
+        }
+        self.round = round;
     }
 
     /// Gives an impulse to the second bodies at their anchors, and takes it from the first.
     #[inline(always)]
     pub fn apply_at_point<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, impulse: V3<S>) {
-        self.ends.apply(lanes, motion, &self.arms, Wrench { linear: impulse, angular: lanes.zeros() });
+        if !self.ends.grounded {
+            let (mass, inertia) = self.inverses(lanes, 0);
+            motion.linear[0] -= impulse.times(mass);
+            motion.angular[0] -= inertia * lanes.v3(&self.arms[0]).cross(impulse);
+        }
+        let (mass, inertia) = self.inverses(lanes, 1);
+        motion.linear[1] += impulse.times(mass);
+        motion.angular[1] += inertia * lanes.v3(&self.arms[1]).cross(impulse);
     }
 
     /// Applies `share` of all the impulses that the joints hold.
@@ -286,8 +306,8 @@ impl JointBlock {
     /// How the velocity of one body's anchor answers an impulse there.
     #[inline(always)]
     fn point_response<S: Token>(&self, lanes: Lanes<S>, side: usize) -> Sym3<S> {
-        let (arm, mass) = (lanes.v3(&self.arms[side]), lanes.v3(&self.ends.inverse_mass[side]));
-        let ([xx, yy, zz, xy, xz, yz], V3([x, y, z])) = (lanes.load_all(&self.ends.inverse_inertia[side]), arm);
+        let (arm, (mass, Sym3([xx, yy, zz, xy, xz, yz]))) = (lanes.v3(&self.arms[side]), self.inverses(lanes, side));
+        let V3([x, y, z]) = arm;
         // The spin from a unit impulse along each axis, crossed with the arm.
         let from_x = V3::<S>([xy * z - xz * y, yy * z - yz * y, yz * z - zz * y]).cross(arm);
         let from_y = V3::<S>([xz * x - xx * z, yz * x - xy * z, zz * x - xz * z]).cross(arm);

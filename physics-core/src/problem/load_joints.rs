@@ -81,12 +81,9 @@ impl Layouts {
             in_lanes!(simd, token => {
                 let coupling = |item: u32| &sources.couplings[members.joints[item as usize].coupling as usize];
                 for index in 0..blocks.len() {
-                    // A colour's joints and bodies lie far apart in memory.
+                    // A colour's joints lie far apart in memory.
                     for &item in blocks.get(index + 1).map_or(&[][..], |next| &next.ends.seats.items[..next.len()]) {
                         prefetch(coupling(item));
-                        for body in members.joints[item as usize].bodies.into_iter().filter(|&body| body != WORLD) {
-                            prefetch(std::ptr::from_ref(&sources.bodies[body]).cast::<[u8; 128]>());
-                        }
                     }
                     let block = &mut blocks[index];
                     // Unused lanes copy the first joint. Both their ends are the fixed frame, so they do nothing.
@@ -113,12 +110,13 @@ impl Layouts {
         let bodies = &self.bodies;
         let (shift, rotation) = (Shared::reading(&bodies.shift), Shared::reading(&bodies.rotation));
         let (mass, velocity) = (Shared::reading(&bodies.mass), Shared::reading(&bodies.velocity));
-        let (simd, clock, turned) = (workers.simd(), self.clock, !just_moved || bodies.any_lopsided());
+        let (simd, clock, lopsided) = (workers.simd(), self.clock, bodies.any_lopsided());
+        let turned = !just_moved || lopsided;
         self.joints.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
-                    block.prefetch_next(true);
                     let before = block.separation;
+                    block.round &= !turned;
                     for lanes in Lanes::covering(token, block.len()) {
                         block.place_frames(lanes, shift, rotation);
                     }
@@ -134,6 +132,9 @@ impl Layouts {
                             block.ends.weigh(lanes, mass);
                         }
                         block.weigh(lanes, clock.substep, just_moved);
+                    }
+                    if turned && !lopsided {
+                        block.note_roundness();
                     }
                 }
             });
@@ -326,8 +327,8 @@ impl JointBlock {
         let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
         for side in 0..2 {
             let (force, torque) = (lanes.v3(&self.total[0]), lanes.v3(&self.total[1]));
-            let response = self.ends.response(lanes, side, force, torque);
-            (linear, angular) = (linear + response.0, angular + response.1);
+            let (mass, inertia) = self.inverses(lanes, side);
+            (linear, angular) = (linear + force.times(mass), angular + inertia * torque);
         }
         let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.step);
         lanes.store(&mut outcome.strains, strain);

@@ -81,7 +81,6 @@ impl<'a> Sweeps<'a> {
             let velocity = bodies.velocities();
             joints.sweep(workers, |blocks| {
                 each_register!(simd, blocks, |lanes, block| {
-                    block.prefetch_next(false);
                     let mut motion = block.ends.read(lanes, velocity);
                     block.apply_held(lanes, &mut motion, share);
                     block.ends.write(lanes, velocity, motion);
@@ -163,7 +162,6 @@ impl<'a> Sweeps<'a> {
             each_register!(simd, blocks => largest, |lanes, block| {
                 let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                 if round < sweeps {
-                    block.prefetch_next(false);
                     let mut motion = block.ends.read(lanes, velocity);
                     let change = joint::project(lanes, block, &mut motion, aim);
                     block.ends.write(lanes, velocity, motion);

@@ -60,10 +60,11 @@ pub fn correct(
             let row = &block.rows[index];
             let (Law { error: stiffness, speed: damping, force }, speed) =
                 (row.law, block.rate(index, velocity) - row.speed);
-            let (weight, most) = (inverse(stiffness * substep + damping), speed.abs() + MOST_PULL);
+            let weight = inverse(stiffness * substep + damping);
             let error = (stiffness * row.error + damping * speed) * weight;
             let scale = (force * row.mass * weight / substep + 1.0).recip();
-            Some((if row.is_rigid() { error.max(-most).min(most) } else { error }, scale))
+            let eased = error.max(speed - MOST_PULL).min(speed + MOST_PULL);
+            Some((if row.is_rigid() && !row.is_slack() { eased } else { error }, scale))
         });
         block.hand_over(corrections);
     }

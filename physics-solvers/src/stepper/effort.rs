@@ -24,6 +24,10 @@ const FLUTTER: f32 = 1.5;
 const EVEN_MASSES: f32 = 32.0;
 /// The tolerances that such a figure is allowed besides, for each m/s that it tumbles at.
 const TUMBLING: f32 = 4.0;
+/// Its joints are allowed no more tolerances than this, however fast it is.
+const WIDEST_GAP: f32 = 8.0;
+/// Under this speed in m/s it is coming to rest, and a change of effort would stir it.
+const SETTLING: f32 = 0.3;
 /// Its contacts are allowed this many times as much again, since they are on slender limbs and carry little.
 const FIGURE_CONTACTS: f32 = 3.0;
 /// It gets this many doublings of its substeps, which it shares lanes for, before it is solved directly.
@@ -64,7 +68,7 @@ impl Policy {
     /// An island's error in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
         let contacts = island.errors.contacts / if is_figure(island) { FIGURE_CONTACTS } else { 1.0 };
-        contacts.max(island.errors.joints) / self.tolerance / leeway(island)
+        (contacts / leeway(island)).max(island.errors.joints / leeway(island).min(WIDEST_GAP)) / self.tolerance
     }
 
     /// Raises the effort if the last try was not good enough and more can be had. Says whether it did.
@@ -88,7 +92,7 @@ impl Policy {
         let Effort { level, direct, calm } = island.effort;
         match self.need(island) < CALM && (level > 0 || direct) {
             false => Effort { level, direct, calm: 0 },
-            true if calm < PATIENCE && !is_figure(island) => Effort { level, direct, calm: calm + 1 },
+            true if calm < PATIENCE && !is_tumbling(island) => Effort { level, direct, calm: calm + 1 },
             true if level > 0 => Effort { level: level - 1, direct, calm: 0 },
             true if island.errors.strain > SLACK * self.tolerance * leeway(island) => Effort { level, direct, calm },
             true => Effort::default(),
@@ -109,7 +113,8 @@ impl Policy {
     /// Along a structure that is held from outside, the joints' errors add up, and they last as long as its load does.
     fn wants_direct(&self, island: &Island) -> bool {
         let error = if island.moorings > 0 { island.errors.stretch } else { island.errors.joints };
-        error > self.tolerance * leeway(island) && (!is_figure(island) || island.effort.level >= FIGURE_LEVEL)
+        error > self.tolerance * leeway(island).min(WIDEST_GAP)
+            && (!is_figure(island) || island.effort.level >= FIGURE_LEVEL)
     }
 
     fn affords_direct(&self, island: &Island) -> bool {
@@ -124,7 +129,7 @@ fn cost(island: &Island, direct: bool) -> u32 {
     island.constraints().saturating_add(if direct { factoring } else { 0 })
 }
 
-/// Whether it is a tree of joints between like masses that no joint holds up. Its effort falls as soon as it can.
+/// Whether it is a tree of joints between like masses that no joint holds up.
 fn is_figure(island: &Island) -> bool {
     let [least, most] = island.inverse_masses;
     island.joints > 0 && island.loops + island.moorings == 0 && most <= least * EVEN_MASSES
@@ -133,4 +138,9 @@ fn is_figure(island: &Island) -> bool {
 /// A tumbling figure's errors come from blows. They pass in a few steps, and are small beside its travel in one.
 fn leeway(island: &Island) -> f32 {
     if is_figure(island) && island.patches > 0 { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
+}
+
+/// The effort of such a figure falls as soon as it can.
+fn is_tumbling(island: &Island) -> bool {
+    is_figure(island) && island.fastest > SETTLING * SETTLING
 }

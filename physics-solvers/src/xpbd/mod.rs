@@ -10,7 +10,7 @@ mod project;
 mod soft;
 
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Layouts, SolverBodies};
+use physics_core::internal::problem::{JointBlock, Layouts, SolverBodies};
 use physics_core::{Result, Workers};
 
 use crate::rows::{Largest, contact, each_register, joint, sparse};
@@ -49,7 +49,7 @@ impl Xpbd {
         for round in 0..rounds {
             sparse::correct(sparse, &bodies.velocity, corrections, substep, [round, usual]);
             let shared = Shared::new(corrections, bodies.movable.start);
-            joints.sweep(workers, |blocks| {
+            let project = |blocks: &mut [JointBlock], back: bool| {
                 each_register!(simd, blocks, |lanes, block| {
                     let sweeps = joint::sweeps_of(block, usual);
                     if round < sweeps {
@@ -57,11 +57,14 @@ impl Xpbd {
                         project::joint(lanes, block, &mut correction, velocity, substep);
                         block.ends.write(lanes, shared, correction);
                     }
-                    if round + 1 == sweeps {
+                    if back && round + 1 == sweeps {
                         block.count(lanes, 1.0);
                     }
                 });
-            });
+            };
+            // There and back. A sweep in one direction only passes errors round a hub, and as velocity they grow.
+            joints.sweep(workers, |blocks| project(blocks, false));
+            joints.sweep_back(workers, |blocks| project(blocks, true));
             if round < self.iterations {
                 patches.sweep(workers, |blocks| {
                     each_register!(simd, blocks, |lanes, block| {

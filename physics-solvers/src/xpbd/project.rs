@@ -4,7 +4,7 @@
 use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{JointBlock, Motion, PatchBlock};
 
-use crate::rows::joint::{MOST_PULL, bounded};
+use crate::rows::joint::{MOST_PULL, bounded, is_slack};
 use crate::rows::{MOST_PUSH, contact};
 
 /// The share of a stale overlap that is let out in a second, at first.
@@ -133,10 +133,11 @@ pub fn joint<S: Token>(
 ) {
     let (motion, rate) = (block.ends.read(lanes, velocity), lanes.splat(substep.recip()));
     if block.layout.point {
-        let separation = lanes.v3(&block.separation);
-        let most = motion.relative(lanes, &block.arms).0.norm() + MOST_PULL;
-        let error =
-            correction.relative(lanes, &block.arms).0 + separation.scaled(lanes.min(most / separation.norm(), rate));
+        // All that this substep has opened is undone at once, and an older gap at a bounded speed.
+        let speed = motion.relative(lanes, &block.arms).0;
+        let older = lanes.v3(&block.separation).scaled(rate) - speed;
+        let pull = older.scaled(lanes.min(lanes.splat(MOST_PULL) / older.norm(), lanes.splat(1.0)));
+        let error = correction.relative(lanes, &block.arms).0 + speed + pull;
         let change = -(lanes.sym3(&block.point.mass) * error);
         let held = lanes.v3(&block.point.impulse) + change;
         lanes.store_all(&mut block.point.impulse, held.0);
@@ -147,8 +148,8 @@ pub fn joint<S: Token>(
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
         let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
         let (error, scale) = yielding(lanes, law, mass, lanes.load(&row.error), speed, substep);
-        let most = speed.abs() + MOST_PULL;
-        let error = (law[1] + law[2]).simd_eq(lanes.splat(0.0)).select(lanes.clamp(error, -most, most), error);
+        let eased = is_slack(lanes, row).select(error, lanes.clamp(error, speed - MOST_PULL, speed + MOST_PULL));
+        let error = (law[1] + law[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
         let after = bounded(lanes, row, scale * (before - mass * (jacobian.dot(correction) + error)), substep);
         lanes.store(&mut row.impulse, after);
         *correction = correction.plus(block.ends.effect(lanes, &jacobian), after - before);

@@ -19,7 +19,8 @@ const STRAINED: f32 = 1.0;
 const WIDE_OPEN: f32 = 0.1;
 /// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
 const MENDING: f32 = 30.0;
-/// A further speed of mending that is too slow to jerk anything, in m/s or rad/s. It keeps small errors from lingering.
+/// A further speed of mending that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
+/// motion near a singular pose hangs on the smallest errors.
 const GENTLE: f32 = 0.02;
 /// The largest share of an error that is taken out in a substep.
 const MOST_SHARE: f32 = 0.5;
@@ -122,11 +123,12 @@ pub fn write_terms<S: Token>(
     terms: &mut [Terms],
 ) {
     let (zero, one, least) = (lanes.splat(0.0), lanes.splat(1.0), lanes.load(least));
+    let gentle = lanes.only(least.simd_gt(lanes.splat(LEAST_GIVE)), lanes.splat(GENTLE));
     let (point, singles) = terms.split_at_mut(terms.len() - block.rows.len());
     let (unbiased, pulls) = (Aim { bias_rate: 0.0, ..aim }, if aim.bias_rate > 0.0 { 1.0 } else { 0.0 });
     if block.layout.point {
         let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
-        let (rate, strained) = mending(lanes, separation.norm(), substep);
+        let (rate, strained) = mending(lanes, separation.norm(), gentle, substep);
         let [compliance, weight] = giving(lanes, (x + y + z) / 3.0, least + strained, aim);
         let bias = joint::point_bias(lanes, block, unbiased) + separation.scaled(rate * pulls);
         for (terms, bias) in point.iter_mut().zip(bias.0) {
@@ -137,7 +139,7 @@ pub fn write_terms<S: Token>(
         let (bias, scale, acts) = joint::row_terms(lanes, row, unbiased);
         let holds = (lanes.load(&row.law[1]) + lanes.load(&row.law[2])).simd_eq(zero) & !joint::is_slack(lanes, row);
         let error = lanes.only(holds, lanes.load(&row.error));
-        let (rate, strained) = mending(lanes, error.abs(), substep);
+        let (rate, strained) = mending(lanes, error.abs(), gentle, substep);
         let [compliance, weight] = giving(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), aim);
         lanes.store_all(terms, [bias + error * rate * pulls, compliance, lanes.only(acts, weight)]);
     }
@@ -145,8 +147,8 @@ pub fn write_terms<S: Token>(
 
 /// The share of an error of this size that is taken out per second, and the give that comes with it.
 #[inline(always)]
-fn mending<S: Token>(lanes: Lanes<S>, error: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
-    let rate = lanes.min(lanes.splat(GENTLE) / error + MENDING, lanes.splat(MOST_SHARE / substep));
+fn mending<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
+    let rate = lanes.min(gentle * lanes.inverse(error) + MENDING, lanes.splat(MOST_SHARE / substep));
     let give = lanes.min(error, lanes.splat(WIDE_OPEN)) * rate * (substep / STRAINED);
     (lanes.min(lanes.splat(joint::MOST_PULL) / error, rate), give)
 }
