@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{IntoRotation, IntoVector, LocalPose, MassProperties, Material, Result, Softness, Vector};
 
 use crate::Shape;
@@ -17,7 +18,7 @@ use crate::Shape;
 /// assert!(ball.validate().is_ok());
 /// assert!(Collider::sphere(-1.0).validate().is_err());
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Keep)]
 #[must_use]
 pub struct Collider {
     pub(crate) shape: Result<Shape, Arc<physics_core::Error>>,

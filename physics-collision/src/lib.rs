@@ -64,6 +64,7 @@ pub use shape::{Geometry, Shape};
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::broad_phase::Room;
     pub use crate::geometry::{Facet, Piece, Separation, visit_pieces};
     pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide, smooth_seam};
     pub use crate::set::Placed;

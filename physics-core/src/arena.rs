@@ -4,10 +4,11 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 use crate::id::Id;
+use crate::keep::{CloneInPlace, Fault, Keep, Reader, Writer, same_members};
 use crate::{Error, Result};
 
 /// Items under ids of type `I`. Hot code goes by the bare index, which stays the same while an item lives.
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug)]
 pub struct Arena<I, T> {
     items: Vec<Option<T>>,
     generations: Vec<u32>,
@@ -143,4 +144,24 @@ pub fn clear_and_trim<T>(items: &mut Vec<T>) {
         *items = Vec::new();
     }
     items.clear();
+}
+
+impl<I, T: Keep> Keep for Arena<I, T> {
+    fn write(&self, writer: &mut Writer) {
+        writer.field("items", &self.items);
+        writer.field("generations", &self.generations);
+        writer.field("free", &self.free);
+        writer.end_record();
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        let record = reader.record()?;
+        let items: Vec<Option<T>> = reader.field(record, "items")?;
+        let (generations, free): (Vec<u32>, Vec<u32>) =
+            (reader.field(record, "generations")?, reader.field(record, "free")?);
+        let empty = (0..).zip(&items).filter(|(_, item)| item.is_none()).map(|(index, _)| index);
+        let agree = generations.len() == items.len() && same_members(&free, &Vec::from_iter(empty));
+        reader.expect(agree, "the free ids are not those of the empty places")?;
+        Ok(Self { items, generations, free, id: PhantomData })
+    }
 }

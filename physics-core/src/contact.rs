@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::Vector;
+use crate::keep::Keep;
 use crate::lanes::Quad;
 use crate::softness::Law;
 
@@ -15,7 +16,7 @@ pub type Contact = SmallVec<[Patch; 1]>;
 /// Up to four points that share a normal and one friction. All vectors are in the world's axes.
 ///
 /// Each vector is followed by a number, so that the two are loaded as one quad.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Keep)]
 #[repr(C)]
 pub struct Patch {
     /// What a solve changes.
@@ -54,7 +55,7 @@ pub const NO_POINT: f32 = 1e18;
 /// What a solve leaves in a patch. Forces act on the second body, along the patch's axes.
 ///
 /// The last three quads have three numbers each. Their fourth parts hold the [`resistance`](Self::resistance).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 #[repr(C)]
 pub struct PatchState {
     /// In m, and negative in overlap. [`NO_POINT`] for the points after the last.
@@ -70,7 +71,7 @@ pub struct PatchState {
 }
 
 /// What a patch between rich surfaces has besides.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub struct Surface {
     /// Coulomb's coefficient while sticking.
     pub static_friction: f32,

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use smallvec::SmallVec;
 
+use crate::keep::{CloneInPlace, Keep};
 use crate::lanes::Quad;
 use crate::problem::JointBlock;
 use crate::{Point, Rotation, Simd, Vector};
@@ -75,15 +76,19 @@ pub struct Frame {
 }
 
 /// A joint between two rigid bodies.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct Coupling {
     /// The two ends.
+    #[keep(derived)]
     pub frames: [Frame; 2],
     /// Which rows it has.
+    #[keep(derived)]
     pub layout: Layout,
     /// What writes them, if there are any besides the point's.
+    #[keep(derived)]
     pub kernel: Option<&'static dyn RowKernel>,
     /// For the kernel: `layout.parameters` quads.
+    #[keep(derived)]
     pub parameters: Vec<Quad>,
     /// Each row's force and curvature at the end of the last step: `layout.memory()` quads, zero at first.
     pub memory: SmallVec<[Quad; 2]>,

@@ -38,6 +38,18 @@ pub enum Error {
         /// What it cannot do, and what would help.
         reason: String,
     },
+    /// A snapshot cannot be written or read.
+    #[error("{file}: {reason}")]
+    #[non_exhaustive]
+    Snapshot {
+        /// The file's path, or else `snapshot`.
+        file: String,
+        /// What is wrong.
+        reason: String,
+    },
+    /// A panic cut a step short and left the world half changed. It must be restored from a snapshot, or dropped.
+    #[error("a panic cut an earlier step short: restore the world from a snapshot, or make a new one")]
+    Interrupted,
 }
 
 impl Error {
@@ -46,6 +58,12 @@ impl Error {
     pub fn invalid(item: impl Display, key: impl Display, value: impl Debug, expected: impl Display) -> Self {
         let (item, key, expected) = (item.to_string(), key.to_string(), expected.to_string());
         Self::Invalid { item, key, value: format!("{value:?}"), expected }
+    }
+
+    /// An [`Error::Snapshot`].
+    #[cold]
+    pub fn snapshot(reason: impl Display) -> Self {
+        Self::Snapshot { file: "snapshot".into(), reason: reason.to_string() }
     }
 
     /// An [`Error::Stale`].

@@ -1,8 +1,10 @@
 //! Forces that depend on where a body is.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use crate::check::Check;
+use crate::keep::Keep;
 use crate::math::offset;
 use crate::{IntoPoint, Point, Result, Vector};
 
@@ -55,8 +57,18 @@ impl<F: Fn(&Probe) -> Vector + Send + Sync + 'static> ForceField for F {
     }
 }
 
+/// Lets snapshot files hold force fields of type `F`, under a `name` that should never change. The list is the
+/// process's. Snapshots in memory need none of this.
+pub fn register_field<F: ForceField>(
+    name: &str,
+    encode: impl Fn(&F) -> Vec<u8> + Send + Sync + 'static,
+    decode: impl Fn(&[u8]) -> Result<F> + Send + Sync + 'static,
+) -> Result<()> {
+    crate::keep::register(name, encode, move |bytes| Ok(Arc::new(decode(bytes)?) as Arc<dyn ForceField>))
+}
+
 /// Pulls toward a point as a planet does, with an acceleration of `strength / r²`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub struct Attractor {
     position: Point,
     strength: f32,

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::keep::{Fault, Keep, Reader, Writer};
+
 /// What an [`Arena`](crate::internal::Arena) needs of its ids.
 pub trait Id: Copy + fmt::Display {
     /// Joins a place in the arena and the number of times that the place was freed.
@@ -35,6 +37,16 @@ macro_rules! ids {
             #[inline]
             fn generation(self) -> u32 {
                 self.generation
+            }
+        }
+
+        impl Keep for $name {
+            fn write(&self, writer: &mut Writer) {
+                writer.number((*self).into());
+            }
+
+            fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+                reader.number().map(Self::from)
             }
         }
 

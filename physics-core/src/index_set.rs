@@ -1,7 +1,9 @@
 //! A set of small indices that can be listed in order, whatever order it was filled in.
 
+use crate::keep::CloneInPlace;
+
 /// The awake bodies, for example. Changes are constant in time, and so is the list while nothing changes.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 pub struct IndexSet {
     words: Vec<u64>,
     list: Vec<u32>,

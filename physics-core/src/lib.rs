@@ -24,6 +24,9 @@
 //!
 //! A [`BodySet`] only stores bodies. `physics-solvers` moves them.
 
+// The derives name this crate as the others do.
+extern crate self as physics_core;
+
 mod arena;
 mod body;
 mod check;
@@ -40,6 +43,8 @@ mod id;
 mod index_set;
 mod interop;
 mod island;
+#[doc(hidden)]
+pub mod keep;
 #[doc(hidden)]
 pub mod lanes;
 mod mass;
@@ -58,7 +63,7 @@ pub mod sparse;
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use constraint_set::ConstraintSet;
 pub use error::{Error, Result};
-pub use field::{Attractor, ForceField, Probe};
+pub use field::{Attractor, ForceField, Probe, register_field};
 pub use id::{BodyId, CharacterId, ColliderId, FieldId, JointId, SoftBodyId, VehicleId, WaterId};
 pub use lanes::Simd;
 pub use mass::MassProperties;
@@ -73,7 +78,7 @@ pub use softness::Softness;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::arena::{Arena, clear_and_trim, make_room};
-    pub use crate::body::{BODY_GRAIN, Change, Effort, MassSource};
+    pub use crate::body::{BODY_GRAIN, Change, Effort, MassSource, Progress, Rest};
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
     pub use crate::constraint_set::Lent;
     pub use crate::id::Id;

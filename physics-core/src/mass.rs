@@ -5,10 +5,11 @@ use std::iter::Sum;
 use nalgebra::{Matrix3, Rotation3, SymmetricEigen, UnitQuaternion, Vector3};
 
 use crate::check::Check;
+use crate::keep::Keep;
 use crate::{IntoPoint, IntoRotation, IntoVector, LocalPose, Result, Rotation, Vector};
 
 /// How mass is spread over a shape or a body, in that item's own frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct MassProperties {
     mass: f64,
     centre: Vector3<f64>,

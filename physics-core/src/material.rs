@@ -1,11 +1,12 @@
 //! What a surface is like, and how two surfaces combine.
 
 use crate::check::Check;
+use crate::keep::Keep;
 use crate::{IntoVector, Result, Softness, Vector};
 
 /// How a pair's value follows from those of its two surfaces. If they name different rules, the later one
 /// in this list wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Keep)]
 #[non_exhaustive]
 pub enum Combine {
     /// `√(a b)`.
@@ -41,7 +42,7 @@ impl Combine {
 /// let rubber = Material::default().friction(1.0).restitution(0.8);
 /// assert_eq!(rubber.restitution, 0.8);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct Material {
     /// Coulomb's coefficient while sliding. The default is 0.5.

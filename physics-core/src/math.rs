@@ -5,6 +5,8 @@
 
 use nalgebra::{Isometry3, Point3, Quaternion, UnitQuaternion, Vector3};
 
+use crate::keep::Keep;
+
 /// A direction, offset, velocity or force.
 pub type Vector = Vector3<f32>;
 /// A place in world space, in metres.
@@ -15,7 +17,7 @@ pub type Rotation = UnitQuaternion<f32>;
 pub type LocalPose = Isometry3<f32>;
 
 /// A frame in world space.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct Pose {
     /// Where the frame's origin is, in metres.
     pub position: Point,

@@ -5,11 +5,12 @@ use std::fmt::Display;
 
 use crate::Result;
 use crate::check::Check;
+use crate::keep::Keep;
 
 /// How a constraint yields. Substeps never change it, and the step's length changes only [`Softness::Erp`].
 ///
 /// On a row that turns, read N m/rad for N/m, and inertia for mass.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub enum Softness {
     /// A spring beside a damper.
@@ -105,7 +106,7 @@ impl Softness {
 ///
 /// This covers rigid rows, springs, dampers and motors without an infinity. A negative `force` stands for
 /// that multiple of the row's own inverse mass, which only the solver knows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub struct Law<T = f32> {
     /// The weight of the row's error.
     pub error: T,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::coupling::{Coupling, JointLink};
+use crate::keep::{CloneInPlace, Keep};
 use crate::{Rows, Softness, Vector};
 
 /// Gives one joint's rows. It is pure.
@@ -15,21 +16,27 @@ pub trait RowSource: Debug + Send + Sync {
 }
 
 /// A joint over any number of rigid bodies.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct SparseJoint {
     /// The bodies' indices.
+    #[keep(derived)]
     pub bodies: SmallVec<[u32; 4]>,
     /// What writes the rows, unless the place is unused.
+    #[keep(derived)]
     pub source: Option<Arc<dyn RowSource>>,
     /// How the rows that are rigid and unbounded yield.
+    #[keep(derived)]
     pub softness: Option<Softness>,
     /// Sweeps in each pass, or 0 for the solver's own number.
+    #[keep(derived)]
     pub iterations: u8,
     /// What the source keeps from one call to the next.
     pub state: Vec<f64>,
     /// Each row's force and curvature at the end of the last step.
+    #[keep(cache)]
     pub memory: Vec<[f32; 2]>,
     /// The force on the last body and the torque about its centre of mass, averaged over the last step.
+    #[keep(cache)]
     pub load: [Vector; 2],
 }
 

@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{Result, Softness};
 
 /// Drives an axis. On one that turns, read rad for m and N m for N.
 ///
 /// A motor never pushes against a limit: it slows as the limit comes near, and a target beyond it counts as on it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 #[must_use]
 pub struct Motor {
@@ -54,7 +55,7 @@ impl Motor {
 /// An offset or an angle of a joint: locked, limited, free or driven. For an angle, read rad for m and N m for N.
 ///
 /// Read the values as fields, and set them with the methods of the same names.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 #[non_exhaustive]
 #[must_use]
 pub struct Axis {

@@ -1,6 +1,7 @@
 //! A joint and its bodies, ready to be added.
 
 use physics_core::internal::Check;
+use physics_core::keep::{Fault, Keep, Reader, Writer};
 use physics_core::{BodyId, Result, Softness};
 use smallvec::SmallVec;
 
@@ -17,13 +18,13 @@ pub struct JointBuilder {
     pub(crate) state: Vec<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Definition {
     BuiltIn(Kind),
     Custom(Custom),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub struct Settings {
     pub softness: Option<Softness>,
     /// In N and in N m.
@@ -32,6 +33,44 @@ pub struct Settings {
     pub enabled: bool,
     pub iterations: u32,
     pub user_data: u64,
+}
+
+impl Clone for Definition {
+    fn clone(&self) -> Self {
+        match self {
+            Self::BuiltIn(kind) => Self::BuiltIn(kind.clone()),
+            Self::Custom(joint) => Self::Custom(joint.clone()),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::BuiltIn(kind), Self::BuiltIn(source)) => kind.clone_from(source),
+            (definition, source) => *definition = source.clone(),
+        }
+    }
+}
+
+impl Keep for Definition {
+    fn write(&self, writer: &mut Writer) {
+        match self {
+            Self::BuiltIn(kind) => {
+                writer.variant(0, "BuiltIn");
+                kind.write(writer);
+            }
+            Self::Custom(joint) => {
+                writer.variant(1, "Custom");
+                writer.foreign::<Custom>("joint", joint.as_any());
+            }
+        }
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        match reader.variant(&["BuiltIn", "Custom"])? {
+            0 => Kind::read(reader).map(Self::BuiltIn),
+            _ => reader.foreign("joint").map(Self::Custom),
+        }
+    }
 }
 
 impl Definition {

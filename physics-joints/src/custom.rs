@@ -56,6 +56,18 @@ pub trait Joint: Any + Clone + Send + Sync {
     }
 }
 
+/// Lets snapshot files hold joints of type `J`, under a `name` that should never change. The list is the process's.
+///
+/// `encode` and `decode` carry the joint's own fields. Its bodies, its settings and [`Rows::state`] are stored anyway.
+/// Snapshots in memory need none of this.
+pub fn register_joint<J: Joint>(
+    name: &str,
+    encode: impl Fn(&J) -> Vec<u8> + Send + Sync + 'static,
+    decode: impl Fn(&[u8]) -> Result<J> + Send + Sync + 'static,
+) -> Result<()> {
+    physics_core::keep::register(name, encode, move |bytes| Ok(Arc::new(Holder(decode(bytes)?)) as Custom))
+}
+
 pub type Custom = Arc<dyn AnyJoint>;
 
 /// A [`Joint`] of any type.
@@ -65,6 +77,7 @@ pub trait AnyJoint: RowSource {
     fn with(&self, joint: &dyn Any) -> Option<Custom>;
     fn validate(&self) -> Result<()>;
     fn keeps_awake(&self) -> bool;
+    fn initial_state(&self) -> Vec<f64>;
 }
 
 struct Holder<J>(J);
@@ -96,5 +109,9 @@ impl<J: Joint> AnyJoint for Holder<J> {
 
     fn keeps_awake(&self) -> bool {
         self.0.keeps_awake()
+    }
+
+    fn initial_state(&self) -> Vec<f64> {
+        self.0.initial_state()
     }
 }

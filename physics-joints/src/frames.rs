@@ -1,6 +1,7 @@
 //! Where a joint sits on each of its bodies.
 
 use physics_core::internal::Check;
+use physics_core::keep::{Fault, Keep, Reader, Writer};
 use physics_core::math::perpendicular;
 use physics_core::{Point, Pose, Result, Rotation, Vector};
 
@@ -16,6 +17,20 @@ pub enum Frames {
         across: Option<(Vector, &'static str)>,
     },
     Local([Pose; 2]),
+}
+
+/// A joint that is in a set has local frames.
+impl Keep for Frames {
+    fn write(&self, writer: &mut Writer) {
+        match self {
+            Self::Local(frames) => frames.write(writer),
+            Self::World { .. } => writer.refuse("a joint has not met its bodies"),
+        }
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        Keep::read(reader).map(Self::Local)
+    }
 }
 
 impl Frames {

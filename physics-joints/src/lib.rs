@@ -62,7 +62,7 @@ mod set;
 
 pub use axis::{Axis, Motor};
 pub use builder::JointBuilder;
-pub use custom::Joint;
+pub use custom::{Joint, register_joint};
 pub use kinds::{
     Ball, Distance, Fixed, Gear, Grab, Hinge, PoseMotor, Pulley, RackAndPinion, SixAxis, Slider, Universal, Wheel,
 };

@@ -1,9 +1,10 @@
 //! What happens to soft bodies.
 
+use physics_core::keep::Keep;
 use physics_core::{BodyId, ColliderId, SoftBodyId};
 
 /// Something that happened to a soft body in a step, or through an edit just before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
 #[non_exhaustive]
 pub struct SoftEvent {
     /// How many steps had been taken after the one that reported it.
@@ -17,7 +18,7 @@ pub struct SoftEvent {
 }
 
 /// What happened to a soft body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
 #[non_exhaustive]
 pub enum SoftEventKind {
     /// Cloth tore, or beams broke.
@@ -48,7 +49,7 @@ pub enum SoftEventKind {
 }
 
 /// What a soft body touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Keep)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the types describe the fields")]
 pub enum Partner {

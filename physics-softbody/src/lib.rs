@@ -22,3 +22,5 @@ pub use set::{SoftBodyMut, SoftBodyRef, SoftBodySet, SoftHit};
 pub mod internal {
     pub use crate::build::{Recipe, Settings};
 }
+#[doc(hidden)]
+pub use set::Wear;

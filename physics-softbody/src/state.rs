@@ -1,6 +1,7 @@
 //! What is kept of a soft body besides its particles.
 
 use physics_core::internal::particles::{Element, Group, Pace};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::math::offset;
 use physics_core::{BodyId, Point, Vector};
 
@@ -16,24 +17,30 @@ const BUDGET: f32 = 1e8;
 /// The range in which that sets the most small steps in a second.
 const RATES: [f32; 2] = [1920.0, 30720.0];
 
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug, Keep)]
 pub struct State {
     /// The rest shape as it is now, the material, the settings and the pins. What only tells the start is taken out.
     pub recipe: Recipe,
     /// The rest shape in single precision, about its first vertex.
+    #[keep(derived)]
     pub rest: Vec<Vector>,
     /// In kg.
     pub masses: Vec<f32>,
     /// For each vertex that a tear has made, the one that it came from.
     pub sources: Vec<u32>,
     /// A solid's surface.
+    #[keep(derived)]
     pub boundary: Vec<[u32; 3]>,
+    #[keep(derived)]
     pub bindings: Vec<Binding>,
+    #[keep(derived)]
     pub surface: Surface,
+    #[keep(cache)]
     pub motion: Motion,
 
     pub attachments: Vec<Attachment>,
     /// `None` after the pins have changed.
+    #[keep(derived)]
     pub tethers: Option<Vec<Tether>>,
     /// In the order of their vertices.
     pub targets: Vec<Target>,
@@ -43,17 +50,20 @@ pub struct State {
     pub forces: Vec<(u32, Vector)>,
 
     /// The colliders that this step has links to, and the sensors that it enters, each with its index.
+    #[keep(cache)]
     pub nearby: Vec<(u32, Partner)>,
     /// What it touches or is inside, in order.
     pub touches: Vec<Partner>,
     /// The mean force of its contacts on each of its group's ties, in N.
+    #[keep(cache)]
     pub pushes: Vec<Vector>,
+    #[keep(derived)]
     pub broken_beams: usize,
     /// As last reported.
     pub asleep: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Keep)]
 pub struct Attachment {
     pub vertex: u32,
     pub body: BodyId,
@@ -62,7 +72,7 @@ pub struct Attachment {
 }
 
 /// A ball that a vertex stays in, whose centre goes from one point to another in the next step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Keep)]
 pub struct Target {
     pub vertex: u32,
     pub from: Point,
@@ -71,6 +81,9 @@ pub struct Target {
 }
 
 impl State {
+    /// The most small steps in a second that rigid constraints get.
+    pub const MOST_RATE: f32 = RATES[1];
+
     /// `recipe` must have been settled. Its attachments are left to the caller.
     pub fn new(mut recipe: Recipe, proxy: u32) -> (Self, Group) {
         let start = recipe.start.take().unwrap_or_else(|| recipe.vertices.clone());

@@ -5,6 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +17,7 @@ const MOST_ITERATIONS: u32 = 10_000;
 const CHECK: Check<&str> = Check("solver");
 
 /// Into how many parts a step is cut.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Keep)]
 #[serde(try_from = "Setting", into = "Setting")]
 #[non_exhaustive]
 pub enum Substeps {
@@ -28,7 +29,7 @@ pub enum Substeps {
 }
 
 /// The value of one of a solver's own settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Keep)]
 #[serde(untagged, expecting = "a number, a word, true or false")]
 #[non_exhaustive]
 pub enum Setting {
@@ -51,7 +52,7 @@ pub enum Setting {
 /// tuned.validate()?;
 /// # Ok::<(), physics_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Keep)]
 #[serde(default)]
 #[must_use]
 pub struct SolverConfig {

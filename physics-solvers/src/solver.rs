@@ -1,5 +1,7 @@
 //! What a solver is.
 
+use std::any::Any;
+
 use physics_core::{Result, Workers};
 
 use crate::Problem;
@@ -7,7 +9,7 @@ use crate::Problem;
 /// A method for carrying bodies through a step under their constraints.
 ///
 /// The solver owns the substep loop, and borrows the integrators from the [`Problem`]. It must be `Clone`.
-pub trait Solver: CloneSolver + Send + Sync + 'static {
+pub trait Solver: CloneSolver + Any + Send + Sync {
     /// Takes one batch of islands through the step. Batches are solved at the same time on several threads, and
     /// one may be solved again with more effort, so the result should depend on `problem` alone.
     ///
@@ -17,6 +19,17 @@ pub trait Solver: CloneSolver + Send + Sync + 'static {
     /// Called once in each step, before any batch is solved. State that outlives a step is changed here.
     fn begin_step(&mut self, step: f32) {
         let _ = step;
+    }
+
+    /// The state that outlives a step, for snapshot files and state hashes. Snapshots in memory clone the solver.
+    fn save(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    /// Takes back what [`save`](Self::save) gave, just after the solver has been made from its settings.
+    fn restore(&mut self, state: &[u8]) -> Result<()> {
+        let _ = state;
+        Ok(())
     }
 
     /// Whether it takes its substeps from [`Problem::substeps`], so that a hard island gains by another try.
@@ -33,11 +46,19 @@ pub trait Solver: CloneSolver + Send + Sync + 'static {
 /// Lets a boxed solver be cloned. Every solver that is `Clone` has it.
 pub trait CloneSolver {
     fn clone_solver(&self) -> Box<dyn Solver>;
+    fn clone_solver_into(&self, target: &mut Box<dyn Solver>);
 }
 
 impl<S: Solver + Clone> CloneSolver for S {
     fn clone_solver(&self) -> Box<dyn Solver> {
         Box::new(self.clone())
+    }
+
+    fn clone_solver_into(&self, target: &mut Box<dyn Solver>) {
+        match (&mut **target as &mut dyn Any).downcast_mut::<S>() {
+            Some(same) => same.clone_from(self),
+            None => *target = self.clone_solver(),
+        }
     }
 }
 

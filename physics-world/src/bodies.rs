@@ -4,13 +4,14 @@ use std::ops::Deref;
 
 use physics_collision::{ColliderRef, ColliderSet};
 use physics_core::internal::Id;
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, ColliderId, Result, RigidBody, Vector};
 use smallvec::SmallVec;
 
 use crate::{ContactRef, World};
 
 /// What the world keeps of a body besides its state.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(crate) struct Attached {
     /// The indices of its colliders, oldest first.
     pub colliders: SmallVec<[u32; 2]>,
@@ -103,26 +104,5 @@ impl World {
     /// Queries are right before the first step and straight after any edit, and many threads can ask at once.
     pub fn colliders(&self) -> &ColliderSet {
         &self.colliders
-    }
-
-    /// A hash of every body's id, pose, velocities and sleep, and of every soft body's vertices.
-    /// Two worlds that have drifted apart differ in it.
-    pub fn state_hash(&self) -> u64 {
-        // FNV-1a over words. Adding zero makes a negative zero positive.
-        let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
-        let mut mix = |word: u64| hash = (hash ^ word).wrapping_mul(0x0100_0000_01B3).rotate_left(29);
-        for (id, body) in self.bodies.iter() {
-            mix(id.into());
-            mix(u64::from(body.is_asleep()) | u64::from(body.is_enabled()) << 1);
-            body.position().iter().for_each(|part| mix((part + 0.0).to_bits()));
-            let (rotation, velocity, spin) = (body.rotation(), body.velocity(), body.angular_velocity());
-            rotation.coords.iter().chain(&velocity).chain(&spin).for_each(|part| mix((part + 0.0).to_bits().into()));
-        }
-        for soft in self.soft_bodies() {
-            mix(soft.id().into());
-            soft.positions().for_each(|point| point.iter().for_each(|part| mix((part + 0.0).to_bits())));
-            soft.velocities().iter().flatten().for_each(|part| mix((part + 0.0).to_bits().into()));
-        }
-        hash
     }
 }

@@ -6,8 +6,10 @@
 
 use physics_collision::internal::{Motion, Sweep, time_of_impact};
 use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::math::{offset, rotation_by, turn_of};
 use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector, Workers};
+use smallvec::SmallVec;
 
 use crate::World;
 use crate::bodies::Attached;
@@ -16,7 +18,7 @@ use crate::bodies::Attached;
 const STRAY: f32 = 0.5;
 
 /// Where a moving body was at the start of the step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Keep)]
 pub(crate) struct Start {
     body: BodyId,
     centre: Point,
@@ -27,12 +29,15 @@ pub(crate) struct Start {
 }
 
 /// The dynamic bodies in rising order, and then the kinematic ones.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(crate) struct Starts {
     list: Vec<Start>,
     dynamic: usize,
+    #[keep(scratch)]
     runs: Vec<Padded<Run>>,
+    #[keep(scratch)]
     colliders: Vec<u32>,
+    #[keep(scratch)]
     outgrown: Vec<Padded<Vec<u32>>>,
 }
 
@@ -56,6 +61,10 @@ impl Starts {
             },
         ));
         self.dynamic = self.list.len() - bodies.driven().len();
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.dynamic <= self.list.len()
     }
 
     pub fn moved(&self) -> impl Iterator<Item = BodyId> {
@@ -146,19 +155,22 @@ impl World {
             if placed.sensor || !placed.is_active() {
                 continue;
             }
-            let meet = |other: u32| {
+            let mut others = SmallVec::<[u32; 32]>::new();
+            if body.is_bullet() {
+                self.colliders.in_box(min, max, |other| others.push(other))
+            } else {
+                self.colliders.fixed_in_box(min, max, |other| others.push(other))
+            }
+            // The order of the trees is no part of a world's state.
+            others.sort_unstable();
+            for other in others {
                 let target = self.colliders.placed(other);
-                let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { return };
+                let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { continue };
                 let sweep =
                     Sweep { gap: 0.0, until: first, resting: self.contacts.depth_of(collider, &self.colliders) };
                 let impact =
                     time_of_impact(&placed.shape, &motion, &target.shape, &self.motion_of(other, owner, step), sweep);
                 first = impact.map_or(first, |impact| impact.fraction.min(first));
-            };
-            if body.is_bullet() {
-                self.colliders.in_box(min, max, meet)
-            } else {
-                self.colliders.fixed_in_box(min, max, meet)
             }
         }
         first

@@ -1,12 +1,13 @@
 //! What happened in a step, as plain data in a fixed order.
 
 use physics_core::internal::clear_and_trim;
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, ColliderId, JointId, Point, Vector};
 
 use crate::World;
 
 /// Something that happened in a step, or through an edit just before it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub enum Event {
     /// Two colliders began to touch. Exactly one [`ContactEnd`](Self::ContactEnd) will follow; sleep does not cause it.
@@ -32,7 +33,7 @@ pub enum Event {
 }
 
 /// Two colliders. They may have been removed since, so their user data is copied here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
 #[non_exhaustive]
 pub struct Touch {
     /// The [`World::step_count`] after the step that reported it.
@@ -50,7 +51,7 @@ pub struct Touch {
 }
 
 /// A blow.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct HitEvent {
     /// What met.
@@ -66,7 +67,7 @@ pub struct HitEvent {
 }
 
 /// One body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
 #[non_exhaustive]
 pub struct BodyEvent {
     /// The [`World::step_count`] after the step that reported it.
@@ -78,7 +79,7 @@ pub struct BodyEvent {
 }
 
 /// One joint.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct JointEvent {
     /// The [`World::step_count`] after the step that reported it.
@@ -93,7 +94,7 @@ pub struct JointEvent {
     pub torque: Vector,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(crate) struct Events {
     /// Of the last step.
     reported: Vec<Event>,

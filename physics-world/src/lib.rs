@@ -51,6 +51,7 @@ mod region;
 mod rewind;
 #[cfg(feature = "scene")]
 pub mod scene;
+mod snapshot;
 mod soft;
 mod stats;
 mod step;
@@ -87,6 +88,7 @@ pub use physics_solvers::{
 };
 pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
+pub use snapshot::{BodySnapshot, Snapshot, register_field, register_joint};
 pub use soft::RayHit;
 pub use stats::StepStats;
 pub use vehicle::{Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
@@ -101,8 +103,8 @@ pub type Body = physics_core::Body<Collider>;
 pub mod prelude {
     pub use crate::{
         Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, MassProperties, Material, Point, Pose,
-        QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Softness, SolverConfig, Vector, World,
-        WorldConfig,
+        QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Snapshot, Softness, SolverConfig, Vector,
+        World, WorldConfig,
     };
     pub use crate::{
         Axis, Ball, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,

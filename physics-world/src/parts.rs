@@ -1,6 +1,7 @@
 //! The characters, vehicles and water of a world, and their two places in a step.
 
 use physics_core::internal::Arena;
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, CharacterId, VehicleId, WaterId};
 
 use crate::character::CharacterState;
@@ -9,12 +10,13 @@ use crate::surfaces::Surfaces;
 use crate::vehicle::VehicleState;
 use crate::{Hit, Vector, Water, World};
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(crate) struct Parts {
     pub characters: Arena<CharacterId, CharacterState>,
     pub vehicles: Arena<VehicleId, VehicleState>,
     pub waters: Arena<WaterId, Water>,
     /// A cache, which decides nothing.
+    #[keep(scratch)]
     pub surfaces: Surfaces,
     pub rewind: Rewind,
 }

@@ -1,12 +1,13 @@
 //! Freezing what is far from the action.
 
 use physics_core::internal::{Check, Id};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, IntoPoint, Point, Result, RigidBody};
 
 use crate::World;
 
 /// The part of a world that is simulated: all within a distance of some points, such as the players.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(CloneInPlace, Debug, PartialEq, Keep)]
 pub struct ActivityRegion {
     points: Vec<Point>,
     distance: f64,
@@ -34,7 +35,7 @@ impl ActivityRegion {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(crate) struct Freezer {
     pub region: Option<ActivityRegion>,
     /// Some may have been removed or resumed since.

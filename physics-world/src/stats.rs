@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use physics_core::keep::CloneInPlace;
 use physics_solvers::SolveStats;
 
 /// The stages of a step, in order.
@@ -19,7 +20,7 @@ pub(crate) enum Stage {
 const NAMES: [&str; 7] = ["pairs", "contacts", "islands", "solve", "sweep", "report", "sleep"];
 
 /// The figures of one step.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 #[non_exhaustive]
 pub struct StepStats {
     /// How many dynamic bodies were awake.

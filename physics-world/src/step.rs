@@ -3,7 +3,7 @@
 use physics_core::internal::Check;
 use physics_core::internal::problem::Surroundings;
 use physics_core::internal::sparse::Linked;
-use physics_core::{Result, Vector, Workers};
+use physics_core::{Error, Result, Vector, Workers};
 use physics_solvers::internal::Constraints;
 
 use crate::stats::Stage;
@@ -21,6 +21,9 @@ impl World {
     ///
     /// A step of under 1e-7 s is counted and reports pending events, but moves nothing. If the solver refuses the
     /// scene, that is the error, and nothing has moved.
+    ///
+    /// A panic in a hook, a joint, a field or a solver reaches the caller. Every later step is then refused, until the
+    /// world is [restored](Self::restore).
     pub fn step(&mut self, seconds: f32) -> Result<()> {
         self.step_on(usize::MAX, seconds)
     }
@@ -28,11 +31,16 @@ impl World {
     pub(crate) fn step_on(&mut self, most_threads: usize, seconds: f32) -> Result<()> {
         Check("step").that((0.0..=LONGEST_STEP).contains(&seconds), "length", seconds, "from 0 to 1000 s")?;
         let _span = tracing::debug_span!("step", number = self.step_count).entered();
+        if std::mem::replace(&mut self.interrupted, true) {
+            return Err(Error::Interrupted);
+        }
         if seconds >= SHORTEST_STEP {
             self.bodies.aim_kinematic(seconds);
             self.move_parts(seconds);
             let threads = (self.bodies.awake().len() + self.stats.pairs + self.soft.work() / 8) / WORK_PER_THREAD;
-            self.executor.clone().run(threads.min(most_threads), |workers| self.run_stages(seconds, workers))?;
+            let outcome =
+                self.executor.clone().run(threads.min(most_threads), |workers| self.run_stages(seconds, workers));
+            outcome.inspect_err(|_| self.interrupted = false)?;
             self.last_step = seconds;
         }
         self.follow_changes();
@@ -40,6 +48,7 @@ impl World {
         self.events.report();
         self.step_count += 1;
         self.time += f64::from(seconds);
+        self.interrupted = false;
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use physics_collision::ColliderSet;
 use physics_core::internal::{Arena, Check, Executor};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodySet, FieldId, ForceField, IntoVector, Result, Simd, SleepConfig, Vector};
 use physics_joints::JointSet;
 use physics_softbody::SoftBodySet;
@@ -24,7 +25,7 @@ const CHECK: Check<&str> = Check("world");
 ///
 /// An edit takes effect at once, and wakes whatever it disturbs. A call that returns an error has changed nothing.
 /// A clone goes on with the same bits.
-#[derive(Clone)]
+#[derive(CloneInPlace, Keep)]
 pub struct World {
     pub(crate) bodies: BodySet,
     /// By body index.
@@ -36,22 +37,29 @@ pub struct World {
     pub(crate) stepper: Stepper,
     pub(crate) fields: Arena<FieldId, Arc<dyn ForceField>>,
     /// The same, as the solvers take them.
+    #[keep(derived)]
     pub(crate) field_list: Vec<Arc<dyn ForceField>>,
     pub(crate) settings: Settings,
+    #[keep(derived = Executor::solo())]
     pub(crate) executor: Executor,
     pub(crate) events: Events,
+    #[keep(cache)]
     pub(crate) starts: Starts,
     pub(crate) freezer: Freezer,
     pub(crate) parts: Parts,
+    #[keep(derived)]
     pub(crate) stats: StepStats,
     pub(crate) step_count: u64,
     /// In s.
     pub(crate) time: f64,
     /// The length of the last step, in s.
     pub(crate) last_step: f32,
+    /// Set while a step runs, so it is found set only after a panic.
+    #[keep(derived)]
+    pub(crate) interrupted: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Keep)]
 pub(crate) struct Settings {
     pub gravity: Vector,
     pub sleep: SleepConfig,
@@ -97,6 +105,7 @@ impl World {
             step_count: 0,
             time: 0.0,
             last_step: 1.0,
+            interrupted: false,
         })
     }
 

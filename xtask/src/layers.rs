@@ -5,8 +5,9 @@ use serde_json::Value;
 use crate::{cargo, root};
 
 /// Each crate, and the crates of the workspace that it may depend on. Tests and examples may use any.
-const LAYERS: [(&str, &[&str]); 8] = [
-    ("physics-core", &[]),
+const LAYERS: [(&str, &[&str]); 9] = [
+    ("physics-derive", &[]),
+    ("physics-core", &["physics-derive"]),
     ("physics-collision", &["physics-core"]),
     ("physics-joints", &["physics-core"]),
     ("physics-solvers", &["physics-core"]),

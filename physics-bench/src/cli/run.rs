@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use physics_world::Snapshot;
 use physics_world::scene::{Simulation, Trace, limits};
 use serde_json::{Map, json};
 
@@ -35,6 +36,12 @@ pub struct Run {
     /// Write the animation to a .glb or .gltf file, for Blender and other tools
     #[arg(long, value_name = "FILE")]
     gltf: Option<PathBuf>,
+    /// Write a snapshot to FILE after the last step
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Continue the same scene from the snapshot in FILE
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -47,9 +54,14 @@ impl Run {
     pub fn execute(&self, cases: &[Case]) -> Result<()> {
         let (_, scene) = self.world.scene(&self.scene, cases)?;
         let mut simulation = scene.start_with(self.world.config())?;
+        self.resume.iter().try_for_each(|path| resume(&mut simulation, path))?;
         let last_step = self.steps.unwrap_or(simulation.last_step());
-        [&self.trace, &self.gltf].into_iter().flatten().try_for_each(|path| check_output(path, &self.scene))?;
+        [&self.trace, &self.gltf, &self.save]
+            .into_iter()
+            .flatten()
+            .try_for_each(|path| check_output(path, &self.scene))?;
 
+        self.save.iter().try_for_each(|path| check_folder(path))?;
         let mut trace = self.trace.as_deref().map(|path| begin_trace(path, &simulation)).transpose()?;
         // A path that cannot be written is refused before the run, not after it.
         self.gltf.iter().try_for_each(|path| File::create(path).map(drop).map_err(Error::in_file(path)))?;
@@ -59,7 +71,9 @@ impl Run {
         // What led up to a failure is worth keeping.
         trace.map(|(trace, path)| trace.finish().map_err(Error::in_file(path))).transpose()?;
         recording.zip(self.gltf.as_ref()).map(|(recording, path)| recording.write_gltf(path)).transpose()?;
-        say(self.summary(scene.name(), &simulation, &times?))
+        let times = times?;
+        self.save.iter().try_for_each(|path| simulation.snapshot().write(path)).map_err(Error::input)?;
+        say(self.summary(scene.name(), &simulation, &times))
     }
 
     /// Returns the time inside the world's steps.
@@ -110,6 +124,20 @@ impl Run {
             "{name}: {bodies} under {solver}, {steps} steps to {time}\n{pace} a step on {threads} with {simd} lanes\nstate hash {hash}"
         )
     }
+}
+
+fn resume(simulation: &mut Simulation, path: &Path) -> Result<()> {
+    let snapshot = Snapshot::read(path).map_err(Error::input)?;
+    if !snapshot.is_exact() {
+        eprintln!("note: {} has another release's caches, so contacts and joints start cold", path.display());
+    }
+    simulation.restore(&snapshot).map_err(Error::in_file(path))
+}
+
+/// Refuses a snapshot's path before the run, and leaves a file that is there alone.
+fn check_folder(path: &Path) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    tempfile::tempfile_in(folder).map(drop).map_err(Error::in_file(path))
 }
 
 fn begin_trace<'a>(path: &'a Path, simulation: &Simulation) -> Result<TraceFile<'a>> {

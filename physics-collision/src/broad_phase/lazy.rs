@@ -3,8 +3,9 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::{Extent, Tree};
+use physics_core::keep::CloneInPlace;
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 struct State {
     tree: Tree,
     extents: Vec<Extent>,
@@ -26,6 +27,11 @@ impl Clone for LazyTree {
         let waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).clone();
         let state = waiting.unwrap_or_else(|| self.current.wait().clone());
         Self { current: OnceLock::new(), waiting: Mutex::new(Some(state)) }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let waiting = source.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        self.state().clone_from(waiting.as_ref().unwrap_or_else(|| source.current.wait()));
     }
 }
 

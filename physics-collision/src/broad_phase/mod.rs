@@ -9,6 +9,7 @@ mod lazy;
 mod node;
 mod pairs;
 mod plane;
+mod room;
 mod search;
 mod self_test;
 mod tree;
@@ -19,8 +20,10 @@ use lazy::LazyTree;
 use pairs::{PairSet, Task};
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{BODY_GRAIN, Padded, Span, make_room};
+use physics_core::keep::CloneInPlace;
 use physics_core::{Pose, Vector, Workers};
 use plane::Plane;
+pub use room::Room;
 pub(crate) use search::Outward;
 pub(crate) use tree::Tree;
 
@@ -93,7 +96,7 @@ impl Boxes {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 pub(crate) struct BroadPhase {
     boxes: Vec<Boxes>,
     links: Vec<Link>,
@@ -106,7 +109,9 @@ pub(crate) struct BroadPhase {
     /// Moving colliders whose new fat box is not in the tree yet.
     unsettled: Vec<u32>,
     known: PairSet,
+    #[keep(scratch)]
     marked: Vec<u32>,
+    #[keep(scratch)]
     tasks: Vec<Task>,
 }
 

@@ -72,6 +72,11 @@ impl BroadPhase {
         self.movers.clear();
     }
 
+    /// Keeps a pair from being found. Says whether it was new.
+    pub fn remember_pair(&mut self, a: u32, b: u32) -> bool {
+        self.known.insert(key(a, b))
+    }
+
     /// Lets a pair be found again.
     #[inline]
     pub fn forget_pair(&mut self, a: u32, b: u32) {

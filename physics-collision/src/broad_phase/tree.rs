@@ -6,8 +6,9 @@
 use super::Extent;
 use super::build::Workshop;
 use super::node::{Child, Node, Place, Probe, WIDTH};
+use physics_core::keep::CloneInPlace;
 
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug)]
 pub(crate) struct Tree {
     pub(super) nodes: Vec<Node>,
     pub(super) free: Vec<u32>,
@@ -20,6 +21,7 @@ pub(crate) struct Tree {
     /// How often leaves have moved in place since the last build, and under how many nodes.
     pub(super) moves: usize,
     pub(super) worn_nodes: usize,
+    #[keep(scratch)]
     pub(super) workshop: Workshop,
 }
 

@@ -13,13 +13,16 @@ use crate::Shape;
 use crate::shape::convert::{Frame, pack};
 use crate::shape::mesh::Mesh;
 use crate::shape::{Compound, Kind};
+use physics_core::keep::{CloneInPlace, Keep};
 
 const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], fences: &[] };
 
 /// The parts of a mesh or a compound that meet a box round the other shape, which has room to move in.
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug, Keep)]
 pub(super) struct Nearby {
+    #[keep(via = [f32; 3])]
     low: Vec3A,
+    #[keep(via = [f32; 3])]
     high: Vec3A,
     /// In rising order.
     pub parts: Vec<(u32, PairCache)>,
@@ -53,6 +56,12 @@ impl Nearby {
         }
         nearby.refill(shape, low - room, high + room, total);
         (nearby, room)
+    }
+
+    /// Whether its parts rise and exist. That is enough, since they are only used on a shape of `total` parts.
+    pub fn is_sound(&self) -> bool {
+        let exists = |(part, cache): &(u32, PairCache)| (*part as usize) < self.total && cache.is_sound();
+        self.parts.iter().all(exists) && self.parts.is_sorted_by(|a, b| a.0 < b.0)
     }
 
     /// Parts that stay keep their caches.

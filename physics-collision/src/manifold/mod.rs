@@ -23,6 +23,7 @@ mod solid;
 mod triangle;
 
 use physics_core::internal::lanes::prefetch;
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{LocalPose, Vector};
 
 use crate::Shape;
@@ -69,10 +70,17 @@ impl Manifold {
 /// What one pair of shapes remembers between calls. Reset it when either shape changes.
 ///
 /// It breaks ties between axes that are as good as each other, so it is part of a world's state.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct PairCache {
     memory: Memory,
     nearby: Option<Box<Nearby>>,
+}
+
+impl PairCache {
+    /// Whether one that was read from a file is safe to use.
+    pub fn is_sound(&self) -> bool {
+        self.nearby.as_ref().is_none_or(|nearby| nearby.is_sound())
+    }
 }
 
 const _: () = assert!(size_of::<PairCache>() <= 24);

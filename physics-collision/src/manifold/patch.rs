@@ -6,6 +6,7 @@ use glamx::Vec3A;
 
 use crate::Shape;
 use crate::shape::convert::Frame;
+use physics_core::keep::Keep;
 
 /// A contact point before the choice of four.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +25,7 @@ pub(super) struct Axis {
 }
 
 /// The axis that two convex solids had last time.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Keep)]
 pub(super) enum Memory {
     #[default]
     Nothing,

@@ -8,6 +8,7 @@ mod ray;
 pub use cast::ShapeCast;
 pub use filter::QueryFilter;
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{BodyId, ColliderId, Point, Result, Vector};
 pub use ray::Ray;
 
@@ -20,7 +21,7 @@ use crate::set::Placed;
 const ENDLESS: f64 = 1e13;
 
 /// What a query has found.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct Hit {
     /// The collider.

@@ -1,5 +1,6 @@
 //! Colliders in space, and the edits to them.
 
+mod mend;
 mod placed;
 mod stepping;
 mod view;
@@ -7,6 +8,7 @@ mod view;
 use std::sync::Arc;
 
 use physics_core::internal::{Arena, Check, Id};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, ColliderId, Pose, Result, Vector};
 pub use placed::Placed;
 pub use view::ColliderRef;
@@ -45,11 +47,12 @@ impl Placement {
 
 /// Colliders in space. It needs no world, every edit is seen by the next query, and any number of threads can
 /// query at once. The [crate's front page](crate) has an example.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct ColliderSet {
     pub(crate) placed: Arena<ColliderId, Placed>,
     /// What a step seldom reads, by the same index. Colliders that are alike share it.
     details: Vec<Option<Arc<Collider>>>,
+    #[keep(derived)]
     pub(crate) broad_phase: BroadPhase,
 }
 

@@ -1,5 +1,6 @@
 //! The part of a collider that every step reads.
 
+use physics_core::keep::Keep;
 use physics_core::{BodyId, LocalPose, Pose};
 
 use super::Placement;
@@ -7,10 +8,11 @@ use crate::broad_phase::Extent;
 use crate::{Collider, Shape};
 
 /// A collider's shape, place and flags.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Keep)]
 #[repr(C, align(64))]
 pub struct Placed {
     /// With the collider's scale applied.
+    #[keep(derived = Shape::plane())]
     pub shape: Shape,
     /// The shape's frame in the world.
     pub pose: Pose,
@@ -19,24 +21,34 @@ pub struct Placed {
     /// Whether it was placed as fixed.
     pub fixed: bool,
     /// Whether it only reports overlaps.
+    #[keep(derived)]
     pub sensor: bool,
     /// Whether it asks for the contact hook.
+    #[keep(derived)]
     pub hooked: bool,
     /// Whether it has a hit threshold.
+    #[keep(derived)]
     pub reports_hits: bool,
     /// Whether its parts can have materials of their own.
+    #[keep(derived)]
     pub has_materials: bool,
     /// The collider's own switch.
+    #[keep(derived)]
     pub enabled: bool,
     /// Whether its body is disabled.
+    #[keep(derived)]
     pub suspended: bool,
     /// Whether `local` is the identity.
+    #[keep(derived)]
     pub centred: bool,
     /// The shape's inner radius, in m.
+    #[keep(derived)]
     pub inner_radius: f32,
     /// How far the shape reaches from its body's origin, in m.
+    #[keep(derived)]
     pub reach: f32,
     /// The shape's frame on its body.
+    #[keep(derived)]
     pub local: LocalPose,
 }
 

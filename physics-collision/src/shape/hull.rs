@@ -27,6 +27,8 @@ pub(crate) struct Hull {
     pub centre: Vec3A,
     pub points: Vec<Vector>,
     pub triangles: Vec<[u32; 3]>,
+    /// The points that it was made from. Its own corners would give the faces in another order, and so other bits.
+    pub given: Vec<Vector>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +54,8 @@ impl Hull {
         let size = solid_size(&exact).ok_or_else(refuse)?;
         let given: Vec<Vec3> = points.iter().map(|&point| to_glam(point)).collect();
         let (vertices, triangles) = parry3d::transformation::try_convex_hull(&given).map_err(|_| refuse())?;
-        Self::from_triangles(vertices.into_iter().map(from_glam).collect(), triangles, size).ok_or_else(refuse)
+        let hull = Self::from_triangles(vertices.into_iter().map(from_glam).collect(), triangles, size);
+        Ok(Self { given: points.to_vec(), ..hull.ok_or_else(refuse)? })
     }
 
     fn from_triangles(points: Vec<Vector>, triangles: Vec<[u32; 3]>, size: f64) -> Option<Self> {
@@ -120,6 +123,7 @@ impl Hull {
             fences,
             points,
             triangles,
+            given: Vec::new(),
         })
     }
 

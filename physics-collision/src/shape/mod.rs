@@ -9,11 +9,12 @@ mod mass;
 pub(crate) mod mesh;
 mod parry;
 mod scale;
+mod stored;
 mod tessellate;
 pub(crate) mod wide;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glamx::{Mat3A, Vec3A};
 use parry3d::shape::SharedShape;
@@ -42,6 +43,8 @@ struct Data {
     outer_radius: f32,
     inner_radius: f32,
     parry: SharedShape,
+    /// Of the geometry, once a state hash has needed it.
+    hash: OnceLock<u64>,
 }
 
 #[derive(Clone)]
@@ -78,7 +81,7 @@ pub(crate) struct Compound {
 
 impl Shape {
     fn new(kind: Kind, outer_radius: f32, inner_radius: f32, parry: SharedShape) -> Self {
-        Self(Arc::new(Data { kind, outer_radius, inner_radius, parry }))
+        Self(Arc::new(Data { kind, outer_radius, inner_radius, parry, hash: OnceLock::new() }))
     }
 
     /// Whether the two are one shape, or equal balls, capsules or boxes.

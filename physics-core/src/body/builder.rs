@@ -4,10 +4,11 @@ use std::convert::Infallible;
 
 use super::MassSource;
 use crate::check::Check;
+use crate::keep::Keep;
 use crate::{IntoPoint, IntoRotation, IntoVector, MassProperties, Pose, Result, Vector};
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keep)]
 #[non_exhaustive]
 pub enum BodyKind {
     /// Forces, contacts and joints.

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use nalgebra::{Matrix3, Vector3};
 
 use crate::check::Check;
+use crate::keep::Keep;
 use crate::{IntoPoint, MassProperties, Result, Rotation, Vector};
 
 /// The smallest principal moment as a share of the largest. Below it, the `f32` tensor of a turned body would
@@ -13,7 +14,7 @@ use crate::{IntoPoint, MassProperties, Result, Rotation, Vector};
 const SLENDEREST: f32 = 1e-5;
 
 /// The parts of a body's mass that were given. The colliders supply the others.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct MassSource {
     /// In kg.
     pub mass: Option<f64>,

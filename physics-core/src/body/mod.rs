@@ -6,10 +6,13 @@ mod inertia;
 mod set;
 mod sleep;
 mod state;
+mod stored;
 
 pub use builder::{Body, BodyKind};
 pub use edit::BodyMut;
 pub use inertia::MassSource;
+pub use set::Progress;
 pub use set::{BODY_GRAIN, BodySet, Change};
+pub use sleep::Rest;
 pub use sleep::SleepConfig;
 pub use state::{Effort, RigidBody};

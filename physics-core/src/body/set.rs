@@ -1,6 +1,10 @@
 //! All the bodies of a simulation, and which of them are awake.
 
+mod mend;
+
 use std::ops::{Index, IndexMut};
+
+pub use mend::Progress;
 
 use super::sleep::Rest;
 use super::state::Drive;
@@ -9,13 +13,14 @@ use crate::arena::Arena;
 use crate::check::Check;
 use crate::id::Id;
 use crate::index_set::IndexSet;
+use crate::keep::{CloneInPlace, Keep};
 use crate::lanes::prefetch;
 use crate::math::{offset, rotation_by, turn_of};
 use crate::scheduler::Padded;
 use crate::{BodyId, Error, MassProperties, Point, Pose, Result, Rotation, Vector, Workers};
 
 /// A body began or ceased to be moved by steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
 pub struct Change {
     /// It may have been removed since.
     pub body: BodyId,
@@ -32,12 +37,15 @@ pub const BODY_GRAIN: usize = 256;
 const RECENT: usize = 12;
 
 /// Rigid bodies under their ids. Fixed and sleeping ones cost a step nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct BodySet {
     bodies: Arena<BodyId, RigidBody>,
+    #[keep(derived)]
     dynamic: IndexSet,
+    #[keep(derived)]
     kinematic: IndexSet,
     changes: Vec<Change>,
+    #[keep(derived)]
     proxies: usize,
 }
 

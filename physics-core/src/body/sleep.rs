@@ -3,6 +3,7 @@
 use super::RigidBody;
 use crate::Result;
 use crate::check::Check;
+use crate::keep::Keep;
 
 /// The share of the sleep speed under which a supported body counts as at rest even if it is not slowing.
 const CREEP: f32 = 0.02;
@@ -13,7 +14,7 @@ const ADRIFT: f32 = 2e-5;
 ///
 /// An island sleeps once all its bodies have been under both speeds for the whole time, and have slowed
 /// meanwhile. So a body that drifts freely drifts on, however slowly.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct SleepConfig {
     /// Whether anything falls asleep by itself.
@@ -67,7 +68,7 @@ impl SleepConfig {
 }
 
 /// How long a body has been slow.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct Rest {
     /// In s.
     pub time: f32,

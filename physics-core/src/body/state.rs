@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::inertia::Inertia;
 use super::sleep::Rest;
 use super::{Body, BodyKind, MassSource};
+use crate::keep::Keep;
 use crate::math::offset;
 use crate::problem::BodyOutcome;
 use crate::{IntoPoint, IntoVector, MassProperties, Point, Pose, Rotation, Vector};
 
 /// How hard the solver works on a body's island. Each body carries it, so that it survives splits and merges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Keep)]
 pub struct Effort {
     /// How often the substeps are doubled.
     pub level: u8,
@@ -74,7 +75,7 @@ pub(crate) struct Seldom {
 }
 
 /// How a kinematic body is moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub(crate) enum Drive {
     Velocity,
     Toward(Pose),

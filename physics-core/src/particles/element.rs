@@ -2,10 +2,11 @@
 
 use super::{Seating, Sweepable};
 use crate::Vector;
+use crate::keep::{CloneInPlace, Keep};
 use crate::lanes::prelude::*;
 
 /// `R` rows on `N` particles, with `P` numbers that describe the shape at rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub struct Element<const N: usize, const R: usize, const P: usize> {
     /// Their indices in the group. No two are the same.
     pub particles: [u32; N],
@@ -40,7 +41,7 @@ impl<const N: usize, const R: usize, const P: usize> Element<N, R, P> {
 }
 
 /// The elements of a group, by kind.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 #[allow(missing_docs, reason = "the types describe the fields")]
 pub struct Elements {
     pub leashes: Vec<Leash>,

@@ -1,9 +1,10 @@
 //! The pressure inside a closed surface.
 
 use crate::Vector;
+use crate::keep::CloneInPlace;
 
 /// A gas at constant temperature, so that its pressure times its volume stays the same.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 pub struct Gas {
     /// Counter-clockwise seen from outside.
     pub triangles: Vec<[u32; 3]>,

@@ -1,14 +1,16 @@
 //! What is stored of one set of particles.
 
 use super::{Elements, Gas, Link, Pace};
+use crate::keep::{CloneInPlace, Keep};
 use crate::{Point, Vector};
 
 /// Particles that wake and sleep together, and their constraints.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct Group {
     /// The index of the body that stands for the group in the islands. It has no collider, and never moves.
     pub proxy: u32,
     /// Whether the next step carries it. Its proxy must then be awake.
+    #[keep(derived)]
     pub active: bool,
     /// What the positions are relative to. It follows the particles.
     pub origin: Point,
@@ -17,22 +19,31 @@ pub struct Group {
     /// In m/s. A particle with no inverse mass keeps its own through a step.
     pub velocities: Vec<Vector>,
     /// In 1/kg.
+    #[keep(derived)]
     pub inverse_masses: Vec<f32>,
     /// From everything but the constraints, during the next step, in m/s².
+    #[keep(derived)]
     pub accelerations: Vec<Vector>,
     /// How stiffly the elastic elements hold each particle, in N/m. It decides how short the steps must be.
+    #[keep(derived)]
     pub stiffnesses: Vec<f32>,
     /// In 1/s.
+    #[keep(derived)]
     pub damping: f32,
     /// The constraints among its own particles.
+    #[keep(cache)]
     pub elements: Elements,
     /// What presses on it from inside.
+    #[keep(derived)]
     pub gas: Option<Gas>,
     /// Its contacts and attachments. One between two groups is stored in only one of them.
+    #[keep(cache)]
     pub links: Vec<Link>,
     /// The bodies and proxies that its links name, and the fixed frame if it is pinned, each once.
+    #[keep(cache)]
     pub ties: Vec<u32>,
     /// How short its steps are.
+    #[keep(cache)]
     pub pace: Pace,
 }
 

@@ -3,10 +3,11 @@
 use super::Seating;
 use crate::Vector;
 use crate::contact::WORLD;
+use crate::keep::Keep;
 use crate::lanes::prelude::*;
 
 /// What is at the far end of a link.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub enum Side {
     /// A rigid body's index, or [`WORLD`].
     Body(u32),
@@ -18,7 +19,7 @@ pub enum Side {
 /// One row along a normal, with friction across it. It holds for one step.
 ///
 /// Its gap grows by the normal times the weighted sum of the particles' travel, less the body's.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 pub struct Link {
     /// Names the features that meet, so that the next step's link can inherit from this one.
     pub key: [u32; 4],

@@ -3,6 +3,8 @@
 //! An elastic element needs steps that resolve its ringing, which is known beforehand. A rigid one yields in
 //! proportion to its load and to the square of the step, so the rate follows the error that was measured.
 
+use crate::keep::Keep;
+
 /// The fewest steps a second. Contacts and rigid edges are too soft for common loads below this.
 const LEAST_RATE: f32 = 960.0;
 /// The error that a new rate aims at, in tolerances.
@@ -16,7 +18,7 @@ const SPOILT: f32 = 3.0;
 const ELASTIC_ALLOWANCE: f32 = 4.0;
 
 /// The rate of a group's small steps, and its limits.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct Pace {
     /// What the rigid constraints have called for, in steps a second.
     pub rate: f32,

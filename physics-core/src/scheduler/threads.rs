@@ -65,6 +65,11 @@ impl Executor {
         Ok(Self { pool, count, cores, simd: simd.available() })
     }
 
+    /// The calling thread alone, with the widest lanes.
+    pub fn solo() -> Self {
+        Self { pool: None, count: Some(1), cores: 1, simd: Simd::default().available() }
+    }
+
     /// How many threads a step may use.
     pub fn threads(&self) -> usize {
         self.count.unwrap_or_else(rayon::current_num_threads)

@@ -4,6 +4,7 @@ use std::f32::consts::{PI, TAU};
 use std::ops::RangeInclusive;
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::math::{rotation_by, turn_of};
 use physics_core::{IntoPoint, IntoRotation, IntoVector, Pose, Result, Rotation, Softness, Vector};
 
@@ -16,7 +17,7 @@ use crate::{Axis, Motor};
 /// Holds a point of each body together, and lets them turn about it. Its position is the angle of the swing.
 ///
 /// Read the values as fields, and set them with the methods of the same names.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Ball {
     pub(super) frames: Frames,
@@ -33,7 +34,7 @@ pub struct Ball {
 }
 
 /// Turns a [`Ball`] toward an attitude, by the shortest way. A target beyond the limits counts as on them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 #[must_use]
 pub struct PoseMotor {

@@ -1,6 +1,7 @@
 //! Joints with an axis on each body, which stay at right angles.
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{IntoPoint, IntoVector, Pose, Result, Softness};
 
 use super::Describe;
@@ -12,7 +13,7 @@ use crate::{Axis, Motor};
 const LOCKED: Axis = Axis::LOCKED;
 
 /// A cross that turns about an axis of each body, as in a drive shaft or a gimbal. Its position is the first angle.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Universal {
     pub(super) frames: Frames,
@@ -54,7 +55,7 @@ impl Describe for Universal {
 /// Mounts a wheel, the second body, on a chassis. It slides along a strut, steers about it and spins about its axle.
 ///
 /// Its position is the angle of the spin.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Wheel {
     pub(super) frames: Frames,

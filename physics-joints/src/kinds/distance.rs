@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::math::offset;
 use physics_core::{IntoPoint, Pose, Result, Softness};
 
@@ -16,7 +17,7 @@ use crate::{Axis, Motor};
 ///
 /// It is a rod, or with [softness](crate::JointBuilder::softness) a spring. With limits it is a rope, with softness
 /// too a bungee, and with a motor a winch. To have a spring between hard stops, give the length after the limits.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Distance {
     pub(super) frames: Frames,

@@ -1,6 +1,7 @@
 //! Dragging a body by a point.
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{IntoPoint, Point, Pose, Result, Softness};
 
 use super::Describe;
@@ -12,7 +13,7 @@ use crate::{Axis, Motor};
 /// Pulls a point of the second body toward a target, as a mouse or a hand does. The first is usually the world.
 ///
 /// Read the values as fields, and set them with the methods of the same names.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Grab {
     pub(super) frames: Frames,

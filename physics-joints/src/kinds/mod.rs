@@ -11,6 +11,7 @@ mod transmission;
 use std::any::Any;
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{BodyId, Pose, Result};
 
 pub use ball::{Ball, PoseMotor};
@@ -42,9 +43,22 @@ trait Describe {
 macro_rules! kinds {
     ($($kind:ident $name:literal),*) => {
         /// Any built-in joint.
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Debug, PartialEq, Keep)]
         pub enum Kind {
             $($kind(Box<$kind>),)*
+        }
+
+        impl Clone for Kind {
+            fn clone(&self) -> Self {
+                match self { $(Self::$kind(joint) => Self::$kind(joint.clone()),)* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                match (self, source) {
+                    $((Self::$kind(joint), Self::$kind(source)) => joint.clone_from(source),)*
+                    (joint, source) => *joint = source.clone(),
+                }
+            }
         }
 
         impl Kind {

@@ -1,6 +1,7 @@
 //! Joints that leave one axis free, or none.
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{IntoPoint, IntoVector, Pose, Result};
 
 use super::Describe;
@@ -13,7 +14,7 @@ use crate::recipe::Recipe;
 const LOCKED: Axis = Axis::LOCKED;
 
 /// Lets the second body turn about an axis of the first: a door, an axle, an elbow.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Hinge {
     pub(super) frames: Frames,
@@ -48,7 +49,7 @@ impl Describe for Hinge {
 }
 
 /// Lets the second body slide along an axis of the first, without turning: a drawer, a piston, a lift.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Slider {
     pub(super) frames: Frames,
@@ -83,7 +84,7 @@ impl Describe for Slider {
 }
 
 /// Welds two bodies together. Unlike two colliders on one body, it can yield, break, and report its load.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Fixed {
     pub(super) frames: Frames,

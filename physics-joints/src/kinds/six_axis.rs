@@ -1,6 +1,7 @@
 //! The general joint.
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::{Pose, Result, Vector};
 
 use super::Describe;
@@ -15,7 +16,7 @@ use crate::recipe::Recipe;
 /// The angle about x is a twist, which counts turns, and is the joint's position. Those about y and z are the
 /// parts of the swing, the shortest turn from one x axis to the other, which must stay under half a turn. So
 /// an axis that is to spin freely should be x.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct SixAxis {
     pub(super) frames: Frames,

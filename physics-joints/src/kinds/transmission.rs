@@ -1,6 +1,7 @@
 //! Joints that tie one motion to another. They hold nothing in place, so each body needs its own hinge or slider.
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 use physics_core::math::offset;
 use physics_core::{IntoPoint, IntoVector, Point, Pose, Result};
 
@@ -13,7 +14,7 @@ use crate::recipe::Recipe;
 /// Keeps the first body's spin about its axis, plus a ratio times the second's about its own, at zero.
 ///
 /// Spins are taken against the world. Its position is by how much the teeth have slipped, in rad of the first body.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Gear {
     pub(super) frames: Frames,
@@ -53,7 +54,7 @@ impl Describe for Gear {
 }
 
 /// Slides a rack, the first body, past a pinion as that turns. Its position is by how much the teeth have slipped, in m.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct RackAndPinion {
     pub(super) frames: Frames,
@@ -90,7 +91,7 @@ impl Describe for RackAndPinion {
 /// A cord from each body over a fixed pulley. Its position is the first strand plus a ratio times the second.
 ///
 /// Read the values as fields, and set them with the methods of the same names.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Pulley {
     pub(super) frames: Frames,

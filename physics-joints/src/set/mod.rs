@@ -2,6 +2,7 @@
 
 mod edit;
 mod lower;
+mod mend;
 mod stepping;
 mod view;
 
@@ -9,6 +10,7 @@ use physics_core::internal::contact::WORLD;
 use physics_core::internal::coupling::{Coupling, JointLink};
 use physics_core::internal::sparse::SparseJoint;
 use physics_core::internal::{Arena, Check, Id, IndexSet};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, BodySet, JointId, Result};
 use smallvec::SmallVec;
 
@@ -21,11 +23,12 @@ use crate::builder::{Definition, Settings};
 /// Joints under their ids. Those whose bodies are fixed or asleep cost a step nothing.
 ///
 /// Calls take the [`BodySet`] that the joints belong to, so that they can wake what they disturb.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct JointSet {
     // What lasts is in these three.
     entries: Arena<JointId, Entry>,
     /// By joint index. Only built-in joints use theirs.
+    #[keep(cache)]
     couplings: Vec<Coupling>,
     /// By joint index, as far as the last custom joint.
     sparse: Vec<SparseJoint>,
@@ -33,26 +36,33 @@ pub struct JointSet {
     /// By body index, the indices of its joints.
     of_body: Vec<SmallVec<[u32; 4]>>,
     /// The joints that the next step solves.
+    #[keep(derived)]
     active: IndexSet,
     /// Those of them that need a look before or after each step.
+    #[keep(derived)]
     watched: IndexSet,
+    #[keep(derived)]
     links: Vec<JointLink>,
+    #[keep(derived)]
     sparse_links: Vec<u32>,
+    #[keep(derived)]
     links_outdated: bool,
     broken: Vec<JointId>,
     /// Pairs of bodies that gained or lost a reason not to collide.
     exclusions: Vec<([BodyId; 2], bool)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug, Keep)]
 struct Entry {
     definition: Definition,
     bodies: SmallVec<[Option<BodyId>; 2]>,
     settings: Settings,
     broken: bool,
     /// The slowest speed that any of its motors is to keep.
+    #[keep(derived)]
     running: Option<f32>,
     /// Whether it breaks, keeps its bodies awake, or has parameters that follow the poses.
+    #[keep(derived)]
     watched: bool,
 }
 

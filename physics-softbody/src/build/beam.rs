@@ -1,7 +1,9 @@
 //! One beam of a structure.
 
+use physics_core::keep::Keep;
+
 /// A beam between two nodes. What it does not set, it takes from its [`SoftBody`](crate::SoftBody).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 #[must_use]
 pub struct Beam {

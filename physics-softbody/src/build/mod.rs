@@ -9,11 +9,12 @@ mod validate;
 pub use beam::Beam;
 pub(crate) use elements::{lower, spread_mass};
 pub use lattice::MOST_VERTICES;
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, IntoPoint, IntoVector, Point, Vector};
 pub(crate) use validate::places;
 
 /// What a soft body is made of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Keep)]
 #[non_exhaustive]
 pub enum SoftKind {
     /// A chain of vertices.
@@ -34,7 +35,7 @@ pub enum SoftKind {
 pub struct SoftBody(#[doc(hidden)] pub Recipe);
 
 /// All that a [`SoftBody`] says, under the names of its methods.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(CloneInPlace, Debug, Default, PartialEq, Keep)]
 #[allow(missing_docs, reason = "the builder's methods describe the fields")]
 pub struct Recipe {
     pub kind: SoftKind,
@@ -44,10 +45,14 @@ pub struct Recipe {
     pub beams: Vec<Beam>,
     pub skin: Option<(Vec<Point>, Vec<[u32; 3]>)>,
 
+    #[keep(derived)]
     pub start: Option<Vec<Point>>,
+    #[keep(derived)]
     pub velocity: Vector,
+    #[keep(derived)]
     pub velocities: Option<Vec<Vector>>,
     pub pins: Vec<u32>,
+    #[keep(derived)]
     pub attachments: Vec<(u32, BodyId)>,
 
     pub mass: Option<f32>,
@@ -66,7 +71,7 @@ pub struct Recipe {
 }
 
 /// What a soft body of any kind has, and can change while it runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[allow(missing_docs, reason = "the builder's methods describe the fields")]
 pub struct Settings {
     pub damping: f32,

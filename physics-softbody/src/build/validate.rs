@@ -65,6 +65,23 @@ impl Recipe {
         }
     }
 
+    /// Checks one that was read from a file, and changes nothing.
+    pub(crate) fn check_settled(&self) -> Result<()> {
+        let check = Check(self.kind.noun());
+        self.settings.validate(&check)?;
+        self.check_material(&check)?;
+        self.check_shape(&check)?;
+        // Once the vertices have their masses, the list only tells that they were given one by one.
+        Self { masses: None, ..self.clone() }.check_lists(&check)?;
+        let owners = [
+            (self.triangles.is_empty(), SoftKind::Cloth),
+            (self.tetrahedra.is_empty(), SoftKind::Solid),
+            (self.beams.is_empty(), SoftKind::Beams),
+        ];
+        let fits = owners.into_iter().all(|(is_empty, kind)| is_empty || kind == self.kind);
+        physics_core::keep::require(fits && self.pins.is_sorted_by(|a, b| a < b), "a soft body's mesh")
+    }
+
     fn check_material(&self, check: &Check<&str>) -> Result<()> {
         use SoftKind::{Beams, Cloth, Rope, Solid};
         let values: [(&str, Option<f32>, &[SoftKind]); 10] = [

@@ -1,9 +1,10 @@
 //! Boxes along the axes.
 
 use physics_core::Vector;
+use physics_core::keep::Keep;
 
 /// Each corner has a fourth, unused number, so that it fills a register.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Keep)]
 pub struct Bounds {
     pub low: [f32; 4],
     pub high: [f32; 4],

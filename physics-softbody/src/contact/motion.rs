@@ -2,13 +2,14 @@
 
 use physics_core::Vector;
 use physics_core::internal::particles::{Group, Side};
+use physics_core::keep::{CloneInPlace, Keep};
 
 use super::Bounds;
 
 /// The least doubt about a vertex, as a share of its radius. It keeps the links of resting contacts.
 const LEAST_DOUBT: f32 = 0.5;
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct Motion {
     /// How far each vertex would go if nothing held it, in m.
     pub travel: Vec<Vector>,
@@ -30,12 +31,18 @@ pub struct Motion {
     pub is_still: bool,
     /// By how much each missed its expected path in the last step, in m.
     surprise: Vec<f32>,
+    #[keep(derived)]
     start: Vec<Vector>,
 }
 
 impl Motion {
     pub fn new(count: usize) -> Self {
         Self { trail: vec![Vector::zeros(); count], surprise: vec![0.0; count], ..Self::default() }
+    }
+
+    /// Whether one that was read from a file has an entry for each of `count` vertices.
+    pub fn fits(&self, count: usize) -> bool {
+        [self.travel.len(), self.doubt.len(), self.boxes.len(), self.trail.len(), self.surprise.len()] == [count; 5]
     }
 
     /// Adds a vertex with the past of another.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use physics_core::Vector;
 use physics_core::internal::lanes::prelude::*;
+use physics_core::keep::CloneInPlace;
 
 use super::Bounds;
 use crate::topology::{self, Lists};
@@ -55,7 +56,7 @@ pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 /// A block of faces, side by side.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 pub struct Leaf {
     low: [Column; 3],
     high: [Column; 3],
@@ -125,7 +126,7 @@ fn place(node: &Node) -> usize {
     if node.len() == 1 { 2 * node.start + 1 } else { 2 * node.start.midpoint(node.end) }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default)]
 pub struct Surface {
     /// In the order of the leaves.
     pub faces: Vec<Face>,

@@ -35,12 +35,6 @@ pub(super) struct Storage {
     pub touches: Vec<Partner>,
 }
 
-impl Clone for Storage {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 fn in_world(group: &Group, bounds: Bounds) -> [Point; 2] {
     bounds.corners().map(|corner| group.origin + corner.cast())
 }

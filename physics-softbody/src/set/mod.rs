@@ -3,13 +3,16 @@
 mod alone;
 mod edit;
 mod linking;
+mod mend;
 mod ray;
 mod stepping;
 mod view;
 
 pub use edit::SoftBodyMut;
+pub use mend::Wear;
 use physics_core::internal::particles::Group;
 use physics_core::internal::{Arena, Id};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodySet, Result, SoftBodyId};
 pub use ray::SoftHit;
 pub use view::SoftBodyRef;
@@ -21,7 +24,7 @@ use crate::{SoftBody, SoftEvent, SoftEventKind};
 ///
 /// Each has a hidden stand-in in a [`BodySet`], by which it joins islands and sleeps with them. So a set must always
 /// be used with the same body set.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct SoftBodySet {
     states: Arena<SoftBodyId, State>,
     /// By index. Those of free places are empty.
@@ -30,6 +33,7 @@ pub struct SoftBodySet {
     /// How many of the events have been reported already.
     reported: usize,
     steps: u64,
+    #[keep(scratch)]
     storage: linking::Storage,
 }
 

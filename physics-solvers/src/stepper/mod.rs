@@ -17,6 +17,7 @@ use physics_core::internal::particles::Group;
 use physics_core::internal::problem::{Layouts, Sources, Surroundings};
 use physics_core::internal::sparse::SparseJoint;
 use physics_core::internal::{Islands, Padded, clear_and_trim};
+use physics_core::keep::{CloneInPlace, Fault, Keep, Reader, Writer};
 use physics_core::{BodySet, Result, SleepConfig, Workers};
 
 use crate::problem::Scratch;
@@ -50,7 +51,7 @@ pub struct Constraints<'a> {
 }
 
 /// What the solver did in a step.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(CloneInPlace, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SolveStats {
     /// How many islands were awake.
@@ -124,6 +125,31 @@ impl Clone for Stepper {
     fn clone(&self) -> Self {
         let (config, solver, stats) = (self.config.clone(), self.solver.clone_solver(), self.stats.clone());
         Self { config, solver, stats, storage: Storage::default(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { config, solver, policy, shuffle, stats, storage: _ } = source;
+        if self.config != *config {
+            self.config.clone_from(config);
+        }
+        solver.clone_solver_into(&mut self.solver);
+        self.stats.copy_from(stats);
+        (self.policy, self.shuffle) = (*policy, *shuffle);
+    }
+}
+
+impl Keep for Stepper {
+    fn write(&self, writer: &mut Writer) {
+        writer.field("config", &self.config);
+        writer.field("state", &self.solver.save());
+        writer.end_record();
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
+        let record = reader.record()?;
+        let (config, state): (_, Vec<u8>) = (reader.field(record, "config")?, reader.field(record, "state")?);
+        let mut stepper = reader.accept(Self::new(config))?;
+        reader.accept(stepper.solver.restore(&state)).map(|()| stepper)
     }
 }
 

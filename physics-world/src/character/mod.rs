@@ -7,6 +7,7 @@ mod space;
 mod update;
 
 use physics_core::internal::Check;
+use physics_core::keep::{CloneInPlace, Keep};
 pub use settings::Character;
 use smallvec::SmallVec;
 use space::Space;
@@ -17,7 +18,7 @@ use crate::{
     World,
 };
 
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug, Keep)]
 pub(crate) struct CharacterState {
     pub settings: Character,
     pub body: BodyId,

@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 
 use crate::{Collider, IntoPoint, IntoVector, Point, Result, Vector};
 
@@ -24,7 +25,7 @@ use crate::{Collider, IntoPoint, IntoVector, Point, Result, Vector};
 /// assert!(hero.is_grounded() && (hero.position().x - 3.0).abs() < 1e-3);
 /// # Ok::<(), physics_world::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Character {
     pub(crate) position: Point,

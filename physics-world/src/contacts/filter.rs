@@ -11,7 +11,6 @@ use crate::World;
 
 impl Contacts {
     /// The pairs whose begin was reported, and no end yet.
-    #[cfg(feature = "scene")]
     pub(crate) fn touching(&self) -> impl Iterator<Item = &super::Pair> {
         self.pairs.iter().filter(|pair| pair.touching)
     }
@@ -19,15 +18,15 @@ impl Contacts {
     /// The bodies that `body` was told to ignore.
     #[cfg(feature = "scene")]
     pub(crate) fn ignored_by(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
-        let own = self.excluded.range((body, BodyId::from_parts(0, 0))..).take_while(move |(pair, _)| pair.0 == body);
+        let own = self.excluded.0.range((body, BodyId::from_parts(0, 0))..).take_while(move |(pair, _)| pair.0 == body);
         own.filter(|(_, exclusion)| exclusion.by_user).map(|(pair, _)| pair.1)
     }
 
     pub(crate) fn forget_body(&mut self, body: BodyId) {
         let first = (body, BodyId::from_parts(0, 0));
-        while let Some((&(_, other), _)) = self.excluded.range(first..).next().filter(|((own, _), _)| *own == body) {
-            self.excluded.remove(&(body, other));
-            self.excluded.remove(&(other, body));
+        while let Some((&(_, other), _)) = self.excluded.0.range(first..).next().filter(|((own, _), _)| *own == body) {
+            self.excluded.0.remove(&(body, other));
+            self.excluded.0.remove(&(other, body));
         }
     }
 }
@@ -69,20 +68,20 @@ impl World {
         let refused = |accepts: &Arc<super::PairFilter>| {
             !accepts(self.colliders.view(colliders[0]), self.colliders.view(colliders[1]))
         };
-        owners.is_some_and(|owners| self.contacts.excluded.contains_key(&owners))
+        owners.is_some_and(|owners| self.contacts.excluded.0.contains_key(&owners))
             || self.contacts.filter.as_ref().is_some_and(refused)
     }
 
     fn change_exclusion(&mut self, [a, b]: [BodyId; 2], change: impl FnOnce(&mut Exclusion)) {
-        let before = self.contacts.excluded.get(&(a, b)).copied();
+        let before = self.contacts.excluded.0.get(&(a, b)).copied();
         let mut after = before.unwrap_or_default();
         change(&mut after);
         let excluded = after != Exclusion::default();
         for key in [(a, b), (b, a)] {
             if excluded {
-                self.contacts.excluded.insert(key, after)
+                self.contacts.excluded.0.insert(key, after)
             } else {
-                self.contacts.excluded.remove(&key)
+                self.contacts.excluded.0.remove(&key)
             };
         }
         if excluded == before.is_some() {

@@ -2,6 +2,7 @@
 
 mod filter;
 mod hook;
+mod mend;
 mod narrow;
 mod pairs;
 mod patches;
@@ -14,11 +15,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use hook::ContactEdit;
+pub(crate) use mend::Begun;
 use pairs::Forecast;
 use physics_collision::internal::PairCache;
 use physics_collision::{ColliderRef, ColliderSet};
 use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::internal::{IndexSet, Padded};
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, Rotation, Vector};
 use smallvec::SmallVec;
 use update::Output;
@@ -28,7 +31,7 @@ type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
 type PairFilter = dyn Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + Sync;
 
 /// Two colliders whose boxes overlap. A sensor comes first, and otherwise a fixed collider.
-#[derive(Clone, Debug, Default)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(crate) struct Pair {
     pub colliders: [u32; 2],
     pub bodies: [u32; 2],
@@ -48,6 +51,7 @@ pub(crate) struct Pair {
     pub touching: bool,
     role: Role,
     /// The link of its only patch, so that a pair that has not moved need not look at its contact.
+    #[keep(derived)]
     class: Option<(u8, bool)>,
     /// Whether `rich`, `friction` and `restitution` are known. Most pairs part again without ever needing them.
     has_surface: bool,
@@ -63,14 +67,14 @@ pub(crate) struct Pair {
     cache: PairCache,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Keep)]
 struct Seen {
     /// From the first centre of mass to the second, in m.
     offset: Vector,
     rotations: [Rotation; 2],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Keep)]
 enum Role {
     /// The place is unused.
     #[default]
@@ -82,34 +86,63 @@ enum Role {
 }
 
 /// Pairs and their contacts, under one index. Those without a moving body cost a step nothing.
-#[derive(Clone, Default)]
+#[derive(CloneInPlace, Default, Keep)]
 pub(crate) struct Contacts {
+    #[keep(cache)]
     pairs: Vec<Pair>,
+    #[keep(cache)]
     patches: Vec<Contact>,
+    #[keep(cache)]
     free: Vec<u32>,
     /// By collider index.
+    #[keep(derived)]
     lists: Vec<SmallVec<[u32; 6]>>,
     /// The pairs that have a moving body, or that were edited.
+    #[keep(derived)]
     active: IndexSet,
     /// How many reasons each pair of bodies has not to collide, under both orders of the two.
-    excluded: BTreeMap<(BodyId, BodyId), Exclusion>,
+    excluded: Exclusions,
+    #[keep(derived)]
     hook: Option<Arc<Hook>>,
+    #[keep(derived)]
     filter: Option<Arc<PairFilter>>,
     /// The patches of this step.
+    #[keep(scratch)]
     links: Vec<PatchLink>,
     /// The sensor pairs of this step.
+    #[keep(scratch)]
     sensors: Vec<u32>,
     /// The pairs of this step that report hits, each with its closing speed before the solve, in m/s.
+    #[keep(scratch)]
     watched: Vec<(u32, f32)>,
+    #[keep(scratch)]
     found: Vec<[u32; 2]>,
+    #[keep(scratch)]
     forecasts: Vec<Padded<Forecast>>,
+    #[keep(scratch)]
     outputs: Vec<Padded<Output>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Keep)]
 struct Exclusion {
     by_user: bool,
     joints: u32,
+}
+
+/// A map has no buffer to reuse, so a restore leaves it alone unless it has changed.
+#[derive(Default, Keep)]
+struct Exclusions(BTreeMap<(BodyId, BodyId), Exclusion>);
+
+impl Clone for Exclusions {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.0 != source.0 {
+            *self = source.clone();
+        }
+    }
 }
 
 impl Contacts {

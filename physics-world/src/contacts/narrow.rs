@@ -261,6 +261,8 @@ impl<'a> Narrow<'a> {
                 found.push(other);
             }
         });
+        // The order of the trees is no part of a world's state.
+        found.sort_unstable();
         found
     }
 }

@@ -50,7 +50,7 @@ impl World {
         self.contacts.found = found;
     }
 
-    fn add_pair(&mut self, colliders: [u32; 2]) {
+    pub(super) fn add_pair(&mut self, colliders: [u32; 2]) {
         let mut pair = self.describe(colliders);
         let contacts = &mut self.contacts;
         let index = contacts.free.pop().unwrap_or_else(|| {
@@ -71,7 +71,7 @@ impl World {
     }
 
     /// All about a pair that only an edit can change.
-    fn describe(&self, [a, b]: [u32; 2]) -> Pair {
+    pub(super) fn describe(&self, [a, b]: [u32; 2]) -> Pair {
         let rank = |collider: u32| {
             let placed = self.colliders.placed(collider);
             (!placed.sensor, !placed.fixed, collider)

@@ -8,7 +8,7 @@ use physics_core::{LocalPose, Point, Pose, Vector};
 use super::Pair;
 
 /// The most patches of one contact.
-const MOST_PATCHES: usize = 1 << 12;
+pub(super) const MOST_PATCHES: usize = 1 << 12;
 /// A patch takes over from an old one whose normal is within this cosine of its own.
 const SAME_NORMAL: f32 = 0.9;
 

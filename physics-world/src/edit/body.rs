@@ -11,8 +11,8 @@ use crate::World;
 ///
 /// Forces and impulses do nothing to a body that is not dynamic, and a fixed body keeps no velocity.
 pub struct BodyMut<'a> {
-    pub(super) world: &'a mut World,
-    pub(super) id: BodyId,
+    pub(crate) world: &'a mut World,
+    pub(crate) id: BodyId,
 }
 
 impl Deref for BodyMut<'_> {

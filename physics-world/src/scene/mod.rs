@@ -61,6 +61,7 @@ mod print;
 
 // Running.
 mod gauges;
+mod resume;
 mod simulation;
 mod trace;
 

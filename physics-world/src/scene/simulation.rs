@@ -13,7 +13,8 @@ use super::parts::Parts;
 use super::table::Table;
 use super::{Names, body, field, joint, settings, soft, solver};
 use super::{character, ragdoll, vehicle, water};
-use crate::{World, WorldConfig};
+use crate::world::Settings;
+use crate::{SolverConfig, World, WorldConfig};
 
 /// A world built from a [`Scene`](super::Scene), with the scene's names, actions and clock.
 ///
@@ -27,7 +28,9 @@ pub struct Simulation {
     pub(super) rate: f64,
     pub(super) parts: Parts,
     actions: Arc<[Action]>,
-    step: u64,
+    pub(super) step: u64,
+    /// What the scene gave the world to begin with.
+    pub(super) first: (SolverConfig, Settings),
     last_step: u64,
 }
 
@@ -51,8 +54,10 @@ impl Simulation {
             None => config,
         };
         let settings::Settings { config, rate, steps } = settings::read(settings.as_ref(), config)?;
+        let world = settings.as_ref().unwrap_or(root).accept(World::new(config))?;
         let mut simulation = Self {
-            world: settings.as_ref().unwrap_or(root).accept(World::new(config))?,
+            first: (world.solver().clone(), world.settings),
+            world,
             bodies: Names::new("body"),
             joints: Names::new("joint"),
             soft: Names::new("soft body"),

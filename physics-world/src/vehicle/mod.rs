@@ -8,12 +8,13 @@ mod update;
 use std::f32::consts::FRAC_PI_2;
 
 use physics_core::internal::{Check, Id};
+use physics_core::keep::{CloneInPlace, Keep};
 pub use settings::{Vehicle, VehicleWheel};
 
 use crate::math::rotation_by;
 use crate::{BodyId, BodyKind, Hit, Pose, Result, Vector, VehicleId, World};
 
-#[derive(Clone, Debug)]
+#[derive(CloneInPlace, Debug, Keep)]
 pub(crate) struct VehicleState {
     pub chassis: BodyId,
     pub forward: Vector,
@@ -27,7 +28,7 @@ pub(crate) struct VehicleState {
     pub disturbance: [Vector; 2],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Keep)]
 pub(crate) struct WheelState {
     pub settings: VehicleWheel,
     pub controls: Controls,
@@ -48,7 +49,7 @@ pub(crate) struct WheelState {
     pub foothold: Vector,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub(crate) struct Controls {
     /// In radians.
     pub steering: f32,

@@ -1,11 +1,12 @@
 //! The descriptions of a vehicle and its wheels.
 
 use physics_core::internal::Check;
+use physics_core::keep::Keep;
 
 use crate::{BodyId, IntoVector, Result, Vector};
 
 /// A wheel on a spring. It finds the ground with a ray, and has no collider.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct VehicleWheel {
     pub(crate) position: Vector,
@@ -155,7 +156,7 @@ impl Vehicle {
         Self { mask, ..self }
     }
 
-    pub(super) fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         let check = Check("vehicle");
         check.that(!self.wheels.is_empty(), "the number of wheels", 0, "one or more")?;
         self.wheels.iter().enumerate().try_for_each(|(number, wheel)| wheel.validate(number))?;

@@ -4,6 +4,7 @@ mod forces;
 mod immersion;
 
 use physics_core::internal::{Check, Id};
+use physics_core::keep::Keep;
 
 use crate::{IntoPoint, IntoRotation, IntoVector, Point, Pose, Result, Vector, WaterId, World};
 
@@ -21,7 +22,7 @@ use crate::{IntoPoint, IntoRotation, IntoVector, Point, Pose, Result, Vector, Wa
 /// assert!((draught - 0.15).abs() < 0.003);
 /// # Ok::<(), physics_world::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct Water {
     pub(crate) pose: Pose,
@@ -102,7 +103,7 @@ impl Water {
         (self.pose.to_local(centre).abs() - self.size / 2.0).iter().all(|&gap| gap <= radius)
     }
 
-    fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         let check = Check("water");
         check.point("position", self.pose.position)?;
         check.rotation("rotation", self.pose.rotation)?;
