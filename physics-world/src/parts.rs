@@ -18,6 +18,7 @@ pub(crate) struct Parts {
     /// A cache, which decides nothing.
     #[keep(scratch)]
     pub surfaces: Surfaces,
+    #[keep(scratch)]
     pub rewind: Rewind,
 }
 

@@ -9,5 +9,7 @@ mod rigid;
 #[cfg(feature = "scene")]
 mod scenes;
 mod solvers;
+#[cfg(feature = "scene")]
+mod state;
 mod surfaces;
 mod upkeep;
