@@ -1,4 +1,4 @@
-//! The commands behind `cargo xtask`. All but `ci` build `physics-bench` and hand over to it.
+//! The commands behind `cargo xtask`. All but `ci` and `soak` build `physics-bench` and hand over to it.
 
 mod ci;
 mod layers;
@@ -17,6 +17,7 @@ Commands:
   view SCENE        Write a 3D replay of a scene under every solver
   tune SCENE        Find the cheapest solver settings that meet your limits
   list              Name the built-in scenes and the solvers
+  soak [STEPS]      Step a churning world a million times, and show that its memory stays flat
   ci [CHECK]...     Run the checks: format, layers, clippy, docs, tests, interop
 
 `cargo xtask COMMAND --help` gives a command's options.";
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
             Ok(ExitCode::SUCCESS)
         }
         Some("ci") => ci::run(&arguments[1..]),
+        Some("soak") => soak(&arguments[1..]),
         Some("bench" | "run" | "view" | "tune" | "list") => physics_bench(&arguments),
         Some(other) => Err(format!("there is no command `{other}`\n\n{USAGE}")),
     };
@@ -44,6 +46,19 @@ fn physics_bench(arguments: &[OsString]) -> Result<ExitCode, String> {
     let status = command.arg(root().join("Cargo.toml")).arg("--").args(arguments).status();
     let code = status.map_err(|error| format!("cannot run cargo: {error}"))?.code();
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn soak(arguments: &[OsString]) -> Result<ExitCode, String> {
+    let steps = match arguments {
+        [] => Some(1_000_000),
+        [steps] => steps.to_str().and_then(|steps| steps.parse::<u64>().ok()).filter(|&steps| steps >= 10_000),
+        _ => None,
+    };
+    let steps = steps.ok_or("`soak` takes only a number of steps, from 10000 up")?;
+    let mut command = cargo(&["test", "--release", "--package", "physics-world", "--test", "world", "--"]);
+    command.args(["properties::soak", "--ignored", "--nocapture"]).env("PHYSICS_SOAK_STEPS", steps.to_string());
+    let status = command.current_dir(root()).status().map_err(|error| format!("cannot run cargo: {error}"))?;
+    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn cargo(arguments: &[&str]) -> Command {

@@ -111,9 +111,18 @@ impl BodySet {
 impl BodySet {
     /// Adds a body whose colliders have this mass between them.
     pub fn insert_with<C>(&mut self, body: &Body<C>, colliders: MassProperties) -> Result<BodyId> {
+        Self::check(body, colliders).map(|mass| self.insert_checked(body, mass))
+    }
+
+    /// Refuses a body that cannot be added, and returns its mass.
+    pub fn check<C>(body: &Body<C>, colliders: MassProperties) -> Result<Option<MassProperties>> {
         body.validate()?;
         let mass = body.mass.resolve(colliders, "body")?;
-        require_mass("body", body.kind, mass.is_some())?;
+        require_mass("body", body.kind, mass.is_some()).map(|()| mass)
+    }
+
+    /// Adds a body with the mass that [`check`](Self::check) gave.
+    pub fn insert_checked<C>(&mut self, body: &Body<C>, mass: Option<MassProperties>) -> BodyId {
         let mut state = RigidBody::new(body, mass);
         let mut recent = self.bodies.places().iter().rev().take(RECENT).flatten();
         if let Some(alike) = recent.find(|other| other.seldom == state.seldom) {
@@ -126,7 +135,7 @@ impl BodySet {
         } else {
             self.start(id.index(), false);
         }
-        Ok(id)
+        id
     }
 
     /// Adds a body that stands for a group of particles in the islands, and returns its index. No id names it.

@@ -7,7 +7,7 @@ pub use body::BodyMut;
 use physics_collision::Placement;
 use physics_collision::internal::Placed;
 use physics_core::internal::Id;
-use physics_core::{BodyId, BodyKind, ColliderId, MassProperties, Result, RigidBody};
+use physics_core::{BodyId, BodyKind, BodySet, ColliderId, MassProperties, Result, RigidBody};
 
 use crate::bodies::Attached;
 use crate::{Body, Collider, World};
@@ -15,11 +15,32 @@ use crate::{Body, Collider, World};
 /// Stands in for the reach of a plane, in m.
 const FARTHEST_REACH: f32 = 1e6;
 
+/// A body that may be added, its colliders and its mass.
+type Checked = (Body, Vec<Collider>, Option<MassProperties>);
+
 impl World {
     /// Adds a body and its colliders.
-    pub fn add_body(&mut self, mut body: Body) -> Result<BodyId> {
+    pub fn add_body(&mut self, body: Body) -> Result<BodyId> {
+        self.check_body(body).and_then(|checked| self.add_checked(checked))
+    }
+
+    /// Adds many bodies. If any is refused, none is added.
+    pub fn add_bodies(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
+        // All are checked first, so that a refusal uses up no ids.
+        let checked = bodies.into_iter().map(|body| self.check_body(body)).collect::<Result<Vec<_>>>()?;
+        let mut ids = Vec::with_capacity(checked.len());
+        checked.into_iter().try_for_each(|checked| self.add_checked(checked).map(|id| ids.push(id)))?;
+        Ok(ids)
+    }
+
+    fn check_body(&self, mut body: Body) -> Result<Checked> {
         let colliders = body.take_colliders();
-        let id = self.bodies.insert_with(&body, self.mass_with(None, None, &colliders)?)?;
+        let mass = BodySet::check(&body, self.mass_with(None, None, &colliders)?)?;
+        Ok((body, colliders, mass))
+    }
+
+    fn add_checked(&mut self, (body, colliders, mass): Checked) -> Result<BodyId> {
+        let id = self.bodies.insert_checked(&body, mass);
         physics_core::internal::make_room(&mut self.attached, 1);
         self.attached.resize_with(self.bodies.places(), Attached::default);
         match self.attach(id, colliders) {
@@ -27,18 +48,6 @@ impl World {
             Err(error) => return self.bodies.remove(id).and(Err(error)),
         }
         Ok(id)
-    }
-
-    /// Adds many bodies. If any is refused, none is added.
-    pub fn add_bodies(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
-        let mut ids = Vec::new();
-        for body in bodies {
-            match self.add_body(body) {
-                Ok(id) => ids.push(id),
-                Err(error) => return ids.into_iter().rev().try_for_each(|id| self.remove_body(id)).and(Err(error)),
-            }
-        }
-        Ok(ids)
     }
 
     /// Removes a body and its colliders. What it touched wakes, and its contacts end in the next step's events.

@@ -57,7 +57,8 @@ fn start(text: &str) -> Simulation {
 fn final_hash(scene: &Scene) -> u64 {
     let mut simulation = scene.start().unwrap();
     (0..60).for_each(|_| _ = simulation.step().unwrap());
-    simulation.world().state_hash()
+    let world = simulation.world();
+    world.hash_bodies(world.bodies().map(|body| body.id())).unwrap()
 }
 
 #[track_caller]

@@ -74,14 +74,16 @@ impl Churn {
             (Some(body), _, 14..) => world.remove_body(body),
             _ => {
                 let body = Body::new(self.kind()).at(self.point()).rotated(rotation_by(self.vector(2.0)));
-                let body = body.velocity(self.vector(2.0)).bullet(self.dice.u8(0..8) == 0).asleep(self.dice.u8(0..8) == 0);
+                let body =
+                    body.velocity(self.vector(2.0)).bullet(self.dice.u8(0..8) == 0).asleep(self.dice.u8(0..8) == 0);
                 world.add_body(body.collider(self.collider())).map(drop)
             }
         };
     }
 
     fn change_body(&mut self, world: &mut World, id: BodyId, other: BodyId) -> Result<()> {
-        let (collider, count) = (self.pick(world.body(id)?.colliders().map(|it| it.id())), world.body(id)?.colliders().count());
+        let (collider, count) =
+            (self.pick(world.body(id)?.colliders().map(|it| it.id())), world.body(id)?.colliders().count());
         let copied = world.body(other)?.snapshot();
         let mut body = world.body_mut(id)?;
         match (self.dice.u8(0..15), collider) {
@@ -95,7 +97,9 @@ impl Churn {
             (7, _) => body.restore(&copied),
             (8, _) => world.set_pair_ignored(id, other, self.dice.bool()),
             (9, Some(collider)) => world.remove_collider(collider).map(drop),
-            (10, Some(collider)) => world.modify_collider(collider, |it| it.sensor(self.dice.bool()).enabled(self.dice.bool())),
+            (10, Some(collider)) => {
+                world.modify_collider(collider, |it| it.sensor(self.dice.bool()).enabled(self.dice.bool()))
+            }
             (11, _) if count < 3 => world.add_collider(id, self.collider()).map(drop),
             (12, _) => {
                 body.sleep();
@@ -145,13 +149,15 @@ impl Churn {
         match (self.dice.u8(0..7), water) {
             (0, _) => world.set_gravity(self.vector(1.0) - Vector::y() * G),
             (1, _) => world.set_activity_region(self.dice.bool().then(|| ActivityRegion::new([self.point()], 1.0))),
-            (2, _) if world.characters().count() < 2 => world.add_character(Character::new(self.point())).map(drop),
+            (2, _) if world.characters().count() < 2 => {
+                world.add_character(Character::new(0.3, 1.8).at(self.point())).map(drop)
+            }
             (3, _) if world.vehicles().count() < 2 => {
                 let wheel = |x: f32| VehicleWheel::new([x, -0.3, 0.0], 0.2);
                 world.add_vehicle(Vehicle::new(body).wheel(wheel(-0.4)).wheel(wheel(0.4))).map(drop)
             }
             (4, Some(water)) => world.remove_water(water),
-            (4, None) => world.add_water(Water::new(self.point(), [2.0; 3])).map(drop),
+            (4, None) => world.add_water(Water::new([2.0; 3]).at(self.point())).map(drop),
             _ => world.explode(Explosion::new(self.point(), 2.0, 300.0)).map(drop),
         }
     }
@@ -159,7 +165,9 @@ impl Churn {
 
 /// Removes all but the floor, and returns the events of the step after.
 pub fn clear(world: &mut World) -> Vec<Event> {
-    Vec::from_iter(world.soft_bodies().map(|it| it.id())).into_iter().for_each(|id| world.remove_soft_body(id).unwrap());
+    Vec::from_iter(world.soft_bodies().map(|it| it.id()))
+        .into_iter()
+        .for_each(|id| world.remove_soft_body(id).unwrap());
     Vec::from_iter(world.bodies().skip(1).map(|it| it.id())).into_iter().for_each(|id| world.remove_body(id).unwrap());
     run(world, STEP)
 }

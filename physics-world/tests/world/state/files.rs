@@ -51,7 +51,8 @@ fn check_yard(snapshot: &Snapshot) {
     near("the beam's length", stretched(world), before, 0.02);
     near("the box that lost its support", position(world, upper).y, 0.25, 0.01);
     // Its contacts had begun before the snapshot, so they only end.
-    let of_lower = |event: &&Event| matches!(event, Event::ContactBegin(it) | Event::ContactEnd(it) if it.bodies.contains(&lower));
+    let of_lower =
+        |event: &&Event| matches!(event, Event::ContactBegin(it) | Event::ContactEnd(it) if it.bodies.contains(&lower));
     let of_lower = Vec::from_iter(events.iter().filter(of_lower));
     assert!(matches!(of_lower[..], [Event::ContactEnd(_), Event::ContactEnd(_)]), "{of_lower:?}");
 }

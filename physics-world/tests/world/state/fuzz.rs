@@ -61,7 +61,8 @@ fn mutate_text(text: &str, dice: &mut Rng) -> String {
     const OTHERS: &str = r#"[] {} [[]] "" "world" "ground" "link[0]" true [0,0,0] , " é"#;
     let is_word = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
     let mut pieces = Vec::from_iter(text.split_inclusive(|letter| !is_word(letter)).map(String::from));
-    let numbers = Vec::from_iter((0..pieces.len()).filter(|&at| pieces[at].starts_with(|it: char| it.is_ascii_digit())));
+    let numbers =
+        Vec::from_iter((0..pieces.len()).filter(|&at| pieces[at].starts_with(|it: char| it.is_ascii_digit())));
     for _ in 0..dice.u8(1..4) {
         let [at, from] = [(); 2].map(|()| dice.usize(..pieces.len()));
         let (at, word) = match dice.u8(0..10) {

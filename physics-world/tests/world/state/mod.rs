@@ -52,7 +52,8 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 /// Runs a test for every seed, and names those for which it panics.
 fn for_seeds(usual: u64, test: impl Fn(u64) + std::panic::RefUnwindSafe) {
-    let fails = |&seed: &u64| std::panic::catch_unwind(|| test(seed)).inspect_err(|_| eprintln!("seed {seed}")).is_err();
+    let fails =
+        |&seed: &u64| std::panic::catch_unwind(|| test(seed)).inspect_err(|_| eprintln!("seed {seed}")).is_err();
     assert_eq!(Vec::from_iter(seeds(usual).filter(fails).take(20)), [0; 0], "these seeds fail");
 }
 

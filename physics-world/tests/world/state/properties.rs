@@ -104,7 +104,8 @@ fn a_closed_system_keeps_its_momentum_and_gains_no_energy() {
         // Bodies that start apart, on their way to the middle. Some are joined.
         let mut last = None;
         for i in 0..12 {
-            let at = (Vector::new((i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5, (i / 4) as f32 - 1.0) * 1.3).cast::<f64>();
+            let at =
+                (Vector::new((i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5, (i / 4) as f32 - 1.0) * 1.3).cast::<f64>();
             let body = Body::dynamic().at(Point::from(at)).rotated(rotation_by(churn.vector(2.0)));
             let body = body.velocity(churn.vector(1.0) - at.cast() * 2.0).angular_velocity(churn.vector(3.0));
             let collider = churn.solid().friction(churn.dice.f32()).restitution(churn.between(0.0, 0.9));
@@ -152,7 +153,12 @@ fn soak() {
         held += counted.bytes_current;
         assert_finite(&world);
         let (done, peak) = (steps / 10 * tenth, peaks[peaks.len() - 1]);
-        println!("{done:>9} steps: {:>5} kB held, {:>5} kB at most, {} bodies", held / 1000, peak / 1000, world.body_count());
+        println!(
+            "{done:>9} steps: {:>5} kB held, {:>5} kB at most, {} bodies",
+            held / 1000,
+            peak / 1000,
+            world.body_count()
+        );
     }
     // Buffers grow to fit the busiest step so far, so there is a little creep, which dies away.
     let [early, late] = [&peaks[..5], &peaks[5..]].map(|half| *half.iter().max().unwrap());

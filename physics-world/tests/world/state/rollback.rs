@@ -42,7 +42,9 @@ fn saving_and_restoring_reuse_their_memory_and_share_shapes() {
         world.restore(&snapshot);
     });
     assert_eq!(counted.count_total, 0);
-    assert!(world.colliders().iter().zip(snapshot.world().colliders().iter()).all(|(a, b)| a.shape().ptr_eq(b.shape())));
+    assert!(
+        world.colliders().iter().zip(snapshot.world().colliders().iter()).all(|(a, b)| a.shape().ptr_eq(b.shape()))
+    );
 }
 
 #[test]
@@ -90,7 +92,10 @@ fn a_client_follows_one_body_of_a_larger_world() {
     client.body_mut(ours).unwrap().restore(&resting).unwrap();
     run(&mut client, 0.1);
     assert!(resting.is_asleep() && client.body(ours).unwrap().is_asleep());
-    assert!(BodySnapshot::from_bytes(&[0xff; BodySnapshot::BYTES]).is_err() && BodySnapshot::from_bytes(&sent[1..]).is_err());
+    assert!(
+        BodySnapshot::from_bytes(&[0xff; BodySnapshot::BYTES]).is_err()
+            && BodySnapshot::from_bytes(&sent[1..]).is_err()
+    );
 }
 
 /// Prints the figures of `docs/determinism.md`.
