@@ -43,6 +43,8 @@ pub struct Patch {
     pub ids: [u32; 4],
     /// The triangle or part of each collider.
     pub parts: [u32; 2],
+    /// How much nearer than they are a solver sees the surfaces, in m, so that a lasting load does not sink them.
+    pub preload: f32,
     /// How many points there are.
     pub len: u8,
     /// Only for surfaces with more to them than friction and restitution.

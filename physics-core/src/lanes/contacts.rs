@@ -33,11 +33,12 @@ impl<'a> SharedContacts<'a> {
         unsafe { &*self.locate(link) }
     }
 
-    /// Overwrites the state of the patch that a link names.
+    /// Overwrites the state and the preload of the patch that a link names.
     #[inline(always)]
-    pub(crate) fn store(self, link: &PatchLink, state: &PatchState) {
+    pub(crate) fn store(self, link: &PatchLink, state: &PatchState, preload: f32) {
         // SAFETY: the pointer is to a live patch, which no other thread reads or writes.
-        unsafe { (*self.locate(link)).state = *state };
+        let patch = unsafe { &mut *self.locate(link) };
+        (patch.state, patch.preload) = (*state, preload);
     }
 
     /// Starts to fetch the contact that a link names.

@@ -30,10 +30,11 @@ impl Layouts {
                     let block = &mut blocks[index];
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.bouncy) = (0, false, false);
-                    for (patch, &item) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]) {
+                    for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]).enumerate() {
                         let link = members.patches[item as usize];
                         *patch = sources.contacts.patch(&link);
                         block.points_used = block.points_used.max(patch.len.into());
+                        block.preload.0[lane] = patch.preload;
                         block.rich |= patch.surface.is_some();
                         block.bouncy |= link.bouncy;
                     }
@@ -85,7 +86,7 @@ impl PatchBlock {
         let (gaps, forces) = (gather!(p => p.state.gaps), gather!(p => p.state.forces));
         for (index, point) in self.points.iter_mut().enumerate().take(self.points_used) {
             lanes.store_all(&mut point.place, [along[index], across[index]]);
-            lanes.store(&mut point.gap, gaps[index]);
+            lanes.store(&mut point.gap, gaps[index] - lanes.load(&self.preload));
             lanes.store(&mut point.impulse, forces[index]);
         }
     }

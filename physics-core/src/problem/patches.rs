@@ -64,6 +64,8 @@ pub struct PatchBlock {
     pub restitution: Column,
     /// In m.
     pub tolerance: Column,
+    /// What has been taken off the gaps, in m.
+    pub preload: Column,
     /// How far a sticking patch had slipped at the start of the step, in m.
     pub slip: [Column; 3],
     /// For a solver's own use: a column for each point, one for each friction row, and one more.

@@ -11,16 +11,23 @@ use crate::lanes::prelude::*;
 
 /// An overlap that shrinks by less than this share in a step is held by a load, not being pushed out.
 const RECOVERY: f32 = 0.95;
+/// The time in s over which a preload takes up a lasting overlap. It has to be long beside a tall stack's sway.
+const CREEP_TIME: f32 = 4.0;
+/// The overlap that a preload leaves, in tolerances. It is more than lets an island's effort fall, which would undo it.
+const LEFT: f32 = 0.2;
+/// In tolerances.
+const MOST_PRELOAD: f32 = 10.0;
 
 impl Layouts {
     /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
     pub fn judge_patches(&mut self, workers: &Workers<'_>) {
         let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
+        let creep = (self.clock.step / CREEP_TIME).min(0.01);
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
                     for lanes in Lanes::covering(token, block.len()) {
-                        block.judge(lanes, shift);
+                        block.judge(lanes, shift, creep);
                     }
                 }
             });
@@ -64,18 +71,34 @@ impl PatchBlock {
     }
 
     #[inline(always)]
-    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>) {
-        let (mut overlap, opened) = (lanes.splat(0.0), self.axes(lanes).opening(self.relative(lanes, shift)));
+    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32) {
+        let (zero, opened) = (lanes.splat(0.0), self.axes(lanes).opening(self.relative(lanes, shift)));
+        let (mut overlap, mut least) = (zero, lanes.splat(NO_POINT));
         for point in &mut self.points[..self.points_used.min(4)] {
-            let before = lanes.load(&point.gap);
+            let before = lanes.load(&point.gap) + lanes.load(&self.preload);
             let after = before + point.at(lanes, opened);
             overlap = lanes.max(lanes.only(after.simd_lt(before * RECOVERY), -after), overlap);
+            least = lanes.min(after, least);
             lanes.store(&mut point.gap, after);
         }
         if let Some(surface) = self.surface() {
-            overlap = lanes.only(lanes.load(&surface.law[2]).simd_eq(lanes.splat(0.0)), overlap);
+            overlap = lanes.only(lanes.load(&surface.law[2]).simd_eq(zero), overlap);
         }
         lanes.store(&mut self.spare[0], overlap * lanes.inverse(lanes.load(&self.tolerance)));
+        self.follow_load(lanes, overlap, least, opened.0[0], creep);
+    }
+
+    /// Lets the preload creep up while a load holds an overlap still, and fall quickly once the surfaces have parted.
+    ///
+    /// That is integral control, which would feed the swaying of a tall stack. So it pauses while the patch moves
+    /// faster than the creep itself explains.
+    #[inline(always)]
+    fn follow_load<S: Token>(&mut self, lanes: Lanes<S>, overlap: Wide<S>, gap: Wide<S>, opened: Wide<S>, creep: f32) {
+        let (zero, tolerance) = (lanes.splat(0.0), lanes.load(&self.tolerance));
+        let growth = (overlap - tolerance * LEFT) * creep;
+        let change = lanes.only(opened.abs().simd_lt(growth * 4.0), growth) - lanes.max(gap, zero) * 0.25;
+        let preload = lanes.clamp(lanes.load(&self.preload) + change, zero, tolerance * MOST_PRELOAD);
+        lanes.store(&mut self.preload, preload);
     }
 
     #[inline(always)]
@@ -115,11 +138,15 @@ impl PatchBlock {
                 continue;
             }
             if (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite() {
-                contacts.store(link, state);
+                contacts.store(link, state, self.preload.0[lane]);
                 self.stirred |=
                     u16::from(touches(state, self.tolerance.0[lane], link.touching) != link.touching) << lane;
             } else {
-                contacts.store(link, &PatchState { gaps: contacts.patch(link).state.gaps, ..PatchState::default() });
+                contacts.store(
+                    link,
+                    &PatchState { gaps: contacts.patch(link).state.gaps, ..PatchState::default() },
+                    0.0,
+                );
             }
         }
     }

@@ -46,6 +46,7 @@ struct Old {
     tangent: Vector,
     arm: Vector,
     state: PatchState,
+    preload: f32,
     ids: [u32; 4],
     len: usize,
 }
@@ -60,11 +61,12 @@ impl Writer {
     pub fn begin(&mut self, contact: &mut Contact) {
         self.old.clear();
         let loaded = contact.iter().filter(|patch| patch.state.forces != [0.0; 4]);
-        self.old.extend(loaded.map(|&Patch { normal, tangent, second_arm, state, ids, len, .. }| Old {
+        self.old.extend(loaded.map(|&Patch { normal, tangent, second_arm, state, preload, ids, len, .. }| Old {
             normal,
             tangent,
             arm: second_arm,
             state,
+            preload,
             ids,
             len: len.into(),
         }));
@@ -119,6 +121,7 @@ impl Writer {
             places: [[0.0; 4]; 2],
             ids: [points[0].id; 4],
             parts: manifold.parts,
+            preload: 0.0,
             len: manifold.len,
             surface: None,
         };
@@ -164,6 +167,7 @@ fn backdate(patch: &mut Patch, [[first_travel, first_turn], [second_travel, seco
 
 #[inline]
 fn inherit(patch: &mut Patch, old: &Old) {
+    patch.preload = old.preload;
     let (len, state) = (usize::from(patch.len), &mut patch.state);
     if len == 1 {
         state.forces[0] = old.state.forces.iter().sum();
