@@ -97,9 +97,9 @@ impl Tree {
             self.free.clear();
             // Every node has two children or more, so later moves find room without allocating.
             // A node has four children at most, and seldom under three.
-            self.nodes.shrink_to(self.len * 5 / 8);
-            self.nodes.reserve_exact(self.len * 5 / 8);
-            self.free.reserve(self.len * 5 / 8);
+            self.nodes.shrink_to(self.len / 2);
+            self.nodes.reserve_exact(self.len / 2);
+            self.free.reserve(self.len / 2);
             items.reserve(self.len);
             self.insertions = 0;
         }

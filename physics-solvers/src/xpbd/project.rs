@@ -81,8 +81,12 @@ pub fn patch<S: Token>(
 
     // A patch that slides drags its anchor along, if the pass over the velocities agrees that it slides.
     let excess = (before - slipped.scaled(mass) - after).scaled(lanes.only(slides, lanes.inverse(mass) * substep));
-    let anchor = lanes.v3(&block.slip) + excess;
-    lanes.store_all(dragged(block), anchor.0);
+    // A huge load could hold any slip, which would fling the bodies once it let go.
+    let kept = lanes.min(lanes.splat(MOST_PUSH) / slipped.norm(), lanes.splat(1.0));
+    let anchor = lanes.v3(&block.slip);
+    let bounded = anchor + slipped.scaled((kept - 1.0) * substep);
+    lanes.store_all(&mut block.slip, bounded.0);
+    lanes.store_all(dragged(block), (anchor + excess).or(slides, bounded).0);
 }
 
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.

@@ -17,6 +17,8 @@ use crate::world::Settings;
 
 /// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
 const RECYCLE: f32 = 0.04;
+/// An overlap of up to this share of it may be the sag of a load.
+const MOST_SAG: f32 = 0.2;
 /// Two shapes that close by more than this many sizes in a step are swept, and not looked for ahead.
 const FAST: f32 = 4.0;
 /// A hit that is foreseen across more than this many sizes of sideways travel may be a near miss, and is swept too.
@@ -84,6 +86,20 @@ fn holds(pair: &Pair, now: &Seen, approach: Approach) -> bool {
     !pair.outdated & ((pair.near & is_fresh) | (!pair.near & is_clear))
 }
 
+/// Takes no notice of how far a load has pressed two flat faces together, which can bring no new point.
+///
+/// That keeps a tall wall standing. Rigid blocks would, but on soft contacts it is past Euler's load, and would buckle
+/// if each slight lean were taken into the patches.
+#[inline]
+fn forgive_sag(pair: &mut Pair, now: &Seen, contact: &Contact) {
+    if let [patch] = contact.as_slice()
+        && patch.len == 4
+        && (-MOST_SAG * pair.size..patch.tolerance).contains(&patch.gap())
+    {
+        pair.seen.offset += patch.normal * patch.normal.dot(&(now.offset - pair.seen.offset));
+    }
+}
+
 impl<'a> Narrow<'a> {
     pub fn new(
         bodies: &'a BodySet,
@@ -132,7 +148,10 @@ impl<'a> Narrow<'a> {
         buffers: &mut Buffers,
     ) -> bool {
         let (now, approach) = (Seen::of(bodies), self.approach(pair, bodies));
-        if (pair.reports_hits | bodies[0].is_stopped() | bodies[1].is_stopped()) && holds(pair, &now, approach) {
+        if pair.near {
+            forgive_sag(pair, &now, contact);
+        }
+        if (pair.near | bodies[0].is_stopped() | bodies[1].is_stopped()) && holds(pair, &now, approach) {
             return false;
         }
         (pair.seen, pair.outdated) = (now, false);

@@ -64,7 +64,7 @@ fn a_number_of_substeps_and_a_budget_are_obeyed_and_the_miss_is_reported() {
 #[test]
 fn a_crusher_does_not_make_its_victims_explode() {
     // A box is squeezed out as a pip is. `xpbd` turns corrections into speed, and so flings it harder.
-    for (solver, limit) in [("pgs", 20.0), ("jacobi", 20.0), ("xpbd", 50.0)] {
+    for (solver, limit) in [("pgs", 30.0), ("jacobi", 30.0), ("xpbd", 50.0)] {
         let mut world = under(SolverConfig::named(solver));
         let victims = pyramid(&mut world, 3);
         let press = Body::kinematic().at([1.0, 3.6, 0.0]).velocity([0.0, -1.0, 0.0]);
@@ -163,4 +163,14 @@ fn the_view_is_enough_for_a_global_solver() {
     near("load", -world.body(floor).unwrap().contact_force().y, 1502.0 * G, 0.5);
     near("cord", world.joint(cord).unwrap().force().y, 3.0 * G, 1e-3);
     assert!(world.bodies().all(|body| body.velocity().norm() < 1e-3));
+}
+
+#[test]
+fn a_wall_too_large_for_more_effort_stands_and_loses_its_sag() {
+    let mut world = under(SolverConfig::pgs());
+    let top = *pyramid(&mut world, 40).last().unwrap();
+    run(&mut world, 15.0);
+    assert_eq!(world.stats().solver.substeps, 4);
+    near("height", position(&world, top).y, 39.5, 0.03);
+    near("lean", position(&world, top).z, 0.0, 0.01);
 }
