@@ -125,7 +125,7 @@ fn every_kind_is_written_to_a_scene_and_goes_on_the_same() {
     run(&mut world, 1.0);
     let scene = Scene::from_world("joints", &world).unwrap();
     let copies =
-        [Format::Toml, Format::Json].map(|format| Scene::parse("copy", &scene.to_text(format), format).unwrap());
+        [Format::Toml, Format::Json].map(|format| Scene::parse("copy", scene.to_text(format), format).unwrap());
     run(&mut world, 0.5);
     for copy in copies {
         let mut copy = copy.start().unwrap().into_world();
