@@ -12,9 +12,9 @@ const CHECKS: [(&str, Check); 6] = [
     ("format", format),
     ("layers", layers::check),
     ("clippy", clippy),
+    ("features", features),
     ("docs", docs),
     ("tests", tests),
-    ("interop", interop),
 ];
 
 /// Runs the named checks, or all of them. One that fails does not stop the rest.
@@ -49,7 +49,14 @@ fn format() -> Result<(), String> {
 }
 
 fn clippy() -> Result<(), String> {
-    succeed(&mut cargo(&["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))
+    succeed(&mut cargo(&["clippy", "--workspace", "--all-targets", "--all-features", "--", "-D", "warnings"]))
+}
+
+/// The world must compile with no feature, and with each solver alone.
+fn features() -> Result<(), String> {
+    ["", "pgs", "jacobi", "xpbd", "penalty"].into_iter().try_for_each(|feature| {
+        succeed(&mut cargo(&["check", "--package", "physics-world", "--no-default-features", "--features", feature]))
+    })
 }
 
 fn docs() -> Result<(), String> {
@@ -60,11 +67,6 @@ fn tests() -> Result<(), String> {
     // Building xtask's own tests would replace the running program, which Windows forbids.
     let all_but_xtask: &[&str] = if cfg!(windows) { &["--exclude", "xtask"] } else { &[] };
     succeed(cargo(&["test", "--workspace", "--no-fail-fast"]).args(all_but_xtask))
-}
-
-/// The conversions to and from other crates' types, which are behind features.
-fn interop() -> Result<(), String> {
-    succeed(&mut cargo(&["test", "-p", "physics-core", "--all-features", "--lib", "interop"]))
 }
 
 fn succeed(command: &mut Command) -> Result<(), String> {

@@ -18,7 +18,7 @@ Commands:
   tune SCENE        Find the cheapest solver settings that meet your limits
   list              Name the built-in scenes and the solvers
   soak [STEPS]      Step a churning world a million times, and show that its memory stays flat
-  ci [CHECK]...     Run the checks: format, layers, clippy, docs, tests, interop
+  ci [CHECK]...     Run the checks: format, layers, clippy, features, docs, tests
 
 `cargo xtask COMMAND --help` gives a command's options.";
 
