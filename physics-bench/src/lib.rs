@@ -41,3 +41,8 @@ pub use record::{BodyState, Frame, JointState, Recording, SoftState};
 pub use report::Report;
 pub use results::{Results, Verdict};
 pub use tune::{Candidate, Limits, Tuned, Tuner};
+
+/// The code in the manual's page on comparing is compiled with the tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/comparing.md")]
+struct Manual;
