@@ -56,7 +56,10 @@ pub use collider::Collider;
 pub use mesh_file::{MeshFile, MeshFileError};
 pub use parry3d;
 #[doc(no_inline)]
-pub use physics_core::{BodyId, ColliderId, Error, LocalPose, Material, Point, Pose, Result, Rotation, Vector};
+pub use physics_core::{
+    BodyId, ColliderId, Combine, Error, IntoPoint, IntoRotation, IntoVector, LocalPose, MassProperties, Material,
+    Point, Pose, Result, Rotation, Softness, Vector, math, nalgebra,
+};
 pub use query::{Hit, QueryFilter, Ray, ShapeCast};
 pub use set::{ColliderRef, ColliderSet, Placement};
 pub use shape::{Geometry, Shape};

@@ -68,6 +68,7 @@ impl Error {
 
     /// An [`Error::Stale`].
     #[cold]
+    #[doc(hidden)]
     pub fn stale(item: impl Display) -> Self {
         Self::Stale { item: item.to_string() }
     }

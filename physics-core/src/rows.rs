@@ -39,6 +39,12 @@ pub struct Rows<'a> {
     pub(crate) jacobians: &'a mut Vec<[Vector; 2]>,
 }
 
+impl std::fmt::Debug for Rows<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rows").field("bodies", &self.bodies).finish_non_exhaustive()
+    }
+}
+
 impl Rows<'_> {
     /// The body at this place in the joint's list. Past the end of the list, it is the world.
     pub fn body(&self, place: usize) -> BodyState {
@@ -97,6 +103,12 @@ pub struct RowMut<'a> {
     jacobian: &'a mut [[Vector; 2]],
     bodies: &'a [BodyState],
     step: f32,
+}
+
+impl std::fmt::Debug for RowMut<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RowMut").finish_non_exhaustive()
+    }
 }
 
 impl RowMut<'_> {

@@ -5,15 +5,14 @@
 //! world, only a solver:
 //!
 //! ```
-//! use physics_core::{Body, BodySet};
-//! use physics_joints::{Hinge, JointSet, Motor};
+//! use physics_joints::{Body, BodySet, Hinge, JointSet, Motor};
 //! use physics_solvers::{Dynamics, SolverConfig};
 //!
 //! let (mut bodies, mut joints) = (BodySet::new(), JointSet::new());
 //! let door = bodies.insert(Body::dynamic().at([0.5, 1.0, 0.0]).mass(20.0).inertia([7.0, 2.0, 8.0]))?;
 //! let hinge = Hinge::new([0.0, 1.0, 0.0], [0.0, 1.0, 0.0]).limits(0.0..=1.5);
 //! let hinge = joints.insert(hinge.between(None, door).break_force(5000.0), &mut bodies)?;
-//! joints.get_mut(hinge, &mut bodies)?.edit(|hinge: Hinge| hinge.motor(Motor::speed(1.0, 30.0)))?;
+//! joints.get_mut(hinge, &mut bodies)?.modify(|hinge: Hinge| hinge.motor(Motor::speed(1.0, 30.0)))?;
 //!
 //! let mut dynamics = Dynamics::new(SolverConfig::default())?;
 //! for _ in 0..120 {
@@ -22,7 +21,7 @@
 //! let hinge = joints.get(hinge, &bodies)?;
 //! assert!((hinge.position() - 1.5).abs() < 1e-3, "the door is open as far as its limit");
 //! assert!((hinge.force().y - 20.0 * 9.81).abs() < 0.1, "and the hinge carries its weight");
-//! # Ok::<(), physics_core::Error>(())
+//! # Ok::<(), physics_joints::Error>(())
 //! ```
 //!
 //! # Which joint
@@ -66,5 +65,8 @@ pub use custom::{Joint, register_joint};
 pub use kinds::{
     Ball, Distance, Fixed, Gear, Grab, Hinge, PoseMotor, Pulley, RackAndPinion, SixAxis, Slider, Universal, Wheel,
 };
-pub use physics_core::{BodyState, RowMut, Rows};
+#[doc(no_inline)]
+pub use physics_core::{
+    Body, BodyId, BodySet, BodyState, Error, JointId, Point, Pose, Result, Rotation, RowMut, Rows, Softness, Vector,
+};
 pub use set::{JointMut, JointRef, JointSet};

@@ -15,8 +15,7 @@
 //! `physics-world` takes a `SolverConfig`. With no world, [`Dynamics`] steps bodies, joints and soft bodies:
 //!
 //! ```
-//! use physics_core::{Body, BodySet};
-//! use physics_solvers::{Dynamics, solver_names};
+//! use physics_solvers::{Body, BodySet, Dynamics, solver_names};
 //!
 //! for name in solver_names() {
 //!     let (mut bodies, mut dynamics) = (BodySet::new(), Dynamics::new(name.parse()?)?);
@@ -27,7 +26,7 @@
 //!     // After a second it is back where it was thrown from.
 //!     assert!(bodies.get(stone)?.position().y.abs() < 1e-3);
 //! }
-//! # Ok::<(), physics_core::Error>(())
+//! # Ok::<(), physics_solvers::Error>(())
 //! ```
 
 mod config;
@@ -50,7 +49,8 @@ mod xpbd;
 
 pub use config::{Setting, SolverConfig, Substeps};
 pub use dynamics::Dynamics;
-pub use physics_core::Workers;
+#[doc(no_inline)]
+pub use physics_core::{Body, BodySet, ConstraintSet, Error, Result, SleepConfig, Softness, Workers, nalgebra};
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
 pub use solver::{Report, Solver};

@@ -35,9 +35,15 @@ pub struct Problem<'a> {
     pub(crate) given_substeps: Option<u32>,
 }
 
+impl std::fmt::Debug for Problem<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Problem").field("step_length", &self.step_length()).finish_non_exhaustive()
+    }
+}
+
 impl Problem<'_> {
     /// The step's length, in s.
-    pub fn step(&self) -> f32 {
+    pub fn step_length(&self) -> f32 {
         self.surroundings.step
     }
 
@@ -48,7 +54,7 @@ impl Problem<'_> {
 
     /// Cuts the step into `count` substeps, and returns their length in s.
     pub fn cut(&mut self, count: u32, workers: &Workers<'_>) -> f32 {
-        let substep = self.step() / count.max(1) as f32;
+        let substep = self.step_length() / count.max(1) as f32;
         self.layouts.set_substep(substep, workers);
         if self.carries_particles() {
             self.layouts.particles.set_step(substep);
@@ -74,7 +80,7 @@ impl Problem<'_> {
     /// a slender body that spins, each turn that they take adds energy, which a few soft substeps can bear and many can't.
     pub(crate) fn reweighs(&self) -> bool {
         const FEW_SUBSTEPS: f32 = 4.5;
-        self.mixed && (self.effort.direct || self.step() > FEW_SUBSTEPS * self.layouts.clock.substep)
+        self.mixed && (self.effort.direct || self.step_length() > FEW_SUBSTEPS * self.layouts.clock.substep)
     }
 
     /// Adds a whole substep of gravity, forces and damping to the velocities.

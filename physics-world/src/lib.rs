@@ -70,6 +70,8 @@ pub use event::{BodyEvent, Event, HitEvent, JointEvent, Touch};
 pub use explosion::Explosion;
 pub use frame::FrameLoop;
 pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
+#[cfg(feature = "mesh-files")]
+pub use physics_collision::{MeshFile, MeshFileError};
 pub use physics_core::{
     Attractor, BodyId, BodyKind, ColliderId, Combine, Error, FieldId, ForceField, IntoPoint, IntoRotation, IntoVector,
     JointId, LocalPose, MassProperties, Material, Point, Pose, Probe, Result, RigidBody, Rotation, Simd, SleepConfig,
@@ -102,9 +104,9 @@ pub type Body = physics_core::Body<Collider>;
 /// What most programs need: `use physics_world::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, MassProperties, Material, Point, Pose,
-        QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Snapshot, Softness, SolverConfig, Vector,
-        World, WorldConfig,
+        Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, LocalPose, MassProperties, Material,
+        Point, Pose, QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Snapshot, Softness, SolverConfig,
+        Vector, World, WorldConfig,
     };
     pub use crate::{
         Axis, Ball, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,

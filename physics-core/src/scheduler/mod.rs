@@ -29,6 +29,12 @@ pub struct Workers<'a> {
     not_shared: PhantomData<*const ()>,
 }
 
+impl std::fmt::Debug for Workers<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Workers").field("count", &self.count).field("simd", &self.simd).finish_non_exhaustive()
+    }
+}
+
 /// Lets threads take disjoint parts of one slice.
 struct Parts<T>(*mut T);
 

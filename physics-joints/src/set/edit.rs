@@ -18,16 +18,22 @@ pub struct JointMut<'a> {
     pub(super) id: JointId,
 }
 
+impl std::fmt::Debug for JointMut<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("JointMut").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
 impl JointMut<'_> {
     /// Reads the joint.
     pub fn view(&self) -> JointRef<'_> {
         JointRef { set: self.set, bodies: self.bodies, id: self.id }
     }
 
-    /// Changes the joint by its own type's methods or fields: `edit(|hinge: Hinge| hinge.friction(2.0))`.
+    /// Changes the joint by its own type's methods or fields: `modify(|hinge: Hinge| hinge.friction(2.0))`.
     ///
     /// It keeps its count of turns and the forces that it holds. A custom joint's bodies always wake.
-    pub fn edit<J: Any + Clone>(&mut self, change: impl FnOnce(J) -> J) -> Result<()> {
+    pub fn modify<J: Any + Clone>(&mut self, change: impl FnOnce(J) -> J) -> Result<()> {
         let wrong = || Error::invalid(self.id, "kind", self.view().kind(), type_name::<J>());
         let changed = change(self.view().get::<J>().ok_or_else(wrong)?.clone());
         let mut entry = self.entry().clone();

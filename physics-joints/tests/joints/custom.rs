@@ -43,7 +43,7 @@ fn a_joint_may_depend_on_time_and_is_reached_by_its_type() {
     for mut rig in rigs() {
         let cabin = rig.add(rotor(ORIGIN));
         let lift = rig.join(Lift { speed: 9.0 }.joining([cabin]));
-        rig.joint_mut(lift).edit(|_: Lift| Lift { speed: 0.5 }).unwrap();
+        rig.joint_mut(lift).modify(|_: Lift| Lift { speed: 0.5 }).unwrap();
         rig.run(2.0);
         assert_eq!(rig.joint(lift).get::<Lift>().unwrap().speed, 0.5);
         rig.near("height", rig.body(cabin).position().y, 1.0, 1e-3);

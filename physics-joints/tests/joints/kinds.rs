@@ -127,7 +127,7 @@ fn a_grab_follows_its_target_with_no_more_than_its_force() {
     for mut rig in weightless_rigs() {
         let body = rig.add(rotor(ORIGIN));
         let hand = rig.join(Grab::new(ORIGIN).max_force(4.0).between(None, body));
-        rig.joint_mut(hand).edit(|grab: Grab| grab.target([0.3, 0.4, 0.0])).unwrap();
+        rig.joint_mut(hand).modify(|grab: Grab| grab.target([0.3, 0.4, 0.0])).unwrap();
         rig.run(0.1);
         rig.near("force", rig.joint(hand).force().norm(), 4.0, 0.05);
         rig.run(8.0);

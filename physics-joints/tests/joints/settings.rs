@@ -38,7 +38,7 @@ fn a_motor_keeps_to_its_torque_and_never_passes_a_limit_of_many_turns() {
         let axle = rig.join(axle.between(None, wheel));
         rig.run(1.0);
         rig.near("spin", rig.joint(axle).speed(), 5.0, 0.02);
-        rig.joint_mut(axle).edit(|hinge: Hinge| hinge.motor(Motor::speed(20.0, 1e6))).unwrap();
+        rig.joint_mut(axle).modify(|hinge: Hinge| hinge.motor(Motor::speed(20.0, 1e6))).unwrap();
         for _ in 0..60 {
             rig.step(STEP);
             rig.near("overshoot", (rig.joint(axle).position() - 2.0 * TAU).max(0.0), 0.0, 5e-3);
@@ -114,7 +114,7 @@ fn impossible_joints_are_refused_by_name() {
         assert!(message.contains::<&str>(&word) && rig.joints.is_empty(), "{message}");
     }
     let id = rig.join(hinge.between(None, body));
-    assert!(rig.joint_mut(id).edit(|hinge: Hinge| hinge.friction(-1.0)).is_err());
-    assert!(rig.joint_mut(id).edit(|slider: Slider| slider).is_err());
+    assert!(rig.joint_mut(id).modify(|hinge: Hinge| hinge.friction(-1.0)).is_err());
+    assert!(rig.joint_mut(id).modify(|slider: Slider| slider).is_err());
     assert_eq!(rig.joint(id).get::<Hinge>().unwrap().angle, Axis::FREE);
 }

@@ -16,6 +16,12 @@ pub struct SoftBodyMut<'a> {
     pub(super) bodies: &'a mut BodySet,
 }
 
+impl std::fmt::Debug for SoftBodyMut<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SoftBodyMut").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
 macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident($value:ident: $kind:ty) => $field:ident = $stored:expr;)*) => {$(
         $(#[$doc])*

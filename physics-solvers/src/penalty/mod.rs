@@ -41,7 +41,7 @@ impl Penalty {
 
     /// The number of substeps, and the rigid rows' rate in rad/s.
     fn choose(&self, problem: &Problem<'_>) -> Result<(u32, f32)> {
-        let (step, given) = (problem.step(), problem.given_substeps);
+        let (step, given) = (problem.step_length(), problem.given_substeps);
         let fitted = given.map_or(TAU * FREQUENCY, |count| RESOLUTION * count as f32 / step);
         let rate = self.frequency.map_or(fitted, |hertz| TAU * hertz);
         let needed =

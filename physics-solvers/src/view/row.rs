@@ -25,6 +25,7 @@ pub enum Limit {
     Between(f32, f32),
     /// The rows of one `disc` in a constraint share a budget: their impulses, each over its `coefficient`, make
     /// a vector no longer than the sum of the constraint's [`Between`](Self::Between) rows.
+    #[non_exhaustive]
     Friction {
         /// 0 for sliding, 1 for rolling and 2 for spinning.
         disc: u8,

@@ -22,6 +22,12 @@ pub struct ContactEdit<'a> {
     dropped: bool,
 }
 
+impl std::fmt::Debug for ContactEdit<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ContactEdit").field("contact", &self.contact()).finish_non_exhaustive()
+    }
+}
+
 impl<'a> ContactEdit<'a> {
     /// The contact as it is now.
     pub fn contact(&self) -> ContactRef<'_> {

@@ -15,6 +15,12 @@ pub struct BodyMut<'a> {
     pub(crate) id: BodyId,
 }
 
+impl std::fmt::Debug for BodyMut<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("BodyMut").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
 impl Deref for BodyMut<'_> {
     type Target = RigidBody;
 

@@ -166,12 +166,12 @@ impl Limb {
             return Ok(());
         };
         match drive {
-            Drive::Ball { tilt, .. } => joint.edit(|ball: Ball| {
+            Drive::Ball { tilt, .. } => joint.modify(|ball: Ball| {
                 ball.motor(
                     aim.map(|(turn, by)| PoseMotor::new(turn * tilt.inverse(), by.spring).max_torque(by.max_torque)),
                 )
             }),
-            Drive::Hinge { axis, .. } => joint.edit(|hinge: Hinge| {
+            Drive::Hinge { axis, .. } => joint.modify(|hinge: Hinge| {
                 // Of the angles that give this turn, the one nearest to the middle of the limits.
                 let middle = hinge.angle.limits.map(|[low, high]| (low + high) / 2.0).filter(|angle| angle.is_finite());
                 let middle = middle.unwrap_or(0.0);

@@ -31,7 +31,7 @@ macro_rules! kinds {
             },
             edit: |table| {
                 let edits = $edits(table)?;
-                Ok(Arc::new(move |joint| joint.edit(|own| edits.apply(own))))
+                Ok(Arc::new(move |joint| joint.modify(|own| edits.apply(own))))
             },
         }),)*]
     };

@@ -38,7 +38,7 @@ fn what_is_not_finite_is_refused_at_the_call() {
             &|world| world.body_mut(id)?.apply_impulse_at(vector, [0.0; 3]),
             &|world| world.body_mut(id)?.apply_angular_impulse(vector),
             &|world| world.add_joint(Hinge::new(point, up).between(None, id)).map(drop),
-            &|world| world.joint_mut(joint)?.edit(|hinge: Hinge| hinge.motor(Motor::speed(bad, 1.0))),
+            &|world| world.joint_mut(joint)?.modify(|hinge: Hinge| hinge.motor(Motor::speed(bad, 1.0))),
             &|world| world.add_soft_body(SoftBody::rope([[0.0; 3], point])).map(drop),
             &|world| world.soft_body_mut(soft)?.apply_force(1, vector),
             &|world| world.soft_body_mut(soft)?.set_velocity(vector),
