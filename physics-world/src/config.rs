@@ -51,7 +51,7 @@ impl WorldConfig {
         Self { bounce_threshold, ..self }
     }
 
-    /// The solver and its settings. The default is `pgs`.
+    /// The solver and its settings. The default is `pgs`, so a build without that feature must name another.
     pub fn solver(self, solver: SolverConfig) -> Self {
         Self { solver, ..self }
     }

@@ -2,7 +2,7 @@
 
 use physics_collision::{Hit, QueryFilter, Ray};
 use physics_core::internal::problem::Surroundings;
-use physics_core::{Result, SoftBodyId, Workers};
+use physics_core::{Point, Result, SoftBodyId, Vector, Workers};
 use physics_softbody::{SoftBody, SoftBodyMut, SoftBodyRef, SoftHit};
 
 use crate::bodies::Attached;
@@ -16,6 +16,26 @@ pub enum RayHit {
     Collider(Hit),
     /// A soft body.
     Soft(SoftHit),
+}
+
+impl RayHit {
+    /// How far the ray went, in m.
+    pub fn distance(&self) -> f32 {
+        let (Self::Collider(Hit { distance, .. }) | Self::Soft(SoftHit { distance, .. })) = self;
+        *distance
+    }
+
+    /// The place on the surface.
+    pub fn point(&self) -> Point {
+        let (Self::Collider(Hit { point, .. }) | Self::Soft(SoftHit { point, .. })) = self;
+        *point
+    }
+
+    /// The unit vector out of the surface, on the side that the ray came from.
+    pub fn normal(&self) -> Vector {
+        let (Self::Collider(Hit { normal, .. }) | Self::Soft(SoftHit { normal, .. })) = self;
+        *normal
+    }
 }
 
 impl World {

@@ -120,9 +120,9 @@ impl<C> Body<C> {
         /// Multiplies gravity for this body.
         gravity_scale(scale: f32) => |body| body.gravity_scale = scale;
         /// A force in N at the centre of mass that acts until it is changed.
-        force(force: impl IntoVector) => |body| body.load[0] = force.into_vector();
+        constant_force(force: impl IntoVector) => |body| body.load[0] = force.into_vector();
         /// A torque in N m that acts until it is changed.
-        torque(torque: impl IntoVector) => |body| body.load[1] = torque.into_vector();
+        constant_torque(torque: impl IntoVector) => |body| body.load[1] = torque.into_vector();
         /// Asks for continuous collision against moving bodies too. Against fixed ones it is always on.
         bullet(bullet: bool) => |body| body.bullet = bullet;
         /// A disabled body keeps its id and its state, but neither moves nor touches anything.

@@ -14,7 +14,8 @@ impl Joint for Differential {
 #[test]
 fn a_joint_may_have_three_bodies() {
     for mut rig in weightless_rigs() {
-        let parts = [rotor(ORIGIN).torque(X), rotor(ORIGIN), rotor(ORIGIN).inertia([3.0; 3])].map(|body| rig.add(body));
+        let parts = [rotor(ORIGIN).constant_torque(X), rotor(ORIGIN), rotor(ORIGIN).inertia([3.0; 3])]
+            .map(|body| rig.add(body));
         let joint = rig.join(Differential.joining(parts));
         // Each wheel gets a torque t, with 2 (1 − 2 t) = t + t / 3.
         rig.run(1.0);

@@ -70,7 +70,7 @@ fn a_wheel_is_sprung_steered_and_driven() {
 #[test]
 fn gears_and_a_rack_share_one_torque() {
     for mut rig in weightless_rigs() {
-        let small = rig.add(rotor(ORIGIN).torque(Z));
+        let small = rig.add(rotor(ORIGIN).constant_torque(Z));
         let (large, rack) = (rig.add(rotor([3.0, 0.0, 0.0])), rig.add(rotor([3.0, -2.0, 0.0])));
         rig.join(Hinge::new(ORIGIN, Z).between(None, small));
         rig.join(Hinge::new([3.0, 0.0, 0.0], Z).between(None, large));
@@ -99,7 +99,8 @@ fn a_block_and_tackle_lifts_twice_its_counterweight_and_more() {
 #[test]
 fn each_of_six_axes_does_as_it_is_told() {
     for mut rig in rigs() {
-        let (body, servo) = (rig.add(rotor(ORIGIN).force(Z)), |to| Motor::servo(to, Softness::frequency(2.0, 1.0)));
+        let (body, servo) =
+            (rig.add(rotor(ORIGIN).constant_force(Z)), |to| Motor::servo(to, Softness::frequency(2.0, 1.0)));
         let offsets = [Axis::FREE.motor(servo(0.3)), Axis::FREE.limits(-0.2..=1.0), Axis::LOCKED];
         let angles = [Axis::FREE.motor(servo(8.0)), Axis::FREE.motor(servo(-0.3)), Axis::LOCKED];
         let joint = rig.join(SixAxis::new(Pose::default()).offsets(offsets).angles(angles).between(None, body));

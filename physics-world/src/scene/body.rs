@@ -68,8 +68,8 @@ fn read(table: &Table) -> Result<Body> {
     body = table.apply::<_, Vector>(body, "linear_factor", Body::linear_factor)?;
     body = table.apply::<_, Vector>(body, "angular_factor", Body::angular_factor)?;
     body = table.apply(body, "gravity_scale", Body::gravity_scale)?;
-    body = table.apply::<_, Vector>(body, "force", Body::force)?;
-    body = table.apply::<_, Vector>(body, "torque", Body::torque)?;
+    body = table.apply::<_, Vector>(body, "force", Body::constant_force)?;
+    body = table.apply::<_, Vector>(body, "torque", Body::constant_torque)?;
     body = table.apply(body, "bullet", Body::bullet)?;
     body = table.apply(body, "enabled", Body::enabled)?;
     body = table.apply(body, "asleep", Body::asleep)?;
