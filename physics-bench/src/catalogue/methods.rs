@@ -14,7 +14,7 @@ fn overlap() -> Case {
         (run.last("right").velocity - run.last("left").velocity).norm().into()
     });
     case("overlap", "Two boxes begin 30 cm deep in each other.", build, speed.below(0.01))
-        .limit(&["penalty"], "the spring that pushes them apart also gives them speed")
+        .limit(&["penalty"], "A force that only pushes cannot take away the speed that it gave.")
 }
 
 /// For `warm_start`: without it, each substep has to find the column's whole load again.

@@ -226,6 +226,16 @@ impl PatchBlock {
         sum
     }
 
+    /// The true gap of the nearest point at the start of the step, in m.
+    #[inline(always)]
+    pub fn least_gap<S: Token>(&self, lanes: Lanes<S>) -> Wide<S> {
+        let mut least = lanes.splat(crate::contact::NO_POINT);
+        for point in self.points() {
+            least = lanes.min(lanes.load(&point.gap), least);
+        }
+        least + lanes.load(&self.preload)
+    }
+
     /// The wrench of all the impulses that the patches hold.
     #[inline(always)]
     pub fn held<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>) -> Wrench<S> {

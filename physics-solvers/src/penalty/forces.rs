@@ -67,11 +67,10 @@ pub fn of_patch<S: Token>(
         let point = &block.points[index];
         let (start, speed) = (lanes.load(&point.gap), point.at(lanes, speeds));
         let gap = start + point.at(lanes, opened);
-        // An overlap that is deeper than any blow could have made was there at the start. It is let out slowly.
-        let stale = start.simd_lt(lanes.splat(-STALE * MOST_PUSH / rate)) & speed.simd_gt(lanes.splat(-MOST_PUSH));
+        let stale = lanes.load(&block.spare[1]).simd_gt(zero) & speed.simd_gt(lanes.splat(-MOST_PUSH));
         // The speed is half a substep old, so the damper's own effect since then is taken off.
         let sprung = (gap * (rate * rate) + speed * damping) / (damping * (substep / 2.0) + 1.0);
-        let pull = stale.select((speed - MOST_PUSH / STALE) * (2.0 * rate), sprung);
+        let pull = stale.select((speed - EASING) * (2.0 * rate), sprung);
         let mut force = -lanes.min(lanes.load(&point.mass), shared) * pull;
         if let Some(surface) = block.surface() {
             let [stiffness, damping, give] = lanes.load_all(&surface.law);
@@ -99,8 +98,18 @@ pub fn of_patch<S: Token>(
     fastest
 }
 
-/// A blow at this many times [`MOST_PUSH`] makes the deepest overlap that counts as a spring's own.
-const STALE: f32 = 8.0;
+/// The speed in m/s at which a stale overlap is let out. A force that only pushes cannot take it away again.
+const EASING: f32 = 0.25;
+
+/// Marks in the second spare column the patches whose overlap is far more than their force explains, as when bodies
+/// are created in one another. A spring would shoot those apart.
+#[inline(always)]
+pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, rate: f32, substep: f32) {
+    let depth = -block.least_gap(lanes);
+    let explained = block.pressure(lanes).0[0] * lanes.load(&block.response[0]) / (rate * rate * substep);
+    let stale = depth.simd_gt(lanes.load(&block.tolerance) * 0.25) & explained.simd_lt(depth * 0.02);
+    lanes.store(&mut block.spare[1], lanes.only(stale, lanes.splat(1.0)));
+}
 
 /// Returns the fastest that a rigid row moves.
 #[inline(always)]

@@ -68,6 +68,10 @@ impl Solver for Penalty {
         problem.cut_particles(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         forces::choose_damping(problem.layouts);
+        let simd = workers.simd();
+        problem.layouts.patches.visit(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| forces::find_stale(lanes, block, rate, substep));
+        });
         let mut residual = 0.0;
         // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.
         for index in 0..=substeps {

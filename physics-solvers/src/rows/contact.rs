@@ -28,6 +28,12 @@ pub fn project<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut M
 pub fn press<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<S>, aim: Aim) -> (V3<S>, Wide<S>) {
     let (zero, one, opened) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.opened));
     let (mut change, mut load, rate) = (lanes.zeros(), zero, aim.substep.recip());
+    if !aim.springs && block.points_used > 1 {
+        let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
+        if deep.any_true() {
+            change = take_back(lanes, block, speeds, deep);
+        }
+    }
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let (before, mass) = (lanes.load(&point.impulse), lanes.load(&point.mass));
@@ -57,6 +63,29 @@ pub fn press<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<
         lanes.store(&mut block.points[index].impulse, after);
     }
     (change, load)
+}
+
+/// Scales down all the impulses of the `chosen` rigid patches at once, as far as stops them from opening. Returns the
+/// change of their pressure.
+///
+/// Point by point, one sweep would leave a part of the speed with which an overlap was pushed out.
+#[inline(always)]
+pub fn take_back<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<S>, chosen: Mask<S>) -> V3<S> {
+    let (zero, pressure) = (lanes.splat(0.0), block.pressure(lanes));
+    let effect = lanes.sym3(&block.response) * pressure;
+    let mut share = lanes.only(chosen, pressure.dot(*speeds) * lanes.inverse(pressure.dot(effect)));
+    if let Some(surface) = block.surface() {
+        share = lanes.only((lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero), share);
+    }
+    // A single point needs none of this, and must get the same bits in any block.
+    let several = lanes.load(&block.points[1].mass).simd_gt(zero);
+    let share = -lanes.only(several, lanes.clamp(share, zero, lanes.splat(1.0)));
+    for point in &mut block.points[..block.points_used.min(4)] {
+        let impulse = lanes.load(&point.impulse);
+        lanes.store(&mut point.impulse, impulse + impulse * share);
+    }
+    *speeds += effect.scaled(share);
+    pressure.scaled(share)
 }
 
 /// How the surfaces slide past each other, less what a moving surface makes them aim at.

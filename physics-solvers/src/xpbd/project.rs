@@ -96,6 +96,12 @@ pub fn calm<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Moti
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
     let start = axes.opening(motion.relative(lanes, &block.arms));
     let (mut speeds, mut change, mut load) = (start, lanes.zeros(), zero);
+    if block.points_used > 1 {
+        let deep = block.least_gap(lanes).simd_lt(lanes.load(&block.tolerance) * -0.1);
+        if deep.any_true() {
+            change = contact::take_back(lanes, block, &mut speeds, deep);
+        }
+    }
     let rigid = match block.surface() {
         Some(surface) => (lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero),
         None => zero.simd_eq(zero),
