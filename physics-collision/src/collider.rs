@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use physics_core::internal::Check;
 use physics_core::keep::Keep;
-use physics_core::{IntoRotation, IntoVector, LocalPose, MassProperties, Material, Result, Softness, Vector};
+use physics_core::{Combine, IntoRotation, IntoVector, LocalPose, MassProperties, Material, Result, Softness, Vector};
 
 use crate::Shape;
 
@@ -160,7 +160,8 @@ impl Collider {
 
     /// Sets the surfaces that a mesh's material indices refer to. An index past the end means the collider's
     /// own [`material`](Self::material).
-    pub fn materials(self, materials: Vec<Material>) -> Self {
+    pub fn materials(self, materials: impl IntoIterator<Item = Material>) -> Self {
+        let materials: Vec<Material> = materials.into_iter().collect();
         Self { materials: (!materials.is_empty()).then(|| materials.into()), ..self }
     }
 
@@ -173,6 +174,8 @@ impl Collider {
         restitution(ratio: f32);
         surface_velocity(velocity: impl IntoVector);
         softness(softness: Softness);
+        friction_rule(rule: Combine);
+        restitution_rule(rule: Combine);
     }
 
     /// A sensor reports overlaps and pushes nothing.

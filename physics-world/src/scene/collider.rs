@@ -13,7 +13,7 @@ pub(super) fn read(table: &Table, materials: &Materials, shapes: &mut Shapes) ->
     let mut shape = shapes.read(table)?;
     let names: Vec<&str> = table.get("materials")?.unwrap_or_default();
     let surfaces =
-        names.iter().map(|name| Ok(materials.find(table, "materials", name)?.surface)).collect::<Result<_>>()?;
+        names.iter().map(|name| Ok(materials.find(table, "materials", name)?.surface)).collect::<Result<Vec<_>>>()?;
     if let Some(indices) = table.get::<Vec<u16>>("material_indices")? {
         shape = table.accept(shape.with_material_indices(indices))?;
     }
