@@ -5,7 +5,7 @@ use physics_core::internal::lanes::Quad;
 use physics_core::internal::{Check, Id};
 use physics_core::keep::{Fault, Keep, Reader, Writer, require, same_members};
 use physics_core::{BodyKind, Result};
-use physics_softbody::Wear;
+use physics_softbody::internal::Wear;
 
 use crate::contacts::Begun;
 use crate::world::Settings;

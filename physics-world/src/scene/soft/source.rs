@@ -1,7 +1,8 @@
 //! Where a soft body's mesh comes from: lists, a line, a grid, a box or a file.
 
 use physics_core::{Point, Vector};
-use physics_softbody::{Beam, MOST_VERTICES, SoftBody, SoftKind};
+use physics_softbody::internal::MOST_VERTICES;
+use physics_softbody::{Beam, SoftBody, SoftKind};
 
 use crate::scene::error::Result;
 use crate::scene::shape::{read_mesh_file, read_scale};
