@@ -95,7 +95,7 @@ impl PatchBlock {
     #[inline(always)]
     fn follow_load<S: Token>(&mut self, lanes: Lanes<S>, overlap: Wide<S>, gap: Wide<S>, opened: Wide<S>, creep: f32) {
         let (zero, tolerance) = (lanes.splat(0.0), lanes.load(&self.tolerance));
-        let growth = (overlap - tolerance * LEFT) * creep;
+        let growth = (lanes.min(overlap, tolerance * MOST_PRELOAD) - tolerance * LEFT) * creep;
         let change = lanes.only(opened.abs().simd_lt(growth * 4.0), growth) - lanes.max(gap, zero) * 0.25;
         let preload = lanes.clamp(lanes.load(&self.preload) + change, zero, tolerance * MOST_PRELOAD);
         lanes.store(&mut self.preload, preload);

@@ -105,7 +105,7 @@ const EASING: f32 = 0.25;
 /// are created in one another. A spring would shoot those apart.
 #[inline(always)]
 pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, rate: f32, substep: f32) {
-    let depth = -block.least_gap(lanes);
+    let depth = lanes.load(&block.preload) - block.least_gap(lanes);
     let explained = block.pressure(lanes).0[0] * lanes.load(&block.response[0]) / (rate * rate * substep);
     let stale = depth.simd_gt(lanes.load(&block.tolerance) * 0.25) & explained.simd_lt(depth * 0.02);
     lanes.store(&mut block.spare[1], lanes.only(stale, lanes.splat(1.0)));
