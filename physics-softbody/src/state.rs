@@ -13,7 +13,7 @@ use crate::tethers::{self, Tether};
 use crate::{SoftKind, topology};
 
 /// Elements times small steps that a body may take in a second, for the sake of its rigid constraints.
-const BUDGET: f32 = 1e8;
+const BUDGET: f32 = 4e7;
 /// The range in which that sets the most small steps in a second.
 const RATES: [f32; 2] = [1920.0, 30720.0];
 

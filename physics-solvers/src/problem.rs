@@ -20,6 +20,8 @@ pub(crate) struct Scratch {
     pub flutter: Vec<f32>,
     #[cfg(feature = "pgs")]
     pub direct: crate::pgs::Direct,
+    #[cfg(feature = "pgs")]
+    pub edges: crate::pgs::Edges,
 }
 
 /// A batch of islands, for one step.

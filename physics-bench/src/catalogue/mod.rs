@@ -14,6 +14,7 @@ mod methods;
 mod motion;
 mod piles;
 mod shapes;
+mod soft;
 mod stacks;
 
 pub use case::{Case, Measure};
@@ -29,6 +30,7 @@ const GROUPS: &[(&str, Cases)] = &[
     ("shapes", shapes::cases),
     ("piles", piles::cases),
     ("methods", methods::cases),
+    ("soft", soft::cases),
     ("games", games::cases),
 ];
 

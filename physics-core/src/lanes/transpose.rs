@@ -134,6 +134,21 @@ impl<'a, const N: usize> Shared<'a, N> {
 }
 
 impl Shared<'_, 1> {
+    /// Writes each lane's record without a test. The colouring must have given every lane a slot of its own.
+    #[inline(always)]
+    pub(crate) fn write_every<S: Token>(self, lanes: Lanes<S>, slots: &Slots, record: [Wide<S>; 4]) {
+        assert!(self.first_movable <= 1);
+        lanes.scatter(
+            record,
+            #[inline(always)]
+            |lane, quad| {
+                debug_assert!((1..self.len).contains(&slots.get(lane)));
+                // SAFETY: the records were lent for writing, the slot is in bounds, and no other thread touches it.
+                unsafe { *self.records.add(slots.get(lane)) = [quad] };
+            },
+        );
+    }
+
     /// Writes each lane's record, where that is movable.
     #[inline(always)]
     pub fn write_one<S: Token>(self, lanes: Lanes<S>, slots: &Slots, record: [Wide<S>; 4]) {

@@ -76,6 +76,9 @@ macro_rules! each_kind {
         $(let $name = $owner.$kind;)*
         $body
     }};
+    (@but_edges $bindings:tt $body:expr) => {
+        $crate::each_kind!(@all $bindings $body, leashes kinks hinges membranes tetrahedra)
+    };
     ($bindings:tt $body:expr) => {
         $crate::each_kind!(@all $bindings $body, leashes kinks hinges membranes tetrahedra edges)
     };
@@ -87,9 +90,9 @@ pub struct ElementBlock<const N: usize, const R: usize, const P: usize> {
     /// Their particles.
     pub seating: Seating<N>,
     /// Whether any can yield or break.
-    pub(super) limited: bool,
+    pub limited: bool,
     /// Where the corners were at the start of the step, from the first one or from a leash's centre.
-    pub(super) start: [[Column; 3]; N],
+    pub start: [[Column; 3]; N],
     /// As in [`Element`].
     pub shape: [Column; P],
     /// As in [`Element`].

@@ -6,13 +6,14 @@ use crate::problem::{SolverBodies, quad, vector};
 use crate::{Vector, Workers, each_kind};
 
 /// The fewest particles that are worth handing to another thread.
-const GRAIN: usize = 2048;
+const GRAIN: usize = 16_384;
 /// No step is cut into more small steps, however long it is.
 const MOST_STEPS: f32 = 16_384.0;
 /// An element that rings through more radians than this in a small step is softened, so that it stays stable.
 const MOST_ANGLE: f32 = 1.2;
 
-/// The particles of one island, by slot. Slot 0 is a particle that nothing moves.
+/// The particles of one island, by slot. Slot 0 is a particle that nothing moves, and so are those
+/// that fill the records up to whole columns.
 #[derive(Default)]
 pub struct SolverParticles {
     /// In m/s, and then the inverse mass.
@@ -35,8 +36,10 @@ pub struct SolverParticles {
     pub own_pace: bool,
     /// How far the particles have been carried since the start of the step, in s.
     pub time: f32,
-    /// In m/s², and then the share of the velocity that damping takes in a small step.
-    pub(super) acceleration: Vec<Quad>,
+    /// In m/s².
+    pub(super) acceleration: Vec<[Quad; 1]>,
+    /// The share of each part of the velocity that damping takes in a small step. It is empty if there is no damping.
+    losses: Vec<[Quad; 1]>,
     /// At the start of the step, each in its own group's frame.
     pub(super) start: Vec<Vector>,
     /// The square of the angular frequency at which each rings.
@@ -92,10 +95,12 @@ impl SolverParticles {
     /// Sets the small step's length in s. The constraints' impulses are scaled, so that they stay the same forces.
     pub fn set_step(&mut self, step: f32) {
         let scale = step / std::mem::replace(&mut self.step, step);
-        for group in &self.groups {
-            let (slots, loss) = (group.first..group.first + group.len, -libm::expm1f(-group.damping * step));
-            for (acceleration, [velocity]) in self.acceleration[slots.clone()].iter_mut().zip(&self.velocity[slots]) {
-                acceleration[3] = if velocity[3] > 0.0 { loss } else { 0.0 };
+        self.losses.clear();
+        for group in self.groups.iter().filter(|group| group.damping > 0.0) {
+            self.losses.resize(self.velocity.len(), Default::default());
+            let loss = -libm::expm1f(-group.damping * step);
+            for slot in (group.first..group.first + group.len).filter(|&slot| self.velocity[slot][0][3] > 0.0) {
+                self.losses[slot] = [[loss; 4]];
             }
         }
         each_kind!([ref mut kind = self.elements] {
@@ -130,13 +135,11 @@ impl SolverParticles {
 
     /// Adds a small step of gravity, forces, pressure and damping to the velocities.
     pub fn kick(&mut self, workers: &Workers<'_>) {
-        let (step, accelerations) = (self.step, &self.acceleration);
-        workers.for_slices(&mut self.velocity, GRAIN, |first, velocities| {
-            for ([velocity], &[x, y, z, loss]) in velocities.iter_mut().zip(&accelerations[first..]) {
-                let (gain, loss) = ([x * step, y * step, z * step, 0.0], [loss, loss, loss, 0.0]);
-                *velocity = std::array::from_fn(|part| velocity[part] + (gain[part] - velocity[part] * loss[part]));
-            }
-        });
+        let step = self.step;
+        if !self.losses.is_empty() {
+            combine::<true>(&mut self.velocity, &self.losses, 1.0, workers);
+        }
+        add_vectors(&mut self.velocity, &self.acceleration, step, workers);
         for (first, gas) in &self.gases[..self.gases_used] {
             let slots = self.groups.iter().find(|group| group.first == *first).map_or(0, |group| group.len);
             let now = self.start[*first..][..slots].iter().zip(&self.shift[*first..]);
@@ -153,12 +156,7 @@ impl SolverParticles {
 
     /// Moves the particles and their hosts for a small step at their velocities.
     pub fn drift(&mut self, workers: &Workers<'_>) {
-        let (steps, velocities) = ([self.step, self.step, self.step, 0.0], &self.velocity);
-        workers.for_slices(&mut self.shift, GRAIN, |first, shifts| {
-            for ([shift], [velocity]) in shifts.iter_mut().zip(&velocities[first..]) {
-                *shift = std::array::from_fn(|part| shift[part] + velocity[part] * steps[part]);
-            }
-        });
+        add_vectors(&mut self.shift, &self.velocity, self.step, workers);
         self.hosts.drift(self.step);
         self.time += self.step;
     }
@@ -173,4 +171,28 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
             self.stiffness.iter_mut().for_each(|stiffness| stiffness.0[lane] *= share);
         }
     }
+}
+
+/// `to += from · scale` for the vector of every record. The number after it stays.
+pub fn add_vectors(to: &mut [[Quad; 1]], from: &[[Quad; 1]], scale: f32, workers: &Workers<'_>) {
+    combine::<false>(to, from, scale, workers);
+}
+
+/// Adds `from · scale` to the vectors of `to`, or takes that share of them away if `RELATIVE`.
+fn combine<const RELATIVE: bool>(to: &mut [[Quad; 1]], from: &[[Quad; 1]], scale: f32, workers: &Workers<'_>) {
+    let (simd, scales) = (workers.simd(), std::array::from_fn::<_, BLOCK, _>(|at| if at % 4 < 3 { scale } else { 0.0 }));
+    let from = from.as_flattened().as_flattened().as_chunks::<BLOCK>().0;
+    workers.for_slices(to.as_flattened_mut().as_flattened_mut().as_chunks_mut::<BLOCK>().0, GRAIN / 4, |first, to| {
+        in_lanes!(simd, token => {
+            let scales = Column(scales);
+            for (to, from) in to.iter_mut().zip(&from[first..]) {
+                let mut column = Column(*to);
+                for lanes in Lanes::covering(token, BLOCK) {
+                    let (now, change) = (lanes.load(&column), lanes.load(&Column(*from)) * lanes.load(&scales));
+                    lanes.store(&mut column, if RELATIVE { now - now * change } else { now + change });
+                }
+                *to = column.0;
+            }
+        });
+    });
 }

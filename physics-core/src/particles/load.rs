@@ -97,7 +97,7 @@ impl SolverParticles {
             self.velocity.extend(group.velocities.iter().zip(masses()).map(|(&velocity, mass)| [quad(velocity, mass)]));
             self.shift.extend(masses().map(|mass| [[0.0, 0.0, 0.0, mass]]));
             let accelerations = group.accelerations.iter().zip(masses());
-            self.acceleration.extend(accelerations.map(|(&pull, mass)| quad(pull * f32::from(mass > 0.0), 0.0)));
+            self.acceleration.extend(accelerations.map(|(&pull, mass)| [quad(pull * f32::from(mass > 0.0), 0.0)]));
             self.start.extend_from_slice(&group.positions);
             // Neighbours that swing against each other ring as if each were held twice as stiffly.
             self.ringing.extend(group.stiffnesses.iter().zip(masses()).map(|(stiffness, mass)| 2.0 * stiffness * mass));
@@ -109,6 +109,9 @@ impl SolverParticles {
                 triangles.clone_from(&gas.triangles);
                 self.gases_used += 1;
             }
+        }
+        for records in [&mut self.velocity, &mut self.shift, &mut self.acceleration] {
+            records.resize(records.len().next_multiple_of(4), Default::default());
         }
     }
 
@@ -132,13 +135,17 @@ impl SolverParticles {
             let (group, shifts) = (&stored[loaded.index as usize], &self.shift[loaded.first..]);
             let at = |particle: u32| group.positions[particle as usize] + vector(shifts[particle as usize][0]);
             let moves = |particle: u32| group.inverse_masses[particle as usize] > 0.0;
-            let mut error = 0.0f32;
+            // The ratios of the squared lengths to those at rest. Bits are in the order of positive numbers' sizes.
+            let (mut least, mut most) = (1f32.to_bits(), 1f32.to_bits());
             for edge in group.elements.edges.iter().filter(|edge| edge.stiffness[0] == f32::INFINITY) {
                 let ([a, b], [rest, yields, _]) = (edge.particles, edge.shape);
                 if yields == f32::INFINITY && (moves(a) || moves(b)) {
-                    error = error.max(((at(b) - at(a)).norm() / rest - 1.0).abs() / loaded.pace.tolerance);
+                    let ratio = ((at(b) - at(a)).norm_squared() / (rest * rest)).to_bits();
+                    (least, most) = (least.min(ratio), most.max(ratio));
                 }
             }
+            let [least, most] = [least, most].map(|ratio| f32::from_bits(ratio).sqrt());
+            let mut error = (1.0 - least).max(most - 1.0) / loaded.pace.tolerance;
             for link in &group.links {
                 let (block, lane) = self.links.seat(item);
                 if block.pressing.0[lane] != 0.0 {

@@ -17,7 +17,7 @@ pub use element::{Edge, Element, ElementBlock, ElementBlocks, Elements, Hinge, K
 pub use gas::Gas;
 pub use group::Group;
 pub use hosts::Hosts;
-pub use layout::SolverParticles;
+pub use layout::{SolverParticles, add_vectors};
 pub use link::{Link, LinkBlock, Side};
 pub use pace::Pace;
 pub use rows::ElementRow;

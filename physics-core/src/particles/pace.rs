@@ -8,10 +8,10 @@ use crate::keep::Keep;
 /// The fewest steps a second. Contacts and rigid edges are too soft for common loads below this.
 const LEAST_RATE: f32 = 960.0;
 /// The error that a new rate aims at, in tolerances.
-const AIM: f32 = 0.7;
-/// Under this error the rate sinks, by [`SINKING`] in each step.
-const CALM: f32 = 0.4;
-const SINKING: f32 = 0.97;
+const AIM: f32 = 0.9;
+/// Under this error the rate sinks, to no less than [`SINKING`] of itself in each step.
+const CALM: f32 = 0.75;
+const SINKING: f32 = 0.94;
 /// Over this error a step is taken again.
 const SPOILT: f32 = 3.0;
 /// Elastic elements may take this many times the most, since too few steps change the material.
@@ -44,7 +44,7 @@ impl Pace {
         if self.error > 1.0 {
             self.rate = (taken * (self.error / AIM).sqrt().min(8.0)).min(self.most);
         } else if self.error < CALM {
-            self.rate *= SINKING;
+            self.rate *= (self.error / CALM).sqrt().max(SINKING);
         }
         self.error > SPOILT && self.rate > 1.4 * taken
     }

@@ -24,6 +24,13 @@ impl<const N: usize> Default for Seating<N> {
 }
 
 impl<const N: usize> Seating<N> {
+    /// How many lanes are used.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty, reason = "no block is empty")]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// The slot of one corner of one constraint.
     #[inline]
     pub fn slot(&self, corner: usize, lane: usize) -> usize {
@@ -47,11 +54,16 @@ impl<const N: usize> Seating<N> {
         (vectors, numbers)
     }
 
-    /// Writes the record of every corner.
+    /// Writes the record of every corner. Each corner of a used lane must have a particle.
     #[inline(always)]
     pub fn write_all<S: Token>(&self, lanes: Lanes<S>, to: Shared<'_, 1>, vectors: [V3<S>; N], numbers: [Wide<S>; N]) {
         for corner in 0..N {
-            to.write_one(lanes, &self.slots[corner], vectors[corner].and(numbers[corner]));
+            let record = vectors[corner].and(numbers[corner]);
+            if self.len == BLOCK {
+                to.write_every(lanes, &self.slots[corner], record);
+            } else {
+                to.write_one(lanes, &self.slots[corner], record);
+            }
         }
     }
 }
@@ -155,12 +167,23 @@ impl<B: Default + Send> Sweepable<B> {
     /// Runs `job` over one colour after another, so it may write to the particles.
     #[inline]
     pub fn sweep(&mut self, workers: &Workers<'_>, job: &(dyn Fn(&mut [B]) + Sync)) {
-        if workers.count() > 1 {
-            for colour in &self.colours {
-                workers.for_slices(&mut self.blocks[colour.clone()], GRAIN, |_, blocks| job(blocks));
-            }
-        } else if !self.is_empty() {
-            job(&mut self.blocks);
+        by_colour(&self.colours, &mut self.blocks, workers, job);
+    }
+
+    /// The same over `others`, which are seated as the blocks are.
+    #[inline]
+    pub fn sweep_alike<T: Send>(&self, others: &mut [T], workers: &Workers<'_>, job: &(dyn Fn(&mut [T]) + Sync)) {
+        by_colour(&self.colours, others, workers, job);
+    }
+}
+
+#[inline]
+fn by_colour<T: Send>(colours: &[Range<usize>], blocks: &mut [T], workers: &Workers<'_>, job: &(dyn Fn(&mut [T]) + Sync)) {
+    if workers.count() > 1 {
+        for colour in colours {
+            workers.for_slices(&mut blocks[colour.clone()], GRAIN, |_, blocks| job(blocks));
         }
+    } else if !blocks.is_empty() {
+        job(blocks);
     }
 }

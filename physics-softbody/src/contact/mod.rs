@@ -20,8 +20,10 @@ use physics_core::internal::particles::{Link, Side};
 pub use rigid::{Approach, Obstacle, Probes};
 pub use surface::Surface;
 
-/// The slowest that an overlap is taken out, in m/s.
+/// How fast an overlap between things at rest is taken out, in m/s.
 const RELEASE: f32 = 0.3;
+/// The last of it goes with a time constant of this many steps, so that no speed is left.
+const EASING: f32 = 3.0;
 
 /// A link that holds nothing yet, between things that rest `distance` m apart.
 pub fn link(key: Key, side: Side, [normal, arm]: [Vector; 2], gap: f32, distance: f32) -> Link {
@@ -50,5 +52,5 @@ pub fn inherit(link: &mut Link, before: Option<&Link>, travel: f32, step: f32) {
     let sag = before.map_or(0.0, |before| before.gap + before.slack);
     link.force = before.map_or_else(Vector::zeros, |before| before.force);
     link.slack = (-link.gap - if link.attached { sag.abs() } else { (-sag).max(0.0) }).max(0.0);
-    link.release = (link.slack.min(travel) / step).max(RELEASE);
+    link.release = (link.slack.min(travel) / step).max((link.slack / (EASING * step)).min(RELEASE));
 }

@@ -27,7 +27,7 @@ pub fn substep(layouts: &mut Layouts, iterations: u32, carry: impl Fn(u32, u32) 
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.kick(workers);
-        soft::warm_start(particles, bodies, Ceilings { elements: ceiling, links: ceiling }, workers);
+        soft::warm_start(particles, bodies, Ceilings { elements: ceiling, links: ceiling }, true, workers);
         for round in 0..rounds {
             iterate(particles, ceiling, carry(round, rounds), workers);
             particles.hosts.react(particles.links.blocks(), bodies, 0.0);

@@ -7,6 +7,7 @@
 //! That makes free flight and steady sliding exact, at no cost.
 
 mod direct;
+mod edges;
 mod soft;
 mod split;
 mod sweeps;
@@ -16,6 +17,7 @@ use physics_core::{Result, Workers};
 use crate::rows::Aim;
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 pub use direct::Direct;
+pub use edges::Edges;
 use sweeps::Sweeps;
 
 pub const SETTINGS: &[&str] = &["stabilization", "warm_start", "joint_iterations", "direct"];
@@ -99,7 +101,7 @@ impl Solver for Pgs {
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, self.iterations, workers);
             }
-            soft::substep(problem.layouts, self.iterations, workers);
+            soft::substep(problem, self.iterations, workers);
 
             problem.advance(workers);
             sweeps.refresh(problem, true);

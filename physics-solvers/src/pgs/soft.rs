@@ -5,6 +5,8 @@ use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable
 use physics_core::internal::problem::Layouts;
 use physics_core::{Workers, each_kind};
 
+use super::Edges;
+use crate::Problem;
 use crate::rows::each_register;
 use crate::rows::soft::{self, Ceilings};
 
@@ -14,26 +16,36 @@ pub const ANGLE: f32 = 1.0;
 const CEILINGS: Ceilings = Ceilings { elements: 1.4, links: 0.8 };
 
 /// Carries the particles through a substep, after the rigid constraints are solved and before the bodies move.
-pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32, workers: &Workers<'_>) {
+pub fn substep(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
+    let Layouts { particles, bodies, .. } = &mut *problem.layouts;
     if particles.is_empty() {
         return;
     }
+    let mut edges = Edges::suit(particles).then_some(&mut problem.scratch.edges);
+    edges.iter_mut().for_each(|edges| edges.begin(particles, CEILINGS.elements, workers));
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.kick(workers);
-        soft::warm_start(particles, bodies, CEILINGS, workers);
+        edges.iter_mut().for_each(|edges| edges.warm_start(particles, workers));
+        soft::warm_start(particles, bodies, CEILINGS, edges.is_none(), workers);
         for _ in 0..iterations {
-            sweep(particles, workers);
+            let (velocity, step) = (Shared::new(&mut particles.velocity, 1), particles.step);
+            each_kind!(@but_edges [ref mut kind = particles.elements] sweep_elements(kind, velocity, step, workers));
+            match &mut edges {
+                Some(edges) => edges.sweep(particles, workers),
+                None => sweep_elements(&mut particles.elements.edges, velocity, step, workers),
+            }
+            sweep_links(particles, workers);
             particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         }
         particles.drift(workers);
     }
+    edges.iter().for_each(|edges| edges.end(particles));
     particles.end_substep(bodies, workers);
 }
 
-fn sweep(SolverParticles { velocity, elements, links, hosts, step, .. }: &mut SolverParticles, workers: &Workers<'_>) {
+fn sweep_links(SolverParticles { velocity, links, hosts, .. }: &mut SolverParticles, workers: &Workers<'_>) {
     let (simd, velocity, hosts) = (workers.simd(), Shared::new(velocity, 1), hosts.records());
-    each_kind!([ref mut kind = elements] sweep_elements(kind, velocity, *step, workers));
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let parting = block.blend(lanes, velocity).0 - block.host_velocity(lanes, hosts);

@@ -62,7 +62,7 @@ impl<'a> Sweeps<'a> {
     /// The relaxing sweep counts a whole substep of what is held, so the first half kick must correct the totals.
     pub fn kick(&mut self, problem: &mut Problem<'_>, halves: u32) {
         let (workers, simd, share) = (self.workers, self.workers.simd(), halves as f32 / 2.0);
-        let first = self.count == 0;
+        let first = self.count == 0 && halves == 1;
         if !self.solver.warm_start && halves == 2 {
             problem.layouts.forget_impulses(workers);
             problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);

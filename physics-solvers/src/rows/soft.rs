@@ -21,11 +21,15 @@ pub struct Ceilings {
     pub links: f32,
 }
 
-/// Evaluates every row for a small step, and applies the impulses that they hold.
-pub fn warm_start(particles: &mut SolverParticles, bodies: &SolverBodies, ceilings: Ceilings, workers: &Workers<'_>) {
+/// Evaluates every row for a small step, and applies the impulses that they hold. Edges can be left out.
+pub fn warm_start(particles: &mut SolverParticles, bodies: &SolverBodies, ceilings: Ceilings, with_edges: bool, workers: &Workers<'_>) {
     let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
     let (velocity, shift, step, time) = (Shared::new(velocity, 1), Shared::reading(shift), *step, *time);
-    each_kind!([ref mut kind = elements] warm_elements(kind, [velocity, shift], [step, time, ceilings.elements], workers));
+    let (records, numbers) = ([velocity, shift], [step, time, ceilings.elements]);
+    each_kind!(@but_edges [ref mut kind = elements] warm_elements(kind, records, numbers, workers));
+    if with_edges {
+        warm_elements(&mut elements.edges, records, numbers, workers);
+    }
     let (simd, [_, host_shift]) = (workers.simd(), hosts.records());
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {

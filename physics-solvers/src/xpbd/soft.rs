@@ -2,7 +2,7 @@
 //! corrections into velocity. With rigid edges this is Jakobsen's Verlet scheme.
 
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable, add_vectors};
 use physics_core::internal::problem::Layouts;
 use physics_core::{Workers, each_kind};
 
@@ -27,13 +27,10 @@ pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32,
             particles.hosts.react(particles.links.blocks(), bodies, particles.step);
         }
         // The free move is repeated bit for bit, so that only the corrections are divided by the step.
-        let (step, rate) = (particles.step, particles.step.recip());
-        let (steps, rates) = ([step, step, step, 0.0], [rate, rate, rate, 0.0]);
-        for (([velocity], [now]), [before]) in particles.velocity.iter_mut().zip(&particles.shift).zip(&particles.spare)
-        {
-            let correction = |part: usize| now[part] - (before[part] + velocity[part] * steps[part]);
-            *velocity = std::array::from_fn(|part| velocity[part] + correction(part) * rates[part]);
-        }
+        let SolverParticles { velocity, shift, spare, step, .. } = particles;
+        add_vectors(spare, velocity, *step, workers);
+        add_vectors(spare, shift, -1.0, workers);
+        add_vectors(velocity, spare, -step.recip(), workers);
     }
     particles.end_substep(bodies, workers);
 }
