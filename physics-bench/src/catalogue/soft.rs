@@ -4,7 +4,8 @@ use super::kit::*;
 
 pub fn cases() -> Vec<Case> {
     let small = [catenary(), stalk(), flag(), parachute(), tearing_net(), balloon(), jelly_pile(), beam_car()];
-    let drapes = [drape("drape", 16, false), drape("cloth", 63, false).large(), drape("folding_cloth", 63, true).large()];
+    let drapes =
+        [drape("drape", 16, false), drape("cloth", 63, false).large(), drape("folding_cloth", 63, true).large()];
     small.into_iter().chain(drapes).collect()
 }
 
@@ -25,8 +26,10 @@ fn last(run: &Recording, name: &str, vertex: usize, axis: usize) -> f64 {
 
 fn catenary() -> Case {
     let build = || {
-        let vertices = Value::from_iter((0..=40).map(|i: i32| json!([0.2 * f64::from(i), -0.15 * f64::from(i.min(40 - i)), 0])));
-        let rope = json!({ "name": "rope", "kind": "rope", "vertices": vertices, "mass": 10, "pins": [0, 40], "damping": 4 });
+        let vertices =
+            Value::from_iter((0..=40).map(|i: i32| json!([0.2 * f64::from(i), -0.15 * f64::from(i.min(40 - i)), 0])));
+        let rope =
+            json!({ "name": "rope", "kind": "rope", "vertices": vertices, "mass": 10, "pins": [0, 40], "damping": 4 });
         with_soft(scene(3.0, []), [rope])
     };
     // 2 a sinh(4 / a) = 10 gives a = 3.382, and the sag is a (cosh(4 / a) − 1).
@@ -69,16 +72,22 @@ fn parachute() -> Case {
 fn drape(name: &str, cells: u32, self_collision: bool) -> Case {
     let build = move || {
         let sheet = sheet(4.0, 2.7, cells).with(json!({ "mass": 3.2, "self_collision": self_collision }));
-        with_soft(scene(if cells > 16 { 3.0 } else { 1.5 }, [floor(), fixed("globe", [0.0, 1.5, 0.0], sphere(1.0))]), [sheet])
+        with_soft(
+            scene(if cells > 16 { 3.0 } else { 1.5 }, [floor(), fixed("globe", [0.0, 1.5, 0.0], sphere(1.0))]),
+            [sheet],
+        )
     };
     let stretch = |run: &Recording| {
         let (rest, now) = (run.vertices("sheet", &run.frames()[0]), run.vertices("sheet", run.end()));
         let triangles = run.start().world().soft_bodies().flat_map(|sheet| sheet.triangles());
         let edges = triangles.flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]].map(|ends| ends.map(|end| end as usize)));
-        let strain = |[a, b]: [usize; 2]| now.get(a).map_or(f64::NAN, |_| (now[b] - now[a]).norm() / (rest[b] - rest[a]).norm() - 1.0);
+        let strain = |[a, b]: [usize; 2]| {
+            now.get(a).map_or(f64::NAN, |_| (now[b] - now[a]).norm() / (rest[b] - rest[a]).norm() - 1.0)
+        };
         100.0 * largest(edges.map(strain))
     };
-    let about = if self_collision { "Cloth falls over a ball, and its folds meet." } else { "Cloth falls over a ball." };
+    let about =
+        if self_collision { "Cloth falls over a ball, and its folds meet." } else { "Cloth falls over a ball." };
     case(name, about, build, Measure::new("worst stretch", "%", stretch).below(3.0))
 }
 
@@ -105,8 +114,11 @@ fn balloon() -> Case {
         };
         let vertices = (0..AROUND * RINGS).map(vertex).chain([[0.0, 1.0, 0.0], [0.0, -1.0, 0.0]]);
         let next = |i: u32| i - i % AROUND + (i + 1) % AROUND;
-        let bands = (0..AROUND * (RINGS - 1)).flat_map(|i| [[i, next(i), i + AROUND], [next(i), next(i) + AROUND, i + AROUND]]);
-        let caps = (0..AROUND).flat_map(|i| [(i, 0), (i + AROUND * (RINGS - 1), 1)]).map(|(i, pole)| [i, next(i), AROUND * RINGS + pole]);
+        let bands =
+            (0..AROUND * (RINGS - 1)).flat_map(|i| [[i, next(i), i + AROUND], [next(i), next(i) + AROUND, i + AROUND]]);
+        let caps = (0..AROUND)
+            .flat_map(|i| [(i, 0), (i + AROUND * (RINGS - 1), 1)])
+            .map(|(i, pole)| [i, next(i), AROUND * RINGS + pole]);
         let mesh = json!({ "vertices": Vec::from_iter(vertices), "triangles": Vec::from_iter(bands.chain(caps)) });
         let keys = json!({ "name": "balloon", "kind": "cloth", "mass": 10, "stiffness": 2000, "poisson": 0.3, "pressure": 50, "damping": 30 });
         weightless(with_soft(scene(0.6, []), [mesh.with(keys)]))
@@ -124,7 +136,9 @@ fn jelly_pile() -> Case {
         let jelly = |i: u32| {
             let (level, size) = (f64::from(i), 0.8 - 0.15 * f64::from(i));
             let shape = json!({ "box": { "size": [size, 0.2, size], "cells": [3, 1, 3] }, "position": [0.02 * level, 0.12 + 0.25 * level, 0] });
-            shape.with(json!({ "kind": "solid", "young": 2e5, "damping": 4, "rotation": turn([0.0, 1.0, 0.0], 25.0 * level) }))
+            shape.with(
+                json!({ "kind": "solid", "young": 2e5, "damping": 4, "rotation": turn([0.0, 1.0, 0.0], 25.0 * level) }),
+            )
         };
         let lid = body("lid", [0.05, 0.9, 0.0], cube(0.2)).with(json!({ "mass": 8 }));
         with_soft(scene(2.0, [floor(), lid]), (0..3).map(jelly))
@@ -146,10 +160,14 @@ fn beam_car() -> Case {
         };
         let frame = json!({ "vertices": Vec::from_iter((0..16).map(node)), "beam": Value::from_iter(pairs.map(beam)) });
         let keys = json!({ "name": "car", "kind": "beams", "mass": 1000, "stiffness": 2e7, "velocity": [10, 0, 0] });
-        weightless(with_soft(scene(0.4, [fixed("wall", [1.5, 0.5, 0.75], cuboid([1.0, 4.0, 4.0]))]), [frame.with(keys)]))
+        weightless(with_soft(
+            scene(0.4, [fixed("wall", [1.5, 0.5, 0.75], cuboid([1.0, 4.0, 4.0]))]),
+            [frame.with(keys)],
+        ))
     };
     // The 750 kg behind the front frame spend their energy against four beams that yield at 25 kN.
-    let dent = |run: &Recording| 1.0 - (0..4).map(|i| last(run, "car", i, 0) - last(run, "car", i + 4, 0)).sum::<f64>() / 4.0;
+    let dent =
+        |run: &Recording| 1.0 - (0..4).map(|i| last(run, "car", i, 0) - last(run, "car", i + 4, 0)).sum::<f64>() / 4.0;
     let dent = Measure::new("depth of the dent", "m", dent).near(0.5 * 750.0 * 100.0 / 1e5, 0.03);
     case("beam_car", "A car of nodes and beams hits a wall at 10 m/s, and its front stays dented.", build, dent)
 }

@@ -180,7 +180,8 @@ pub fn add_vectors(to: &mut [[Quad; 1]], from: &[[Quad; 1]], scale: f32, workers
 
 /// Adds `from · scale` to the vectors of `to`, or takes that share of them away if `RELATIVE`.
 fn combine<const RELATIVE: bool>(to: &mut [[Quad; 1]], from: &[[Quad; 1]], scale: f32, workers: &Workers<'_>) {
-    let (simd, scales) = (workers.simd(), std::array::from_fn::<_, BLOCK, _>(|at| if at % 4 < 3 { scale } else { 0.0 }));
+    let (simd, scales) =
+        (workers.simd(), std::array::from_fn::<_, BLOCK, _>(|at| if at % 4 < 3 { scale } else { 0.0 }));
     let from = from.as_flattened().as_flattened().as_chunks::<BLOCK>().0;
     workers.for_slices(to.as_flattened_mut().as_flattened_mut().as_chunks_mut::<BLOCK>().0, GRAIN / 4, |first, to| {
         in_lanes!(simd, token => {

@@ -40,12 +40,14 @@ impl Pace {
 
     /// Learns from a step at the rate `taken`, and says whether it should be taken again.
     pub(super) fn review(&mut self, taken: f32, error: f32) -> bool {
+        // A very long step may have been given fewer small steps than it asked for.
+        let asked = self.rate.max(taken);
         self.error = if error.is_nan() { f32::MAX } else { error };
         if self.error > 1.0 {
             self.rate = (taken * (self.error / AIM).sqrt().min(8.0)).min(self.most);
         } else if self.error < CALM {
             self.rate *= (self.error / CALM).sqrt().max(SINKING);
         }
-        self.error > SPOILT && self.rate > 1.4 * taken
+        self.error > SPOILT && self.rate > 1.4 * asked
     }
 }

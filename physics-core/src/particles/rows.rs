@@ -31,6 +31,12 @@ impl<S: Token, const N: usize> ElementRow<S, N> {
 }
 
 impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
+    /// How fast the error of a row would fall if its corners stood still. Only a leash's centre moves by itself.
+    #[inline(always)]
+    pub fn own_speed<S: Token>(&self, lanes: Lanes<S>, row: &ElementRow<S, N>) -> Wide<S> {
+        if const { N == 1 } { row.gradient[0].dot(vector(lanes, &self.shape[3..])) } else { lanes.splat(0.0) }
+    }
+
     /// The rows, once the corners have moved by `shifts` in `time` seconds since the start of the step.
     #[inline(always)]
     pub fn rows<S: Token>(&self, lanes: Lanes<S>, shifts: &[V3<S>; N], time: f32) -> [ElementRow<S, N>; R] {

@@ -178,7 +178,12 @@ impl<B: Default + Send> Sweepable<B> {
 }
 
 #[inline]
-fn by_colour<T: Send>(colours: &[Range<usize>], blocks: &mut [T], workers: &Workers<'_>, job: &(dyn Fn(&mut [T]) + Sync)) {
+fn by_colour<T: Send>(
+    colours: &[Range<usize>],
+    blocks: &mut [T],
+    workers: &Workers<'_>,
+    job: &(dyn Fn(&mut [T]) + Sync),
+) {
     if workers.count() > 1 {
         for colour in colours {
             workers.for_slices(&mut blocks[colour.clone()], GRAIN, |_, blocks| job(blocks));

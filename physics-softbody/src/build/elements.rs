@@ -10,6 +10,9 @@ use crate::topology::{self, area, volume};
 const DENSITY: f32 = 1000.0;
 const YOUNG: f32 = 1e5;
 const SOLID_POISSON: f32 = 0.3;
+/// Hinges make a plate with a Poisson's ratio of −1/3 (Seung and Nelson 1988), so a strip with free edges keeps 8/9 of
+/// their stiffness. This gives the rest back.
+const FREE_EDGES: f64 = 9.0 / 8.0;
 const NEVER: f32 = f32::INFINITY;
 
 type V = Vector3<f64>;
@@ -139,7 +142,7 @@ impl Maker<'_> {
         let (axis, length) = (edge.normalize(), edge.norm());
         let (left, right) = (axis.cross(&left), right.cross(&axis));
         let (heights, [left, right]) = ([left.norm(), right.norm()], [left.normalize(), right.normalize()]);
-        let stiffness = 2.0 * bending * length / (heights[0] + heights[1]);
+        let stiffness = FREE_EDGES * 2.0 * bending * length / (heights[0] + heights[1]);
         let [first, second] = heights.map(f64::recip);
         self.hold(corners, stiffness, [first + second, first + second, first, second]);
         let shape = [left.dot(&right) as f32, right.cross(&left).dot(&axis) as f32];

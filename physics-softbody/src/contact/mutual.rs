@@ -1,24 +1,30 @@
 //! Contacts between two soft bodies, or of one with itself: vertices on faces, and edges across edges.
 //!
-//! Both are a point over a flat patch, spanned by a triangle's two edges or by the two edges that cross. A link is
-//! made only where the point lies over the patch or is headed there, so that things can slide past each other.
+//! Both are a point over a flat patch, spanned by a triangle's two edges or by the two edges that cross. A point that
+//! lies over the patch or is headed there is held off its plane. One that only passes its rim is held off the plane
+//! at which it comes nearest, so that things can slide past each other.
 
 use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::particles::{Group, Link, Side};
 use physics_core::math::offset;
 use physics_core::{Combine, Simd, Vector, Workers};
 
-use super::nearest::between_segments;
+use super::nearest::{between_segments, on_triangle};
 use super::surface::{Face, bits};
 use super::{Bounds, Key, Memory, inherit, link};
 use crate::state::State;
 
+/// For each vertex of the two sides. Only a body that is crushed to a knot comes near it, where every part meets every other.
+const MOST_LINKS: usize = 48;
 /// The pairs of leaves in one piece of work.
 const GRAIN: usize = 256;
 /// Edges whose angle has a smaller squared sine than this are parallel, and left to their ends.
 const PARALLEL: f32 = 1e-3;
 /// Points of one body rest no farther apart than this share of their distance in the material.
 const NEARNESS: f32 = 0.5;
+
+/// The share of their distance by which two things can sink into each other and still be clearly apart.
+const SUNK: f32 = 0.5;
 
 /// One side of a meeting.
 #[derive(Clone, Copy)]
@@ -91,21 +97,23 @@ impl<const OWN: usize> Four<OWN> {
         })
     }
 
-    /// The two shares under the point once it has made a `shift`, if it is then over the patch or within `margin` m.
+    /// The two shares under the point once it has made a `shift`, if it is then over the patch.
     #[inline(always)]
-    fn shares(patch: &Patch, shift: Vector, margin: f32) -> Option<[f32; 2]> {
+    fn shares(patch: &Patch, shift: Vector) -> Option<[f32; 2]> {
         let [s, t] = [patch.duals[0].dot(&(patch.point + shift)), patch.duals[1].dot(&(patch.point + shift))];
-        let within =
-            |beyond: f32, dual: Vector| beyond <= 0.0 || beyond * beyond <= margin * margin * dual.norm_squared();
-        let over = match OWN {
-            2 => within((s - 0.5).abs() - 0.5, patch.duals[0]) && within((t - 0.5).abs() - 0.5, patch.duals[1]),
-            _ => {
-                within(-s, patch.duals[0])
-                    && within(-t, patch.duals[1])
-                    && within(s + t - 1.0, patch.duals[0] + patch.duals[1])
-            }
+        (s >= 0.0 && t >= 0.0 && if OWN == 2 { s <= 1.0 && t <= 1.0 } else { s + t <= 1.0 }).then_some([s, t])
+    }
+
+    /// The shares at the patch's nearest place, and the way from there to the point.
+    #[inline(always)]
+    fn nearest([point, first, second]: [Vector; 3]) -> ([f32; 2], Vector) {
+        let [s, t] = if OWN == 2 {
+            between_segments(point, -first, second)
+        } else {
+            let [_, s, t] = on_triangle([-point, first - point, second - point]);
+            [s, t]
         };
-        over.then_some([s, t])
+        ([s, t], point - first * s - second * t)
     }
 }
 
@@ -140,23 +148,31 @@ impl<'a> Meeting<'a> {
         pairs.clear();
         own.surface.pair((!self.is_alone()).then_some(&far.surface), &shift, pairs);
         let (simd, pieces) = (workers.simd(), pairs.len().div_ceil(GRAIN));
+        let most = MOST_LINKS * (own.rest.len() + far.rest.len());
+        let end = links.len() + most;
         if workers.count() == 1 || pieces < 2 {
-            return self.among_leaves(pairs, &shift, simd, links);
+            self.among_leaves(pairs, &shift, simd, end, links);
+            return links.truncate(end);
         }
         outputs.resize_with(pieces.max(outputs.len()), Vec::new);
         workers.for_slices(&mut outputs[..pieces], 1, |first, outputs| {
             for (output, pairs) in outputs.iter_mut().zip(pairs.chunks(GRAIN).skip(first)) {
-                self.among_leaves(pairs, &shift, simd, output);
+                self.among_leaves(pairs, &shift, simd, most, output);
             }
         });
         outputs.iter_mut().for_each(|output| links.append(output));
+        links.truncate(end);
     }
 
-    fn among_leaves(&self, pairs: &[[usize; 2]], shift: &Bounds, simd: Simd, links: &mut Vec<Link>) {
+    /// Stops once the list is `most` long.
+    fn among_leaves(&self, pairs: &[[usize; 2]], shift: &Bounds, simd: Simd, most: usize, links: &mut Vec<Link>) {
         let ([own, far], alone) = (self.parties.map(|party| &party.state.surface), self.is_alone());
         let back = Bounds { low: shift.high.map(|x| -x), high: shift.low.map(|x| -x) };
         in_lanes!(simd, token => {
             for &[first, second] in pairs {
+                if links.len() >= most {
+                    break;
+                }
                 let (here, there) = (&own.leaves[first], &far.leaves[second]);
                 let kin = if alone { here.kin(second) } else { &[0; BLOCK] };
                 for lane in bits(here.overlapping(token, &far.leaf_bounds(second).plus(back))) {
@@ -181,21 +197,18 @@ impl<'a> Meeting<'a> {
         let ([a, b, c], [d, e, f]) = (own.corners, far.corners);
         for vertex in own.vertices().filter(|vertex| far.is_triangle() && !(alone && far.corners.contains(vertex))) {
             let key = Key::Soft { group, kind: 0, own: vertex, other: far.id };
-            self.over_patch(Four::<1> { key, vertices: [vertex, d, e, f] }, links);
+            self.test(Four::<1> { key, vertices: [vertex, d, e, f] }, true, links);
         }
         for vertex in far.vertices().filter(|vertex| own.is_triangle() && !(alone && own.corners.contains(vertex))) {
             let key = Key::Soft { group, kind: 1, own: own.id, other: vertex };
-            self.over_patch(Four::<3> { key, vertices: [a, b, c, vertex] }, links);
+            self.test(Four::<3> { key, vertices: [a, b, c, vertex] }, true, links);
         }
         for (id, [a, b]) in own.edges() {
             for (other, [c, d]) in far.edges().filter(|(_, ends)| !(alone && (ends.contains(&a) || ends.contains(&b))))
             {
                 let four = Four::<2> { key: Key::Soft { group, kind: 2, own: id, other }, vertices: [a, b, c, d] };
-                let count = links.len();
-                self.over_patch(Four { ..four }, links);
-                if links.len() == count && !own.is_triangle() && !far.is_triangle() {
-                    self.beside(four, links);
-                }
+                // The rim of two edges is a vertex against an edge, which a triangle has seen to.
+                self.test(four, !own.is_triangle() && !far.is_triangle(), links);
             }
         }
     }
@@ -228,33 +241,44 @@ impl<'a> Meeting<'a> {
     }
 
     #[inline(always)]
-    fn over_patch<const OWN: usize>(&self, four: Four<OWN>, links: &mut Vec<Link>) {
+    fn test<const OWN: usize>(&self, four: Four<OWN>, has_rim: bool, links: &mut Vec<Link>) {
         let places = self.places(&four);
-        let Some(patch) = Four::<OWN>::patch(places) else { return };
-        let (side, gap) = (1.0f32.copysign(patch.height), patch.height.abs() - self.distance);
-        // Edges need no margin, since their ends lie over faces.
-        let margin = if OWN == 2 { 0.1 } else { 0.5 } * self.distance;
-        let now = Four::<OWN>::shares(&patch, Vector::zeros(), margin);
-        if now.is_none() && gap < -margin {
-            return;
+        if !Four::<OWN>::patch(places).is_some_and(|patch| self.over_patch(&four, places, &patch, links)) && has_rim {
+            self.at_rim(&four, places, links);
         }
-        let nearest = now.unwrap_or([patch.duals[0].dot(&patch.point), patch.duals[1].dot(&patch.point)]);
-        let (ways, doubt) = self.ways(&four, Four::<OWN>::weights(nearest));
-        let arrives = |way: &Vector| {
-            let closing = -side * way.dot(&patch.normal);
-            let time = if closing > gap.max(0.0) { gap.max(0.0) / closing } else { 1.0 };
-            (gap < closing.max(0.0) + doubt).then(|| Four::<OWN>::shares(&patch, way * time, margin).or(now)).flatten()
+    }
+
+    /// Says whether that has settled the matter.
+    #[inline(always)]
+    fn over_patch<const OWN: usize>(
+        &self,
+        four: &Four<OWN>,
+        places: [Vector; 4],
+        patch: &Patch,
+        links: &mut Vec<Link>,
+    ) -> bool {
+        let (side, gap) = (1.0f32.copysign(patch.height), patch.height.abs() - self.distance);
+        let now = Four::<OWN>::shares(patch, Vector::zeros());
+        let (ways, doubt) = self.ways(four, Four::<OWN>::weights(patch.duals.map(|dual| dual.dot(&patch.point))));
+        let closing = ways.map(|way| (-side * way.dot(&patch.normal)).max(0.0));
+        if gap >= closing[0].max(closing[1]).max(closing[2]) + doubt {
+            return true;
+        }
+        let lands = |way: usize| {
+            let time = if closing[way] > gap.max(0.0) { gap.max(0.0) / closing[way] } else { 1.0 };
+            (gap < closing[way] + doubt).then(|| Four::<OWN>::shares(patch, ways[way] * time)).flatten()
         };
-        let Some(shares) = ways.iter().find_map(arrives) else { return };
-        let before = self.memory.find(four.key);
-        let side = match before {
+        let is_clear = gap > -SUNK * self.distance;
+        let landing = || (0..if is_clear { 3 } else { 0 }).find_map(lands);
+        let Some(shares) = now.filter(|_| gap < doubt).or_else(landing).or(now) else { return false };
+        let side = match self.memory.find(four.key) {
             _ if now.is_none() => side,
-            Some(before) => 1.0f32.copysign(before.normal.dot(&patch.normal)),
-            None if self.has_crossed(&four, places, patch.height) => -side,
-            None => side,
+            Some(before) if before.gap < -SUNK * self.distance => 1.0f32.copysign(before.normal.dot(&patch.normal)),
+            _ if self.has_crossed(four, places, patch.height) => -side,
+            _ => side,
         };
-        let shares = now.filter(|_| side * patch.height < self.distance + doubt).unwrap_or(shares);
-        self.add(&four, Four::<OWN>::weights(shares), patch.normal * side, side * patch.height, ways[0], links);
+        self.add(four, Four::<OWN>::weights(shares), patch.normal * side, side * patch.height, links);
+        true
     }
 
     /// Whether the point went through the patch in the last step.
@@ -266,20 +290,35 @@ impl<'a> Meeting<'a> {
             .filter(|patch| patch.height * height < 0.0)
             .and_then(|patch| earlier(height / (height - patch.height)));
         crossing.is_some_and(|patch| {
-            patch.height.abs() < self.distance && Four::<OWN>::shares(&patch, Vector::zeros(), 0.0).is_some()
+            patch.height.abs() < self.distance && Four::<OWN>::shares(&patch, Vector::zeros()).is_some()
         })
     }
 
-    /// Two segments that do not cross, as capsules.
-    fn beside(&self, four: Four<2>, links: &mut Vec<Link>) {
-        let [apart, back, second] = Four::<2>::spans(self.places(&four));
-        let [s, t] = between_segments(apart, -back, second);
-        let (weights, line) = (Four::<2>::weights([s, t]), apart - back * s - second * t);
-        let ((ways, doubt), length) = (self.ways(&four, weights), line.norm());
-        let passes =
-            |way: &Vector| (line + way * (-line.dot(way) / way.norm_squared().max(1e-30)).clamp(0.0, 1.0)).norm();
-        if length > 0.0 && passes(&ways[0]) < self.distance + doubt {
-            self.add(&four, weights, line / length, length, ways[0], links);
+    #[inline(always)]
+    fn at_rim<const OWN: usize>(&self, four: &Four<OWN>, places: [Vector; 4], links: &mut Vec<Link>) {
+        let [point, first, second] = Four::<OWN>::spans(places);
+        let start = Four::<OWN>::nearest([point, first, second]);
+        let (ways, doubt) = self.ways(four, Four::<OWN>::weights(start.0));
+        let (reach, length) = (self.distance + doubt, start.1.norm());
+        for way in ways.into_iter().filter(|way| length * (length - reach) < (-way.dot(&start.1)).max(0.0)) {
+            let ((mut shares, mut line), mut time) = (start, 0.0);
+            for _ in
+                0..if way.dot(&line) < (self.distance - length).min(0.0) * length && way.norm() > SUNK * self.distance {
+                    2
+                } else {
+                    0
+                }
+            {
+                time = (time - line.dot(&way) / way.norm_squared()).clamp(0.0, 1.0);
+                (shares, line) = Four::<OWN>::nearest([point + way * time, first, second]);
+            }
+            // A path that runs into the rim is stopped where it is headed now.
+            (shares, line) =
+                if line.norm() < (1.0 - SUNK) * self.distance.min(length) { start } else { (shares, line) };
+            if let Some(normal) = line.try_normalize(0.0).filter(|_| line.norm() < reach || line == start.1) {
+                let height = normal.dot(&(point - first * shares[0] - second * shares[1]));
+                return self.add(four, Four::<OWN>::weights(shares), normal, height, links);
+            }
         }
     }
 
@@ -289,7 +328,6 @@ impl<'a> Meeting<'a> {
         weights: [f32; 4],
         normal: Vector,
         height: f32,
-        way: Vector,
         links: &mut Vec<Link>,
     ) {
         let inverse_masses = self.each(four, |party, vertex| party.group.inverse_masses[vertex]);
@@ -308,7 +346,9 @@ impl<'a> Meeting<'a> {
         let side = Side::Group { index: self.parties[1].index, own: OWN as u8 };
         let mut link = link(four.key, side, [normal, Vector::zeros()], height - distance, self.distance);
         (link.particles, link.weights, link.friction) = (four.vertices, weights, self.friction);
-        inherit(&mut link, self.memory.find(four.key), way.norm(), self.step);
+        // Tangled links contradict each other. They are only ever eased, or they would pump energy in.
+        inherit(&mut link, self.memory.find(four.key), 0.0, self.step);
+        link.slack = link.slack.max(-link.gap - link.tolerance);
         links.push(link);
     }
 }

@@ -9,6 +9,9 @@ use physics_core::keep::CloneInPlace;
 use super::Bounds;
 use crate::topology::{self, Lists};
 
+/// A vertex lies on a fold if the cosine between any of its faces and their mean is under this.
+const FLAT: f32 = 0.5;
+
 /// A triangle, a segment that repeats its last corner, or a point that repeats its only one.
 #[derive(Clone, Copy, Debug)]
 pub struct Face {
@@ -136,6 +139,9 @@ pub struct Surface {
     /// The longest edge at rest, in m.
     pub spacing: f32,
     boxes: Vec<Bounds>,
+    /// Storage: the way that each face faces, and for each vertex the sum of those and whether they differ much.
+    facings: Vec<[Vector; 2]>,
+    folds: Vec<(Vector, bool)>,
 }
 
 impl Surface {
@@ -161,7 +167,14 @@ impl Surface {
         }
         let empty =
             Leaf { low: [Column([f32::MAX; BLOCK]); 3], high: [Column([f32::MIN; BLOCK]); 3], ..Leaf::default() };
-        Self { faces, leaves: vec![empty; count], valences, spacing, boxes: vec![Bounds::default(); 2 * count] }
+        Self {
+            faces,
+            leaves: vec![empty; count],
+            valences,
+            spacing,
+            boxes: vec![Bounds::default(); 2 * count],
+            ..Self::default()
+        }
     }
 
     /// Around everything.
@@ -199,15 +212,35 @@ impl Surface {
         if self.leaves[0].kin.is_empty() {
             self.find_kin(positions.len());
         }
-        for (leaf, faces) in self.leaves.iter_mut().zip(self.faces.chunks(BLOCK)) {
-            for (lane, face) in (0..BLOCK).zip(faces) {
-                let [a, b, c] = face.corners.map(|corner| corner as usize);
-                let (first, second) = (positions[b] - positions[a], positions[c] - positions[a]);
-                let later = (first + travel[b] - travel[a], second + travel[c] - travel[a]);
-                for (columns, (first, second)) in leaf.facing.iter_mut().zip([(first, second), later]) {
-                    let facing = if face.is_triangle() { first.cross(&second) } else { first };
-                    (0..3).for_each(|axis| columns[axis].0[lane] = facing[axis]);
-                }
+        let facings = |face: &Face| {
+            let [a, b, c] = face.corners.map(|corner| corner as usize);
+            let (first, second) = (positions[b] - positions[a], positions[c] - positions[a]);
+            let later = (first + travel[b] - travel[a], second + travel[c] - travel[a]);
+            [(first, second), later]
+                .map(|(first, second)| if face.is_triangle() { first.cross(&second) } else { first })
+        };
+        let Self { faces, leaves, facings: all, folds, .. } = self;
+        all.clear();
+        all.extend(faces.iter().map(facings));
+        folds.clear();
+        folds.resize(positions.len(), (Vector::zeros(), false));
+        for (face, [now, _]) in faces.iter().zip(&*all) {
+            face.corners.iter().for_each(|&corner| folds[corner as usize].0 += now);
+        }
+        for (face, facings) in faces.iter().zip(&*all) {
+            for &corner in &face.corners {
+                let (mean, is_fold) = &mut folds[corner as usize];
+                let least = FLAT * FLAT * mean.norm_squared();
+                *is_fold |= facings
+                    .iter()
+                    .any(|facing| facing.dot(mean) * facing.dot(mean).abs() <= least * facing.norm_squared());
+            }
+        }
+        // A face at a fold stands for vertices and edges that also belong to the other layer, so it is like no other.
+        for (index, (face, facings)) in faces.iter().zip(&*all).enumerate() {
+            let scale = f32::from(!face.corners.iter().any(|&corner| folds[corner as usize].1));
+            for (columns, facing) in leaves[index / BLOCK].facing.iter_mut().zip(facings) {
+                (0..3).for_each(|axis| columns[axis].0[index % BLOCK] = facing[axis] * scale);
             }
         }
     }

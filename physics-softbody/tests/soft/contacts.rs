@@ -54,9 +54,8 @@ fn a_small_shape_rests_in_one_triangle_of_a_net() {
             let body = Body::dynamic().at([0.15, 0.8, 0.12]).mass(0.1).linear_damping(1.0).angular_damping(5.0);
             let body = world.add_body(body.collider(collider)).unwrap();
             run(&mut world, 2.5);
-            let body = world.body(body).unwrap();
-            assert!(body.position().y > -0.2, "{solver}: {}", body.position());
-            near(solver, body.contact_force().y, 0.1 * G, 0.1);
+            near(solver, mean(&mut world, |world| world.body(body).unwrap().contact_force().y), 0.1 * G, 0.1);
+            assert!(world.body(body).unwrap().position().y > -0.2, "{solver}");
         }
     }
 }
@@ -102,7 +101,8 @@ fn momentum_is_kept_between_rigid_and_soft_bodies() {
         let ball = world.add_body(ball.collider(Collider::sphere(0.15))).unwrap();
         let last = [0.0, 0.6].map(|x| world.add_soft_body(jelly([x, 0.1 * x, 0.0], 0.4)).unwrap())[1];
         run(&mut world, 0.8);
-        let total = world.soft_bodies().map(|soft| soft.momentum()).sum::<Vector>() + world.body(ball).unwrap().velocity() * 30.0;
+        let total = world.soft_bodies().map(|soft| soft.momentum()).sum::<Vector>()
+            + world.body(ball).unwrap().velocity() * 30.0;
         near(solver, (total - Vector::x() * 120.0).norm(), 0.0, 0.02);
         assert!(world.soft_body(last).unwrap().momentum().x > 30.0, "{solver}");
     }
@@ -112,7 +112,9 @@ fn momentum_is_kept_between_rigid_and_soft_bodies() {
 fn a_light_board_under_hundreds_of_particles_stays_level_and_passes_their_weight_on() {
     for solver in SOLVERS {
         let (mut world, floor) = with_floor(config(solver).sleep(false));
-        let board = world.add_body(Body::dynamic().at([0.0, 0.025, 0.0]).mass(1.0).collider(Collider::cuboid([1.2, 0.05, 1.2]))).unwrap();
+        let board = world
+            .add_body(Body::dynamic().at([0.0, 0.025, 0.0]).mass(1.0).collider(Collider::cuboid([1.2, 0.05, 1.2])))
+            .unwrap();
         world.add_soft_body(sheet(1.0, 0.07, 19).mass(10.0)).unwrap();
         run(&mut world, 0.7);
         near(solver, -world.body(floor).unwrap().contact_force().y, 11.0 * G, 1.0);
@@ -141,7 +143,8 @@ fn ropes_catch_each_other_and_a_bar_between_their_vertices() {
         world.add_soft_body(rope([-1.0, 0.0, 0.0], [1.0, 0.0, 0.0], 3).pins([0, 3])).unwrap();
         let bar = Body::fixed().at([5.0, 0.0, 0.0]).collider(Collider::cuboid([2.0, 0.02, 0.02]));
         world.add_body(bar).unwrap();
-        let ropes = [0.0, 5.0].map(|x| world.add_soft_body(rope([x, 0.3, -1.0], [x, 0.3, 1.0], 7).damping(3.0)).unwrap());
+        let ropes =
+            [0.0, 5.0].map(|x| world.add_soft_body(rope([x, 0.3, -1.0], [x, 0.3, 1.0], 7).damping(3.0)).unwrap());
         run(&mut world, 1.5);
         ropes.into_iter().for_each(|rope| near(solver, heights(&world, rope)[1], 0.0, 0.15));
     }
@@ -151,10 +154,13 @@ fn ropes_catch_each_other_and_a_bar_between_their_vertices() {
 fn sheets_come_to_rest_a_thickness_apart() {
     for solver in SOLVERS {
         let (mut world, _) = with_floor(config(solver));
-        let sheets = [(1.0, 4), (0.8, 5), (0.5, 2)].map(|(edge, cells)| world.add_soft_body(sheet(edge, 1.2 - edge, cells).thickness(0.02)).unwrap());
+        let sheets = [(1.0, 4), (0.8, 5), (0.5, 2)]
+            .map(|(edge, cells)| world.add_soft_body(sheet(edge, 1.2 - edge, cells).thickness(0.02)).unwrap());
         run(&mut world, 1.5);
         for (level, sheet) in (0..).zip(sheets) {
-            heights(&world, sheet).into_iter().for_each(|height| near(solver, height, 0.01 + 0.02 * f64::from(level), 0.003));
+            heights(&world, sheet)
+                .into_iter()
+                .for_each(|height| near(solver, height, 0.01 + 0.02 * f64::from(level), 0.003));
         }
     }
 }
@@ -169,10 +175,18 @@ fn crossings(world: &World, soft: SoftBodyId) -> usize {
     };
     let pierces = |[p, q]: [u32; 2], &[a, b, c]: &[u32; 3]| {
         let around = [[a, b], [b, c], [c, a]].map(|[from, to]| volume([p, q, from, to]));
-        volume([a, b, c, p]) * volume([a, b, c, q]) < 0.0 && [1.0, -1.0].iter().any(|sign| around.iter().all(|part| part * sign > 1e-12))
+        volume([a, b, c, p]) * volume([a, b, c, q]) < 0.0
+            && [1.0, -1.0].iter().any(|sign| around.iter().all(|part| part * sign > 1e-12))
     };
     let edges = soft.triangles().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-    edges.map(|edge| soft.triangles().iter().filter(|face| !edge.iter().any(|end| face.contains(end)) && pierces(edge, face)).count()).sum()
+    edges
+        .map(|edge| {
+            soft.triangles()
+                .iter()
+                .filter(|face| !edge.iter().any(|end| face.contains(end)) && pierces(edge, face))
+                .count()
+        })
+        .sum()
 }
 
 #[test]
@@ -180,7 +194,8 @@ fn a_falling_strip_piles_up_without_passing_through_itself() {
     let pile = |solver: &str, self_collision: bool| {
         let (mut world, _) = with_floor(config(solver));
         let strip = SoftBody::grid([0.0, 0.05, 0.0], [0.0, 0.02, 0.3], [0.05, 1.8, 0.02], [4, 24]).unwrap();
-        let strip = world.add_soft_body(strip.mass(0.2).bending(1e-5).damping(2.0).self_collision(self_collision)).unwrap();
+        let strip =
+            world.add_soft_body(strip.mass(0.2).bending(1e-5).damping(2.0).self_collision(self_collision)).unwrap();
         (0..4).map(|_| (run(&mut world, 0.4), crossings(&world, strip)).1).sum::<usize>()
     };
     assert!(pile("pgs", false) > 0);

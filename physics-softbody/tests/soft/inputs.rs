@@ -72,6 +72,9 @@ fn odd_steps_and_crushed_starts_stay_finite() {
         for step in [0.0, 1e-9, 1e-6, STEP, 0.3, 1e-3, 2.0, STEP] {
             world.step(step).unwrap();
         }
-        assert!(world.soft_bodies().all(|soft| soft.is_enabled() && soft.centre_of_mass().coords.norm() < 100.0), "{solver}");
+        assert!(
+            world.soft_bodies().all(|soft| soft.is_enabled() && soft.centre_of_mass().coords.norm() < 100.0),
+            "{solver}"
+        );
     }
 }

@@ -21,7 +21,8 @@ pub fn weightless(solver: &str) -> World {
 /// A world whose floor is y = 0, and that floor.
 pub fn with_floor(config: WorldConfig) -> (World, BodyId) {
     let mut world = World::new(config).unwrap();
-    let floor = world.add_body(Body::fixed().at([0.0, -0.5, 0.0]).collider(Collider::cuboid([50.0, 1.0, 50.0]))).unwrap();
+    let floor =
+        world.add_body(Body::fixed().at([0.0, -0.5, 0.0]).collider(Collider::cuboid([50.0, 1.0, 50.0]))).unwrap();
     (world, floor)
 }
 
@@ -53,7 +54,12 @@ pub fn run(world: &mut World, seconds: f32) -> Vec<SoftEventKind> {
     let mut kinds = Vec::new();
     for _ in 0..(seconds / STEP).round() as u32 {
         world.step(STEP).unwrap();
-        kinds.extend(world.events().iter().filter_map(|event| if let Event::Soft(event) = event { Some(event.kind) } else { None }));
+        kinds.extend(
+            world
+                .events()
+                .iter()
+                .filter_map(|event| if let Event::Soft(event) = event { Some(event.kind) } else { None }),
+        );
     }
     kinds
 }
@@ -72,4 +78,9 @@ pub fn heights(world: &World, soft: SoftBodyId) -> [f64; 2] {
 pub fn near(what: &str, value: impl Into<f64>, answer: f64, tolerance: f64) {
     let value = value.into();
     assert!((value - answer).abs() <= tolerance, "{what}: {value} is not within {tolerance} of {answer}");
+}
+
+/// Steps for half a second, and averages a reading, since a spring may still be ringing.
+pub fn mean(world: &mut World, read: impl Fn(&World) -> f32) -> f32 {
+    (0..30).map(|_| (run(world, STEP), read(world)).1).sum::<f32>() / 30.0
 }

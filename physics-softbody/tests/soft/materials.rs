@@ -74,10 +74,19 @@ fn each_beam_has_its_own_strength() {
     for solver in SOLVERS {
         let mut world = empty(solver);
         let nodes = (0..8).map(|i| [f64::from(i / 2), -f64::from(i % 2), 0.0]);
-        let beams = [Beam::new(0, 1), Beam::new(2, 3).stiffness(1000.0), Beam::new(4, 5).break_force(5.0), Beam::new(6, 7).yield_force(9.0)];
-        let frame = world.add_soft_body(SoftBody::beams(nodes, beams).mass(8.0).pins([0, 2, 4, 6]).damping(20.0)).unwrap();
+        let beams = [
+            Beam::new(0, 1),
+            Beam::new(2, 3).stiffness(1000.0),
+            Beam::new(4, 5).break_force(5.0),
+            Beam::new(6, 7).yield_force(9.0),
+        ];
+        let frame =
+            world.add_soft_body(SoftBody::beams(nodes, beams).mass(8.0).pins([0, 2, 4, 6]).damping(20.0)).unwrap();
         let events = run(&mut world, 1.0);
-        assert!(matches!(events[..], [SoftEventKind::Torn { broken_beams: 1, new_vertices: 0, .. }]), "{solver}: {events:?}");
+        assert!(
+            matches!(events[..], [SoftEventKind::Torn { broken_beams: 1, new_vertices: 0, .. }]),
+            "{solver}: {events:?}"
+        );
         let beams = Vec::from_iter(world.soft_body(frame).unwrap().beams());
         near("rigid", at(&world, frame, 1).y, -1.0, 1e-4);
         near("spring", at(&world, frame, 3).y, -1.0 - G / 1000.0, 1e-4);
@@ -93,7 +102,8 @@ fn a_tear_keeps_the_mass_and_names_the_sources() {
     for solver in SOLVERS {
         let mut world = empty(solver);
         let net = world.add_soft_body(sheet(2.0, 0.0, 8).stiffness(300.0).tear_strain(0.2).pins(rim(8))).unwrap();
-        let ball = world.add_body(Body::dynamic().at([0.03, 0.5, 0.02]).mass(50.0).collider(Collider::sphere(0.2))).unwrap();
+        let ball =
+            world.add_body(Body::dynamic().at([0.03, 0.5, 0.02]).mass(50.0).collider(Collider::sphere(0.2))).unwrap();
         let mut count = 81;
         for event in run(&mut world, 1.2) {
             if let SoftEventKind::Torn { first_new, new_vertices, .. } = event {
@@ -107,7 +117,10 @@ fn a_tear_keeps_the_mass_and_names_the_sources() {
         near("mass", net.mass(), 1.0, 1e-5);
         assert_eq!(net.source(80), None);
         for vertex in 81..count {
-            assert_eq!(net.rest_positions()[net.source(vertex).unwrap() as usize], net.rest_positions()[vertex as usize]);
+            assert_eq!(
+                net.rest_positions()[net.source(vertex).unwrap() as usize],
+                net.rest_positions()[vertex as usize]
+            );
         }
     }
 }
@@ -115,20 +128,28 @@ fn a_tear_keeps_the_mass_and_names_the_sources() {
 #[test]
 fn a_gas_pushes_outwards_however_the_triangles_are_wound() {
     let (mut world, (vertices, triangles)) = (weightless("pgs"), gem());
-    let ball = world.add_soft_body(SoftBody::cloth(vertices, triangles).stiffness(1000.0).pressure(30.0).damping(30.0)).unwrap();
+    let ball = world
+        .add_soft_body(SoftBody::cloth(vertices, triangles).stiffness(1000.0).pressure(30.0).damping(30.0))
+        .unwrap();
     run(&mut world, 1.0);
     // The work p dV = 4 p ds balances 2 A k ε ds, over an area of 4 √3.
     let (mut positions, mut normals) = (Vec::new(), Vec::new());
     world.soft_body(ball).unwrap().copy_mesh([0.0; 3], &mut positions, &mut normals);
     for (position, normal) in positions.into_iter().zip(normals) {
-        near("radius", Vector::from(position).dot(&normal.into()), 1.0 + 4.0 * 30.0 / (8000.0 * 3f64.sqrt()), 3e-4);
+        near(
+            "radius",
+            Vector::from(position).dot(&Vector::from(normal)),
+            1.0 + 4.0 * 30.0 / (8000.0 * 3f64.sqrt()),
+            3e-4,
+        );
     }
 }
 
 #[test]
 fn wind_blows_a_rope_to_the_angle_at_which_drag_balances_weight() {
     let mut world = empty("pgs");
-    let rope = rope([0.0; 3], [0.0, -1.0, 0.0], 5).mass(0.1).thickness(0.02).pins([0]).wind([8.0, 0.0, 0.0]).damping(5.0);
+    let rope =
+        rope([0.0; 3], [0.0, -1.0, 0.0], 5).mass(0.1).thickness(0.02).pins([0]).wind([8.0, 0.0, 0.0]).damping(5.0);
     let rope = world.add_soft_body(rope).unwrap();
     run(&mut world, 4.0);
     let tip = at(&world, rope, 5);
@@ -138,7 +159,8 @@ fn wind_blows_a_rope_to_the_angle_at_which_drag_balances_weight() {
 #[test]
 fn a_filled_mesh_has_its_volume_and_carries_its_skin() {
     let (mut world, (vertices, triangles)) = (weightless("pgs"), gem());
-    let gem = world.add_soft_body(SoftBody::filled(vertices, triangles, 0.25).unwrap().velocity([1.0, 0.0, 0.0])).unwrap();
+    let gem =
+        world.add_soft_body(SoftBody::filled(vertices, triangles, 0.25).unwrap().velocity([1.0, 0.0, 0.0])).unwrap();
     run(&mut world, 0.5);
     let (gem, mut positions, mut normals) = (world.soft_body(gem).unwrap(), Vec::new(), Vec::new());
     near("mass", gem.mass(), 4000.0 / 3.0, 100.0);

@@ -74,7 +74,10 @@ fn an_exported_world_comes_back_torn_and_dented() {
     let copy = Scene::parse("saved", &text, Format::Toml).unwrap().start().unwrap().into_world();
     assert_eq!(copy.soft_body_count(), 4);
     for (a, b) in simulation.world().soft_bodies().zip(copy.soft_bodies()) {
-        assert_eq!((a.triangles(), a.pins(), a.velocities(), a.layers()), (b.triangles(), b.pins(), b.velocities(), b.layers()));
+        assert_eq!(
+            (a.triangles(), a.pins(), a.velocities(), a.layers()),
+            (b.triangles(), b.pins(), b.velocities(), b.layers())
+        );
         assert!(a.targets().eq(b.targets()) && a.skin_triangles() == b.skin_triangles());
         assert_eq!(a.attachments().count(), b.attachments().count());
         assert!(a.positions().zip(b.positions()).all(|(a, b)| (a - b).norm() < 1e-6));
@@ -106,7 +109,8 @@ fn mistakes_name_their_line_and_key() {
         ("release = [4]", "release = [5]", "vertex is 5"),
         ("cells = [3, 3]", "cells = [3000, 3000]", "cells"),
     ] {
-        let message = Scene::parse("soft", SCENE.replace(old, new), Format::Toml).unwrap().start().unwrap_err().to_string();
+        let message =
+            Scene::parse("soft", SCENE.replace(old, new), Format::Toml).unwrap().start().unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
     }
 }

@@ -65,7 +65,7 @@ impl Solver for Penalty {
         problem.layouts.refresh_joints(false, workers);
         let (substeps, rate) = self.choose(problem)?;
         let substep = problem.cut(substeps, workers);
-        problem.cut_particles(substeps, soft::ANGLE);
+        let leaps = problem.cut_particles(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         forces::choose_damping(problem.layouts);
         let simd = workers.simd();
@@ -74,8 +74,8 @@ impl Solver for Penalty {
         });
         let mut residual = 0.0;
         // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.
-        for index in 0..=substeps {
-            let halves = if index == 0 || index == substeps { 1 } else { 2 };
+        for index in 0..substeps + u32::from(leaps) {
+            let halves = if leaps && (index == 0 || index == substeps) { 1 } else { 2 };
             let springs = Springs { rate, substep, elapsed: index as f32 * substep };
             problem.scratch.twists[0].clone_from(&problem.layouts.bodies.velocity);
             problem.watch_hosts(false);

@@ -75,7 +75,8 @@ fn push_elements<const N: usize, const R: usize, const P: usize>(
             for index in 0..R {
                 let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
                 let stiffness = lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST / (step * step)));
-                let ahead = soft::speed(&row.gradient, &before) * (step * DAMPING / STIFFEST);
+                let ahead =
+                    (soft::speed(&row.gradient, &before) - block.own_speed(lanes, row)) * (step * DAMPING / STIFFEST);
                 let impulse = (block.flow(lanes, row.error, stiffness) + ahead) * stiffness * -step;
                 let impulse = block.bound(lanes, impulse, step);
                 lanes.store(&mut block.impulse[index], impulse);

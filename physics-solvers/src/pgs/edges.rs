@@ -77,12 +77,18 @@ impl Edges {
         let (simd, shift, sums) = (workers.simd(), Shared::reading(&particles.shift), Shared::new(&mut self.sums, 1));
         edges.sweep_alike(&mut self.blocks, workers, &|blocks| {
             each_register!(simd, blocks, |lanes, block| {
-                let (direction, ([from, to], masses)) = (block.measure(lanes, shift).0, block.seating.read_all(lanes, sums));
+                let (direction, ([from, to], masses)) =
+                    (block.measure(lanes, shift).0, block.seating.read_all(lanes, sums));
                 let gain = lanes.min(lanes.load(&block.gain) * square, lanes.inverse(masses[0] + masses[1]) * ceiling);
                 lanes.store(&mut block.gain, gain);
                 lanes.store_all(&mut block.direction, direction.0);
                 let held = direction.scaled(lanes.load(&block.impulse));
-                block.seating.write_all(lanes, sums, [from - held.scaled(masses[0]), to + held.scaled(masses[1])], masses);
+                block.seating.write_all(
+                    lanes,
+                    sums,
+                    [from - held.scaled(masses[0]), to + held.scaled(masses[1])],
+                    masses,
+                );
             });
         });
     }
@@ -96,16 +102,19 @@ impl Edges {
     pub fn sweep(&mut self, particles: &mut SolverParticles, workers: &Workers<'_>) {
         let SolverParticles { velocity: records, shift, elements, step, .. } = particles;
         add_vectors(&mut self.sums, records, -1.0, workers);
-        let (simd, shift, velocity, rate) = (workers.simd(), Shared::reading(shift), Shared::new(records, 1), step.recip());
+        let (simd, shift, velocity, rate) =
+            (workers.simd(), Shared::reading(shift), Shared::new(records, 1), step.recip());
         elements.edges.sweep_alike(&mut self.blocks, workers, &|blocks| {
             each_register!(simd, blocks, |lanes, block| {
                 let (direction, length) = block.measure(lanes, shift);
                 let ([from, to], masses) = block.seating.read_all(lanes, velocity);
-                let (gain, response, held) = (lanes.load(&block.gain), masses[0] + masses[1], lanes.load(&block.impulse));
+                let (gain, response, held) =
+                    (lanes.load(&block.gain), masses[0] + masses[1], lanes.load(&block.impulse));
                 let damper = gain * (gain * response + 1.0);
                 let give = lanes.splat(1.0) / (damper * response + 1.0);
                 let before = lanes.v3(&block.direction).scaled(held);
-                let pull = held + (length - lanes.load(&block.rest)) * (gain * rate) + direction.dot(to - from) * damper;
+                let pull =
+                    held + (length - lanes.load(&block.rest)) * (gain * rate) + direction.dot(to - from) * damper;
                 let impulse = held - pull * give;
                 let change = direction.scaled(impulse) - before;
                 lanes.store(&mut block.impulse, impulse);
@@ -119,6 +128,12 @@ impl Edges {
 
     /// Comes after the small steps of each substep.
     pub fn end(&self, particles: &mut SolverParticles) {
-        particles.elements.edges.blocks_mut().iter_mut().zip(&self.blocks).for_each(|(to, from)| to.impulse[0] = from.impulse);
+        particles
+            .elements
+            .edges
+            .blocks_mut()
+            .iter_mut()
+            .zip(&self.blocks)
+            .for_each(|(to, from)| to.impulse[0] = from.impulse);
     }
 }

@@ -22,7 +22,13 @@ pub struct Ceilings {
 }
 
 /// Evaluates every row for a small step, and applies the impulses that they hold. Edges can be left out.
-pub fn warm_start(particles: &mut SolverParticles, bodies: &SolverBodies, ceilings: Ceilings, with_edges: bool, workers: &Workers<'_>) {
+pub fn warm_start(
+    particles: &mut SolverParticles,
+    bodies: &SolverBodies,
+    ceilings: Ceilings,
+    with_edges: bool,
+    workers: &Workers<'_>,
+) {
     let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
     let (velocity, shift, step, time) = (Shared::new(velocity, 1), Shared::reading(shift), *step, *time);
     let (records, numbers) = ([velocity, shift], [step, time, ceilings.elements]);
@@ -73,8 +79,9 @@ fn warm_elements<const N: usize, const R: usize, const P: usize>(
                 let gain = stiffness * (step * step);
                 let damper = gain * (gain * response + 1.0);
                 let give = lanes.splat(1.0) / (damper * response + 1.0);
+                let bias = if N == 1 { spring - block.own_speed(lanes, row) * damper } else { spring };
                 lanes.store(&mut block.spare[index][0], give);
-                lanes.store(&mut block.spare[index][1], spring * give);
+                lanes.store(&mut block.spare[index][1], bias * give);
                 lanes.store(&mut block.spare[index][2], damper * give);
                 block.keep_gradient(lanes, index, &row.gradient);
                 push(&mut velocities, &row.gradient, &masses, lanes.load(&block.impulse[index]));
