@@ -13,7 +13,7 @@ use physics_world::scene::Format;
 use serde::Deserialize;
 
 use crate::contender::{Contender, Engine, Order, Run, Stage};
-use crate::record::{BodyState, Frame, JointState, Recording};
+use crate::record::{BodyState, Frame, JointState, Recording, SoftState};
 use crate::results::Verdict;
 use crate::{Error, Result};
 
@@ -72,6 +72,14 @@ struct Line {
     bodies: HashMap<String, BodyState>,
     #[serde(default)]
     joints: HashMap<String, JointState>,
+    #[serde(default)]
+    soft: HashMap<String, SoftLine>,
+}
+
+#[derive(Deserialize)]
+struct SoftLine {
+    positions: Vec<[f64; 3]>,
+    velocities: Vec<[f32; 3]>,
 }
 
 impl Peer {
@@ -135,6 +143,15 @@ fn read_trace(path: &Path, recording: &mut Recording) {
         let bodies = recording.start.bodies().iter().map(|(name, _)| line.bodies.get(name).copied()).collect();
         let joint = |(name, _)| line.joints.get(name).copied().unwrap_or(JointState::GONE);
         let joints = recording.start.joints().iter().map(joint).collect();
-        recording.frames.push(Frame { step: line.step, time: line.time, bodies, joints, ..Frame::default() });
+        // A trace does not say how a body has torn, so it is drawn whole.
+        let soft = recording.start.soft_bodies().iter().zip(&recording.frames[0].soft).map(|((name, _), first)| {
+            line.soft.get(name).map_or_else(SoftState::default, |soft| SoftState {
+                positions: soft.positions.iter().map(|&point| point.into()).collect(),
+                velocities: soft.velocities.iter().map(|&velocity| velocity.into()).collect(),
+                topology: first.topology.clone(),
+            })
+        });
+        let soft = soft.collect();
+        recording.frames.push(Frame { step: line.step, time: line.time, bodies, joints, soft });
     }
 }

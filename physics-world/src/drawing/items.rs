@@ -75,24 +75,6 @@ impl Drawing {
         }
     }
 
-    pub(super) fn draw_soft_bodies(&mut self, world: &World) {
-        for soft in world.soft_bodies().filter(|soft| soft.is_enabled()) {
-            let ((low, high), origin, kind) = (soft.bounds(), self.origin, Drawn::Soft);
-            if !self.wants(kind, low.lerp(&high, 0.5), offset(low, high).norm() / 2.0) {
-                continue;
-            }
-            let place = |vertex: u32| offset(origin, soft.position(vertex).unwrap_or(origin)).into();
-            self.lines.extend(soft.lines().map(|ends| Line { points: ends.map(place), kind }));
-            let triangles = soft.triangles().iter();
-            if self.filled {
-                self.triangles.extend(triangles.map(|corners| Triangle { points: corners.map(place), kind }));
-            } else {
-                let sides = triangles.flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-                self.lines.extend(sides.map(|ends| Line { points: ends.map(place), kind }));
-            }
-        }
-    }
-
     pub(super) fn draw_water(&mut self, world: &World) {
         for (_, water) in world.waters() {
             let half = water.size() / 2.0;

@@ -158,7 +158,6 @@ impl Drawing {
         self.draw_colliders(world);
         self.draw_contacts(world);
         self.draw_joints(world);
-        self.draw_soft_bodies(world);
         self.draw_wheels(world);
         self.draw_water(world);
         self.draw_soft_bodies(world);
