@@ -2,6 +2,8 @@
 
 use super::kit::*;
 
+const NO_SMALL_STEPS: &str = "it gives particles no shorter steps than bodies";
+
 pub fn cases() -> Vec<Case> {
     let small = [catenary(), stalk(), flag(), parachute(), tearing_net(), balloon(), jelly_pile(), beam_car()];
     let drapes =
@@ -47,6 +49,7 @@ fn stalk() -> Case {
     let answer = 0.1 * G * 1.05f64.powi(4) / (8.0 * 3.0);
     let droop = Measure::new("droop of the tip", "m", |run| -last(run, "stalk", 11, 1)).near(answer, 0.05 * answer);
     case("stalk", "A rope that resists bending sticks out from a clamp, and droops by w L⁴ / 8 E I.", build, droop)
+        .limit(&["example"], NO_SMALL_STEPS)
 }
 
 fn flag() -> Case {
@@ -88,7 +91,7 @@ fn drape(name: &str, cells: u32, self_collision: bool) -> Case {
     };
     let about =
         if self_collision { "Cloth falls over a ball, and its folds meet." } else { "Cloth falls over a ball." };
-    case(name, about, build, Measure::new("worst stretch", "%", stretch).below(3.0))
+    case(name, about, build, Measure::new("worst stretch", "%", stretch).below(3.0)).limit(&["example"], NO_SMALL_STEPS)
 }
 
 fn tearing_net() -> Case {
@@ -170,4 +173,5 @@ fn beam_car() -> Case {
         |run: &Recording| 1.0 - (0..4).map(|i| last(run, "car", i, 0) - last(run, "car", i + 4, 0)).sum::<f64>() / 4.0;
     let dent = Measure::new("depth of the dent", "m", dent).near(0.5 * 750.0 * 100.0 / 1e5, 0.03);
     case("beam_car", "A car of nodes and beams hits a wall at 10 m/s, and its front stays dented.", build, dent)
+        .limit(&["example"], NO_SMALL_STEPS)
 }

@@ -44,7 +44,7 @@ fn worn_cloth_stays_near_its_targets() {
 #[test]
 fn a_rope_carries_a_body_until_it_lets_go_and_outlives_it() {
     for solver in SOLVERS {
-        let mut world = empty(solver);
+        let mut world = World::new(config(solver).sleep(false)).unwrap();
         let load = world
             .add_body(
                 Body::dynamic().at([0.0, -1.2, 0.0]).mass(20.0).linear_damping(10.0).collider(Collider::sphere(0.2)),

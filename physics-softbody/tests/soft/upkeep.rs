@@ -68,7 +68,8 @@ fn the_solver_can_change_between_steps() {
     for solver in SOLVERS.into_iter().cycle().take(12) {
         world.set_solver(SolverConfig::named(solver)).unwrap();
         run(&mut world, 0.05);
-        near(solver, (top(&world) - before).norm(), 0.0, 0.005);
+        // The two contacts under the jelly may sink in by three quarters of a thickness between them.
+        near(solver, (top(&world) - before).norm(), 0.0, 0.01);
     }
 }
 

@@ -18,12 +18,12 @@ const CEILING_PER_ROUND: f32 = 0.8;
 /// Carries the particles through a substep, after the rigid constraints are solved and before the bodies move.
 /// `carry` gives the share of momentum for a round and the number of rounds.
 pub fn substep(layouts: &mut Layouts, iterations: u32, carry: impl Fn(u32, u32) -> f32, workers: &Workers<'_>) {
-    let Layouts { particles, bodies, .. } = layouts;
+    let Layouts { particles, bodies, clock, .. } = layouts;
     if particles.is_empty() {
         return;
     }
     let rounds = iterations.div_ceil(FEWER).max(1);
-    let ceiling = CEILING_PER_ROUND * rounds as f32;
+    let ceiling = CEILING_PER_ROUND * rounds as f32 * soft::firmness(clock.step);
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.kick(workers);

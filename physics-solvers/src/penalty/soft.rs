@@ -19,14 +19,14 @@ const DAMPING: f32 = 0.8;
 const LINK_SPRING: f32 = 0.25;
 
 /// Carries the particles through a substep, after the bodies are accelerated and before they move.
-pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, workers: &Workers<'_>) {
+pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, workers: &Workers<'_>) {
     if particles.is_empty() {
         return;
     }
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         soft::remember_velocities(particles);
-        push(particles, workers);
+        push(particles, soft::firmness(clock.step), workers);
         particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         particles.kick(workers);
         particles.drift(workers);
@@ -34,18 +34,18 @@ pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, workers: &Worker
     particles.end_substep(bodies, workers);
 }
 
-fn push(particles: &mut SolverParticles, workers: &Workers<'_>) {
+fn push(particles: &mut SolverParticles, firmness: f32, workers: &Workers<'_>) {
     let SolverParticles { velocity, shift, spare, elements, links, hosts, step, time, .. } = particles;
     let records @ [shift, old, new] = [Shared::reading(shift), Shared::reading(spare), Shared::new(velocity, 1)];
     let (simd, hosts, step, time) = (workers.simd(), hosts.records(), *step, *time);
-    each_kind!([ref mut kind = elements] push_elements(kind, records, [step, time], workers));
+    each_kind!([ref mut kind = elements] push_elements(kind, records, [step, time, firmness], workers));
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let ((moved, response), [along, across]) =
                 (block.blend(lanes, shift), lanes.load_all(&block.host_response));
             let gap = block.gap(lanes, moved, hosts[1], time);
             let parting = block.blend(lanes, old).0 - block.host_velocity(lanes, hosts);
-            let pull = gap * (LINK_SPRING / step) + lanes.v3(&block.normal).dot(parting);
+            let pull = gap * (LINK_SPRING * firmness / step) + lanes.v3(&block.normal).dot(parting);
             // Friction is a spring that is dragged along when it slides. The last damper's part is taken out of it.
             let mass = lanes.inverse(response + across);
             let [_, _, _, _, damper @ ..] = &mut block.spare;
@@ -63,7 +63,7 @@ fn push(particles: &mut SolverParticles, workers: &Workers<'_>) {
 fn push_elements<const N: usize, const R: usize, const P: usize>(
     elements: &mut Sweepable<ElementBlock<N, R, P>>,
     [shift, old, new]: [Shared<'_, 1>; 3],
-    [step, time]: [f32; 2],
+    [step, time, firmness]: [f32; 3],
     workers: &Workers<'_>,
 ) {
     let simd = workers.simd();
@@ -74,7 +74,8 @@ fn push_elements<const N: usize, const R: usize, const P: usize>(
             let (mut after, masses) = block.seating.read_all(lanes, new);
             for index in 0..R {
                 let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
-                let stiffness = lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST / (step * step)));
+                let stiffness =
+                    lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST * firmness / (step * step)));
                 let ahead =
                     (soft::speed(&row.gradient, &before) - block.own_speed(lanes, row)) * (step * DAMPING / STIFFEST);
                 let impulse = (block.flow(lanes, row.error, stiffness) + ahead) * stiffness * -step;

@@ -17,17 +17,19 @@ const CEILINGS: Ceilings = Ceilings { elements: 1.4, links: 0.8 };
 
 /// Carries the particles through a substep, after the rigid constraints are solved and before the bodies move.
 pub fn substep(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
-    let Layouts { particles, bodies, .. } = &mut *problem.layouts;
+    let Layouts { particles, bodies, clock, .. } = &mut *problem.layouts;
     if particles.is_empty() {
         return;
     }
+    let firmness = soft::firmness(clock.step);
+    let ceilings = Ceilings { elements: CEILINGS.elements * firmness, links: CEILINGS.links * firmness };
     let mut edges = Edges::suit(particles).then_some(&mut problem.scratch.edges);
-    edges.iter_mut().for_each(|edges| edges.begin(particles, CEILINGS.elements, workers));
+    edges.iter_mut().for_each(|edges| edges.begin(particles, ceilings.elements, workers));
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.kick(workers);
         edges.iter_mut().for_each(|edges| edges.warm_start(particles, workers));
-        soft::warm_start(particles, bodies, CEILINGS, edges.is_none(), workers);
+        soft::warm_start(particles, bodies, ceilings, edges.is_none(), workers);
         for _ in 0..iterations {
             let (velocity, step) = (Shared::new(&mut particles.velocity, 1), particles.step);
             each_kind!(@but_edges [ref mut kind = particles.elements] sweep_elements(kind, velocity, step, workers));
@@ -35,7 +37,7 @@ pub fn substep(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>
                 Some(edges) => edges.sweep(particles, workers),
                 None => sweep_elements(&mut particles.elements.edges, velocity, step, workers),
             }
-            sweep_links(particles, workers);
+            sweep_links(particles, ceilings.links, workers);
             particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         }
         particles.drift(workers);
@@ -44,12 +46,16 @@ pub fn substep(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>
     particles.end_substep(bodies, workers);
 }
 
-fn sweep_links(SolverParticles { velocity, links, hosts, .. }: &mut SolverParticles, workers: &Workers<'_>) {
+fn sweep_links(
+    SolverParticles { velocity, links, hosts, .. }: &mut SolverParticles,
+    ceiling: f32,
+    workers: &Workers<'_>,
+) {
     let (simd, velocity, hosts) = (workers.simd(), Shared::new(velocity, 1), hosts.records());
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let parting = block.blend(lanes, velocity).0 - block.host_velocity(lanes, hosts);
-            let (pressing, rubbing) = soft::project_link(lanes, block, parting, CEILINGS.links);
+            let (pressing, rubbing) = soft::project_link(lanes, block, parting, ceiling);
             let change = block.hold(lanes, pressing, rubbing);
             block.push(lanes, velocity, change);
             block.owe(lanes, change, hosts[1]);

@@ -21,6 +21,16 @@ pub struct Ceilings {
     pub links: f32,
 }
 
+/// The share of its usual ceiling that a rigid row has in a world step of this many seconds.
+///
+/// A ceiling makes a row the stiffer the shorter the step, so a stray tiny step would turn its sag into a blow.
+pub fn firmness(step: f32) -> f32 {
+    /// In world steps a second.
+    const FIRMEST_RATE: f32 = 2000.0;
+    let share = (step * FIRMEST_RATE).min(1.0);
+    share * share
+}
+
 /// Evaluates every row for a small step, and applies the impulses that they hold. Edges can be left out.
 pub fn warm_start(
     particles: &mut SolverParticles,

@@ -13,7 +13,7 @@ use crate::rows::{each_register, soft};
 pub const ANGLE: f32 = 0.5;
 
 /// Carries the particles through a substep, after the bodies are accelerated and before they move.
-pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32, workers: &Workers<'_>) {
+pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, iterations: u32, workers: &Workers<'_>) {
     if particles.is_empty() {
         return;
     }
@@ -23,7 +23,7 @@ pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32,
         particles.spare.clone_from(&particles.shift);
         particles.drift(workers);
         for round in 0..iterations {
-            project(particles, round == 0, workers);
+            project(particles, round == 0, soft::firmness(clock.step), workers);
             particles.hosts.react(particles.links.blocks(), bodies, particles.step);
         }
         // The free move is repeated bit for bit, so that only the corrections are divided by the step.
@@ -35,11 +35,11 @@ pub fn substep(Layouts { particles, bodies, .. }: &mut Layouts, iterations: u32,
     particles.end_substep(bodies, workers);
 }
 
-fn project(particles: &mut SolverParticles, first: bool, workers: &Workers<'_>) {
+fn project(particles: &mut SolverParticles, first: bool, firmness: f32, workers: &Workers<'_>) {
     let SolverParticles { shift, spare, elements, links, hosts, step, time, .. } = particles;
     let (shift, before, hosts, step, time) =
         (Shared::new(shift, 1), Shared::reading(spare), hosts.records(), *step, *time);
-    each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time], first, workers));
+    each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time, firmness], first, workers));
     let simd = workers.simd();
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
@@ -48,7 +48,7 @@ fn project(particles: &mut SolverParticles, first: bool, workers: &Workers<'_>) 
             }
             let ((moved, response), rate) = (block.blend(lanes, shift), lanes.splat(step.recip()));
             let [along, across] = lanes.load_all(&block.host_response);
-            let closing = block.gap(lanes, moved, hosts[1], time) * rate;
+            let closing = block.gap(lanes, moved, hosts[1], time) * rate * firmness;
             let sliding = (moved - block.blend(lanes, before).0).scaled(rate) - block.host_velocity(lanes, hosts);
             let pressing = lanes.load(&block.pressing) - closing * lanes.inverse(response + along);
             let rubbing = lanes.v3(&block.rubbing) - sliding.scaled(lanes.inverse(response + across));
@@ -62,7 +62,7 @@ fn project(particles: &mut SolverParticles, first: bool, workers: &Workers<'_>) 
 fn project_elements<const N: usize, const R: usize, const P: usize>(
     elements: &mut Sweepable<ElementBlock<N, R, P>>,
     shift: Shared<'_, 1>,
-    [step, time]: [f32; 2],
+    [step, time, firmness]: [f32; 3],
     first: bool,
     workers: &Workers<'_>,
 ) {
@@ -75,8 +75,10 @@ fn project_elements<const N: usize, const R: usize, const P: usize>(
                 let (row, held) =
                     (&rows[index], if first { lanes.splat(0.0) } else { lanes.load(&block.impulse[index]) });
                 let stiffness = lanes.max(lanes.load(&block.stiffness[index]), lanes.splat(1e-18));
-                let compliance = lanes.splat(1.0 / (step * step)) / stiffness;
-                let mass = lanes.inverse(row.response(&masses) + compliance);
+                let response = row.response(&masses);
+                let compliance =
+                    lanes.max(lanes.splat(1.0 / (step * step)) / stiffness, response * (1.0 / firmness - 1.0));
+                let mass = lanes.inverse(response + compliance);
                 let mut error =
                     if first { block.flow(lanes, row.error, mass * (1.0 / (step * step))) } else { row.error };
                 if index > 0 {
