@@ -12,6 +12,9 @@ const AIM: f32 = 0.9;
 /// Under this error the rate sinks, to no less than [`SINKING`] of itself in each step.
 const CALM: f32 = 0.75;
 const SINKING: f32 = 0.94;
+/// The share of the worst error that is remembered after a step. A rate that followed a bouncing load up and down
+/// would stiffen the edges whenever they are stretched, and keep it bouncing.
+const MEMORY: f32 = 0.98;
 /// Over this error a step is taken again.
 const SPOILT: f32 = 3.0;
 /// Elastic elements may take this many times the most, since too few steps change the material.
@@ -26,7 +29,7 @@ pub struct Pace {
     pub most: f32,
     /// The strain that a rigid edge may have.
     pub tolerance: f32,
-    /// The worst error of the last step, in tolerances.
+    /// The worst error of the last few steps, in tolerances.
     pub error: f32,
     /// How many small steps the last step took.
     pub steps: u32,
@@ -42,12 +45,13 @@ impl Pace {
     pub(super) fn review(&mut self, taken: f32, error: f32) -> bool {
         // A very long step may have been given fewer small steps than it asked for.
         let asked = self.rate.max(taken);
-        self.error = if error.is_nan() { f32::MAX } else { error };
-        if self.error > 1.0 {
-            self.rate = (taken * (self.error / AIM).sqrt().min(8.0)).min(self.most);
+        let error = if error.is_nan() { f32::MAX } else { error };
+        self.error = error.max(self.error.min(1.0) * MEMORY);
+        if error > 1.0 {
+            self.rate = (taken * (error / AIM).sqrt().min(8.0)).min(self.most);
         } else if self.error < CALM {
             self.rate *= (self.error / CALM).sqrt().max(SINKING);
         }
-        self.error > SPOILT && self.rate > 1.4 * asked
+        error > SPOILT && self.rate > 1.4 * asked
     }
 }

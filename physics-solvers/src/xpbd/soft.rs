@@ -17,13 +17,15 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, iteration
     if particles.is_empty() {
         return;
     }
+    // Its substeps are a quarter as long as those of the other solvers.
+    let firmness = soft::firmness(clock.step / 4.0);
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.kick(workers);
         particles.spare.clone_from(&particles.shift);
         particles.drift(workers);
         for round in 0..iterations {
-            project(particles, round == 0, soft::firmness(clock.step), workers);
+            project(particles, round == 0, firmness, workers);
             particles.hosts.react(particles.links.blocks(), bodies, particles.step);
         }
         // The free move is repeated bit for bit, so that only the corrections are divided by the step.
