@@ -17,13 +17,15 @@ const WIDEST: usize = 256;
 #[derive(Clone, Copy)]
 pub struct Record<'a>(&'a [u8]);
 
+/// A shared value's bytes, and the value once it has been read.
+type Shared<'a> = (&'a [u8], Option<Box<dyn Any>>);
+
 /// Hands values out.
 #[derive(Default)]
 pub struct Reader<'a> {
     input: &'a [u8],
     names: Vec<&'a [u8]>,
-    /// Each shared value's bytes, and the value once it has been read.
-    shared: Vec<(&'a [u8], Option<Box<dyn Any>>)>,
+    shared: Vec<Shared<'a>>,
     /// What is left of them, unless they are dropped.
     caches: Option<&'a [u8]>,
     in_cache: bool,
