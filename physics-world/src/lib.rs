@@ -128,6 +128,7 @@ pub mod prelude {
 #[doc = include_str!("../../docs/shapes.md")]
 #[doc = include_str!("../../docs/queries.md")]
 #[doc = include_str!("../../docs/joints.md")]
+#[doc = include_str!("../../docs/soft-bodies.md")]
 #[doc = include_str!("../../docs/characters.md")]
 #[doc = include_str!("../../docs/vehicles.md")]
 #[doc = include_str!("../../docs/ragdolls.md")]
