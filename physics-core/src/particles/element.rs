@@ -73,7 +73,10 @@ macro_rules! each_kind {
         $($crate::each_kind!(@one $kind $bindings $body);)*
     }};
     (@one $kind:ident [$($name:pat = $owner:expr),*] $body:expr) => {{
-        $(let $name = $owner.$kind;)*
+        $(
+            #[allow(clippy::toplevel_ref_arg, reason = "the caller's pattern says how the field is borrowed")]
+            let $name = $owner.$kind;
+        )*
         $body
     }};
     (@but_edges $bindings:tt $body:expr) => {

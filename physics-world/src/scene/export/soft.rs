@@ -12,9 +12,9 @@ pub(super) fn write(soft: &SoftBodyRef<'_>) -> Entries {
     let description = soft.to_soft_body();
     let (entries, recipe) = (write_mesh(&description), description.0);
     let (settings, default) = (recipe.settings, Settings::default());
-    let attachment = |(vertex, body)| Entries::default().set("vertex", vertex as u32).set("body", body_name(body));
-    let target = |(vertex, point, distance)| {
-        Entries::default().set("vertex", vertex as u32).set("position", point).set("distance", distance as f32)
+    let attachment = |(vertex, body): (u32, _)| Entries::default().set("vertex", vertex).set("body", body_name(body));
+    let target = |(vertex, point, distance): (u32, _, f32)| {
+        Entries::default().set("vertex", vertex).set("position", point).set("distance", distance)
     };
     entries
         .set("name", soft.id().to_string())
