@@ -12,6 +12,8 @@ use physics_world::scene::{Format, Scene, Simulation};
 
 use crate::rigid::*;
 
+type Call<'a> = &'a dyn Fn(&mut World) -> physics_world::Result<()>;
+
 const YARD: &str = include_str!("../../fixtures/v1/yard.toml");
 
 /// A scene with one of everything, after this many steps.

@@ -19,7 +19,7 @@ fn what_is_not_finite_is_refused_at_the_call() {
     for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
         let (vector, point, up) = ([0.0, bad, 0.0], [0.0, f64::from(bad), 0.0], [0.0f32, 1.0, 0.0]);
         let turn = Rotation::new_unchecked([0.0, bad, 0.0, 1.0].into());
-        let calls: [&dyn Fn(&mut World) -> Result<()>; 29] = [
+        let calls: [super::Call<'_>; 29] = [
             &|world| world.step(bad),
             &|world| world.set_gravity(vector),
             &|world| world.add_body(ball(point)).map(drop),

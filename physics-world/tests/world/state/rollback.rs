@@ -52,7 +52,7 @@ fn the_hash_sees_what_has_not_moved_anything_yet() {
     let world = yard(config("pgs"), "pgs", 10).into_world();
     let (body, joint) = (world.bodies().nth(5).unwrap().id(), world.joints().next().unwrap().id());
     let (soft, hero) = (world.soft_bodies().next().unwrap().id(), world.characters().next().unwrap().id());
-    let edits: [&dyn Fn(&mut World) -> physics_world::Result<()>; 7] = [
+    let edits: [super::Call<'_>; 7] = [
         &|_| Ok(()),
         &|world| world.body_mut(body)?.apply_force([1.0, 0.0, 0.0]),
         &|world| world.modify_collider(first_collider(world, body), |collider| collider.friction(0.1)),
