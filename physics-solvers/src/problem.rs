@@ -108,6 +108,7 @@ impl Problem<'_> {
 
     /// After the last half kick: the held impulses have now acted for a substep and a half, and are scaled to match,
     /// so that the last sweeps can take back all that they gave. Returns that time, in s.
+    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
     pub(crate) fn stretch_last(&mut self, workers: &Workers<'_>) -> f32 {
         self.layouts.set_substep(1.5 * self.layouts.clock.substep, workers);
         self.layouts.clock.substep
@@ -115,6 +116,7 @@ impl Problem<'_> {
 
     /// Cuts the substeps into the particles' small steps, in which no element rings through more than `angle` radians.
     /// Says whether the bodies may be leapfrogged: not if they trade impulses with particles, whose velocities are not.
+    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
     pub(crate) fn cut_particles(&mut self, substeps: u32, angle: f32) -> bool {
         let Layouts { particles, clock, .. } = self.layouts;
         if !particles.is_empty() {
@@ -124,6 +126,7 @@ impl Problem<'_> {
     }
 
     /// Comes before the kick of each substep. To `anticipate`, it gives the bodies the particles' last push again.
+    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
     pub(crate) fn watch_hosts(&mut self, anticipate: bool) {
         self.layouts.particles.hosts.watch(&mut self.layouts.bodies, anticipate);
     }
