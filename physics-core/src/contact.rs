@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::Vector;
-use crate::keep::Keep;
+use crate::keep::{CloneInPlace, Keep};
 use crate::lanes::Quad;
 use crate::softness::Law;
 
@@ -16,7 +16,7 @@ pub type Contact = SmallVec<[Patch; 1]>;
 /// Up to four points that share a normal and one friction. All vectors are in the world's axes.
 ///
 /// Each vector is followed by a number, so that the two are loaded as one quad.
-#[derive(Clone, Debug, Default, Keep)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 #[repr(C)]
 pub struct Patch {
     /// What a solve changes.

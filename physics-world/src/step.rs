@@ -85,6 +85,7 @@ impl World {
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
         let mut constraints =
             Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: self.soft.for_solver() };
+        constraints.follow_step_length(self.last_step, step);
         let solved =
             self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers);
         solved.inspect_err(|_| self.contacts.outdate_all())?;

@@ -48,7 +48,7 @@ pub fn same_members(list: &[u32], rising: &[u32]) -> bool {
 
 /// One step of a hash: a folded multiplication, with the state added back so that no word can wipe it out.
 #[inline]
-fn mix(state: u64, word: u64) -> u64 {
+pub fn mix(state: u64, word: u64) -> u64 {
     let product = u128::from(state ^ word ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
     (product as u64 ^ (product >> 64) as u64).wrapping_add(state.rotate_left(23))
 }

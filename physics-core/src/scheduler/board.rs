@@ -4,13 +4,12 @@
 //! alone, and a helper that starts late or is descheduled between pieces holds nobody up.
 
 use std::any::Any;
-use std::cell::UnsafeCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
 
 use super::Padded;
+use super::sync::{AtomicBool, AtomicU64, AtomicUsize, Mutex, UnsafeCell, spin_loop, yield_now};
 
 /// Takes the index of the thread and that of the piece.
 type Job<'a> = dyn Fn(usize, usize) + Sync + 'a;
@@ -39,7 +38,8 @@ impl Board {
     pub(super) fn run(&self, pieces: usize, job: &Job<'_>) {
         // SAFETY: no stage is running, since jobs cannot reach the `Workers` that post. The borrow is only
         // stretched until every piece is finished, which this function waits for: `work` never unwinds.
-        unsafe { *self.job.get() = Some(std::mem::transmute::<&Job<'_>, &'static Job<'static>>(job)) };
+        self.job
+            .with_mut(|place| unsafe { *place = Some(std::mem::transmute::<&Job<'_>, &'static Job<'static>>(job)) });
         self.unfinished.0.store(pieces, Relaxed);
         self.open.0.store((pieces as u64) << 32, Release);
         self.work(0);
@@ -67,7 +67,7 @@ impl Board {
         let mut finished = 0;
         while let Some(piece) = self.claim(thread == 0) {
             // SAFETY: this thread holds an unfinished piece, so the stage's job is posted and alive.
-            let job = unsafe { *self.job.get() };
+            let job = self.job.with(|job| unsafe { *job });
             if let Some(Err(payload)) = job.map(|job| catch_unwind(AssertUnwindSafe(|| job(thread, piece)))) {
                 *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
                 self.panicked.store(true, Relaxed);
@@ -95,9 +95,9 @@ fn wait_until(done: impl Fn() -> bool) {
     while !done() {
         if spins < SPINS {
             spins += 1;
-            std::hint::spin_loop();
+            spin_loop();
         } else {
-            std::thread::yield_now();
+            yield_now();
         }
     }
 }

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod board;
+mod sync;
 mod threads;
 
 use std::marker::PhantomData;

@@ -50,6 +50,30 @@ pub struct Constraints<'a> {
     pub groups: &'a mut [Group],
 }
 
+impl Constraints<'_> {
+    /// Prepares for a step of `step` s after one of `last` s. A force that made up for an error within a short step
+    /// would throw things apart if it acted all through a long one, so none starts with over twice its old impulse.
+    pub fn follow_step_length(&mut self, last: f32, step: f32) {
+        let share = 2.0 * last / step;
+        if share >= 1.0 {
+            return;
+        }
+        let fade = |forces: &mut [f32]| forces.iter_mut().for_each(|force| *force *= share);
+        for link in self.patches {
+            let state = &mut self.contacts[link.contact as usize][usize::from(link.patch)].state;
+            let resistance = state.resistance().map(|torque| torque * share);
+            [&mut state.forces, &mut state.friction].into_iter().for_each(|forces| fade(forces));
+            state.set_resistance(resistance);
+        }
+        self.joints.iter().for_each(|link| fade(self.couplings[link.coupling as usize].memory.as_flattened_mut()));
+        self.sparse_links.iter().for_each(|&index| fade(self.sparse[index as usize].memory.as_flattened_mut()));
+        for group in self.groups.iter_mut().filter(|group| group.active) {
+            group.links.iter_mut().for_each(|link| link.force *= share);
+            physics_core::each_kind!([ref mut kind = group.elements] kind.iter_mut().for_each(|it| fade(&mut it.force)));
+        }
+    }
+}
+
 /// What the solver did in a step.
 #[derive(CloneInPlace, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -1,5 +1,6 @@
 //! The pairs of colliders that are near each other, and the contacts between them.
 
+mod crowds;
 mod filter;
 mod hook;
 mod mend;
@@ -115,6 +116,12 @@ pub(crate) struct Contacts {
     /// The pairs of this step that report hits, each with its closing speed before the solve, in m/s.
     #[keep(scratch)]
     watched: Vec<(u32, f32)>,
+    /// The pairs of this step whose dynamic bodies lie deep in each other.
+    #[keep(scratch)]
+    deep: Vec<u32>,
+    /// By collider index: how many of those it has, and how many of them are solved.
+    #[keep(scratch)]
+    overlaps: Vec<[u32; 2]>,
     #[keep(scratch)]
     found: Vec<[u32; 2]>,
     #[keep(scratch)]

@@ -37,6 +37,8 @@ enum Request {
     Part,
     Sense,
     Hook,
+    /// It may be in a crowd.
+    Deep,
     /// It reports hits, and is closing at this many m/s.
     Watch(f32),
 }
@@ -51,12 +53,14 @@ impl World {
             self.follow_changes();
             self.contacts.links.clear();
             self.contacts.watched.clear();
+            self.contacts.deep.clear();
             hooked.clear();
             self.update_active(step, workers, &mut hooked);
             if self.bodies.changes().is_empty() {
                 break;
             }
         }
+        self.thin_crowds();
         hooked.into_iter().for_each(|pair| self.run_hook(pair));
         self.contacts.sensors.sort_unstable();
         self.contacts.sensors.dedup();
@@ -93,6 +97,7 @@ impl World {
                         .for_each(|body| _ = self.bodies.wake(body)),
                     Request::Part => self.end_touch(pair),
                     Request::Sense => self.contacts.sensors.push(pair),
+                    Request::Deep => self.contacts.deep.push(pair),
                     Request::Hook => hooked.push(pair),
                     Request::Watch(speed) => self.contacts.watched.push((pair, speed)),
                 }
@@ -195,6 +200,11 @@ impl Output {
         if !moves || bodies[0].is_stopped() || bodies[1].is_stopped() {
             let wakes = moves || contact.iter().any(|patch| patch.gap() < -INTRUSION * patch.tolerance);
             return wakes && request(Request::Wake);
+        }
+        if super::crowds::is_deep(pair, contact, bodies) {
+            // So that it is counted again in the next step.
+            pair.outdated = true;
+            request(Request::Deep);
         }
         if pair.reports_hits {
             request(Request::Watch(super::touches::closing_speed(bodies, contact)));
