@@ -6,7 +6,7 @@ use std::time::Duration;
 use criterion::{Criterion, SamplingMode};
 use physics_bench::{Case, catalogue};
 use physics_world::scene::Simulation;
-use physics_world::{StepStats, WorldConfig, solver_names};
+use physics_world::{Body, Collider, StepStats, World, WorldConfig, solver_names};
 
 /// Between them they have every common kind of pair and of constraint.
 const SCENES: [&str; 4] = ["pyramid", "mixed_pile", "bridge", "drape"];
@@ -33,6 +33,24 @@ fn time(start: &Simulation, stage: &str, steps: u64) -> Duration {
     (0..steps).filter_map(&mut step).sum()
 }
 
+/// Saving and restoring beside one step, for a pyramid of 1,035 boxes and for 1,000 balls that touch nothing.
+fn rollback(criterion: &mut Criterion) {
+    let row = |row: u32| (0..45 - row).map(move |i| [f64::from(i) + f64::from(row) / 2.0, f64::from(row) + 0.5, 0.0]);
+    let boxes = (0..45).flat_map(row).map(|at| Body::dynamic().at(at).collider(Collider::cuboid([1.0; 3])));
+    let ball = |i: u32| Body::dynamic().at([f64::from(i) * 3.0, 9.0, 0.0]).collider(Collider::sphere(0.5));
+    let balls = (0..1000).map(|i| ball(i).gravity_scale(0.0).velocity([0.0, 1.0, 0.0]));
+    for (name, bodies) in [("pyramid", Vec::from_iter(boxes)), ("flock", Vec::from_iter(balls))] {
+        let mut world = World::new(WorldConfig::default().threads(1).sleep(false)).unwrap();
+        world.add_bodies(bodies.into_iter().chain([Body::fixed().collider(Collider::plane())])).unwrap();
+        let (mut group, mut snapshot) = (criterion.benchmark_group(format!("rollback/{name}")), world.snapshot());
+        group.bench_function("step", |bencher| bencher.iter(|| world.step(1.0 / 60.0)));
+        group.bench_function("save", |bencher| bencher.iter(|| world.save(&mut snapshot)));
+        group.bench_function("restore", |bencher| bencher.iter(|| world.restore(&snapshot)));
+        group.bench_function("hash", |bencher| bencher.iter(|| world.state_hash()));
+        group.finish();
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
     criterion = criterion.measurement_time(Duration::from_secs(1)).configure_from_args();
@@ -50,5 +68,6 @@ fn main() {
         }
         group.finish();
     }
+    rollback(&mut criterion);
     criterion.final_summary();
 }

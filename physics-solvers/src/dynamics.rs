@@ -72,8 +72,14 @@ impl Dynamics {
     /// A body that runs away is stopped and disabled.
     pub fn step(&mut self, seconds: f32, bodies: &mut BodySet, sets: &mut [&mut dyn ConstraintSet]) -> Result<()> {
         Check("step").that((1e-7..=1e3).contains(&seconds), "length", seconds, "from 1e-7 to 1000 s")?;
-        let around =
-            Surroundings { gravity: self.gravity, fields: &[], time: self.time, step: seconds, bounce_threshold: 0.0 };
+        let around = Surroundings {
+            gravity: self.gravity,
+            fields: &[],
+            time: self.time,
+            step: seconds,
+            bounce_threshold: 0.0,
+            firmness: 1.0,
+        };
         let workers = &Workers::solo(Simd::default());
         bodies.aim_kinematic(seconds);
         sets.iter_mut().for_each(|set| set.begin(bodies, &around, workers));

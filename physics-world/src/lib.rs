@@ -135,5 +135,6 @@ pub mod prelude {
 #[doc = include_str!("../../docs/water.md")]
 #[doc = include_str!("../../docs/game-loop.md")]
 #[doc = include_str!("../../docs/scenes.md")]
+#[doc = include_str!("../../docs/determinism.md")]
 #[doc = include_str!("../../docs/extending.md")]
 struct Manual;

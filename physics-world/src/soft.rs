@@ -83,7 +83,7 @@ impl World {
     /// Finds the contacts of soft bodies around those of rigid ones, since either can wake the other.
     pub(crate) fn update_all_contacts(&mut self, step: f32, workers: &Workers<'_>) {
         let (gravity, time) = (self.settings.gravity, self.time);
-        let around = |fields| Surroundings { gravity, fields, time, step, bounce_threshold: 0.0 };
+        let around = |fields| Surroundings { gravity, fields, time, step, bounce_threshold: 0.0, firmness: 1.0 };
         let fields = std::mem::take(&mut self.field_list);
         self.soft.begin_step(&mut self.bodies, &self.colliders, &around(&fields), workers);
         loop {

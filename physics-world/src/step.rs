@@ -13,6 +13,9 @@ use crate::{Event, World};
 const LONGEST_STEP: f32 = 1e3;
 /// A step shorter than this many seconds moves nothing that an `f32` could show.
 const SHORTEST_STEP: f32 = 1e-7;
+/// The time in s over which long steps are forgotten, and the longest that counts.
+const HABIT: f32 = 0.25;
+const LONGEST_USUAL_STEP: f32 = 1.0 / 30.0;
 /// Each thread needs about this many moving bodies and pairs to pay for waking it.
 const WORK_PER_THREAD: usize = 400;
 
@@ -42,6 +45,7 @@ impl World {
                 self.executor.clone().run(threads.min(most_threads), |workers| self.run_stages(seconds, workers));
             outcome.inspect_err(|_| self.interrupted = false)?;
             self.last_step = seconds;
+            self.usual_step = (self.usual_step / (1.0 + seconds / HABIT)).max(seconds).min(LONGEST_USUAL_STEP);
         }
         self.follow_changes();
         self.report_soft_events();
@@ -80,7 +84,10 @@ impl World {
 
     fn solve(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
         let (gravity, bounce_threshold) = (self.settings.gravity, self.settings.bounce_threshold);
-        let surroundings = Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold };
+        // Stiffness rises with the substep rate. If it leapt up for one short step, every sag would throw its load.
+        let firmness = (2.0 * step / self.usual_step.max(step)).min(1.0);
+        let surroundings =
+            Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold, firmness };
         let (contacts, patches) = self.contacts.for_solver();
         let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
         let mut constraints =

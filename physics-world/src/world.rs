@@ -54,6 +54,9 @@ pub struct World {
     pub(crate) time: f64,
     /// The length of the last step, in s.
     pub(crate) last_step: f32,
+    /// The length of the longer of the recent steps, in s.
+    #[keep(cache)]
+    pub(crate) usual_step: f32,
     /// Set while a step runs, so it is found set only after a panic.
     #[keep(derived)]
     pub(crate) interrupted: bool,
@@ -105,6 +108,7 @@ impl World {
             step_count: 0,
             time: 0.0,
             last_step: 1.0,
+            usual_step: 0.0,
             interrupted: false,
         })
     }

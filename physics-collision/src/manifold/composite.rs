@@ -13,12 +13,12 @@ use crate::Shape;
 use crate::shape::convert::{Frame, pack};
 use crate::shape::mesh::Mesh;
 use crate::shape::{Compound, Kind};
-use physics_core::keep::{CloneInPlace, Keep};
+use physics_core::keep::Keep;
 
 const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], fences: &[] };
 
 /// The parts of a mesh or a compound that meet a box round the other shape, which has room to move in.
-#[derive(CloneInPlace, Debug, Keep)]
+#[derive(Debug, Keep)]
 pub(super) struct Nearby {
     #[keep(via = [f32; 3])]
     low: Vec3A,
@@ -28,6 +28,23 @@ pub(super) struct Nearby {
     pub parts: Vec<(u32, PairCache)>,
     /// How many parts the shape has, which shows a cache that was left over from another shape.
     total: usize,
+}
+
+impl Clone for Nearby {
+    fn clone(&self) -> Self {
+        Self { parts: self.parts.clone(), ..*self }
+    }
+
+    /// A tuple would clone the parts' caches anew.
+    fn clone_from(&mut self, source: &Self) {
+        let mut parts = std::mem::take(&mut self.parts);
+        parts.resize_with(source.parts.len(), Default::default);
+        for (own, (part, cache)) in parts.iter_mut().zip(&source.parts) {
+            own.0 = *part;
+            own.1.clone_from(cache);
+        }
+        *self = Self { parts, ..*source };
+    }
 }
 
 impl Nearby {

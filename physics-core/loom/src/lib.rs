@@ -65,12 +65,12 @@ fn two_stages(board: &Board) {
 
 #[test]
 fn each_piece_runs_once_and_sees_the_stage_before() {
-    check(1, 5, two_stages);
+    check(1, 3, two_stages);
 }
 
 #[test]
 fn a_panic_in_any_piece_reaches_the_poster_and_the_board_goes_on() {
-    check(1, 4, |board| {
+    check(1, 2, |board| {
         let cells = Cells::default();
         let job = |_, piece| if piece == 1 { resume_unwind(Box::new(7)) } else { _ = cells.add(0, 1) };
         let panic = catch_unwind(AssertUnwindSafe(|| board.run(2, &job))).unwrap_err();

@@ -22,7 +22,7 @@ pub struct Effort {
 }
 
 /// A rigid body as it is now.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[repr(C, align(64))]
 pub struct RigidBody {
     // Each paragraph fills a cache line, and the passes of a step read as few as they can. The flags come last
@@ -64,6 +64,25 @@ pub struct RigidBody {
 }
 
 const _: () = assert!(size_of::<Option<RigidBody>>() == 256);
+
+/// Steps write to a kinematic body's seldom part, and would have to allocate if a copy shared it.
+impl Clone for RigidBody {
+    fn clone(&self) -> Self {
+        let shares = self.kind != BodyKind::Kinematic;
+        Self { seldom: if shares { self.seldom.clone() } else { Arc::new(Seldom::clone(&self.seldom)) }, ..*self }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        match (source.kind == BodyKind::Kinematic).then(|| Arc::get_mut(&mut self.seldom)).flatten() {
+            Some(own) => {
+                own.clone_from(&source.seldom);
+                *self = Self { seldom: self.seldom.clone(), ..*source };
+            }
+            None => *self = source.clone(),
+        }
+    }
+}
 
 /// The part of a body that a step seldom needs. Bodies that are alike share it.
 #[derive(Clone, Debug, PartialEq)]

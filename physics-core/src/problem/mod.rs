@@ -46,6 +46,8 @@ pub struct Surroundings<'a> {
     pub step: f32,
     /// The slowest impact that bounces, in m/s.
     pub bounce_threshold: f32,
+    /// Scales the frequency that rigid rows get from the substep. It is under 1 in a step that is shorter than usual.
+    pub firmness: f32,
 }
 
 /// The stored state that problems are loaded from.

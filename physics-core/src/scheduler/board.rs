@@ -44,10 +44,9 @@ impl Board {
         self.open.0.store((pieces as u64) << 32, Release);
         self.work(0);
         wait_until(|| self.unfinished.0.load(Acquire) == 0);
-        if self.panicked.load(Relaxed)
-            && let Some(payload) = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take()
-        {
-            resume_unwind(payload);
+        if self.panicked.load(Relaxed) {
+            let payload = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
+            payload.into_iter().for_each(|payload| resume_unwind(payload));
         }
     }
 

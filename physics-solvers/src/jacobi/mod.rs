@@ -101,8 +101,11 @@ impl Solver for Jacobi {
         let leaps = problem.cut_particles(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         let push = [
-            Aim { friction: true, ..Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING) },
-            Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING),
+            Aim {
+                friction: true,
+                ..Aim::soft(substep, CONTACT_RATE * problem.surroundings.firmness / substep, CONTACT_DAMPING)
+            },
+            Aim::soft(substep, JOINT_RATE * problem.surroundings.firmness / substep, JOINT_DAMPING),
         ];
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 0..substeps {

@@ -70,14 +70,14 @@ impl Pgs {
     }
 
     /// What contacts and joints aim at before the move.
-    fn aims(&self, substep: f32, direct: bool) -> [Aim; 2] {
+    fn aims(&self, substep: f32, firmness: f32, direct: bool) -> [Aim; 2] {
         match self.stabilization {
             Stabilization::Soft => [
-                Aim::soft(substep, CONTACT_RATE / substep, CONTACT_DAMPING),
+                Aim::soft(substep, CONTACT_RATE * firmness / substep, CONTACT_DAMPING),
                 if direct {
                     Aim::firm(substep, ERROR_SHARE)
                 } else {
-                    Aim::soft(substep, JOINT_RATE / substep, JOINT_DAMPING)
+                    Aim::soft(substep, JOINT_RATE * firmness / substep, JOINT_DAMPING)
                 },
             ],
             Stabilization::SplitImpulse => [Aim::firm(substep, 0.0); 2],
@@ -97,7 +97,7 @@ impl Solver for Pgs {
             impact::bounce(problem, halves, workers);
             problem.watch_hosts(true);
             sweeps.kick(problem, halves);
-            sweeps.solve(problem, self.aims(substep, problem.effort.direct));
+            sweeps.solve(problem, self.aims(substep, problem.surroundings.firmness, problem.effort.direct));
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, self.iterations, workers);
             }

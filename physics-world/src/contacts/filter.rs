@@ -11,6 +11,7 @@ use crate::World;
 
 impl Contacts {
     /// The pairs whose begin was reported, and no end yet.
+    #[cfg(feature = "scene")]
     pub(crate) fn touching(&self) -> impl Iterator<Item = &super::Pair> {
         self.pairs.iter().filter(|pair| pair.touching)
     }

@@ -1,22 +1,54 @@
 //! Checking pairs that were read from a file, or making those that had begun again if the caches were dropped.
 
-use physics_core::Result;
+use physics_core::internal::contact::{Contact, NO_POINT, Patch, PatchState};
 use physics_core::keep::{Keep, require, same_members};
+use physics_core::{Result, Vector};
 
 use super::patches::MOST_PATCHES;
 use super::{Contacts, Pair, Role};
 use crate::World;
 
-/// The lasting part of a pair: that its begin was reported, and no end yet.
-#[derive(Clone, Copy, Keep)]
+/// The lasting part of a pair: that its begin was reported and no end yet, and what a long load has done to it.
+#[derive(Keep)]
 pub(crate) struct Begun {
     colliders: [u32; 2],
     parts: [u32; 2],
+    preloads: Vec<Preload>,
+}
+
+/// One patch's preload, with what it takes to find the patch again.
+#[derive(Clone, Copy, Keep)]
+struct Preload {
+    normal: Vector,
+    /// From the second body's centre of mass, in m.
+    arm: Vector,
+    /// In m.
+    depth: f32,
+    /// The force that it bears, in N.
+    load: f32,
+}
+
+impl Preload {
+    fn of(patch: &Patch) -> Option<Self> {
+        let (depth, load) = (patch.preload, patch.state.forces.iter().sum());
+        (depth > 0.0).then_some(Self { normal: patch.normal, arm: patch.second_arm, depth, load })
+    }
+
+    /// A patch that touches nothing, and only hands these values on to the one that is found next.
+    fn stand_in(&self) -> Patch {
+        let state = PatchState { gaps: [NO_POINT; 4], forces: [self.load, 0.0, 0.0, 0.0], ..PatchState::default() };
+        Patch { state, normal: self.normal, second_arm: self.arm, preload: self.depth, len: 1, ..Patch::default() }
+    }
 }
 
 impl Contacts {
     pub(crate) fn begun(&self) -> Vec<Begun> {
-        self.touching().map(|pair| Begun { colliders: pair.colliders, parts: pair.parts }).collect()
+        let begun = |(pair, contact): (&Pair, &Contact)| Begun {
+            colliders: pair.colliders,
+            parts: pair.parts,
+            preloads: contact.iter().filter_map(Preload::of).collect(),
+        };
+        self.pairs.iter().zip(&self.patches).filter(|(pair, _)| pair.touching).map(begun).collect()
     }
 
     /// By pair index.
@@ -86,6 +118,8 @@ impl World {
         require(pair.role != Role::Ignored, "the pairs that touch")?;
         // Being near is what makes an edit to one of the two wake the other.
         (pair.touching, pair.parts, pair.near) = (true, begun.parts, pair.role == Role::Solid);
+        let preloads = begun.preloads.iter().take(if pair.near { MOST_PATCHES } else { 0 });
+        self.contacts.patches[index] = preloads.map(Preload::stand_in).collect();
         Ok(())
     }
 }

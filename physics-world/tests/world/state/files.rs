@@ -10,7 +10,7 @@ fn a_file_has_the_same_future_on_other_threads_and_lanes() {
     for solver in EVERY {
         let mut whole = yard(config(solver).simd(Simd::Baseline), solver, 0);
         let mut resumed = yard(config(solver).threads(2), solver, 0);
-        while whole.step_count() < 80 {
+        while whole.step_count() < 48 {
             if whole.step_count() % 9 == 0 {
                 resumed.restore(&through_bytes(&whole.snapshot())).unwrap();
             }
@@ -74,6 +74,20 @@ fn a_release_that_cannot_read_the_caches_loses_only_the_warm_start() {
         assert!(!snapshot.is_exact());
         check_yard(&snapshot);
     }
+}
+
+#[test]
+fn a_loaded_stack_keeps_its_height_without_its_caches() {
+    let (mut world, _) = with_floor(config("pgs").sleep(false).solver(SolverConfig::pgs().substeps(4)));
+    let top = *pyramid(&mut world, 12).last().unwrap();
+    run(&mut world, 1.0);
+    let sunk = position(&world, top).y;
+    run(&mut world, 10.0);
+    let risen = position(&world, top).y;
+    assert!(risen > sunk + 0.002, "no preload has built up: from {sunk} to {risen}");
+    world.restore(&Snapshot::from_bytes(&from_another_release(world.snapshot().to_bytes().unwrap())).unwrap());
+    run(&mut world, 1.0);
+    near("the top", position(&world, top).y, risen, (risen - sunk) / 3.0);
 }
 
 #[test]

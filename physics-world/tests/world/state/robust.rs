@@ -70,17 +70,17 @@ fn odd_time_steps_are_safe() {
         let jitter = Vec::from_iter((0..60).map(|_| 1e-6f32.max(dice.f32().powi(3) / 20.0)));
         for steps in [&[0.0; 3][..], &[1e-9; 3], &[1e-7, STEP, 1e-6, STEP, 1e-4], &jitter, &[10.0; 2]] {
             for &step in steps.iter().chain(&[STEP; 30]) {
-                if let Err(e) = world.step(step) {
-                    println!("{e}");
-                }
+                // Springs cannot take a step that long, and say so.
+                let refused = matches!(world.step(step), Err(Error::Refused { .. }));
+                assert_eq!(refused, solver == "penalty" && step == 10.0);
                 assert_finite(&world);
-                if !world.bodies().all(|body| body.is_enabled()) {
-                    println!("{solver}: a runaway in a step of {step} s");
-                }
+                assert!(world.bodies().all(|body| body.is_enabled()), "{solver}: a runaway in a step of {step} s");
             }
+            // Soft contacts are as soft as the step is long, so 10 s shakes a stack. It stays above the floor.
+            let tolerance = if steps[0] == 10.0 { 2.1 } else { 0.02 };
             for (body, at) in [(top, [1.0, 2.5, 0.0]), (bob, [9.0, 3.0, 0.0])] {
                 let what = format!("{solver}: {body}'s shift after steps of {} s", steps[0]);
-                println!("{what} {}", (position(&world, body) - Point::from(at)).norm());
+                near(&what, (position(&world, body) - Point::from(at)).norm(), 0, tolerance);
             }
         }
     }
@@ -233,28 +233,22 @@ fn worlds_step_from_inside_any_pool() {
 }
 
 #[test]
-#[ignore = "a measurement"]
-fn a_thousand_bodies_at_one_point_come_apart() {
-    for body in [ball, cube] {
-        let mut world = weightless("pgs");
-        world.add_bodies((0..std::env::var("N").unwrap().parse().unwrap()).map(|_| body([0.0; 3]))).unwrap();
-        let start = std::time::Instant::now();
-        for step in 0..600 {
+fn a_crowd_at_one_point_comes_apart_with_work_in_proportion() {
+    for (solver, body) in [("pgs", cube as fn(_) -> _), ("jacobi", ball), ("xpbd", ball)] {
+        let mut world = weightless(solver);
+        world.add_bodies((0..120).map(|_| body([0.0; 3]))).unwrap();
+        for _ in 0..180 {
             world.step(STEP).unwrap();
-            if step < 3 || step % 30 == 0 {
-                let spread = world.bodies().map(|body| body.position().coords.norm()).sum::<f64>() / 1000.0;
-                let fastest = world.bodies().map(|body| body.velocity().norm()).fold(0.0, f32::max);
-                println!(
-                    "{step} {:?} {spread} {fastest} {} {} {:?}",
-                    start.elapsed(),
-                    world.stats().pairs,
-                    world.stats().patches,
-                    Vec::from_iter(world.stats().stages())
-                );
-            }
-            if start.elapsed().as_secs() > 25 {
-                break;
-            }
+            assert!(world.stats().patches <= 20 * 120, "{solver}: {} patches", world.stats().patches);
         }
+        let places = Vec::from_iter(world.bodies().map(|body| body.position()));
+        let overlaps = |place: &Point| places.iter().filter(|&other| (other - place).norm() < 0.9).count() - 1;
+        assert_eq!(places.iter().map(overlaps).sum::<usize>(), 0, "{solver}");
     }
+    let mut world = weightless("pgs");
+    world.add_bodies((0..1000).map(|_| ball([0.0; 3]))).unwrap();
+    world.step(STEP).unwrap();
+    assert!(
+        world.stats().patches <= 1000 && world.bodies().filter(|body| body.position() == Point::origin()).count() < 3
+    );
 }

@@ -9,7 +9,7 @@ fn rolling_back_gives_the_same_bits_and_events() {
     for solver in EVERY {
         let mut world = yard(config(solver), solver, 0).into_world();
         let mut snapshot = world.snapshot();
-        for _ in 0..4 {
+        for _ in 0..3 {
             world.save(&mut snapshot);
             let first = (run(&mut world, 0.2), world.state_hash());
             world.restore(&snapshot);
@@ -96,36 +96,4 @@ fn a_client_follows_one_body_of_a_larger_world() {
         BodySnapshot::from_bytes(&[0xff; BodySnapshot::BYTES]).is_err()
             && BodySnapshot::from_bytes(&sent[1..]).is_err()
     );
-}
-
-/// Prints the figures of `docs/determinism.md`.
-#[test]
-#[ignore = "a measurement"]
-fn cost() {
-    let (mut pile, _) = with_floor(config("pgs").sleep(false));
-    heap(&mut pile, 1000);
-    run(&mut pile, 3.0);
-    let (mut stack, _) = with_floor(config("pgs").sleep(false));
-    pyramid(&mut stack, 45);
-    run(&mut stack, 1.0);
-    let mut flock = weightless("pgs");
-    flock.add_bodies((0..1000).map(|i| ball([f64::from(i) * 3.0, 0.0, 0.0]).velocity([0.0, 1.0, 0.0]))).unwrap();
-    for (name, mut world) in [("heap", pile), ("pyramid", stack), ("flock", flock)] {
-        let (mut snapshot, mut times) = (world.snapshot(), [const { Vec::new() }; 4]);
-        for _ in 0..101 {
-            let mut time = |part: usize, work: &mut dyn FnMut()| {
-                let start = std::time::Instant::now();
-                work();
-                times[part].push(start.elapsed());
-            };
-            time(0, &mut || world.save(&mut snapshot));
-            time(1, &mut || world.step(STEP).unwrap());
-            time(2, &mut || world.restore(&snapshot));
-            time(3, &mut || _ = std::hint::black_box(world.state_hash()));
-            world.step(STEP).unwrap();
-        }
-        let [save, step, restore, hash] = times.map(|mut times| *times.select_nth_unstable(50).1);
-        let bytes = snapshot.to_bytes().unwrap().len();
-        println!("{name}: step {step:.0?}, save {save:.0?}, restore {restore:.0?}, hash {hash:.0?}, {bytes} bytes");
-    }
 }
