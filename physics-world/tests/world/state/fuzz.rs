@@ -82,19 +82,11 @@ fn a_mangled_scene_is_refused_or_runs() {
     for_seeds(80, |seed| {
         let (clean, format) = if seed % 2 == 0 { (YARD, Format::Toml) } else { (json.as_str(), Format::Json) };
         let text = mutate_text(clean, &mut Rng::with_seed(seed));
-        if let Ok(simulation) = Scene::parse("mutant", &text, format).and_then(|scene| scene.start_with(config("pgs"))) {
+        if let Ok(simulation) = Scene::parse("mutant", text, format).and_then(|scene| scene.start_with(config("pgs"))) {
             let mut world = simulation.into_world();
-            let t = std::time::Instant::now(); //TMP
             let _refused = world.step(STEP);
             assert_finite(&world);
             exercise(&mut world, seed);
-            if t.elapsed().as_millis() > 300 {
-                eprintln!(
-                    "SLOW {seed} {:?} {:?}",
-                    t.elapsed(),
-                    Vec::from_iter(text.split(['{', '\n']).filter(|l| !clean.contains(l)))
-                );
-            } //TMP
             started.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
         }
     });
