@@ -46,7 +46,9 @@ impl Board {
         wait_until(|| self.unfinished.0.load(Acquire) == 0);
         if self.panicked.load(Relaxed) {
             let payload = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
-            payload.into_iter().for_each(|payload| resume_unwind(payload));
+            if let Some(payload) = payload {
+                resume_unwind(payload);
+            }
         }
     }
 
