@@ -75,16 +75,11 @@ macro_rules! in_lanes {
         }
         let (level, best): ($crate::Simd, Level) = ($level, Level::new());
         #[cfg(target_arch = "x86_64")]
-        let result = if const { option_env!("PHYSICS_ONLY_AVX512").is_some() } {
-            let found = best.as_avx512().expect("a build for AVX-512 alone needs a processor that has it");
-            enter!(found)
-        } else {
-            match (level, best.as_avx512(), best.as_avx2(), best.as_sse2()) {
-                ($crate::Simd::Avx512, Some(found), ..) => enter!(found),
-                ($crate::Simd::Avx512 | $crate::Simd::Avx2, _, Some(found), _) => enter!(found),
-                (.., Some(found)) => enter!(found),
-                _ => unreachable!("every x86-64 processor has SSE2"),
-            }
+        let result = match (level, best.as_avx512(), best.as_avx2(), best.as_sse2()) {
+            ($crate::Simd::Avx512, Some(found), ..) => enter!(found),
+            ($crate::Simd::Avx512 | $crate::Simd::Avx2, _, Some(found), _) => enter!(found),
+            (.., Some(found)) => enter!(found),
+            _ => unreachable!("every x86-64 processor has SSE2"),
         };
         #[cfg(not(target_arch = "x86_64"))]
         let result = {

@@ -11,7 +11,7 @@ fn a_file_has_the_same_future_on_other_threads_and_lanes() {
         let mut whole = yard(config(solver).simd(Simd::Baseline), solver, 0);
         let mut resumed = yard(config(solver).threads(2), solver, 0);
         while whole.step_count() < 48 {
-            if whole.step_count() % 9 == 0 {
+            if whole.step_count().is_multiple_of(9) {
                 resumed.restore(&through_bytes(&whole.snapshot())).unwrap();
             }
             whole.step().and(resumed.step()).unwrap();
