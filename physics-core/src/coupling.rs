@@ -48,6 +48,8 @@ pub struct Layout {
     pub state: u8,
     /// Sweeps in each pass, or 0 for the solver's own number.
     pub iterations: u8,
+    /// Whether a motor acts in it.
+    pub powered: bool,
 }
 
 impl Layout {

@@ -70,6 +70,7 @@ impl Recipe {
         }
         coupling.kernel = roles.any().then(|| self.family.kernel());
         coupling.layout = Layout {
+            powered: roles.count(Role::Motor) > 0,
             kind: self.family as u16,
             variant: roles.0,
             point,

@@ -47,6 +47,8 @@ fn heavy_on_light() -> Case {
     };
     let height = Measure::new("height of the heavy box", "m", |run| run.last("heavy").position.y).near(1.5, 0.01);
     case("heavy_on_light", "A box drops onto one that is a thousand times lighter.", build, height)
+        .limit(&["xpbd"], "With no warm start, the light box cannot pass on the load in time.")
+        .limit(&["penalty"], "Its springs are sized for the light box, and far too soft for the heavy one.")
 }
 
 fn plank() -> Case {

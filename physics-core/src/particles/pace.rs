@@ -50,7 +50,8 @@ impl Pace {
         if error > 1.0 {
             self.rate = (taken * (error / AIM).sqrt().min(8.0)).min(self.most);
         } else if self.error < CALM {
-            self.rate *= (self.error / CALM).sqrt().max(SINKING);
+            // From the rate that was taken, which is rounded up to whole steps: or it would sink too far, and hunt.
+            self.rate = (taken * (self.error / CALM).sqrt()).max(self.rate * SINKING).min(self.rate);
         }
         error > SPOILT && self.rate > 1.4 * asked
     }

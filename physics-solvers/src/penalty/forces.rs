@@ -100,14 +100,19 @@ pub fn of_patch<S: Token>(
 
 /// The speed in m/s at which a stale overlap is let out. A force that only pushes cannot take it away again.
 const EASING: f32 = 0.25;
+/// In m/s.
+const HARDEST_BLOW: f32 = 25.0;
 
 /// Marks in the second spare column the patches whose overlap is far more than their force explains, as when bodies
 /// are created in one another. A spring would shoot those apart.
 #[inline(always)]
-pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, rate: f32, substep: f32) {
+pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, velocity: Shared<'_, 2>, rate: f32, substep: f32) {
     let depth = lanes.load(&block.preload) - block.least_gap(lanes);
     let explained = block.pressure(lanes).0[0] * lanes.load(&block.response[0]) / (rate * rate * substep);
     let stale = depth.simd_gt(lanes.load(&block.tolerance) * 0.25) & explained.simd_lt(depth * 0.02);
+    // A patch that is springing back has lost its stored force too, but no blow makes it as deep as this.
+    let opening = block.axes(lanes).opening(block.relative(lanes, velocity)).0[0];
+    let stale = stale & (opening.simd_lt(lanes.splat(1.2 * EASING)) | depth.simd_gt(lanes.splat(HARDEST_BLOW / rate)));
     lanes.store(&mut block.spare[1], lanes.only(stale, lanes.splat(1.0)));
 }
 

@@ -68,9 +68,9 @@ impl Solver for Penalty {
         let leaps = problem.cut_particles(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         forces::choose_damping(problem.layouts);
-        let simd = workers.simd();
+        let (simd, velocity) = (workers.simd(), Shared::reading(&problem.layouts.bodies.velocity));
         problem.layouts.patches.visit(workers, |blocks| {
-            each_register!(simd, blocks, |lanes, block| forces::find_stale(lanes, block, rate, substep));
+            each_register!(simd, blocks, |lanes, block| forces::find_stale(lanes, block, velocity, rate, substep));
         });
         let mut residual = 0.0;
         // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.

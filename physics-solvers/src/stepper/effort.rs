@@ -34,6 +34,8 @@ const FIGURE_CONTACTS: f32 = 3.0;
 const FIGURE_LEVEL: u8 = 2;
 /// A loop of up to this many joints is solved directly from the start.
 const SMALL_LOOP: u32 = 24;
+/// So is an island of that size with this many motors.
+const MUSCLES: u32 = 6;
 /// Iterated joints yield by about a fortieth of their strain, so under this they would be well within the tolerance.
 const SLACK: f32 = 10.0;
 
@@ -61,7 +63,9 @@ impl Policy {
     pub fn start(&self, island: &mut Island) {
         // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
         let small_loop = (island.loops > 0 || island.moorings > 1) && island.joints <= SMALL_LOOP;
-        island.effort.direct = self.affords_direct(island) && (island.effort.direct || small_loop);
+        // Along a row of stiff motors it overshoots, and a figure that stands by its muscles would hop and fall.
+        let muscled = island.powered >= MUSCLES && island.joints <= SMALL_LOOP;
+        island.effort.direct = self.affords_direct(island) && (island.effort.direct || small_loop || muscled);
         island.effort.level = island.effort.level.min(self.top_level(island));
     }
 

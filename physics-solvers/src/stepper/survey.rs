@@ -13,6 +13,8 @@ pub struct Island {
     pub bodies: u32,
     pub patches: u32,
     pub joints: u32,
+    /// How many of those have a motor.
+    pub powered: u32,
     /// How many joints over any number of bodies it has.
     pub sparse: u32,
     /// How many groups of particles it has.
@@ -105,6 +107,7 @@ impl Stepper {
         for link in constraints.joints {
             let (island, held) = island_of(islands, link.bodies);
             islands[island].joints += 1;
+            islands[island].powered += u32::from(link.layout.powered);
             islands[island].moorings += u32::from(held);
         }
         sparse::survey(constraints, bodies, forest, islands);

@@ -17,8 +17,8 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, iteration
     if particles.is_empty() {
         return;
     }
-    // Its substeps are a quarter as long as those of the other solvers.
-    let firmness = soft::firmness(clock.step / 4.0);
+    // Corrections become speed, so it has to begin yielding at far longer steps than the other solvers.
+    let firmness = soft::firmness(clock.step / 16.0);
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.kick(workers);
