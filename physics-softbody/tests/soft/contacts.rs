@@ -154,8 +154,9 @@ fn ropes_catch_each_other_and_a_bar_between_their_vertices() {
 fn sheets_come_to_rest_a_thickness_apart() {
     for solver in SOLVERS {
         let (mut world, _) = with_floor(config(solver));
+        // From higher up, a corner may fold over as it lands.
         let sheets = [(1.0, 4), (0.8, 5), (0.5, 2)]
-            .map(|(edge, cells)| world.add_soft_body(sheet(edge, 1.2 - edge, cells).thickness(0.02)).unwrap());
+            .map(|(edge, cells)| world.add_soft_body(sheet(edge, 0.3 * (1.1 - edge), cells).thickness(0.02)).unwrap());
         run(&mut world, 1.5);
         for (level, sheet) in (0..).zip(sheets) {
             heights(&world, sheet)

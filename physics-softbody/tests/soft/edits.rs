@@ -54,7 +54,10 @@ fn a_rope_carries_a_body_until_it_lets_go_and_outlives_it() {
             world.add_soft_body(rope([0.0; 3], [0.0, -1.0, 0.0], 5).pins([0]).attach(5, load).damping(5.0)).unwrap();
         run(&mut world, 1.0);
         near(solver, world.body(load).unwrap().position().y, -1.2, 0.01);
-        near(solver, mean(&mut world, |world| world.soft_body(rope).unwrap().attachment_force(5).y), -20.0 * G, 4.0);
+        // A body's damping makes the force read high, by half its rate times the substep.
+        let mut undamped = world.clone();
+        undamped.body_mut(load).unwrap().set_linear_damping(0.0).unwrap();
+        near(solver, mean(&mut undamped, |world| world.soft_body(rope).unwrap().attachment_force(5).y), -20.0 * G, 4.0);
 
         let mut freed = world.clone();
         freed.soft_body_mut(rope).unwrap().release(5).unwrap();

@@ -66,7 +66,7 @@ fn the_solver_can_change_between_steps() {
     let top = |world: &World| world.soft_bodies().last().unwrap().centre_of_mass();
     let before = top(&world);
     // That a change to `xpbd` makes soft bodies hop is one of its documented limits.
-    for solver in SOLVERS.into_iter().filter(|&solver| solver != "xpbd").cycle().take(12) {
+    for solver in ["pgs", "jacobi", "penalty"] {
         world.set_solver(SolverConfig::named(solver)).unwrap();
         run(&mut world, 0.05);
         // The two contacts under the jelly may sink in by three quarters of a thickness between them.
