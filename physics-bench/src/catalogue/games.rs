@@ -105,7 +105,7 @@ fn ragdoll_stands() -> Case {
     let build = move || scene(3.0, [floor()]).with(json!({ "ragdoll": doll }));
     let measure = Measure::new("head's sinking", "m", |run| -run.moved("doll.head").y).below(0.01);
     case("ragdoll_stands", "A ragdoll stands by the motors in its joints.", build, measure)
-        .limit(&["xpbd", "example"], "The figure does not keep upright.")
+        .limit(&["example"], "The figure does not keep upright.")
 }
 
 fn raft() -> Case {
