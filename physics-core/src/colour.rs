@@ -44,6 +44,7 @@ pub struct Coloured<B> {
     blocks: Vec<B>,
     colours: Vec<Range<usize>>,
     taken: Vec<u64>,
+    /// For each item: its colour and class while they are sorted, and then its seat.
     keys: Vec<u32>,
     cursors: Vec<u32>,
 }
@@ -82,10 +83,11 @@ impl<B: Seated> Coloured<B> {
             self.blocks.resize_with(blocks, B::default);
         }
         self.blocks[..blocks].iter_mut().for_each(|block| *block.seats_mut() = Seats::default());
-        for ((index, item), &key) in (0..).zip(items).zip(&self.keys) {
-            let cursor = &mut self.cursors[key as usize];
+        for ((index, item), key) in (0..).zip(items).zip(&mut self.keys) {
+            let cursor = &mut self.cursors[*key as usize];
             let (seats, lane) = (self.blocks[*cursor as usize / BLOCK].seats_mut(), *cursor as usize % BLOCK);
-            *cursor += if key as usize >= COLOURS * classes { BLOCK as u32 } else { 1 };
+            let stride = if *key as usize >= COLOURS * classes { BLOCK as u32 } else { 1 };
+            (*key, *cursor) = (*cursor, *cursor + stride);
             seats.slots[0].set(lane, item.slots[0]);
             seats.slots[1].set(lane, item.slots[1]);
             (seats.items[lane], seats.len) = (index, seats.len + 1);
@@ -112,6 +114,11 @@ impl<B: Seated> Coloured<B> {
             self.cursors[key as usize] += 1;
             key
         }));
+    }
+
+    /// For each item: its block times [`BLOCK`], plus its lane.
+    pub fn seats(&self) -> &[u32] {
+        &self.keys
     }
 
     /// The blocks in use.
@@ -148,7 +155,17 @@ impl<B: Seated> Coloured<B> {
 
     /// Runs `job` over all blocks at once, so it may only read the bodies.
     pub fn visit(&mut self, workers: &Workers<'_>, job: impl Fn(&mut [B]) + Sync) {
-        workers.for_slices(self.blocks_mut(), GRAIN, |_, blocks| job(blocks));
+        workers.for_bands(&mut self.blocks[..], &self.colours, GRAIN, job);
+    }
+
+    /// The same as [`visit`](Self::visit), with one of `others` for each block.
+    pub fn visit_with<T: Send>(
+        &mut self,
+        others: &mut [T],
+        workers: &Workers<'_>,
+        job: impl Fn(&mut [B], &mut [T]) + Sync,
+    ) {
+        workers.for_bands((&mut self.blocks[..], others), &self.colours, GRAIN, |(blocks, others)| job(blocks, others));
     }
 }
 

@@ -7,6 +7,10 @@ use crate::{BodySet, Workers};
 
 /// Joints or soft bodies, as `physics_solvers::Dynamics` steps them. Only the engine's own crates implement it.
 pub trait ConstraintSet {
+    /// What it is a set of. A step takes one set of each kind.
+    #[doc(hidden)]
+    fn kind(&self) -> &'static str;
+
     /// Comes first in a step.
     #[doc(hidden)]
     fn begin(&mut self, _bodies: &mut BodySet, _around: &Surroundings<'_>, _workers: &Workers<'_>) {}

@@ -21,6 +21,8 @@ pub type Contact = SmallVec<[Patch; 1]>;
 pub struct Patch {
     /// What a solve changes.
     pub state: PatchState,
+    /// How much nearer than they are a solver sees the surfaces, in m, so that a lasting load does not sink them.
+    pub preload: f32,
     /// From the first body to the second.
     pub normal: Vector,
     /// Coulomb's coefficient while sliding.
@@ -43,8 +45,6 @@ pub struct Patch {
     pub ids: [u32; 4],
     /// The triangle or part of each collider.
     pub parts: [u32; 2],
-    /// How much nearer than they are a solver sees the surfaces, in m, so that a lasting load does not sink them.
-    pub preload: f32,
     /// How many points there are.
     pub len: u8,
     /// Only for surfaces with more to them than friction and restitution.

@@ -3,7 +3,7 @@
 use physics_core::internal::problem::Surroundings;
 use physics_core::internal::sparse::Linked;
 use physics_core::internal::{Check, Lent};
-use physics_core::{BodySet, ConstraintSet, IntoVector, Result, Simd, SleepConfig, Vector, Workers};
+use physics_core::{BodySet, ConstraintSet, Error, IntoVector, Result, Simd, SleepConfig, Vector, Workers};
 
 use crate::stepper::{Constraints, Stepper};
 use crate::{SolveStats, SolverConfig};
@@ -72,6 +72,12 @@ impl Dynamics {
     /// A body that runs away is stopped and disabled.
     pub fn step(&mut self, seconds: f32, bodies: &mut BodySet, sets: &mut [&mut dyn ConstraintSet]) -> Result<()> {
         Check("step").that((1e-7..=1e3).contains(&seconds), "length", seconds, "from 1e-7 to 1000 s")?;
+        for kind in sets.iter().map(|set| set.kind()) {
+            let count = sets.iter().filter(|set| set.kind() == kind).count();
+            if count > 1 {
+                return Err(Error::invalid("step", format_args!("the number of {kind}"), count, "at most 1"));
+            }
+        }
         let around = Surroundings {
             gravity: self.gravity,
             fields: &[],

@@ -13,7 +13,8 @@ pub trait Solver: CloneSolver + Any + Send + Sync {
     /// Takes one batch of islands through the step. Batches are solved at the same time on several threads, and
     /// one may be solved again with more effort, so the result should depend on `problem` alone.
     ///
-    /// An error, such as [`Error::refused`](physics_core::Error::refused), ends the step with nothing moved.
+    /// An error, such as [`Error::refused`](physics_core::Error::refused), ends the step with nothing moved. If it
+    /// comes only with more effort, the islands are solved once more as they were before, and that result stands.
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report>;
 
     /// Called once in each step, before any batch is solved. State that outlives a step is changed here.

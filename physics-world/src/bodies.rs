@@ -19,6 +19,23 @@ pub(crate) struct Attached {
     pub swing: f32,
     /// The smallest inner radius of any, in m.
     pub size: f32,
+    /// The axis in its frame about which it can spin without moving any of their surfaces, or zero.
+    #[keep(default)]
+    pub spindle: Vector,
+}
+
+impl Attached {
+    #[inline(always)]
+    pub fn has_spindle(&self) -> bool {
+        self.spindle != Vector::zeros()
+    }
+
+    /// The part of the body's spin that moves its surfaces, in rad/s.
+    #[inline(always)]
+    pub fn sway(&self, body: &RigidBody) -> f32 {
+        let spin = body.angular_velocity();
+        if self.has_spindle() { spin.cross(&(body.rotation() * self.spindle)).norm() } else { spin.norm() }
+    }
 }
 
 /// A view of one body of a [`World`]. It has all the methods of [`RigidBody`] too.

@@ -24,7 +24,7 @@ pub(crate) struct Start {
     centre: Point,
     rotation: Rotation,
     velocity: Vector,
-    /// In rad/s.
+    /// The part of its spin that moved its surfaces, in rad/s.
     spin: f32,
 }
 
@@ -50,16 +50,28 @@ struct Run {
 }
 
 impl Starts {
-    pub fn note(&mut self, bodies: &BodySet) {
-        self.list.clear();
-        make_room(&mut self.list, bodies.awake().len() + bodies.driven().len());
-        self.list.extend(bodies.awake().iter().chain(bodies.driven()).filter(|&&index| bodies[index].is_moving()).map(
-            |&index| {
-                let body = &bodies[index];
-                let (centre, rotation, spin) = (body.centre_of_mass(), body.rotation(), body.angular_velocity().norm());
-                Start { body: bodies.id_at(index), centre, rotation, velocity: body.velocity(), spin }
-            },
-        ));
+    /// The body set's lists must be up to date.
+    pub fn note(&mut self, bodies: &BodySet, attached: &[Attached], workers: &Workers<'_>) {
+        let start = |index: u32| {
+            let body = &bodies[index];
+            let spin = attached.get(index as usize).map_or(0.0, |attached| attached.sway(body));
+            let (centre, rotation, velocity) = (body.centre_of_mass(), body.rotation(), body.velocity());
+            Start { body: bodies.id_at(index), centre, rotation, velocity, spin }
+        };
+        let awake = bodies.awake();
+        self.dynamic = awake.len();
+        self.list.truncate(awake.len());
+        let known = self.list.len();
+        workers.for_slices(&mut self.list, BODY_GRAIN, |first, part| {
+            part.iter_mut().zip(&awake[first..]).for_each(|(place, &index)| *place = start(index));
+        });
+        make_room(&mut self.list, awake.len() - known + bodies.driven().len());
+        self.list.extend(awake[known..].iter().chain(bodies.driven()).map(|&index| start(index)));
+    }
+
+    /// Forgets the bodies that have been frozen since.
+    pub fn drop_stopped(&mut self, bodies: &BodySet) {
+        self.list.retain(|start| bodies[start.body.index()].is_moving());
         self.dynamic = self.list.len() - bodies.driven().len();
     }
 
@@ -84,7 +96,7 @@ impl Start {
     fn stray(&self, body: &RigidBody, attached: &Attached, step: f32) -> f32 {
         let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
         let along = (travel.dot(&expected) / expected.norm_squared().max(1e-30)).clamp(0.0, 1.0);
-        let turn = body.angular_velocity().norm() * step;
+        let turn = attached.sway(body) * step;
         // Contacts take a turn for a straight line, which is wrong by half its square.
         (travel - expected * along).norm() + attached.swing * ((turn - self.spin * step).max(0.0) + turn * turn / 2.0)
     }

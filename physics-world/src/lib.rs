@@ -47,6 +47,7 @@ mod frame;
 mod joints;
 mod parts;
 mod ragdoll;
+mod reach;
 mod region;
 mod rewind;
 #[cfg(feature = "scene")]
@@ -83,7 +84,8 @@ pub use physics_joints::{
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
 pub use physics_softbody::{
-    Beam, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftEvent, SoftEventKind, SoftHit, SoftKind,
+    Beam, BeamState, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftEvent, SoftEventKind, SoftHit,
+    SoftKind,
 };
 pub use physics_solvers::{
     HardIsland, Setting, SolveStats, SolverConfig, Substeps, register_solver, solver_names, solver_settings,

@@ -59,7 +59,7 @@ impl World {
     fn run_stages(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
         self.stage(Stage::Pairs, |world| world.find_pairs(step, workers));
         self.stage(Stage::Contacts, |world| world.update_all_contacts(step, workers));
-        self.stage(Stage::Islands, |world| world.form_islands(step));
+        self.stage(Stage::Islands, |world| world.form_islands(step, workers));
         self.stage(Stage::Solve, |world| world.solve(step, workers)).inspect_err(|_| self.rewind_parts())?;
         self.stage(Stage::Sweep, |world| world.sweep_and_follow(step, workers));
         self.stage(Stage::Report, |world| world.report_touches(step));
@@ -67,7 +67,7 @@ impl World {
         Ok(())
     }
 
-    fn form_islands(&mut self, step: f32) {
+    fn form_islands(&mut self, step: f32, workers: &Workers<'_>) {
         self.joints.begin_step(&mut self.bodies);
         self.load_parts(step);
         self.bodies.refresh_lists();
@@ -77,8 +77,8 @@ impl World {
             &self.bodies,
             &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: self.soft.for_solver() },
         );
+        self.starts.note(&self.bodies, &self.attached, workers);
         self.freeze_far_islands();
-        self.starts.note(&self.bodies);
         self.stats.awake_bodies = self.bodies.awake().len();
     }
 

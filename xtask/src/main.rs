@@ -56,7 +56,7 @@ fn soak(arguments: &[OsString]) -> Result<ExitCode, String> {
     };
     let steps = steps.ok_or("`soak` takes only a number of steps, from 10000 up")?;
     let mut command = cargo(&["test", "--release", "--package", "physics-world", "--test", "world", "--"]);
-    command.args(["properties::soak", "--ignored", "--nocapture"]).env("PHYSICS_SOAK_STEPS", steps.to_string());
+    command.args(["properties::soak", "--nocapture"]).env("PHYSICS_SOAK_STEPS", steps.to_string());
     let status = command.current_dir(root()).status().map_err(|error| format!("cannot run cargo: {error}"))?;
     Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

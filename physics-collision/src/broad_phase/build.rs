@@ -28,6 +28,14 @@ pub(super) struct Workshop {
 }
 
 impl Tree {
+    /// A tree that will only be searched, and so keeps no room for edits.
+    pub fn of(leaves: impl IntoIterator<Item = (u32, Extent)>) -> Self {
+        let mut tree = Self::default();
+        tree.rebuild(true, leaves);
+        tree.nodes.shrink_to_fit();
+        Self { nodes: tree.nodes, root: tree.root, len: tree.len, ..Self::default() }
+    }
+
     /// Gives the leaves `moved` their new boxes.
     pub fn shift_all(&mut self, moved: &[u32], extent_of: impl Fn(u32) -> Extent) {
         if moved.len() < MANY {

@@ -9,7 +9,7 @@ use super::{Extent, Tree};
 /// The order in which leaves are wanted, as a distance that grows from the start of the search.
 #[derive(Clone, Copy)]
 pub(crate) enum Outward {
-    /// How far a box has travelled along a unit vector when it first touches.
+    /// How many times a vector a box has travelled when it first touches.
     Along(Extent, Vec3A),
     /// How far from a box.
     Around(Extent),

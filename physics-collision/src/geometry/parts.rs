@@ -9,7 +9,9 @@ use parry3d::partitioning::{Bvh, BvhNode};
 use super::frame::widen;
 use super::{Core, Frame, Solid, V};
 use crate::Shape;
+use crate::broad_phase::{Extent, Outward};
 use crate::shape::Kind;
+use crate::shape::convert::pack;
 use crate::shape::mesh::{Index, Mesh};
 
 /// A search that spreads out from a start, in a shape's own frame.
@@ -51,6 +53,17 @@ impl Region {
                 let gap = |axis: usize| larger(larger(side(axis)[0] - point[axis], point[axis] - side(axis)[1]), 0.0);
                 Some(V::new(gap(0), gap(1), gap(2)).norm()).filter(|&gap| gap <= limit)
             }
+        }
+    }
+
+    /// The same search in `f32`, which reaches everything no later.
+    fn outward(&self) -> Outward {
+        match self {
+            Self::Along { centre, half, inverse_travel } => {
+                let start = Extent::between((centre - half).into(), (centre + half).into());
+                Outward::Along(start, pack(inverse_travel.map(|x| x.recip() as f32)))
+            }
+            &Self::Around(point) => Outward::Around(Extent::between(point.into(), point.into())),
         }
     }
 
@@ -101,7 +114,13 @@ pub(crate) fn visit_parts(
     } else if let Kind::Mesh(mesh) = shape.kind() {
         let mut triangle = |part: u32, limit: &mut f64| visit_triangle(mesh, part, region, limit, visit);
         match mesh.index {
-            Index::Tree(ref tree) => visit_leaves(tree, region, limit, &mut triangle),
+            Index::Tree(ref tree) => {
+                let rounded_up = |limit: f64| (limit as f32).next_up();
+                tree.outward(region.outward(), &mut rounded_up(*limit), &mut |part| {
+                    triangle(part, limit);
+                    rounded_up(*limit)
+                });
+            }
             Index::Grid { rows, columns, .. } => {
                 let bounds = parry.compute_local_aabb();
                 let grid = Grid { mesh, rows, columns, region, heights: [bounds.mins.y, bounds.maxs.y].map(f64::from) };

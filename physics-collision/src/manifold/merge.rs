@@ -80,7 +80,7 @@ fn best(points: &[Candidate], origin: Vec3A, mut least: f32, score: impl Fn(Vec3
 
 /// Makes one manifold of each set of pieces that lie in one plane and have the same materials.
 pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, out: &mut Vec<Manifold>) {
-    let Scratch { points, pieces, merged } = scratch;
+    let Scratch { points, pieces, merged, .. } = scratch;
     if pieces.is_empty() {
         return;
     }

@@ -28,6 +28,15 @@ pub(super) struct Mover<'a> {
     pub bounds: (Vec3A, Vec3A),
 }
 
+impl Mover<'_> {
+    /// The gap between its box and a triangle's, in m.
+    #[inline(always)]
+    fn box_gap(&self, mesh: &Mesh, facet: &Facet) -> f32 {
+        let ([a, b, c], (low, high)) = (mesh.corners(facet), self.bounds);
+        (a.min(b).min(c) - high).max(low - a.max(b).max(c)).max_element()
+    }
+}
+
 #[inline]
 pub(super) fn gather(
     shape: &Shape,
@@ -40,16 +49,20 @@ pub(super) fn gather(
     let (nearby, mut distance) = Nearby::of(shape, mover.bounds, scale.margin, cache);
     // Triangles are moved to the solid, so that far from the mesh's origin no precision is lost.
     let (origin, turned) = (mover.frame.origin, Frame { axes: mover.frame.axes, origin: Vec3A::ZERO });
-    let (low, high) = mover.bounds;
-    for (index, cache) in &mut nearby.parts {
+    scratch.sighted.clear();
+    scratch.sighted.resize(nearby.parts.len() + 1, 0);
+    let mut count = 0;
+    // This pass has no branch, so the triangles are fetched from memory side by side.
+    for (place, &(index, _)) in nearby.parts.iter().enumerate() {
+        let gap = mover.box_gap(mesh, &mesh.facets[index as usize]);
+        scratch.sighted[count] = place;
+        count += usize::from(gap <= scale.margin);
+        distance = lesser(distance, if gap <= scale.margin { distance } else { gap });
+    }
+    for &place in &scratch.sighted[..count] {
+        let (index, cache) = &mut nearby.parts[place];
         let facet = &mesh.facets[*index as usize];
-        let [a, b, c] = mesh.corners(facet);
-        let box_gap = (a.min(b).min(c) - high).max(low - a.max(b).max(c)).max_element();
-        if box_gap > scale.margin {
-            distance = lesser(distance, box_gap);
-            continue;
-        }
-        let normal = Vec3A::from(facet.normal);
+        let ([a, b, c], normal) = (mesh.corners(facet), Vec3A::from(facet.normal));
         let side = usize::from(normal.dot(mover.centre - a) < 0.0);
         let up = if side == 0 { normal } else { -normal };
         let height = up.dot(origin - a) - mover.solid.reach(turned.local_direction(-up));

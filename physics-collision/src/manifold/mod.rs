@@ -111,6 +111,8 @@ pub struct Scratch {
     points: Vec<Candidate>,
     pieces: Vec<Piece>,
     merged: Vec<Candidate>,
+    /// The places of the nearby triangles whose boxes are within the margin.
+    sighted: Vec<usize>,
 }
 
 /// Appends the manifolds whose points have a gap of at most `margin` m.

@@ -45,6 +45,10 @@ pub fn smooth_seam<'a>(
     let (true, Some((mover, mover_place))) = (manifold.near_edge, leaf(b, manifold.parts[1], &mut store)) else {
         return true;
     };
+    // With no neighbour there is no seam, and only a flat side has its normal set upright.
+    if matches!(mover, Convex::Round(_)) && neighbours.clone().next().is_none() {
+        return true;
+    }
     let (scale, given) = (Scale::new(a, b, &frame, margin), *manifold);
     let mut best = f32::INFINITY;
     let mut try_part = |part: u32| {

@@ -1,13 +1,12 @@
 //! Triangle meshes and heightfields, with the adjacency that tells a real edge from a seam.
 
 use glamx::{Vec3, Vec3A};
-use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 use physics_core::Vector;
 
 use super::convert::{pack, to_glam};
 use super::hull::sides;
 use super::lists::Lists;
+use crate::broad_phase::{Extent, Tree};
 
 /// An edge that bends by less than this many radians is flat.
 const FLAT: f32 = 1e-3;
@@ -48,21 +47,21 @@ impl Facet {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Index {
-    Tree(Bvh),
-    Grid { rows: usize, columns: usize, size: [f32; 2] },
+    /// Of the triangles that have an area.
+    Tree(Tree),
+    Grid {
+        rows: usize,
+        columns: usize,
+        size: [f32; 2],
+    },
 }
 
 impl Mesh {
     pub fn new(vertices: Vec<Vector>, triangles: Vec<[u32; 3]>) -> Self {
-        // The tree is split by volume, so flat boxes are given some.
-        let boxes = triangles.iter().map(|triangle| {
-            let [a, b, c] = triangle.map(|vertex| to_glam(vertices[vertex as usize]));
-            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            let padding = 0.01 * (high - low).max_element();
-            Aabb::new(low - padding, high + padding)
-        });
-        let index = Index::Tree(Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()));
-        Self::indexed(vertices, triangles, index)
+        let mut mesh = Self::indexed(vertices, triangles, Index::Tree(Tree::default()));
+        let facets = (0..).zip(&mesh.facets).filter(|(_, facet)| facet.normal != Vec3::ZERO);
+        mesh.index = Index::Tree(Tree::of(facets.map(|(triangle, facet)| (triangle, mesh.extent(facet)))));
+        mesh
     }
 
     /// Triangles are numbered as parry numbers them, so that contacts and query hits agree.
@@ -150,22 +149,17 @@ impl Mesh {
         [self.vertex(a), self.vertex(b), self.vertex(c)]
     }
 
+    #[inline]
+    fn extent(&self, facet: &Facet) -> Extent {
+        let [a, b, c] = self.corners(facet);
+        Extent { min: a.min(b).min(c), max: a.max(b).max(c) }
+    }
+
     /// Visits the triangles with an area whose boxes meet the box from `low` to `high`.
     pub fn triangles_in(&self, low: Vec3A, high: Vec3A, mut visit: impl FnMut(u32)) {
-        let offer = |triangle: u32| {
-            let facet = &self.facets[triangle as usize];
-            let [a, b, c] = self.corners(facet);
-            if (a.min(b).min(c).cmple(high) & a.max(b).max(c).cmpge(low)).all() && facet.normal != Vec3::ZERO {
-                visit(triangle);
-            }
-        };
+        let extent = Extent { min: low, max: high };
         match self.index {
-            Index::Tree(ref tree) => {
-                // Parry's own test of a box is not inlined into other crates.
-                let meets =
-                    |node: &BvhNode| (Vec3A::from(node.mins()).cmple(high) & Vec3A::from(node.maxs()).cmpge(low)).all();
-                tree.leaves(meets).for_each(offer);
-            }
+            Index::Tree(ref tree) => tree.overlapping(extent.limited(), &mut visit),
             Index::Grid { rows, columns, size } => {
                 let cells = |low: f32, high: f32, size: f32, count: usize| {
                     let cell = |at: f32| (at as f64 / size as f64 + 0.5) * count as f64;
@@ -174,7 +168,11 @@ impl Mesh {
                 let (across, along) =
                     (cells(low.x, high.x, size[0], columns - 1), cells(low.z, high.z, size[1], rows - 1));
                 let firsts = across.flat_map(|column| along.clone().map(move |row| (column * (rows - 1) + row) as u32));
-                firsts.flat_map(|first| [first, first + self.facets.len() as u32 / 2]).for_each(offer);
+                let meets = |&triangle: &u32| {
+                    let facet = &self.facets[triangle as usize];
+                    self.extent(facet).overlaps(&extent) && facet.normal != Vec3::ZERO
+                };
+                firsts.flat_map(|first| [first, first + self.facets.len() as u32 / 2]).filter(meets).for_each(visit);
             }
         }
     }

@@ -43,7 +43,7 @@ fn check(helpers: usize, preemptions: usize, post: fn(&Board)) {
     let mut model = loom::model::Builder::new();
     (model.preemption_bound, model.max_branches) = (Some(preemptions), 100_000);
     model.check(move || {
-        let board = Arc::new(Board::default());
+        let board = Arc::new(Board::new(1 + helpers));
         let help = |thread| {
             let board = board.clone();
             loom::thread::spawn(move || board.help(thread))

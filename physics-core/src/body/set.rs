@@ -206,6 +206,13 @@ impl BodySet {
         prefetch(body.wrapping_byte_add(std::mem::offset_of!(RigidBody, centre)).cast::<[u8; 65]>());
     }
 
+    /// Starts to fetch what a solve reads of a body.
+    #[inline(always)]
+    pub(crate) fn prefetch_for_solve(&self, index: u32) {
+        let body = self.bodies.places().as_ptr().wrapping_add(index as usize);
+        prefetch(body.wrapping_byte_add(std::mem::offset_of!(RigidBody, inertia)).cast::<[u8; 129]>());
+    }
+
     pub fn places(&self) -> usize {
         self.bodies.places().len()
     }
@@ -324,7 +331,6 @@ impl BodySet {
         }
     }
 
-    /// Takes over the result of a solve.
     /// Calls `job` on each awake dynamic body, and returns the outputs in the order of the bodies.
     pub fn for_awake<'o, O: Default + Send>(
         &mut self,

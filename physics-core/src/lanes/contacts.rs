@@ -1,9 +1,10 @@
-//! Reaching stored contacts from several threads, and asking for memory ahead of its use.
+//! Reaching stored contacts from several threads.
 
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 
+use super::prefetch;
 use crate::contact::{Contact, Patch, PatchLink, PatchState};
 
 /// Every contact, lent to the batches of one solve.
@@ -41,10 +42,16 @@ impl<'a> SharedContacts<'a> {
         (patch.state, patch.preload) = (*state, preload);
     }
 
-    /// Starts to fetch the contact that a link names.
+    /// Starts to fetch as much of the contact that a link names as a [`store`](Self::store) needs.
     #[inline(always)]
-    pub(crate) fn prefetch(self, link: &PatchLink) {
-        prefetch(self.contacts.wrapping_add(link.contact as usize));
+    pub(crate) fn prefetch_state(self, link: &PatchLink) {
+        prefetch(self.contacts.wrapping_add(link.contact as usize).cast::<[u8; size_of::<PatchState>() + 16]>());
+    }
+
+    /// Starts to fetch a patch that lies apart from its contact, once that has arrived.
+    #[inline(always)]
+    pub(crate) fn prefetch_patch(self, link: &PatchLink) {
+        prefetch(self.locate(link));
     }
 
     #[inline(always)]
@@ -59,16 +66,4 @@ impl<'a> SharedContacts<'a> {
             first.add(link.patch.into())
         }
     }
-}
-
-/// Starts to bring a value into the cache. It changes no result.
-#[inline(always)]
-pub fn prefetch<T>(value: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    for line in 0..=(size_of::<T>() - 1).div_ceil(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has the instruction, and it never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add((64 * line).min(size_of::<T>() - 1))) };
-    }
-    let _ = value;
 }

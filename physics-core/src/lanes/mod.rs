@@ -1,15 +1,18 @@
 //! Arithmetic on several constraints at once, with the same bits at every width.
 //!
-//! Kernels use only + − × ÷, square root, compare and select. Fused multiply-add, reciprocal estimates and
-//! the processor's own `min` and `max` differ between levels or processors, and are left out.
+//! Kernels use only + − × ÷, square root, compare and select. Fused multiply-add and reciprocal estimates differ
+//! between levels or processors, and are left out. So do most processors' own `min` and `max`, but those of x86 are
+//! exactly a compare and a select.
 
+mod ahead;
 mod algebra;
 mod contacts;
 mod level;
 mod transpose;
 
+pub use ahead::{Next, prefetch, with_next};
 pub use algebra::{Quat, Sym3, V3, sin_cos};
-pub use contacts::{SharedContacts, prefetch};
+pub use contacts::SharedContacts;
 use fearless_simd::prelude::*;
 pub use fearless_simd::{self, Simd as Token};
 pub use level::Simd;
@@ -131,13 +134,13 @@ impl<S: Token> Lanes<S> {
     /// The larger in each lane, or `b` if either is not a number.
     #[inline(always)]
     pub fn max(self, a: Wide<S>, b: Wide<S>) -> Wide<S> {
-        a.simd_gt(b).select(a, b)
+        if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
     }
 
     /// The smaller in each lane, or `b` if either is not a number.
     #[inline(always)]
     pub fn min(self, a: Wide<S>, b: Wide<S>) -> Wide<S> {
-        a.simd_lt(b).select(a, b)
+        if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
     }
 
     /// `value`, held between `low` and `high`.

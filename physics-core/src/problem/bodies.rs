@@ -1,6 +1,8 @@
 //! The bodies of a batch, and the integrators that every solver borrows.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nalgebra::Quaternion;
 
@@ -15,7 +17,10 @@ pub type Twist = [Quad; 2];
 
 /// The fewest bodies that are worth handing to another thread.
 const GRAIN: usize = 1024;
+/// A body is fetched this many slots before its turn.
+const AHEAD: usize = 8;
 const IDENTITY: Quad = [0.0, 0.0, 0.0, 1.0];
+const IMMOVABLE: [Quad; 3] = [[0.0, 0.0, 0.0, 1.0], [0.0; 4], [0.0; 4]];
 
 /// Bodies by slot. Every array is padded to whole blocks with bodies that do nothing.
 ///
@@ -41,7 +46,7 @@ pub struct SolverBodies {
 }
 
 /// Where a solve has left a body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct BodyOutcome {
     /// Of the centre of mass, in m.
     pub travel: Vector,
@@ -58,36 +63,65 @@ impl SolverBodies {
         let first = 1 + members.drivers.len();
         self.movable = first..first + members.bodies.len();
         let len = self.movable.end.next_multiple_of(BLOCK);
-        refill(&mut self.velocity, len, Twist::default());
-        refill(&mut self.shift, len, Twist::default());
-        refill(&mut self.acceleration, len, Twist::default());
-        refill(&mut self.rotation, len, [IDENTITY]);
-        refill(&mut self.mass, len, [[0.0, 0.0, 0.0, 1.0], [0.0; 4], [0.0; 4]]);
-        refill(&mut self.spins, len / BLOCK, SpinBlock::default());
+        [&mut self.velocity, &mut self.shift, &mut self.acceleration].into_iter().for_each(|twists| {
+            twists.resize(len, Twist::default());
+        });
+        self.rotation.resize(len, [IDENTITY]);
+        self.mass.resize(len, IMMOVABLE);
+        self.spins.resize_with(len / BLOCK, SpinBlock::default);
+
+        let body_at = |slot: usize| match slot.checked_sub(first) {
+            Some(place) => members.bodies.get(place).copied(),
+            None => slot.checked_sub(1).map(|place| members.drivers[place]),
+        };
+        let (gravity, any_forces) = (sources.surroundings.gravity, AtomicBool::new(false));
+        let motions = (blocks(&mut self.velocity), (blocks(&mut self.shift), blocks(&mut self.rotation)));
+        let responses = (blocks(&mut self.mass), (blocks(&mut self.acceleration), &mut self.spins[..]));
+        workers.for_parts((motions, responses), GRAIN / BLOCK / 2, |start, (motions, responses)| {
+            let ((velocity, (shift, rotation)), (mass, (acceleration, spins))) = (motions, responses);
+            let mut has_forces = false;
+            for (block, spin) in spins.iter_mut().enumerate() {
+                (shift[block], *spin) = Default::default();
+                for (lane, slot) in ((start + block) * BLOCK..).take(BLOCK).enumerate() {
+                    body_at(slot + AHEAD).into_iter().for_each(|index| sources.bodies.prefetch_for_solve(index));
+                    let body = body_at(slot).map(|index| &sources.bodies[index]);
+                    (velocity[block][lane], rotation[block][lane]) = body
+                        .map_or((Twist::default(), [IDENTITY]), |it| {
+                            ([quad(it.velocity, 0.0), quad(it.angular_velocity, 0.0)], [it.rotation.coords.into()])
+                        });
+                    (mass[block][lane], acceleration[block][lane]) = (IMMOVABLE, Twist::default());
+                    if let Some(body) = body.filter(|_| slot >= first) {
+                        mass[block][lane][0] = quad(body.factors[0] * body.inverse_mass, 1.0);
+                        acceleration[block][lane][0] = quad(body.acceleration(gravity), 0.0);
+                        spin.seat(lane, body);
+                        has_forces |= Forces::concern(body);
+                    }
+                }
+            }
+            any_forces.fetch_or(has_forces, Relaxed);
+        });
         self.forces.clear();
-        for (slot, &index) in (1..).zip(members.drivers.iter().chain(&members.bodies)) {
-            let body = &sources.bodies[index];
-            self.velocity[slot] = [quad(body.velocity, 0.0), quad(body.angular_velocity, 0.0)];
-            self.rotation[slot] = [body.rotation.coords.into()];
-            if slot >= first {
-                self.mass[slot][0] = quad(body.factors[0] * body.inverse_mass, 1.0);
-                self.acceleration[slot][0] = quad(body.acceleration(sources.surroundings.gravity), 0.0);
-                self.spins[slot / BLOCK].seat(slot % BLOCK, body);
-                self.forces.add(slot, body, &sources.surroundings);
+        if any_forces.into_inner() || !sources.surroundings.fields.is_empty() {
+            for (slot, &index) in (first..).zip(&members.bodies) {
+                self.forces.add(slot, &sources.bodies[index], &sources.surroundings);
             }
         }
-        self.refresh_inertia(true, workers);
+        self.write_inertias(workers);
         self.refresh_forces(sources.surroundings.fields, sources.surroundings.time);
     }
 
-    pub(super) fn unload(&self, outcomes: &mut Vec<BodyOutcome>) {
-        outcomes.clear();
-        outcomes.extend(self.movable.clone().map(|slot| BodyOutcome {
-            travel: vector(self.shift[slot][0]),
-            rotation: Rotation::new_unchecked(Quaternion::from(self.rotation[slot][0])),
-            velocity: vector(self.velocity[slot][0]),
-            angular_velocity: vector(self.velocity[slot][1]),
-        }));
+    pub(super) fn unload(&self, outcomes: &mut Vec<BodyOutcome>, workers: &Workers<'_>) {
+        outcomes.resize_with(self.movable.len(), Default::default);
+        workers.for_slices(outcomes, GRAIN / 2, |first, outcomes| {
+            for (slot, outcome) in (self.movable.start + first..).zip(outcomes) {
+                *outcome = BodyOutcome {
+                    travel: vector(self.shift[slot][0]),
+                    rotation: Rotation::new_unchecked(Quaternion::from(self.rotation[slot][0])),
+                    velocity: vector(self.velocity[slot][0]),
+                    angular_velocity: vector(self.velocity[slot][1]),
+                };
+            }
+        });
         for &slot in &self.forces.poisoned {
             outcomes[slot - self.movable.start].velocity.x = f32::NAN;
         }
@@ -100,7 +134,8 @@ impl SolverBodies {
 
     /// Makes `records` a zero twist for each slot.
     pub fn zeroed(&self, records: &mut Vec<Twist>) {
-        refill(records, self.velocity.len(), Twist::default());
+        records.clear();
+        records.resize(self.velocity.len(), Twist::default());
     }
 
     /// Lends the velocities to a sweep.
@@ -116,7 +151,7 @@ impl SolverBodies {
     /// `to += from · scale`, for every slot.
     pub fn add_scaled(to: &mut [Twist], from: &[Twist], scale: f32, workers: &Workers<'_>) {
         let simd = workers.simd();
-        workers.for_slices(to, 4 * GRAIN, |first, to| {
+        workers.for_slices(to, GRAIN, |first, to| {
             let (to, from) = (to.as_flattened_mut().as_flattened_mut(), from[first..].as_flattened().as_flattened());
             in_lanes!(simd, _token => {
                 for (to, from) in to.iter_mut().zip(from) {
@@ -128,21 +163,26 @@ impl SolverBodies {
 
     /// Moves and turns the bodies for `time` seconds. Turning keeps their angular momentum.
     pub(super) fn advance(&mut self, time: f32, needs_inertia: bool, workers: &Workers<'_>) {
-        Self::add_scaled(&mut self.shift, &self.velocity, time, workers);
-        let (simd, spins) = (workers.simd(), &self.spins);
-        let (velocity, rotation) = (self.velocity.as_chunks_mut().0, self.rotation.as_chunks_mut().0);
-        workers.for_zipped(velocity, rotation, GRAIN / BLOCK / 2, |first, velocity, rotation| {
+        let (simd, spins, weighs) = (workers.simd(), &self.spins, needs_inertia || self.forces.has_torques());
+        let poses = (blocks(&mut self.shift), blocks(&mut self.rotation));
+        let records = (poses, (blocks(&mut self.velocity), blocks(&mut self.mass)));
+        workers.for_parts(records, GRAIN / BLOCK / 2, |first, ((shift, rotation), (velocity, mass))| {
             in_lanes!(simd, token => {
-                for ((spin, velocity), rotation) in spins[first..].iter().zip(velocity.iter_mut()).zip(rotation.iter_mut()) {
+                for (block, spin) in spins[first..][..shift.len()].iter().enumerate() {
+                    let speeds = velocity[block].as_flattened().as_flattened();
+                    for (shift, speed) in shift[block].as_flattened_mut().as_flattened_mut().iter_mut().zip(speeds) {
+                        *shift += speed * time;
+                    }
                     for lanes in Lanes::covering(token, BLOCK) {
-                        spin.turn(lanes, velocity, rotation, time);
+                        spin.turn(lanes, &mut velocity[block], &mut rotation[block], time);
+                    }
+                    // An inertia that is the same about every axis stays as it is.
+                    for lanes in Lanes::covering(token, if weighs && spin.lopsided { BLOCK } else { 0 }) {
+                        spin.write_inertia(lanes, &rotation[block], &mut mass[block]);
                     }
                 }
             });
         });
-        if needs_inertia || self.forces.has_torques() {
-            self.refresh_inertia(false, workers);
-        }
     }
 
     /// Moves and turns each body by a twist, and leaves its velocity as it is.
@@ -160,13 +200,13 @@ impl SolverBodies {
         });
     }
 
-    /// Turns the inverse inertias into the world's axes. Those that are the same about every axis only need it once.
-    fn refresh_inertia(&mut self, all: bool, workers: &Workers<'_>) {
+    /// Turns the inverse inertias into the world's axes.
+    fn write_inertias(&mut self, workers: &Workers<'_>) {
         let (simd, spins, rotation) = (workers.simd(), &self.spins, self.rotation.as_chunks().0);
         workers.for_slices(self.mass.as_chunks_mut().0, GRAIN / BLOCK, |first, mass| {
             in_lanes!(simd, token => {
                 for ((mass, spin), rotation) in mass.iter_mut().zip(&spins[first..]).zip(&rotation[first..]) {
-                    for lanes in Lanes::covering(token, if all || spin.lopsided { BLOCK } else { 0 }) {
+                    for lanes in Lanes::covering(token, BLOCK) {
                         spin.write_inertia(lanes, rotation, mass);
                     }
                 }
@@ -183,7 +223,6 @@ impl SolverBodies {
     }
 }
 
-fn refill<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
-    items.clear();
-    items.resize(len, value);
+fn blocks<T>(items: &mut [T]) -> &mut [[T; BLOCK]] {
+    items.as_chunks_mut().0
 }

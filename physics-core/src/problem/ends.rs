@@ -1,21 +1,32 @@
 //! The two bodies of each constraint in a block.
 
+use std::mem::offset_of;
+
 use crate::colour::Seats;
 use crate::lanes::prelude::*;
 
 /// Who is at each end of a block's constraints, and how they answer an impulse.
+///
+/// A large island waits for memory, so the columns that are needed least come first, and a sweep starts after them.
 #[derive(Clone, Default)]
+#[repr(C)]
 pub struct Ends {
+    /// The share of each body that the masses are of: 1, unless a solver has split the bodies.
+    share: [Column; 2],
+    /// Along the world's y and z, in 1/kg.
+    other_masses: [[Column; 2]; 2],
+    /// The entries after the first, in the world's axes and 1/(kg m²).
+    other_inertias: [[Column; 5]; 2],
+    /// The inverse mass along x, and the inverse inertia about it.
+    first_entries: [[Column; 2]; 2],
     /// The constraints and their bodies' slots.
     pub seats: Seats,
     /// Whether every first body is the fixed frame, so that half of the work can be left out.
     pub grounded: bool,
-    /// Along each of the world's axes, in 1/kg.
-    pub inverse_mass: [[Column; 3]; 2],
-    /// In the world's axes, in 1/(kg m²).
-    pub inverse_inertia: [[Column; 6]; 2],
-    /// The share of each body that these masses are of: 1, unless a solver has split the bodies.
-    pub share: [Column; 2],
+    /// Whether no body has an axis locked, so that it has one mass.
+    free: bool,
+    /// Whether each also has one moment of inertia, as a ball or a cube does.
+    round: bool,
 }
 
 /// A twist of each of the two bodies.
@@ -43,18 +54,45 @@ impl Ends {
         self.grounded = (0..BLOCK).fold(0, |any, lane| any | self.seats.slots[0].get(lane)) == 0;
     }
 
-    /// Copies the bodies' masses in.
+    /// Copies the bodies' masses in. The registers of a block must come in their order.
     #[inline(always)]
     pub fn weigh<S: Token>(&mut self, lanes: Lanes<S>, mass: Shared<'_, 3>) {
+        if lanes.first() == 0 {
+            (self.free, self.round) = (true, true);
+        }
         for side in 0..2 {
             let slots = &self.seats.slots[side];
             let linear = mass.read(lanes, slots, 0);
             let inertia = Sym3::<S>::new(V3::of(mass.read(lanes, slots, 1)), V3::of(mass.read(lanes, slots, 2)));
             let parts = lanes.splat(1.0) / linear[3];
-            lanes.store_all(&mut self.inverse_mass[side], V3::<S>::of(linear).scaled(parts).0);
-            lanes.store_all(&mut self.inverse_inertia[side], inertia.scaled(parts).0);
+            let (V3([x, y, z]), Sym3([xx, yy, zz, xy, xz, yz])) =
+                (V3::<S>::of(linear).scaled(parts), inertia.scaled(parts));
             lanes.store(&mut self.share[side], linear[3]);
+            lanes.store_all(&mut self.first_entries[side], [x, xx]);
+            lanes.store_all(&mut self.other_masses[side], [y, z]);
+            lanes.store_all(&mut self.other_inertias[side], [yy, zz, xy, xz, yz]);
+            let is_diagonal = (xy.abs() + xz.abs() + yz.abs()).simd_eq(lanes.splat(0.0));
+            self.free &= (x.simd_eq(y) & x.simd_eq(z)).all_true();
+            self.round &= self.free & (xx.simd_eq(yy) & xx.simd_eq(zz) & is_diagonal).all_true();
         }
+    }
+
+    /// One body's inverse masses along the world's axes, and its inverse inertia.
+    #[inline(always)]
+    pub(super) fn inverses<S: Token>(&self, lanes: Lanes<S>, side: usize) -> (V3<S>, Sym3<S>) {
+        let [x, xx] = lanes.load_all(&self.first_entries[side]);
+        if self.round {
+            return (V3([x; 3]), Sym3::new(V3([xx; 3]), lanes.zeros()));
+        }
+        let [y, z] = if self.free { [x; 2] } else { lanes.load_all(&self.other_masses[side]) };
+        let [yy, zz, xy, xz, yz] = lanes.load_all(&self.other_inertias[side]);
+        (V3([x, y, z]), Sym3([xx, yy, zz, xy, xz, yz]))
+    }
+
+    /// Where the columns begin that a sweep reads.
+    #[inline(always)]
+    pub(super) fn first_byte_in_use(&self) -> usize {
+        if self.round { offset_of!(Self, first_entries) } else { offset_of!(Self, other_inertias) }
     }
 
     /// What a change of the shares that these constraints hold does to the whole bodies.
@@ -94,7 +132,12 @@ impl Ends {
     /// The change of one body's velocity from an impulse and a moment about its centre of mass.
     #[inline(always)]
     pub fn response<S: Token>(&self, lanes: Lanes<S>, side: usize, linear: V3<S>, angular: V3<S>) -> (V3<S>, V3<S>) {
-        (linear.times(lanes.v3(&self.inverse_mass[side])), lanes.sym3(&self.inverse_inertia[side]) * angular)
+        if self.round {
+            let [mass, moment] = lanes.load_all(&self.first_entries[side]);
+            return (linear.scaled(mass), angular.scaled(moment));
+        }
+        let (mass, inertia) = self.inverses(lanes, side);
+        (linear.times(mass), inertia * angular)
     }
 
     /// Gives `wrench` to the second body and takes it from the first, at the ends of their `arms`.

@@ -40,6 +40,12 @@ impl Forces {
         !self.torques.is_empty()
     }
 
+    /// Whether a body may have anything here, fields aside.
+    #[inline]
+    pub fn concern(body: &RigidBody) -> bool {
+        (body.damping != [0.0; 2]) | body.loaded
+    }
+
     #[inline]
     pub fn add(&mut self, slot: usize, body: &RigidBody, surroundings: &Surroundings<'_>) {
         if body.damping != [0.0; 2] {

@@ -5,6 +5,9 @@
 //! in the metric of the masses. One pass over the rows then solves the joint as a block, and a limit or a motor
 //! meets the inertia that the body really has about its hinge.
 
+use std::mem::offset_of;
+use std::ops::Range;
+
 use super::{Ends, Motion};
 use crate::colour::{Seated, Seats};
 use crate::coupling::{Layout, RowKernel};
@@ -74,17 +77,15 @@ pub struct PointRows {
 #[derive(Clone, Default)]
 #[repr(C)]
 pub struct JointBlock {
+    /// The bodies.
+    pub ends: Ends,
     /// Which rows they have.
     pub layout: Layout,
     pub(super) kernel: Option<&'static dyn RowKernel>,
-    /// Whether every body answers alike along every axis, as a ball or a cube does.
-    pub(super) round: bool,
     /// The single rows.
     pub rows: Vec<RowColumns>,
     /// The kernel's parameters, a quad to an element.
     pub parameters: Vec<[Column; 4]>,
-    /// The bodies.
-    pub ends: Ends,
     /// From each centre of mass to its anchor, in m and the world's axes.
     pub arms: [[Column; 3]; 2],
     /// From the first anchor to the second, in m.
@@ -193,41 +194,29 @@ impl JointBlock {
         self.len() == 0
     }
 
-    /// One body's inverse masses and inverse inertia. A large island waits for memory, so it pays to read few columns.
+    /// Where the columns lie that a sweep reads, apart from the single rows.
     #[inline(always)]
-    pub(super) fn inverses<S: Token>(&self, lanes: Lanes<S>, side: usize) -> (V3<S>, Sym3<S>) {
-        let (mass, inertia) = (&self.ends.inverse_mass[side], &self.ends.inverse_inertia[side]);
-        if self.round {
-            (V3([lanes.load(&mass[0]); 3]), Sym3::new(V3([lanes.load(&inertia[0]); 3]), lanes.zeros()))
-        } else {
-            (lanes.v3(mass), lanes.sym3(inertia))
-        }
+    pub fn swept_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..offset_of!(Self, total) + size_of::<[Column; 3]>()
     }
 
-    /// For bodies whose moments are equal, finds whether their locks leave them alike along every axis.
+    /// The same for a refresh.
     #[inline(always)]
-    pub(super) fn note_roundness(&mut self) {
-        let mut round = true;
-        for side in 0..2 {
-            let (mass, inertia) = (&self.ends.inverse_mass[side], &self.ends.inverse_inertia[side]);
-            for (axis, lane) in (1..3).flat_map(|axis| (0..BLOCK).map(move |lane| (axis, lane))) {
-                round &= (mass[axis].0[lane] == mass[0].0[lane]) & (inertia[axis].0[lane] == inertia[0].0[lane]);
-            }
-        }
-        self.round = round;
+    pub(super) fn refreshed_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..offset_of!(Self, tolerance)
     }
 
     /// Gives an impulse to the second bodies at their anchors, and takes it from the first.
     #[inline(always)]
     pub fn apply_at_point<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, impulse: V3<S>) {
         if !self.ends.grounded {
-            let (mass, inertia) = self.inverses(lanes, 0);
-            motion.linear[0] -= impulse.times(mass);
-            motion.angular[0] -= inertia * lanes.v3(&self.arms[0]).cross(impulse);
+            let change = self.ends.response(lanes, 0, impulse, lanes.v3(&self.arms[0]).cross(impulse));
+            motion.linear[0] -= change.0;
+            motion.angular[0] -= change.1;
         }
-        let (mass, inertia) = self.inverses(lanes, 1);
-        motion.linear[1] += impulse.times(mass);
-        motion.angular[1] += inertia * lanes.v3(&self.arms[1]).cross(impulse);
+        let change = self.ends.response(lanes, 1, impulse, lanes.v3(&self.arms[1]).cross(impulse));
+        motion.linear[1] += change.0;
+        motion.angular[1] += change.1;
     }
 
     /// Applies `share` of all the impulses that the joints hold.
@@ -306,7 +295,8 @@ impl JointBlock {
     /// How the velocity of one body's anchor answers an impulse there.
     #[inline(always)]
     fn point_response<S: Token>(&self, lanes: Lanes<S>, side: usize) -> Sym3<S> {
-        let (arm, (mass, Sym3([xx, yy, zz, xy, xz, yz]))) = (lanes.v3(&self.arms[side]), self.inverses(lanes, side));
+        let (arm, (mass, Sym3([xx, yy, zz, xy, xz, yz]))) =
+            (lanes.v3(&self.arms[side]), self.ends.inverses(lanes, side));
         let V3([x, y, z]) = arm;
         // The spin from a unit impulse along each axis, crossed with the arm.
         let from_x = V3::<S>([xy * z - xz * y, yy * z - yz * y, yz * z - zz * y]).cross(arm);

@@ -1,11 +1,11 @@
 //! Moving joints into the lanes, keeping their rows at the bodies' poses, and moving their results out.
 
-use super::{JointBlock, Layouts, Members, Sources, quad, vector};
+use super::{JointBlock, Layouts, Members, Outcome, Sources, quad, vector};
 use crate::colour::Item;
 use crate::contact::WORLD;
 use crate::coupling::{Clock, Coupling, Frame, Layout};
-use crate::lanes::prefetch;
 use crate::lanes::prelude::*;
+use crate::lanes::{prefetch, with_next};
 use crate::math::offset;
 use crate::{Point, Pose, Rotation, Vector, Workers};
 
@@ -23,12 +23,17 @@ pub struct JointOutcome {
     quads: Vec<[Quad; BLOCK]>,
 }
 
-impl JointOutcome {
-    /// Stores one lane's results in its joint.
+impl Outcome {
+    /// Stores the results of the joint at `place` in [`Members::joints`], if they are finite.
     #[inline]
-    pub fn commit(&self, lane: usize, coupling: &mut Coupling) {
-        (coupling.force, coupling.torque) = (vector(self.quads[0][lane]), vector(self.quads[1][lane]));
-        let (memory, state) = self.quads[2..].split_at(coupling.layout.memory());
+    pub fn commit_joint(&self, place: u32, coupling: &mut Coupling) {
+        let seat = self.joint_seats[place as usize] as usize;
+        let (JointOutcome { errors, quads, .. }, lane) = (&self.joints[seat / BLOCK], seat % BLOCK);
+        if !errors.0[lane].is_finite() {
+            return;
+        }
+        (coupling.force, coupling.torque) = (vector(quads[0][lane]), vector(quads[1][lane]));
+        let (memory, state) = quads[2..].split_at(coupling.layout.memory());
         coupling.memory.iter_mut().zip(memory).for_each(|(to, from)| *to = from[lane]);
         coupling.parameters.iter_mut().zip(state).for_each(|(to, from)| *to = from[lane]);
     }
@@ -114,39 +119,38 @@ impl Layouts {
         let turned = !just_moved || lopsided;
         self.joints.visit(workers, |blocks| {
             in_lanes!(simd, token => {
-                for block in blocks.iter_mut() {
+                for (block, next) in with_next(blocks, JointBlock::refreshed_bytes) {
                     let before = block.separation;
-                    block.round &= !turned;
                     for lanes in Lanes::covering(token, block.len()) {
+                        next.fetch(lanes, 0);
                         block.place_frames(lanes, shift, rotation);
+                        if turned {
+                            block.ends.weigh(lanes, mass);
+                        }
                     }
                     if let Some(kernel) = block.kernel {
                         kernel.write_rows(simd, block, clock);
                     }
                     for lanes in Lanes::covering(token, block.len()) {
+                        next.fetch(lanes, 1);
                         if just_moved {
                             block.learn_curvature(lanes, velocity, &before, clock);
                         }
                         block.note_errors(lanes);
-                        if turned {
-                            block.ends.weigh(lanes, mass);
-                        }
+                        next.fetch(lanes, 2);
                         block.weigh(lanes, clock.substep, just_moved);
-                    }
-                    if turned && !lopsided {
-                        block.note_roundness();
                     }
                 }
             });
         });
     }
 
-    pub(super) fn unload_joints(&self, outcomes: &mut Vec<JointOutcome>, workers: &Workers<'_>) {
-        let (blocks, simd, clock) = (self.joints.blocks(), workers.simd(), self.clock);
-        outcomes.resize_with(blocks.len(), Default::default);
-        workers.for_slices(outcomes, 8, |first, outcomes| {
+    pub(super) fn unload_joints(&mut self, outcomes: &mut Vec<JointOutcome>, workers: &Workers<'_>) {
+        let (simd, clock) = (workers.simd(), self.clock);
+        outcomes.resize_with(self.joints.blocks().len(), Default::default);
+        self.joints.visit_with(outcomes, workers, |blocks, outcomes| {
             in_lanes!(simd, token => {
-                for (block, outcome) in blocks[first..].iter().zip(outcomes.iter_mut()) {
+                for (block, outcome) in blocks.iter().zip(outcomes.iter_mut()) {
                     outcome.items = block.ends.seats.items;
                     outcome.quads.resize(2 + block.layout.memory() + usize::from(block.layout.state), [[0.0; 4]; BLOCK]);
                     for lanes in Lanes::covering(token, block.len()) {
@@ -327,7 +331,7 @@ impl JointBlock {
         let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
         for side in 0..2 {
             let (force, torque) = (lanes.v3(&self.total[0]), lanes.v3(&self.total[1]));
-            let (mass, inertia) = self.inverses(lanes, side);
+            let (mass, inertia) = self.ends.inverses(lanes, side);
             (linear, angular) = (linear + force.times(mass), angular + inertia * torque);
         }
         let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.step);

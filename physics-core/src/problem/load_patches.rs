@@ -4,7 +4,6 @@ use super::{Layouts, Members, PatchBlock, Sources, quad};
 use crate::Workers;
 use crate::colour::Item;
 use crate::contact::{Patch, PatchLink, Surface};
-use crate::lanes::SharedContacts;
 use crate::lanes::prelude::*;
 
 /// A point that opens faster than this many m/s carries no load, whatever it carried in the last step.
@@ -26,8 +25,8 @@ impl Layouts {
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for index in 0..blocks.len() {
-                    blocks.get(index + 1).into_iter().for_each(|next| next.prefetch(&members.patches, sources.contacts));
-                    let block = &mut blocks[index];
+                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
+                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.links(lanes, &members.patches));
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.bouncy) = (0, false, false);
                     for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]).enumerate() {
@@ -43,8 +42,10 @@ impl Layouts {
                         block.load_surfaces(&patches);
                     }
                     for lanes in Lanes::covering(token, block.len()) {
+                        ahead(1, lanes).for_each(|link| sources.contacts.prefetch_state(link));
                         block.load(lanes, &patches);
                         block.weigh(lanes, mass);
+                        ahead(0, lanes).for_each(|link| sources.contacts.prefetch_patch(link));
                         block.review(lanes, &patches, velocity);
                     }
                 }
@@ -54,11 +55,15 @@ impl Layouts {
 }
 
 impl PatchBlock {
+    /// The links of one register's patches.
     #[inline(always)]
-    pub(super) fn prefetch(&self, links: &[PatchLink], contacts: SharedContacts<'_>) {
-        for &item in &self.ends.seats.items[..self.len()] {
-            contacts.prefetch(&links[item as usize]);
-        }
+    pub(super) fn links<'a, S: Token>(
+        &'a self,
+        lanes: Lanes<S>,
+        links: &'a [PatchLink],
+    ) -> impl Iterator<Item = &'a PatchLink> {
+        let items = &self.ends.seats.items[lanes.first()..][..Lanes::<S>::WIDTH];
+        items.iter().filter_map(|&item| links.get(item as usize))
     }
 
     #[inline(always)]

@@ -93,6 +93,8 @@ pub struct Outcome {
     pub bodies: Vec<BodyOutcome>,
     /// By block.
     pub joints: Vec<JointOutcome>,
+    /// In the order of [`Members::joints`]: the block times [`BLOCK`](crate::lanes::BLOCK), plus the lane.
+    pub joint_seats: Vec<u32>,
     /// In the order of [`Members::sparse`]. Any after those are left over.
     pub sparse: Vec<SparseOutcome>,
 }
@@ -156,9 +158,11 @@ impl Layouts {
     }
 
     /// Reads the results out, but for the patches'.
-    pub fn unload(&self, outcome: &mut Outcome, workers: &Workers<'_>) {
-        self.bodies.unload(&mut outcome.bodies);
+    pub fn unload(&mut self, outcome: &mut Outcome, workers: &Workers<'_>) {
+        self.bodies.unload(&mut outcome.bodies, workers);
         self.unload_joints(&mut outcome.joints, workers);
+        outcome.joint_seats.clear();
+        outcome.joint_seats.extend(self.joints.seats());
         self.unload_sparse(&mut outcome.sparse);
     }
 }

@@ -5,6 +5,9 @@
 //! `(1, u, v)` in that small space. Friction likewise sees three numbers, the *sliding* along the two axes and
 //! the twist times the radius. The bodies get one wrench for all of it.
 
+use std::mem::offset_of;
+use std::ops::Range;
+
 use super::{Ends, Motion, Wrench};
 use crate::colour::{Seated, Seats};
 use crate::lanes::prelude::*;
@@ -26,6 +29,8 @@ pub struct PointColumns {
 #[derive(Clone, Default)]
 #[repr(C)]
 pub struct PatchBlock {
+    /// The bodies.
+    pub ends: Ends,
     /// The most points that any of them has.
     pub points_used: usize,
     /// Whether `surface` is in use.
@@ -36,8 +41,6 @@ pub struct PatchBlock {
     pub stirred: u16,
     /// Kept when it is not in use, so that it need not be allocated again.
     pub surface: Option<Box<SurfaceBlock>>,
-    /// The bodies.
-    pub ends: Ends,
     /// From each centre of mass to the patch's centre, in m.
     pub arms: [[Column; 3]; 2],
     /// From the first body to the second.
@@ -58,14 +61,14 @@ pub struct PatchBlock {
     pub friction_impulse: [Column; 3],
     /// The step's impulse so far, along the two axes and the normal, in N s.
     pub total: [Column; 3],
-    /// The points.
-    pub points: [PointColumns; 4],
-    /// Parting speed over closing speed.
-    pub restitution: Column,
     /// In m.
     pub tolerance: Column,
     /// What has been taken off the gaps, in m.
     pub preload: Column,
+    /// The points.
+    pub points: [PointColumns; 4],
+    /// Parting speed over closing speed.
+    pub restitution: Column,
     /// How far a sticking patch had slipped at the start of the step, in m.
     pub slip: [Column; 3],
     /// For a solver's own use: a column for each point, one for each friction row, and one more.
@@ -179,6 +182,12 @@ impl PatchBlock {
         self.len() == 0
     }
 
+    /// Where the columns lie that a sweep reads.
+    #[inline(always)]
+    pub fn swept_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..offset_of!(Self, points) + size_of_val(self.points())
+    }
+
     /// The points that any patch has.
     #[inline(always)]
     pub fn points(&self) -> &[PointColumns] {
@@ -290,8 +299,7 @@ impl PatchBlock {
     #[inline(always)]
     fn add_responses<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>, side: usize, sums: &mut [Sym3<S>; 2]) {
         let PatchAxes { normal: n, tangent: t, bitangent: b } = *axes;
-        let (arm, mass) = (lanes.v3(&self.arms[side]), lanes.v3(&self.ends.inverse_mass[side]));
-        let inertia = lanes.sym3(&self.ends.inverse_inertia[side]);
+        let (arm, (mass, inertia)) = (lanes.v3(&self.arms[side]), self.ends.inverses(lanes, side));
         let (arm_n, arm_t, arm_b) = (arm.cross(n), arm.cross(t), arm.cross(b));
         let (from_n, from_t, from_b) = (inertia * arm_n, inertia * arm_t, inertia * arm_b);
         let about_t = inertia * t;

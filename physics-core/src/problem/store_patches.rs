@@ -48,9 +48,10 @@ impl Layouts {
             in_lanes!(simd, token => {
                 let mut states = [PatchState::default(); BLOCK];
                 for index in 0..blocks.len() {
-                    blocks.get(index + 1).into_iter().for_each(|next| next.prefetch(links, contacts));
-                    let block = &mut blocks[index];
+                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     for lanes in Lanes::covering(token, block.len()) {
+                        let ahead = later.iter().take(1).flat_map(|next| next.links(lanes, links));
+                        ahead.for_each(|link| contacts.prefetch_state(link));
                         block.unload(lanes, rate, &mut states);
                     }
                     block.store(&states, links, contacts, accepted);

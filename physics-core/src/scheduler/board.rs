@@ -17,11 +17,10 @@ type Job<'a> = dyn Fn(usize, usize) + Sync + 'a;
 /// How often a waiting thread spins before it starts to yield its core.
 const SPINS: u32 = 2000;
 
-#[derive(Default)]
 pub(super) struct Board {
-    /// The unclaimed pieces: the first in the low half, one past the last in the high half. The poster takes
-    /// from the front and helpers from the back, so that data tends to stay with the core that last had it.
-    open: Padded<AtomicU64>,
+    /// Each thread's unclaimed pieces: the first in the low half, one past the last in the high half. A thread gets
+    /// the same share of every stage, so that data stays with its core. Only then does it take from the others' ends.
+    open: Vec<Padded<AtomicU64>>,
     unfinished: Padded<AtomicUsize>,
     job: UnsafeCell<Option<&'static Job<'static>>>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
@@ -34,6 +33,11 @@ pub(super) struct Board {
 unsafe impl Sync for Board {}
 
 impl Board {
+    pub(super) fn new(threads: usize) -> Self {
+        let (unfinished, job, panic, panicked, closed) = Default::default();
+        Self { open: (0..threads).map(|_| Padded::default()).collect(), unfinished, job, panic, panicked, closed }
+    }
+
     /// Runs `job` for each piece and returns when all are done. Only one thread may ever call this.
     pub(super) fn run(&self, pieces: usize, job: &Job<'_>) {
         // SAFETY: no stage is running, since jobs cannot reach the `Workers` that post. The borrow is only
@@ -41,7 +45,10 @@ impl Board {
         self.job
             .with_mut(|place| unsafe { *place = Some(std::mem::transmute::<&Job<'_>, &'static Job<'static>>(job)) });
         self.unfinished.0.store(pieces, Relaxed);
-        self.open.0.store((pieces as u64) << 32, Release);
+        let start = |thread: usize| (pieces * thread).div_ceil(self.open.len()) as u64;
+        for (thread, open) in self.open.iter().enumerate().rev() {
+            open.0.store(start(thread + 1) << 32 | start(thread), Release);
+        }
         self.work(0);
         wait_until(|| self.unfinished.0.load(Acquire) == 0);
         if self.panicked.load(Relaxed) {
@@ -56,7 +63,7 @@ impl Board {
     pub(super) fn help(&self, thread: usize) {
         while !self.closed.load(Relaxed) {
             self.work(thread);
-            wait_until(|| self.closed.load(Relaxed) || unclaimed(self.open.0.load(Relaxed)));
+            wait_until(|| self.closed.load(Relaxed) || unclaimed(self.open[thread].0.load(Relaxed)));
         }
     }
 
@@ -65,8 +72,12 @@ impl Board {
     }
 
     fn work(&self, thread: usize) {
+        (thread..self.open.len()).chain(0..thread).for_each(|owner| self.work_off(owner, thread));
+    }
+
+    fn work_off(&self, owner: usize, thread: usize) {
         let mut finished = 0;
-        while let Some(piece) = self.claim(thread == 0) {
+        while let Some(piece) = self.claim(owner, owner == thread) {
             // SAFETY: this thread holds an unfinished piece, so the stage's job is posted and alive.
             let job = self.job.with(|job| unsafe { *job });
             if let Some(Err(payload)) = job.map(|job| catch_unwind(AssertUnwindSafe(|| job(thread, piece)))) {
@@ -80,9 +91,9 @@ impl Board {
         }
     }
 
-    fn claim(&self, from_front: bool) -> Option<usize> {
+    fn claim(&self, owner: usize, from_front: bool) -> Option<usize> {
         let take = |open: u64| unclaimed(open).then(|| if from_front { open + 1 } else { open - (1 << 32) });
-        let open = self.open.0.fetch_update(Acquire, Relaxed, take).ok()?;
+        let open = self.open[owner].0.fetch_update(Acquire, Relaxed, take).ok()?;
         Some(if from_front { open as u32 as usize } else { (open >> 32) as usize - 1 })
     }
 }

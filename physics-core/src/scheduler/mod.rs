@@ -6,13 +6,16 @@
 #![allow(unsafe_code)]
 
 mod board;
+mod parts;
 mod sync;
 mod threads;
 
 use std::marker::PhantomData;
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 
 use board::Board;
+use parts::Divisible;
+pub use parts::Span;
 pub use threads::{Executor, Threads};
 
 use crate::Simd;
@@ -33,48 +36,6 @@ pub struct Workers<'a> {
 impl std::fmt::Debug for Workers<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Workers").field("count", &self.count).field("simd", &self.simd).finish_non_exhaustive()
-    }
-}
-
-/// Lets threads take disjoint parts of one slice.
-struct Parts<T>(*mut T);
-
-// SAFETY: each element is handed to one thread only, which is as good as sending it there.
-unsafe impl<T: Send> Sync for Parts<T> {}
-
-impl<T> Parts<T> {
-    fn at(&self, index: usize) -> *mut T {
-        self.0.wrapping_add(index)
-    }
-
-    /// # Safety
-    /// The items from `start` to `last` must be in bounds, and used by nobody else.
-    unsafe fn span(&self, start: u32, last: u32) -> Span<'_, T> {
-        // SAFETY: as the caller promises.
-        let items = unsafe { std::slice::from_raw_parts_mut(self.at(start as usize), (last - start) as usize + 1) };
-        Span { start, items }
-    }
-}
-
-/// A part of a slice, which goes by the indices of the whole.
-pub struct Span<'a, T> {
-    start: u32,
-    items: &'a mut [T],
-}
-
-impl<T> Index<u32> for Span<'_, T> {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, index: u32) -> &T {
-        &self.items[index.wrapping_sub(self.start) as usize]
-    }
-}
-
-impl<T> IndexMut<u32> for Span<'_, T> {
-    #[inline(always)]
-    fn index_mut(&mut self, index: u32) -> &mut T {
-        &mut self.items[index.wrapping_sub(self.start) as usize]
     }
 }
 
@@ -102,45 +63,53 @@ impl Workers<'_> {
     /// Calls `job` on ranges that together cover `0..count`, each at least about `grain` long.
     #[inline]
     pub fn for_ranges(&self, count: usize, grain: usize, job: impl Fn(Range<usize>) + Sync) {
-        self.for_pieces(count, (count / grain.max(1)).min(4 * self.count), &|_, range| job(range));
+        self.for_pieces(count, self.pieces(count, grain, 4), &|_, range| job(range));
     }
 
     /// Calls `job` on parts of `items`, each at least about `grain` long, with the index of the part's start.
     #[inline]
     pub fn for_slices<T: Send>(&self, items: &mut [T], grain: usize, job: impl Fn(usize, &mut [T]) + Sync) {
-        let parts = Parts(items.as_mut_ptr());
-        self.for_ranges(items.len(), grain, |range| {
-            // SAFETY: the ranges are disjoint and lie within `items`, which is borrowed until all are done.
-            job(range.start, unsafe { std::slice::from_raw_parts_mut(parts.at(range.start), range.len()) });
-        });
+        self.for_parts(items, grain, job);
     }
 
-    /// As [`for_slices`](Self::for_slices), on two slices of one length.
+    /// As [`for_slices`](Self::for_slices), also on nested pairs of slices, which are cut alike.
     #[doc(hidden)]
     #[inline]
-    pub fn for_zipped<A: Send, B: Send>(
-        &self,
-        first: &mut [A],
-        second: &mut [B],
-        grain: usize,
-        job: impl Fn(usize, &mut [A], &mut [B]) + Sync,
-    ) {
-        assert_eq!(first.len(), second.len());
-        let others = Parts(second.as_mut_ptr());
-        self.for_slices(first, grain, |start, part| {
-            // SAFETY: the parts of `first` are disjoint, so those of `second` with the same ranges are too.
-            let other = unsafe { std::slice::from_raw_parts_mut(others.at(start), part.len()) };
-            job(start, part, other);
+    pub fn for_parts<D: Divisible>(&self, items: D, grain: usize, job: impl Fn(usize, D) + Sync) {
+        let (whole, len) = items.lend();
+        // SAFETY: the ranges are disjoint and lie within the items, which are borrowed until all are done.
+        self.for_ranges(len, grain, |range| job(range.start, unsafe { D::part(&whole, range) }));
+    }
+
+    /// As [`for_parts`](Self::for_parts), but each thread gets its share of each of the rising `bands`. That is about
+    /// what it would get if the bands were run one after another, without the waiting between them.
+    #[doc(hidden)]
+    pub fn for_bands<D: Divisible>(&self, items: D, bands: &[Range<usize>], grain: usize, job: impl Fn(D) + Sync) {
+        let (whole, len) = items.lend();
+        let mut end = 0;
+        assert!(bands.iter().all(|band| std::mem::replace(&mut end, band.end) == band.start && band.start <= end));
+        assert!(end <= len);
+        // SAFETY: the bands were checked to be disjoint and in bounds, and no two pieces have the same share of one.
+        let run = |range: Range<usize>| job(unsafe { D::part(&whole, range) });
+        let pieces = self.pieces(end, grain, 2);
+        if pieces == 1 {
+            return run(0..end);
+        }
+        self.for_pieces(pieces, pieces, &|_, piece| {
+            for band in bands {
+                let own = share(band.len(), pieces, piece.start);
+                run(band.start + own.start..band.start + own.end);
+            }
         });
     }
 
     /// Calls `job` on each item, with the index of the thread that runs it.
     #[doc(hidden)]
     pub fn for_each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {
-        let parts = Parts(items.as_mut_ptr());
-        self.for_pieces(items.len(), items.len(), &|thread, range| {
+        let (whole, len) = items.lend();
+        self.for_pieces(len, len, &|thread, range| {
             // SAFETY: the ranges are disjoint and lie within `items`, which is borrowed until all are done.
-            range.for_each(|index| job(thread, unsafe { &mut *parts.at(index) }));
+            unsafe { <&mut [T]>::part(&whole, range) }.iter_mut().for_each(|item| job(thread, item));
         });
     }
 
@@ -154,14 +123,15 @@ impl Workers<'_> {
         outputs: &'o mut Vec<Padded<O>>,
         job: impl Fn(&[T], &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
-        let pieces = if self.board.is_some() { (items.len() / grain.max(1)).clamp(1, 8 * self.count) } else { 1 };
+        let pieces = self.pieces(items.len(), grain, 8);
         if outputs.len() < pieces {
             outputs.resize_with(pieces, Default::default);
         }
-        let used = Parts(outputs.as_mut_ptr());
-        self.for_pieces(pieces, pieces, &|_, range| {
+        let (whole, _) = outputs.as_mut_slice().lend();
+        self.for_pieces(pieces, pieces, &|_, piece| {
             // SAFETY: each piece is run once, and `outputs` has an element for each.
-            range.for_each(|piece| job(&items[share(items.len(), pieces, piece)], unsafe { &mut (*used.at(piece)).0 }));
+            let output = unsafe { <&mut [Padded<O>]>::part(&whole, piece.clone()) };
+            job(&items[share(items.len(), pieces, piece.start)], &mut output[0].0);
         });
         outputs[..pieces].iter_mut().map(|output| &mut output.0)
     }
@@ -176,14 +146,25 @@ impl Workers<'_> {
         outputs: &'o mut Vec<Padded<O>>,
         job: impl Fn(&[u32], Span<'_, A>, Span<'_, B>, &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
+        let (whole, len) = (first, second).lend();
         let rising = indices.iter().zip(indices.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b));
-        assert!(rising && indices.last().is_none_or(|&last| (last as usize) < first.len().min(second.len())));
-        let (first, second) = (Parts(first.as_mut_ptr()), Parts(second.as_mut_ptr()));
+        assert!(rising && indices.last().is_none_or(|&last| (last as usize) < len));
         self.for_runs(indices, grain, outputs, move |run, output| {
             let (Some(&start), Some(&last)) = (run.first(), run.last()) else { return };
             // SAFETY: the indices were checked to rise and to be in bounds, so the runs' spans are disjoint.
-            unsafe { job(run, first.span(start, last), second.span(start, last), output) };
+            let (first, second) = unsafe { <(&mut [A], &mut [B])>::part(&whole, start as usize..last as usize + 1) };
+            job(run, Span { start, items: first }, Span { start, items: second }, output);
         })
+    }
+
+    /// Into how many pieces to cut `count` items: the same number for each thread if there are enough, up to `most`.
+    #[inline]
+    fn pieces(&self, count: usize, grain: usize, most: usize) -> usize {
+        match count / grain.max(1) {
+            _ if self.board.is_none() => 1,
+            few if few < self.count => few.max(1),
+            many => (many / self.count).min(most) * self.count,
+        }
     }
 
     #[inline]

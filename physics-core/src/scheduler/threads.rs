@@ -87,7 +87,7 @@ impl Executor {
         if count == 1 {
             return work(&Workers::solo(self.simd));
         }
-        let board = Board::default();
+        let board = Board::new(count);
         let workers = Workers { board: Some(&board), count, simd: self.simd, not_shared: PhantomData };
         match &self.pool {
             Some(pool) => pool.in_place_scope(|scope| lead(scope, &board, &workers, work)),

@@ -85,6 +85,10 @@ impl JointSet {
 }
 
 impl ConstraintSet for JointSet {
+    fn kind(&self) -> &'static str {
+        "joint sets"
+    }
+
     fn follow(&mut self, bodies: &mut BodySet, _: &Surroundings<'_>, _: &Workers<'_>) {
         for place in 0..bodies.changes().len() {
             self.review_body(bodies.changes()[place].body.index(), false, bodies);

@@ -21,6 +21,10 @@ struct Among<'a> {
 }
 
 impl ConstraintSet for Among<'_> {
+    fn kind(&self) -> &'static str {
+        "soft body sets"
+    }
+
     fn begin(&mut self, bodies: &mut BodySet, around: &Surroundings<'_>, workers: &Workers<'_>) {
         self.set.begin_step(bodies, self.colliders, around, workers);
     }

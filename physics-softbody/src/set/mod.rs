@@ -15,7 +15,7 @@ use physics_core::internal::{Arena, Id};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodySet, Result, SoftBodyId};
 pub use ray::SoftHit;
-pub use view::SoftBodyRef;
+pub use view::{BeamState, SoftBodyRef};
 
 use crate::state::State;
 use crate::{SoftBody, SoftEvent, SoftEventKind};

@@ -9,6 +9,18 @@ use crate::build::Recipe;
 use crate::state::State;
 use crate::{Beam, Partner, SoftBody, SoftKind};
 
+/// One beam of a structure, after a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BeamState {
+    /// In m. It changes when the beam yields.
+    pub rest_length: f32,
+    /// In N. It is negative under compression.
+    pub tension: f32,
+    /// Whether it has broken, and so holds nothing.
+    pub broken: bool,
+}
+
 /// A view of one soft body.
 #[derive(Clone, Copy)]
 pub struct SoftBodyRef<'a> {
@@ -89,10 +101,12 @@ impl<'a> SoftBodyRef<'a> {
         edges.iter().filter(|edge| edge.stiffness[0] > 0.0).map(|edge| edge.particles)
     }
 
-    /// For each beam as it was given: its length at rest in m and its tension in N, or `None` if it has broken.
-    pub fn beams(&self) -> impl Iterator<Item = Option<(f32, f32)>> + use<'a> {
-        let edges = self.group.elements.edges.iter().take(self.state.recipe.beams.len());
-        edges.map(|edge| (edge.stiffness[0] > 0.0).then_some((edge.shape[0], -edge.force[0])))
+    /// The state of each beam, in the order in which they were given.
+    pub fn beams(&self) -> impl Iterator<Item = BeamState> + use<'a> {
+        self.group.elements.edges.iter().take(self.state.recipe.beams.len()).map(|edge| {
+            let broken = edge.stiffness[0] <= 0.0;
+            BeamState { rest_length: edge.shape[0], tension: if broken { 0.0 } else { -edge.force[0] }, broken }
+        })
     }
 
     /// Replaces `positions` by each vertex's place from `origin`, and `normals` by its unit normal, ready to draw.
@@ -213,9 +227,10 @@ impl<'a> SoftBodyRef<'a> {
     /// A description of it as it is now, torn and dented, from which a like one can be made. Targets are left out.
     pub fn to_soft_body(&self) -> SoftBody {
         let recipe = &self.state.recipe;
-        let dented = |(beam, now): (&Beam, Option<(f32, f32)>)| {
+        let dented = |(beam, now): (&Beam, BeamState)| {
             let [a, b] = beam.ends.map(|end| recipe.vertices[end as usize]);
-            now.map(|(length, _)| if length == (b - a).norm() as f32 { *beam } else { beam.length(length) })
+            (!now.broken)
+                .then(|| if now.rest_length == (b - a).norm() as f32 { *beam } else { beam.length(now.rest_length) })
         };
         let is_moving = self.velocities().iter().any(|velocity| *velocity != Vector::zeros());
         let is_displaced = self

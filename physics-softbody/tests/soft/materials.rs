@@ -90,10 +90,10 @@ fn each_beam_has_its_own_strength() {
         let beams = Vec::from_iter(world.soft_body(frame).unwrap().beams());
         near("rigid", at(&world, frame, 1).y, -1.0, 1e-4);
         near("spring", at(&world, frame, 3).y, -1.0 - G / 1000.0, 1e-4);
-        near("tension", beams[1].unwrap().1, G, 0.05);
-        assert_eq!((beams[2], world.soft_body(frame).unwrap().lines().count()), (None, 3));
+        near("tension", beams[1].tension, G, 0.05);
+        assert_eq!((beams[2].broken, world.soft_body(frame).unwrap().lines().count()), (true, 3));
         // What the yield force leaves of the weight moves the node against the damping.
-        near("creep", beams[3].unwrap().0, 1.0 + (G - 9.0) / 20.0 * 0.95, 0.003);
+        near("creep", beams[3].rest_length, 1.0 + (G - 9.0) / 20.0 * 0.95, 0.003);
     }
 }
 

@@ -82,7 +82,7 @@ fn an_exported_world_comes_back_torn_and_dented() {
         assert_eq!(a.attachments().count(), b.attachments().count());
         assert!(a.positions().zip(b.positions()).all(|(a, b)| (a - b).norm() < 1e-6));
         assert!(a.masses().iter().zip(b.masses()).all(|(a, b)| (a / b - 1.0).abs() < 1e-5));
-        assert!(a.beams().flatten().zip(b.beams().flatten()).all(|(a, b)| a.0 == b.0));
+        assert!(a.beams().filter(|beam| !beam.broken).zip(b.beams()).all(|(a, b)| a.rest_length == b.rest_length));
     }
 }
 

@@ -140,6 +140,8 @@ fn with_no_world_a_rope_hangs_from_a_jointed_body_down_to_a_floor() {
         let tail =
             soft.insert(rope([0.0, 1.0, 0.0], [1.5, 1.0, 0.0], 10).attach(0, bob).damping(5.0), &mut bodies).unwrap();
         let mut dynamics = Dynamics::new(SolverConfig::named(solver)).unwrap();
+        let refusal = dynamics.step(STEP, &mut bodies, &mut [&mut joints, &mut JointSet::new()]).unwrap_err();
+        assert_eq!(refusal.to_string(), "step: the number of joint sets is 2, but must be at most 1");
         for _ in 0..240 {
             dynamics.step(STEP, &mut bodies, &mut [&mut joints, &mut soft.among(&colliders)]).unwrap();
         }

@@ -91,7 +91,7 @@ impl Solver for Pgs {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         let leaps = problem.cut_particles(substeps, soft::ANGLE);
-        let mut sweeps = Sweeps::begin(self, problem, workers);
+        let mut sweeps = Sweeps::begin(self, problem, leaps, workers);
         for index in 0..substeps {
             let (halves, last) = (if leaps && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::bounce(problem, halves, workers);

@@ -6,7 +6,7 @@ use physics_core::internal::problem::{Layouts, SolverBodies, Twist};
 
 use super::Pgs;
 use crate::Problem;
-use crate::rows::{Aim, Largest, contact, each_register, joint, sparse};
+use crate::rows::{Aim, Largest, contact, each_register, joint, sparse, sweep_registers};
 
 /// The patches' rows do not change within a step, so only the first warm start has to sweep them. The change of
 /// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
@@ -18,7 +18,8 @@ pub struct Sweeps<'a> {
 }
 
 impl<'a> Sweeps<'a> {
-    pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, workers: &'a Workers<'a>) -> Self {
+    /// If the velocities are to leap, the first kick is only half a one, but its relaxing sweep counts a whole.
+    pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, leaps: bool, workers: &'a Workers<'a>) -> Self {
         if !solver.warm_start {
             problem.layouts.forget_impulses(workers);
         }
@@ -26,27 +27,31 @@ impl<'a> Sweeps<'a> {
             problem.scratch.direct.analyse(problem.layouts, &mut problem.scratch.flutter);
         }
         let sweeps = Self { solver, workers, count: 0, residual: 0.0 };
+        sweeps.find_reaction(problem, if leaps { -0.5 } else { 0.0 });
         sweeps.refresh(problem, false);
         sweeps
     }
 
-    fn find_reaction(&self, problem: &mut Problem<'_>) {
+    /// The totals get `uncounted` of what the patches hold.
+    fn find_reaction(&self, problem: &mut Problem<'_>, uncounted: f32) {
         let (layouts, [reaction, _], workers) = (&mut *problem.layouts, &mut problem.scratch.twists, self.workers);
         layouts.bodies.zeroed(reaction);
         let (simd, reaction) = (workers.simd(), Shared::new(reaction, layouts.bodies.movable.start));
         layouts.patches.sweep(workers, |blocks| {
-            each_register!(simd, blocks, |lanes, block| {
-                let mut motion = block.ends.read(lanes, reaction);
+            sweep_registers!(simd, blocks, reaction => Largest::default(), |lanes, block, motion| {
                 block.apply(lanes, &mut motion, block.held(lanes, &block.axes(lanes)));
-                block.ends.write(lanes, reaction, motion);
+                if uncounted != 0.0 {
+                    contact::count(lanes, block, uncounted);
+                }
+                lanes.splat(0.0)
             });
         });
     }
 
     /// Writes the joints' rows at the current poses.
     pub fn refresh(&self, problem: &mut Problem<'_>, just_moved: bool) {
-        if !just_moved || problem.reweighs() {
-            self.find_reaction(problem);
+        if just_moved && problem.reweighs() {
+            self.find_reaction(problem, 0.0);
         }
         problem.layouts.refresh_joints(just_moved, self.workers);
         if problem.effort.direct {
@@ -58,8 +63,6 @@ impl<'a> Sweeps<'a> {
     }
 
     /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold.
-    ///
-    /// The relaxing sweep counts a whole substep of what is held, so the first half kick must correct the totals.
     pub fn kick(&mut self, problem: &mut Problem<'_>, halves: u32) {
         let (workers, simd, share) = (self.workers, self.workers.simd(), halves as f32 / 2.0);
         let first = self.count == 0 && halves == 1;
@@ -73,20 +76,14 @@ impl<'a> Sweeps<'a> {
             if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
             }
-            if first {
-                patches.visit(workers, |blocks| {
-                    each_register!(simd, blocks, |lanes, block| contact::count(lanes, block, -0.5));
-                });
-            }
             let velocity = bodies.velocities();
             joints.sweep(workers, |blocks| {
-                each_register!(simd, blocks, |lanes, block| {
-                    let mut motion = block.ends.read(lanes, velocity);
+                sweep_registers!(simd, blocks, velocity => Largest::default(), |lanes, block, motion| {
                     block.apply_held(lanes, &mut motion, share);
-                    block.ends.write(lanes, velocity, motion);
                     if first {
                         block.count(lanes, -0.5);
                     }
+                    lanes.splat(0.0)
                 });
             });
         });
@@ -159,12 +156,10 @@ impl<'a> Sweeps<'a> {
         let (simd, usual, largest) = (self.workers.simd(), self.solver.joint_iterations, Largest::default());
         let velocity = problem.layouts.bodies.velocities();
         problem.layouts.joints.sweep(self.workers, |blocks| {
-            each_register!(simd, blocks => largest, |lanes, block| {
+            sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
                 let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                 if round < sweeps {
-                    let mut motion = block.ends.read(lanes, velocity);
                     let change = joint::project(lanes, block, &mut motion, aim);
-                    block.ends.write(lanes, velocity, motion);
                     if count && round + 1 == sweeps {
                         block.count(lanes, 1.0);
                         residual = change;
@@ -190,13 +185,11 @@ impl<'a> Sweeps<'a> {
             (Shared::new(&mut bodies.velocity, bodies.movable.start), Shared::reading(&bodies.shift));
         let (simd, largest) = (self.workers.simd(), Largest::default());
         patches.sweep(self.workers, |blocks| {
-            each_register!(simd, blocks => largest, |lanes, block| {
+            sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
                 if measure {
                     contact::measure(lanes, block, shift);
                 }
-                let mut motion = block.ends.read(lanes, velocity);
                 let residual = contact::project(lanes, block, &mut motion, aim);
-                block.ends.write(lanes, velocity, motion);
                 if count {
                     contact::count(lanes, block, 1.0);
                 }
@@ -209,8 +202,12 @@ impl<'a> Sweeps<'a> {
 
         self.workers.for_slices(reaction, GRAIN, |first, part| {
             let (now, before) = (numbers(&bodies.velocity[first..]), numbers(&before[first..]));
-            let changes = now.iter().zip(before).map(|(now, before)| now - before);
-            part.as_flattened_mut().as_flattened_mut().iter_mut().zip(changes).for_each(|(sum, change)| *sum += change);
+            let sums = part.as_flattened_mut().as_flattened_mut();
+            in_lanes!(simd, _token => {
+                for (sum, (now, before)) in sums.iter_mut().zip(now.iter().zip(before)) {
+                    *sum += now - before;
+                }
+            });
         });
     }
 
@@ -228,7 +225,7 @@ impl<'a> Sweeps<'a> {
 }
 
 /// The fewest bodies whose copying is worth handing to another thread.
-const GRAIN: usize = 2048;
+const GRAIN: usize = 1024;
 
 fn numbers(twists: &[Twist]) -> &[f32] {
     twists.as_flattened().as_flattened()

@@ -125,3 +125,25 @@ macro_rules! each_register {
     };
 }
 pub(crate) use each_register;
+
+/// As the second form of [`each_register`], for the sweeps that read most of each block of patches or joints. The body
+/// is given the bodies' `$motion` in `$records`, which is then written back, and the next block is fetched meanwhile.
+macro_rules! sweep_registers {
+    ($simd:expr, $blocks:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {
+        in_lanes!($simd, token => {
+            let mut most = Lanes::first_of(token).splat(0.0);
+            for ($block, next) in physics_core::internal::lanes::with_next($blocks, |block| block.swept_bytes()) {
+                for $lanes in Lanes::covering(token, $block.len()) {
+                    next.fetch($lanes, 0);
+                    let mut $motion = $block.ends.read($lanes, $records);
+                    next.fetch($lanes, 1);
+                    most = $lanes.max($body, most);
+                    next.fetch($lanes, 2);
+                    $block.ends.write($lanes, $records, $motion);
+                }
+            }
+            $largest.note(most.as_slice());
+        })
+    };
+}
+pub(crate) use sweep_registers;

@@ -150,7 +150,7 @@ impl Stepper {
         if count == 0 {
             return 0;
         }
-        let Storage { forest, islands, batches, place_of, .. } = &mut self.storage;
+        let Storage { forest, islands, batches, place_of, joint_places, .. } = &mut self.storage;
         place_of.resize(bodies.places().max(place_of.len()), u32::MAX);
         for &body in bodies.awake() {
             let island = &islands[forest.of(body) as usize];
@@ -160,25 +160,20 @@ impl Stepper {
                 members.bodies.push(body);
             }
         }
-        macro_rules! distribute {
-            ($list:ident) => {
-                for link in constraints.$list {
-                    let island = &islands[forest.of_either(link.bodies) as usize];
-                    if !island.done {
-                        let members = &mut batches[island.batch as usize].members;
-                        make_room(&mut members.$list, 1);
-                        members.$list.push(*link);
-                        for body in
-                            link.bodies.into_iter().filter(|&body| island.driven && forest.of(body) == NO_ISLAND)
-                        {
-                            members.note_outsider(body, bodies);
-                        }
-                    }
-                }
-            };
+        for link in constraints.patches {
+            if let Some(members) = members_for(link.bodies, bodies, forest, islands, batches) {
+                make_room(&mut members.patches, 1);
+                members.patches.push(*link);
+            }
         }
-        distribute!(patches);
-        distribute!(joints);
+        joint_places.clear();
+        joint_places.extend(constraints.joints.iter().map(|link| {
+            members_for(link.bodies, bodies, forest, islands, batches).map_or(u32::MAX, |members| {
+                make_room(&mut members.joints, 1);
+                members.joints.push(*link);
+                members.joints.len() as u32 - 1
+            })
+        }));
         super::sparse::distribute(constraints, bodies, forest, islands, batches);
         for (index, group) in (0..).zip(&*constraints.groups).filter(|(_, group)| group.active) {
             let island = &islands[forest.of(group.proxy) as usize];
@@ -195,6 +190,9 @@ impl Stepper {
                 patches
                     .sort_unstable_by_key(|link| scramble(seed, u64::from(link.contact) << 16 | u64::from(link.patch)));
                 joints.sort_unstable_by_key(|link| scramble(seed, link.coupling.into()));
+                for (place, link) in (0..).zip(&*joints) {
+                    joint_places[constraints.joints.partition_point(|other| other.coupling < link.coupling)] = place;
+                }
             }
         }
         count
@@ -229,6 +227,23 @@ impl Stepper {
         }
         count
     }
+}
+
+/// The batch that a constraint between two bodies goes into, unless its island is done.
+#[inline(always)]
+fn members_for<'a>(
+    ends: [u32; 2],
+    bodies: &BodySet,
+    forest: &Islands,
+    islands: &[Island],
+    batches: &'a mut [Batch],
+) -> Option<&'a mut Members> {
+    let island = Some(&islands[forest.of_either(ends) as usize]).filter(|island| !island.done)?;
+    let members = &mut batches[island.batch as usize].members;
+    for body in ends.into_iter().filter(|&body| island.driven && forest.of(body) == NO_ISLAND) {
+        members.note_outsider(body, bodies);
+    }
+    Some(members)
 }
 
 /// A seeded permutation of the keys: SplitMix64's finaliser.

@@ -1,16 +1,16 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
-use physics_core::internal::lanes::prefetch;
+use physics_core::internal::Padded;
 use physics_core::internal::problem::BodyOutcome;
-use physics_core::internal::{Islands, Padded};
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
-use super::batches::Batch;
 use super::survey::Island;
 use super::{Constraints, HardIsland, Stepper, Storage};
 
 /// A body that is faster than this, in m/s or rad/s, has run away.
 pub const RUNAWAY: f32 = 1e7;
+/// The fewest joints whose storing is worth handing to another thread.
+const JOINT_GRAIN: usize = 256;
 
 /// What a run of bodies has to say after a solve.
 #[derive(Default)]
@@ -30,6 +30,11 @@ impl Stepper {
             stats.work += u64::from(report.sweeps) * (batch.members.patches.len() + batch.members.joints.len()) as u64;
             for (&index, &errors) in batch.islands.iter().zip(&batch.errors) {
                 let island = &mut islands[index as usize];
+                // Other islands have moved by now, so the step must go on. This one goes back to what the solver took.
+                if batch.report.is_err() && !island.capped {
+                    (island.effort, island.capped, all) = (island.last_effort, true, false);
+                    continue;
+                }
                 island.errors = errors;
                 island.done = !self.policy.raise(island);
                 all &= island.done;
@@ -59,8 +64,25 @@ impl Stepper {
             if all {
                 batch.commit_particles(constraints.groups);
             }
-            commit_constraints(batch, constraints, if all { None } else { Some((forest, islands)) });
         }
+    }
+
+    /// Stores the forces of the joints whose islands have just been accepted.
+    pub(super) fn commit_joints(&self, constraints: &mut Constraints<'_>, workers: &Workers<'_>) {
+        let (Storage { batches, islands, forest, joint_places, .. }, links) = (&self.storage, constraints.joints);
+        let (Some(first), Some(last)) = (links.first(), links.last()) else { return };
+        let couplings = &mut constraints.couplings[first.coupling as usize..=last.coupling as usize];
+        workers.for_slices(couplings, JOINT_GRAIN, |offset, couplings| {
+            let start = first.coupling as usize + offset;
+            let from = links.partition_point(|link| (link.coupling as usize) < start);
+            for (link, &place) in links[from..].iter().zip(&joint_places[from..]) {
+                let Some(coupling) = couplings.get_mut(link.coupling as usize - start) else { break };
+                let island = &islands[forest.of_either(link.bodies) as usize];
+                if place != u32::MAX && island.done {
+                    batches[island.batch as usize].outcome.commit_joint(place, coupling);
+                }
+            }
+        });
     }
 
     /// Moves the bodies of the islands that have just been accepted.
@@ -147,22 +169,6 @@ impl Stepper {
             ring.clear();
             ring.extend(island.iter().map(|&(_, body)| body));
             act(bodies, ring);
-        }
-    }
-}
-
-/// `pending` tells which islands are done, unless all are.
-fn commit_constraints(batch: &Batch, constraints: &mut Constraints<'_>, pending: Option<(&Islands, &[Island])>) {
-    let done = |bodies| pending.is_none_or(|(forest, islands)| islands[forest.of_either(bodies) as usize].done);
-    for (index, block) in batch.outcome.joints.iter().enumerate() {
-        let next = batch.outcome.joints.get(index + 1).map_or(&[][..], |next| &next.items);
-        for link in next.iter().map_while(|&item| batch.members.joints.get(item as usize)) {
-            prefetch(&constraints.couplings[link.coupling as usize]);
-        }
-        for (lane, link) in block.items.iter().map_while(|&item| batch.members.joints.get(item as usize)).enumerate() {
-            if done(link.bodies) && block.errors.0[lane].is_finite() {
-                block.commit(lane, &mut constraints.couplings[link.coupling as usize]);
-            }
         }
     }
 }

@@ -78,7 +78,10 @@ impl Policy {
     /// Raises the effort if the last try was not good enough and more can be had. Says whether it did.
     pub fn raise(&self, island: &mut Island) -> bool {
         let (error, before) = (self.need(island), island.effort);
-        if !before.direct && self.wants_direct(island) && self.affords_direct(island) {
+        island.last_effort = before;
+        if island.capped {
+            return false;
+        } else if !before.direct && self.wants_direct(island) && self.affords_direct(island) {
             island.effort.direct = true;
             island.effort.level = before.level.min(self.top_level(island));
         } else if error <= 1.0 {

@@ -40,7 +40,7 @@ pub struct Constraints<'a> {
     pub patches: &'a [PatchLink],
     /// Every joint between two bodies.
     pub couplings: &'a mut [Coupling],
-    /// The joints to solve.
+    /// The joints to solve, in the order of their couplings.
     pub joints: &'a [JointLink],
     /// Every joint over any number of bodies.
     pub sparse: &'a mut [SparseJoint],
@@ -136,6 +136,8 @@ struct Storage {
     batches: Vec<Batch>,
     /// By body index: the place in its batch, during a solve.
     place_of: Vec<u32>,
+    /// For each linked joint: its place in its batch, if it is in this try.
+    joint_places: Vec<u32>,
     /// One for each thread.
     benches: Vec<Mutex<(Layouts, Scratch)>>,
     sleepers: Vec<(u32, u32)>,
@@ -255,6 +257,7 @@ impl Stepper {
             let refusal = refusal.filter(|_| first_try);
             if refusal.is_none() {
                 self.accept(count, bodies, constraints);
+                self.commit_joints(constraints, workers);
                 self.commit_bodies(bodies, surroundings.step, sleep, workers);
             }
             let Storage { batches, place_of, .. } = &mut self.storage;

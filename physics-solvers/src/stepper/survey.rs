@@ -27,6 +27,10 @@ pub struct Island {
     pub driven: bool,
     pub bouncy: bool,
     pub effort: Effort,
+    /// The effort of the try before this one.
+    pub last_effort: Effort,
+    /// Whether the solver has refused it more effort in this step.
+    pub capped: bool,
     /// Of the last try.
     pub errors: Errors,
     pub done: bool,

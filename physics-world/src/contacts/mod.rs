@@ -23,7 +23,7 @@ use physics_collision::{ColliderRef, ColliderSet};
 use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::internal::{IndexSet, Padded};
 use physics_core::keep::{CloneInPlace, Keep};
-use physics_core::{BodyId, Rotation, Vector};
+use physics_core::{BodyId, Vector};
 use smallvec::SmallVec;
 use update::Output;
 pub use view::{ContactPoint, ContactRef};
@@ -42,6 +42,8 @@ pub(crate) struct Pair {
     clearance: f32,
     /// How far a radian's turn can move each surface, in m.
     swings: [f32; 2],
+    /// Whether either body can spin about some axis without moving its surfaces.
+    has_spindle: bool,
     /// The smaller collider's size, in m.
     size: f32,
     /// Whether `seen` and all that was found with it no longer count.
@@ -72,7 +74,8 @@ pub(crate) struct Pair {
 struct Seen {
     /// From the first centre of mass to the second, in m.
     offset: Vector,
-    rotations: [Rotation; 2],
+    /// Each body's quaternion, or half its spindle. Two of either are apart by half the angle between them, or less.
+    attitudes: [[f32; 4]; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Keep)]

@@ -8,11 +8,13 @@ use physics_collision::ColliderSet;
 use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
 use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::math::offset;
+use physics_core::nalgebra::Vector4;
 use physics_core::{BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
 
 use super::patches::{Site, Writer};
 use super::{Pair, Role, Seen, surface};
+use crate::bodies::Attached;
 use crate::world::Settings;
 
 /// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
@@ -43,6 +45,7 @@ pub(super) struct Buffers {
 /// What every pair of a step is updated with.
 pub(super) struct Narrow<'a> {
     pub bodies: &'a BodySet,
+    attached: &'a [Attached],
     pub colliders: &'a ColliderSet,
     pub has_hook: bool,
     settings: &'a Settings,
@@ -67,19 +70,12 @@ impl Approach {
     }
 }
 
-impl Seen {
-    #[inline(always)]
-    fn of([a, b]: [&RigidBody; 2]) -> Self {
-        Self { offset: offset(a.centre_of_mass(), b.centre_of_mass()), rotations: [a.rotation(), b.rotation()] }
-    }
-}
-
 /// Whether what was found when the pair was last seen is good for this step too.
 #[inline(always)]
 fn holds(pair: &Pair, now: &Seen, approach: Approach) -> bool {
-    // The distance between two quaternions is half the angle between their rotations, or a little less.
-    let turned = |side: usize| (now.rotations[side].coords - pair.seen.rotations[side].coords).norm_squared();
-    let moved = (now.offset - pair.seen.offset).norm() + 2.2 * swept([turned(0), turned(1)], pair.swings);
+    let turned = |side: usize| (Vector4::from(now.attitudes[side]) - Vector4::from(pair.seen.attitudes[side])).norm();
+    let moved =
+        (now.offset - pair.seen.offset).norm() + 2.2 * (turned(0) * pair.swings[0] + turned(1) * pair.swings[1]);
     let room = pair.clearance - (moved + approach.closing());
     let is_fresh = (moved < RECYCLE * pair.size) & (room > 0.0) & !(pair.rich | pair.hooked);
     let is_clear = (room > pair.size * (MARGIN / 2.0)) | (room > MOST_MARGIN / 2.0);
@@ -102,13 +98,14 @@ fn forgive_sag(pair: &mut Pair, now: &Seen, contact: &Contact) {
 
 impl<'a> Narrow<'a> {
     pub fn new(
-        bodies: &'a BodySet,
+        (bodies, attached): (&'a BodySet, &'a [Attached]),
         colliders: &'a ColliderSet,
         settings: &'a Settings,
         step: f32,
         has_hook: bool,
     ) -> Self {
-        Self { bodies, colliders, has_hook, settings, step, fall: settings.gravity.norm() * step * step / 2.0 }
+        let fall = settings.gravity.norm() * step * step / 2.0;
+        Self { bodies, attached, colliders, has_hook, settings, step, fall }
     }
 
     #[inline(always)]
@@ -116,26 +113,39 @@ impl<'a> Narrow<'a> {
         [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]]
     }
 
-    /// Whether a pair can go into the step just as it is. This has no branch.
+    /// Whether a pair can go into the step just as it is.
     #[inline(always)]
     pub fn is_routine(&self, pair: &Pair) -> bool {
         let [a, b] = self.bodies_of(pair);
         let is_plain = (pair.role != Role::Sensor) & (pair.near | !pair.touching) & (a.is_moving() | b.is_moving());
         let asks_more = pair.near & (pair.reports_hits | a.is_stopped() | b.is_stopped());
-        is_plain & !asks_more & holds(pair, &Seen::of([a, b]), self.approach(pair, [a, b]))
+        let (now, approach) = self.observe(pair, [a, b]);
+        is_plain & !asks_more & holds(pair, &now, approach)
     }
 
+    /// How the bodies lie, and how they would move.
     #[inline(always)]
-    fn approach(&self, pair: &Pair, [a, b]: [&RigidBody; 2]) -> Approach {
-        let spins = [a.angular_velocity().norm_squared(), b.angular_velocity().norm_squared()];
-        let turning = swept(spins, pair.swings) * self.step;
-        Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall }
+    fn observe(&self, pair: &Pair, [a, b]: [&RigidBody; 2]) -> (Seen, Approach) {
+        let mut attitudes = [a.rotation().coords.into(), b.rotation().coords.into()];
+        let mut spins = [a.angular_velocity(), b.angular_velocity()];
+        if pair.has_spindle {
+            for (side, body) in [a, b].into_iter().enumerate() {
+                let attached = &self.attached[pair.bodies[side] as usize];
+                if attached.has_spindle() {
+                    let axis = body.rotation() * attached.spindle;
+                    (attitudes[side], spins[side]) = ((axis / 2.0).push(0.0).into(), spins[side].cross(&axis));
+                }
+            }
+        }
+        let turning = (spins[0].norm() * pair.swings[0] + spins[1].norm() * pair.swings[1]) * self.step;
+        let approach = Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall };
+        (Seen { offset: offset(a.centre_of_mass(), b.centre_of_mass()), attitudes }, approach)
     }
 
     /// Leaves a pair that cannot touch alone until its bodies have moved by their size. It may then be dropped.
     pub fn shelve(&self, pair: &mut Pair, bodies: [&RigidBody; 2]) {
-        let clearance = 4.0 * pair.size + 2.0 * self.approach(pair, bodies).closing();
-        (pair.seen, pair.clearance, pair.outdated) = (Seen::of(bodies), clearance, false);
+        let (now, approach) = self.observe(pair, bodies);
+        (pair.seen, pair.clearance, pair.outdated) = (now, 4.0 * pair.size + 2.0 * approach.closing(), false);
     }
 
     /// Says whether the contact was found anew.
@@ -147,7 +157,7 @@ impl<'a> Narrow<'a> {
         contact: &mut Contact,
         buffers: &mut Buffers,
     ) -> bool {
-        let (now, approach) = (Seen::of(bodies), self.approach(pair, bodies));
+        let (now, approach) = self.observe(pair, bodies);
         if pair.near {
             forgive_sag(pair, &now, contact);
         }
@@ -284,10 +294,4 @@ impl<'a> Narrow<'a> {
         found.sort_unstable();
         found
     }
-}
-
-/// How far two turns, given by their squares, move surfaces at these levers.
-#[inline]
-fn swept(squares: [f32; 2], levers: [f32; 2]) -> f32 {
-    squares[0].sqrt() * levers[0] + squares[1].sqrt() * levers[1]
 }

@@ -9,7 +9,7 @@ use super::narrow::base_margin;
 use super::{Pair, Role};
 use crate::World;
 use crate::bodies::Attached;
-use crate::edit::{size_of, swing_of};
+use crate::reach::{size_of, swing_of};
 
 /// What a run of moving bodies asks of the broad phase.
 #[derive(Clone, Default)]
@@ -91,6 +91,7 @@ impl World {
             colliders,
             bodies,
             swings: [swing_of(placed[0], states[0]), swing_of(placed[1], states[1])],
+            has_spindle: bodies.iter().any(|&body| self.attached[body as usize].has_spindle()),
             size: size_of(placed[0]).min(size_of(placed[1])),
             outdated: true,
             role,
@@ -169,11 +170,12 @@ impl Forecast {
         gravity: Vector,
         step: f32,
     ) {
-        let (velocity, spin) = (body.velocity() + body.acceleration(gravity) * step, body.angular_velocity().norm());
-        if !(0.0..RUNAWAY * RUNAWAY).contains(&(velocity.norm_squared() + spin * spin)) {
+        let velocity = body.velocity() + body.acceleration(gravity) * step;
+        if !(0.0..RUNAWAY * RUNAWAY).contains(&(velocity.norm_squared() + body.angular_velocity().norm_squared())) {
             return self.runaways.push(index);
         }
-        let (travel, margin) = (velocity * step, base_margin(attached.size) + attached.swing * (spin * step).min(2.0));
+        let (travel, turn) = (velocity * step, (attached.sway(body) * step).min(2.0));
+        let margin = base_margin(attached.size) + attached.swing * turn;
         for &collider in attached.colliders.iter().filter(|&&collider| !set.has_room(collider, travel, margin)) {
             self.outgrown.push((collider, travel, margin));
         }

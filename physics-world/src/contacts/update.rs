@@ -70,7 +70,7 @@ impl World {
     fn update_active(&mut self, step: f32, workers: &Workers<'_>, hooked: &mut Vec<u32>) {
         let mut outputs = std::mem::take(&mut self.contacts.outputs);
         let Contacts { pairs, patches, active, hook, links, .. } = &mut self.contacts;
-        let narrow = Narrow::new(&self.bodies, &self.colliders, &self.settings, step, hook.is_some());
+        let narrow = Narrow::new((&self.bodies, &self.attached), &self.colliders, &self.settings, step, hook.is_some());
         active.refresh();
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);

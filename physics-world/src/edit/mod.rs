@@ -5,15 +5,12 @@ mod collider;
 
 pub use body::BodyMut;
 use physics_collision::Placement;
-use physics_collision::internal::Placed;
 use physics_core::internal::Id;
-use physics_core::{BodyId, BodyKind, BodySet, ColliderId, MassProperties, Result, RigidBody};
+use physics_core::{BodyId, BodyKind, BodySet, ColliderId, MassProperties, Result, Vector};
 
 use crate::bodies::Attached;
+use crate::reach::{reach_of, size_of, spindle_of, swing_of};
 use crate::{Body, Collider, World};
-
-/// Stands in for the reach of a plane, in m.
-const FARTHEST_REACH: f32 = 1e6;
 
 /// A body that may be added, its colliders and its mass.
 type Checked = (Body, Vec<Collider>, Option<MassProperties>);
@@ -103,9 +100,11 @@ impl World {
     fn measure(&mut self, index: u32) {
         let (body, attached) = (&self.bodies[index], &mut self.attached[index as usize]);
         let mut reach: f32 = 0.0;
-        (attached.swing, attached.size) = (0.0, f32::INFINITY);
+        (attached.swing, attached.size, attached.spindle) = (0.0, f32::INFINITY, Vector::zeros());
         if body.kind() != BodyKind::Fixed {
-            for placed in attached.colliders.iter().map(|&collider| self.colliders.placed(collider)) {
+            let colliders = attached.colliders.iter().map(|&collider| self.colliders.placed(collider));
+            attached.spindle = spindle_of(colliders.clone(), body).unwrap_or_default();
+            for placed in colliders {
                 reach = reach.max(reach_of(placed, body));
                 attached.swing = attached.swing.max(swing_of(placed, body));
                 attached.size = attached.size.min(size_of(placed));
@@ -113,32 +112,4 @@ impl World {
         }
         self.bodies.set_reach(index, reach);
     }
-}
-
-fn reach_of(placed: &Placed, body: &RigidBody) -> f32 {
-    ((placed.local.translation.vector - body.local_centre_of_mass()).norm() + placed.shape.outer_radius())
-        .min(FARTHEST_REACH)
-}
-
-/// The most that turning the body by a radian can move the collider's surface along its normal, in m.
-/// It is zero for a ball about its centre.
-pub(crate) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
-    use physics_collision::Geometry::{Capsule, Cuboid, Cylinder, Sphere};
-    if body.kind() == BodyKind::Fixed {
-        return 0.0;
-    }
-    let (outer, inner) = (placed.shape.outer_radius(), placed.inner_radius);
-    match placed.shape.geometry() {
-        Sphere { .. } | Capsule { .. } => reach_of(placed, body) - inner,
-        Cuboid { .. } | Cylinder { .. } => {
-            reach_of(placed, body) - outer + (outer * outer - inner * inner).max(0.0).sqrt()
-        }
-        _ => reach_of(placed, body),
-    }
-    .max(0.0)
-}
-
-/// The length in m that a collider's tolerances follow: half its thickness, or a share of a surface's extent.
-pub(crate) fn size_of(placed: &Placed) -> f32 {
-    if placed.inner_radius > 0.0 { placed.inner_radius } else { 0.25 * placed.shape.outer_radius() }.min(FARTHEST_REACH)
 }

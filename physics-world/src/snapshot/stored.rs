@@ -89,7 +89,8 @@ impl World {
         for (body, owned) in (0..).zip(owned) {
             let fits = match self.attached.get(body as usize) {
                 Some(attached) => {
-                    same_members(&attached.colliders, &owned) && attached.size >= 0.0 && attached.swing >= 0.0
+                    let is_sound = attached.size >= 0.0 && attached.swing >= 0.0 && attached.spindle.norm() < 1.01;
+                    same_members(&attached.colliders, &owned) && is_sound
                 }
                 None => self.bodies.at(body).is_none(),
             };

@@ -150,6 +150,43 @@ impl Solver for Global {
     }
 }
 
+/// Lets bodies fall through everything, in at most this many substeps.
+#[derive(Clone)]
+struct Careless(u32);
+
+impl Solver for Careless {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> physics_world::Result<Report> {
+        let substeps = problem.substeps(1);
+        if substeps > self.0 {
+            return Err(physics_world::Error::refused("careless", "too many substeps"));
+        }
+        problem.cut(substeps, workers);
+        for _ in 0..substeps {
+            problem.accelerate(workers);
+            problem.advance(workers);
+            problem.constraints(workers);
+        }
+        Ok(Report::new(substeps, 0, 0.0))
+    }
+
+    fn follows_effort(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn an_island_that_is_refused_more_effort_keeps_its_last_result() {
+    register_solver("careless", &[], |_| Ok(Careless(1))).unwrap();
+    let mut world = under(SolverConfig::named("careless"));
+    let bob = world.add_body(ball([0.0, 5.0, 0.0]).velocity([0.0, -6.0, 0.0])).unwrap();
+    world.add_joint(Ball::new([0.0, 6.0, 0.0]).between(None, bob)).unwrap();
+    world.step(STEP).unwrap();
+    let step = f64::from(STEP);
+    assert!((position(&world, bob).y - (5.0 - (6.0 + 9.81 * step) * step)).abs() < 1e-5);
+    let hard = world.stats().solver.hard_islands[0];
+    assert!(hard.substeps == 1 && !hard.raised && hard.error > 1.0, "{hard:?}");
+}
+
 #[test]
 fn the_view_is_enough_for_a_global_solver() {
     register_solver("global", &[], |_| Ok(Global)).unwrap();

@@ -1,0 +1,58 @@
+//! How far a turn of a body can move the surfaces of its colliders.
+
+use physics_collision::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
+use physics_collision::internal::Placed;
+use physics_core::{BodyKind, RigidBody, Vector};
+
+/// Stands in for the reach of a plane, in m.
+const FARTHEST_REACH: f32 = 1e6;
+/// A collider is on an axis if turning about that moves its surface by under this share of its size for each radian.
+const ON_AXIS: f32 = 1e-4;
+
+/// How far a collider reaches from its body's centre of mass, in m.
+pub(crate) fn reach_of(placed: &Placed, body: &RigidBody) -> f32 {
+    (lever_of(placed, body).norm() + placed.shape.outer_radius()).min(FARTHEST_REACH)
+}
+
+/// The most that turning the body by a radian can move the collider's surface along its normal, in m.
+/// It is zero for a ball about its centre.
+pub(crate) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
+    if body.kind() == BodyKind::Fixed {
+        return 0.0;
+    }
+    let (outer, inner) = (placed.shape.outer_radius(), placed.inner_radius);
+    match placed.shape.geometry() {
+        Sphere { .. } | Capsule { .. } => reach_of(placed, body) - inner,
+        Cuboid { .. } | Cylinder { .. } => {
+            reach_of(placed, body) - outer + (outer * outer - inner * inner).max(0.0).sqrt()
+        }
+        _ => reach_of(placed, body),
+    }
+    .max(0.0)
+}
+
+/// The length in m that a collider's tolerances follow: half its thickness, or a share of a surface's extent.
+pub(crate) fn size_of(placed: &Placed) -> f32 {
+    if placed.inner_radius > 0.0 { placed.inner_radius } else { 0.25 * placed.shape.outer_radius() }.min(FARTHEST_REACH)
+}
+
+/// The unit vector in the body's frame about which it can spin without moving any surface, as a wheel or a limb can.
+pub(crate) fn spindle_of<'a>(colliders: impl Iterator<Item = &'a Placed> + Clone, body: &RigidBody) -> Option<Vector> {
+    let own_axis = |placed: &Placed| {
+        matches!(placed.shape.geometry(), Capsule { .. } | Cylinder { .. } | Cone { .. })
+            .then(|| placed.local.rotation * Vector::y())
+    };
+    let axis = colliders.clone().find_map(own_axis)?;
+    let is_on_axis = |placed: &Placed| {
+        let own = if matches!(placed.shape.geometry(), Sphere { .. }) { Some(axis) } else { own_axis(placed) };
+        own.is_some_and(|own| {
+            let wobble = lever_of(placed, body).cross(&axis).norm();
+            wobble + own.cross(&axis).norm() * placed.shape.outer_radius() < ON_AXIS * size_of(placed)
+        })
+    };
+    colliders.into_iter().all(is_on_axis).then_some(axis)
+}
+
+fn lever_of(placed: &Placed, body: &RigidBody) -> Vector {
+    placed.local.translation.vector - body.local_centre_of_mass()
+}
