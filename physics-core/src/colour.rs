@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::Workers;
-use crate::lanes::{BLOCK, Slots};
+use crate::lanes::{BLOCK, Lanes, Slots, Token};
 
 /// Colours are the bits of a `u64`. A constraint that finds none free gets a block to itself.
 const COLOURS: usize = 64;
@@ -29,6 +29,14 @@ pub struct Seats {
 impl Default for Seats {
     fn default() -> Self {
         Self { slots: Default::default(), items: [UNUSED; BLOCK], len: 0 }
+    }
+}
+
+impl Seats {
+    /// Those of the coloured `items` that sit in one register.
+    #[inline(always)]
+    pub fn seated<'a, S: Token, T>(&'a self, lanes: Lanes<S>, items: &'a [T]) -> impl Iterator<Item = &'a T> + Clone {
+        self.items[lanes.first()..][..Lanes::<S>::WIDTH].iter().filter_map(|&item| items.get(item as usize))
     }
 }
 

@@ -56,6 +56,20 @@ impl Islands {
         self.of(a).min(self.of(b))
     }
 
+    /// Cuts a list of constraints into runs that are all of one island, and gives each with its island.
+    #[inline]
+    pub fn runs<'a, T>(
+        &self,
+        mut rest: &'a [T],
+        ends: impl Fn(&T) -> [u32; 2],
+    ) -> impl Iterator<Item = (u32, &'a [T])> {
+        std::iter::from_fn(move || {
+            let island = self.of_either(ends(rest.first()?));
+            let len = rest.iter().position(|item| self.of_either(ends(item)) != island).unwrap_or(rest.len());
+            Some((island, rest.split_off(..len)?))
+        })
+    }
+
     #[inline]
     fn root(&mut self, mut body: u32) -> u32 {
         loop {

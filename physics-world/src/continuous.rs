@@ -5,6 +5,7 @@
 //! again here, and set back to where it first meets something.
 
 use physics_collision::internal::{Motion, Sweep, time_of_impact};
+use physics_core::internal::lanes::AHEAD;
 use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::math::{offset, rotation_by, turn_of};
@@ -53,6 +54,7 @@ impl Starts {
     /// The body set's lists must be up to date.
     pub fn note(&mut self, bodies: &BodySet, attached: &[Attached], workers: &Workers<'_>) {
         let start = |index: u32| {
+            bodies.prefetch(index + AHEAD as u32);
             let body = &bodies[index];
             let spin = attached.get(index as usize).map_or(0.0, |attached| attached.sway(body));
             let (centre, rotation, velocity) = (body.centre_of_mass(), body.rotation(), body.velocity());
@@ -118,6 +120,7 @@ impl World {
         let Self { bodies, attached, .. } = &*self;
         let inspect = |starts: &[Start], run: &mut Run| {
             for start in starts {
+                bodies.prefetch(start.body.index() + AHEAD as u32);
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
                 if body.kind() == BodyKind::Dynamic && start.stray(body, attached, step) > STRAY * attached.size {
                     run.strays.extend(Some((*start, self.sweep(start, step))).filter(|&(_, share)| share < 1.0));
@@ -132,7 +135,10 @@ impl World {
             moved.append(&mut run.colliders);
         }
         moved.sort_unstable();
-        self.colliders.follow_all(&moved, workers, &mut self.starts.outgrown, |body| self.bodies[body.index()].pose());
+        self.colliders.follow_all(&moved, workers, &mut self.starts.outgrown, |body| {
+            self.bodies.prefetch(body.index() + AHEAD as u32);
+            self.bodies[body.index()].pose()
+        });
         self.colliders.finish_moves();
         (self.starts.runs, self.starts.colliders) = (runs, moved);
     }

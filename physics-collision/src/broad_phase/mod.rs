@@ -18,7 +18,7 @@ pub(crate) use extent::Extent;
 use glamx::Vec3A;
 use lazy::LazyTree;
 use pairs::{PairSet, Task};
-use physics_core::internal::lanes::prefetch;
+use physics_core::internal::lanes::{AHEAD, prefetch};
 use physics_core::internal::{BODY_GRAIN, Padded, Span, make_room};
 use physics_core::keep::CloneInPlace;
 use physics_core::{Pose, Vector, Workers};
@@ -279,6 +279,7 @@ impl BroadPhase {
         let follow =
             |run: &[u32], mut placed: Span<'_, Option<Placed>>, mut boxes: Span<'_, Boxes>, left: &mut Vec<u32>| {
                 for &collider in run {
+                    prefetch(std::ptr::from_ref(&placed[collider]).wrapping_add(AHEAD));
                     let (Some(placed), boxes) = (&mut placed[collider], &mut boxes[collider]) else { continue };
                     placed.pose = pose_of(placed);
                     match links[collider as usize].home {

@@ -198,7 +198,6 @@ impl BodySet {
         self.bodies.id_at(index)
     }
 
-    /// One more than the highest index in use.
     /// Starts to fetch what collision reads of a body.
     #[inline(always)]
     pub fn prefetch(&self, index: u32) {
@@ -213,6 +212,7 @@ impl BodySet {
         prefetch(body.wrapping_byte_add(std::mem::offset_of!(RigidBody, inertia)).cast::<[u8; 129]>());
     }
 
+    /// One more than the highest index in use.
     pub fn places(&self) -> usize {
         self.bodies.places().len()
     }
@@ -339,12 +339,8 @@ impl BodySet {
         job: impl Fn(u32, &mut RigidBody, &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
         let (bodies, awake) = (self.bodies.places_mut(), self.dynamic.list());
-        // A list of nothings takes no memory.
-        let nothing = Vec::leak(vec![(); bodies.len()]);
-        workers.for_spans((bodies, nothing), awake, BODY_GRAIN, outputs, move |run, mut bodies, _, output| {
-            for &index in run {
-                bodies[index].iter_mut().for_each(|body| job(index, body, output));
-            }
+        workers.for_indices(bodies, awake, BODY_GRAIN, outputs, move |index, place, output| {
+            place.iter_mut().for_each(|body| job(index, body, output));
         })
     }
 

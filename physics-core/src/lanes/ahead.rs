@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use super::{BLOCK, Lanes, Token};
 
+/// A pass over bodies or colliders asks for each this many turns early. They are too large for the processor to do so.
+pub const AHEAD: usize = 8;
 const LINE: usize = 64;
 /// A kernel asks for the next block in this many goes for each register. All at once, it would wait for the first lines.
 const GOES: usize = 3;

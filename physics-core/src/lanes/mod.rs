@@ -10,7 +10,7 @@ mod contacts;
 mod level;
 mod transpose;
 
-pub use ahead::{Next, prefetch, with_next};
+pub use ahead::{AHEAD, Next, prefetch, with_next};
 pub use algebra::{Quat, Sym3, V3, sin_cos};
 pub use contacts::SharedContacts;
 use fearless_simd::prelude::*;

@@ -9,6 +9,7 @@ use nalgebra::Quaternion;
 use super::forces::Forces;
 use super::rotation::SpinBlock;
 use super::{Members, Sources, quad, vector};
+use crate::lanes::AHEAD;
 use crate::lanes::prelude::*;
 use crate::{Rotation, Vector, Workers};
 
@@ -17,8 +18,6 @@ pub type Twist = [Quad; 2];
 
 /// The fewest bodies that are worth handing to another thread.
 const GRAIN: usize = 1024;
-/// A body is fetched this many slots before its turn.
-const AHEAD: usize = 8;
 const IDENTITY: Quad = [0.0, 0.0, 0.0, 1.0];
 const IMMOVABLE: [Quad; 3] = [[0.0, 0.0, 0.0, 1.0], [0.0; 4], [0.0; 4]];
 
@@ -136,6 +135,12 @@ impl SolverBodies {
     pub fn zeroed(&self, records: &mut Vec<Twist>) {
         records.clear();
         records.resize(self.velocity.len(), Twist::default());
+    }
+
+    /// Makes `records` the velocities.
+    pub fn copy_velocities(&self, records: &mut Vec<Twist>, workers: &Workers<'_>) {
+        records.resize(self.velocity.len(), Twist::default());
+        workers.for_slices(records, GRAIN, |first, part| part.copy_from_slice(&self.velocity[first..][..part.len()]));
     }
 
     /// Lends the velocities to a sweep.

@@ -86,11 +86,7 @@ impl Layouts {
             in_lanes!(simd, token => {
                 let coupling = |item: u32| &sources.couplings[members.joints[item as usize].coupling as usize];
                 for index in 0..blocks.len() {
-                    // A colour's joints lie far apart in memory.
-                    for &item in blocks.get(index + 1).map_or(&[][..], |next| &next.ends.seats.items[..next.len()]) {
-                        prefetch(coupling(item));
-                    }
-                    let block = &mut blocks[index];
+                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     // Unused lanes copy the first joint. Both their ends are the fixed frame, so they do nothing.
                     let mut couplings = [coupling(block.ends.seats.items[0]); BLOCK];
                     for lane in 1..block.len() {
@@ -98,7 +94,11 @@ impl Layouts {
                     }
                     block.adopt(couplings[0]);
                     for lanes in Lanes::covering(token, block.len()) {
+                        // A colour's joints lie far apart in memory.
+                        let ahead = later.iter().take(1).flat_map(|next| next.ends.seats.seated(lanes, &members.joints));
+                        ahead.clone().for_each(|link| prefetch(&sources.couplings[link.coupling as usize]));
                         block.load_frames(lanes, &couplings, sources);
+                        ahead.flat_map(|link| link.bodies).for_each(|body| sources.bodies.prefetch(body));
                         block.load_memory(lanes, &couplings);
                     }
                 }

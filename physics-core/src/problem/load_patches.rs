@@ -26,7 +26,7 @@ impl Layouts {
             in_lanes!(simd, token => {
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
-                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.links(lanes, &members.patches));
+                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.seats.seated(lanes, &members.patches));
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.bouncy) = (0, false, false);
                     for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]).enumerate() {
@@ -55,17 +55,6 @@ impl Layouts {
 }
 
 impl PatchBlock {
-    /// The links of one register's patches.
-    #[inline(always)]
-    pub(super) fn links<'a, S: Token>(
-        &'a self,
-        lanes: Lanes<S>,
-        links: &'a [PatchLink],
-    ) -> impl Iterator<Item = &'a PatchLink> {
-        let items = &self.ends.seats.items[lanes.first()..][..Lanes::<S>::WIDTH];
-        items.iter().filter_map(|&item| links.get(item as usize))
-    }
-
     #[inline(always)]
     fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
         macro_rules! gather {

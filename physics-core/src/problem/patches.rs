@@ -188,6 +188,12 @@ impl PatchBlock {
         self.ends.first_byte_in_use()..offset_of!(Self, points) + size_of_val(self.points())
     }
 
+    /// The same with the slip and the spare columns.
+    #[inline(always)]
+    pub fn all_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..size_of::<Self>()
+    }
+
     /// The points that any patch has.
     #[inline(always)]
     pub fn points(&self) -> &[PointColumns] {

@@ -50,7 +50,7 @@ impl Layouts {
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     for lanes in Lanes::covering(token, block.len()) {
-                        let ahead = later.iter().take(1).flat_map(|next| next.links(lanes, links));
+                        let ahead = later.iter().take(1).flat_map(|next| next.ends.seats.seated(lanes, links));
                         ahead.for_each(|link| contacts.prefetch_state(link));
                         block.unload(lanes, rate, &mut states);
                     }

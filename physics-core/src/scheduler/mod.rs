@@ -19,6 +19,7 @@ pub use parts::Span;
 pub use threads::{Executor, Threads};
 
 use crate::Simd;
+use crate::lanes::{AHEAD, prefetch};
 
 /// The threads and lanes that a piece of work may use.
 ///
@@ -154,6 +155,26 @@ impl Workers<'_> {
             // SAFETY: the indices were checked to rise and to be in bounds, so the runs' spans are disjoint.
             let (first, second) = unsafe { <(&mut [A], &mut [B])>::part(&whole, start as usize..last as usize + 1) };
             job(run, Span { start, items: first }, Span { start, items: second }, output);
+        })
+    }
+
+    /// As [`for_spans`](Self::for_spans), with a call for each of the `indices` and its item.
+    #[doc(hidden)]
+    pub fn for_indices<'o, T: Send, O: Default + Send>(
+        &self,
+        items: &mut [T],
+        indices: &[u32],
+        grain: usize,
+        outputs: &'o mut Vec<Padded<O>>,
+        job: impl Fn(u32, &mut T, &mut O) + Sync,
+    ) -> impl Iterator<Item = &'o mut O> {
+        // A list of nothings takes no memory.
+        let nothing = Vec::leak(vec![(); items.len()]);
+        self.for_spans((items, nothing), indices, grain, outputs, move |run, mut items, _, output| {
+            for &index in run {
+                prefetch(std::ptr::from_ref(&items[index]).wrapping_add(AHEAD));
+                job(index, &mut items[index], output);
+            }
         })
     }
 

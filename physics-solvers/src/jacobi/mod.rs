@@ -14,7 +14,7 @@ use physics_core::internal::problem::{Layouts, Motion, Wrench};
 use physics_core::{Result, Workers};
 
 use crate::rows::shares::{add, split_bodies};
-use crate::rows::{Aim, Largest, contact, each_register, joint, sparse};
+use crate::rows::{Aim, Largest, contact, each_register, joint, sparse, sweep_registers};
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 
 pub const SETTINGS: &[&str] = &["momentum", "joint_iterations"];
@@ -50,11 +50,11 @@ impl Jacobi {
         let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
         let (rounds, mut residual) = (rounds.max(sparse::rounds(sparse, usual)), 0.0);
         for round in 0..rounds {
-            old.clone_from(&bodies.velocity);
+            bodies.copy_velocities(old, workers);
             sparse::sweep(sparse, &mut bodies.velocity, Some(old), aims[1], [round, usual]);
             let (old, new, largest) = (Shared::reading(old), bodies.velocities(), Largest::default());
             joints.sweep(workers, |blocks| {
-                each_register!(simd, blocks => largest, |lanes, block| {
+                sweep_registers!(simd, blocks, new => largest, |lanes, block, whole| {
                     let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                     if round < sweeps {
                         let mut change = Motion::zero(lanes);
@@ -63,14 +63,14 @@ impl Jacobi {
                         residual = joint::project(lanes, block, &mut block.ends.read(lanes, old), aims[1]);
                         momentum::carry_joint(lanes, block, start, self.carry(round, sweeps));
                         block.apply_held(lanes, &mut change, 1.0);
-                        add(lanes, &block.ends, new, change);
+                        whole = whole.plus(block.ends.on_whole(lanes, change), lanes.splat(1.0));
                     }
                     residual
                 });
             });
             if round < self.iterations {
                 patches.sweep(workers, |blocks| {
-                    each_register!(simd, blocks => largest, |lanes, block| {
+                    sweep_registers!(simd, blocks.all_bytes, new => largest, |lanes, block, whole| {
                         let (axes, mut change) = (block.axes(lanes), Motion::zero(lanes));
                         let (before, start) = (block.held(lanes, &axes), momentum::of_patch(lanes, block));
                         let residual = contact::project(lanes, block, &mut block.ends.read(lanes, old), aims[0]);
@@ -78,7 +78,7 @@ impl Jacobi {
                         let after = block.held(lanes, &axes);
                         let gained = Wrench { linear: after.linear - before.linear, angular: after.angular - before.angular };
                         block.apply(lanes, &mut change, gained);
-                        add(lanes, &block.ends, new, change);
+                        whole = whole.plus(block.ends.on_whole(lanes, change), lanes.splat(1.0));
                         residual
                     });
                 });

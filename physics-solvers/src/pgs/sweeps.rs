@@ -177,9 +177,7 @@ impl<'a> Sweeps<'a> {
             return;
         }
         let [reaction, before] = &mut problem.scratch.twists;
-        before.resize(bodies.velocity.len(), Twist::default());
-        self.workers
-            .for_slices(before, GRAIN, |first, part| part.copy_from_slice(&bodies.velocity[first..][..part.len()]));
+        bodies.copy_velocities(before, self.workers);
 
         let (velocity, shift) =
             (Shared::new(&mut bodies.velocity, bodies.movable.start), Shared::reading(&bodies.shift));

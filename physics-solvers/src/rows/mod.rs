@@ -128,11 +128,15 @@ pub(crate) use each_register;
 
 /// As the second form of [`each_register`], for the sweeps that read most of each block of patches or joints. The body
 /// is given the bodies' `$motion` in `$records`, which is then written back, and the next block is fetched meanwhile.
+/// A solver that uses the spare columns asks for `all_bytes` of it.
 macro_rules! sweep_registers {
-    ($simd:expr, $blocks:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {
+    ($simd:expr, $blocks:ident, $records:ident => $($rest:tt)*) => {
+        sweep_registers!($simd, $blocks.swept_bytes, $records => $($rest)*)
+    };
+    ($simd:expr, $blocks:ident.$bytes:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {
         in_lanes!($simd, token => {
             let mut most = Lanes::first_of(token).splat(0.0);
-            for ($block, next) in physics_core::internal::lanes::with_next($blocks, |block| block.swept_bytes()) {
+            for ($block, next) in physics_core::internal::lanes::with_next($blocks, |block| block.$bytes()) {
                 for $lanes in Lanes::covering(token, $block.len()) {
                     next.fetch($lanes, 0);
                     let mut $motion = $block.ends.read($lanes, $records);

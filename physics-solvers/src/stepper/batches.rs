@@ -160,20 +160,25 @@ impl Stepper {
                 members.bodies.push(body);
             }
         }
-        for link in constraints.patches {
-            if let Some(members) = members_for(link.bodies, bodies, forest, islands, batches) {
-                make_room(&mut members.patches, 1);
-                members.patches.push(*link);
+        for (island, run) in forest.runs(constraints.patches, |link| link.bodies) {
+            let ends = run.iter().flat_map(|link| link.bodies);
+            if let Some(members) = members_for(&islands[island as usize], ends, bodies, forest, batches) {
+                make_room(&mut members.patches, run.len());
+                members.patches.extend_from_slice(run);
             }
         }
         joint_places.clear();
-        joint_places.extend(constraints.joints.iter().map(|link| {
-            members_for(link.bodies, bodies, forest, islands, batches).map_or(u32::MAX, |members| {
-                make_room(&mut members.joints, 1);
-                members.joints.push(*link);
-                members.joints.len() as u32 - 1
-            })
-        }));
+        for (island, run) in forest.runs(constraints.joints, |link| link.bodies) {
+            let ends = run.iter().flat_map(|link| link.bodies);
+            match members_for(&islands[island as usize], ends, bodies, forest, batches) {
+                Some(members) => {
+                    joint_places.extend((members.joints.len() as u32..).take(run.len()));
+                    make_room(&mut members.joints, run.len());
+                    members.joints.extend_from_slice(run);
+                }
+                None => joint_places.resize(joint_places.len() + run.len(), u32::MAX),
+            }
+        }
         super::sparse::distribute(constraints, bodies, forest, islands, batches);
         for (index, group) in (0..).zip(&*constraints.groups).filter(|(_, group)| group.active) {
             let island = &islands[forest.of(group.proxy) as usize];
@@ -229,19 +234,18 @@ impl Stepper {
     }
 }
 
-/// The batch that a constraint between two bodies goes into, unless its island is done.
+/// The batch that takes some of an island's constraints, between the bodies `ends`, unless the island is done.
 #[inline(always)]
 fn members_for<'a>(
-    ends: [u32; 2],
+    island: &Island,
+    ends: impl Iterator<Item = u32>,
     bodies: &BodySet,
     forest: &Islands,
-    islands: &[Island],
     batches: &'a mut [Batch],
 ) -> Option<&'a mut Members> {
-    let island = Some(&islands[forest.of_either(ends) as usize]).filter(|island| !island.done)?;
-    let members = &mut batches[island.batch as usize].members;
-    for body in ends.into_iter().filter(|&body| island.driven && forest.of(body) == NO_ISLAND) {
-        members.note_outsider(body, bodies);
+    let members = (!island.done).then(|| &mut batches[island.batch as usize].members)?;
+    if island.driven {
+        ends.filter(|&body| forest.of(body) == NO_ISLAND).for_each(|body| members.note_outsider(body, bodies));
     }
     Some(members)
 }

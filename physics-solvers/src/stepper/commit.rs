@@ -1,6 +1,7 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
 use physics_core::internal::Padded;
+use physics_core::internal::lanes::{AHEAD, prefetch};
 use physics_core::internal::problem::BodyOutcome;
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
@@ -77,6 +78,7 @@ impl Stepper {
             let from = links.partition_point(|link| (link.coupling as usize) < start);
             for (link, &place) in links[from..].iter().zip(&joint_places[from..]) {
                 let Some(coupling) = couplings.get_mut(link.coupling as usize - start) else { break };
+                prefetch(std::ptr::from_ref(coupling).wrapping_add(AHEAD));
                 let island = &islands[forest.of_either(link.bodies) as usize];
                 if place != u32::MAX && island.done {
                     batches[island.batch as usize].outcome.commit_joint(place, coupling);

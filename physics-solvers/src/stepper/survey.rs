@@ -1,6 +1,7 @@
 //! Finding the islands of a step, and what each is made of.
 
 use physics_core::BodySet;
+use physics_core::internal::lanes::AHEAD;
 use physics_core::internal::{Effort, NO_ISLAND};
 
 use super::particles::ties;
@@ -82,6 +83,7 @@ impl Stepper {
         );
 
         for &body in bodies.awake().iter().rev() {
+            bodies.prefetch(body.wrapping_sub(AHEAD as u32));
             let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
             let ([least, most], own) = (island.inverse_masses, bodies[body].inverse_mass());
             island.inverse_masses = [if island.bodies == 0 { own } else { least.min(own) }, most.max(own)];
@@ -103,10 +105,14 @@ impl Stepper {
             }
             (a.min(b) as usize, held)
         };
-        for link in constraints.patches {
-            let island = island_of(islands, link.bodies).0;
-            islands[island].patches += 1;
-            islands[island].bouncy |= link.bouncy;
+        for (island, run) in forest.runs(constraints.patches, |link| link.bodies) {
+            let island = &mut islands[island as usize];
+            island.patches += run.len() as u32;
+            for link in run {
+                island.bouncy |= link.bouncy;
+                island.supported |= link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
+            }
+            island.driven |= !bodies.driven().is_empty() && run.iter().flat_map(|link| link.bodies).any(drives);
         }
         for link in constraints.joints {
             let (island, held) = island_of(islands, link.bodies);

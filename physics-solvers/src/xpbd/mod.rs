@@ -13,7 +13,7 @@ use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{JointBlock, Layouts, SolverBodies};
 use physics_core::{Result, Workers};
 
-use crate::rows::{Largest, contact, each_register, joint, sparse};
+use crate::rows::{Largest, contact, each_register, joint, sparse, sweep_registers};
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 
 pub const SETTINGS: &[&str] = &["joint_iterations"];
@@ -50,16 +50,15 @@ impl Xpbd {
             sparse::correct(sparse, &bodies.velocity, corrections, substep, [round, usual]);
             let shared = Shared::new(corrections, bodies.movable.start);
             let project = |blocks: &mut [JointBlock], back: bool| {
-                each_register!(simd, blocks, |lanes, block| {
+                sweep_registers!(simd, blocks, shared => Largest::default(), |lanes, block, correction| {
                     let sweeps = joint::sweeps_of(block, usual);
                     if round < sweeps {
-                        let mut correction = block.ends.read(lanes, shared);
                         project::joint(lanes, block, &mut correction, velocity, substep);
-                        block.ends.write(lanes, shared, correction);
                     }
                     if back && round + 1 == sweeps {
                         block.count(lanes, 1.0);
                     }
+                    lanes.splat(0.0)
                 });
             };
             // There and back. A sweep in one direction only passes errors round a hub, and as velocity they grow.
@@ -67,10 +66,9 @@ impl Xpbd {
             joints.sweep_back(workers, |blocks| project(blocks, true));
             if round < self.iterations {
                 patches.sweep(workers, |blocks| {
-                    each_register!(simd, blocks, |lanes, block| {
-                        let mut correction = block.ends.read(lanes, shared);
+                    sweep_registers!(simd, blocks.all_bytes, shared => Largest::default(), |lanes, block, correction| {
                         project::patch(lanes, block, &mut correction, shift, substep, elapsed);
-                        block.ends.write(lanes, shared, correction);
+                        lanes.splat(0.0)
                     });
                 });
             }
@@ -118,10 +116,8 @@ impl Solver for Xpbd {
 fn calm(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) -> f32 {
     let (simd, velocity, largest) = (workers.simd(), bodies.velocities(), Largest::default());
     patches.sweep(workers, |blocks| {
-        each_register!(simd, blocks => largest, |lanes, block| {
-            let mut motion = block.ends.read(lanes, velocity);
+        sweep_registers!(simd, blocks.all_bytes, velocity => largest, |lanes, block, motion| {
             let residual = project::calm(lanes, block, &mut motion);
-            block.ends.write(lanes, velocity, motion);
             contact::count(lanes, block, 1.0);
             residual
         });

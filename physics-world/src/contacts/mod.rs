@@ -1,5 +1,6 @@
 //! The pairs of colliders that are near each other, and the contacts between them.
 
+mod course;
 mod crowds;
 mod filter;
 mod hook;
@@ -42,8 +43,6 @@ pub(crate) struct Pair {
     clearance: f32,
     /// How far a radian's turn can move each surface, in m.
     swings: [f32; 2],
-    /// Whether either body can spin about some axis without moving its surfaces.
-    has_spindle: bool,
     /// The smaller collider's size, in m.
     size: f32,
     /// Whether `seen` and all that was found with it no longer count.
@@ -74,7 +73,7 @@ pub(crate) struct Pair {
 struct Seen {
     /// From the first centre of mass to the second, in m.
     offset: Vector,
-    /// Each body's quaternion, or half its spindle. Two of either are apart by half the angle between them, or less.
+    /// As in each body's course.
     attitudes: [[f32; 4]; 2],
 }
 
@@ -127,6 +126,8 @@ pub(crate) struct Contacts {
     overlaps: Vec<[u32; 2]>,
     #[keep(scratch)]
     found: Vec<[u32; 2]>,
+    #[keep(scratch)]
+    notes: course::Notes,
     #[keep(scratch)]
     forecasts: Vec<Padded<Forecast>>,
     #[keep(scratch)]

@@ -4,17 +4,17 @@
 //! A pair that has hardly moved keeps its patches, whose gaps the solver has carried along. That idea is Box3D's
 //! contact recycling, with the distance scaled to the shapes.
 
+use glamx::{Mat4, Vec4};
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
 use physics_core::internal::contact::{Contact, PatchLink};
 use physics_core::math::offset;
-use physics_core::nalgebra::Vector4;
 use physics_core::{BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
 
+use super::course::{Course, Courses};
 use super::patches::{Site, Writer};
 use super::{Pair, Role, Seen, surface};
-use crate::bodies::Attached;
 use crate::world::Settings;
 
 /// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
@@ -45,7 +45,7 @@ pub(super) struct Buffers {
 /// What every pair of a step is updated with.
 pub(super) struct Narrow<'a> {
     pub bodies: &'a BodySet,
-    attached: &'a [Attached],
+    pub courses: Courses<'a>,
     pub colliders: &'a ColliderSet,
     pub has_hook: bool,
     settings: &'a Settings,
@@ -73,13 +73,21 @@ impl Approach {
 /// Whether what was found when the pair was last seen is good for this step too.
 #[inline(always)]
 fn holds(pair: &Pair, now: &Seen, approach: Approach) -> bool {
-    let turned = |side: usize| (Vector4::from(now.attitudes[side]) - Vector4::from(pair.seen.attitudes[side])).norm();
-    let moved =
-        (now.offset - pair.seen.offset).norm() + 2.2 * (turned(0) * pair.swings[0] + turned(1) * pair.swings[1]);
-    let room = pair.clearance - (moved + approach.closing());
+    let vector = |v: Vector| Vec4::new(v.x, v.y, v.z, 0.0);
+    let turn = |side: usize| Vec4::from(now.attitudes[side]) - Vec4::from(pair.seen.attitudes[side]);
+    let [shift, first, second, travel] =
+        lengths([vector(now.offset - pair.seen.offset), turn(0), turn(1), vector(approach.travel)]);
+    let moved = shift + 2.2 * (first * pair.swings[0] + second * pair.swings[1]);
+    let room = pair.clearance - (moved + (travel + approach.extra));
     let is_fresh = (moved < RECYCLE * pair.size) & (room > 0.0) & !(pair.rich | pair.hooked);
     let is_clear = (room > pair.size * (MARGIN / 2.0)) | (room > MOST_MARGIN / 2.0);
     !pair.outdated & ((pair.near & is_fresh) | (!pair.near & is_clear))
+}
+
+#[inline(always)]
+fn lengths([a, b, c, d]: [Vec4; 4]) -> [f32; 4] {
+    let squares = Mat4::from_cols(a * a, b * b, c * c, d * d).transpose();
+    ((squares.x_axis + squares.y_axis) + (squares.z_axis + squares.w_axis)).to_array().map(f32::sqrt)
 }
 
 /// Takes no notice of how far a load has pressed two flat faces together, which can bring no new point.
@@ -98,14 +106,14 @@ fn forgive_sag(pair: &mut Pair, now: &Seen, contact: &Contact) {
 
 impl<'a> Narrow<'a> {
     pub fn new(
-        (bodies, attached): (&'a BodySet, &'a [Attached]),
+        (bodies, courses): (&'a BodySet, Courses<'a>),
         colliders: &'a ColliderSet,
         settings: &'a Settings,
         step: f32,
         has_hook: bool,
     ) -> Self {
         let fall = settings.gravity.norm() * step * step / 2.0;
-        Self { bodies, attached, colliders, has_hook, settings, step, fall }
+        Self { bodies, courses, colliders, has_hook, settings, step, fall }
     }
 
     #[inline(always)]
@@ -116,35 +124,30 @@ impl<'a> Narrow<'a> {
     /// Whether a pair can go into the step just as it is.
     #[inline(always)]
     pub fn is_routine(&self, pair: &Pair) -> bool {
-        let [a, b] = self.bodies_of(pair);
-        let is_plain = (pair.role != Role::Sensor) & (pair.near | !pair.touching) & (a.is_moving() | b.is_moving());
-        let asks_more = pair.near & (pair.reports_hits | a.is_stopped() | b.is_stopped());
-        let (now, approach) = self.observe(pair, [a, b]);
+        let mut room = [None; 2];
+        let [a, b] = self.courses.of(pair.bodies, &mut room);
+        let is_plain = (pair.role != Role::Sensor) & (pair.near | !pair.touching) & (a.is_moving | b.is_moving);
+        let asks_more = pair.near & (pair.reports_hits | a.is_stopped | b.is_stopped);
+        let (now, approach) = self.compare(pair, [a, b]);
         is_plain & !asks_more & holds(pair, &now, approach)
     }
 
     /// How the bodies lie, and how they would move.
     #[inline(always)]
-    fn observe(&self, pair: &Pair, [a, b]: [&RigidBody; 2]) -> (Seen, Approach) {
-        let mut attitudes = [a.rotation().coords.into(), b.rotation().coords.into()];
-        let mut spins = [a.angular_velocity(), b.angular_velocity()];
-        if pair.has_spindle {
-            for (side, body) in [a, b].into_iter().enumerate() {
-                let attached = &self.attached[pair.bodies[side] as usize];
-                if attached.has_spindle() {
-                    let axis = body.rotation() * attached.spindle;
-                    (attitudes[side], spins[side]) = ((axis / 2.0).push(0.0).into(), spins[side].cross(&axis));
-                }
-            }
-        }
-        let turning = (spins[0].norm() * pair.swings[0] + spins[1].norm() * pair.swings[1]) * self.step;
-        let approach = Approach { travel: (b.velocity() - a.velocity()) * self.step, extra: turning + self.fall };
-        (Seen { offset: offset(a.centre_of_mass(), b.centre_of_mass()), attitudes }, approach)
+    fn observe(&self, pair: &Pair) -> (Seen, Approach) {
+        self.compare(pair, self.courses.of(pair.bodies, &mut [None; 2]))
+    }
+
+    #[inline(always)]
+    fn compare(&self, pair: &Pair, [a, b]: [&Course; 2]) -> (Seen, Approach) {
+        let turning = (a.sway * pair.swings[0] + b.sway * pair.swings[1]) * self.step;
+        let approach = Approach { travel: (b.velocity - a.velocity) * self.step, extra: turning + self.fall };
+        (Seen { offset: offset(a.centre, b.centre), attitudes: [a.attitude, b.attitude] }, approach)
     }
 
     /// Leaves a pair that cannot touch alone until its bodies have moved by their size. It may then be dropped.
-    pub fn shelve(&self, pair: &mut Pair, bodies: [&RigidBody; 2]) {
-        let (now, approach) = self.observe(pair, bodies);
+    pub fn shelve(&self, pair: &mut Pair) {
+        let (now, approach) = self.observe(pair);
         (pair.seen, pair.clearance, pair.outdated) = (now, 4.0 * pair.size + 2.0 * approach.closing(), false);
     }
 
@@ -157,7 +160,7 @@ impl<'a> Narrow<'a> {
         contact: &mut Contact,
         buffers: &mut Buffers,
     ) -> bool {
-        let (now, approach) = self.observe(pair, bodies);
+        let (now, approach) = self.observe(pair);
         if pair.near {
             forgive_sag(pair, &now, contact);
         }

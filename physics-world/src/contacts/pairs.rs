@@ -1,6 +1,7 @@
 //! Making, reviewing and dropping pairs.
 
 use physics_collision::ColliderSet;
+use physics_core::internal::lanes::AHEAD;
 use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
 use physics_core::{BodyKind, RigidBody, Vector, Workers};
 use physics_solvers::internal::RUNAWAY;
@@ -27,6 +28,7 @@ impl World {
             let Self { bodies, attached, colliders, settings, .. } = &*self;
             let foresee = |run: &[u32], forecast: &mut Forecast| {
                 for &index in run {
+                    bodies.prefetch(index + AHEAD as u32);
                     forecast.add(index, &bodies[index], &attached[index as usize], colliders, settings.gravity, step);
                 }
             };
@@ -91,7 +93,6 @@ impl World {
             colliders,
             bodies,
             swings: [swing_of(placed[0], states[0]), swing_of(placed[1], states[1])],
-            has_spindle: bodies.iter().any(|&body| self.attached[body as usize].has_spindle()),
             size: size_of(placed[0]).min(size_of(placed[1])),
             outdated: true,
             role,

@@ -14,7 +14,7 @@ const GRAIN: usize = 64;
 /// Pairs are taken in groups of this many, one for each bit of a mask.
 const GROUP: usize = 64;
 /// Memory is asked for this many pairs before their turn.
-const AHEAD: usize = 4;
+const AHEAD: usize = 6;
 /// Something that is put into a sleeping body wakes it from this many tolerances deep.
 const INTRUSION: f32 = 4.0;
 
@@ -69,9 +69,11 @@ impl World {
 
     fn update_active(&mut self, step: f32, workers: &Workers<'_>, hooked: &mut Vec<u32>) {
         let mut outputs = std::mem::take(&mut self.contacts.outputs);
-        let Contacts { pairs, patches, active, hook, links, .. } = &mut self.contacts;
-        let narrow = Narrow::new((&self.bodies, &self.attached), &self.colliders, &self.settings, step, hook.is_some());
+        let Contacts { pairs, patches, active, hook, links, notes, .. } = &mut self.contacts;
         active.refresh();
+        self.bodies.refresh_lists();
+        let courses = notes.take(&self.bodies, &self.attached, active.list().len(), workers);
+        let narrow = Narrow::new((&self.bodies, courses), &self.colliders, &self.settings, step, hook.is_some());
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);
         make_room(links, active.list().len());
@@ -122,9 +124,9 @@ impl Output {
         let (mut due, mut count, mut linked) = ([0u8; GROUP + 1], 0, 0u64);
         let group = &run[..run.len().min(GROUP)];
         for (place, &index) in group.iter().enumerate() {
-            if let Some(&later) = run.get(place + 6 * AHEAD) {
+            if let Some(&later) = run.get(place + 4 * AHEAD) {
                 prefetch(&pairs[later]);
-                pairs[run[place + 3 * AHEAD]].bodies.into_iter().for_each(|body| narrow.bodies.prefetch(body));
+                pairs[run[place + 2 * AHEAD]].bodies.into_iter().for_each(|body| narrow.courses.prefetch(body));
             }
             let pair = &pairs[index];
             let is_routine = narrow.is_routine(pair);
@@ -137,6 +139,7 @@ impl Output {
             let place_of = |lag: usize| due[..count].get(turn.wrapping_sub(lag)).map(|&place| usize::from(place));
             if let Some(index) = place_of(0).map(|place| group[place]) {
                 pairs[index].colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
+                pairs[index].bodies.into_iter().for_each(|body| narrow.bodies.prefetch(body));
                 pairs[index].cache.prefetch();
                 if pairs[index].near {
                     prefetch(&contacts[index]);
@@ -185,7 +188,7 @@ impl Output {
             request(Request::Rest);
         }
         if pair.role == Role::Ignored {
-            narrow.shelve(pair, bodies);
+            narrow.shelve(pair);
         }
         if pair.role != Role::Solid || !(moves || edited) {
             return pair.role == Role::Sensor && (moves || edited) && request(Request::Sense);
