@@ -12,6 +12,8 @@ use crate::lanes::{BLOCK, Lanes, Slots, Token};
 const COLOURS: usize = 64;
 /// Constraints on something immovable take the colours from here, so that the ground has the last word.
 const FIRST_GROUNDED: u32 = 48;
+/// From this many constraints, a batch is one island, and may come again unchanged.
+const REMEMBERED: usize = 2048;
 /// Marks an unused lane.
 pub const UNUSED: u32 = u32::MAX;
 
@@ -55,10 +57,12 @@ pub struct Coloured<B> {
     /// For each item: its colour and class while they are sorted, and then its seat.
     keys: Vec<u32>,
     cursors: Vec<u32>,
+    /// What was seated last, if it was large. A large island often has the same constraints for many steps.
+    seated: (Vec<Item>, Range<usize>, usize, bool),
 }
 
 /// What the colouring needs to know of a constraint.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Item {
     /// The slots of its bodies.
     pub slots: [u32; 2],
@@ -69,6 +73,15 @@ pub struct Item {
 impl<B: Seated> Coloured<B> {
     /// Seats `items`, whose movable bodies have the slots in `movable`. Classes share a block only if `mix`.
     pub fn arrange(&mut self, items: &[Item], movable: Range<usize>, classes: usize, mix: bool) {
+        let (known, known_movable, known_classes, known_mix) = &mut self.seated;
+        let is_large = items.len() >= REMEMBERED;
+        if is_large && (&known[..], &*known_movable, *known_classes, *known_mix) == (items, &movable, classes, mix) {
+            return;
+        }
+        known.clear();
+        known.extend_from_slice(if is_large { items } else { &[] });
+        (*known_movable, *known_classes, *known_mix) = (movable.clone(), classes, mix);
+
         self.colour(items, movable, classes);
         let mut blocks = 0;
         self.colours.clear();

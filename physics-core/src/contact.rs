@@ -172,22 +172,46 @@ pub struct PatchLink {
     pub contact: u32,
     /// Which of its patches.
     pub patch: u16,
-    /// Patches of one class take the same path through a kernel.
-    pub class: u8,
-    /// Whether it has restitution.
-    pub bouncy: bool,
+    /// What sort it is.
+    pub kind: PatchKind,
     /// Whether its contact touched after the last step.
     pub touching: bool,
 }
 
-impl PatchLink {
-    /// How many classes there are.
-    pub const CLASSES: usize = 4;
+const _: () = assert!(size_of::<PatchLink>() == 16);
 
+impl PatchLink {
     /// The link to the `index`th patch of a contact.
     #[inline]
     pub fn new(bodies: [u32; 2], contact: u32, index: usize, patch: &Patch, touching: bool) -> Self {
+        Self { bodies, contact, patch: index as u16, kind: PatchKind::of(patch), touching }
+    }
+}
+
+/// A patch's class and whether it bounces, in one byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PatchKind(u8);
+
+impl PatchKind {
+    /// How many classes there are.
+    pub const CLASSES: usize = 4;
+
+    /// That of `patch`.
+    #[inline]
+    pub fn of(patch: &Patch) -> Self {
         let class = if patch.surface.is_some() { 3 } else { patch.len.saturating_sub(1).min(2) };
-        Self { bodies, contact, patch: index as u16, class, bouncy: patch.restitution > 0.0, touching }
+        Self(class << 1 | u8::from(patch.restitution > 0.0))
+    }
+
+    /// Patches of one class take the same path through a kernel.
+    #[inline]
+    pub fn class(self) -> u32 {
+        u32::from(self.0 >> 1)
+    }
+
+    /// Whether it has restitution.
+    #[inline]
+    pub fn is_bouncy(self) -> bool {
+        self.0 & 1 == 1
     }
 }

@@ -103,7 +103,6 @@ impl Tree {
         if whole {
             self.nodes.clear();
             self.free.clear();
-            // Every node has two children or more, so later moves find room without allocating.
             // A node has four children at most, and seldom under three.
             self.nodes.shrink_to(self.len / 2);
             self.nodes.reserve_exact(self.len / 2);

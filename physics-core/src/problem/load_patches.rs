@@ -3,7 +3,7 @@
 use super::{Layouts, Members, PatchBlock, Sources, quad};
 use crate::Workers;
 use crate::colour::Item;
-use crate::contact::{Patch, PatchLink, Surface};
+use crate::contact::{Patch, PatchKind, Surface};
 use crate::lanes::prelude::*;
 
 /// A point that opens faster than this many m/s carries no load, whatever it carried in the last step.
@@ -16,9 +16,9 @@ impl Layouts {
         self.items.clear();
         self.items.extend(members.patches.iter().map(|link| Item {
             slots: [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)],
-            class: link.class.into(),
+            class: link.kind.class(),
         }));
-        self.patches.arrange(&self.items, self.bodies.movable.clone(), PatchLink::CLASSES, true);
+        self.patches.arrange(&self.items, self.bodies.movable.clone(), PatchKind::CLASSES, true);
 
         let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
         let (simd, nothing) = (workers.simd(), Patch::default());
@@ -35,7 +35,7 @@ impl Layouts {
                         block.points_used = block.points_used.max(patch.len.into());
                         block.preload.0[lane] = patch.preload;
                         block.rich |= patch.surface.is_some();
-                        block.bouncy |= link.bouncy;
+                        block.bouncy |= link.kind.is_bouncy();
                     }
                     block.ends.inspect();
                     if block.rich {

@@ -109,7 +109,7 @@ impl Stepper {
             let island = &mut islands[island as usize];
             island.patches += run.len() as u32;
             for link in run {
-                island.bouncy |= link.bouncy;
+                island.bouncy |= link.kind.is_bouncy();
                 island.supported |= link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
             }
             island.driven |= !bodies.driven().is_empty() && run.iter().flat_map(|link| link.bodies).any(drives);

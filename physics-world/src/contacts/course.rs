@@ -6,7 +6,7 @@ use physics_core::{BodySet, Point, RigidBody, Vector, Workers};
 
 use crate::bodies::Attached;
 
-/// Noting a body's course costs about as much as it saves for this many pairs.
+/// With fewer pairs than this for each body, notes would save too little to be worth their memory.
 const PAIRS_PER_BODY: usize = 3;
 
 /// How a body lies, and how it would move.

@@ -21,7 +21,7 @@ pub(crate) use mend::Begun;
 use pairs::Forecast;
 use physics_collision::internal::PairCache;
 use physics_collision::{ColliderRef, ColliderSet};
-use physics_core::internal::contact::{Contact, PatchLink};
+use physics_core::internal::contact::{Contact, PatchKind, PatchLink};
 use physics_core::internal::{IndexSet, Padded};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, Vector};
@@ -52,9 +52,9 @@ pub(crate) struct Pair {
     /// Whether a begin was reported, and no end yet.
     pub touching: bool,
     role: Role,
-    /// The link of its only patch, so that a pair that has not moved need not look at its contact.
+    /// The kind of its only patch, so that a pair that has not moved need not look at its contact.
     #[keep(derived)]
-    class: Option<(u8, bool)>,
+    kind: Option<PatchKind>,
     /// Whether `rich`, `friction` and `restitution` are known. Most pairs part again without ever needing them.
     has_surface: bool,
     /// Whether the surfaces have more to them than the two numbers below, or differ from part to part.

@@ -7,7 +7,7 @@
 use glamx::{Mat4, Vec4};
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
-use physics_core::internal::contact::{Contact, PatchLink};
+use physics_core::internal::contact::{Contact, PatchKind};
 use physics_core::math::offset;
 use physics_core::{BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
@@ -233,8 +233,8 @@ impl<'a> Narrow<'a> {
         buffers.writer.carry_forces(contact);
         pair.parts = contact.first().map_or(pair.parts, |patch| patch.parts);
         pair.near = !contact.is_empty();
-        pair.class = match contact.as_slice() {
-            [patch] => Some(PatchLink::new(pair.bodies, 0, 0, patch, false)).map(|link| (link.class, link.bouncy)),
+        pair.kind = match contact.as_slice() {
+            [patch] => Some(PatchKind::of(patch)),
             _ => None,
         };
     }

@@ -160,11 +160,9 @@ impl Output {
         while linked != 0 {
             let index = group[linked.trailing_zeros() as usize];
             linked &= linked - 1;
-            let Pair { bodies, class, touching, .. } = pairs[index];
-            match class {
-                Some((class, bouncy)) => {
-                    self.links.push(PatchLink { bodies, contact: index, patch: 0, class, bouncy, touching });
-                }
+            let Pair { bodies, kind, touching, .. } = pairs[index];
+            match kind {
+                Some(kind) => self.links.push(PatchLink { bodies, contact: index, patch: 0, kind, touching }),
                 None => {
                     let link = |(place, patch)| PatchLink::new(bodies, index, place, patch, touching);
                     self.links.extend(contacts[index].iter().enumerate().map(link));
