@@ -2,7 +2,7 @@
 //!
 //! Contacts are found along the path that each body would take if nothing hit it, so the solver stops fast bodies
 //! by itself, with their momentum and restitution. Only a body that the solve has thrown off that path is swept
-//! again here, and set back to where it first meets something.
+//! again here, and set back to where it first meets something. What it is joined to goes back with it.
 
 use physics_collision::internal::{Motion, Sweep, time_of_impact};
 use physics_core::internal::lanes::AHEAD;
@@ -17,6 +17,10 @@ use crate::bodies::Attached;
 
 /// A body that strays from its path by this share of its size could pass through something.
 const STRAY: f32 = 0.5;
+/// The most bodies that are set back as one. In a larger structure some part would be holding up the rest all the time.
+const LARGEST_ASSEMBLY: usize = 64;
+
+type Assembly = SmallVec<[u32; LARGEST_ASSEMBLY]>;
 
 /// Where a moving body was at the start of the step.
 #[derive(Clone, Copy, Debug, Keep)]
@@ -37,6 +41,8 @@ pub(crate) struct Starts {
     #[keep(scratch)]
     runs: Vec<Padded<Run>>,
     #[keep(scratch)]
+    strays: Vec<(u32, f32)>,
+    #[keep(scratch)]
     colliders: Vec<u32>,
     #[keep(scratch)]
     outgrown: Vec<Padded<Vec<u32>>>,
@@ -45,8 +51,8 @@ pub(crate) struct Starts {
 /// What is to be done for a run of bodies after the solve.
 #[derive(Clone, Debug, Default)]
 struct Run {
-    /// The bodies that met something, and after which share of the step.
-    strays: Vec<(Start, f32)>,
+    /// The bodies to set back, and to which share of the step.
+    strays: Vec<(u32, f32)>,
     colliders: Vec<u32>,
 }
 
@@ -123,7 +129,10 @@ impl World {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
                 if body.kind() == BodyKind::Dynamic && start.stray(body, attached, step) > STRAY * attached.size {
-                    run.strays.extend(Some((*start, self.sweep(start, step))).filter(|&(_, share)| share < 1.0));
+                    let share = self.sweep(start, step);
+                    if share < 1.0 {
+                        run.strays.extend(self.assembly_of(start.body).into_iter().map(|body| (body, share)));
+                    }
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }
@@ -131,9 +140,10 @@ impl World {
         workers.for_runs(&self.starts.list, BODY_GRAIN, &mut runs, inspect).for_each(drop);
         moved.clear();
         for Padded(run) in &mut runs {
-            run.strays.drain(..).for_each(|(start, share)| self.set_back(&start, share, step));
+            self.starts.strays.append(&mut run.strays);
             moved.append(&mut run.colliders);
         }
+        self.set_back_strays(step);
         moved.sort_unstable();
         self.colliders.follow_all(&moved, workers, &mut self.starts.outgrown, |body| {
             self.bodies.prefetch(body.index() + AHEAD as u32);
@@ -165,6 +175,7 @@ impl World {
     fn sweep(&self, start: &Start, step: f32) -> f32 {
         let index = start.body.index();
         let (body, mut first) = (&self.bodies[index], 1.0);
+        let is_joined = self.joined_to(start.body).next().is_some();
         let margin = Vector::repeat(body.reach()).cast::<f64>();
         let (min, max) =
             (start.centre.inf(&body.centre_of_mass()) - margin, start.centre.sup(&body.centre_of_mass()) + margin);
@@ -173,6 +184,8 @@ impl World {
             if placed.sensor || !placed.is_active() {
                 continue;
             }
+            // A limb that only grazes something is no reason to hold up the whole figure.
+            let resting = self.contacts.depth_of(collider, &self.colliders).or(is_joined.then_some(0.0));
             let mut others = SmallVec::<[u32; 32]>::new();
             if body.is_bullet() {
                 self.colliders.in_box(min, max, |other| others.push(other))
@@ -184,8 +197,7 @@ impl World {
             for other in others {
                 let target = self.colliders.placed(other);
                 let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { continue };
-                let sweep =
-                    Sweep { gap: 0.0, until: first, resting: self.contacts.depth_of(collider, &self.colliders) };
+                let sweep = Sweep { gap: 0.0, until: first, resting };
                 let impact =
                     time_of_impact(&placed.shape, &motion, &target.shape, &self.motion_of(other, owner, step), sweep);
                 first = impact.map_or(first, |impact| impact.fraction.min(first));
@@ -194,8 +206,40 @@ impl World {
         first
     }
 
-    fn set_back(&mut self, start: &Start, share: f32, step: f32) {
-        let (index, body) = (start.body.index(), &self.bodies[start.body.index()]);
+    /// The dynamic bodies that share a joint with this one.
+    fn joined_to(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
+        let joints = self.joints_of(body).filter(|joint| joint.is_enabled() && !joint.is_broken());
+        let others = joints.flat_map(|joint| joint.bodies().iter().flatten().copied());
+        others.filter(move |&other| other != body && self.bodies[other.index()].kind() == BodyKind::Dynamic)
+    }
+
+    /// The body and all that joints tie to it, or the body alone if those are too many.
+    fn assembly_of(&self, body: BodyId) -> Assembly {
+        let (mut members, mut searched) = (Assembly::from_slice(&[body.index()]), 0);
+        while let Some(&member) = members.get(searched) {
+            for other in self.joined_to(self.bodies.id_at(member)).map(Id::index) {
+                match members.len() {
+                    _ if members.contains(&other) => {}
+                    LARGEST_ASSEMBLY => return Assembly::from_slice(&[body.index()]),
+                    _ => members.push(other),
+                }
+            }
+            searched += 1;
+        }
+        members
+    }
+
+    /// Sets each back to the earliest share that any part of its assembly called for.
+    fn set_back_strays(&mut self, step: f32) {
+        let mut strays = std::mem::take(&mut self.starts.strays);
+        strays.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        strays.dedup_by_key(|&mut (body, _)| body);
+        strays.drain(..).for_each(|(body, share)| self.set_back(body, share, step));
+        self.starts.strays = strays;
+    }
+
+    fn set_back(&mut self, index: u32, share: f32, step: f32) {
+        let (Some(start), body) = (self.starts.of(index), &self.bodies[index]) else { return };
         let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share);
         let mut rotation = rotation_by(start.turn(body, step) * share) * start.rotation;
         rotation.renormalize_fast();

@@ -50,8 +50,9 @@ fn drop_on_stairs(mut world: World, count: u8) -> Result<()> {
             world.stats().awake_bodies,
             excess(&world)
         );
-        run(&mut world, 0.1)?;
-        worst = [0, 1].map(|part| worst[part].max(excess(&world)[part]));
+        world.step(STEP)?;
+        let now = excess(&world);
+        worst = [0, 1].map(|part| worst[part].max(now[part]));
     }
     println!("asleep at {} s, worst {worst:?}, at rest {:?}", world.time(), excess(&world));
     // At a hard landing `penalty` overshoots a limit, and `jacobi` lets a joint open. Both are documented.
