@@ -134,7 +134,7 @@ impl<I, T> IndexMut<u32> for Arena<I, T> {
 /// Grows a list of large items by an eighth at a time, where `Vec` would double it and leave up to half unused.
 pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
     if items.capacity() - items.len() < additional {
-        items.reserve_exact(additional.max(items.len() / 8).max(16));
+        items.reserve_exact(additional.max(items.len() / 8) + 16);
     }
 }
 

@@ -36,7 +36,7 @@ pub struct SolverBodies {
     /// As x, y, z and w.
     pub rotation: Vec<[Quad; 1]>,
     /// The inverse mass along each axis, then the inverse inertia's diagonal, then the entries beside it.
-    /// The part after the inverse mass is the [`share`](super::Ends::share) of the body that each constraint meets.
+    /// The part after the inverse mass is the share of the body that each constraint meets.
     pub mass: Vec<[Quad; 3]>,
     /// From everything but the constraints, in m/s² and rad/s².
     pub acceleration: Vec<Twist>,

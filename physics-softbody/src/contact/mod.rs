@@ -4,11 +4,13 @@
 //! What has got through all the same is recognised by where it came from, and drawn back.
 
 mod bounds;
+mod four;
 mod memory;
 mod motion;
 mod mutual;
 mod nearest;
 mod rigid;
+mod sieve;
 mod surface;
 
 pub use bounds::Bounds;

@@ -1,25 +1,23 @@
 //! Contacts between two soft bodies, or of one with itself: vertices on faces, and edges across edges.
 //!
-//! Both are a point over a flat patch, spanned by a triangle's two edges or by the two edges that cross. A point that
-//! lies over the patch or is headed there is held off its plane. One that only passes its rim is held off the plane
-//! at which it comes nearest, so that things can slide past each other.
+//! A point that lies over its [`Patch`] or is headed there is held off its plane. One that only passes the rim is held
+//! off the plane at which it comes nearest, so that things can slide past each other.
 
 use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::particles::{Group, Link, Side};
 use physics_core::math::offset;
 use physics_core::{Combine, Simd, Vector, Workers};
 
-use super::nearest::{between_segments, on_triangle};
-use super::surface::{Face, bits};
-use super::{Bounds, Key, Memory, inherit, link};
+use super::four::{Four, Patch};
+use super::sieve::{Paths, Sieves};
+use super::surface::bits;
+use super::{Bounds, Memory, inherit, link};
 use crate::state::State;
 
 /// For each vertex of the two sides. Only a body that is crushed to a knot comes near it, where every part meets every other.
 const MOST_LINKS: usize = 48;
 /// The pairs of leaves in one piece of work.
 const GRAIN: usize = 256;
-/// Edges whose angle has a smaller squared sine than this are parallel, and left to their ends.
-const PARALLEL: f32 = 1e-3;
 /// Points of one body rest no farther apart than this share of their distance in the material.
 const NEARNESS: f32 = 0.5;
 
@@ -44,77 +42,6 @@ pub struct Meeting<'a> {
     distance: f32,
     friction: f32,
     step: f32,
-}
-
-/// Four vertices, of which the first `OWN` are the first party's: a vertex and a face, two edges, or a face and a vertex.
-struct Four<const OWN: usize> {
-    key: Key,
-    vertices: [u32; 4],
-}
-
-/// A point, as the sum of a multiple of each of two spans and a height along their normal.
-struct Patch {
-    normal: Vector,
-    height: f32,
-    point: Vector,
-    /// Dotted with a point, each gives the multiple of one span.
-    duals: [Vector; 2],
-}
-
-impl<const OWN: usize> Four<OWN> {
-    /// The first party's point less the second's, and how that changes with the two shares.
-    #[inline(always)]
-    fn spans([a, b, c, d]: [Vector; 4]) -> [Vector; 3] {
-        match OWN {
-            1 => [a - b, c - b, d - b],
-            2 => [a - c, a - b, d - c],
-            _ => [a - d, a - b, a - c],
-        }
-    }
-
-    #[inline(always)]
-    fn weights([s, t]: [f32; 2]) -> [f32; 4] {
-        let [s, t] = [s.clamp(0.0, 1.0), t.clamp(0.0, 1.0)];
-        let [u, v] = if s + t > 1.0 { [s / (s + t), t / (s + t)] } else { [s, t] };
-        let rest = (1.0 - u - v).max(0.0);
-        match OWN {
-            1 => [1.0, -rest, -u, -v],
-            2 => [1.0 - s, s, t - 1.0, -t],
-            _ => [rest, u, v, -1.0],
-        }
-    }
-
-    #[inline(always)]
-    fn patch(places: [Vector; 4]) -> Option<Patch> {
-        let [point, first, second] = Self::spans(places);
-        let normal = first.cross(&second);
-        let square = normal.norm_squared();
-        (square > PARALLEL * first.norm_squared() * second.norm_squared()).then(|| {
-            let inverse = square.sqrt().recip();
-            let normal = normal * inverse;
-            let duals = [second.cross(&normal) * inverse, normal.cross(&first) * inverse];
-            Patch { normal, height: point.dot(&normal), point, duals }
-        })
-    }
-
-    /// The two shares under the point once it has made a `shift`, if it is then over the patch.
-    #[inline(always)]
-    fn shares(patch: &Patch, shift: Vector) -> Option<[f32; 2]> {
-        let [s, t] = [patch.duals[0].dot(&(patch.point + shift)), patch.duals[1].dot(&(patch.point + shift))];
-        (s >= 0.0 && t >= 0.0 && if OWN == 2 { s <= 1.0 && t <= 1.0 } else { s + t <= 1.0 }).then_some([s, t])
-    }
-
-    /// The shares at the patch's nearest place, and the way from there to the point.
-    #[inline(always)]
-    fn nearest([point, first, second]: [Vector; 3]) -> ([f32; 2], Vector) {
-        let [s, t] = if OWN == 2 {
-            between_segments(point, -first, second)
-        } else {
-            let [_, s, t] = on_triangle([-point, first - point, second - point]);
-            [s, t]
-        };
-        ([s, t], point - first * s - second * t)
-    }
 }
 
 impl<'a> Meeting<'a> {
@@ -151,7 +78,7 @@ impl<'a> Meeting<'a> {
         let most = MOST_LINKS * (own.rest.len() + far.rest.len());
         let end = links.len() + most;
         if workers.count() == 1 || pieces < 2 {
-            self.among_leaves(pairs, &shift, simd, end, links);
+            pairs.chunks(GRAIN).for_each(|pairs| self.among_leaves(pairs, &shift, simd, end, links));
             return links.truncate(end);
         }
         outputs.resize_with(pieces.max(outputs.len()), Vec::new);
@@ -168,6 +95,7 @@ impl<'a> Meeting<'a> {
     fn among_leaves(&self, pairs: &[[usize; 2]], shift: &Bounds, simd: Simd, most: usize, links: &mut Vec<Link>) {
         let ([own, far], alone) = (self.parties.map(|party| &party.state.surface), self.is_alone());
         let back = Bounds { low: shift.high.map(|x| -x), high: shift.low.map(|x| -x) };
+        let mut sieves = Sieves::default();
         in_lanes!(simd, token => {
             for &[first, second] in pairs {
                 if links.len() >= most {
@@ -184,33 +112,24 @@ impl<'a> Meeting<'a> {
                         found &= !(there.alike(token, here, lane % BLOCK) & u32::from(kin[lane % BLOCK]));
                     }
                     for other in bits(found) {
-                        self.between_faces(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other], links);
+                        sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other]);
+                        if sieves.0.is_full() | sieves.1.is_full() | sieves.2.is_full() {
+                            self.empty(&mut sieves, simd, links);
+                        }
                     }
                 }
             }
         });
+        self.empty(&mut sieves, simd, links);
     }
 
     #[inline(never)]
-    fn between_faces(&self, own: &Face, far: &Face, links: &mut Vec<Link>) {
-        let (group, alone) = (self.parties[1].index, self.is_alone());
-        let ([a, b, c], [d, e, f]) = (own.corners, far.corners);
-        for vertex in own.vertices().filter(|vertex| far.is_triangle() && !(alone && far.corners.contains(vertex))) {
-            let key = Key::Soft { group, kind: 0, own: vertex, other: far.id };
-            self.test(Four::<1> { key, vertices: [vertex, d, e, f] }, true, links);
-        }
-        for vertex in far.vertices().filter(|vertex| own.is_triangle() && !(alone && own.corners.contains(vertex))) {
-            let key = Key::Soft { group, kind: 1, own: own.id, other: vertex };
-            self.test(Four::<3> { key, vertices: [a, b, c, vertex] }, true, links);
-        }
-        for (id, [a, b]) in own.edges() {
-            for (other, [c, d]) in far.edges().filter(|(_, ends)| !(alone && (ends.contains(&a) || ends.contains(&b))))
-            {
-                let four = Four::<2> { key: Key::Soft { group, kind: 2, own: id, other }, vertices: [a, b, c, d] };
-                // The rim of two edges is a vertex against an edge, which a triangle has seen to.
-                self.test(four, !own.is_triangle() && !far.is_triangle(), links);
-            }
-        }
+    fn empty(&self, sieves: &mut Sieves, simd: Simd, links: &mut Vec<Link>) {
+        let paths = [(self.parties[0], Vector::zeros()), (self.parties[1], self.between)]
+            .map(|(party, origin)| Paths::new(origin, &party.group.positions, &party.state.motion));
+        sieves.0.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
+        sieves.1.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
+        sieves.2.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
     }
 
     #[inline(always)]
@@ -241,10 +160,14 @@ impl<'a> Meeting<'a> {
     }
 
     #[inline(always)]
-    fn test<const OWN: usize>(&self, four: Four<OWN>, has_rim: bool, links: &mut Vec<Link>) {
-        let places = self.places(&four);
-        if !Four::<OWN>::patch(places).is_some_and(|patch| self.over_patch(&four, places, &patch, links)) && has_rim {
-            self.at_rim(&four, places, links);
+    fn test<const OWN: usize>(&self, four: &Four<OWN>, links: &mut Vec<Link>) {
+        if self.is_alone() && four.is_joined() {
+            return;
+        }
+        let places = self.places(four);
+        let patch = Four::<OWN>::patch(places);
+        if !patch.is_some_and(|patch| self.over_patch(four, places, &patch, links)) && four.has_rim {
+            self.at_rim(four, places, links);
         }
     }
 
@@ -271,7 +194,7 @@ impl<'a> Meeting<'a> {
         let is_clear = gap > -SUNK * self.distance;
         let landing = || (0..if is_clear { 3 } else { 0 }).find_map(lands);
         let Some(shares) = now.filter(|_| gap < doubt).or_else(landing).or(now) else { return false };
-        let side = match self.memory.find(four.key) {
+        let side = match self.memory.find(four.key(self.parties[1].index)) {
             _ if now.is_none() => side,
             Some(before) if before.gap < -SUNK * self.distance => 1.0f32.copysign(before.normal.dot(&patch.normal)),
             _ if self.has_crossed(four, places, patch.height) => -side,
@@ -302,13 +225,9 @@ impl<'a> Meeting<'a> {
         let (reach, length) = (self.distance + doubt, start.1.norm());
         for way in ways.into_iter().filter(|way| length * (length - reach) < (-way.dot(&start.1)).max(0.0)) {
             let ((mut shares, mut line), mut time) = (start, 0.0);
-            for _ in
-                0..if way.dot(&line) < (self.distance - length).min(0.0) * length && way.norm() > SUNK * self.distance {
-                    2
-                } else {
-                    0
-                }
-            {
+            let nears =
+                way.dot(&line) < (self.distance - length).min(0.0) * length && way.norm() > SUNK * self.distance;
+            for _ in 0..if nears { 2 } else { 0 } {
                 time = (time - line.dot(&way) / way.norm_squared()).clamp(0.0, 1.0);
                 (shares, line) = Four::<OWN>::nearest([point + way * time, first, second]);
             }
@@ -344,10 +263,11 @@ impl<'a> Meeting<'a> {
             return;
         }
         let side = Side::Group { index: self.parties[1].index, own: OWN as u8 };
-        let mut link = link(four.key, side, [normal, Vector::zeros()], height - distance, self.distance);
+        let key = four.key(self.parties[1].index);
+        let mut link = link(key, side, [normal, Vector::zeros()], height - distance, self.distance);
         (link.particles, link.weights, link.friction) = (four.vertices, weights, self.friction);
         // Tangled links contradict each other. They are only ever eased, or they would pump energy in.
-        inherit(&mut link, self.memory.find(four.key), 0.0, self.step);
+        inherit(&mut link, self.memory.find(key), 0.0, self.step);
         link.slack = link.slack.max(-link.gap - link.tolerance);
         links.push(link);
     }

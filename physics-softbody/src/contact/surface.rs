@@ -36,8 +36,8 @@ impl Face {
     }
 
     #[inline]
-    pub fn vertices(&self) -> impl Iterator<Item = u32> {
-        bits(self.own_vertices.into()).map(|corner| self.corners[corner % 3])
+    pub fn owns_vertex(&self, corner: usize) -> bool {
+        self.own_vertices >> corner & 1 != 0
     }
 
     /// With their ids.
