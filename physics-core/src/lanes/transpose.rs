@@ -149,6 +149,19 @@ impl Shared<'_, 1> {
         );
     }
 
+    /// Adds `amount`, times `weight` and the record's last number, to one lane's record if that is movable.
+    #[inline(always)]
+    pub(crate) fn add(self, slots: &Slots, lane: usize, amount: Quad, weight: f32) {
+        let slot = slots.get(lane);
+        debug_assert!(slot < self.len);
+        if slot >= self.first_movable {
+            // SAFETY: the slot is in bounds, and no other thread touches a movable record of this block.
+            let [record] = unsafe { &mut *self.records.add(slot) };
+            let factor = weight * record[3];
+            *record = std::array::from_fn(|part| record[part] + amount[part] * factor);
+        }
+    }
+
     /// Writes each lane's record, where that is movable.
     #[inline(always)]
     pub fn write_one<S: Token>(self, lanes: Lanes<S>, slots: &Slots, record: [Wide<S>; 4]) {

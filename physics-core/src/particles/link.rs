@@ -128,10 +128,23 @@ impl LinkBlock {
     /// Adds `amount`, times each particle's weight and the number in its record, to the vector there.
     #[inline(always)]
     pub fn push<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 1>, amount: V3<S>) {
-        for corner in 0..self.corners.min(4) {
-            let (vector, number) = self.seating.read(lanes, records, corner);
-            let pushed = vector + amount.scaled(lanes.load(&self.weights[corner]) * number);
-            records.write_one(lanes, &self.seating.slots[corner], pushed.and(number));
+        // Most links only wait for a touch that may come, so it pays to take the others one by one.
+        let mut busy = (!amount.dot(amount).simd_eq(lanes.splat(0.0))).to_bitmask();
+        if busy == 0 {
+            return;
+        }
+        let mut amounts = [[0.0; 4]; BLOCK];
+        lanes.scatter(
+            amount.and(lanes.splat(0.0)),
+            #[inline(always)]
+            |lane, quad| amounts[lane] = quad,
+        );
+        while busy != 0 {
+            let lane = (lanes.first() + busy.trailing_zeros() as usize) % BLOCK;
+            busy &= busy - 1;
+            for corner in 0..self.corners.min(4) {
+                records.add(&self.seating.slots[corner], lane, amounts[lane], self.weights[corner].0[lane]);
+            }
         }
     }
 
