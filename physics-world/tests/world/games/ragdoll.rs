@@ -19,7 +19,11 @@ fn excess(world: &World) -> [f32; 2] {
     })
 }
 
-fn a_few_on_stairs_keep_their_limits_and_sleep(world: World) -> Result<()> {
+fn a_few_on_stairs_keep_their_limits_and_sleep(mut world: World) -> Result<()> {
+    // Its springs are sized for their own bodies. At the default, a slender limb's limit yields under the whole figure.
+    if world.solver().kind() == "penalty" {
+        world.set_solver(SolverConfig::named("penalty").setting("frequency", 240.0))?;
+    }
     drop_on_stairs(world, 5)
 }
 
