@@ -127,9 +127,9 @@ impl<'a> Meeting<'a> {
     fn empty(&self, sieves: &mut Sieves, simd: Simd, links: &mut Vec<Link>) {
         let paths = [(self.parties[0], Vector::zeros()), (self.parties[1], self.between)]
             .map(|(party, origin)| Paths::new(origin, &party.group.positions, &party.state.motion));
-        sieves.1.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
         sieves.0.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
         sieves.2.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
+        sieves.1.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
     }
 
     #[inline(always)]
