@@ -104,11 +104,12 @@ impl ColliderSet {
         Ok(ids)
     }
 
-    /// Takes a collider out, and returns its description.
-    pub fn remove(&mut self, id: ColliderId) -> Result<Collider> {
+    /// Takes a collider out.
+    pub fn remove(&mut self, id: ColliderId) -> Result<()> {
         self.placed.remove(id)?;
         self.broad_phase.remove(id.index());
-        self.details[id.index() as usize].take().map(Arc::unwrap_or_clone).ok_or_else(|| physics_core::Error::stale(id))
+        self.details[id.index() as usize] = None;
+        Ok(())
     }
 
     /// Gives a collider a new description. It keeps its id and its placement.

@@ -43,7 +43,7 @@ impl Crowd {
         let id = self.ids[chosen];
         match self.luck.below(6) {
             0 => self.ids.push(self.set.insert(collider, placement).unwrap()),
-            1 => drop(self.set.remove(self.ids.swap_remove(chosen)).unwrap()),
+            1 => self.set.remove(self.ids.swap_remove(chosen)).unwrap(),
             2 => self.set.replace(id, collider).unwrap(),
             3 => self.set.set_placement(id, placement).unwrap(),
             4 => self.set.modify(id, |collider| collider.enabled(self.luck.below(2) == 0)).unwrap(),
@@ -193,7 +193,7 @@ fn colliders_that_arrive_in_a_row_or_at_one_place_are_all_found() {
             let mut count = 0;
             set.fixed_in_box(Point::new(-1.0, 0.0, 0.0), Point::new(1e5, 0.0, 0.0), |_| count += 1);
             assert_eq!(count, remaining.1);
-            remaining.0.iter().for_each(|&id| drop(set.remove(id).unwrap()));
+            remaining.0.iter().for_each(|&id| set.remove(id).unwrap());
         }
         assert!(set.is_empty() && new_pairs(&mut set).is_empty());
     }

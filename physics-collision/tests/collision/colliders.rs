@@ -36,7 +36,7 @@ fn bad_values_are_named_and_change_nothing() {
 fn an_id_that_was_removed_is_refused() {
     let mut set = ColliderSet::new();
     let old = set.insert(Collider::sphere(1.0), here()).unwrap();
-    drop(set.remove(old).unwrap());
+    set.remove(old).unwrap();
     let new = set.insert(Collider::sphere(1.0), here()).unwrap();
     assert!(matches!(set.get(old), Err(Error::Stale { .. })) && set.remove(old).is_err() && set.contains(new));
 }
@@ -61,7 +61,7 @@ fn queries_see_every_edit_at_once_whatever_the_mask() {
         set.set_pose(id, Pose::at([50.0, 10.0, 0.0])).unwrap();
         set.modify(id, |collider| collider.enabled(true)).unwrap();
         assert_eq!(top(&set), Some(15.0));
-        drop(set.remove(id).unwrap());
+        set.remove(id).unwrap();
         assert_eq!(top(&set), None);
     }
 }

@@ -91,7 +91,7 @@ impl World {
             self.wake_pair(pair);
             self.drop_pair(pair);
         }
-        self.colliders.remove(self.colliders.id_at(collider)).map(drop)
+        self.colliders.remove(self.colliders.id_at(collider))
     }
 
     /// Looks again at a body's size and at all its pairs, after an edit.
