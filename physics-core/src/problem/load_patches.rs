@@ -55,6 +55,12 @@ impl Layouts {
 }
 
 impl PatchBlock {
+    /// The stored force in N that was dropped because its points are parting, until the solver uses the spare columns.
+    #[inline(always)]
+    pub fn dropped_force(&self) -> &Column {
+        &self.spare[0]
+    }
+
     #[inline(always)]
     fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
         macro_rules! gather {
@@ -104,13 +110,14 @@ impl PatchBlock {
     #[inline(always)]
     fn review<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK], velocity: Shared<'_, 2>) {
         let (axes, relative) = (self.axes(lanes), self.relative(lanes, velocity));
-        let (opening, mut load) = (axes.opening(relative), lanes.splat(0.0));
+        let (opening, mut load, mut dropped) = (axes.opening(relative), lanes.splat(0.0), lanes.splat(0.0));
         for point in &mut self.points[..self.points_used.min(4)] {
             let stays = point.at(lanes, opening).simd_lt(lanes.splat(PARTING));
             let force = lanes.only(stays, lanes.load(&point.impulse));
+            (load, dropped) = (load + force, dropped + (lanes.load(&point.impulse) - force));
             lanes.store(&mut point.impulse, force);
-            load += force;
         }
+        lanes.store(&mut self.spare[0], dropped);
         let friction = lanes.v3(&self.friction_impulse).or(load.simd_gt(lanes.splat(0.0)), lanes.zeros());
         lanes.store_all(&mut self.friction_impulse, friction.0);
 

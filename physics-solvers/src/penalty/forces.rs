@@ -3,13 +3,20 @@
 use physics_core::internal::lanes::prelude::*;
 use physics_core::internal::problem::{JointBlock, Layouts, Motion, PatchBlock};
 
+use crate::rows::contact;
 use crate::rows::joint::{MOST_PULL, bounded, is_slack};
-use crate::rows::{MOST_PUSH, contact};
 
 /// The damping ratio of joints and of sticking friction.
 pub const DAMPING: f32 = 0.5;
 /// The share of its error in speed that a motor or a rolling resistance takes out in a substep.
 pub const VISCOSITY: f32 = 0.25;
+/// The speed in m/s at which a stale overlap is let out. A force that only pushes cannot take it away again.
+const EASING: f32 = 0.25;
+/// A force explains this many times its own overlap, since a point's share of the mass changes from step to step.
+const LEEWAY: f32 = 4.0;
+/// The spare column of a patch's damping ratio, and the first of those of its points' stale overlaps.
+const RATIO: usize = 1;
+const STALE: usize = 2;
 
 /// What stands in for a rigid row: a spring that swings at `rate` rad/s on the row's own mass.
 #[derive(Clone, Copy)]
@@ -20,7 +27,7 @@ pub struct Springs {
     pub elapsed: f32,
 }
 
-/// Puts the damping ratio that gives each patch its restitution into its first spare column.
+/// Finds the damping ratio that gives each patch its restitution.
 pub fn choose_damping(layouts: &mut Layouts) {
     let mut last = (0.0, 1.0);
     for block in layouts.patches.blocks_mut() {
@@ -29,7 +36,7 @@ pub fn choose_damping(layouts: &mut Layouts) {
             if restitution != last.0 {
                 last = (restitution, damping_ratio(restitution));
             }
-            block.spare[0].0[lane] = last.1;
+            block.spare[RATIO].0[lane] = last.1;
         }
     }
 }
@@ -54,24 +61,18 @@ pub fn of_patch<S: Token>(
     moved: (V3<S>, V3<S>),
     Springs { rate, substep, elapsed }: Springs,
 ) -> Wide<S> {
-    let (axes, zero, one) = (block.axes(lanes), lanes.splat(0.0), lanes.splat(1.0));
+    let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
     let (speeds, opened) = (axes.opening(velocity), axes.opening(moved));
-    let mut touching = zero;
-    for point in block.points() {
-        touching += lanes.only((lanes.load(&point.gap) + point.at(lanes, opened)).simd_lt(zero), one);
-    }
-    // The points that touch share one spring, so that a box bounces as a ball does.
-    let shared = lanes.inverse(lanes.load(&block.response[0]) * touching);
-    let (damping, mut load, mut fastest) = (lanes.load(&block.spare[0]) * (2.0 * rate), zero, zero);
+    let shared = shared_mass(lanes, block, opened);
+    let (damping, mut load, mut fastest) = (lanes.load(&block.spare[RATIO]) * (2.0 * rate), zero, zero);
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let (start, speed) = (lanes.load(&point.gap), point.at(lanes, speeds));
         let gap = start + point.at(lanes, opened);
-        let stale = lanes.load(&block.spare[1]).simd_gt(zero) & speed.simd_gt(lanes.splat(-MOST_PUSH));
+        let sunk = gap + lanes.max(lanes.load(&block.spare[STALE + index]) - EASING * elapsed, zero);
         // The speed is half a substep old, so the damper's own effect since then is taken off.
-        let sprung = (gap * (rate * rate) + speed * damping) / (damping * (substep / 2.0) + 1.0);
-        let pull = stale.select((speed - EASING) * (2.0 * rate), sprung);
-        let mut force = -lanes.min(lanes.load(&point.mass), shared) * pull;
+        let pull = (sunk * (rate * rate) + speed * damping) / (damping * (substep / 2.0) + 1.0);
+        let mut force = lanes.only(sunk.simd_le(zero), -lanes.min(lanes.load(&point.mass), shared) * pull);
         if let Some(surface) = block.surface() {
             let [stiffness, damping, give] = lanes.load_all(&surface.law);
             force = give.simd_gt(zero).select(-(stiffness * gap + damping * speed) / give, force);
@@ -98,22 +99,30 @@ pub fn of_patch<S: Token>(
     fastest
 }
 
-/// The speed in m/s at which a stale overlap is let out. A force that only pushes cannot take it away again.
-const EASING: f32 = 0.25;
-/// In m/s.
-const HARDEST_BLOW: f32 = 25.0;
+/// The points that touch share one spring, so that a box bounces as a ball does. This is the most mass that each gets.
+#[inline(always)]
+fn shared_mass<S: Token>(lanes: Lanes<S>, block: &PatchBlock, opened: V3<S>) -> Wide<S> {
+    let (zero, mut touching) = (lanes.splat(0.0), lanes.splat(0.0));
+    for point in block.points() {
+        touching += lanes.only((lanes.load(&point.gap) + point.at(lanes, opened)).simd_lt(zero), lanes.splat(1.0));
+    }
+    lanes.inverse(lanes.load(&block.response[0]) * touching)
+}
 
-/// Marks in the second spare column the patches whose overlap is far more than their force explains, as when bodies
-/// are created in one another. A spring would shoot those apart.
+/// Finds each point's stale overlap: the part that the stored force does not explain, as when bodies were created in one
+/// another or met unforeseen. No work has gone into it, so no spring may give it back.
 #[inline(always)]
 pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, velocity: Shared<'_, 2>, rate: f32, substep: f32) {
-    let depth = lanes.load(&block.preload) - block.least_gap(lanes);
-    let explained = block.pressure(lanes).0[0] * lanes.load(&block.response[0]) / (rate * rate * substep);
-    let stale = depth.simd_gt(lanes.load(&block.tolerance) * 0.25) & explained.simd_lt(depth * 0.02);
-    // A patch that is springing back has lost its stored force too, but no blow makes it as deep as this.
-    let opening = block.axes(lanes).opening(block.relative(lanes, velocity)).0[0];
-    let stale = stale & (opening.simd_lt(lanes.splat(1.2 * EASING)) | depth.simd_gt(lanes.splat(HARDEST_BLOW / rate)));
-    lanes.store(&mut block.spare[1], lanes.only(stale, lanes.splat(1.0)));
+    let (speeds, zero) = (block.axes(lanes).opening(block.relative(lanes, velocity)), lanes.splat(0.0));
+    let (shared, damping) = (shared_mass(lanes, block, lanes.zeros()), lanes.load(&block.spare[RATIO]) * (2.0 * rate));
+    let parting = lanes.load(block.dropped_force()) * lanes.load(&block.response[0]);
+    for index in 0..block.points_used.min(4) {
+        let point = &block.points[index];
+        let push = lanes.load(&point.impulse) * lanes.inverse(lanes.min(lanes.load(&point.mass), shared)) / substep;
+        let explained = lanes.max((push + parting) * LEEWAY + point.at(lanes, speeds) * damping, zero) / (rate * rate);
+        let stale = lanes.max(-lanes.load(&point.gap) - explained, zero);
+        lanes.store(&mut block.spare[STALE + index], stale);
+    }
 }
 
 /// Returns the fastest that a rigid row moves.

@@ -128,6 +128,19 @@ fn a_closed_system_keeps_its_momentum_and_gains_no_energy() {
     });
 }
 
+#[test]
+fn a_hit_that_is_found_late_gains_no_energy() {
+    for solver in EVERY {
+        let mut world = weightless(solver);
+        for side in [-1.0, 1.0] {
+            let body = Body::dynamic().at([0.485 * side, 0.0, 0.0]).velocity([-3.0 * side, 0.0, 0.0]);
+            world.add_body(body.collider(Collider::sphere(0.5).restitution(0.8))).unwrap();
+        }
+        run(&mut world, 0.5);
+        assert!(world.bodies().all(|body| body.velocity().norm() < 3.0), "{solver}");
+    }
+}
+
 /// `cargo xtask soak` runs this for a million steps.
 #[test]
 fn soak() {
