@@ -19,6 +19,9 @@ pub enum Simd {
     Avx512,
 }
 
+/// Whether only the AVX2 lanes are compiled, which takes a third of the time: for work on the engine itself.
+pub const ONE_LEVEL: bool = option_env!("PHYSICS_ONE_LEVEL").is_some();
+
 const LEVELS: [Simd; 3] = [Simd::Baseline, Simd::Avx2, Simd::Avx512];
 const NAMES: [&str; 3] = ["baseline", "avx2", "avx512"];
 
@@ -29,7 +32,9 @@ impl Simd {
         #[cfg(target_arch = "x86_64")]
         {
             let best = fearless_simd::Level::new();
-            if best.as_avx512().is_some() {
+            if ONE_LEVEL {
+                return Self::Avx2;
+            } else if best.as_avx512().is_some() {
                 return self;
             } else if best.as_avx2().is_some() {
                 return self.min(Self::Avx2);
@@ -75,11 +80,16 @@ macro_rules! in_lanes {
         }
         let (level, best): ($crate::Simd, Level) = ($level, Level::new());
         #[cfg(target_arch = "x86_64")]
-        let result = match (level, best.as_avx512(), best.as_avx2(), best.as_sse2()) {
-            ($crate::Simd::Avx512, Some(found), ..) => enter!(found),
-            ($crate::Simd::Avx512 | $crate::Simd::Avx2, _, Some(found), _) => enter!(found),
-            (.., Some(found)) => enter!(found),
-            _ => unreachable!("every x86-64 processor has SSE2"),
+        let result = if const { $crate::internal::lanes::ONE_LEVEL } {
+            let found = best.as_avx2().expect("PHYSICS_ONE_LEVEL needs a processor with AVX2");
+            enter!(found)
+        } else {
+            match (level, best.as_avx512(), best.as_avx2(), best.as_sse2()) {
+                ($crate::Simd::Avx512, Some(found), ..) => enter!(found),
+                ($crate::Simd::Avx512 | $crate::Simd::Avx2, _, Some(found), _) => enter!(found),
+                (.., Some(found)) => enter!(found),
+                _ => unreachable!("every x86-64 processor has SSE2"),
+            }
         };
         #[cfg(not(target_arch = "x86_64"))]
         let result = {

@@ -15,7 +15,7 @@ pub use algebra::{Quat, Sym3, V3, sin_cos};
 pub use contacts::SharedContacts;
 use fearless_simd::prelude::*;
 pub use fearless_simd::{self, Simd as Token};
-pub use level::Simd;
+pub use level::{ONE_LEVEL, Simd};
 pub use transpose::{Quad, Shared, Slots};
 
 /// Constraints are stored sixteen wide on every machine, and run as one, two or four registers.
