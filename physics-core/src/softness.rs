@@ -55,16 +55,16 @@ impl Softness {
     /// Stiffness in N/m and damping in N s/m, at a world step of `step` s and on `mass` kg.
     /// They are infinite where CFM is zero.
     pub fn to_spring(self, step: f32, mass: f32) -> (f32, f32) {
-        let Law { error, speed, force } = self.law(step).on(1.0 / mass);
-        let over_force = |weight: f32| if weight == 0.0 { 0.0 } else { weight / force };
-        (over_force(error), over_force(speed))
+        let Coefficients { stiffness, damping, compliance } = self.coefficients(step).on(1.0 / mass);
+        let over_force = |weight: f32| if weight == 0.0 { 0.0 } else { weight / compliance };
+        (over_force(stiffness), over_force(damping))
     }
 
     /// ERP and CFM, at a world step of `step` s and on `mass` kg.
     pub fn to_erp_cfm(self, step: f32, mass: f32) -> (f32, f32) {
-        let Law { error, speed, force } = self.law(step).on(1.0 / mass);
-        let whole = step * error + speed;
-        (step * error / whole, force / whole)
+        let Coefficients { stiffness, damping, compliance } = self.coefficients(step).on(1.0 / mass);
+        let whole = step * stiffness + damping;
+        (step * stiffness / whole, compliance / whole)
     }
 
     /// Frequency in Hz and damping ratio, at a world step of `step` s and on `mass` kg.
@@ -90,41 +90,46 @@ impl Softness {
     }
 
     #[doc(hidden)]
-    pub fn law(self, step: f32) -> Law {
+    pub fn coefficients(self, step: f32) -> Coefficients {
         match self {
-            Self::Spring { stiffness, damping } => Law { error: stiffness, speed: damping, force: 1.0 },
-            Self::Erp { erp, cfm } => Law { error: erp / step, speed: 1.0 - erp, force: cfm },
+            Self::Spring { stiffness, damping } => Coefficients { stiffness, damping, compliance: 1.0 },
+            Self::Erp { erp, cfm } => Coefficients { stiffness: erp / step, damping: 1.0 - erp, compliance: cfm },
             Self::Frequency { hertz, damping_ratio } => {
                 let rate = TAU * hertz;
-                Law { error: rate * rate, speed: 2.0 * damping_ratio * rate, force: -1.0 }
+                Coefficients { stiffness: rate * rate, damping: 2.0 * damping_ratio * rate, compliance: -1.0 }
             }
         }
     }
 }
 
-/// What a row asks for, as three weights: `error · C + speed · (Ċ − target) + force · f = 0`.
+/// A row's softness coefficients: it asks that `stiffness · C + damping · (Ċ − target) + compliance · f = 0`,
+/// where `C` is its error and `f` its force.
 ///
-/// This covers rigid rows, springs, dampers and motors without an infinity. A negative `force` stands for
-/// that multiple of the row's own inverse mass, which only the solver knows.
+/// Only their ratios matter, so rigid rows, springs, dampers and motors need no infinity. A spring has a compliance of
+/// 1, and its other two in N/m and N s/m. A negative compliance stands for that multiple of the row's own inverse
+/// mass, which only the solver knows.
 #[derive(Clone, Copy, Debug, PartialEq, Keep)]
-pub struct Law<T = f32> {
+pub struct Coefficients<T = f32> {
     /// The weight of the row's error.
-    pub error: T,
+    #[keep(name = "error")]
+    pub stiffness: T,
     /// The weight of its speed.
-    pub speed: T,
+    #[keep(name = "speed")]
+    pub damping: T,
     /// The weight of its force.
-    pub force: T,
+    #[keep(name = "force")]
+    pub compliance: T,
 }
 
-impl Law {
+impl Coefficients {
     /// Holds the error at zero, as firmly as the solver can.
-    pub const RIGID: Self = Self { error: 1.0, speed: 0.0, force: 0.0 };
+    pub const RIGID: Self = Self { stiffness: 1.0, damping: 0.0, compliance: 0.0 };
     /// Holds the speed at its target.
-    pub const MOTOR: Self = Self { error: 0.0, speed: 1.0, force: 0.0 };
+    pub const MOTOR: Self = Self { stiffness: 0.0, damping: 1.0, compliance: 0.0 };
 
-    /// The law on a row of known inverse mass.
+    /// The coefficients on a row of known inverse mass.
     #[must_use]
     pub fn on(self, inverse_mass: f32) -> Self {
-        if self.force < 0.0 { Self { force: -self.force * inverse_mass, ..self } } else { self }
+        if self.compliance < 0.0 { Self { compliance: -self.compliance * inverse_mass, ..self } } else { self }
     }
 }

@@ -4,8 +4,9 @@ use std::any::{Any, type_name};
 use std::fmt;
 use std::sync::Arc;
 
-use physics_core::internal::sparse::RowSource;
-use physics_core::{BodyId, Result, Rows};
+use physics_constraints::Rows;
+use physics_constraints::sparse::RowSource;
+use physics_core::{BodyId, Result};
 
 use crate::JointBuilder;
 use crate::builder::Definition;

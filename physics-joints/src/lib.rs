@@ -65,8 +65,7 @@ pub use custom::{Joint, register_joint};
 pub use kinds::{
     Ball, Distance, Fixed, Gear, Grab, Hinge, PoseMotor, Pulley, RackAndPinion, SixAxis, Slider, Universal, Wheel,
 };
+pub use physics_constraints::{BodyState, RowMut, Rows};
 #[doc(no_inline)]
-pub use physics_core::{
-    Body, BodyId, BodySet, BodyState, Error, JointId, Point, Pose, Result, Rotation, RowMut, Rows, Softness, Vector,
-};
+pub use physics_core::{Body, BodyId, BodySet, Error, JointId, Point, Pose, Result, Rotation, Softness, Vector};
 pub use set::{JointMut, JointRef, JointSet};

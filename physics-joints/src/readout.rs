@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use libm::{atan2, remainder};
-use physics_core::internal::contact::WORLD;
-use physics_core::internal::coupling::{Coupling, Frame};
+use physics_constraints::contact::WORLD;
+use physics_constraints::joint::{Frame, JointConstraint};
 use physics_core::nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use physics_core::{BodySet, Point};
 
@@ -17,24 +17,24 @@ type Attitude = UnitQuaternion<f64>;
 /// A joint's two frames in the world.
 pub struct Reading<'a> {
     kind: &'a Kind,
-    coupling: &'a Coupling,
+    constraint: &'a JointConstraint,
     pub anchors: [Point; 2],
     pub attitudes: [Attitude; 2],
 }
 
 /// How fast a coordinate changes.
-pub fn speed(kind: &Kind, coupling: &Coupling, bodies: &BodySet, coordinate: Coordinate) -> f64 {
+pub fn speed(kind: &Kind, constraint: &JointConstraint, bodies: &BodySet, coordinate: Coordinate) -> f64 {
     /// In s. Short enough for any speed, and long enough to show 1e-5 m/s at 1,000 km from the origin.
     const MOMENT: f64 = 1e-5;
-    let at = |time| Reading::new(kind, coupling, bodies, time).value(coordinate);
+    let at = |time| Reading::new(kind, constraint, bodies, time).value(coordinate);
     (at(MOMENT) - at(-MOMENT)) / (2.0 * MOMENT)
 }
 
 impl<'a> Reading<'a> {
     /// As they would be after a short `time` in s at the present velocities.
-    pub fn new(kind: &'a Kind, coupling: &'a Coupling, bodies: &BodySet, time: f64) -> Self {
-        let [first, second] = coupling.frames.map(|frame| place(frame, bodies, time));
-        Self { kind, coupling, anchors: [first.0, second.0], attitudes: [first.1, second.1] }
+    pub fn new(kind: &'a Kind, constraint: &'a JointConstraint, bodies: &BodySet, time: f64) -> Self {
+        let [first, second] = constraint.frames.map(|frame| place(frame, bodies, time));
+        Self { kind, constraint, anchors: [first.0, second.0], attitudes: [first.1, second.1] }
     }
 
     pub fn value(&self, coordinate: Coordinate) -> f64 {
@@ -62,22 +62,22 @@ impl<'a> Reading<'a> {
             }
             Coordinate::Mesh => {
                 let turned = |side: usize| {
-                    let before = Quaternion::from(self.coupling.parameters[1 + side]).cast::<f64>();
+                    let before = Quaternion::from(self.constraint.parameters[1 + side]).cast::<f64>();
                     twist_of(Attitude::new_unchecked(before).inverse() * self.attitudes[side])
                 };
-                f64::from(self.coupling.parameters[0][0]) + turned(0) + self.constant() * turned(1)
+                f64::from(self.constraint.parameters[0][0]) + turned(0) + self.constant() * turned(1)
             }
             Coordinate::Rack => (back * separation).y + self.constant() * self.value(Coordinate::Twist),
         }
     }
 
     fn constant(&self) -> f64 {
-        self.coupling.parameters[usize::from(self.coupling.layout.state)][0].into()
+        self.constraint.parameters[usize::from(self.constraint.layout.state)][0].into()
     }
 
     /// Adds the turns that the kernel has counted at this place in its state.
     fn unwrap(&self, angle: f64, place: usize) -> f64 {
-        let state = if self.coupling.layout.state == 1 { self.coupling.parameters[0] } else { [0.0; 4] };
+        let state = if self.constraint.layout.state == 1 { self.constraint.parameters[0] } else { [0.0; 4] };
         let (last, turns) = (f64::from(state[place]), f64::from(state[place + 1]));
         turns * TAU + last + remainder(angle - last, TAU)
     }

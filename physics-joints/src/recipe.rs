@@ -1,8 +1,8 @@
 //! From a joint's description to the layout and the parameters that the kernel reads.
 
+use physics_constraints::joint::{JointConstraint, Layout};
 use physics_core::Softness;
-use physics_core::internal::Law;
-use physics_core::internal::coupling::{Coupling, Layout};
+use physics_core::internal::Coefficients;
 use physics_core::internal::lanes::Quad;
 
 use crate::Axis;
@@ -36,8 +36,8 @@ impl Recipe {
         running.map(|motor| motor.speed.abs()).filter(|&speed| speed > 0.0).min_by(f32::total_cmp)
     }
 
-    /// Writes the joint into `coupling`, which keeps as much of its state and its forces as still applies.
-    pub fn write(mut self, softness: Option<Softness>, iterations: u8, coupling: &mut Coupling) {
+    /// Writes the joint into `constraint`, which keeps as much of its state and its forces as still applies.
+    pub fn write(mut self, softness: Option<Softness>, iterations: u8, constraint: &mut JointConstraint) {
         let coordinates = self.family.coordinates();
         let held = |axis: &Axis| axis.locked;
         if !self.axes.iter().any(held) {
@@ -59,8 +59,8 @@ impl Recipe {
             roles.set(slot, Role::Limit, moves && axis.limits.is_some());
         }
 
-        let (before, state) = (coupling.layout, self.family.state(roles));
-        let parameters = &mut coupling.parameters;
+        let (before, state) = (constraint.layout, self.family.state(roles));
+        let parameters = &mut constraint.parameters;
         parameters.truncate(if usize::from(before.state) == state { state } else { 0 });
         parameters.resize(state, [0.0; 4]);
         if roles.any() {
@@ -68,8 +68,8 @@ impl Recipe {
             parameters.extend(softness.filter(|_| roles.count(Role::Hold) > 0).map(pack));
             self.axes.iter().enumerate().for_each(|(slot, axis)| pack_axis(axis, slot, roles, parameters));
         }
-        coupling.kernel = roles.any().then(|| self.family.kernel());
-        coupling.layout = Layout {
+        constraint.kernel = roles.any().then(|| self.family.kernel());
+        constraint.layout = Layout {
             powered: roles.count(Role::Motor) > 0,
             kind: self.family as u16,
             variant: roles.0,
@@ -81,9 +81,9 @@ impl Recipe {
             state: state as u8,
             iterations,
         };
-        if (Layout { iterations, ..before }) != coupling.layout {
-            coupling.memory.truncate(if before.point && point { 2 } else { 0 });
-            coupling.memory.resize(coupling.layout.memory(), [0.0; 4]);
+        if (Layout { iterations, ..before }) != constraint.layout {
+            constraint.warm_start.truncate(if before.point && point { 2 } else { 0 });
+            constraint.warm_start.resize(constraint.layout.warm_start(), [0.0; 4]);
         }
     }
 }
@@ -92,23 +92,23 @@ impl Recipe {
 fn pack_axis(axis: &Axis, slot: usize, roles: Roles, parameters: &mut Vec<Quad>) {
     if let Some(limits) = axis.limits.filter(|_| roles.has(slot, Role::Limit)) {
         let [low, high] = limits.map(|limit| limit.clamp(-NO_LIMIT, NO_LIMIT));
-        parameters.extend([[low, high, 0.0, 0.0], axis.limit_softness.map_or(quad_of(Law::RIGID), pack)]);
+        parameters.extend([[low, high, 0.0, 0.0], axis.limit_softness.map_or(quad_of(Coefficients::RIGID), pack)]);
     }
     if roles.has(slot, Role::Friction) {
         parameters.push([axis.friction, 0.0, 0.0, 0.0]);
     }
     if let Some(motor) = axis.motor.filter(|_| roles.has(slot, Role::Motor)) {
-        let law = motor.spring.map_or(quad_of(Law::MOTOR), pack);
-        parameters.extend([[motor.target, motor.speed, motor.max_force, 0.0], law]);
+        let coefficients = motor.spring.map_or(quad_of(Coefficients::MOTOR), pack);
+        parameters.extend([[motor.target, motor.speed, motor.max_force, 0.0], coefficients]);
     }
 }
 
-/// A law's weights, and 1 if that of the error is still to be divided by the world's step.
+/// The coefficients, and 1 if the stiffness is still to be divided by the world's step.
 fn pack(softness: Softness) -> Quad {
-    let Law { error, speed, force } = softness.law(1.0);
-    [error, speed, force, matches!(softness, Softness::Erp { .. }).into()]
+    let Coefficients { stiffness, damping, compliance } = softness.coefficients(1.0);
+    [stiffness, damping, compliance, matches!(softness, Softness::Erp { .. }).into()]
 }
 
-fn quad_of(Law { error, speed, force }: Law) -> Quad {
-    [error, speed, force, 0.0]
+fn quad_of(Coefficients { stiffness, damping, compliance }: Coefficients) -> Quad {
+    [stiffness, damping, compliance, 0.0]
 }

@@ -1,7 +1,7 @@
 //! Wind and air drag.
 
+use physics_constraints::particles::Group;
 use physics_core::Vector;
-use physics_core::internal::particles::Group;
 
 use crate::SoftKind;
 use crate::state::State;

@@ -1,6 +1,6 @@
 //! What is kept of a soft body besides its particles.
 
-use physics_core::internal::particles::{Element, Group, Pace};
+use physics_constraints::particles::{Element, Group, StepRate};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::math::offset;
 use physics_core::{BodyId, Point, Vector};
@@ -124,13 +124,13 @@ impl State {
         build::lower(&self.recipe, group);
         group.elements.membranes.iter_mut().zip(&before.membranes).for_each(|(new, old)| new.force = old.force);
         let most = (BUDGET / group.constraints().max(1) as f32).clamp(RATES[0], RATES[1]);
-        group.pace = Pace { most, ..group.pace };
-        self.weigh(group);
+        group.step_rate = StepRate { most, ..group.step_rate };
+        self.update_inverse_masses(group);
         self.resurface(group);
     }
 
     /// Follows a change of the masses or the pins.
-    pub fn weigh(&mut self, group: &mut Group) {
+    pub fn update_inverse_masses(&mut self, group: &mut Group) {
         group.inverse_masses.clear();
         group.inverse_masses.extend(self.masses.iter().map(|&mass| if mass > 0.0 { mass.recip() } else { 0.0 }));
         self.recipe.pins.iter().for_each(|&pin| group.inverse_masses[pin as usize] = 0.0);

@@ -1,6 +1,6 @@
 //! Tearing cloth by splitting vertices (Müller et al. 2007), so that no triangle and no mass is lost.
 
-use physics_core::internal::particles::Group;
+use physics_constraints::particles::Group;
 
 use crate::state::State;
 use crate::topology::{Lists, area};

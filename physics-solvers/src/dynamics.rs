@@ -1,9 +1,11 @@
 //! Stepping bodies, joints and soft bodies with no world.
 
-use physics_core::internal::problem::Surroundings;
-use physics_core::internal::sparse::Linked;
-use physics_core::internal::{Check, Lent};
-use physics_core::{BodySet, ConstraintSet, Error, IntoVector, Result, Simd, SleepConfig, Vector, Workers};
+use physics_constraints::ConstraintSet;
+use physics_constraints::Lent;
+use physics_constraints::batch::StepContext;
+use physics_constraints::sparse::Linked;
+use physics_core::internal::Check;
+use physics_core::{BodySet, Error, IntoVector, Result, Simd, SleepConfig, Vector, Workers};
 
 use crate::stepper::{Constraints, Stepper};
 use crate::{SolveStats, SolverConfig};
@@ -78,13 +80,13 @@ impl Dynamics {
                 return Err(Error::invalid("step", format_args!("the number of {kind}"), count, "at most 1"));
             }
         }
-        let around = Surroundings {
+        let around = StepContext {
             gravity: self.gravity,
             fields: &[],
             time: self.time,
             step: seconds,
             bounce_threshold: 0.0,
-            firmness: 1.0,
+            stiffness_scale: 1.0,
         };
         let workers = &Workers::solo(Simd::default());
         bodies.aim_kinematic(seconds);
@@ -100,9 +102,9 @@ impl Dynamics {
 
         let mut lent = Lent::default();
         sets.iter_mut().for_each(|set| set.lend(bodies, &mut lent));
-        let Lent { joints: Linked { couplings, links: joints, sparse, sparse_links }, groups } = lent;
+        let Lent { joints: Linked { joint_constraints, links: joints, sparse, sparse_links }, groups } = lent;
         let mut constraints =
-            Constraints { contacts: &mut [], patches: &[], couplings, joints, sparse, sparse_links, groups };
+            Constraints { contacts: &mut [], patches: &[], joint_constraints, joints, sparse, sparse_links, groups };
         bodies.refresh_lists();
         self.stepper.form_islands(bodies, &constraints);
         self.stepper.solve(bodies, &mut constraints, around, &self.sleep, workers)?;

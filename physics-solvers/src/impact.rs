@@ -5,9 +5,9 @@
 //! have covered at their new velocities, so their paths are exact. This is repeated until nothing is hit, which
 //! is how a blow crosses a row of touching balls.
 
+use physics_constraints::batch::{Motion, PatchAxes, PatchBlock, Wrench};
+use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Motion, PatchAxes, PatchBlock, Wrench};
 
 use crate::Problem;
 use crate::rows::{Largest, contact, each_register};
@@ -21,7 +21,7 @@ const POINT_SWEEPS: usize = 8;
 struct Timing {
     substep: f32,
     /// From the time of the velocities to the middle of the substep, in s.
-    kick: f32,
+    lead: f32,
     /// In m/s.
     threshold: f32,
 }
@@ -33,8 +33,7 @@ pub fn bounce(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) -> 
         return false;
     }
     let (bodies, substep) = (&mut layouts.bodies, layouts.clock.substep);
-    let timing =
-        Timing { substep, kick: substep * halves as f32 / 2.0, threshold: problem.surroundings.bounce_threshold };
+    let timing = Timing { substep, lead: substep * halves as f32 / 2.0, threshold: problem.context.bounce_threshold };
     bodies.zeroed(backdating);
     let (simd, first) = (workers.simd(), bodies.movable.start);
     let mut passes = 0;
@@ -43,7 +42,7 @@ pub fn bounce(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) -> 
         let (velocity, back) = (Shared::new(&mut bodies.velocity, first), Shared::new(backdating, first));
         let records = [velocity, back, Shared::reading(&bodies.shift), Shared::reading(&bodies.acceleration)];
         layouts.patches.sweep(workers, |blocks| {
-            each_register!(simd, blocks => hardest, |lanes, block| strike(lanes, block, records, timing));
+            each_register!(simd, blocks => hardest, |lanes, block| solve_restitution(lanes, block, records, timing));
         });
         if hardest.get() == 0.0 {
             break;
@@ -62,13 +61,18 @@ pub fn bounce(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) -> 
 
 /// Returns the normal impulse.
 #[inline(always)]
-fn strike<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared<'_, 2>; 4], timing: Timing) -> Wide<S> {
+fn solve_restitution<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    records: [Shared<'_, 2>; 4],
+    timing: Timing,
+) -> Wide<S> {
     let ([velocity, backdating, shift, acceleration], zero) = (records, lanes.splat(0.0));
     if !block.bouncy {
         return zero;
     }
     let (axes, mut motion) = (block.axes(lanes), block.ends.read(lanes, velocity));
-    let speeds = axes.opening(motion.relative(lanes, &block.arms));
+    let speeds = axes.normal_motion(motion.relative(lanes, &block.arms));
     let (restitution, threshold) = (lanes.load(&block.restitution), lanes.splat(-timing.threshold));
     let mut slowest = zero;
     for point in block.points() {
@@ -79,12 +83,13 @@ fn strike<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared<'_
     }
 
     let back = block.ends.read(lanes, backdating);
-    let opened = axes.opening(block.relative(lanes, shift)) + axes.opening(back.relative(lanes, &block.arms));
-    let gain = axes.opening(block.relative(lanes, acceleration));
-    let mean = speeds + gain.scaled(lanes.splat(timing.kick));
+    let normal_shift =
+        axes.normal_motion(block.relative(lanes, shift)) + axes.normal_motion(back.relative(lanes, &block.arms));
+    let gain = axes.normal_motion(block.relative(lanes, acceleration));
+    let mean = speeds + gain.scaled(lanes.splat(timing.lead));
     let mut when = lanes.splat(timing.substep);
     for point in block.points() {
-        let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, opened), point.at(lanes, mean));
+        let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, normal_shift), point.at(lanes, mean));
         let fast = point.at(lanes, speeds).simd_lt(threshold) & speed.simd_lt(zero);
         when = fast.select(lanes.min(lanes.max(gap, zero) / -speed, when), when);
     }
@@ -94,12 +99,12 @@ fn strike<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared<'_
     }
 
     // What touches already has not been falling freely, so it gains no speed before the blow.
-    let falling = lanes.only(when.simd_gt(zero), when + (timing.kick - timing.substep / 2.0));
-    let pressure = stop(lanes, block, opened + mean.scaled(when), speeds + gain.scaled(falling));
+    let falling = lanes.only(when.simd_gt(zero), when + (timing.lead - timing.substep / 2.0));
+    let pressure = stop(lanes, block, normal_shift + mean.scaled(when), speeds + gain.scaled(falling));
     let pressure = pressure.scaled(lanes.only(hit, restitution + 1.0));
     let mut change = Motion::zero(lanes);
-    block.apply(lanes, &mut change, axes.pressing(pressure));
-    let friction = rub(lanes, block, &axes, motion.plus(change, lanes.splat(1.0)), pressure.0[0]);
+    block.apply(lanes, &mut change, axes.normal_wrench(pressure));
+    let friction = impact_friction(lanes, block, &axes, motion.plus(change, lanes.splat(1.0)), pressure.0[0]);
     block.apply(lanes, &mut change, friction);
     motion = motion.plus(change, lanes.splat(1.0));
     block.ends.write(lanes, velocity, motion);
@@ -111,14 +116,15 @@ fn strike<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared<'_
     pressure.0[0]
 }
 
-/// The pressure that just stops the points that touch once the patch has opened by `opened`.
+/// The pressure that just stops the points that touch once the patch has opened by `normal_shift`.
 #[inline(always)]
-fn stop<S: Token>(lanes: Lanes<S>, block: &PatchBlock, opened: V3<S>, mut speeds: V3<S>) -> V3<S> {
+fn stop<S: Token>(lanes: Lanes<S>, block: &PatchBlock, normal_shift: V3<S>, mut speeds: V3<S>) -> V3<S> {
     let (zero, mut pressure) = (lanes.splat(0.0), lanes.zeros());
     let mut impulses = [zero; 4];
     for _ in 0..POINT_SWEEPS {
         for (point, impulse) in block.points().iter().zip(&mut impulses) {
-            let touches = (lanes.load(&point.gap) + point.at(lanes, opened)).simd_lt(lanes.load(&block.tolerance));
+            let touches =
+                (lanes.load(&point.gap) + point.at(lanes, normal_shift)).simd_lt(lanes.load(&block.tolerance));
             let after =
                 lanes.only(touches, lanes.max(*impulse - lanes.load(&point.mass) * point.at(lanes, speeds), zero));
             speeds += point.effect(lanes, &block.response).scaled(after - *impulse);
@@ -131,7 +137,7 @@ fn stop<S: Token>(lanes: Lanes<S>, block: &PatchBlock, opened: V3<S>, mut speeds
 
 /// The friction of a blow whose normal impulse is `load`.
 #[inline(always)]
-fn rub<S: Token>(
+fn impact_friction<S: Token>(
     lanes: Lanes<S>,
     block: &PatchBlock,
     axes: &PatchAxes<S>,
@@ -140,5 +146,5 @@ fn rub<S: Token>(
 ) -> Wrench<S> {
     let sliding = contact::sliding(lanes, block, axes, motion.relative(lanes, &block.arms));
     let step = sliding.scaled(lanes.load(&block.friction_mass));
-    axes.rubbing(contact::within_friction(lanes, block, lanes.zeros(), step, load).0, lanes.load(&block.radius))
+    axes.friction_wrench(contact::within_friction(lanes, block, lanes.zeros(), step, load).0, lanes.load(&block.radius))
 }

@@ -49,8 +49,9 @@ mod xpbd;
 
 pub use config::{Setting, SolverConfig, Substeps};
 pub use dynamics::Dynamics;
+pub use physics_constraints::ConstraintSet;
 #[doc(no_inline)]
-pub use physics_core::{Body, BodySet, ConstraintSet, Error, Result, SleepConfig, Softness, Workers, nalgebra};
+pub use physics_core::{Body, BodySet, Error, Result, SleepConfig, Softness, Workers, nalgebra};
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
 pub use solver::{Report, Solver};

@@ -1,9 +1,9 @@
 //! What a solver is handed.
 
+use physics_constraints::batch::{Layouts, StepContext, Twist};
+use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
 use physics_core::internal::Effort;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Layouts, Surroundings, Twist};
 
 use crate::Report;
 use crate::config::MOST_SUBSTEPS;
@@ -17,7 +17,7 @@ pub(crate) struct Scratch {
     /// Where impacts collect the distance that bodies did not travel at their new velocities.
     pub backdating: Vec<Twist>,
     /// By slot, after a direct solve: the mean `h² k / m` of the springs that the joints' pull makes on each body.
-    pub flutter: Vec<f32>,
+    pub geometric_stiffness: Vec<f32>,
     #[cfg(feature = "pgs")]
     pub direct: crate::pgs::Direct,
     #[cfg(feature = "pgs")]
@@ -28,7 +28,7 @@ pub(crate) struct Scratch {
 pub struct Problem<'a> {
     pub(crate) layouts: &'a mut Layouts,
     pub(crate) scratch: &'a mut Scratch,
-    pub(crate) surroundings: Surroundings<'a>,
+    pub(crate) context: StepContext<'a>,
     pub(crate) effort: Effort,
     /// Whether every island has both joints and contacts.
     pub(crate) mixed: bool,
@@ -46,7 +46,7 @@ impl std::fmt::Debug for Problem<'_> {
 impl Problem<'_> {
     /// The step's length, in s.
     pub fn step_length(&self) -> f32 {
-        self.surroundings.step
+        self.context.step
     }
 
     /// How many substeps to take: the configured number, or else `usual` times the effort that the batch needs.
@@ -66,42 +66,44 @@ impl Problem<'_> {
 
     /// Moves and turns every body for one substep at its velocity, and keeps its angular momentum.
     pub fn advance(&mut self, workers: &Workers<'_>) {
-        self.layouts.advance(&self.surroundings, workers);
+        self.layouts.advance(&self.context, workers);
         if self.carries_particles() {
             self.layouts.particles.drift(workers);
             self.layouts.particles.hosts.follow(&self.layouts.bodies);
         }
-        if self.reweighs() {
+        if self.updates_contact_masses() {
             let (simd, mass) = (workers.simd(), Shared::reading(&self.layouts.bodies.mass));
             let patches = &mut self.layouts.patches;
-            patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.weigh(lanes, mass)));
+            patches.visit(workers, |blocks| {
+                each_register!(simd, blocks, |lanes, block| block.compute_effective_mass(lanes, mass))
+            });
         }
     }
 
     /// Whether the contacts take up the bodies' inertias anew after each move, as the joints do. If the two disagree on
     /// a slender body that spins, each turn that they take adds energy, which a few soft substeps can bear and many can't.
-    pub(crate) fn reweighs(&self) -> bool {
+    pub(crate) fn updates_contact_masses(&self) -> bool {
         const FEW_SUBSTEPS: f32 = 4.5;
         self.mixed && (self.effort.direct || self.step_length() > FEW_SUBSTEPS * self.layouts.clock.substep)
     }
 
     /// Adds a whole substep of gravity, forces and damping to the velocities.
     pub fn accelerate(&mut self, workers: &Workers<'_>) {
-        self.kick(2, workers, |_| {});
+        self.integrate_velocities(2, workers, |_| {});
         if self.carries_particles() {
-            self.layouts.particles.kick(workers);
+            self.layouts.particles.integrate_velocities(workers);
         }
     }
 
     /// Whether there are particles that take the bodies' substeps, as they do for a solver that uses the view.
     fn carries_particles(&self) -> bool {
-        !self.layouts.particles.is_empty() && !self.layouts.particles.own_pace
+        !self.layouts.particles.is_empty() && !self.layouts.particles.own_steps
     }
 
     /// Adds `halves` halves of a substep of gravity, forces and damping, and whatever `also` adds, undamped.
-    pub(crate) fn kick(&mut self, halves: u32, workers: &Workers<'_>, also: impl FnOnce(&mut Self)) {
+    pub(crate) fn integrate_velocities(&mut self, halves: u32, workers: &Workers<'_>, also: impl FnOnce(&mut Self)) {
         self.layouts.bodies.damp(halves);
-        self.layouts.bodies.kick(self.layouts.clock.substep * halves as f32 / 2.0, workers);
+        self.layouts.bodies.integrate_velocities(self.layouts.clock.substep * halves as f32 / 2.0, workers);
         also(self);
         self.layouts.bodies.damp(halves);
     }
@@ -109,7 +111,7 @@ impl Problem<'_> {
     /// After the last half kick: the held impulses have now acted for a substep and a half, and are scaled to match,
     /// so that the last sweeps can take back all that they gave. Returns that time, in s.
     #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
-    pub(crate) fn stretch_last(&mut self, workers: &Workers<'_>) -> f32 {
+    pub(crate) fn extend_last_substep(&mut self, workers: &Workers<'_>) -> f32 {
         self.layouts.set_substep(1.5 * self.layouts.clock.substep, workers);
         self.layouts.clock.substep
     }
@@ -117,10 +119,10 @@ impl Problem<'_> {
     /// Cuts the substeps into the particles' small steps, in which no element rings through more than `angle` radians.
     /// Says whether the bodies may be leapfrogged: not if they trade impulses with particles, whose velocities are not.
     #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
-    pub(crate) fn cut_particles(&mut self, substeps: u32, angle: f32) -> bool {
+    pub(crate) fn set_particle_steps(&mut self, substeps: u32, angle: f32) -> bool {
         let Layouts { particles, clock, .. } = self.layouts;
         if !particles.is_empty() {
-            particles.cut(substeps, clock.substep, angle);
+            particles.set_small_steps(substeps, clock.substep, angle);
         }
         !particles.hosts.any_movable()
     }
@@ -132,14 +134,14 @@ impl Problem<'_> {
     }
 
     /// Carries bodies that have no constraint through the step, by the leapfrog rule. That is exact under gravity.
-    pub(crate) fn fly(&mut self, workers: &Workers<'_>) -> Report {
+    pub(crate) fn integrate_free_bodies(&mut self, workers: &Workers<'_>) -> Report {
         let substeps = self.given_substeps.unwrap_or(4);
         self.cut(substeps, workers);
         for substep in 0..substeps {
-            self.kick(if substep == 0 { 1 } else { 2 }, workers, |_| {});
+            self.integrate_velocities(if substep == 0 { 1 } else { 2 }, workers, |_| {});
             self.advance(workers);
         }
-        self.kick(1, workers, |_| {});
+        self.integrate_velocities(1, workers, |_| {});
         Report::new(substeps, 0, 0.0)
     }
 }

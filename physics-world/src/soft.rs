@@ -1,7 +1,7 @@
 //! Adding, reading, changing and removing soft bodies, and their part in a step.
 
 use physics_collision::{Hit, QueryFilter, Ray};
-use physics_core::internal::problem::Surroundings;
+use physics_constraints::batch::StepContext;
 use physics_core::{Point, Result, SoftBodyId, Vector, Workers};
 use physics_softbody::{SoftBody, SoftBodyMut, SoftBodyRef, SoftHit};
 
@@ -83,7 +83,7 @@ impl World {
     /// Finds the contacts of soft bodies around those of rigid ones, since either can wake the other.
     pub(crate) fn update_all_contacts(&mut self, step: f32, workers: &Workers<'_>) {
         let (gravity, time) = (self.settings.gravity, self.time);
-        let around = |fields| Surroundings { gravity, fields, time, step, bounce_threshold: 0.0, firmness: 1.0 };
+        let around = |fields| StepContext { gravity, fields, time, step, bounce_threshold: 0.0, stiffness_scale: 1.0 };
         let fields = std::mem::take(&mut self.field_list);
         self.soft.begin_step(&mut self.bodies, &self.colliders, &around(&fields), workers);
         loop {

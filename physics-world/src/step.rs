@@ -1,8 +1,8 @@
 //! One step of the world, top to bottom.
 
+use physics_constraints::batch::StepContext;
+use physics_constraints::sparse::Linked;
 use physics_core::internal::Check;
-use physics_core::internal::problem::Surroundings;
-use physics_core::internal::sparse::Linked;
 use physics_core::{Error, Result, Vector, Workers};
 use physics_solvers::internal::Constraints;
 
@@ -72,10 +72,18 @@ impl World {
         self.load_parts(step);
         self.bodies.refresh_lists();
         let (contacts, patches) = self.contacts.for_solver();
-        let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
+        let Linked { joint_constraints, links: joints, sparse, sparse_links } = self.joints.for_solver();
         self.stepper.form_islands(
             &self.bodies,
-            &Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: self.soft.for_solver() },
+            &Constraints {
+                contacts,
+                patches,
+                joint_constraints,
+                joints,
+                sparse,
+                sparse_links,
+                groups: self.soft.for_solver(),
+            },
         );
         self.starts.note(&self.bodies, &self.attached, workers);
         self.freeze_far_islands();
@@ -85,16 +93,22 @@ impl World {
     fn solve(&mut self, step: f32, workers: &Workers<'_>) -> Result<()> {
         let (gravity, bounce_threshold) = (self.settings.gravity, self.settings.bounce_threshold);
         // Stiffness rises with the substep rate. If it leapt up for one short step, every sag would throw its load.
-        let firmness = (2.0 * step / self.usual_step.max(step)).min(1.0);
-        let surroundings =
-            Surroundings { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold, firmness };
+        let stiffness_scale = (2.0 * step / self.usual_step.max(step)).min(1.0);
+        let context =
+            StepContext { gravity, fields: &self.field_list, time: self.time, step, bounce_threshold, stiffness_scale };
         let (contacts, patches) = self.contacts.for_solver();
-        let Linked { couplings, links: joints, sparse, sparse_links } = self.joints.for_solver();
-        let mut constraints =
-            Constraints { contacts, patches, couplings, joints, sparse, sparse_links, groups: self.soft.for_solver() };
+        let Linked { joint_constraints, links: joints, sparse, sparse_links } = self.joints.for_solver();
+        let mut constraints = Constraints {
+            contacts,
+            patches,
+            joint_constraints,
+            joints,
+            sparse,
+            sparse_links,
+            groups: self.soft.for_solver(),
+        };
         constraints.follow_step_length(self.last_step, step);
-        let solved =
-            self.stepper.solve(&mut self.bodies, &mut constraints, surroundings, &self.settings.sleep, workers);
+        let solved = self.stepper.solve(&mut self.bodies, &mut constraints, context, &self.settings.sleep, workers);
         solved.inspect_err(|_| self.contacts.outdate_all())?;
         self.stats.solver.copy_from(self.stepper.stats());
         Ok(())

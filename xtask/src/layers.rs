@@ -5,14 +5,25 @@ use serde_json::Value;
 use crate::{cargo, root};
 
 /// Each crate, and the crates of the workspace that it may depend on. Tests and examples may use any.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: &[(&str, &[&str])] = &[
     ("physics-derive", &[]),
     ("physics-core", &["physics-derive"]),
-    ("physics-collision", &["physics-core"]),
-    ("physics-joints", &["physics-core"]),
-    ("physics-solvers", &["physics-core"]),
-    ("physics-softbody", &["physics-core", "physics-collision"]),
-    ("physics-world", &["physics-core", "physics-collision", "physics-joints", "physics-solvers", "physics-softbody"]),
+    ("physics-constraints", &["physics-core"]),
+    ("physics-collision", &["physics-core", "physics-constraints"]),
+    ("physics-joints", &["physics-core", "physics-constraints"]),
+    ("physics-solvers", &["physics-core", "physics-constraints"]),
+    ("physics-softbody", &["physics-core", "physics-constraints", "physics-collision"]),
+    (
+        "physics-world",
+        &[
+            "physics-core",
+            "physics-constraints",
+            "physics-collision",
+            "physics-joints",
+            "physics-solvers",
+            "physics-softbody",
+        ],
+    ),
     ("physics-bench", &["physics-world"]),
     ("xtask", &[]),
 ];

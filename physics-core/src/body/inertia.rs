@@ -68,6 +68,7 @@ impl Inertia {
         Self { inverse_moments: Vector::zeros(), axes: Rotation::identity() }
     }
 
+    /// That of a body with this mass.
     pub fn of(mass: &MassProperties) -> Self {
         let (moments, axes) = mass.principal();
         let moments = moments.map(|moment| moment.max(SLENDEREST * moments.z));

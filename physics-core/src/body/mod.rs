@@ -10,9 +10,9 @@ mod stored;
 
 pub use builder::{Body, BodyKind};
 pub use edit::BodyMut;
-pub use inertia::MassSource;
+pub use inertia::{Inertia, MassSource};
 pub use set::Progress;
 pub use set::{BODY_GRAIN, BodySet, Change};
 pub use sleep::Rest;
 pub use sleep::SleepConfig;
-pub use state::{Effort, RigidBody};
+pub use state::{BodyOutcome, Effort, RigidBody};

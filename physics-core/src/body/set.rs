@@ -207,7 +207,7 @@ impl BodySet {
 
     /// Starts to fetch what a solve reads of a body.
     #[inline(always)]
-    pub(crate) fn prefetch_for_solve(&self, index: u32) {
+    pub fn prefetch_for_solve(&self, index: u32) {
         let body = self.bodies.places().as_ptr().wrapping_add(index as usize);
         prefetch(body.wrapping_byte_add(std::mem::offset_of!(RigidBody, inertia)).cast::<[u8; 129]>());
     }

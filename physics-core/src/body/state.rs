@@ -7,7 +7,6 @@ use super::sleep::Rest;
 use super::{Body, BodyKind, MassSource};
 use crate::keep::Keep;
 use crate::math::offset;
-use crate::problem::BodyOutcome;
 use crate::{IntoPoint, IntoVector, MassProperties, Point, Pose, Rotation, Vector};
 
 /// How hard the solver works on a body's island. Each body carries it, so that it survives splits and merges.
@@ -19,6 +18,19 @@ pub struct Effort {
     pub direct: bool,
     /// For how many steps less effort would have done.
     pub calm: u16,
+}
+
+/// Where a solve has left a body.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BodyOutcome {
+    /// Of the centre of mass, in m.
+    pub travel: Vector,
+    /// At the end of the step.
+    pub rotation: Rotation,
+    /// In m/s.
+    pub velocity: Vector,
+    /// In rad/s.
+    pub angular_velocity: Vector,
 }
 
 /// A rigid body as it is now.
@@ -256,21 +268,25 @@ impl RigidBody {
     }
 
     /// In 1/s.
+    #[inline]
     pub fn linear_damping(&self) -> f32 {
         self.damping[0]
     }
 
     /// In 1/s.
+    #[inline]
     pub fn angular_damping(&self) -> f32 {
         self.damping[1]
     }
 
     /// What scales each change of velocity, along the world's axes.
+    #[inline]
     pub fn linear_factor(&self) -> Vector {
         self.factors[0]
     }
 
     /// What scales each change of spin, about the world's axes.
+    #[inline]
     pub fn angular_factor(&self) -> Vector {
         self.factors[1]
     }
@@ -321,6 +337,7 @@ impl RigidBody {
     }
 
     /// The number that was stored with it.
+    #[inline]
     pub fn user_data(&self) -> u64 {
         self.user_data
     }
@@ -354,6 +371,28 @@ impl RigidBody {
     #[inline]
     pub fn inverse_mass(&self) -> f32 {
         self.inverse_mass
+    }
+
+    #[inline]
+    pub fn inertia(&self) -> &Inertia {
+        &self.inertia
+    }
+
+    /// Whether it only stands for a group of particles in the islands.
+    #[inline]
+    pub fn is_proxy(&self) -> bool {
+        self.proxy
+    }
+
+    /// Whether a force or a torque is applied to it in this step.
+    #[inline]
+    pub fn is_loaded(&self) -> bool {
+        self.loaded
+    }
+
+    /// The constant torque and that for this step, in N m.
+    pub fn applied_torque(&self) -> Vector {
+        self.constant_torque() + self.step_load[1]
     }
 
     #[inline]

@@ -6,17 +6,15 @@
 
 mod ahead;
 mod algebra;
-mod contacts;
 mod level;
 mod transpose;
 
 pub use ahead::{AHEAD, Next, prefetch, with_next};
 pub use algebra::{Quat, Sym3, V3, sin_cos};
-pub use contacts::SharedContacts;
 use fearless_simd::prelude::*;
 pub use fearless_simd::{self, Simd as Token};
 pub use level::{ONE_LEVEL, Simd};
-pub use transpose::{Quad, Shared, Slots};
+pub use transpose::{Quad, quad_of, transpose};
 
 /// Constraints are stored sixteen wide on every machine, and run as one, two or four registers.
 pub const BLOCK: usize = 16;
@@ -166,6 +164,6 @@ impl<S: Token> Lanes<S> {
 pub mod prelude {
     pub use fearless_simd::{Select as _, SimdBase as _, SimdFloat as _, SimdMask as _};
 
-    pub use super::{BLOCK, Column, Lanes, Mask, Quad, Quat, Shared, Slots, Sym3, Token, V3, Wide};
+    pub use super::{BLOCK, Column, Lanes, Mask, Quad, Quat, Sym3, Token, V3, Wide};
     pub use crate::in_lanes;
 }

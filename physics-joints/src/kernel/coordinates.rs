@@ -2,8 +2,8 @@
 //!
 //! Angles are worked out in the first frame's axes, where the second frame has the attitude `q` and the spin `ω`.
 
+use physics_constraints::batch::{Jacobian, JointBlock};
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Jacobian, JointBlock};
 
 use super::angle::{atan2, count_turns, twist_of};
 use super::{Coordinate, Family};

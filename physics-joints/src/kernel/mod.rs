@@ -8,10 +8,10 @@ mod angle;
 mod coordinates;
 mod rows;
 
+use physics_constraints::batch::JointBlock;
+use physics_constraints::joint::{Clock, RowKernel};
 use physics_core::Simd;
-use physics_core::internal::coupling::{Clock, RowKernel};
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::JointBlock;
 
 /// The most coordinates that a joint has.
 pub const SLOTS: usize = 8;

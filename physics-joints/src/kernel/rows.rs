@@ -1,9 +1,9 @@
 //! The rows of each role.
 
-use physics_core::internal::Law;
-use physics_core::internal::coupling::Clock;
+use physics_constraints::batch::{Jacobian, JointBlock, Row};
+use physics_constraints::joint::Clock;
+use physics_core::internal::Coefficients;
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Jacobian, JointBlock, Row};
 
 use super::coordinates::{Geometry, Measure};
 use super::{Coordinate, Family, NO_LIMIT, Role, Roles};
@@ -33,7 +33,7 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
     let (parameter, rigid) = (usize::from(block.layout.state) + family.constants(), block.layout.locked > 0);
     let mut cursor = Cursor { lanes, block, clock, parameter, rows };
     let (zero, endless) = (lanes.splat(0.0), lanes.splat(f32::INFINITY));
-    let holding = if rigid || holds == 0 { splat(lanes, Law::RIGID) } else { cursor.law() };
+    let holding = if rigid || holds == 0 { splat(lanes, Coefficients::RIGID) } else { cursor.coefficients() };
 
     for (slot, &coordinate) in family.coordinates().iter().enumerate() {
         // A Cardan joint counts its turns even where nothing acts.
@@ -44,18 +44,21 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
         let (jacobian, mut range) = (measure.jacobian, [lanes.splat(-NO_LIMIT), lanes.splat(NO_LIMIT)]);
         if roles.has(slot, Role::Hold) {
             let error = measure.past(measure.rest);
-            cursor.put(Role::Hold, Row { jacobian, error, speed: zero, bounds: [-endless, endless], law: holding });
+            cursor.put(
+                Role::Hold,
+                Row { jacobian, error, speed: zero, bounds: [-endless, endless], coefficients: holding },
+            );
         }
         if roles.has(slot, Role::Limit) {
             range = cursor.limit(&measure, coordinate != Coordinate::Cone);
         }
         if roles.has(slot, Role::Friction) {
-            let (most, law) = (cursor.quad()[0], splat(lanes, Law::MOTOR));
+            let (most, coefficients) = (cursor.quad()[0], splat(lanes, Coefficients::MOTOR));
             let jacobian = match coordinate {
                 Coordinate::Turn(axis) => Jacobian::about(lanes, geometry.axes[axis]),
                 _ => jacobian,
             };
-            cursor.put(Role::Friction, Row { jacobian, error: zero, speed: zero, bounds: [-most, most], law });
+            cursor.put(Role::Friction, Row { jacobian, error: zero, speed: zero, bounds: [-most, most], coefficients });
         }
         if roles.has(slot, Role::Motor) {
             let shared = round && roles.has(slot / 3 * 3 + 2, Role::Motor);
@@ -74,8 +77,12 @@ fn share_of<S: Token>(errors: V3<S>, axis: usize) -> Wide<S> {
 }
 
 #[inline(always)]
-fn splat<S: Token>(lanes: Lanes<S>, law: Law) -> Law<Wide<S>> {
-    Law { error: lanes.splat(law.error), speed: lanes.splat(law.speed), force: lanes.splat(law.force) }
+fn splat<S: Token>(lanes: Lanes<S>, coefficients: Coefficients) -> Coefficients<Wide<S>> {
+    Coefficients {
+        stiffness: lanes.splat(coefficients.stiffness),
+        damping: lanes.splat(coefficients.damping),
+        compliance: lanes.splat(coefficients.compliance),
+    }
 }
 
 impl<S: Token> Cursor<'_, S> {
@@ -86,10 +93,10 @@ impl<S: Token> Cursor<'_, S> {
     }
 
     #[inline(always)]
-    fn law(&mut self) -> Law<Wide<S>> {
-        let [error, speed, force, per_step] = self.quad();
-        let error = per_step.simd_gt(self.lanes.splat(0.0)).select(error * self.clock.step.recip(), error);
-        Law { error, speed, force }
+    fn coefficients(&mut self) -> Coefficients<Wide<S>> {
+        let [stiffness, damping, compliance, per_step] = self.quad();
+        let stiffness = per_step.simd_gt(self.lanes.splat(0.0)).select(stiffness * self.clock.step.recip(), stiffness);
+        Coefficients { stiffness, damping, compliance }
     }
 
     #[inline(always)]
@@ -101,27 +108,28 @@ impl<S: Token> Cursor<'_, S> {
     /// Returns the range.
     #[inline(always)]
     fn limit(&mut self, measure: &Measure<S>, two_sided: bool) -> [Wide<S>; 2] {
-        let ([low, high, ..], law) = (self.quad(), self.law());
+        let ([low, high, ..], coefficients) = (self.quad(), self.coefficients());
         let (lanes, zero, jacobian) = (self.lanes, self.lanes.splat(0.0), measure.jacobian);
         // A rigid limit looks ahead. A soft one must wait until it is passed, or its damper would act in the open.
-        let (rigid, endless) = ((law.speed + law.force.abs()).simd_eq(zero), lanes.splat(f32::INFINITY));
+        let (rigid, endless) =
+            ((coefficients.damping + coefficients.compliance.abs()).simd_eq(zero), lanes.splat(f32::INFINITY));
         if two_sided {
             let error = measure.past(low);
             let bounds = [zero, lanes.only(rigid | error.simd_lt(zero), endless)];
-            self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, law });
+            self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, coefficients });
         }
         let error = measure.past(high);
         let bounds = [lanes.only(rigid | error.simd_gt(zero), -endless), zero];
-        self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, law });
+        self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, coefficients });
         [low, high]
     }
 
     #[inline(always)]
     fn motor(&mut self, measure: &Measure<S>, [low, high]: [Wide<S>; 2], share: Wide<S>) {
-        let ([target, speed, most, _], law) = (self.quad(), self.law());
+        let ([target, speed, most, _], coefficients) = (self.quad(), self.coefficients());
         let (lanes, rate) = (self.lanes, -APPROACH / self.clock.substep);
         let speed = lanes.clamp(speed, measure.past(low) * rate, measure.past(high) * rate);
         let (error, most) = (measure.past(lanes.clamp(target, low, high)), most * share);
-        self.put(Role::Motor, Row { jacobian: measure.jacobian, error, speed, bounds: [-most, most], law });
+        self.put(Role::Motor, Row { jacobian: measure.jacobian, error, speed, bounds: [-most, most], coefficients });
     }
 }

@@ -3,7 +3,7 @@
 use std::any::{Any, type_name};
 use std::f32::consts::TAU;
 
-use physics_core::internal::sparse::SparseJoint;
+use physics_constraints::sparse::SparseJoint;
 use physics_core::internal::{Check, Id};
 use physics_core::{BodySet, Error, JointId, Result, Softness};
 
@@ -65,11 +65,11 @@ impl JointMut<'_> {
     pub fn recount_turns(&mut self, angles: [f32; 2]) -> Result<()> {
         let (view, index) = (self.view(), self.id.index());
         angles.iter().try_for_each(|&angle| Check(view.kind()).finite("angles", angle).map(drop))?;
-        let (now, coupling) = (view.angles(), &mut self.set.couplings[index as usize]);
-        let counted = if coupling.layout.kind == Family::Cardan as u16 { 2 } else { 1 };
-        for which in (0..counted).filter(|_| coupling.layout.state == 1) {
+        let (now, constraint) = (view.angles(), &mut self.set.joint_constraints[index as usize]);
+        let counted = if constraint.layout.kind == Family::Cardan as u16 { 2 } else { 1 };
+        for which in (0..counted).filter(|_| constraint.layout.state == 1) {
             let turns = ((angles[which] - now[which]) / TAU).round();
-            coupling.parameters[0][2 * which + 1] += turns;
+            constraint.parameters[0][2 * which + 1] += turns;
             if turns != 0.0 {
                 self.set.entries[index].indices().for_each(|body| self.bodies.disturb(body));
             }
@@ -126,7 +126,7 @@ impl JointMut<'_> {
         let (index, separated, mut unused) = (self.id.index(), self.entry().separates(), SparseJoint::default());
         entry.bodies.iter().flatten().try_for_each(|&body| self.bodies.index_of(body).map(drop))?;
         let sparse = self.set.sparse.get_mut(index as usize).unwrap_or(&mut unused);
-        entry.lower(&mut self.set.couplings[index as usize], sparse, self.bodies)?;
+        entry.lower(&mut self.set.joint_constraints[index as usize], sparse, self.bodies)?;
         self.set.entries[index] = entry;
         self.set.note_change(index, separated, self.bodies);
         Ok(())

@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
+use physics_constraints::contact::WORLD;
+use physics_constraints::joint::{Frame, JointConstraint};
+use physics_constraints::sparse::SparseJoint;
 use physics_core::internal::Id;
-use physics_core::internal::contact::WORLD;
-use physics_core::internal::coupling::{Coupling, Frame};
-use physics_core::internal::sparse::SparseJoint;
 use physics_core::math::offset;
 use physics_core::{BodySet, Pose, Result};
 
@@ -19,7 +19,12 @@ use crate::recipe::Recipe;
 
 impl Entry {
     /// Checks the definition, and writes it into whichever of the two its kind uses. An error leaves both unchanged.
-    pub(super) fn lower(&mut self, coupling: &mut Coupling, sparse: &mut SparseJoint, bodies: &BodySet) -> Result<()> {
+    pub(super) fn lower(
+        &mut self,
+        constraint: &mut JointConstraint,
+        sparse: &mut SparseJoint,
+        bodies: &BodySet,
+    ) -> Result<()> {
         let (softness, iterations) = (self.settings.softness, self.settings.iterations as u8);
         let special = match &mut self.definition {
             Definition::Custom(joint) => {
@@ -37,18 +42,18 @@ impl Entry {
                     anchor: frames[side].position,
                     rotation: frames[side].rotation,
                 });
-                let turned = (0..2).any(|side| frames[side].rotation != coupling.frames[side].rotation);
-                let fresh = turned || coupling.layout.state == 0;
+                let turned = (0..2).any(|side| frames[side].rotation != constraint.frames[side].rotation);
+                let fresh = turned || constraint.layout.state == 0;
                 if fresh {
-                    coupling.layout.state = 0;
+                    constraint.layout.state = 0;
                 }
-                coupling.frames = frames;
-                recipe.write(softness, iterations, coupling);
-                if fresh && coupling.layout.state == 1 {
-                    start_turns(kind, &recipe, coupling, bodies);
+                constraint.frames = frames;
+                recipe.write(softness, iterations, constraint);
+                if fresh && constraint.layout.state == 1 {
+                    start_turns(kind, &recipe, constraint, bodies);
                 }
                 self.running = recipe.running_speed();
-                follow_poses(kind, coupling, bodies) || self.running.is_some()
+                follow_poses(kind, constraint, bodies) || self.running.is_some()
             }
         };
         self.watched = special || self.settings.can_break();
@@ -61,38 +66,39 @@ fn pose_of(body: u32, bodies: &BodySet) -> Pose {
 }
 
 /// Poses tell an angle only up to whole turns. Takes the one that is nearest to its limits.
-fn start_turns(kind: &Kind, recipe: &Recipe, coupling: &mut Coupling, bodies: &BodySet) {
+fn start_turns(kind: &Kind, recipe: &Recipe, constraint: &mut JointConstraint, bodies: &BodySet) {
     for (&coordinate, axis) in recipe.family.coordinates().iter().zip(&recipe.axes) {
         let place = match coordinate {
             Coordinate::Twist | Coordinate::Cardan(0) => 0,
             Coordinate::Cardan(1) => 2,
             _ => continue,
         };
-        let angle = Reading::new(kind, coupling, bodies, 0.0).value(coordinate) as f32;
+        let angle = Reading::new(kind, constraint, bodies, 0.0).value(coordinate) as f32;
         let [low, high] = axis.limits.unwrap_or([angle; 2]);
         let turns = (angle.clamp(low, high) - angle) / TAU;
         let outside = |turns: f32| (angle + turns * TAU).clamp(low, high) - (angle + turns * TAU);
         let nearest =
             [turns.floor(), turns.ceil()].into_iter().min_by(|&a, &b| outside(a).abs().total_cmp(&outside(b).abs()));
-        coupling.parameters[0][place..place + 2].copy_from_slice(&[angle, nearest.unwrap_or(0.0)]);
+        constraint.parameters[0][place..place + 2].copy_from_slice(&[angle, nearest.unwrap_or(0.0)]);
     }
 }
 
 /// Brings up to date the parameters that refer to the poses at the start of a step. Says whether there are any.
-pub fn follow_poses(kind: &Kind, coupling: &mut Coupling, bodies: &BodySet) -> bool {
+pub fn follow_poses(kind: &Kind, constraint: &mut JointConstraint, bodies: &BodySet) -> bool {
     let placed =
         |Frame { body, anchor, rotation }| in_world(Pose { position: anchor, rotation }, pose_of(body, bodies));
     match kind {
         // So a teleport turns no gear.
         Kind::Gear(_) => {
-            (0..2)
-                .for_each(|side| coupling.parameters[1 + side] = placed(coupling.frames[side]).rotation.coords.into());
+            (0..2).for_each(|side| {
+                constraint.parameters[1 + side] = placed(constraint.frames[side]).rotation.coords.into()
+            });
         }
         Kind::Pulley(cord) => {
-            let frame = coupling.frames[0];
+            let frame = constraint.frames[0];
             let moves = frame.body != WORLD && bodies[frame.body].is_moving();
             let origin = if moves { bodies[frame.body].centre_of_mass() } else { placed(frame).position };
-            coupling.parameters[1] = offset(cord.pulleys[0], origin).push(0.0).into();
+            constraint.parameters[1] = offset(cord.pulleys[0], origin).push(0.0).into();
         }
         _ => return false,
     }

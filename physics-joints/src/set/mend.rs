@@ -1,9 +1,9 @@
 //! Checking joints that were read from a file, and making their rows again.
 
+use physics_constraints::joint::JointConstraint;
+use physics_constraints::sparse::SparseJoint;
 use physics_core::internal::Id;
-use physics_core::internal::coupling::Coupling;
 use physics_core::internal::lanes::Quad;
-use physics_core::internal::sparse::SparseJoint;
 use physics_core::keep::{require, same_members};
 use physics_core::{BodyKind, BodySet, Result};
 
@@ -14,18 +14,18 @@ use crate::builder::Definition;
 impl JointSet {
     /// By joint index: the angles that are followed through whole turns. They are the lasting part of the couplings.
     pub fn turns(&self) -> Vec<Vec<Quad>> {
-        let of = |(entry, coupling): (&Option<_>, &Coupling)| match entry {
-            Some(_) => coupling.parameters[..coupling.layout.state.into()].to_vec(),
+        let of = |(entry, constraint): (&Option<_>, &JointConstraint)| match entry {
+            Some(_) => constraint.parameters[..constraint.layout.state.into()].to_vec(),
             None => Vec::new(),
         };
-        self.entries.places().iter().zip(&self.couplings).map(of).collect()
+        self.entries.places().iter().zip(&self.joint_constraints).map(of).collect()
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out.
     pub fn mend(&mut self, turns: &[Vec<Quad>], bodies: &mut BodySet) -> Result<()> {
         let places = self.entries.places().len();
         require(turns.len() == places && self.sparse.len() <= places, "the joints")?;
-        self.couplings.resize_with(places, Coupling::default);
+        self.joint_constraints.resize_with(places, JointConstraint::default);
         let mut of_body = vec![Vec::new(); bodies.places().max(self.of_body.len())];
         let mut changing = vec![false; bodies.places()];
         for change in bodies.changes() {
@@ -59,15 +59,15 @@ impl JointSet {
                 sparse
             }
         };
-        let mut fresh = Coupling::default();
+        let mut fresh = JointConstraint::default();
         entry.lower(&mut fresh, sparse, bodies)?;
         if turns.len() == usize::from(fresh.layout.state) {
             fresh.parameters[..turns.len()].copy_from_slice(turns);
         }
-        let coupling = &mut self.couplings[index as usize];
-        coupling.memory.resize(fresh.memory.len(), [0.0; 4]);
-        let Coupling { frames, layout, kernel, parameters, .. } = fresh;
-        *coupling = Coupling { frames, layout, kernel, parameters, ..std::mem::take(coupling) };
+        let constraint = &mut self.joint_constraints[index as usize];
+        constraint.warm_start.resize(fresh.warm_start.len(), [0.0; 4]);
+        let JointConstraint { frames, layout, kernel, parameters, .. } = fresh;
+        *constraint = JointConstraint { frames, layout, kernel, parameters, ..std::mem::take(constraint) };
         Ok(())
     }
 

@@ -6,9 +6,9 @@ mod mend;
 mod stepping;
 mod view;
 
-use physics_core::internal::contact::WORLD;
-use physics_core::internal::coupling::{Coupling, JointLink};
-use physics_core::internal::sparse::SparseJoint;
+use physics_constraints::contact::WORLD;
+use physics_constraints::joint::{JointConstraint, JointLink};
+use physics_constraints::sparse::SparseJoint;
 use physics_core::internal::{Arena, Check, Id, IndexSet};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, BodySet, JointId, Result};
@@ -29,7 +29,7 @@ pub struct JointSet {
     entries: Arena<JointId, Entry>,
     /// By joint index. Only built-in joints use theirs.
     #[keep(cache)]
-    couplings: Vec<Coupling>,
+    joint_constraints: Vec<JointConstraint>,
     /// By joint index, as far as the last custom joint.
     sparse: Vec<SparseJoint>,
 
@@ -99,12 +99,13 @@ impl JointSet {
         settings.validate(check.0)?;
 
         let mut entry = Entry { definition, bodies: ends, settings, broken: false, running: None, watched: false };
-        let (mut coupling, mut sparse) = (Coupling::default(), SparseJoint { state, ..SparseJoint::default() });
-        entry.lower(&mut coupling, &mut sparse, bodies)?;
+        let (mut constraint, mut sparse) =
+            (JointConstraint::default(), SparseJoint { state, ..SparseJoint::default() });
+        entry.lower(&mut constraint, &mut sparse, bodies)?;
         let custom = matches!(entry.definition, Definition::Custom(_));
         let id = self.entries.insert(entry);
         let index = id.index();
-        put(&mut self.couplings, index, coupling);
+        put(&mut self.joint_constraints, index, constraint);
         if custom {
             put(&mut self.sparse, index, sparse);
         }

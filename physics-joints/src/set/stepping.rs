@@ -1,11 +1,13 @@
 //! Which joints a step solves, and what happens to them before and after it.
 
-use physics_core::internal::contact::WORLD;
-use physics_core::internal::coupling::{Coupling, JointLink};
-use physics_core::internal::problem::Surroundings;
-use physics_core::internal::sparse::Linked;
-use physics_core::internal::{Id, Lent};
-use physics_core::{BodyId, BodyKind, BodySet, ConstraintSet, Vector, Workers};
+use physics_constraints::ConstraintSet;
+use physics_constraints::Lent;
+use physics_constraints::batch::StepContext;
+use physics_constraints::contact::WORLD;
+use physics_constraints::joint::{JointConstraint, JointLink};
+use physics_constraints::sparse::Linked;
+use physics_core::internal::Id;
+use physics_core::{BodyId, BodyKind, BodySet, Vector, Workers};
 
 use super::JointSet;
 use super::lower::follow_poses;
@@ -39,18 +41,18 @@ impl JointSet {
             for &index in self.active.list() {
                 match self.sparse.get(index as usize) {
                     Some(joint) if joint.source.is_some() => self.sparse_links.push(index),
-                    _ => self.links.push(JointLink::new(index, &self.couplings[index as usize])),
+                    _ => self.links.push(JointLink::new(index, &self.joint_constraints[index as usize])),
                 }
             }
         }
         self.watched.refresh();
         for &index in self.watched.list() {
-            let (entry, coupling) = (&self.entries[index], &mut self.couplings[index as usize]);
+            let (entry, constraint) = (&self.entries[index], &mut self.joint_constraints[index as usize]);
             let restless = match &entry.definition {
                 Definition::Custom(joint) => joint.keeps_awake(),
                 Definition::BuiltIn(kind) => {
-                    follow_poses(kind, coupling, bodies);
-                    entry.running.is_some_and(|speed| relative_speed(coupling, bodies) > STALLED * speed)
+                    follow_poses(kind, constraint, bodies);
+                    entry.running.is_some_and(|speed| relative_speed(constraint, bodies) > STALLED * speed)
                 }
             };
             entry.indices().filter(|_| restless).for_each(|body| bodies.disturb(body));
@@ -59,8 +61,8 @@ impl JointSet {
 
     /// The joints that [`begin_step`](Self::begin_step) found.
     pub fn for_solver(&mut self) -> Linked<'_> {
-        let Self { couplings, links, sparse, sparse_links, .. } = self;
-        Linked { couplings, links, sparse, sparse_links }
+        let Self { joint_constraints, links, sparse, sparse_links, .. } = self;
+        Linked { joint_constraints, links, sparse, sparse_links }
     }
 
     /// Breaks the joints that the step overloaded.
@@ -89,7 +91,7 @@ impl ConstraintSet for JointSet {
         "joint sets"
     }
 
-    fn follow(&mut self, bodies: &mut BodySet, _: &Surroundings<'_>, _: &Workers<'_>) {
+    fn follow(&mut self, bodies: &mut BodySet, _: &StepContext<'_>, _: &Workers<'_>) {
         for place in 0..bodies.changes().len() {
             self.review_body(bodies.changes()[place].body.index(), false, bodies);
         }
@@ -122,8 +124,8 @@ impl JointSet {
             ends.iter().for_each(|&body| _ = bodies.wake(body));
         }
         self.watched.set(index, active && entry.watched);
-        let linked = self.links.binary_search_by_key(&index, |link| link.coupling).map(|place| self.links[place]);
-        let changed = edited && active && linked != Ok(JointLink::new(index, &self.couplings[index as usize]));
+        let linked = self.links.binary_search_by_key(&index, |link| link.constraint).map(|place| self.links[place]);
+        let changed = edited && active && linked != Ok(JointLink::new(index, &self.joint_constraints[index as usize]));
         self.links_outdated |= self.active.set(index, active) || changed;
         // A joint that has just broken still shows the load that broke it.
         if !acts && !self.entries[index].broken {
@@ -134,25 +136,27 @@ impl JointSet {
     /// The force and the torque of the last step.
     pub(super) fn load(&self, index: u32) -> [Vector; 2] {
         match &self.entries[index].definition {
-            Definition::BuiltIn(_) => [self.couplings[index as usize].force, self.couplings[index as usize].torque],
+            Definition::BuiltIn(_) => {
+                [self.joint_constraints[index as usize].force, self.joint_constraints[index as usize].torque]
+            }
             Definition::Custom(_) => self.sparse[index as usize].load,
         }
     }
 
     fn unload(&mut self, index: u32) {
-        let coupling = &mut self.couplings[index as usize];
-        (coupling.force, coupling.torque) = (Vector::zeros(), Vector::zeros());
-        coupling.memory.fill([0.0; 4]);
+        let constraint = &mut self.joint_constraints[index as usize];
+        (constraint.force, constraint.torque) = (Vector::zeros(), Vector::zeros());
+        constraint.warm_start.fill([0.0; 4]);
         if let Some(joint) = self.sparse.get_mut(index as usize) {
             joint.load = [Vector::zeros(); 2];
-            joint.memory.clear();
+            joint.warm_start.clear();
         }
     }
 }
 
 /// The larger of the bodies' relative speed and spin.
-fn relative_speed(coupling: &Coupling, bodies: &BodySet) -> f32 {
-    let [first, second] = coupling.frames.map(|frame| match frame.body {
+fn relative_speed(constraint: &JointConstraint, bodies: &BodySet) -> f32 {
+    let [first, second] = constraint.frames.map(|frame| match frame.body {
         WORLD => [Vector::zeros(); 2],
         body => [bodies[body].velocity(), bodies[body].angular_velocity()],
     });

@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
+use physics_constraints::joint::JointConstraint;
 use physics_core::internal::Id;
-use physics_core::internal::coupling::Coupling;
 use physics_core::{BodyId, BodySet, JointId, Pose, Rotation, Softness, Vector};
 
 use super::{Entry, JointSet};
@@ -181,14 +181,14 @@ impl<'a> JointRef<'a> {
     }
 
     /// There is nothing to read of a joint whose body was taken from under it.
-    fn built_in(&self) -> Option<(&'a Kind, &'a Coupling)> {
+    fn built_in(&self) -> Option<(&'a Kind, &'a JointConstraint)> {
         let Definition::BuiltIn(kind) = &self.entry().definition else { return None };
         let whole = self.bodies().iter().flatten().all(|&body| self.bodies.get(body).is_ok());
-        whole.then(|| (kind, &self.set.couplings[self.id.index() as usize]))
+        whole.then(|| (kind, &self.set.joint_constraints[self.id.index() as usize]))
     }
 
     fn reading(&self) -> Option<Reading<'a>> {
-        self.built_in().map(|(kind, coupling)| Reading::new(kind, coupling, self.bodies, 0.0))
+        self.built_in().map(|(kind, constraint)| Reading::new(kind, constraint, self.bodies, 0.0))
     }
 
     fn value(&self, coordinate: Coordinate) -> f32 {
@@ -196,7 +196,8 @@ impl<'a> JointRef<'a> {
     }
 
     fn rate(&self, coordinate: Coordinate) -> f32 {
-        self.built_in().map_or(0.0, |(kind, coupling)| readout::speed(kind, coupling, self.bodies, coordinate) as f32)
+        self.built_in()
+            .map_or(0.0, |(kind, constraint)| readout::speed(kind, constraint, self.bodies, coordinate) as f32)
     }
 
     fn main(&self) -> Coordinate {
@@ -204,7 +205,7 @@ impl<'a> JointRef<'a> {
     }
 
     fn angular(&self) -> [Coordinate; 3] {
-        let cardan = self.built_in().is_some_and(|(_, coupling)| coupling.layout.kind == Family::Cardan as u16);
+        let cardan = self.built_in().is_some_and(|(_, constraint)| constraint.layout.kind == Family::Cardan as u16);
         let plain = [Coordinate::Twist, Coordinate::Swing(1), Coordinate::Swing(2)];
         if cardan { [0, 1, 2].map(Coordinate::Cardan) } else { plain }
     }

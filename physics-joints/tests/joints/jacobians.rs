@@ -1,9 +1,9 @@
 //! Every row of every kind of joint has the Jacobian that differences of its error show.
 
+use physics_constraints::batch::JointBlock;
+use physics_constraints::joint::{Clock, Coupling};
 use physics_core::Simd;
-use physics_core::internal::coupling::{Clock, Coupling};
 use physics_core::internal::lanes::Column;
-use physics_core::internal::problem::JointBlock;
 use physics_core::math::{offset, rotation_by};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,7 +1,7 @@
 //! From materials in physical units to the stiffness of each element, so that the mesh does not change the material.
 
+use physics_constraints::particles::{Element, Elements, Gas, Group};
 use physics_core::Vector;
-use physics_core::internal::particles::{Element, Elements, Gas, Group};
 use physics_core::nalgebra::{Matrix3, Vector2, Vector3};
 
 use super::{Recipe, SoftKind};

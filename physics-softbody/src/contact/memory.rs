@@ -1,6 +1,6 @@
 //! Finding the last step's link between the same two features.
 
-use physics_core::internal::particles::Link;
+use physics_constraints::particles::Link;
 
 /// Names the features that a link is between. A face is named by its id, and an edge by three times that plus its
 /// first corner.

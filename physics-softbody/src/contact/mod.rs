@@ -17,8 +17,8 @@ pub use bounds::Bounds;
 pub use memory::{Key, Memory};
 pub use motion::Motion;
 pub use mutual::{Meeting, Party};
+use physics_constraints::particles::{Link, Side};
 use physics_core::Vector;
-use physics_core::internal::particles::{Link, Side};
 pub use rigid::{Approach, Obstacle, Probes};
 pub use surface::Surface;
 

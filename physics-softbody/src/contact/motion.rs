@@ -1,7 +1,7 @@
 //! Where the vertices are expected to go in a step, and how far that can be trusted.
 
+use physics_constraints::particles::{Group, Side};
 use physics_core::Vector;
-use physics_core::internal::particles::{Group, Side};
 use physics_core::keep::{CloneInPlace, Keep};
 
 use super::Bounds;

@@ -3,8 +3,8 @@
 //! A point that lies over its [`Patch`] or is headed there is held off its plane. One that only passes the rim is held
 //! off the plane at which it comes nearest, so that things can slide past each other.
 
+use physics_constraints::particles::{Group, Link, Side};
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{Group, Link, Side};
 use physics_core::math::offset;
 use physics_core::{Combine, Simd, Vector, Workers};
 

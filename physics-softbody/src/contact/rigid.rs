@@ -3,10 +3,10 @@
 
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
+use physics_constraints::contact::WORLD;
+use physics_constraints::particles::{Group, Link, Side};
 use physics_core::internal::Id;
-use physics_core::internal::contact::WORLD;
 use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{Group, Link, Side};
 use physics_core::math::offset;
 use physics_core::nalgebra::Vector3;
 use physics_core::{BodyKind, BodySet, Material, Point, Pose, Simd, Vector};

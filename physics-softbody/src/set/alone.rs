@@ -1,9 +1,10 @@
 //! Stepping with no world.
 
 use physics_collision::ColliderSet;
-use physics_core::internal::Lent;
-use physics_core::internal::problem::Surroundings;
-use physics_core::{BodySet, ConstraintSet, Workers};
+use physics_constraints::ConstraintSet;
+use physics_constraints::Lent;
+use physics_constraints::batch::StepContext;
+use physics_core::{BodySet, Workers};
 
 use super::SoftBodySet;
 
@@ -25,11 +26,11 @@ impl ConstraintSet for Among<'_> {
         "soft body sets"
     }
 
-    fn begin(&mut self, bodies: &mut BodySet, around: &Surroundings<'_>, workers: &Workers<'_>) {
+    fn begin(&mut self, bodies: &mut BodySet, around: &StepContext<'_>, workers: &Workers<'_>) {
         self.set.begin_step(bodies, self.colliders, around, workers);
     }
 
-    fn follow(&mut self, bodies: &mut BodySet, around: &Surroundings<'_>, workers: &Workers<'_>) {
+    fn follow(&mut self, bodies: &mut BodySet, around: &StepContext<'_>, workers: &Workers<'_>) {
         self.set.take_in_woken(bodies, self.colliders, around, workers);
     }
 

@@ -1,6 +1,6 @@
 //! Changing a soft body while it runs.
 
-use physics_core::internal::particles::Group;
+use physics_constraints::particles::Group;
 use physics_core::internal::{Check, Id};
 use physics_core::math::offset;
 use physics_core::{BodyId, BodySet, IntoPoint, IntoVector, Pose, Result, SoftBodyId, Vector};
@@ -45,7 +45,7 @@ impl SoftBodyMut<'_> {
             let (state, group) = self.disturb();
             state.attachments.retain(|held| held.vertex != vertex);
             state.recipe.pins.insert(place, vertex);
-            state.weigh(group);
+            state.update_inverse_masses(group);
         }
         Ok(())
     }
@@ -263,7 +263,7 @@ impl SoftBodyMut<'_> {
             let (state, group) = self.disturb();
             state.recipe.pins.remove(place);
             state.moves.retain(|&(pin, _)| pin != vertex);
-            state.weigh(group);
+            state.update_inverse_masses(group);
         }
     }
 

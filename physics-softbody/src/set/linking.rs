@@ -1,10 +1,10 @@
 //! Which soft bodies a step carries, and what each is linked to.
 
 use physics_collision::ColliderSet;
+use physics_constraints::batch::StepContext;
+use physics_constraints::contact::WORLD;
+use physics_constraints::particles::{Group, Link, Side};
 use physics_core::internal::Id;
-use physics_core::internal::contact::WORLD;
-use physics_core::internal::particles::{Group, Link, Side};
-use physics_core::internal::problem::Surroundings;
 use physics_core::math::offset;
 use physics_core::{BodySet, Point, Vector, Workers};
 
@@ -47,7 +47,7 @@ impl Storage {
         bounds: Bounds,
         bodies: &BodySet,
         colliders: &ColliderSet,
-        around: &Surroundings<'_>,
+        around: &StepContext<'_>,
     ) {
         let ([low, high], settings) = (in_world(group, bounds), &state.recipe.settings);
         self.colliders.clear();
@@ -98,7 +98,7 @@ impl SoftBodySet {
         &mut self,
         bodies: &mut BodySet,
         colliders: &ColliderSet,
-        around: &Surroundings<'_>,
+        around: &StepContext<'_>,
         workers: &Workers<'_>,
     ) {
         for index in 0..self.groups.len() as u32 {
@@ -130,7 +130,7 @@ impl SoftBodySet {
         &mut self,
         bodies: &mut BodySet,
         colliders: &ColliderSet,
-        around: &Surroundings<'_>,
+        around: &StepContext<'_>,
         workers: &Workers<'_>,
     ) {
         self.storage.memories.resize_with(self.groups.len(), Memory::default);
@@ -160,7 +160,7 @@ impl SoftBodySet {
         index: u32,
         bodies: &mut BodySet,
         colliders: &ColliderSet,
-        around: &Surroundings<'_>,
+        around: &StepContext<'_>,
         workers: &Workers<'_>,
     ) {
         let (state, group, storage) = (&mut self.states[index], &mut self.groups[index as usize], &mut self.storage);

@@ -1,11 +1,12 @@
 //! Checking soft bodies that were read from a file, and making their elements and surfaces again.
 
-use physics_core::internal::contact::WORLD;
-use physics_core::internal::particles::{Element, Group, Side};
+use physics_constraints::contact::WORLD;
+use physics_constraints::each_kind;
+use physics_constraints::particles::{Element, Group, Side};
 use physics_core::internal::{Check, Id};
 use physics_core::keep::{Keep, require};
 use physics_core::math::offset;
-use physics_core::{BodySet, Result, each_kind};
+use physics_core::{BodySet, Result};
 
 use super::SoftBodySet;
 use crate::contact::Motion;
@@ -66,7 +67,7 @@ impl State {
         self.boundary = topology::boundary(vertices, tetrahedra);
         self.bindings =
             self.recipe.skin.as_ref().map_or_else(Vec::new, |skin| skin::bind(&skin.0, vertices, tetrahedra));
-        let (motion, pace) = (std::mem::replace(&mut self.motion, Motion::new(count)), group.pace);
+        let (motion, step_rate) = (std::mem::replace(&mut self.motion, Motion::new(count)), group.step_rate);
         let stored = std::mem::take(&mut group.elements);
         self.rebuild(group);
 
@@ -83,8 +84,8 @@ impl State {
             self.resurface(group);
         }
         if motion.fits(count) {
-            require(pace.most > 0.0 && pace.most <= Self::MOST_RATE, "a soft body's pace")?;
-            (self.motion, group.pace) = (motion, pace);
+            require(step_rate.most > 0.0 && step_rate.most <= Self::MOST_RATE, "a soft body's pace")?;
+            (self.motion, group.step_rate) = (motion, step_rate);
             self.surface.fit(&self.motion.boxes);
         }
         require(self.pushes.len() >= group.ties.len(), "a soft body's contacts")

@@ -10,7 +10,7 @@ mod view;
 
 pub use edit::SoftBodyMut;
 pub use mend::Wear;
-use physics_core::internal::particles::Group;
+use physics_constraints::particles::Group;
 use physics_core::internal::{Arena, Id};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodySet, Result, SoftBodyId};

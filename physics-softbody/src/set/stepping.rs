@@ -1,9 +1,9 @@
 //! What happens to soft bodies before and after a solve.
 
 use physics_collision::ColliderSet;
+use physics_constraints::batch::StepContext;
+use physics_constraints::particles::{Group, Link, Side};
 use physics_core::internal::Id;
-use physics_core::internal::particles::{Group, Link, Side};
-use physics_core::internal::problem::Surroundings;
 use physics_core::{BodyId, BodySet, Probe, Rotation, Vector, Workers};
 
 use super::SoftBodySet;
@@ -18,7 +18,7 @@ impl SoftBodySet {
         &mut self,
         bodies: &mut BodySet,
         colliders: &ColliderSet,
-        around: &Surroundings<'_>,
+        around: &StepContext<'_>,
         workers: &Workers<'_>,
     ) {
         self.groups.iter_mut().for_each(|group| group.active = false);
@@ -154,10 +154,10 @@ impl SoftBodySet {
 
 impl State {
     /// Sets all that acts on the particles from outside.
-    pub(super) fn load(&mut self, group: &mut Group, around: &Surroundings<'_>) {
+    pub(super) fn load(&mut self, group: &mut Group, around: &StepContext<'_>) {
         let settings = self.recipe.settings;
         group.recentre();
-        (group.damping, group.pace.tolerance) = (settings.damping, settings.stretch_tolerance);
+        (group.damping, group.step_rate.tolerance) = (settings.damping, settings.stretch_tolerance);
         group.accelerations.clear();
         group.accelerations.resize(group.positions.len(), around.gravity * settings.gravity_scale);
         for &(vertex, force) in &self.forces {

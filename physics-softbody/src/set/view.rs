@@ -1,7 +1,7 @@
 //! Reading a soft body.
 
+use physics_constraints::particles::Group;
 use physics_core::internal::Check;
-use physics_core::internal::particles::Group;
 use physics_core::math::offset;
 use physics_core::{BodyId, BodySet, IntoPoint, Point, Result, SoftBodyId, Vector};
 
@@ -186,7 +186,7 @@ impl<'a> SoftBodyRef<'a> {
 
     /// How many small steps it took in the last step that it was awake, if a built-in solver took them.
     pub fn small_steps(&self) -> u32 {
-        self.group.pace.steps
+        self.group.step_rate.steps
     }
 
     /// Whether steps skip it until something disturbs it.

@@ -9,12 +9,12 @@
 mod momentum;
 mod soft;
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Layouts, Motion, Wrench};
+use physics_constraints::batch::{Layouts, Motion, Wrench};
+use physics_constraints::lanes::prelude::*;
 use physics_core::{Result, Workers};
 
 use crate::rows::shares::{add, split_bodies};
-use crate::rows::{Aim, Largest, contact, each_register, joint, sparse, sweep_registers};
+use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse, sweep_registers};
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 
 pub const SETTINGS: &[&str] = &["momentum", "joint_iterations"];
@@ -42,8 +42,8 @@ impl Jacobi {
         Ok(Self { iterations, joint_iterations, momentum: config.flag("momentum")?.unwrap_or(true) })
     }
 
-    /// Iterates toward `aims`, for contacts and for joints. Returns the number of sweeps and the residual.
-    fn iterate(&self, problem: &mut Problem<'_>, aims: [Aim; 2], workers: &Workers<'_>) -> (u32, f32) {
+    /// Iterates toward `softnesses`, for contacts and for joints. Returns the number of sweeps and the residual.
+    fn iterate(&self, problem: &mut Problem<'_>, softnesses: [SweepSoftness; 2], workers: &Workers<'_>) -> (u32, f32) {
         let (Layouts { bodies, patches, joints, sparse, .. }, [old, _]) =
             (&mut *problem.layouts, &mut problem.scratch.twists);
         let (simd, usual) = (workers.simd(), self.joint_iterations);
@@ -51,7 +51,7 @@ impl Jacobi {
         let (rounds, mut residual) = (rounds.max(sparse::rounds(sparse, usual)), 0.0);
         for round in 0..rounds {
             bodies.copy_velocities(old, workers);
-            sparse::sweep(sparse, &mut bodies.velocity, Some(old), aims[1], [round, usual]);
+            sparse::sweep(sparse, &mut bodies.velocity, Some(old), softnesses[1], [round, usual]);
             let (old, new, largest) = (Shared::reading(old), bodies.velocities(), Largest::default());
             joints.sweep(workers, |blocks| {
                 sweep_registers!(simd, blocks, new => largest, |lanes, block, whole| {
@@ -59,10 +59,10 @@ impl Jacobi {
                     if round < sweeps {
                         let mut change = Motion::zero(lanes);
                         let start = momentum::of_joint(lanes, block);
-                        block.apply_held(lanes, &mut change, -1.0);
-                        residual = joint::project(lanes, block, &mut block.ends.read(lanes, old), aims[1]);
+                        block.warm_start(lanes, &mut change, -1.0);
+                        residual = joint::project(lanes, block, &mut block.ends.read(lanes, old), softnesses[1]);
                         momentum::carry_joint(lanes, block, start, self.carry(round, sweeps));
-                        block.apply_held(lanes, &mut change, 1.0);
+                        block.warm_start(lanes, &mut change, 1.0);
                         whole = whole.plus(block.ends.on_whole(lanes, change), lanes.splat(1.0));
                     }
                     residual
@@ -73,7 +73,7 @@ impl Jacobi {
                     sweep_registers!(simd, blocks.all_bytes, new => largest, |lanes, block, whole| {
                         let (axes, mut change) = (block.axes(lanes), Motion::zero(lanes));
                         let (before, start) = (block.held(lanes, &axes), momentum::of_patch(lanes, block));
-                        let residual = contact::project(lanes, block, &mut block.ends.read(lanes, old), aims[0]);
+                        let residual = contact::project(lanes, block, &mut block.ends.read(lanes, old), softnesses[0]);
                         momentum::carry_patch(lanes, block, start, self.carry(round, self.iterations));
                         let after = block.held(lanes, &axes);
                         let gained = Wrench { linear: after.linear - before.linear, angular: after.angular - before.angular };
@@ -98,18 +98,22 @@ impl Solver for Jacobi {
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
-        let leaps = problem.cut_particles(substeps, soft::ANGLE);
+        let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         let push = [
-            Aim {
+            SweepSoftness {
                 friction: true,
-                ..Aim::soft(substep, CONTACT_RATE * problem.surroundings.firmness / substep, CONTACT_DAMPING)
+                ..SweepSoftness::soft(
+                    substep,
+                    CONTACT_RATE * problem.context.stiffness_scale / substep,
+                    CONTACT_DAMPING,
+                )
             },
-            Aim::soft(substep, JOINT_RATE * problem.surroundings.firmness / substep, JOINT_DAMPING),
+            SweepSoftness::soft(substep, JOINT_RATE * problem.context.stiffness_scale / substep, JOINT_DAMPING),
         ];
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 0..substeps {
-            let (halves, last) = (if leaps && index == 0 { 1 } else { 2 }, leaps && index + 1 == substeps);
+            let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, leapfrog && index + 1 == substeps);
             if problem.bouncy || index == 0 {
                 // A blow passes from body to body, and meets each whole.
                 if index > 0 {
@@ -122,7 +126,7 @@ impl Solver for Jacobi {
                 problem.layouts.refresh_joints(false, workers);
             }
             problem.watch_hosts(true);
-            kick(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
+            integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
             report.sweeps += self.iterate(problem, push, workers).0;
             soft::substep(problem.layouts, self.iterations, |round, rounds| self.carry(round, rounds), workers);
 
@@ -131,10 +135,10 @@ impl Solver for Jacobi {
             measure(problem.layouts, workers);
             let mut window = substep;
             if last {
-                kick(problem, 1, 0.0, workers);
-                window = problem.stretch_last(workers);
+                integrate_velocities(problem, 1, 0.0, workers);
+                window = problem.extend_last_substep(workers);
             }
-            let (sweeps, residual) = self.iterate(problem, [Aim::relax(window, last); 2], workers);
+            let (sweeps, residual) = self.iterate(problem, [SweepSoftness::relax(window, last); 2], workers);
             (report.sweeps, report.residual) = (report.sweeps + sweeps, residual);
             count(problem.layouts, workers);
             sparse::count(&mut problem.layouts.sparse);
@@ -149,15 +153,15 @@ impl Solver for Jacobi {
 
 /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold. The totals
 /// get a whole substep of the latter later, and `uncounted` of them now.
-fn kick(problem: &mut Problem<'_>, halves: u32, uncounted: f32, workers: &Workers<'_>) {
+fn integrate_velocities(problem: &mut Problem<'_>, halves: u32, uncounted: f32, workers: &Workers<'_>) {
     let (simd, share) = (workers.simd(), halves as f32 / 2.0);
-    problem.kick(halves, workers, |problem| {
-        sparse::apply_held(problem.layouts, share, uncounted);
+    problem.integrate_velocities(halves, workers, |problem| {
+        sparse::warm_start(problem.layouts, share, uncounted);
         let velocity = problem.layouts.bodies.velocities();
         problem.layouts.joints.sweep(workers, |blocks| {
             each_register!(simd, blocks, |lanes, block| {
                 let mut change = Motion::zero(lanes);
-                block.apply_held(lanes, &mut change, share);
+                block.warm_start(lanes, &mut change, share);
                 add(lanes, &block.ends, velocity, change);
                 block.count(lanes, uncounted);
             });

@@ -4,8 +4,8 @@
 //! A constraint restarts, and carries nothing, when its step `z − y` opposes that momentum. The test is made for
 //! each constraint alone, so that islands stay independent.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, PatchBlock};
+use physics_constraints::batch::{JointBlock, PatchBlock};
+use physics_constraints::lanes::prelude::*;
 
 /// The impulses by which a register of patches decides on a restart: those of its points.
 #[inline(always)]

@@ -1,9 +1,10 @@
 //! Particles by simultaneous impulses: each constraint meets its own share of its particles, and carries momentum.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable};
-use physics_core::internal::problem::Layouts;
-use physics_core::{Workers, each_kind};
+use physics_constraints::batch::Layouts;
+use physics_constraints::each_kind;
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_core::Workers;
 
 use crate::rows::each_register;
 use crate::rows::soft::{self, Ceilings};
@@ -23,10 +24,10 @@ pub fn substep(layouts: &mut Layouts, iterations: u32, carry: impl Fn(u32, u32) 
         return;
     }
     let rounds = iterations.div_ceil(FEWER).max(1);
-    let ceiling = CEILING_PER_ROUND * rounds as f32 * soft::firmness(clock.step);
+    let ceiling = CEILING_PER_ROUND * rounds as f32 * soft::stiffness_scale(clock.step);
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
-        particles.kick(workers);
+        particles.integrate_velocities(workers);
         soft::warm_start(particles, bodies, Ceilings { elements: ceiling, links: ceiling }, true, workers);
         for round in 0..rounds {
             iterate(particles, ceiling, carry(round, rounds), workers);
@@ -45,10 +46,11 @@ fn iterate(particles: &mut SolverParticles, ceiling: f32, carry: f32, workers: &
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let parting = block.blend(lanes, old).0 - block.host_velocity(lanes, hosts);
-            let (pressing, rubbing) = soft::project_link(lanes, block, parting, ceiling);
-            let (before, pressing) = (lanes.load(&block.pressing), lanes.max(pressing, lanes.load(&block.least)));
-            let pressing = carried(lanes, before, pressing, &mut block.spare[3], carry);
-            let change = block.hold(lanes, pressing, rubbing);
+            let (normal_impulse, friction_impulse) = soft::project_link(lanes, block, parting, ceiling);
+            let (before, normal_impulse) =
+                (lanes.load(&block.normal_impulse), lanes.max(normal_impulse, lanes.load(&block.least)));
+            let normal_impulse = carried(lanes, before, normal_impulse, &mut block.spare[3], carry);
+            let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, new, change);
             block.owe(lanes, change, hosts[1]);
         });

@@ -1,10 +1,10 @@
 //! The force of each row, which is stored as its impulse over a substep.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Layouts, Motion, PatchBlock};
+use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock};
+use physics_constraints::lanes::prelude::*;
 
 use crate::rows::contact;
-use crate::rows::joint::{MOST_PULL, bounded, is_slack};
+use crate::rows::joint::{MAX_PULL_SPEED, bounded, is_slack};
 
 /// The damping ratio of joints and of sticking friction.
 pub const DAMPING: f32 = 0.5;
@@ -62,20 +62,20 @@ pub fn of_patch<S: Token>(
     Springs { rate, substep, elapsed }: Springs,
 ) -> Wide<S> {
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
-    let (speeds, opened) = (axes.opening(velocity), axes.opening(moved));
-    let shared = shared_mass(lanes, block, opened);
+    let (speeds, normal_shift) = (axes.normal_motion(velocity), axes.normal_motion(moved));
+    let shared = shared_mass(lanes, block, normal_shift);
     let (damping, mut load, mut fastest) = (lanes.load(&block.spare[RATIO]) * (2.0 * rate), zero, zero);
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let (start, speed) = (lanes.load(&point.gap), point.at(lanes, speeds));
-        let gap = start + point.at(lanes, opened);
+        let gap = start + point.at(lanes, normal_shift);
         let sunk = gap + lanes.max(lanes.load(&block.spare[STALE + index]) - EASING * elapsed, zero);
         // The speed is half a substep old, so the damper's own effect since then is taken off.
         let pull = (sunk * (rate * rate) + speed * damping) / (damping * (substep / 2.0) + 1.0);
         let mut force = lanes.only(sunk.simd_le(zero), -lanes.min(lanes.load(&point.mass), shared) * pull);
         if let Some(surface) = block.surface() {
-            let [stiffness, damping, give] = lanes.load_all(&surface.law);
-            force = give.simd_gt(zero).select(-(stiffness * gap + damping * speed) / give, force);
+            let [stiffness, damping, compliance] = lanes.load_all(&surface.coefficients);
+            force = compliance.simd_gt(zero).select(-(stiffness * gap + damping * speed) / compliance, force);
         }
         let impulse = lanes.only(gap.simd_lt(zero), lanes.max(force * substep, zero));
         lanes.store(&mut block.points[index].impulse, impulse);
@@ -94,17 +94,18 @@ pub fn of_patch<S: Token>(
 
     if let Some(surface) = block.surface_mut() {
         lanes.store_all(&mut surface.resistance, lanes.zeros().0);
-        contact::resist(lanes, block, &axes, velocity.1.scaled(lanes.splat(VISCOSITY)), load);
+        contact::rolling_resistance(lanes, block, &axes, velocity.1.scaled(lanes.splat(VISCOSITY)), load);
     }
     fastest
 }
 
 /// The points that touch share one spring, so that a box bounces as a ball does. This is the most mass that each gets.
 #[inline(always)]
-fn shared_mass<S: Token>(lanes: Lanes<S>, block: &PatchBlock, opened: V3<S>) -> Wide<S> {
+fn shared_mass<S: Token>(lanes: Lanes<S>, block: &PatchBlock, normal_shift: V3<S>) -> Wide<S> {
     let (zero, mut touching) = (lanes.splat(0.0), lanes.splat(0.0));
     for point in block.points() {
-        touching += lanes.only((lanes.load(&point.gap) + point.at(lanes, opened)).simd_lt(zero), lanes.splat(1.0));
+        touching +=
+            lanes.only((lanes.load(&point.gap) + point.at(lanes, normal_shift)).simd_lt(zero), lanes.splat(1.0));
     }
     lanes.inverse(lanes.load(&block.response[0]) * touching)
 }
@@ -113,7 +114,7 @@ fn shared_mass<S: Token>(lanes: Lanes<S>, block: &PatchBlock, opened: V3<S>) -> 
 /// another or met unforeseen. No work has gone into it, so no spring may give it back.
 #[inline(always)]
 pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, velocity: Shared<'_, 2>, rate: f32, substep: f32) {
-    let (speeds, zero) = (block.axes(lanes).opening(block.relative(lanes, velocity)), lanes.splat(0.0));
+    let (speeds, zero) = (block.axes(lanes).normal_motion(block.relative(lanes, velocity)), lanes.splat(0.0));
     let (shared, damping) = (shared_mass(lanes, block, lanes.zeros()), lanes.load(&block.spare[RATIO]) * (2.0 * rate));
     let parting = lanes.load(block.dropped_force()) * lanes.load(&block.response[0]);
     for index in 0..block.points_used.min(4) {
@@ -129,7 +130,7 @@ pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, velocity: S
 #[inline(always)]
 pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motion<S>, springs: Springs) -> Wide<S> {
     let (Springs { rate, substep, .. }, zero) = (springs, lanes.splat(0.0));
-    let (damping, most, mut fastest) = (2.0 * DAMPING * rate, lanes.splat(MOST_PULL * rate), zero);
+    let (damping, most, mut fastest) = (2.0 * DAMPING * rate, lanes.splat(MAX_PULL_SPEED * rate), zero);
     if block.layout.point {
         let (separation, speed) = (lanes.v3(&block.separation), motion.relative(lanes, &block.arms).0);
         let pull = separation.scaled(lanes.min(most / separation.norm(), lanes.splat(rate * rate)))
@@ -139,13 +140,14 @@ pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motio
         fastest = speed.norm();
     }
     for row in &mut block.rows {
-        let (error, mass, law) = (lanes.load(&row.error), lanes.load(&row.mass), lanes.load_all(&row.law));
+        let (error, mass, coefficients) =
+            (lanes.load(&row.error), lanes.load(&row.mass), lanes.load_all(&row.coefficients));
         let speed = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
         let rigid = lanes
             .only(!is_slack(lanes, row), mass * (lanes.clamp(error * (rate * rate), -most, most) + speed * damping));
-        let driven = mass * (speed + error * law[0] * lanes.inverse(law[1])) * (VISCOSITY / substep);
-        let sprung = (law[0] * error + law[1] * speed) / law[2];
-        let force = law[2].simd_gt(zero).select(sprung, law[1].simd_gt(zero).select(driven, rigid));
+        let driven = mass * (speed + error * coefficients[0] * lanes.inverse(coefficients[1])) * (VISCOSITY / substep);
+        let sprung = (coefficients[0] * error + coefficients[1] * speed) / coefficients[2];
+        let force = coefficients[2].simd_gt(zero).select(sprung, coefficients[1].simd_gt(zero).select(driven, rigid));
         let impulse = bounded(lanes, row, force * -substep, substep);
         lanes.store(&mut row.impulse, impulse);
     }

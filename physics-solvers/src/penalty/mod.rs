@@ -10,8 +10,8 @@ mod stability;
 
 use std::f32::consts::TAU;
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Layouts, Motion};
+use physics_constraints::batch::{Layouts, Motion};
+use physics_constraints::lanes::prelude::*;
 use physics_core::{Error, Result, Workers};
 
 use crate::rows::{Largest, contact, each_register, shares};
@@ -65,7 +65,7 @@ impl Solver for Penalty {
         problem.layouts.refresh_joints(false, workers);
         let (substeps, rate) = self.choose(problem)?;
         let substep = problem.cut(substeps, workers);
-        let leaps = problem.cut_particles(substeps, soft::ANGLE);
+        let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         forces::choose_damping(problem.layouts);
         let (simd, velocity) = (workers.simd(), Shared::reading(&problem.layouts.bodies.velocity));
@@ -74,12 +74,14 @@ impl Solver for Penalty {
         });
         let mut residual = 0.0;
         // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.
-        for index in 0..substeps + u32::from(leaps) {
-            let halves = if leaps && (index == 0 || index == substeps) { 1 } else { 2 };
+        for index in 0..substeps + u32::from(leapfrog) {
+            let halves = if leapfrog && (index == 0 || index == substeps) { 1 } else { 2 };
             let springs = Springs { rate, substep, elapsed: index as f32 * substep };
             problem.scratch.twists[0].clone_from(&problem.layouts.bodies.velocity);
             problem.watch_hosts(false);
-            problem.kick(halves, workers, |problem| residual = push(problem, springs, halves as f32 / 2.0, workers));
+            problem.integrate_velocities(halves, workers, |problem| {
+                residual = push(problem, springs, halves as f32 / 2.0, workers)
+            });
             if index < substeps {
                 soft::substep(problem.layouts, workers);
                 problem.advance(workers);
@@ -94,7 +96,7 @@ impl Solver for Penalty {
 /// Applies `share` of a substep of every constraint's force. Returns the highest speed at which a spring is working.
 fn push(problem: &mut Problem<'_>, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
     sparse::find_forces(&mut problem.layouts.sparse, &problem.scratch.twists[0], springs);
-    crate::rows::sparse::apply_held(problem.layouts, share, share);
+    crate::rows::sparse::warm_start(problem.layouts, share, share);
     let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
     let (before, shift) = (Shared::reading(&problem.scratch.twists[0]), Shared::reading(&bodies.shift));
     let (simd, velocity, largest) =
@@ -103,7 +105,7 @@ fn push(problem: &mut Problem<'_>, springs: Springs, share: f32, workers: &Worke
         each_register!(simd, blocks => largest, |lanes, block| {
             let speed = forces::of_joint(lanes, block, block.ends.read(lanes, before), springs);
             let mut change = Motion::zero(lanes);
-            block.apply_held(lanes, &mut change, share);
+            block.warm_start(lanes, &mut change, share);
             shares::add(lanes, &block.ends, velocity, change);
             block.count(lanes, share);
             speed

@@ -2,10 +2,11 @@
 //!
 //! A rigid row is the stiffest spring that the step can carry, on the row's own share of its particles' masses.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable};
-use physics_core::internal::problem::Layouts;
-use physics_core::{Workers, each_kind};
+use physics_constraints::batch::Layouts;
+use physics_constraints::each_kind;
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_core::Workers;
 
 use crate::rows::{each_register, soft};
 
@@ -26,33 +27,34 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, workers: 
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         soft::remember_velocities(particles);
-        push(particles, soft::firmness(clock.step), workers);
+        push(particles, soft::stiffness_scale(clock.step), workers);
         particles.hosts.react(particles.links.blocks(), bodies, 0.0);
-        particles.kick(workers);
+        particles.integrate_velocities(workers);
         particles.drift(workers);
     }
     particles.end_substep(bodies, workers);
 }
 
-fn push(particles: &mut SolverParticles, firmness: f32, workers: &Workers<'_>) {
+fn push(particles: &mut SolverParticles, stiffness_scale: f32, workers: &Workers<'_>) {
     let SolverParticles { velocity, shift, spare, elements, links, hosts, step, time, .. } = particles;
     let records @ [shift, old, new] = [Shared::reading(shift), Shared::reading(spare), Shared::new(velocity, 1)];
     let (simd, hosts, step, time) = (workers.simd(), hosts.records(), *step, *time);
-    each_kind!([ref mut kind = elements] push_elements(kind, records, [step, time, firmness], workers));
+    each_kind!([ref mut kind = elements] push_elements(kind, records, [step, time, stiffness_scale], workers));
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let ((moved, response), [along, across]) =
                 (block.blend(lanes, shift), lanes.load_all(&block.host_response));
             let gap = block.gap(lanes, moved, hosts[1], time);
             let parting = block.blend(lanes, old).0 - block.host_velocity(lanes, hosts);
-            let pull = gap * (LINK_SPRING * firmness / step) + lanes.v3(&block.normal).dot(parting);
+            let pull = gap * (LINK_SPRING * stiffness_scale / step) + lanes.v3(&block.normal).dot(parting);
             // Friction is a spring that is dragged along when it slides. The last damper's part is taken out of it.
             let mass = lanes.inverse(response + across);
             let [_, _, _, _, damper @ ..] = &mut block.spare;
             let (damped, earlier) = (parting.scaled(mass * DAMPING), lanes.v3(damper));
             lanes.store_all(damper, damped.0);
-            let rubbing = lanes.v3(&block.rubbing) + earlier - damped - parting.scaled(mass * LINK_SPRING);
-            block.hold(lanes, -pull * lanes.inverse(response + along), rubbing);
+            let friction_impulse =
+                lanes.v3(&block.friction_impulse) + earlier - damped - parting.scaled(mass * LINK_SPRING);
+            block.hold(lanes, -pull * lanes.inverse(response + along), friction_impulse);
             let held = block.held(lanes);
             block.push(lanes, new, held);
             block.owe(lanes, held, hosts[1]);
@@ -63,7 +65,7 @@ fn push(particles: &mut SolverParticles, firmness: f32, workers: &Workers<'_>) {
 fn push_elements<const N: usize, const R: usize, const P: usize>(
     elements: &mut Sweepable<ElementBlock<N, R, P>>,
     [shift, old, new]: [Shared<'_, 1>; 3],
-    [step, time, firmness]: [f32; 3],
+    [step, time, stiffness_scale]: [f32; 3],
     workers: &Workers<'_>,
 ) {
     let simd = workers.simd();
@@ -75,7 +77,7 @@ fn push_elements<const N: usize, const R: usize, const P: usize>(
             for index in 0..R {
                 let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
                 let stiffness =
-                    lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST * firmness / (step * step)));
+                    lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST * stiffness_scale / (step * step)));
                 let ahead =
                     (soft::speed(&row.gradient, &before) - block.own_speed(lanes, row)) * (step * DAMPING / STIFFEST);
                 let impulse = (block.flow(lanes, row.error, stiffness) + ahead) * stiffness * -step;

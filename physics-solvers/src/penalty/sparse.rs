@@ -1,10 +1,10 @@
 //! The forces of joints over any number of bodies. The formulas are those of [`of_joint`](super::forces::of_joint).
 
-use physics_core::internal::Law;
-use physics_core::internal::problem::{SparseBlock, SparseRow, Twist};
+use physics_constraints::batch::{SparseBlock, SparseRow, Twist};
+use physics_core::internal::Coefficients;
 
 use super::forces::{DAMPING, Springs, VISCOSITY};
-use crate::rows::joint::MOST_PULL;
+use crate::rows::joint::MAX_PULL_SPEED;
 
 /// Sets each row's impulse over a substep, from its error and these velocities.
 pub fn find_forces(blocks: &mut [SparseBlock], velocity: &[Twist], springs: Springs) {
@@ -17,14 +17,14 @@ pub fn find_forces(blocks: &mut [SparseBlock], velocity: &[Twist], springs: Spri
 }
 
 fn resistance(row: &SparseRow, speed: f32, Springs { rate, substep, .. }: Springs) -> f32 {
-    let Law { error: stiffness, speed: damping, force } = row.law;
-    if force > 0.0 {
-        (stiffness * row.error + damping * speed) / force
+    let Coefficients { stiffness, damping, compliance } = row.coefficients;
+    if compliance > 0.0 {
+        (stiffness * row.error + damping * speed) / compliance
     } else if damping > 0.0 {
         row.mass * (speed + row.error * stiffness / damping) * (VISCOSITY / substep)
     } else if row.is_slack() {
         0.0
     } else {
-        row.mass * rate * ((row.error * rate).clamp(-MOST_PULL, MOST_PULL) + 2.0 * DAMPING * speed)
+        row.mass * rate * ((row.error * rate).clamp(-MAX_PULL_SPEED, MAX_PULL_SPEED) + 2.0 * DAMPING * speed)
     }
 }

@@ -1,7 +1,7 @@
 //! How short a substep the scene's own springs and dampers need.
 
-use physics_core::internal::lanes::Column;
-use physics_core::internal::problem::Layouts;
+use physics_constraints::batch::Layouts;
+use physics_constraints::lanes::Column;
 
 /// The radians of swing, and the share of its speed that a damper takes, that one row may have in a substep.
 /// Two would be the limit for a row alone, and a body has several.
@@ -12,20 +12,25 @@ pub fn substep_rate(layouts: &Layouts) -> f32 {
     let of_row = |stiffness: f32, damping: f32, weight: f32| {
         if weight > 0.0 { (stiffness / weight).sqrt().max(damping / weight) / SAFE } else { 0.0 }
     };
-    let rate = |[stiffness, damping, give]: &[Column; 3], mass: &Column, lane: usize| {
-        of_row(stiffness.0[lane], damping.0[lane], give.0[lane] * mass.0[lane])
+    let rate = |[stiffness, damping, compliance]: &[Column; 3], mass: &Column, lane: usize| {
+        of_row(stiffness.0[lane], damping.0[lane], compliance.0[lane] * mass.0[lane])
     };
     let custom = layouts.sparse.iter().flat_map(|block| &block.rows);
-    let custom = custom.map(|row| of_row(row.law.error, row.law.speed, row.law.force * row.mass));
+    let custom = custom.map(|row| {
+        of_row(row.coefficients.stiffness, row.coefficients.damping, row.coefficients.compliance * row.mass)
+    });
     let joints = layouts.joints.blocks().iter().flat_map(|block| {
-        block.rows.iter().flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.law, &row.mass, lane)))
+        block
+            .rows
+            .iter()
+            .flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.coefficients, &row.mass, lane)))
     });
     let patches = layouts.patches.blocks().iter().filter_map(|block| Some((block, block.surface()?))).flat_map(
         |(block, surface)| {
             block
                 .points()
                 .iter()
-                .flat_map(move |point| (0..block.len()).map(move |lane| rate(&surface.law, &point.mass, lane)))
+                .flat_map(move |point| (0..block.len()).map(move |lane| rate(&surface.coefficients, &point.mass, lane)))
         },
     );
     joints.chain(custom).chain(patches).fold(0.0, f32::max)

@@ -3,9 +3,9 @@
 //! What the edges hold is kept summed for each particle, so warm starting is one addition. The sweep then only
 //! exchanges each edge's old impulse for its new one, along its new direction, and the sums take up the difference.
 
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{Seating, SolverParticles, add_vectors};
 use physics_core::Workers;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{Seating, SolverParticles, add_vectors};
 
 use crate::rows::each_register;
 
@@ -111,11 +111,11 @@ impl Edges {
                 let (gain, response, held) =
                     (lanes.load(&block.gain), masses[0] + masses[1], lanes.load(&block.impulse));
                 let damper = gain * (gain * response + 1.0);
-                let give = lanes.splat(1.0) / (damper * response + 1.0);
+                let impulse_scale = lanes.splat(1.0) / (damper * response + 1.0);
                 let before = lanes.v3(&block.direction).scaled(held);
                 let pull =
                     held + (length - lanes.load(&block.rest)) * (gain * rate) + direction.dot(to - from) * damper;
-                let impulse = held - pull * give;
+                let impulse = held - pull * impulse_scale;
                 let change = direction.scaled(impulse) - before;
                 lanes.store(&mut block.impulse, impulse);
                 lanes.store_all(&mut block.direction, direction.0);

@@ -14,7 +14,7 @@ mod sweeps;
 
 use physics_core::{Result, Workers};
 
-use crate::rows::Aim;
+use crate::rows::SweepSoftness;
 use crate::{Problem, Report, Solver, SolverConfig, impact};
 pub use direct::Direct;
 pub use edges::Edges;
@@ -70,18 +70,18 @@ impl Pgs {
     }
 
     /// What contacts and joints aim at before the move.
-    fn aims(&self, substep: f32, firmness: f32, direct: bool) -> [Aim; 2] {
+    fn softnesses(&self, substep: f32, stiffness_scale: f32, direct: bool) -> [SweepSoftness; 2] {
         match self.stabilization {
             Stabilization::Soft => [
-                Aim::soft(substep, CONTACT_RATE * firmness / substep, CONTACT_DAMPING),
+                SweepSoftness::soft(substep, CONTACT_RATE * stiffness_scale / substep, CONTACT_DAMPING),
                 if direct {
-                    Aim::firm(substep, ERROR_SHARE)
+                    SweepSoftness::firm(substep, ERROR_SHARE)
                 } else {
-                    Aim::soft(substep, JOINT_RATE * firmness / substep, JOINT_DAMPING)
+                    SweepSoftness::soft(substep, JOINT_RATE * stiffness_scale / substep, JOINT_DAMPING)
                 },
             ],
-            Stabilization::SplitImpulse => [Aim::firm(substep, 0.0); 2],
-            Stabilization::Baumgarte => [Aim::firm(substep, ERROR_SHARE); 2],
+            Stabilization::SplitImpulse => [SweepSoftness::firm(substep, 0.0); 2],
+            Stabilization::Baumgarte => [SweepSoftness::firm(substep, ERROR_SHARE); 2],
         }
     }
 }
@@ -90,14 +90,14 @@ impl Solver for Pgs {
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
-        let leaps = problem.cut_particles(substeps, soft::ANGLE);
-        let mut sweeps = Sweeps::begin(self, problem, leaps, workers);
+        let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
+        let mut sweeps = Sweeps::begin(self, problem, leapfrog, workers);
         for index in 0..substeps {
-            let (halves, last) = (if leaps && index == 0 { 1 } else { 2 }, index + 1 == substeps);
+            let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::bounce(problem, halves, workers);
             problem.watch_hosts(true);
-            sweeps.kick(problem, halves);
-            sweeps.solve(problem, self.aims(substep, problem.surroundings.firmness, problem.effort.direct));
+            sweeps.integrate_velocities(problem, halves);
+            sweeps.solve(problem, self.softnesses(substep, problem.context.stiffness_scale, problem.effort.direct));
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, self.iterations, workers);
             }
@@ -106,12 +106,12 @@ impl Solver for Pgs {
             problem.advance(workers);
             sweeps.refresh(problem, true);
             let mut window = substep;
-            if leaps && last {
-                sweeps.kick(problem, 1);
-                window = problem.stretch_last(workers);
+            if leapfrog && last {
+                sweeps.integrate_velocities(problem, 1);
+                window = problem.extend_last_substep(workers);
             }
             let relaxes = last || (self.stabilization == Stabilization::Soft && !Sweeps::all_direct(problem));
-            sweeps.relax(problem, Aim::relax(window, leaps && last), relaxes);
+            sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
         }
         Ok(Report::new(substeps, sweeps.count, sweeps.residual))
     }

@@ -1,9 +1,10 @@
 //! Particles by sequential impulses: each small step applies what the rows hold, sweeps them, and moves.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable};
-use physics_core::internal::problem::Layouts;
-use physics_core::{Workers, each_kind};
+use physics_constraints::batch::Layouts;
+use physics_constraints::each_kind;
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_core::Workers;
 
 use super::Edges;
 use crate::Problem;
@@ -21,13 +22,13 @@ pub fn substep(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>
     if particles.is_empty() {
         return;
     }
-    let firmness = soft::firmness(clock.step);
-    let ceilings = Ceilings { elements: CEILINGS.elements * firmness, links: CEILINGS.links * firmness };
+    let stiffness_scale = soft::stiffness_scale(clock.step);
+    let ceilings = Ceilings { elements: CEILINGS.elements * stiffness_scale, links: CEILINGS.links * stiffness_scale };
     let mut edges = Edges::suit(particles).then_some(&mut problem.scratch.edges);
     edges.iter_mut().for_each(|edges| edges.begin(particles, ceilings.elements, workers));
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
-        particles.kick(workers);
+        particles.integrate_velocities(workers);
         edges.iter_mut().for_each(|edges| edges.warm_start(particles, workers));
         soft::warm_start(particles, bodies, ceilings, edges.is_none(), workers);
         for _ in 0..iterations {
@@ -55,8 +56,8 @@ fn sweep_links(
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let parting = block.blend(lanes, velocity).0 - block.host_velocity(lanes, hosts);
-            let (pressing, rubbing) = soft::project_link(lanes, block, parting, ceiling);
-            let change = block.hold(lanes, pressing, rubbing);
+            let (normal_impulse, friction_impulse) = soft::project_link(lanes, block, parting, ceiling);
+            let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, velocity, change);
             block.owe(lanes, change, hosts[1]);
         });

@@ -1,19 +1,19 @@
 //! The split impulse: errors are taken out by push velocities that move the bodies and are then thrown away.
 
+use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock};
+use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Layouts, Motion, PatchBlock};
 
 use super::ERROR_SHARE;
 use crate::Problem;
-use crate::rows::{MOST_PUSH, each_register, joint, sparse};
+use crate::rows::{MAX_PUSH_SPEED, each_register, joint, sparse};
 
 /// Moves the bodies by a share of their errors. The pushes are solved as displacements, from zero.
 pub fn push_apart(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
     let (Layouts { bodies, patches, joints, sparse, clock, .. }, [_, pushes]) =
         (&mut *problem.layouts, &mut problem.scratch.twists);
     bodies.zeroed(pushes);
-    let (simd, most) = (workers.simd(), MOST_PUSH * clock.substep);
+    let (simd, most) = (workers.simd(), MAX_PUSH_SPEED * clock.substep);
     for round in 0..iterations {
         sparse::push(sparse, pushes, ERROR_SHARE);
         let shared = Shared::new(pushes, bodies.movable.start);
@@ -39,14 +39,14 @@ pub fn push_apart(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<
 
 #[inline(always)]
 fn push_patch<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>, most: f32, first: bool) {
-    let (axes, zero, opened) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.opened));
-    let (mut pushed, mut change) = (axes.opening(motion.relative(lanes, &block.arms)), lanes.zeros());
+    let (axes, zero, normal_shift) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.normal_shift));
+    let (mut pushed, mut change) = (axes.normal_motion(motion.relative(lanes, &block.arms)), lanes.zeros());
     let rigid = match block.surface() {
-        Some(surface) => (lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero),
+        Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
         None => zero.simd_eq(zero),
     };
     for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut block.spare) {
-        let gap = lanes.load(&point.gap) + point.at(lanes, opened);
+        let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
         let error = gap.simd_gt(zero).select(gap, lanes.max(gap * ERROR_SHARE, lanes.splat(-most)));
         let before = if first { zero } else { lanes.load(held) };
         let after =
@@ -55,7 +55,7 @@ fn push_patch<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Mo
         pushed += point.effect(lanes, &block.response).scaled(after - before);
         change += point.row_times(lanes, after - before);
     }
-    block.apply(lanes, motion, axes.pressing(change));
+    block.apply(lanes, motion, axes.normal_wrench(change));
 }
 
 #[inline(always)]
@@ -67,10 +67,10 @@ fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion
     }
     for row in &block.rows {
         let (jacobian, zero) = (row.jacobian(lanes), lanes.splat(0.0));
-        let ([_, damping, give], [low, high]) = (lanes.load_all(&row.law), lanes.load_all(&row.bounds));
+        let ([_, damping, compliance], [low, high]) = (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
         let push = -lanes.load(&row.mass) * (jacobian.dot(motion) + lanes.load(&row.error) * ERROR_SHARE);
         let allowed = (push.simd_gt(zero) & high.simd_gt(zero)) | (push.simd_lt(zero) & low.simd_lt(zero));
-        let acts = (damping + give).simd_eq(zero) & allowed & !joint::is_slack(lanes, row);
+        let acts = (damping + compliance).simd_eq(zero) & allowed & !joint::is_slack(lanes, row);
         *motion = motion.plus(block.ends.effect(lanes, &jacobian), lanes.only(acts, push));
     }
 }

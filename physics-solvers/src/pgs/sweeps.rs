@@ -1,12 +1,12 @@
 //! The passes of one solve over the joints and the patches.
 
+use physics_constraints::batch::{Layouts, SolverBodies, Twist};
+use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Layouts, SolverBodies, Twist};
 
 use super::Pgs;
 use crate::Problem;
-use crate::rows::{Aim, Largest, contact, each_register, joint, sparse, sweep_registers};
+use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse, sweep_registers};
 
 /// The patches' rows do not change within a step, so only the first warm start has to sweep them. The change of
 /// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
@@ -19,15 +19,15 @@ pub struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     /// If the velocities are to leap, the first kick is only half a one, but its relaxing sweep counts a whole.
-    pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, leaps: bool, workers: &'a Workers<'a>) -> Self {
+    pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, leapfrog: bool, workers: &'a Workers<'a>) -> Self {
         if !solver.warm_start {
             problem.layouts.forget_impulses(workers);
         }
         if problem.effort.direct {
-            problem.scratch.direct.analyse(problem.layouts, &mut problem.scratch.flutter);
+            problem.scratch.direct.analyse(problem.layouts, &mut problem.scratch.geometric_stiffness);
         }
         let sweeps = Self { solver, workers, count: 0, residual: 0.0 };
-        sweeps.find_reaction(problem, if leaps { -0.5 } else { 0.0 });
+        sweeps.find_reaction(problem, if leapfrog { -0.5 } else { 0.0 });
         sweeps.refresh(problem, false);
         sweeps
     }
@@ -50,7 +50,7 @@ impl<'a> Sweeps<'a> {
 
     /// Writes the joints' rows at the current poses.
     pub fn refresh(&self, problem: &mut Problem<'_>, just_moved: bool) {
-        if just_moved && problem.reweighs() {
+        if just_moved && problem.updates_contact_masses() {
             self.find_reaction(problem, 0.0);
         }
         problem.layouts.refresh_joints(just_moved, self.workers);
@@ -58,20 +58,20 @@ impl<'a> Sweeps<'a> {
             if just_moved && problem.scratch.direct.correct(problem.layouts, self.workers) {
                 problem.layouts.refresh_joints(false, self.workers);
             }
-            problem.scratch.direct.read_rows(problem.layouts, &mut problem.scratch.flutter);
+            problem.scratch.direct.read_rows(problem.layouts, &mut problem.scratch.geometric_stiffness);
         }
     }
 
     /// Applies `halves` halves of a substep of the outside forces and of those that the constraints hold.
-    pub fn kick(&mut self, problem: &mut Problem<'_>, halves: u32) {
+    pub fn integrate_velocities(&mut self, problem: &mut Problem<'_>, halves: u32) {
         let (workers, simd, share) = (self.workers, self.workers.simd(), halves as f32 / 2.0);
         let first = self.count == 0 && halves == 1;
         if !self.solver.warm_start && halves == 2 {
             problem.layouts.forget_impulses(workers);
             problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);
         }
-        problem.kick(halves, workers, |problem| {
-            sparse::apply_held(problem.layouts, share, if first { -0.5 } else { 0.0 });
+        problem.integrate_velocities(halves, workers, |problem| {
+            sparse::warm_start(problem.layouts, share, if first { -0.5 } else { 0.0 });
             let Layouts { bodies, joints, patches, .. } = &mut *problem.layouts;
             if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
@@ -79,7 +79,7 @@ impl<'a> Sweeps<'a> {
             let velocity = bodies.velocities();
             joints.sweep(workers, |blocks| {
                 sweep_registers!(simd, blocks, velocity => Largest::default(), |lanes, block, motion| {
-                    block.apply_held(lanes, &mut motion, share);
+                    block.warm_start(lanes, &mut motion, share);
                     if first {
                         block.count(lanes, -0.5);
                     }
@@ -90,19 +90,19 @@ impl<'a> Sweeps<'a> {
     }
 
     /// The sweeps before the move.
-    pub fn solve(&mut self, problem: &mut Problem<'_>, aims: [Aim; 2]) {
+    pub fn solve(&mut self, problem: &mut Problem<'_>, softnesses: [SweepSoftness; 2]) {
         let rounds = self.rounds(problem);
         for round in 0..rounds {
-            self.joints(problem, aims[1], round, false);
+            self.joints(problem, softnesses[1], round, false);
             if round < self.solver.iterations {
-                self.patches(problem, aims[0], false, false);
+                self.patches(problem, softnesses[0], false, false);
             }
         }
         self.count += rounds;
     }
 
     /// Measures the gaps after the move and counts the substep's impulses, with sweeps if it is to `solve`.
-    pub fn relax(&mut self, problem: &mut Problem<'_>, aim: Aim, solve: bool) {
+    pub fn relax(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, solve: bool) {
         if !solve {
             sparse::count(&mut problem.layouts.sparse);
             return self.only_measure(problem);
@@ -110,9 +110,9 @@ impl<'a> Sweeps<'a> {
         let rounds = self.rounds(problem);
         self.residual = 0.0;
         for round in 0..rounds {
-            self.joints(problem, aim, round, true);
+            self.joints(problem, softness, round, true);
             if round < self.solver.iterations {
-                self.patches(problem, aim, round == 0, round + 1 == self.solver.iterations);
+                self.patches(problem, softness, round == 0, round + 1 == self.solver.iterations);
             }
         }
         sparse::count(&mut problem.layouts.sparse);
@@ -134,14 +134,14 @@ impl<'a> Sweeps<'a> {
         joints.map(|block| joint::sweeps_of(block, self.solver.joint_iterations)).fold(least, u32::max)
     }
 
-    fn joints(&mut self, problem: &mut Problem<'_>, aim: Aim, round: u32, count: bool) {
+    fn joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {
         let Layouts { bodies, sparse, .. } = &mut *problem.layouts;
-        sparse::sweep(sparse, &mut bodies.velocity, None, aim, [round, self.solver.joint_iterations]);
+        sparse::sweep(sparse, &mut bodies.velocity, None, softness, [round, self.solver.joint_iterations]);
         if !problem.effort.direct {
-            return self.sweep_joints(problem, aim, round, count);
+            return self.sweep_joints(problem, softness, round, count);
         }
         if round > 0 || problem.layouts.patches.is_empty() {
-            problem.scratch.direct.solve(problem.layouts, aim, self.workers);
+            problem.scratch.direct.solve(problem.layouts, softness, self.workers);
         }
         if count && round + 1 == self.rounds(problem) {
             let simd = self.workers.simd();
@@ -152,14 +152,14 @@ impl<'a> Sweeps<'a> {
         }
     }
 
-    fn sweep_joints(&mut self, problem: &mut Problem<'_>, aim: Aim, round: u32, count: bool) {
+    fn sweep_joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {
         let (simd, usual, largest) = (self.workers.simd(), self.solver.joint_iterations, Largest::default());
         let velocity = problem.layouts.bodies.velocities();
         problem.layouts.joints.sweep(self.workers, |blocks| {
             sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
                 let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                 if round < sweeps {
-                    let change = joint::project(lanes, block, &mut motion, aim);
+                    let change = joint::project(lanes, block, &mut motion, softness);
                     if count && round + 1 == sweeps {
                         block.count(lanes, 1.0);
                         residual = change;
@@ -171,7 +171,7 @@ impl<'a> Sweeps<'a> {
         self.residual = self.residual.max(largest.get());
     }
 
-    fn patches(&mut self, problem: &mut Problem<'_>, aim: Aim, measure: bool, count: bool) {
+    fn patches(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, measure: bool, count: bool) {
         let Layouts { bodies, patches, .. } = &mut *problem.layouts;
         if patches.is_empty() {
             return;
@@ -187,7 +187,7 @@ impl<'a> Sweeps<'a> {
                 if measure {
                     contact::measure(lanes, block, shift);
                 }
-                let residual = contact::project(lanes, block, &mut motion, aim);
+                let residual = contact::project(lanes, block, &mut motion, softness);
                 if count {
                     contact::count(lanes, block, 1.0);
                 }

@@ -1,57 +1,67 @@
 //! The projections of a contact patch: its points, its friction, and its resistance to rolling.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Layouts, Motion, PatchAxes, PatchBlock, Wrench};
+use physics_constraints::batch::{Layouts, Motion, PatchAxes, PatchBlock, Wrench};
+use physics_constraints::lanes::prelude::*;
 
-use super::{Aim, MOST_PUSH, each_register, spring};
+use super::{MAX_PUSH_SPEED, SweepSoftness, each_register, spring};
 use physics_core::Workers;
 
 /// Solves a register of patches against `motion`, and returns by how much that changed their opening speed.
 #[inline(always)]
-pub fn project<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>, aim: Aim) -> Wide<S> {
+pub fn project<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    motion: &mut Motion<S>,
+    softness: SweepSoftness,
+) -> Wide<S> {
     let axes = block.axes(lanes);
-    let before = axes.opening(motion.relative(lanes, &block.arms));
+    let before = axes.normal_motion(motion.relative(lanes, &block.arms));
     let mut speeds = before;
-    let (change, load) = press(lanes, block, &mut speeds, aim);
-    block.apply(lanes, motion, axes.pressing(change));
-    if aim.friction {
+    let (change, load) = solve_normal(lanes, block, &mut speeds, softness);
+    block.apply(lanes, motion, axes.normal_wrench(change));
+    if softness.friction {
         let relative = motion.relative(lanes, &block.arms);
-        let (wrench, _) = grip(lanes, block, &axes, relative, load);
+        let (wrench, _) = solve_friction(lanes, block, &axes, relative, load);
         block.apply(lanes, motion, wrench);
-        roll(lanes, block, &axes, motion, load);
+        solve_rolling(lanes, block, &axes, motion, load);
     }
     (speeds.0[0] - before.0[0]).abs()
 }
 
 /// Solves the points one after another. Returns the change of their pressure, and their whole impulse.
 #[inline(always)]
-pub fn press<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<S>, aim: Aim) -> (V3<S>, Wide<S>) {
-    let (zero, one, opened) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.opened));
-    let (mut change, mut load, rate) = (lanes.zeros(), zero, aim.substep.recip());
-    if !aim.springs && block.points_used > 1 {
+pub fn solve_normal<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    speeds: &mut V3<S>,
+    softness: SweepSoftness,
+) -> (V3<S>, Wide<S>) {
+    let (zero, one, normal_shift) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.normal_shift));
+    let (mut change, mut load, rate) = (lanes.zeros(), zero, softness.substep.recip());
+    if !softness.springs && block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
         if deep.any_true() {
-            change = take_back(lanes, block, speeds, deep);
+            change = relax_together(lanes, block, speeds, deep);
         }
     }
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let (before, mass) = (lanes.load(&point.impulse), lanes.load(&point.mass));
-        let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, opened), point.at(lanes, *speeds));
+        let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, normal_shift), point.at(lanes, *speeds));
         // A point that is still apart may close its gap in this substep, and no more.
         let apart = gap.simd_gt(zero);
-        let bias = apart.select(gap * rate, lanes.max(gap * aim.bias_rate, lanes.splat(-MOST_PUSH)));
-        let scale = apart.select(one, lanes.splat(aim.scale));
+        let bias = apart.select(gap * rate, lanes.max(gap * softness.bias_rate, lanes.splat(-MAX_PUSH_SPEED)));
+        let scale = apart.select(one, lanes.splat(softness.mass_scale));
         let mut after = scale * (before - mass * bias) - (scale * mass) * speed;
         if let Some(surface) = block.surface() {
-            let law = lanes.load_all(&surface.law);
-            let (bias, scale) = spring(lanes, law, mass, gap, aim.substep);
-            let touches = (gap + speed * aim.substep).simd_lt(zero);
+            let coefficients = lanes.load_all(&surface.coefficients);
+            let (bias, scale) = spring(lanes, coefficients, mass, gap, softness.substep);
+            let touches = (gap + speed * softness.substep).simd_lt(zero);
             let sprung =
-                if aim.springs { lanes.only(touches, scale * (before - mass * (speed + bias))) } else { before };
-            after = (law[1] + law[2]).simd_gt(zero).select(sprung, after);
+                if softness.springs { lanes.only(touches, scale * (before - mass * (speed + bias))) } else { before };
+            after = (coefficients[1] + coefficients[2]).simd_gt(zero).select(sprung, after);
         }
-        if block.bouncy && !aim.springs {
+        if block.bouncy && !softness.springs {
             // Slowing a point ahead of the next substep would rob it of its bounce there.
             let waits = apart & before.simd_eq(zero) & lanes.load(&block.restitution).simd_gt(zero);
             after = lanes.only(!waits, after);
@@ -70,12 +80,13 @@ pub fn press<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<
 ///
 /// Point by point, one sweep would leave a part of the speed with which an overlap was pushed out.
 #[inline(always)]
-pub fn take_back<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<S>, chosen: Mask<S>) -> V3<S> {
+pub fn relax_together<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, speeds: &mut V3<S>, chosen: Mask<S>) -> V3<S> {
     let (zero, pressure) = (lanes.splat(0.0), block.pressure(lanes));
     let effect = lanes.sym3(&block.response) * pressure;
     let mut share = lanes.only(chosen, pressure.dot(*speeds) * lanes.inverse(pressure.dot(effect)));
     if let Some(surface) = block.surface() {
-        share = lanes.only((lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero), share);
+        share = lanes
+            .only((lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero), share);
     }
     // A single point needs none of this, and must get the same bits in any block.
     let several = lanes.load(&block.points[1].mass).simd_gt(zero);
@@ -101,7 +112,7 @@ pub fn sliding<S: Token>(lanes: Lanes<S>, block: &PatchBlock, axes: &PatchAxes<S
 
 /// Solves friction under a normal impulse of `load`, and returns the change as a wrench, and where the patches slide.
 #[inline(always)]
-pub fn grip<S: Token>(
+pub fn solve_friction<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
     axes: &PatchAxes<S>,
@@ -112,7 +123,7 @@ pub fn grip<S: Token>(
     let step = sliding(lanes, block, axes, relative).scaled(lanes.load(&block.friction_mass));
     let (after, slides) = within_friction(lanes, block, before, step, load);
     lanes.store_all(&mut block.friction_impulse, after.0);
-    (axes.rubbing(after - before, lanes.load(&block.radius)), slides)
+    (axes.friction_wrench(after - before, lanes.load(&block.radius)), slides)
 }
 
 /// `before − step`, held to what friction can give, and where it had to be held.
@@ -148,7 +159,7 @@ fn within_ball<S: Token>(lanes: Lanes<S>, wanted: V3<S>, radius: Wide<S>) -> (V3
 
 /// Solves the resistance to rolling and to spinning of rich surfaces.
 #[inline(always)]
-pub fn roll<S: Token>(
+pub fn solve_rolling<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
     axes: &PatchAxes<S>,
@@ -156,14 +167,14 @@ pub fn roll<S: Token>(
     load: Wide<S>,
 ) {
     let spin = motion.angular[1] - motion.angular[0];
-    if let Some(wrench) = resist(lanes, block, axes, spin, load) {
+    if let Some(wrench) = rolling_resistance(lanes, block, axes, spin, load) {
         block.apply(lanes, motion, wrench);
     }
 }
 
 /// The change of that resistance against a relative `spin`, if the block has any.
 #[inline(always)]
-pub fn resist<S: Token>(
+pub fn rolling_resistance<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
     axes: &PatchAxes<S>,
@@ -184,8 +195,8 @@ pub fn resist<S: Token>(
 /// Notes how far the patches have opened since the start of the step.
 #[inline(always)]
 pub fn measure<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, shift: Shared<'_, 2>) {
-    let opened = block.axes(lanes).opening(block.relative(lanes, shift));
-    lanes.store_all(&mut block.opened, opened.0);
+    let normal_shift = block.axes(lanes).normal_motion(block.relative(lanes, shift));
+    lanes.store_all(&mut block.normal_shift, normal_shift.0);
 }
 
 /// Adds `share` of all that the patches hold to the step's total.

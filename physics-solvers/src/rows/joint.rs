@@ -1,21 +1,26 @@
 //! The projection of a joint's rows.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Motion, RowColumns};
+use physics_constraints::batch::{JointBlock, Motion, RowColumns};
+use physics_constraints::lanes::prelude::*;
 
-use super::{Aim, spring};
+use super::{SweepSoftness, spring};
 
 /// The fastest that a joint is pulled together, in m/s or rad/s.
-pub const MOST_PULL: f32 = 30.0;
+pub const MAX_PULL_SPEED: f32 = 30.0;
 
 /// Solves a register of joints against `motion`, and returns by how much that changed a row's speed.
 #[inline(always)]
-pub fn project<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut Motion<S>, aim: Aim) -> Wide<S> {
+pub fn project<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut JointBlock,
+    motion: &mut Motion<S>,
+    softness: SweepSoftness,
+) -> Wide<S> {
     let mut residual = lanes.splat(0.0);
     if block.layout.point {
-        let speed = motion.relative(lanes, &block.arms).0 + point_bias(lanes, block, aim);
+        let speed = motion.relative(lanes, &block.arms).0 + point_bias(lanes, block, softness);
         let before = lanes.v3(&block.point.impulse);
-        let after = (before - lanes.sym3(&block.point.mass) * speed).scaled(lanes.splat(aim.scale));
+        let after = (before - lanes.sym3(&block.point.mass) * speed).scaled(lanes.splat(softness.mass_scale));
         lanes.store_all(&mut block.point.impulse, after.0);
         block.apply_at_point(lanes, motion, after - before);
         residual = speed.0[0].abs() + speed.0[1].abs() + speed.0[2].abs();
@@ -23,9 +28,9 @@ pub fn project<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut M
     for row in &mut block.rows {
         let jacobian = row.jacobian(lanes);
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
-        let (bias, scale, acts) = row_terms(lanes, row, aim);
+        let (bias, scale, acts) = row_terms(lanes, row, softness);
         let wanted = scale * (before - mass * (jacobian.dot(motion) + bias));
-        let after = bounded(lanes, row, acts.select(wanted, before), aim.substep);
+        let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
         lanes.store(&mut row.impulse, after);
         *motion = motion.plus(block.ends.effect(lanes, &jacobian), after - before);
         residual = lanes.max((after - before).abs() * lanes.inverse(mass), residual);
@@ -35,27 +40,28 @@ pub fn project<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut M
 
 /// What is added to the anchors' relative velocity to make the point's residual.
 #[inline(always)]
-pub fn point_bias<S: Token>(lanes: Lanes<S>, block: &JointBlock, aim: Aim) -> V3<S> {
-    let bend = lanes.v3(&block.point.curvature).scaled(lanes.splat(aim.lead));
-    if aim.bias_rate == 0.0 {
+pub fn point_bias<S: Token>(lanes: Lanes<S>, block: &JointBlock, softness: SweepSoftness) -> V3<S> {
+    let bend = lanes.v3(&block.point.curvature).scaled(lanes.splat(softness.lead));
+    if softness.bias_rate == 0.0 {
         return bend;
     }
     let separation = lanes.v3(&block.separation);
-    bend + separation.scaled(lanes.min(lanes.splat(MOST_PULL) / separation.norm(), lanes.splat(aim.bias_rate)))
+    bend + separation
+        .scaled(lanes.min(lanes.splat(MAX_PULL_SPEED) / separation.norm(), lanes.splat(softness.bias_rate)))
 }
 
 /// What is added to a row's speed to make its residual, its scale, and whether it takes part in this sweep.
 #[inline(always)]
-pub fn row_terms<S: Token>(lanes: Lanes<S>, row: &RowColumns, aim: Aim) -> (Wide<S>, Wide<S>, Mask<S>) {
-    let (zero, one, most) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(MOST_PULL));
-    let (error, law) = (lanes.load(&row.error), lanes.load_all(&row.law));
-    let (rigid, slack) = ((law[1] + law[2]).simd_eq(zero), is_slack(lanes, row));
-    let firm = slack.select(error / aim.substep, lanes.clamp(error * aim.bias_rate, -most, most));
-    let (sprung, yielding) = spring(lanes, law, lanes.load(&row.mass), error, aim.substep);
-    let bias = rigid.select(firm, sprung) + (lanes.load(&row.curvature) * aim.lead - lanes.load(&row.speed));
-    let scale = rigid.select(slack.select(one, lanes.splat(aim.scale)), yielding);
-    let motor = (law[0] + law[2]).simd_eq(zero);
-    (bias, scale, if aim.springs { zero.simd_eq(zero) } else { rigid | motor })
+pub fn row_terms<S: Token>(lanes: Lanes<S>, row: &RowColumns, softness: SweepSoftness) -> (Wide<S>, Wide<S>, Mask<S>) {
+    let (zero, one, most) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(MAX_PULL_SPEED));
+    let (error, coefficients) = (lanes.load(&row.error), lanes.load_all(&row.coefficients));
+    let (rigid, slack) = ((coefficients[1] + coefficients[2]).simd_eq(zero), is_slack(lanes, row));
+    let firm = slack.select(error / softness.substep, lanes.clamp(error * softness.bias_rate, -most, most));
+    let (sprung, yielding) = spring(lanes, coefficients, lanes.load(&row.mass), error, softness.substep);
+    let bias = rigid.select(firm, sprung) + (lanes.load(&row.curvature) * softness.lead - lanes.load(&row.speed));
+    let scale = rigid.select(slack.select(one, lanes.splat(softness.mass_scale)), yielding);
+    let motor = (coefficients[0] + coefficients[2]).simd_eq(zero);
+    (bias, scale, if softness.springs { zero.simd_eq(zero) } else { rigid | motor })
 }
 
 /// Whether a row that can only push or only pull has room to move.

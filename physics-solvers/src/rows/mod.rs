@@ -18,22 +18,22 @@ pub mod sparse;
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use physics_core::internal::lanes::prelude::*;
+use physics_constraints::lanes::prelude::*;
 
 /// The fastest that an overlap is taken out, in m/s. Box3D's and Rapier's value.
-pub const MOST_PUSH: f32 = 3.0;
+pub const MAX_PUSH_SPEED: f32 = 3.0;
 
 /// What a sweep at the level of velocities asks of the rigid rows.
 ///
 /// A row with mass `m`, error `C` and held impulse `λ` gets `λ' = scale · (λ − m (Jv + bias_rate · C))`.
 #[derive(Clone, Copy, Debug)]
-pub struct Aim {
+pub struct SweepSoftness {
     /// In s.
     pub substep: f32,
     /// The share of the error that is taken out, per second.
     pub bias_rate: f32,
     /// Under 1 makes the row yield in proportion to its load.
-    pub scale: f32,
+    pub mass_scale: f32,
     /// How far the middle of the motion that these velocities make lies ahead of the poses, in s.
     pub lead: f32,
     /// Whether springs get their force. They must get it only once in a substep, before the bodies move.
@@ -42,18 +42,25 @@ pub struct Aim {
     pub friction: bool,
 }
 
-impl Aim {
+impl SweepSoftness {
     /// Before the move: errors are taken out by a spring of this frequency in Hz and damping ratio, scaled to each
     /// row's own mass (Catto's soft step).
     pub fn soft(substep: f32, hertz: f32, damping_ratio: f32) -> Self {
         let angle = TAU * hertz * substep;
         let sum = 2.0 * damping_ratio + angle;
-        Self { scale: angle * sum / (1.0 + angle * sum), friction: false, ..Self::firm(substep, angle / sum) }
+        Self { mass_scale: angle * sum / (1.0 + angle * sum), friction: false, ..Self::firm(substep, angle / sum) }
     }
 
     /// Before the move: this share of each error is taken out in a substep, whatever the load.
     pub fn firm(substep: f32, share: f32) -> Self {
-        Self { substep, bias_rate: share / substep, scale: 1.0, lead: substep / 2.0, springs: true, friction: true }
+        Self {
+            substep,
+            bias_rate: share / substep,
+            mass_scale: 1.0,
+            lead: substep / 2.0,
+            springs: true,
+            friction: true,
+        }
     }
 
     /// After the move: the speed that took errors out is removed again. In the `last` substep the velocities are
@@ -82,19 +89,19 @@ impl Largest {
     }
 }
 
-/// The bias and the scale that give a row its [`Law`](physics_core::internal::Law).
+/// The bias and the scale that give a row its [`Coefficients`](physics_core::internal::Law).
 ///
 /// The spring is evaluated a share `θ` of the way through the substep's motion. Backward Euler, `θ = 1`, is safe at
 /// any stiffness, but damps. So a spring that the substep resolves well gets a smaller `θ`, and keeps its swing.
 #[inline(always)]
 pub fn spring<S: Token>(
     lanes: Lanes<S>,
-    [stiffness, damping, give]: [Wide<S>; 3],
+    [stiffness, damping, compliance]: [Wide<S>; 3],
     mass: Wide<S>,
     error: Wide<S>,
     substep: f32,
 ) -> (Wide<S>, Wide<S>) {
-    let (one, yielding) = (lanes.splat(1.0), give * mass);
+    let (one, yielding) = (lanes.splat(1.0), compliance * mass);
     let resolved = lanes.min((stiffness / yielding).sqrt() * (4.0 * substep), one);
     let weight = lanes.inverse(stiffness * resolved * substep + damping);
     (stiffness * error * weight, one / (yielding * weight / substep + 1.0))
@@ -136,7 +143,7 @@ macro_rules! sweep_registers {
     ($simd:expr, $blocks:ident.$bytes:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {
         in_lanes!($simd, token => {
             let mut most = Lanes::first_of(token).splat(0.0);
-            for ($block, next) in physics_core::internal::lanes::with_next($blocks, |block| block.$bytes()) {
+            for ($block, next) in physics_constraints::lanes::with_next($blocks, |block| block.$bytes()) {
                 for $lanes in Lanes::covering(token, $block.len()) {
                     next.fetch($lanes, 0);
                     let mut $motion = $block.ends.read($lanes, $records);

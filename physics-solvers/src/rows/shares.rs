@@ -1,8 +1,8 @@
 //! Splitting a body's mass among its constraints, for the solvers in which they all push at once.
 
+use physics_constraints::batch::{Ends, Layouts, Motion};
+use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{Ends, Layouts, Motion};
 
 use super::each_register;
 
@@ -21,7 +21,9 @@ pub fn split_bodies(
     }
     bodies.mass.iter_mut().for_each(|mass| mass[0][3] = (overbooking / mass[0][3]).min(1.0));
     let (simd, mass) = (workers.simd(), Shared::reading(&bodies.mass));
-    patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| block.weigh(lanes, mass)));
+    patches.visit(workers, |blocks| {
+        each_register!(simd, blocks, |lanes, block| block.compute_effective_mass(lanes, mass))
+    });
 }
 
 /// Adds a change of the bodies' shares to the whole bodies.

@@ -4,10 +4,11 @@
 //! A warm-started row lags behind its error by a time that grows with `k h² K`, where `K` is its response, and rings
 //! ever harder once that exceeds the lead. So there is a ceiling on `k h² K`, and that is what makes a row rigid.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, LinkBlock, SolverParticles, Sweepable};
-use physics_core::internal::problem::SolverBodies;
-use physics_core::{Workers, each_kind};
+use physics_constraints::batch::SolverBodies;
+use physics_constraints::each_kind;
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{ElementBlock, LinkBlock, SolverParticles, Sweepable};
+use physics_core::Workers;
 
 use super::each_register;
 
@@ -24,7 +25,7 @@ pub struct Ceilings {
 /// The share of its usual ceiling that a rigid row has in a world step of this many seconds.
 ///
 /// A ceiling makes a row the stiffer the shorter the step, so a stray tiny step would turn its sag into a blow.
-pub fn firmness(step: f32) -> f32 {
+pub fn stiffness_scale(step: f32) -> f32 {
     /// In world steps a second.
     const FIRMEST_RATE: f32 = 2000.0;
     let share = (step * FIRMEST_RATE).min(1.0);
@@ -51,8 +52,8 @@ pub fn warm_start(
         each_register!(simd, blocks, |lanes, block| {
             let (moved, response) = block.blend(lanes, shift);
             let [along, across] = lanes.load_all(&block.host_response);
-            let give = 1.0 / (1.0 + ceilings.links * LINK_LEAD);
-            let mass = lanes.inverse(response + along) * (ceilings.links * give);
+            let impulse_scale = 1.0 / (1.0 + ceilings.links * LINK_LEAD);
+            let mass = lanes.inverse(response + along) * (ceilings.links * impulse_scale);
             let bias = block.gap(lanes, moved, host_shift, time) * mass * step.recip();
             lanes.store(&mut block.spare[0], bias);
             lanes.store(&mut block.spare[1], mass * LINK_LEAD);
@@ -88,11 +89,11 @@ fn warm_elements<const N: usize, const R: usize, const P: usize>(
                 // The lead is a step, and more as the row nears the ceiling.
                 let gain = stiffness * (step * step);
                 let damper = gain * (gain * response + 1.0);
-                let give = lanes.splat(1.0) / (damper * response + 1.0);
+                let impulse_scale = lanes.splat(1.0) / (damper * response + 1.0);
                 let bias = if N == 1 { spring - block.own_speed(lanes, row) * damper } else { spring };
-                lanes.store(&mut block.spare[index][0], give);
-                lanes.store(&mut block.spare[index][1], bias * give);
-                lanes.store(&mut block.spare[index][2], damper * give);
+                lanes.store(&mut block.spare[index][0], impulse_scale);
+                lanes.store(&mut block.spare[index][1], bias * impulse_scale);
+                lanes.store(&mut block.spare[index][2], damper * impulse_scale);
                 block.keep_gradient(lanes, index, &row.gradient);
                 push(&mut velocities, &row.gradient, &masses, lanes.load(&block.impulse[index]));
             }
@@ -111,18 +112,18 @@ pub fn project_row<S: Token, const N: usize, const R: usize, const P: usize>(
     velocities: &[V3<S>; N],
     step: f32,
 ) -> Wide<S> {
-    let ([give, bias, gain, _], held) = (&block.spare[row], lanes.load(&block.impulse[row]));
-    let change = held * lanes.load(give) + lanes.load(bias) + speed(gradient, velocities) * lanes.load(gain);
+    let ([impulse_scale, bias, gain, _], held) = (&block.spare[row], lanes.load(&block.impulse[row]));
+    let change = held * lanes.load(impulse_scale) + lanes.load(bias) + speed(gradient, velocities) * lanes.load(gain);
     block.bound(lanes, held - change, step)
 }
 
 /// The same for links whose sides part at `velocity`: along the normal and across it, not yet within bounds.
 #[inline(always)]
 pub fn project_link<S: Token>(lanes: Lanes<S>, block: &LinkBlock, velocity: V3<S>, ceiling: f32) -> (Wide<S>, V3<S>) {
-    let (held, speed) = (lanes.load(&block.pressing), lanes.v3(&block.normal).dot(velocity));
-    let give = 1.0 / (1.0 + ceiling * LINK_LEAD);
-    let change = held * give + lanes.load(&block.spare[0]) + speed * lanes.load(&block.spare[1]);
-    (held - change, lanes.v3(&block.rubbing) - velocity.scaled(lanes.load(&block.spare[2])))
+    let (held, speed) = (lanes.load(&block.normal_impulse), lanes.v3(&block.normal).dot(velocity));
+    let impulse_scale = 1.0 / (1.0 + ceiling * LINK_LEAD);
+    let change = held * impulse_scale + lanes.load(&block.spare[0]) + speed * lanes.load(&block.spare[1]);
+    (held - change, lanes.v3(&block.friction_impulse) - velocity.scaled(lanes.load(&block.spare[2])))
 }
 
 /// How fast a row's error grows.

@@ -1,10 +1,10 @@
 //! The projection of joints over any number of bodies. The formulas are those of [`joint`](super::joint).
 
-use physics_core::internal::Law;
-use physics_core::internal::problem::{Layouts, SparseBlock, SparseRow, Twist};
+use physics_constraints::batch::{Layouts, SparseBlock, SparseRow, Twist};
+use physics_core::internal::Coefficients;
 
-use super::Aim;
-use super::joint::MOST_PULL;
+use super::SweepSoftness;
+use super::joint::MAX_PULL_SPEED;
 
 /// The most sweeps that any block gets, where the solver's own number is `usual`.
 pub fn rounds(blocks: &[SparseBlock], usual: u32) -> u32 {
@@ -20,7 +20,7 @@ fn in_round(blocks: &mut [SparseBlock], round: u32, usual: u32) -> impl Iterator
 }
 
 /// Applies `share` of the held impulses, and adds `counted` of them to the step's totals.
-pub fn apply_held(Layouts { bodies, sparse, .. }: &mut Layouts, share: f32, counted: f32) {
+pub fn warm_start(Layouts { bodies, sparse, .. }: &mut Layouts, share: f32, counted: f32) {
     for block in sparse.iter_mut() {
         (0..block.rows.len()).for_each(|index| block.apply(index, block.rows[index].impulse * share));
         block.hand_over(&mut bodies.velocity);
@@ -38,11 +38,11 @@ pub fn sweep(
     blocks: &mut [SparseBlock],
     velocity: &mut [Twist],
     old: Option<&[Twist]>,
-    aim: Aim,
+    softness: SweepSoftness,
     [round, usual]: [u32; 2],
 ) {
     for block in in_round(blocks, round, usual) {
-        project(block, old.unwrap_or(velocity), aim.substep, |block, row| terms(&block.rows[row], aim));
+        project(block, old.unwrap_or(velocity), softness.substep, |block, row| terms(&block.rows[row], softness));
         block.hand_over(velocity);
     }
 }
@@ -58,12 +58,12 @@ pub fn correct(
     for block in in_round(blocks, round, usual) {
         project(block, corrections, substep, |block, index| {
             let row = &block.rows[index];
-            let (Law { error: stiffness, speed: damping, force }, speed) =
-                (row.law, block.rate(index, velocity) - row.speed);
+            let (Coefficients { stiffness, damping, compliance }, speed) =
+                (row.coefficients, block.rate(index, velocity) - row.speed);
             let weight = inverse(stiffness * substep + damping);
             let error = (stiffness * row.error + damping * speed) * weight;
-            let scale = (force * row.mass * weight / substep + 1.0).recip();
-            let eased = error.max(speed - MOST_PULL).min(speed + MOST_PULL);
+            let scale = (compliance * row.mass * weight / substep + 1.0).recip();
+            let eased = error.max(speed - MAX_PULL_SPEED).min(speed + MAX_PULL_SPEED);
             Some((if row.is_rigid() && !row.is_slack() { eased } else { error }, scale))
         });
         block.hand_over(corrections);
@@ -99,20 +99,20 @@ fn project(
     }
 }
 
-fn terms(row: &SparseRow, aim: Aim) -> Option<(f32, f32)> {
-    let Law { error: stiffness, speed: damping, force } = row.law;
+fn terms(row: &SparseRow, softness: SweepSoftness) -> Option<(f32, f32)> {
+    let Coefficients { stiffness, damping, compliance } = row.coefficients;
     let (bias, scale) = if row.is_rigid() && row.is_slack() {
-        (row.error / aim.substep, 1.0)
+        (row.error / softness.substep, 1.0)
     } else if row.is_rigid() {
-        ((row.error * aim.bias_rate).clamp(-MOST_PULL, MOST_PULL), aim.scale)
-    } else if aim.springs || stiffness + force == 0.0 {
-        let resolved = ((stiffness / (force * row.mass)).sqrt() * 4.0 * aim.substep).min(1.0);
-        let weight = inverse(stiffness * resolved * aim.substep + damping);
-        (stiffness * row.error * weight, (force * row.mass * weight / aim.substep + 1.0).recip())
+        ((row.error * softness.bias_rate).clamp(-MAX_PULL_SPEED, MAX_PULL_SPEED), softness.mass_scale)
+    } else if softness.springs || stiffness + compliance == 0.0 {
+        let resolved = ((stiffness / (compliance * row.mass)).sqrt() * 4.0 * softness.substep).min(1.0);
+        let weight = inverse(stiffness * resolved * softness.substep + damping);
+        (stiffness * row.error * weight, (compliance * row.mass * weight / softness.substep + 1.0).recip())
     } else {
         return None;
     };
-    Some((bias + row.curvature * aim.lead - row.speed, scale))
+    Some((bias + row.curvature * softness.lead - row.speed, scale))
 }
 
 fn inverse(value: f32) -> f32 {

@@ -1,9 +1,10 @@
 //! Islands that need the same treatment are solved together, in batches that fit in a core's cache.
 //! An island gets the same bits whichever batch it is in.
 
-use physics_core::internal::particles::SolverParticles;
-use physics_core::internal::problem::{Layouts, Members, Outcome, Sources};
-use physics_core::internal::{Effort, Islands, NO_ISLAND, make_room};
+use physics_constraints::batch::{Layouts, Members, Outcome, Sources};
+use physics_constraints::island::{Islands, NO_ISLAND};
+use physics_constraints::particles::SolverParticles;
+use physics_core::internal::{Effort, make_room};
 use physics_core::{BodySet, Result, Workers};
 
 use super::patches::Findings;
@@ -94,16 +95,20 @@ impl Batch {
         workers: &Workers<'_>,
     ) {
         let Class { level, direct, mixed, bouncy, unconstrained, .. } = self.class;
-        let (effort, surroundings) = (Effort { level, direct, calm: 0 }, sources.surroundings);
-        self.solve_at_pace(sources, layouts, |batch, layouts| {
+        let (effort, context) = (Effort { level, direct, calm: 0 }, sources.context);
+        self.solve_with_particles(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
-            let mut problem = Problem { layouts, scratch, surroundings, effort, mixed, bouncy, given_substeps };
-            batch.report = if unconstrained { Ok(problem.fly(workers)) } else { solver.solve(&mut problem, workers) };
+            let mut problem = Problem { layouts, scratch, context, effort, mixed, bouncy, given_substeps };
+            batch.report = if unconstrained {
+                Ok(problem.integrate_free_bodies(workers))
+            } else {
+                solver.solve(&mut problem, workers)
+            };
             layouts.unload(&mut batch.outcome, workers);
         });
         self.find_errors(forest);
         if direct {
-            self.find_loads(forest, surroundings.step, &scratch.flutter);
+            self.find_loads(forest, context.step, &scratch.geometric_stiffness);
         }
         self.find_sparse_errors(sources.sparse, forest);
     }
@@ -128,7 +133,7 @@ impl Batch {
     }
 
     /// After a direct solve, which leaves no gap to tell how hard an island is.
-    fn find_loads(&mut self, forest: &Islands, step: f32, flutter: &[f32]) {
+    fn find_loads(&mut self, forest: &Islands, step: f32, geometric_stiffness: &[f32]) {
         let place = |island: u32| self.islands.binary_search(&island).unwrap_or(0);
         for (&item, strain) in self.outcome.joints.iter().flat_map(|block| block.items.iter().zip(block.strains.0)) {
             if let Some(link) = self.members.joints.get(item as usize) {
@@ -136,9 +141,9 @@ impl Batch {
                 *worst = worst.max(strain * step * step);
             }
         }
-        for (&body, &flutter) in self.members.bodies.iter().rev().zip(flutter.iter().rev()) {
-            let worst = &mut self.errors[place(forest.of(body))].flutter;
-            *worst = worst.max(flutter);
+        for (&body, &geometric_stiffness) in self.members.bodies.iter().rev().zip(geometric_stiffness.iter().rev()) {
+            let worst = &mut self.errors[place(forest.of(body))].geometric_stiffness;
+            *worst = worst.max(geometric_stiffness);
         }
     }
 }
@@ -194,9 +199,10 @@ impl Stepper {
             for Members { patches, joints, .. } in batches[..count].iter_mut().map(|batch| &mut batch.members) {
                 patches
                     .sort_unstable_by_key(|link| scramble(seed, u64::from(link.contact) << 16 | u64::from(link.patch)));
-                joints.sort_unstable_by_key(|link| scramble(seed, link.coupling.into()));
+                joints.sort_unstable_by_key(|link| scramble(seed, link.constraint.into()));
                 for (place, link) in (0..).zip(&*joints) {
-                    joint_places[constraints.joints.partition_point(|other| other.coupling < link.coupling)] = place;
+                    joint_places[constraints.joints.partition_point(|other| other.constraint < link.constraint)] =
+                        place;
                 }
             }
         }

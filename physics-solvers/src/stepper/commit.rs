@@ -1,8 +1,8 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
+use physics_constraints::batch::BodyOutcome;
+use physics_constraints::lanes::{AHEAD, prefetch};
 use physics_core::internal::Padded;
-use physics_core::internal::lanes::{AHEAD, prefetch};
-use physics_core::internal::problem::BodyOutcome;
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
 use super::survey::Island;
@@ -15,7 +15,7 @@ const JOINT_GRAIN: usize = 256;
 
 /// What a run of bodies has to say after a solve.
 #[derive(Default)]
-pub struct Troubles {
+pub struct Diagnostics {
     /// The islands with a body that is not ready to sleep.
     restless: Vec<u32>,
     runaways: Vec<u32>,
@@ -24,7 +24,7 @@ pub struct Troubles {
 impl Stepper {
     /// Stores the results of the islands that are good enough or can get no better. The others get more effort.
     pub(super) fn accept(&mut self, count: usize, bodies: &BodySet, constraints: &mut Constraints<'_>) {
-        let Storage { batches, islands, forest, stirred, .. } = &mut self.storage;
+        let Storage { batches, islands, forest, changed_touches, .. } = &mut self.storage;
         for batch in &batches[..count] {
             let report = batch.report.clone().unwrap_or_default();
             let (stats, mut all) = (&mut self.stats, true);
@@ -60,7 +60,7 @@ impl Stepper {
                 island.effort = self.policy.next(island);
             }
 
-            stirred.extend_from_slice(&batch.findings.stirred);
+            changed_touches.extend_from_slice(&batch.findings.changed_touches);
             batch.commit_sparse(constraints.sparse, forest, islands);
             if all {
                 batch.commit_particles(constraints.groups);
@@ -72,16 +72,17 @@ impl Stepper {
     pub(super) fn commit_joints(&self, constraints: &mut Constraints<'_>, workers: &Workers<'_>) {
         let (Storage { batches, islands, forest, joint_places, .. }, links) = (&self.storage, constraints.joints);
         let (Some(first), Some(last)) = (links.first(), links.last()) else { return };
-        let couplings = &mut constraints.couplings[first.coupling as usize..=last.coupling as usize];
-        workers.for_slices(couplings, JOINT_GRAIN, |offset, couplings| {
-            let start = first.coupling as usize + offset;
-            let from = links.partition_point(|link| (link.coupling as usize) < start);
+        let joint_constraints =
+            &mut constraints.joint_constraints[first.constraint as usize..=last.constraint as usize];
+        workers.for_slices(joint_constraints, JOINT_GRAIN, |offset, joint_constraints| {
+            let start = first.constraint as usize + offset;
+            let from = links.partition_point(|link| (link.constraint as usize) < start);
             for (link, &place) in links[from..].iter().zip(&joint_places[from..]) {
-                let Some(coupling) = couplings.get_mut(link.coupling as usize - start) else { break };
-                prefetch(std::ptr::from_ref(coupling).wrapping_add(AHEAD));
+                let Some(constraint) = joint_constraints.get_mut(link.constraint as usize - start) else { break };
+                prefetch(std::ptr::from_ref(constraint).wrapping_add(AHEAD));
                 let island = &islands[forest.of_either(link.bodies) as usize];
                 if place != u32::MAX && island.done {
-                    batches[island.batch as usize].outcome.commit_joint(place, coupling);
+                    batches[island.batch as usize].outcome.commit_joint(place, constraint);
                 }
             }
         });
@@ -95,9 +96,9 @@ impl Stepper {
         sleep: &SleepConfig,
         workers: &Workers<'_>,
     ) {
-        let Storage { batches, islands, forest, place_of, runaways, troubles, .. } = &mut self.storage;
+        let Storage { batches, islands, forest, place_of, runaways, diagnostics, .. } = &mut self.storage;
         let (batches, forest, place_of, known) = (&*batches, &*forest, &*place_of, &*islands);
-        let commit = |index: u32, body: &mut RigidBody, troubles: &mut Troubles| {
+        let commit = |index: u32, body: &mut RigidBody, diagnostics: &mut Diagnostics| {
             let (number, place) = (forest.of(index), place_of[index as usize]);
             let island = &known[number as usize];
             if place == u32::MAX || !island.done {
@@ -108,17 +109,17 @@ impl Stepper {
                 body.commit(outcome, island.effort);
                 sleep.enabled && body.note_rest(sleep, step, outcome.travel.norm(), island.supported)
             } else {
-                troubles.runaways.push(index);
+                diagnostics.runaways.push(index);
                 false
             };
-            if !rests && troubles.restless.last() != Some(&number) {
-                troubles.restless.push(number);
+            if !rests && diagnostics.restless.last() != Some(&number) {
+                diagnostics.restless.push(number);
             }
         };
-        bodies.for_awake(workers, troubles, commit).for_each(drop);
-        for Padded(troubles) in troubles {
-            troubles.restless.drain(..).for_each(|island| islands[island as usize].restless = true);
-            runaways.append(&mut troubles.runaways);
+        bodies.for_awake(workers, diagnostics, commit).for_each(drop);
+        for Padded(diagnostics) in diagnostics {
+            diagnostics.restless.drain(..).for_each(|island| islands[island as usize].restless = true);
+            runaways.append(&mut diagnostics.runaways);
         }
     }
 

@@ -19,7 +19,7 @@ const CALM: f32 = 0.15;
 /// For how many steps an island must be calm before it gets less.
 const PATIENCE: u16 = 20;
 /// The `h² k / m` of a taut link that counts as one tolerance. From 2 the direct solve damps it, and takes energy.
-const FLUTTER: f32 = 1.5;
+const GEOMETRIC_STIFFNESS: f32 = 1.5;
 /// A loose jointed figure, such as a ragdoll, has no parts whose masses differ by more than this factor.
 const EVEN_MASSES: f32 = 32.0;
 /// The tolerances that such a figure is allowed besides, for each m/s that it tumbles at.
@@ -29,9 +29,9 @@ const WIDEST_GAP: f32 = 8.0;
 /// Under this speed in m/s it is coming to rest, and a change of effort would stir it.
 const SETTLING: f32 = 0.3;
 /// Its contacts are allowed this many times as much again, since they are on slender limbs and carry little.
-const FIGURE_CONTACTS: f32 = 3.0;
+const ARTICULATION_CONTACTS: f32 = 3.0;
 /// It gets this many doublings of its substeps, which it shares lanes for, before it is solved directly.
-const FIGURE_LEVEL: u8 = 2;
+const ARTICULATION_LEVEL: u8 = 2;
 /// A loop of up to this many joints is solved directly from the start.
 const SMALL_LOOP: u32 = 24;
 /// So is an island of that size with this many motors.
@@ -62,7 +62,7 @@ impl Policy {
     /// Settles the effort of an island's first try, from the most that any of its bodies had.
     pub fn start(&self, island: &mut Island) {
         // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
-        let small_loop = (island.loops > 0 || island.moorings > 1) && island.joints <= SMALL_LOOP;
+        let small_loop = (island.loops > 0 || island.ground_joints > 1) && island.joints <= SMALL_LOOP;
         // Along a row of stiff motors it overshoots, and a figure that stands by its muscles would hop and fall.
         let muscled = island.powered >= MUSCLES && island.joints <= SMALL_LOOP;
         island.effort.direct = self.affords_direct(island) && (island.effort.direct || small_loop || muscled);
@@ -71,7 +71,7 @@ impl Policy {
 
     /// An island's error in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
-        let contacts = island.errors.contacts / if is_figure(island) { FIGURE_CONTACTS } else { 1.0 };
+        let contacts = island.errors.contacts / if is_loose_articulation(island) { ARTICULATION_CONTACTS } else { 1.0 };
         (contacts / leeway(island)).max(island.errors.joints / leeway(island).min(WIDEST_GAP)) / self.tolerance
     }
 
@@ -108,7 +108,7 @@ impl Policy {
 
     /// The error, or how near a taut link is to fluttering, which would soon make one.
     fn need(&self, island: &Island) -> f32 {
-        self.error(island).max(island.errors.flutter / (FLUTTER * self.tolerance.max(1.0)))
+        self.error(island).max(island.errors.geometric_stiffness / (GEOMETRIC_STIFFNESS * self.tolerance.max(1.0)))
     }
 
     fn top_level(&self, island: &Island) -> u8 {
@@ -119,9 +119,9 @@ impl Policy {
 
     /// Along a structure that is held from outside, the joints' errors add up, and they last as long as its load does.
     fn wants_direct(&self, island: &Island) -> bool {
-        let error = if island.moorings > 0 { island.errors.stretch } else { island.errors.joints };
+        let error = if island.ground_joints > 0 { island.errors.stretch } else { island.errors.joints };
         error > self.tolerance * leeway(island).min(WIDEST_GAP)
-            && (!is_figure(island) || island.effort.level >= FIGURE_LEVEL)
+            && (!is_loose_articulation(island) || island.effort.level >= ARTICULATION_LEVEL)
     }
 
     fn affords_direct(&self, island: &Island) -> bool {
@@ -137,17 +137,17 @@ fn cost(island: &Island, direct: bool) -> u32 {
 }
 
 /// Whether it is a tree of joints between like masses that no joint holds up.
-fn is_figure(island: &Island) -> bool {
+fn is_loose_articulation(island: &Island) -> bool {
     let [least, most] = island.inverse_masses;
-    island.joints > 0 && island.loops + island.moorings == 0 && most <= least * EVEN_MASSES
+    island.joints > 0 && island.loops + island.ground_joints == 0 && most <= least * EVEN_MASSES
 }
 
 /// A tumbling figure's errors come from blows. They pass in a few steps, and are small beside its travel in one.
 fn leeway(island: &Island) -> f32 {
-    if is_figure(island) && island.patches > 0 { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
+    if is_loose_articulation(island) && island.patches > 0 { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
 }
 
 /// The effort of such a figure falls as soon as it can.
 fn is_tumbling(island: &Island) -> bool {
-    is_figure(island) && island.fastest > SETTLING * SETTLING
+    is_loose_articulation(island) && island.fastest > SETTLING * SETTLING
 }

@@ -10,21 +10,22 @@ mod survey;
 
 use std::sync::{Mutex, PoisonError};
 
-use physics_core::internal::contact::{Contact, PatchLink};
-use physics_core::internal::coupling::{Coupling, JointLink};
-use physics_core::internal::lanes::SharedContacts;
-use physics_core::internal::particles::Group;
-use physics_core::internal::problem::{Layouts, Sources, Surroundings};
-use physics_core::internal::sparse::SparseJoint;
-use physics_core::internal::{Islands, Padded, clear_and_trim};
+use physics_constraints::batch::{Layouts, Sources, StepContext};
+use physics_constraints::contact::{Contact, PatchLink};
+use physics_constraints::island::Islands;
+use physics_constraints::joint::{JointConstraint, JointLink};
+use physics_constraints::lanes::SharedContacts;
+use physics_constraints::particles::Group;
+use physics_constraints::sparse::SparseJoint;
+use physics_core::internal::{Padded, clear_and_trim};
 use physics_core::keep::{CloneInPlace, Fault, Keep, Reader, Writer};
 use physics_core::{BodySet, Result, SleepConfig, Workers};
 
 use crate::problem::Scratch;
 use crate::{Solver, SolverConfig, registry};
 use batches::Batch;
+use commit::Diagnostics;
 pub use commit::RUNAWAY;
-use commit::Troubles;
 use effort::Policy;
 use patches::Judge;
 use survey::Island;
@@ -39,7 +40,7 @@ pub struct Constraints<'a> {
     /// The patches to solve.
     pub patches: &'a [PatchLink],
     /// Every joint between two bodies.
-    pub couplings: &'a mut [Coupling],
+    pub joint_constraints: &'a mut [JointConstraint],
     /// The joints to solve, in the order of their couplings.
     pub joints: &'a [JointLink],
     /// Every joint over any number of bodies.
@@ -65,11 +66,13 @@ impl Constraints<'_> {
             [&mut state.forces, &mut state.friction].into_iter().for_each(|forces| fade(forces));
             state.set_resistance(resistance);
         }
-        self.joints.iter().for_each(|link| fade(self.couplings[link.coupling as usize].memory.as_flattened_mut()));
-        self.sparse_links.iter().for_each(|&index| fade(self.sparse[index as usize].memory.as_flattened_mut()));
+        self.joints
+            .iter()
+            .for_each(|link| fade(self.joint_constraints[link.constraint as usize].warm_start.as_flattened_mut()));
+        self.sparse_links.iter().for_each(|&index| fade(self.sparse[index as usize].warm_start.as_flattened_mut()));
         for group in self.groups.iter_mut().filter(|group| group.active) {
             group.links.iter_mut().for_each(|link| link.force *= share);
-            physics_core::each_kind!([ref mut kind = group.elements] kind.iter_mut().for_each(|it| fade(&mut it.force)));
+            physics_constraints::each_kind!([ref mut kind = group.elements] kind.iter_mut().for_each(|it| fade(&mut it.force)));
         }
     }
 }
@@ -143,8 +146,8 @@ struct Storage {
     sleepers: Vec<(u32, u32)>,
     ring: Vec<u32>,
     runaways: Vec<u32>,
-    troubles: Vec<Padded<Troubles>>,
-    stirred: Vec<u32>,
+    diagnostics: Vec<Padded<Diagnostics>>,
+    changed_touches: Vec<u32>,
 }
 
 impl Clone for Stepper {
@@ -203,8 +206,8 @@ impl Stepper {
     }
 
     /// The contacts that may have begun or ceased to touch in the last step, in rising order.
-    pub fn stirred(&self) -> &[u32] {
-        &self.storage.stirred
+    pub fn changed_touches(&self) -> &[u32] {
+        &self.storage.changed_touches
     }
 
     /// Carries the awake bodies and the kinematic ones through a step. [`form_islands`](Self::form_islands) comes first.
@@ -214,13 +217,13 @@ impl Stepper {
         &mut self,
         bodies: &mut BodySet,
         constraints: &mut Constraints<'_>,
-        surroundings: Surroundings<'_>,
+        context: StepContext<'_>,
         sleep: &SleepConfig,
         workers: &Workers<'_>,
     ) -> Result<()> {
-        self.solver.begin_step(surroundings.step);
+        self.solver.begin_step(context.step);
         self.storage.benches.resize_with(workers.count().max(self.storage.benches.len()), Default::default);
-        clear_and_trim(&mut self.storage.stirred);
+        clear_and_trim(&mut self.storage.changed_touches);
         let mut first_try = true;
         loop {
             let count = self.fill_batches(bodies, constraints);
@@ -228,15 +231,16 @@ impl Stepper {
                 break;
             }
             let Storage { batches, benches, place_of, forest, islands, .. } = &mut self.storage;
-            let (contacts, couplings) = (SharedContacts::new(constraints.contacts), &*constraints.couplings);
+            let (contacts, joint_constraints) =
+                (SharedContacts::new(constraints.contacts), &*constraints.joint_constraints);
             let sources = Sources {
                 bodies,
                 place_of,
                 contacts,
-                couplings,
+                joint_constraints,
                 sparse: constraints.sparse,
                 groups: constraints.groups,
-                surroundings,
+                context,
             };
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
             let judge = Judge { forest, islands, policy: &self.policy };
@@ -258,7 +262,7 @@ impl Stepper {
             if refusal.is_none() {
                 self.accept(count, bodies, constraints);
                 self.commit_joints(constraints, workers);
-                self.commit_bodies(bodies, surroundings.step, sleep, workers);
+                self.commit_bodies(bodies, context.step, sleep, workers);
             }
             let Storage { batches, place_of, .. } = &mut self.storage;
             let members = batches[..count].iter().flat_map(|batch| &batch.members.bodies);
@@ -266,9 +270,9 @@ impl Stepper {
             refusal.map_or(Ok(()), Err)?;
             first_try = false;
         }
-        self.storage.stirred.sort_unstable();
-        self.storage.stirred.dedup();
-        bodies.advance_kinematic(surroundings.step);
+        self.storage.changed_touches.sort_unstable();
+        self.storage.changed_touches.dedup();
+        bodies.advance_kinematic(context.step);
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Islands with particles. Each is a batch of its own, since its particles set their own pace.
 
+use physics_constraints::batch::{Layouts, Sources};
+use physics_constraints::particles::Group;
 use physics_core::Vector;
-use physics_core::internal::particles::Group;
-use physics_core::internal::problem::{Layouts, Sources};
 
 use super::RUNAWAY;
 use super::batches::Batch;
@@ -14,7 +14,7 @@ pub fn ties(groups: &[Group]) -> impl Iterator<Item = [u32; 2]> {
 
 impl Batch {
     /// Calls `solve` on freshly loaded layouts, and again for as long as the particles ask for shorter steps.
-    pub fn solve_at_pace(
+    pub fn solve_with_particles(
         &mut self,
         sources: &Sources<'_>,
         layouts: &mut Layouts,

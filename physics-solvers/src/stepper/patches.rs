@@ -1,9 +1,9 @@
 //! What a batch does with its contact patches once it is solved: it judges them, and stores those that will stand.
 
+use physics_constraints::batch::{Layouts, Sources};
+use physics_constraints::contact::PatchLink;
+use physics_constraints::island::Islands;
 use physics_core::Workers;
-use physics_core::internal::Islands;
-use physics_core::internal::contact::PatchLink;
-use physics_core::internal::problem::{Layouts, Sources};
 
 use super::batches::Batch;
 use super::effort::Policy;
@@ -13,7 +13,7 @@ use super::survey::Island;
 #[derive(Default)]
 pub struct Findings {
     /// The contacts that may have begun or ceased to touch.
-    pub stirred: Vec<u32>,
+    pub changed_touches: Vec<u32>,
     /// By slot: the bits of the worst error. They are in the order of the errors' sizes, with NaN the largest.
     worst: Vec<u32>,
     /// For each of the batch's islands.
@@ -37,14 +37,14 @@ impl Batch {
         Judge { forest, islands, policy }: Judge<'_>,
         workers: &Workers<'_>,
     ) {
-        self.findings.stirred.clear();
+        self.findings.changed_touches.clear();
         if layouts.patches.is_empty() || self.report.is_err() {
             return;
         }
         layouts.judge_patches(workers);
         self.find_patch_errors(layouts, forest);
 
-        let Findings { stirred, accepted, .. } = &mut self.findings;
+        let Findings { changed_touches, accepted, .. } = &mut self.findings;
         let stands = |(&index, &errors): (&u32, _)| !policy.raise(&mut Island { errors, ..islands[index as usize] });
         accepted.clear();
         accepted.extend(self.islands.iter().zip(&self.errors).map(stands));
@@ -52,7 +52,7 @@ impl Batch {
         let some = |link: &PatchLink| places.binary_search(&forest.of_either(link.bodies)).is_ok_and(|at| accepted[at]);
         if accepted.contains(&true) {
             let filter = accepted.contains(&false).then_some(&some as _);
-            layouts.store_patches(&self.members.patches, sources.contacts, filter, stirred, workers);
+            layouts.store_patches(&self.members.patches, sources.contacts, filter, changed_touches, workers);
         }
     }
 

@@ -1,8 +1,8 @@
 //! The place in islands and batches of joints over any number of bodies.
 
+use physics_constraints::island::{Islands, NO_ISLAND};
+use physics_constraints::sparse::SparseJoint;
 use physics_core::BodySet;
-use physics_core::internal::sparse::SparseJoint;
-use physics_core::internal::{Islands, NO_ISLAND};
 
 use super::Constraints;
 use super::batches::Batch;

@@ -1,8 +1,9 @@
 //! Finding the islands of a step, and what each is made of.
 
+use physics_constraints::island::NO_ISLAND;
+use physics_constraints::lanes::AHEAD;
 use physics_core::BodySet;
-use physics_core::internal::lanes::AHEAD;
-use physics_core::internal::{Effort, NO_ISLAND};
+use physics_core::internal::Effort;
 
 use super::particles::ties;
 use super::{Constraints, Stepper, Storage, sparse};
@@ -39,7 +40,7 @@ pub struct Island {
     pub restless: bool,
     pub batch: u32,
     /// How many of its joints hold it to something that it cannot move.
-    pub moorings: u32,
+    pub ground_joints: u32,
     /// The least and the greatest inverse mass of its bodies, in 1/kg.
     pub inverse_masses: [f32; 2],
     /// The square of its fastest body's speed at the start of the step, in m²/s².
@@ -56,7 +57,7 @@ pub struct Errors {
     /// How far the joints' forces would move their bodies in a step. Only known when they are solved directly.
     pub strain: f32,
     /// The `h² k / m` of the springs that the joints' pull makes on a body. Likewise only known then.
-    pub flutter: f32,
+    pub geometric_stiffness: f32,
 }
 
 impl Island {
@@ -118,7 +119,7 @@ impl Stepper {
             let (island, held) = island_of(islands, link.bodies);
             islands[island].joints += 1;
             islands[island].powered += u32::from(link.layout.powered);
-            islands[island].moorings += u32::from(held);
+            islands[island].ground_joints += u32::from(held);
         }
         sparse::survey(constraints, bodies, forest, islands);
         ties(constraints.groups).for_each(|ends| _ = island_of(islands, ends));

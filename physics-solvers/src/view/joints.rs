@@ -1,8 +1,8 @@
 //! Joints between two bodies as plain rows.
 
+use physics_constraints::batch::{JointBlock, Layouts, lane_of};
 use physics_core::Vector;
-use physics_core::internal::Law;
-use physics_core::internal::problem::{JointBlock, Layouts, lane_of};
+use physics_core::internal::Coefficients;
 
 use super::row::Source;
 use super::{Constraint, Limit, Row, Term};
@@ -28,15 +28,15 @@ fn row(block: &JointBlock, lane: usize, number: usize, substep: f32) -> Row {
         limit: Limit::Between(f32::NEG_INFINITY, f32::INFINITY),
         impulse: block.impulse(number).0[lane],
         terms: [term(0), term(1)].into(),
-        law: Law::RIGID,
+        coefficients: Coefficients::RIGID,
     };
     if let Some(single) = block.single(number) {
         // A row that the others make redundant may do nothing.
         let [low, high] =
             single.bounds.each_ref().map(|bound| if single.mass.0[lane] > 0.0 { bound.0[lane] * substep } else { 0.0 });
-        let [error, speed, force] = lane_of(&single.law, lane).into();
-        (row.target_speed, row.limit, row.law) =
-            (single.speed.0[lane], Limit::Between(low, high), Law { error, speed, force });
+        let [stiffness, damping, compliance] = lane_of(&single.coefficients, lane).into();
+        (row.target_speed, row.limit, row.coefficients) =
+            (single.speed.0[lane], Limit::Between(low, high), Coefficients { stiffness, damping, compliance });
     }
     row
 }

@@ -8,7 +8,7 @@ mod patches;
 mod row;
 mod sparse;
 
-use physics_core::internal::problem::{Twist, vector};
+use physics_constraints::batch::{Twist, vector};
 use physics_core::nalgebra::{Matrix6, Vector6};
 use physics_core::{Vector, Workers};
 use row::Source;

@@ -1,11 +1,12 @@
 //! The elements and links of particles as plain rows.
 
-use physics_core::internal::Law;
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, LinkBlock, SolverParticles};
-use physics_core::internal::problem::{Layouts, lane_of};
+use physics_constraints::batch::{Layouts, lane_of};
+use physics_constraints::each_kind;
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{ElementBlock, LinkBlock, SolverParticles};
+use physics_core::internal::Coefficients;
 use physics_core::math::perpendicular;
-use physics_core::{Simd, Vector, each_kind};
+use physics_core::{Simd, Vector};
 
 use super::row::Source;
 use super::{Constraint, Limit, Row, Term, join};
@@ -71,12 +72,16 @@ fn element_rows<const N: usize, const R: usize, const P: usize>(
             jacobian: join(block.gradient_of(index, corner, lane), Vector::zeros()),
         };
         let (error, stiffness) = (block.spare[index][0].0[lane], block.stiffness[index].0[lane]);
-        let law = if stiffness.is_finite() { Law { error: stiffness, speed: 0.0, force: 1.0 } } else { Law::RIGID };
+        let coefficients = if stiffness.is_finite() {
+            Coefficients { stiffness, damping: 0.0, compliance: 1.0 }
+        } else {
+            Coefficients::RIGID
+        };
         let swivels = ElementBlock::<N, R, P>::SWIVELS && index == 0;
         let impulse = if swivels { -stiffness * error * step } else { block.impulse[index].0[lane] };
         let most = if N == 2 { shape(1) * step } else { f32::INFINITY };
         let (terms, limit) = ((0..N).map(term).collect(), Limit::Between(-most, most));
-        let row = Row { error, target_speed: 0.0, limit, impulse, terms, law };
+        let row = Row { error, target_speed: 0.0, limit, impulse, terms, coefficients };
         if N == 1 { leash(row, Vector::from_fn(|axis, _| shape(3 + axis))) } else { row }
     };
     (0..R).map(row).collect()
@@ -102,13 +107,13 @@ fn link_rows(block: &LinkBlock, lane: usize, first: usize, host: usize) -> Vec<R
             jacobian: join(axis * block.weights[corner].0[lane], Vector::zeros()),
         });
         let terms = particles.chain([Term { body: host, jacobian: -join(axis, arm.cross(&axis)) }]).collect();
-        Row { error: 0.0, target_speed: 0.0, limit, impulse, terms, law: Law::MOTOR }
+        Row { error: 0.0, target_speed: 0.0, limit, impulse, terms, coefficients: Coefficients::MOTOR }
     };
-    let pressing = row(normal, Limit::Between(block.least.0[lane], f32::INFINITY), block.pressing.0[lane]);
-    let mut rows = vec![Row { error: block.spare[0].0[lane], law: Law::RIGID, ..pressing }];
+    let normal_impulse = row(normal, Limit::Between(block.least.0[lane], f32::INFINITY), block.normal_impulse.0[lane]);
+    let mut rows = vec![Row { error: block.spare[0].0[lane], coefficients: Coefficients::RIGID, ..normal_impulse }];
     if block.friction.0[lane] > 0.0 {
         let limit = Limit::Friction { disc: 0, coefficient: block.friction.0[lane] };
-        rows.extend([across, along].map(|axis| row(axis, limit, axis.dot(&lane_of(&block.rubbing, lane)))));
+        rows.extend([across, along].map(|axis| row(axis, limit, axis.dot(&lane_of(&block.friction_impulse, lane)))));
     }
     rows
 }
@@ -145,10 +150,10 @@ fn record_rows<const N: usize, const R: usize, const P: usize>(
 pub fn record_link(layouts: &mut Layouts, block: usize, lane: usize, rows: &[Row]) {
     let Some(block) = layouts.particles.links.blocks_mut().get_mut(block) else { return };
     let axes = axes(block, lane);
-    let rubbing: Vector = rows.iter().zip(axes).skip(1).map(|(row, axis)| axis * row.impulse).sum();
-    block.pressing.0[lane] = rows[0].impulse;
+    let friction_impulse: Vector = rows.iter().zip(axes).skip(1).map(|(row, axis)| axis * row.impulse).sum();
+    block.normal_impulse.0[lane] = rows[0].impulse;
     for axis in 0..3 {
-        block.rubbing[axis].0[lane] = rubbing[axis];
-        block.total[axis].0[lane] += rubbing[axis] + axes[0][axis] * rows[0].impulse;
+        block.friction_impulse[axis].0[lane] = friction_impulse[axis];
+        block.total[axis].0[lane] += friction_impulse[axis] + axes[0][axis] * rows[0].impulse;
     }
 }

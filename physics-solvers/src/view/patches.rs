@@ -1,8 +1,8 @@
 //! Contact patches as plain rows.
 
+use physics_constraints::batch::{Layouts, PatchBlock, lane_of};
 use physics_core::Vector;
-use physics_core::internal::Law;
-use physics_core::internal::problem::{Layouts, PatchBlock, lane_of};
+use physics_core::internal::Coefficients;
 use smallvec::smallvec;
 
 use super::row::Source;
@@ -30,7 +30,7 @@ fn rows(layouts: &Layouts, block: &PatchBlock, lane: usize) -> Vec<Row> {
             limit,
             impulse,
             terms: smallvec![term(0, -1.0), term(1, 1.0)],
-            law: Law::MOTOR,
+            coefficients: Coefficients::MOTOR,
         }
     };
 
@@ -38,9 +38,12 @@ fn rows(layouts: &Layouts, block: &PatchBlock, lane: usize) -> Vec<Row> {
     for point in block.points().iter().filter(|point| point.mass.0[lane] > 0.0) {
         let place = axes[0] * point.place[0].0[lane] + axes[1] * point.place[1].0[lane];
         let mut row = row(normal, place.cross(&normal), Limit::Between(0.0, f32::INFINITY), point.impulse.0[lane]);
-        let opened: f32 = row.terms.iter().map(|term| term.jacobian.dot(&six(&layouts.bodies.shift[term.body]))).sum();
-        let [error, speed, force] = surface.map_or([1.0, 0.0, 0.0], |surface| lane_of(&surface.law, lane).into());
-        (row.error, row.law) = (point.gap.0[lane] + opened, Law { error, speed, force });
+        let normal_shift: f32 =
+            row.terms.iter().map(|term| term.jacobian.dot(&six(&layouts.bodies.shift[term.body]))).sum();
+        let [stiffness, damping, compliance] =
+            surface.map_or([1.0, 0.0, 0.0], |surface| lane_of(&surface.coefficients, lane).into());
+        (row.error, row.coefficients) =
+            (point.gap.0[lane] + normal_shift, Coefficients { stiffness, damping, compliance });
         rows.push(row);
     }
     let scale = surface.map_or([1.0; 2], |surface| surface.friction_scale.each_ref().map(|scale| scale.0[lane]));

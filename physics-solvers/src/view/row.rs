@@ -1,7 +1,7 @@
 //! Constraints as plain rows.
 
 use physics_core::Softness;
-use physics_core::internal::Law;
+use physics_core::internal::Coefficients;
 use physics_core::nalgebra::Vector6;
 use smallvec::SmallVec;
 
@@ -47,7 +47,7 @@ pub struct Row {
     /// Over one substep, in N s or N m s.
     pub impulse: f32,
     pub(super) terms: SmallVec<[Term; 2]>,
-    pub(super) law: Law,
+    pub(super) coefficients: Coefficients,
 }
 
 /// The rows of one contact patch, joint or soft element.
@@ -76,15 +76,15 @@ impl Row {
     /// `speed − target_speed + erp · error / substep + cfm · impulse / substep` be zero.
     /// `None` for a rigid row, whose error the solver takes out as it sees fit. Friction and motors have two zeros.
     pub fn erp_and_cfm(&self, substep: f32) -> Option<(f32, f32)> {
-        let Law { error, speed, force } = self.law;
-        let whole = error * substep + speed;
-        (speed + force > 0.0).then(|| (error * substep / whole, force / whole))
+        let Coefficients { stiffness, damping, compliance } = self.coefficients;
+        let whole = stiffness * substep + damping;
+        (damping + compliance > 0.0).then(|| (stiffness * substep / whole, compliance / whole))
     }
 
     /// Its spring, if it has one of finite stiffness.
     pub fn softness(&self) -> Option<Softness> {
-        let Law { error, speed, force } = self.law;
-        (force > 0.0).then(|| Softness::spring(error / force, speed / force))
+        let Coefficients { stiffness, damping, compliance } = self.coefficients;
+        (compliance > 0.0).then(|| Softness::spring(stiffness / compliance, damping / compliance))
     }
 
     /// The Jacobian times the velocities.

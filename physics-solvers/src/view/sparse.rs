@@ -1,6 +1,6 @@
 //! Joints over any number of bodies as plain rows.
 
-use physics_core::internal::problem::{Layouts, SparseBlock};
+use physics_constraints::batch::{Layouts, SparseBlock};
 
 use super::row::Source;
 use super::{Constraint, Limit, Row, Term, join};
@@ -20,7 +20,7 @@ fn row(block: &SparseBlock, number: usize, substep: f32) -> Row {
         limit: Limit::Between(own.bounded(f32::NEG_INFINITY, substep), own.bounded(f32::INFINITY, substep)),
         impulse: own.impulse,
         terms: parts.map(|(&body, &[linear, angular])| Term { body, jacobian: join(linear, angular) }).collect(),
-        law: own.law,
+        coefficients: own.coefficients,
     }
 }
 

@@ -9,8 +9,8 @@
 mod project;
 mod soft;
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Layouts, SolverBodies};
+use physics_constraints::batch::{JointBlock, Layouts, SolverBodies};
+use physics_constraints::lanes::prelude::*;
 use physics_core::{Result, Workers};
 
 use crate::rows::{Largest, contact, each_register, joint, sparse, sweep_registers};
@@ -86,7 +86,7 @@ impl Solver for Xpbd {
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
-        problem.cut_particles(substeps, soft::ANGLE);
+        problem.set_particle_steps(substeps, soft::ANGLE);
         let simd = workers.simd();
         problem.layouts.patches.visit(workers, |blocks| {
             each_register!(simd, blocks, |lanes, block| project::find_stale(lanes, block, substep));
@@ -99,7 +99,7 @@ impl Solver for Xpbd {
             soft::substep(problem.layouts, self.iterations, workers);
             problem.advance(workers);
             report.sweeps += self.correct(problem, index as f32 * substep, workers) + 1;
-            report.residual = calm(problem.layouts, workers);
+            report.residual = solve_velocities(problem.layouts, workers);
         }
         contact::keep_slip(problem.layouts, workers);
         // The joints' errors are judged at the corrected poses.
@@ -113,11 +113,11 @@ impl Solver for Xpbd {
 }
 
 /// The pass over the velocities. Returns its residual.
-fn calm(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) -> f32 {
+fn solve_velocities(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) -> f32 {
     let (simd, velocity, largest) = (workers.simd(), bodies.velocities(), Largest::default());
     patches.sweep(workers, |blocks| {
         sweep_registers!(simd, blocks.all_bytes, velocity => largest, |lanes, block, motion| {
-            let residual = project::calm(lanes, block, &mut motion);
+            let residual = project::solve_velocities(lanes, block, &mut motion);
             contact::count(lanes, block, 1.0);
             residual
         });

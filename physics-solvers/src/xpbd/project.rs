@@ -1,11 +1,11 @@
 //! Projections of position. With compliance `α`, a row's correction is `Δλ = −(C + α λ / h²) / (K + α / h²)`.
 //! Here `λ` and the corrections are divided by the substep `h`, which makes them impulses and velocities.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Motion, PatchBlock};
+use physics_constraints::batch::{JointBlock, Motion, PatchBlock};
+use physics_constraints::lanes::prelude::*;
 
-use crate::rows::joint::{MOST_PULL, bounded, is_slack};
-use crate::rows::{MOST_PUSH, contact};
+use crate::rows::joint::{MAX_PULL_SPEED, bounded, is_slack};
+use crate::rows::{MAX_PUSH_SPEED, contact};
 
 /// The share of a stale overlap that is let out in a second, at first.
 const EASING: f32 = 12.0;
@@ -41,23 +41,23 @@ pub fn patch<S: Token>(
 ) {
     let (axes, zero, rate) = (block.axes(lanes), lanes.splat(0.0), substep.recip());
     let moved = block.relative(lanes, shift);
-    let (opened, earlier) = (axes.opening(moved), lanes.v3(&block.opened));
-    let mut corrected = axes.opening(correction.relative(lanes, &block.arms));
+    let (normal_shift, earlier) = (axes.normal_motion(moved), lanes.v3(&block.normal_shift));
+    let mut corrected = axes.normal_motion(correction.relative(lanes, &block.arms));
     let (mut change, mut load) = (lanes.zeros(), zero);
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let (before, mass, start) = (lanes.load(&point.impulse), lanes.load(&point.mass), lanes.load(&point.gap));
-        let (gap, closed) = (start + point.at(lanes, opened), point.at(lanes, opened - earlier));
+        let (gap, closed) = (start + point.at(lanes, normal_shift), point.at(lanes, normal_shift - earlier));
         // All that this substep has closed is undone at once, and an older overlap at a bounded speed.
         let stale = lanes.load(&block.spare[index]);
-        let allowed = lanes.max(stale / (1.0 + EASING * elapsed), stale - MOST_PUSH * elapsed);
-        let mut error = lanes.max(gap + allowed, closed - MOST_PUSH * substep) * rate;
+        let allowed = lanes.max(stale / (1.0 + EASING * elapsed), stale - MAX_PUSH_SPEED * elapsed);
+        let mut error = lanes.max(gap + allowed, closed - MAX_PUSH_SPEED * substep) * rate;
         let mut scale = lanes.splat(1.0);
         if let Some(surface) = block.surface() {
-            let law = lanes.load_all(&surface.law);
+            let coefficients = lanes.load_all(&surface.coefficients);
             let (soft_error, soft_scale) =
-                yielding(lanes, law, mass, gap, lanes.only(gap.simd_lt(zero), closed * rate), substep);
-            let soft = (law[1] + law[2]).simd_gt(zero);
+                yielding(lanes, coefficients, mass, gap, lanes.only(gap.simd_lt(zero), closed * rate), substep);
+            let soft = (coefficients[1] + coefficients[2]).simd_gt(zero);
             (error, scale) = (soft.select(soft_error, error), soft.select(soft_scale, scale));
         }
         let after = lanes.max(scale * (before - mass * (point.at(lanes, corrected) + error)), zero);
@@ -66,8 +66,8 @@ pub fn patch<S: Token>(
         load += after;
         lanes.store(&mut block.points[index].impulse, after);
     }
-    block.apply(lanes, correction, axes.pressing(change));
-    lanes.store_all(&mut block.opened, (opened + corrected.scaled(lanes.splat(substep))).0);
+    block.apply(lanes, correction, axes.normal_wrench(change));
+    lanes.store_all(&mut block.normal_shift, (normal_shift + corrected.scaled(lanes.splat(substep))).0);
 
     let radius = lanes.load(&block.radius);
     let uncorrected = contact::slip(lanes, block, &axes, moved, elapsed);
@@ -77,12 +77,12 @@ pub fn patch<S: Token>(
     let load = lanes.only(load.simd_gt(zero), lanes.max(load, lanes.load(&block.spare[LAST_LOAD])));
     let (after, slides) = contact::within_friction(lanes, block, before, slipped.scaled(mass), load);
     lanes.store_all(&mut block.friction_impulse, after.0);
-    block.apply(lanes, correction, axes.rubbing(after - before, radius));
+    block.apply(lanes, correction, axes.friction_wrench(after - before, radius));
 
     // A patch that slides drags its anchor along, if the pass over the velocities agrees that it slides.
     let excess = (before - slipped.scaled(mass) - after).scaled(lanes.only(slides, lanes.inverse(mass) * substep));
     // A huge load could hold any slip, which would fling the bodies once it let go.
-    let kept = lanes.min(lanes.splat(MOST_PUSH) / slipped.norm(), lanes.splat(1.0));
+    let kept = lanes.min(lanes.splat(MAX_PUSH_SPEED) / slipped.norm(), lanes.splat(1.0));
     let anchor = lanes.v3(&block.slip);
     let bounded = anchor + slipped.scaled((kept - 1.0) * substep);
     lanes.store_all(&mut block.slip, bounded.0);
@@ -92,18 +92,18 @@ pub fn patch<S: Token>(
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.
 /// Returns by how much that changed the opening speed.
 #[inline(always)]
-pub fn calm<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>) -> Wide<S> {
+pub fn solve_velocities<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>) -> Wide<S> {
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
-    let start = axes.opening(motion.relative(lanes, &block.arms));
+    let start = axes.normal_motion(motion.relative(lanes, &block.arms));
     let (mut speeds, mut change, mut load) = (start, lanes.zeros(), zero);
     if block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(lanes.load(&block.tolerance) * -0.1);
         if deep.any_true() {
-            change = contact::take_back(lanes, block, &mut speeds, deep);
+            change = contact::relax_together(lanes, block, &mut speeds, deep);
         }
     }
     let rigid = match block.surface() {
-        Some(surface) => (lanes.load(&surface.law[1]) + lanes.load(&surface.law[2])).simd_eq(zero),
+        Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
         None => zero.simd_eq(zero),
     };
     for point in &mut block.points[..block.points_used.min(4)] {
@@ -115,12 +115,12 @@ pub fn calm<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Moti
         load += after;
         lanes.store(&mut point.impulse, after);
     }
-    block.apply(lanes, motion, axes.pressing(change));
-    let (wrench, slides) = contact::grip(lanes, block, &axes, motion.relative(lanes, &block.arms), load);
+    block.apply(lanes, motion, axes.normal_wrench(change));
+    let (wrench, slides) = contact::solve_friction(lanes, block, &axes, motion.relative(lanes, &block.arms), load);
     block.apply(lanes, motion, wrench);
     let anchor = lanes.v3(dragged(block)).or(slides, lanes.v3(&block.slip));
     lanes.store_all(&mut block.slip, anchor.0);
-    contact::roll(lanes, block, &axes, motion, load);
+    contact::solve_rolling(lanes, block, &axes, motion, load);
     lanes.store(&mut block.spare[LAST_LOAD], load);
     (speeds.0[0] - start.0[0]).abs()
 }
@@ -146,7 +146,7 @@ pub fn joint<S: Token>(
         // All that this substep has opened is undone at once, and an older gap at a bounded speed.
         let speed = motion.relative(lanes, &block.arms).0;
         let older = lanes.v3(&block.separation).scaled(rate) - speed;
-        let pull = older.scaled(lanes.min(lanes.splat(MOST_PULL) / older.norm(), lanes.splat(1.0)));
+        let pull = older.scaled(lanes.min(lanes.splat(MAX_PULL_SPEED) / older.norm(), lanes.splat(1.0)));
         let error = correction.relative(lanes, &block.arms).0 + speed + pull;
         let change = -(lanes.sym3(&block.point.mass) * error);
         let held = lanes.v3(&block.point.impulse) + change;
@@ -154,12 +154,13 @@ pub fn joint<S: Token>(
         block.apply_at_point(lanes, correction, change);
     }
     for row in &mut block.rows {
-        let (jacobian, law) = (row.jacobian(lanes), lanes.load_all(&row.law));
+        let (jacobian, coefficients) = (row.jacobian(lanes), lanes.load_all(&row.coefficients));
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
         let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
-        let (error, scale) = yielding(lanes, law, mass, lanes.load(&row.error), speed, substep);
-        let eased = is_slack(lanes, row).select(error, lanes.clamp(error, speed - MOST_PULL, speed + MOST_PULL));
-        let error = (law[1] + law[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
+        let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
+        let eased =
+            is_slack(lanes, row).select(error, lanes.clamp(error, speed - MAX_PULL_SPEED, speed + MAX_PULL_SPEED));
+        let error = (coefficients[1] + coefficients[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
         let after = bounded(lanes, row, scale * (before - mass * (jacobian.dot(correction) + error)), substep);
         lanes.store(&mut row.impulse, after);
         *correction = correction.plus(block.ends.effect(lanes, &jacobian), after - before);
@@ -170,12 +171,12 @@ pub fn joint<S: Token>(
 #[inline(always)]
 fn yielding<S: Token>(
     lanes: Lanes<S>,
-    [stiffness, damping, give]: [Wide<S>; 3],
+    [stiffness, damping, compliance]: [Wide<S>; 3],
     mass: Wide<S>,
     error: Wide<S>,
     speed: Wide<S>,
     substep: f32,
 ) -> (Wide<S>, Wide<S>) {
     let weight = lanes.inverse(stiffness * substep + damping);
-    ((stiffness * error + damping * speed) * weight, lanes.splat(1.0) / (give * mass * weight / substep + 1.0))
+    ((stiffness * error + damping * speed) * weight, lanes.splat(1.0) / (compliance * mass * weight / substep + 1.0))
 }

@@ -1,10 +1,11 @@
 //! Particles by positions: each small step moves them freely, projects each row where they land, and turns the
 //! corrections into velocity. With rigid edges this is Jakobsen's Verlet scheme.
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::particles::{ElementBlock, SolverParticles, Sweepable, add_vectors};
-use physics_core::internal::problem::Layouts;
-use physics_core::{Workers, each_kind};
+use physics_constraints::batch::Layouts;
+use physics_constraints::each_kind;
+use physics_constraints::lanes::prelude::*;
+use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable, add_vectors};
+use physics_core::Workers;
 
 use crate::rows::{each_register, soft};
 
@@ -18,14 +19,14 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, iteration
         return;
     }
     // Corrections become speed, so it has to begin yielding at far longer steps than the other solvers.
-    let firmness = soft::firmness(clock.step / 16.0);
+    let stiffness_scale = soft::stiffness_scale(clock.step / 16.0);
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
-        particles.kick(workers);
+        particles.integrate_velocities(workers);
         particles.spare.clone_from(&particles.shift);
         particles.drift(workers);
         for round in 0..iterations {
-            project(particles, round == 0, firmness, workers);
+            project(particles, round == 0, stiffness_scale, workers);
             particles.hosts.react(particles.links.blocks(), bodies, particles.step);
         }
         // The free move is repeated bit for bit, so that only the corrections are divided by the step.
@@ -37,11 +38,11 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, iteration
     particles.end_substep(bodies, workers);
 }
 
-fn project(particles: &mut SolverParticles, first: bool, firmness: f32, workers: &Workers<'_>) {
+fn project(particles: &mut SolverParticles, first: bool, stiffness_scale: f32, workers: &Workers<'_>) {
     let SolverParticles { shift, spare, elements, links, hosts, step, time, .. } = particles;
     let (shift, before, hosts, step, time) =
         (Shared::new(shift, 1), Shared::reading(spare), hosts.records(), *step, *time);
-    each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time, firmness], first, workers));
+    each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time, stiffness_scale], first, workers));
     let simd = workers.simd();
     links.sweep(workers, &|blocks| {
         each_register!(simd, blocks, |lanes, block| {
@@ -50,11 +51,11 @@ fn project(particles: &mut SolverParticles, first: bool, firmness: f32, workers:
             }
             let ((moved, response), rate) = (block.blend(lanes, shift), lanes.splat(step.recip()));
             let [along, across] = lanes.load_all(&block.host_response);
-            let closing = block.gap(lanes, moved, hosts[1], time) * rate * firmness;
+            let closing = block.gap(lanes, moved, hosts[1], time) * rate * stiffness_scale;
             let sliding = (moved - block.blend(lanes, before).0).scaled(rate) - block.host_velocity(lanes, hosts);
-            let pressing = lanes.load(&block.pressing) - closing * lanes.inverse(response + along);
-            let rubbing = lanes.v3(&block.rubbing) - sliding.scaled(lanes.inverse(response + across));
-            let change = block.hold(lanes, pressing, rubbing);
+            let normal_impulse = lanes.load(&block.normal_impulse) - closing * lanes.inverse(response + along);
+            let friction_impulse = lanes.v3(&block.friction_impulse) - sliding.scaled(lanes.inverse(response + across));
+            let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, shift, change.scaled(lanes.splat(step)));
             block.owe(lanes, change, hosts[1]);
         });
@@ -64,7 +65,7 @@ fn project(particles: &mut SolverParticles, first: bool, firmness: f32, workers:
 fn project_elements<const N: usize, const R: usize, const P: usize>(
     elements: &mut Sweepable<ElementBlock<N, R, P>>,
     shift: Shared<'_, 1>,
-    [step, time, firmness]: [f32; 3],
+    [step, time, stiffness_scale]: [f32; 3],
     first: bool,
     workers: &Workers<'_>,
 ) {
@@ -79,7 +80,7 @@ fn project_elements<const N: usize, const R: usize, const P: usize>(
                 let stiffness = lanes.max(lanes.load(&block.stiffness[index]), lanes.splat(1e-18));
                 let response = row.response(&masses);
                 let compliance =
-                    lanes.max(lanes.splat(1.0 / (step * step)) / stiffness, response * (1.0 / firmness - 1.0));
+                    lanes.max(lanes.splat(1.0 / (step * step)) / stiffness, response * (1.0 / stiffness_scale - 1.0));
                 let mass = lanes.inverse(response + compliance);
                 let mut error =
                     if first { block.flow(lanes, row.error, mass * (1.0 / (step * step))) } else { row.error };

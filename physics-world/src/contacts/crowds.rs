@@ -3,7 +3,7 @@
 //! A thousand of those have half a million contacts, which contradict each other and would take a step half a minute.
 //! So in a crowd each collider is pushed away from only a few others, which are drawn anew in every step.
 
-use physics_core::internal::contact::{Contact, NO_POINT, Patch, PatchLink, PatchState};
+use physics_constraints::contact::{Contact, NO_POINT, Patch, PatchLink, PatchState};
 use physics_core::keep::mix;
 use physics_core::math::{offset, perpendicular};
 use physics_core::{RigidBody, Vector};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use physics_constraints::contact::{Patch, PatchLink, Surface};
 use physics_core::internal::Check;
-use physics_core::internal::contact::{Patch, PatchLink, Surface};
 use physics_core::math::perpendicular;
 use physics_core::{IntoVector, Result};
 

@@ -1,6 +1,6 @@
 //! Checking pairs that were read from a file, or making those that had begun again if the caches were dropped.
 
-use physics_core::internal::contact::{Contact, NO_POINT, Patch, PatchState};
+use physics_constraints::contact::{Contact, NO_POINT, Patch, PatchState};
 use physics_core::keep::{Keep, require, same_members};
 use physics_core::{Result, Vector};
 

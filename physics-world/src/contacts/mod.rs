@@ -21,7 +21,7 @@ pub(crate) use mend::Begun;
 use pairs::Forecast;
 use physics_collision::internal::PairCache;
 use physics_collision::{ColliderRef, ColliderSet};
-use physics_core::internal::contact::{Contact, PatchKind, PatchLink};
+use physics_constraints::contact::{Contact, PatchKind, PatchLink};
 use physics_core::internal::{IndexSet, Padded};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, Vector};

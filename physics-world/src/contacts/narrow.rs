@@ -7,7 +7,7 @@
 use glamx::{Mat4, Vec4};
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
-use physics_core::internal::contact::{Contact, PatchKind};
+use physics_constraints::contact::{Contact, PatchKind};
 use physics_core::math::offset;
 use physics_core::{BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;

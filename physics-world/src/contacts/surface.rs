@@ -1,8 +1,8 @@
 //! Combining two materials that have more to them than friction and restitution.
 
 use physics_collision::ColliderSet;
-use physics_core::internal::Law;
-use physics_core::internal::contact::{Contact, Patch, Surface};
+use physics_constraints::contact::{Contact, Patch, Surface};
+use physics_core::internal::Coefficients;
 use physics_core::{Material, RigidBody, Rotation, Vector};
 
 use super::Pair;
@@ -43,8 +43,8 @@ pub(super) fn enrich(contact: &mut Contact, pair: &Pair, colliders: &ColliderSet
         patch.friction *= largest;
         let carried = turns[0] * a.surface_velocity - turns[1] * b.surface_velocity;
         let mass = (bodies[0].inverse_mass() + bodies[1].inverse_mass()).recip();
-        let law = compliance(materials, step, mass, points as f32);
-        if law != Law::RIGID {
+        let coefficients = compliance(materials, step, mass, points as f32);
+        if coefficients != Coefficients::RIGID {
             // A spring gives back what its damping leaves, and needs no other bounce.
             patch.restitution = 0.0;
         }
@@ -54,7 +54,7 @@ pub(super) fn enrich(contact: &mut Contact, pair: &Pair, colliders: &ColliderSet
             velocity: [carried.dot(&patch.tangent), carried.dot(&patch.bitangent())],
             rolling_friction: a.rolling_friction.max(b.rolling_friction),
             spinning_friction: a.spinning_friction.max(b.spinning_friction),
-            law,
+            coefficients,
         }));
     }
 }
@@ -82,21 +82,27 @@ fn align_with_grain(patch: &mut Patch, materials: [&Material; 2], turns: [Rotati
 }
 
 /// The law of each of `points` that share the pair's spring. Two springs act in series.
-fn compliance(materials: [&Material; 2], step: f32, mass: f32, points: f32) -> Law {
-    let law = |material: &Material| {
-        material.softness.map(|softness| softness.law(step).on(mass.recip())).filter(|law| law.force > 0.0)
+fn compliance(materials: [&Material; 2], step: f32, mass: f32, points: f32) -> Coefficients {
+    let coefficients = |material: &Material| {
+        material
+            .softness
+            .map(|softness| softness.coefficients(step).on(mass.recip()))
+            .filter(|coefficients| coefficients.compliance > 0.0)
     };
     let series = |a: f32, b: f32| if a + b > 0.0 { a * b / (a + b) } else { 0.0 };
-    let whole = match materials.map(law) {
-        [None, None] => return Law::RIGID,
-        [Some(law), None] | [None, Some(law)] => law,
+    let whole = match materials.map(coefficients) {
+        [None, None] => return Coefficients::RIGID,
+        [Some(coefficients), None] | [None, Some(coefficients)] => coefficients,
         [Some(a), Some(b)] => {
-            let ([ka, ca], [kb, cb]) = ([a.error / a.force, a.speed / a.force], [b.error / b.force, b.speed / b.force]);
+            let ([ka, ca], [kb, cb]) = (
+                [a.stiffness / a.compliance, a.damping / a.compliance],
+                [b.stiffness / b.compliance, b.damping / b.compliance],
+            );
             // Each damper works on its own spring's share of the compression.
             let damping =
                 if ka + kb > 0.0 { (ca * kb * kb + cb * ka * ka) / ((ka + kb) * (ka + kb)) } else { series(ca, cb) };
-            Law { error: series(ka, kb), speed: damping, force: 1.0 }
+            Coefficients { stiffness: series(ka, kb), damping, compliance: 1.0 }
         }
     };
-    Law { force: whole.force * points, ..whole }
+    Coefficients { compliance: whole.compliance * points, ..whole }
 }

@@ -1,8 +1,8 @@
 //! After the solve: which pairs began or ceased to touch, and which hit hard.
 
 use physics_collision::internal::{Sweep, collide, time_of_impact};
+use physics_constraints::contact::{Contact, Patch};
 use physics_core::internal::Padded;
-use physics_core::internal::contact::{Contact, Patch};
 use physics_core::{Point, RigidBody};
 
 use super::narrow::Buffers;
@@ -21,8 +21,8 @@ pub(super) fn closing_speed([a, b]: [&RigidBody; 2], contact: &Contact) -> f32 {
 
 impl World {
     pub(crate) fn report_touches(&mut self, step: f32) {
-        for place in 0..self.stepper.stirred().len() {
-            let index = self.stepper.stirred()[place];
+        for place in 0..self.stepper.changed_touches().len() {
+            let index = self.stepper.changed_touches()[place];
             let (pair, contact) = (&self.contacts.pairs[index as usize], &self.contacts.patches[index as usize]);
             match contact.iter().find(|patch| patch.touches(pair.touching)).map(|patch| patch.parts) {
                 Some(parts) if !pair.touching => self.begin_touch(index, parts),

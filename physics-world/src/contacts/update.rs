@@ -1,7 +1,7 @@
 //! Bringing every active pair's contact up to date, in parallel.
 
+use physics_constraints::contact::{Contact, Patch, PatchLink};
 use physics_core::Workers;
-use physics_core::internal::contact::{Contact, Patch, PatchLink};
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
 

@@ -1,6 +1,6 @@
 //! Reading the current contacts.
 
-use physics_core::internal::contact::Patch;
+use physics_constraints::contact::Patch;
 use physics_core::{BodyId, ColliderId, Material, Point, Vector};
 
 use super::{Pair, Role};

@@ -5,14 +5,14 @@
 //! light link under a heavy load flutters once `h² k / m` nears 4. That figure is reported, so that the substep `h` can
 //! be shortened. Where it cannot, the part of the spring beyond what is safe is made implicit (Andrews et al. 2017).
 
+use physics_constraints::lanes::Quad;
 use physics_core::Vector;
-use physics_core::internal::lanes::Quad;
 use physics_core::nalgebra::Matrix3;
 
 use super::factor::{Block, Six};
 
 /// The `h² k / m` from which the damper acts.
-const SAFE_FLUTTER: f32 = 2.0;
+const SAFE_STIFFNESS: f32 = 2.0;
 /// Stands for the infinite mass along an axis that is locked.
 const IMMOVABLE: f64 = 1e30;
 
@@ -36,7 +36,7 @@ impl Body {
 
     /// Takes the body's inverse masses, and returns its `h² k / m`.
     #[inline(always)]
-    pub fn weigh(&mut self, [[x, y, z, _], [xx, yy, zz, _], [xy, xz, yz, _]]: [Quad; 3]) -> f32 {
+    pub fn update_mass(&mut self, [[x, y, z, _], [xx, yy, zz, _], [xy, xz, yz, _]]: [Quad; 3]) -> f32 {
         self.mass = Block::default();
         for (axis, inverse) in [x, y, z].into_iter().enumerate() {
             self.mass[axis].0[axis] = reciprocal(inverse.into());
@@ -49,12 +49,13 @@ impl Body {
         let mut worst = 0.0;
         for (which, (spring, inverse)) in self.springs.iter_mut().zip(inverses).enumerate() {
             // The sum over the two directions across a link, of which either may be the whole.
-            let flutter = spring.dot(&inverse);
-            *spring *= if flutter > SAFE_FLUTTER { 1.0 - SAFE_FLUTTER / flutter } else { 0.0 };
-            for entry in 0..if flutter > SAFE_FLUTTER { 9 } else { 0 } {
+            let geometric_stiffness = spring.dot(&inverse);
+            *spring *=
+                if geometric_stiffness > SAFE_STIFFNESS { 1.0 - SAFE_STIFFNESS / geometric_stiffness } else { 0.0 };
+            for entry in 0..if geometric_stiffness > SAFE_STIFFNESS { 9 } else { 0 } {
                 self.mass[3 * which + entry / 3].0[3 * which + entry % 3] += f64::from(spring[entry]);
             }
-            worst = flutter.max(worst);
+            worst = geometric_stiffness.max(worst);
         }
         worst
     }

@@ -15,11 +15,11 @@ mod part;
 mod pattern;
 mod rows;
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, Layouts, SolverBodies, Twist, lane_of};
+use physics_constraints::batch::{JointBlock, Layouts, SolverBodies, Twist, lane_of};
+use physics_constraints::lanes::prelude::*;
 use physics_core::{Vector, Workers};
 
-use crate::rows::Aim;
+use crate::rows::SweepSoftness;
 use body::Body;
 use factor::{Factor, Six};
 use part::{OPEN_TRIES, Part, speed};
@@ -44,7 +44,7 @@ pub struct Direct {
     /// By block.
     terms: Vec<Vec<Terms>>,
     /// By block: each joint's least give.
-    gives: Vec<Column>,
+    least_cfm: Vec<Column>,
     /// By place.
     bodies: Vec<Body>,
     /// By place: the impulses that are still to be applied, and then the changes of velocity.
@@ -60,9 +60,9 @@ pub struct Direct {
 
 impl Direct {
     /// Finds the order in which the bodies are eliminated.
-    pub fn analyse(&mut self, Layouts { bodies, joints, .. }: &Layouts, flutter: &mut Vec<f32>) {
-        flutter.clear();
-        flutter.resize(bodies.movable.end, 0.0);
+    pub fn analyse(&mut self, Layouts { bodies, joints, .. }: &Layouts, geometric_stiffness: &mut Vec<f32>) {
+        geometric_stiffness.clear();
+        geometric_stiffness.resize(bodies.movable.end, 0.0);
         let (blocks, pattern) = (joints.blocks(), &mut self.pattern);
         let lanes = || (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |lane| (block, lane)));
         let slots =
@@ -78,7 +78,7 @@ impl Direct {
 
         self.parts.clear();
         self.joints.clear();
-        self.gives.resize(blocks.len(), Column::default());
+        self.least_cfm.resize(blocks.len(), Column::default());
         let mut row = 0;
         for part in &pattern.parts {
             let (first_joint, first_row) = (self.joints.len(), row);
@@ -91,10 +91,10 @@ impl Direct {
                 self.joints.push(Joint { block, lane, slots, places: [a, b], beside, rows });
             }
             let joints = first_joint..self.joints.len();
-            let moorings = self.joints[joints.clone()].iter().filter(|joint| joint.beside.is_none()).count();
-            let looped = moorings > 1 || joints.len() - moorings >= part.len();
+            let ground_joints = self.joints[joints.clone()].iter().filter(|joint| joint.beside.is_none()).count();
+            let looped = ground_joints > 1 || joints.len() - ground_joints >= part.len();
             for joint in &self.joints[joints.clone()] {
-                self.gives[joint.block].0[joint.lane] = if looped { rows::LOOP_GIVE } else { rows::LEAST_GIVE };
+                self.least_cfm[joint.block].0[joint.lane] = if looped { rows::LOOP_CFM } else { rows::LEAST_CFM };
             }
             self.parts.push(Part { places: part.clone(), joints, rows: first_row..row, looped, is_factored: false });
         }
@@ -106,8 +106,8 @@ impl Direct {
         self.terms.resize_with(blocks.len().max(self.terms.len()), Vec::new);
     }
 
-    /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `flutter`.
-    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts, flutter: &mut [f32]) {
+    /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `geometric_stiffness`.
+    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts, geometric_stiffness: &mut [f32]) {
         self.bodies.iter_mut().for_each(|body| body.springs = Default::default());
         for joint in &self.joints {
             let block = &joints.blocks()[joint.block];
@@ -115,23 +115,29 @@ impl Direct {
             stiffen(joint, block, clock.substep, &mut self.bodies);
         }
         for (body, &slot) in self.bodies.iter_mut().zip(&self.pattern.slots) {
-            flutter[slot as usize] += body.weigh(bodies.mass[slot as usize]) * (clock.substep / clock.step);
+            geometric_stiffness[slot as usize] +=
+                body.update_mass(bodies.mass[slot as usize]) * (clock.substep / clock.step);
         }
         self.parts.iter_mut().for_each(|part| part.is_factored = false);
         (self.owes_drag, self.substep) = (true, clock.substep);
     }
 
-    /// Solves the rows toward `aim`, whose rigid rows must not be soft. If it takes errors out, the rate is chosen here.
-    pub fn solve(&mut self, Layouts { bodies, joints, .. }: &mut Layouts, aim: Aim, workers: &Workers<'_>) {
-        let drags = aim.springs && std::mem::take(&mut self.owes_drag);
+    /// Solves the rows toward `softness`, whose rigid rows must not be soft. If it takes errors out, the rate is chosen here.
+    pub fn solve(
+        &mut self,
+        Layouts { bodies, joints, .. }: &mut Layouts,
+        softness: SweepSoftness,
+        workers: &Workers<'_>,
+    ) {
+        let drags = softness.springs && std::mem::take(&mut self.owes_drag);
         for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
             *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
         }
         in_lanes!(workers.simd(), token => {
-            for ((block, terms), least) in joints.blocks().iter().zip(&mut self.terms).zip(&self.gives) {
+            for ((block, terms), least) in joints.blocks().iter().zip(&mut self.terms).zip(&self.least_cfm) {
                 terms.resize_with(block.layout.total_rows() as usize, Default::default);
                 for lanes in Lanes::covering(token, block.len()) {
-                    rows::write_terms(lanes, block, aim, self.substep, least, terms);
+                    rows::write_terms(lanes, block, softness, self.substep, least, terms);
                 }
             }
             for (wide, &[[x, y, z, _], [a, b, c, _]]) in self.velocities.iter_mut().zip(&bodies.velocity) {
@@ -139,7 +145,7 @@ impl Direct {
             }
             for joint in &self.joints {
                 let rows = &mut self.rows[joint.rows.clone()];
-                joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], aim.substep, rows);
+                joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows);
                 for row in rows {
                     row.residual = speed(row, &self.velocities, joint.slots) + row.bias + row.compliance * row.impulse;
                     row.free = row.weight > 0.0 && (row.is_inside() || row.wants_inside());
@@ -147,7 +153,7 @@ impl Direct {
             }
         });
         (0..self.parts.len())
-            .for_each(|part| self.solve_part(part, OPEN_TRIES, joints.blocks_mut(), aim.substep, workers));
+            .for_each(|part| self.solve_part(part, OPEN_TRIES, joints.blocks_mut(), softness.substep, workers));
         for &slot in &self.pattern.slots {
             let slot = slot as usize;
             bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);

@@ -88,11 +88,11 @@ impl Direct {
             let first = usize::from(joint.places[1] < joint.places[0]);
             for row in self.rows[joint.rows.clone()].iter().filter(|row| row.free) {
                 let (earlier, later) = (&row.jacobian[first], &row.jacobian[1 - first]);
-                let weighed = later.scaled(row.weight);
+                let weighted = later.scaled(row.weight);
                 add_outer(&mut diagonal[joint.places[first] as usize], earlier, &earlier.scaled(row.weight));
                 if let Some(block) = joint.beside {
-                    add_outer(&mut beside[block], earlier, &weighed);
-                    add_outer(&mut diagonal[joint.places[1 - first] as usize], later, &weighed);
+                    add_outer(&mut beside[block], earlier, &weighted);
+                    add_outer(&mut diagonal[joint.places[1 - first] as usize], later, &weighted);
                 }
             }
         }

@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use physics_core::internal::lanes::prelude::*;
-use physics_core::internal::problem::{JointBlock, lane_of};
+use physics_constraints::batch::{JointBlock, lane_of};
+use physics_constraints::lanes::prelude::*;
 
 use super::factor::Six;
-use crate::rows::{Aim, joint};
+use crate::rows::{SweepSoftness, joint};
 
 /// Every row yields by this share of its own inverse mass.
-pub const LEAST_GIVE: f32 = 1e-7;
+pub const LEAST_CFM: f32 = 1e-7;
 /// The same where joints close a loop. Near a singular pose, stiffer rows would turn their rounding into motion.
-pub const LOOP_GIVE: f32 = 2e-5;
+pub const LOOP_CFM: f32 = 2e-5;
 /// A rigid row yields by a further share, which is its pull in a substep over this many m or rad. That puts a ceiling on
 /// its force, so joints that contradict each other stay finite.
 const STRAINED: f32 = 1.0;
 /// Past this error in m or rad it is an ordinary spring, so that no load can pull it apart for good.
 const WIDE_OPEN: f32 = 0.1;
 /// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
-const MENDING: f32 = 30.0;
+const BIAS_RATE: f32 = 30.0;
 /// A further speed of mending that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
 /// motion near a singular pose hangs on the smallest errors.
 const GENTLE: f32 = 0.02;
@@ -103,7 +103,7 @@ impl Joint {
         for (index, (row, [bias, compliance, weight])) in rows.iter_mut().zip(terms).enumerate() {
             (row.bias, row.compliance, row.weight) = (at(bias), at(compliance), at(weight));
             (row.impulse, row.curvature) = (at(block.impulse(index)), at(block.curvature(index)));
-            row.rigid = block.single(index).is_none_or(|single| at(&single.law[2]) == 0.0);
+            row.rigid = block.single(index).is_none_or(|single| at(&single.coefficients[2]) == 0.0);
             row.bounds = match block.single(index) {
                 Some(single) => [0, 1].map(|end| f64::from(single.bounds[end].0[self.lane] * substep)),
                 None => [f64::NEG_INFINITY, f64::INFINITY],
@@ -117,19 +117,20 @@ impl Joint {
 pub fn write_terms<S: Token>(
     lanes: Lanes<S>,
     block: &JointBlock,
-    aim: Aim,
+    softness: SweepSoftness,
     substep: f32,
     least: &Column,
     terms: &mut [Terms],
 ) {
     let (zero, one, least) = (lanes.splat(0.0), lanes.splat(1.0), lanes.load(least));
-    let gentle = lanes.only(least.simd_gt(lanes.splat(LEAST_GIVE)), lanes.splat(GENTLE));
+    let gentle = lanes.only(least.simd_gt(lanes.splat(LEAST_CFM)), lanes.splat(GENTLE));
     let (point, singles) = terms.split_at_mut(terms.len() - block.rows.len());
-    let (unbiased, pulls) = (Aim { bias_rate: 0.0, ..aim }, if aim.bias_rate > 0.0 { 1.0 } else { 0.0 });
+    let (unbiased, pulls) =
+        (SweepSoftness { bias_rate: 0.0, ..softness }, if softness.bias_rate > 0.0 { 1.0 } else { 0.0 });
     if block.layout.point {
         let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
-        let (rate, strained) = mending(lanes, separation.norm(), gentle, substep);
-        let [compliance, weight] = giving(lanes, (x + y + z) / 3.0, least + strained, aim);
+        let (rate, strained) = bias_rate(lanes, separation.norm(), gentle, substep);
+        let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least + strained, softness);
         let bias = joint::point_bias(lanes, block, unbiased) + separation.scaled(rate * pulls);
         for (terms, bias) in point.iter_mut().zip(bias.0) {
             lanes.store_all(terms, [bias, compliance, weight]);
@@ -137,25 +138,32 @@ pub fn write_terms<S: Token>(
     }
     for (terms, row) in singles.iter_mut().zip(&block.rows) {
         let (bias, scale, acts) = joint::row_terms(lanes, row, unbiased);
-        let holds = (lanes.load(&row.law[1]) + lanes.load(&row.law[2])).simd_eq(zero) & !joint::is_slack(lanes, row);
+        let holds = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero)
+            & !joint::is_slack(lanes, row);
         let error = lanes.only(holds, lanes.load(&row.error));
-        let (rate, strained) = mending(lanes, error.abs(), gentle, substep);
-        let [compliance, weight] = giving(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), aim);
+        let (rate, strained) = bias_rate(lanes, error.abs(), gentle, substep);
+        let [compliance, weight] =
+            compliance_and_weight(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), softness);
         lanes.store_all(terms, [bias + error * rate * pulls, compliance, lanes.only(acts, weight)]);
     }
 }
 
 /// The share of an error of this size that is taken out per second, and the give that comes with it.
 #[inline(always)]
-fn mending<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
-    let rate = lanes.min(gentle * lanes.inverse(error) + MENDING, lanes.splat(MOST_SHARE / substep));
-    let give = lanes.min(error, lanes.splat(WIDE_OPEN)) * rate * (substep / STRAINED);
-    (lanes.min(lanes.splat(joint::MOST_PULL) / error, rate), give)
+fn bias_rate<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
+    let rate = lanes.min(gentle * lanes.inverse(error) + BIAS_RATE, lanes.splat(MOST_SHARE / substep));
+    let cfm = lanes.min(error, lanes.splat(WIDE_OPEN)) * rate * (substep / STRAINED);
+    (lanes.min(lanes.splat(joint::MAX_PULL_SPEED) / error, rate), cfm)
 }
 
-/// The compliance and the weight of a row that yields by the share `give` of its inverse mass.
+/// The compliance and the weight of a row that yields by the share `cfm` of its inverse mass.
 #[inline(always)]
-fn giving<S: Token>(lanes: Lanes<S>, mass: Wide<S>, give: Wide<S>, aim: Aim) -> [Wide<S>; 2] {
+fn compliance_and_weight<S: Token>(
+    lanes: Lanes<S>,
+    mass: Wide<S>,
+    cfm: Wide<S>,
+    softness: SweepSoftness,
+) -> [Wide<S>; 2] {
     // After the move nothing yields to its load, and the give only steadies the change.
-    [if aim.springs { give * lanes.inverse(mass) } else { lanes.splat(0.0) }, mass / give]
+    [if softness.springs { cfm * lanes.inverse(mass) } else { lanes.splat(0.0) }, mass / cfm]
 }

@@ -1,0 +1,224 @@
+//! The bodies of a batch, and the integrators that every solver borrows.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use nalgebra::Quaternion;
+use physics_core::internal::BodyOutcome;
+
+use super::forces::Forces;
+use super::rotation::SpinBlock;
+use super::{Members, Sources, quad, vector};
+use crate::lanes::AHEAD;
+use crate::lanes::prelude::*;
+use physics_core::{Rotation, Vector, Workers};
+
+/// A linear and an angular part: a velocity, an acceleration or a small displacement.
+pub type Twist = [Quad; 2];
+
+/// The fewest bodies that are worth handing to another thread.
+const GRAIN: usize = 1024;
+const IDENTITY: Quad = [0.0, 0.0, 0.0, 1.0];
+const IMMOVABLE: [Quad; 3] = [[0.0, 0.0, 0.0, 1.0], [0.0; 4], [0.0; 4]];
+
+/// Bodies by slot. Every array is padded to whole blocks with bodies that do nothing.
+///
+/// Positions are displacements since the start of the step, because gravity moves a body by less in a substep
+/// than an `f32` world position can show.
+#[derive(Default)]
+pub struct SolverBodies {
+    /// The slots of the dynamic bodies.
+    pub movable: Range<usize>,
+    /// In m/s and rad/s.
+    pub velocity: Vec<Twist>,
+    /// The integral of the velocity since the start of the step, in m and rad.
+    pub shift: Vec<Twist>,
+    /// As x, y, z and w.
+    pub rotation: Vec<[Quad; 1]>,
+    /// The inverse mass along each axis, then the inverse inertia's diagonal, then the entries beside it.
+    /// The part after the inverse mass is the share of the body that each constraint meets.
+    pub mass: Vec<[Quad; 3]>,
+    /// From everything but the constraints, in m/s² and rad/s².
+    pub acceleration: Vec<Twist>,
+    pub(super) spins: Vec<SpinBlock>,
+    pub(super) forces: Forces,
+}
+
+impl SolverBodies {
+    pub(super) fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
+        let first = 1 + members.drivers.len();
+        self.movable = first..first + members.bodies.len();
+        let len = self.movable.end.next_multiple_of(BLOCK);
+        [&mut self.velocity, &mut self.shift, &mut self.acceleration].into_iter().for_each(|twists| {
+            twists.resize(len, Twist::default());
+        });
+        self.rotation.resize(len, [IDENTITY]);
+        self.mass.resize(len, IMMOVABLE);
+        self.spins.resize_with(len / BLOCK, SpinBlock::default);
+
+        let body_at = |slot: usize| match slot.checked_sub(first) {
+            Some(place) => members.bodies.get(place).copied(),
+            None => slot.checked_sub(1).map(|place| members.drivers[place]),
+        };
+        let (gravity, any_forces) = (sources.context.gravity, AtomicBool::new(false));
+        let motions = (blocks(&mut self.velocity), (blocks(&mut self.shift), blocks(&mut self.rotation)));
+        let responses = (blocks(&mut self.mass), (blocks(&mut self.acceleration), &mut self.spins[..]));
+        workers.for_parts((motions, responses), GRAIN / BLOCK / 2, |start, (motions, responses)| {
+            let ((velocity, (shift, rotation)), (mass, (acceleration, spins))) = (motions, responses);
+            let mut has_forces = false;
+            for (block, spin) in spins.iter_mut().enumerate() {
+                (shift[block], *spin) = Default::default();
+                for (lane, slot) in ((start + block) * BLOCK..).take(BLOCK).enumerate() {
+                    body_at(slot + AHEAD).into_iter().for_each(|index| sources.bodies.prefetch_for_solve(index));
+                    let body = body_at(slot).map(|index| &sources.bodies[index]);
+                    (velocity[block][lane], rotation[block][lane]) =
+                        body.map_or((Twist::default(), [IDENTITY]), |it| {
+                            (
+                                [quad(it.velocity(), 0.0), quad(it.angular_velocity(), 0.0)],
+                                [it.rotation().coords.into()],
+                            )
+                        });
+                    (mass[block][lane], acceleration[block][lane]) = (IMMOVABLE, Twist::default());
+                    if let Some(body) = body.filter(|_| slot >= first) {
+                        mass[block][lane][0] = quad(body.linear_factor() * body.inverse_mass(), 1.0);
+                        acceleration[block][lane][0] = quad(body.acceleration(gravity), 0.0);
+                        spin.seat(lane, body);
+                        has_forces |= Forces::concern(body);
+                    }
+                }
+            }
+            any_forces.fetch_or(has_forces, Relaxed);
+        });
+        self.forces.clear();
+        if any_forces.into_inner() || !sources.context.fields.is_empty() {
+            for (slot, &index) in (first..).zip(&members.bodies) {
+                self.forces.add(slot, &sources.bodies[index], &sources.context);
+            }
+        }
+        self.write_inertias(workers);
+        self.refresh_forces(sources.context.fields, sources.context.time);
+    }
+
+    pub(super) fn unload(&self, outcomes: &mut Vec<BodyOutcome>, workers: &Workers<'_>) {
+        outcomes.resize_with(self.movable.len(), Default::default);
+        workers.for_slices(outcomes, GRAIN / 2, |first, outcomes| {
+            for (slot, outcome) in (self.movable.start + first..).zip(outcomes) {
+                *outcome = BodyOutcome {
+                    travel: vector(self.shift[slot][0]),
+                    rotation: Rotation::new_unchecked(Quaternion::from(self.rotation[slot][0])),
+                    velocity: vector(self.velocity[slot][0]),
+                    angular_velocity: vector(self.velocity[slot][1]),
+                };
+            }
+        });
+        for &slot in &self.forces.poisoned {
+            outcomes[slot - self.movable.start].velocity.x = f32::NAN;
+        }
+    }
+
+    /// Whether any body's inertia changes as it turns.
+    pub(super) fn any_anisotropic(&self) -> bool {
+        self.spins.iter().any(|spin| spin.anisotropic)
+    }
+
+    /// Makes `records` a zero twist for each slot.
+    pub fn zeroed(&self, records: &mut Vec<Twist>) {
+        records.clear();
+        records.resize(self.velocity.len(), Twist::default());
+    }
+
+    /// Makes `records` the velocities.
+    pub fn copy_velocities(&self, records: &mut Vec<Twist>, workers: &Workers<'_>) {
+        records.resize(self.velocity.len(), Twist::default());
+        workers.for_slices(records, GRAIN, |first, part| part.copy_from_slice(&self.velocity[first..][..part.len()]));
+    }
+
+    /// Lends the velocities to a sweep.
+    pub fn velocities(&mut self) -> Shared<'_, 2> {
+        Shared::new(&mut self.velocity, self.movable.start)
+    }
+
+    /// Adds `time` seconds of the accelerations to the velocities.
+    pub fn integrate_velocities(&mut self, time: f32, workers: &Workers<'_>) {
+        Self::add_scaled(&mut self.velocity, &self.acceleration, time, workers);
+    }
+
+    /// `to += from · scale`, for every slot.
+    pub fn add_scaled(to: &mut [Twist], from: &[Twist], scale: f32, workers: &Workers<'_>) {
+        let simd = workers.simd();
+        workers.for_slices(to, GRAIN, |first, to| {
+            let (to, from) = (to.as_flattened_mut().as_flattened_mut(), from[first..].as_flattened().as_flattened());
+            in_lanes!(simd, _token => {
+                for (to, from) in to.iter_mut().zip(from) {
+                    *to += from * scale;
+                }
+            });
+        });
+    }
+
+    /// Moves and turns the bodies for `time` seconds. Turning keeps their angular momentum.
+    pub(super) fn advance(&mut self, time: f32, needs_inertia: bool, workers: &Workers<'_>) {
+        let (simd, spins, weighs) = (workers.simd(), &self.spins, needs_inertia || self.forces.has_torques());
+        let poses = (blocks(&mut self.shift), blocks(&mut self.rotation));
+        let records = (poses, (blocks(&mut self.velocity), blocks(&mut self.mass)));
+        workers.for_parts(records, GRAIN / BLOCK / 2, |first, ((shift, rotation), (velocity, mass))| {
+            in_lanes!(simd, token => {
+                for (block, spin) in spins[first..][..shift.len()].iter().enumerate() {
+                    let speeds = velocity[block].as_flattened().as_flattened();
+                    for (shift, speed) in shift[block].as_flattened_mut().as_flattened_mut().iter_mut().zip(speeds) {
+                        *shift += speed * time;
+                    }
+                    for lanes in Lanes::covering(token, BLOCK) {
+                        spin.turn(lanes, &mut velocity[block], &mut rotation[block], time);
+                    }
+                    // An inertia that is the same about every axis stays as it is.
+                    for lanes in Lanes::covering(token, if weighs && spin.anisotropic { BLOCK } else { 0 }) {
+                        spin.write_inertia(lanes, &rotation[block], &mut mass[block]);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Moves and turns each body by a twist, and leaves its velocity as it is.
+    pub fn displace(&mut self, by: &[Twist], workers: &Workers<'_>) {
+        Self::add_scaled(&mut self.shift, by, 1.0, workers);
+        let (simd, by) = (workers.simd(), by.as_chunks::<BLOCK>().0);
+        workers.for_slices(self.rotation.as_chunks_mut::<BLOCK>().0, GRAIN / BLOCK, |first, rotation| {
+            in_lanes!(simd, token => {
+                for (rotation, by) in rotation.iter_mut().zip(&by[first..]) {
+                    for lanes in Lanes::covering(token, BLOCK) {
+                        super::rotation::turn_by(lanes, rotation, by);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Turns the inverse inertias into the world's axes.
+    fn write_inertias(&mut self, workers: &Workers<'_>) {
+        let (simd, spins, rotation) = (workers.simd(), &self.spins, self.rotation.as_chunks().0);
+        workers.for_slices(self.mass.as_chunks_mut().0, GRAIN / BLOCK, |first, mass| {
+            in_lanes!(simd, token => {
+                for ((mass, spin), rotation) in mass.iter_mut().zip(&spins[first..]).zip(&rotation[first..]) {
+                    for lanes in Lanes::covering(token, BLOCK) {
+                        spin.write_inertia(lanes, rotation, mass);
+                    }
+                }
+            });
+        });
+    }
+
+    /// The change of velocity that a linear and an angular impulse make.
+    #[inline]
+    pub fn response(&self, slot: usize, linear: Vector, angular: Vector) -> [Vector; 2] {
+        let [mass, [xx, yy, zz, _], [xy, xz, yz, _]] = self.mass[slot];
+        let rows = [Vector::new(xx, xy, xz), Vector::new(xy, yy, yz), Vector::new(xz, yz, zz)];
+        [linear.component_mul(&vector(mass)), Vector::from(rows.map(|row| row.dot(&angular)))]
+    }
+}
+
+fn blocks<T>(items: &mut [T]) -> &mut [[T; BLOCK]] {
+    items.as_chunks_mut().0
+}

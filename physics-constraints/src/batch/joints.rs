@@ -1,0 +1,341 @@
+//! Joints between two bodies, in lanes.
+//!
+//! A joint is an optional *point*, three rows that hold the anchors together, and any number of single rows.
+//! After a kernel has written them, each row is made orthogonal to the point and to the locked rows before it,
+//! in the metric of the masses. One pass over the rows then solves the joint as a block, and a limit or a motor
+//! meets the inertia that the body really has about its hinge.
+
+use std::mem::offset_of;
+use std::ops::Range;
+
+use super::{Ends, Motion};
+use crate::colour::{Seated, Seats};
+use crate::joint::{Layout, RowKernel};
+use crate::lanes::prelude::*;
+use physics_core::internal::Coefficients;
+
+/// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
+const REDUNDANT: f32 = 1e-9;
+
+/// How a row's error changes with the motion of each body.
+pub type Jacobian<S> = Motion<S>;
+
+/// A register of rows, as a kernel gives them.
+#[derive(Clone, Copy)]
+pub struct Row<S: Token> {
+    /// The rate of the error is this, dotted with the velocities, less `speed`.
+    pub jacobian: Jacobian<S>,
+    /// In m or rad. It must be continuous in the poses, unless the row's law gives it no weight.
+    pub error: Wide<S>,
+    /// The target of the Jacobian times the velocities, in m/s or rad/s.
+    pub speed: Wide<S>,
+    /// The least and the greatest force. A row with a bound of zero is slack while its error has the other sign.
+    pub bounds: [Wide<S>; 2],
+    /// What the row asks for.
+    pub coefficients: Coefficients<Wide<S>>,
+}
+
+/// One single row of each joint in a block.
+#[derive(Clone, Default)]
+pub struct RowColumns {
+    /// The Jacobian's linear part for each body.
+    pub linear: [[Column; 3]; 2],
+    /// Its angular part.
+    pub angular: [[Column; 3]; 2],
+    /// In m or rad.
+    pub error: Column,
+    /// The target speed.
+    pub speed: Column,
+    /// The least and the greatest force.
+    pub bounds: [Column; 2],
+    /// The weights of error, speed and force. The last is never negative once the block is weighed.
+    pub coefficients: [Column; 3],
+    /// What the row's impulse meets.
+    pub mass: Column,
+    /// Over one substep.
+    pub impulse: Column,
+    /// The second derivative of the error that comes from the path's bending, and not from acceleration.
+    pub curvature: Column,
+    /// For a solver's own use.
+    pub spare: Column,
+    /// The error as the kernel last gave it.
+    pub(super) last_error: Column,
+}
+
+/// The three rows that hold each joint's anchors together. Their error is the block's `separation`.
+#[derive(Clone, Default)]
+pub struct PointRows {
+    /// What an impulse at the anchors meets, in kg.
+    pub mass: [Column; 6],
+    /// Over one substep, in N s.
+    pub impulse: [Column; 3],
+    /// As for a single row, in m/s².
+    pub curvature: [Column; 3],
+}
+
+/// Sixteen joints of one layout.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct JointBlock {
+    /// The bodies.
+    pub ends: Ends,
+    /// Which rows they have.
+    pub layout: Layout,
+    pub(super) kernel: Option<&'static dyn RowKernel>,
+    /// The single rows.
+    pub rows: Vec<RowColumns>,
+    /// The kernel's parameters, a quad to an element.
+    pub parameters: Vec<[Column; 4]>,
+    /// From each centre of mass to its anchor, in m and the world's axes.
+    pub arms: [[Column; 3]; 2],
+    /// From the first anchor to the second, in m.
+    pub separation: [Column; 3],
+    /// In use if the layout says so.
+    pub point: PointRows,
+    /// The step's impulse on the second body so far, then its moment about the anchor.
+    pub total: [[Column; 3]; 2],
+    /// The arms in the bodies' axes.
+    pub(super) local_arms: [[Column; 3]; 2],
+    /// From the first centre of mass to the second, at the start of the step.
+    pub(super) offset: [Column; 3],
+    /// The gap in m between the anchors that counts as an error.
+    pub(super) tolerance: Column,
+    /// How far the first centre of mass has moved in the step, in m, if there is a kernel.
+    pub first_shift: [Column; 3],
+    /// From each joint frame's axes to the world's, if there is a kernel.
+    pub rotations: [[Column; 4]; 2],
+    pub(super) local_rotations: [[Column; 4]; 2],
+    /// For a solver's own use: a column for each of the point's rows.
+    pub spare: [Column; 3],
+}
+
+impl Seated for JointBlock {
+    #[inline]
+    fn seats_mut(&mut self) -> &mut Seats {
+        &mut self.ends.seats
+    }
+}
+
+impl<S: Token> Jacobian<S> {
+    /// The product with a motion.
+    #[inline(always)]
+    pub fn dot(&self, other: &Self) -> Wide<S> {
+        (self.linear[0].dot(other.linear[0]) + self.angular[0].dot(other.angular[0]))
+            + (self.linear[1].dot(other.linear[1]) + self.angular[1].dot(other.angular[1]))
+    }
+
+    /// Of the distance along `direction` from the end of the first arm to the end of the second.
+    #[inline(always)]
+    pub fn along(direction: V3<S>, arms: [V3<S>; 2]) -> Self {
+        Self { linear: [-direction, direction], angular: [direction.cross(arms[0]), arms[1].cross(direction)] }
+    }
+
+    /// Of the second body's turn about `axis`, against the first's.
+    #[inline(always)]
+    pub fn about(lanes: Lanes<S>, axis: V3<S>) -> Self {
+        Self { linear: [lanes.zeros(); 2], angular: [-axis, axis] }
+    }
+}
+
+impl RowColumns {
+    /// Stores what a kernel has worked out.
+    #[inline(always)]
+    pub fn write<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
+        self.set_jacobian(lanes, row.jacobian);
+        lanes.store(&mut self.error, row.error);
+        lanes.store(&mut self.speed, row.speed);
+        lanes.store_all(&mut self.bounds, row.bounds);
+        lanes.store_all(
+            &mut self.coefficients,
+            [row.coefficients.stiffness, row.coefficients.damping, row.coefficients.compliance],
+        );
+    }
+
+    /// The rows' Jacobians.
+    #[inline(always)]
+    pub fn jacobian<S: Token>(&self, lanes: Lanes<S>) -> Jacobian<S> {
+        Motion {
+            linear: [lanes.v3(&self.linear[0]), lanes.v3(&self.linear[1])],
+            angular: [lanes.v3(&self.angular[0]), lanes.v3(&self.angular[1])],
+        }
+    }
+
+    #[inline(always)]
+    fn set_jacobian<S: Token>(&mut self, lanes: Lanes<S>, jacobian: Jacobian<S>) {
+        for side in 0..2 {
+            lanes.store_all(&mut self.linear[side], jacobian.linear[side].0);
+            lanes.store_all(&mut self.angular[side], jacobian.angular[side].0);
+        }
+    }
+
+    /// The error, the target speed and the curvature, which change with the Jacobian when rows are mixed.
+    #[inline(always)]
+    fn targets<S: Token>(&self, lanes: Lanes<S>) -> V3<S> {
+        V3([lanes.load(&self.error), lanes.load(&self.speed), lanes.load(&self.curvature)])
+    }
+}
+
+impl Ends {
+    /// The change of both bodies' velocities from a unit impulse along a row.
+    #[inline(always)]
+    pub fn effect<S: Token>(&self, lanes: Lanes<S>, jacobian: &Jacobian<S>) -> Motion<S> {
+        let first = self.response(lanes, 0, jacobian.linear[0], jacobian.angular[0]);
+        let second = self.response(lanes, 1, jacobian.linear[1], jacobian.angular[1]);
+        Motion { linear: [first.0, second.0], angular: [first.1, second.1] }
+    }
+}
+
+impl JointBlock {
+    /// How many joints there are.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.ends.seats.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Where the columns lie that a sweep reads, apart from the single rows.
+    #[inline(always)]
+    pub fn swept_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..offset_of!(Self, total) + size_of::<[Column; 3]>()
+    }
+
+    /// The same for a refresh.
+    #[inline(always)]
+    pub(super) fn refreshed_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..offset_of!(Self, tolerance)
+    }
+
+    /// Gives an impulse to the second bodies at their anchors, and takes it from the first.
+    #[inline(always)]
+    pub fn apply_at_point<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, impulse: V3<S>) {
+        if !self.ends.grounded {
+            let change = self.ends.response(lanes, 0, impulse, lanes.v3(&self.arms[0]).cross(impulse));
+            motion.linear[0] -= change.0;
+            motion.angular[0] -= change.1;
+        }
+        let change = self.ends.response(lanes, 1, impulse, lanes.v3(&self.arms[1]).cross(impulse));
+        motion.linear[1] += change.0;
+        motion.angular[1] += change.1;
+    }
+
+    /// Applies `share` of all the impulses that the joints hold.
+    #[inline(always)]
+    pub fn warm_start<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, share: f32) {
+        if self.layout.point {
+            self.apply_at_point(lanes, motion, lanes.v3(&self.point.impulse).scaled(lanes.splat(share)));
+        }
+        for row in &self.rows {
+            *motion = motion.plus(self.ends.effect(lanes, &row.jacobian(lanes)), lanes.load(&row.impulse) * share);
+        }
+    }
+
+    /// Adds `share` of the held impulses to the step's total.
+    #[inline(always)]
+    pub fn count<S: Token>(&mut self, lanes: Lanes<S>, share: f32) {
+        let mut force = lanes.v3(&self.total[0]);
+        if self.layout.point {
+            force += lanes.v3(&self.point.impulse).scaled(lanes.splat(share));
+        }
+        for row in &self.rows {
+            let (linear, impulse) = (lanes.v3(&row.linear[1]), lanes.load(&row.impulse) * share);
+            let moment = lanes.v3(&row.angular[1]) - lanes.v3(&self.arms[1]).cross(linear);
+            let torque = lanes.v3(&self.total[1]) + moment.scaled(impulse);
+            force += linear.scaled(impulse);
+            lanes.store_all(&mut self.total[1], torque.0);
+        }
+        lanes.store_all(&mut self.total[0], force.0);
+    }
+
+    /// Works out what each row's impulse meets, and makes the rows orthogonal. They must be freshly written.
+    /// A curvature that is not new belongs to an orthogonal row already.
+    #[inline(always)]
+    pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, substep: f32, new_curvature: bool) {
+        if self.layout.point {
+            let response = self.point_response(lanes, 0) + self.point_response(lanes, 1);
+            lanes.store_all(&mut self.point.mass, invert(lanes, response).0);
+        }
+        for index in 0..self.rows.len() {
+            let (mut jacobian, mut targets) = (self.rows[index].jacobian(lanes), self.rows[index].targets(lanes));
+            let effect = self.ends.effect(lanes, &jacobian);
+            let whole = jacobian.dot(&effect);
+            if self.layout.point {
+                let overlap = lanes.sym3(&self.point.mass) * effect.relative(lanes, &self.arms).0;
+                let arms = [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])];
+                jacobian = jacobian.plus(Jacobian::along(overlap, arms), lanes.splat(-1.0));
+                targets.0[0] -= overlap.dot(lanes.v3(&self.separation));
+                targets.0[2] -= overlap.dot(lanes.v3(&self.point.curvature));
+            }
+            for locked in &self.rows[..index.min(self.layout.locked.into())] {
+                let overlap = locked.jacobian(lanes).dot(&effect) * lanes.load(&locked.mass);
+                jacobian = jacobian.plus(locked.jacobian(lanes), -overlap);
+                targets -= locked.targets(lanes).scaled(overlap);
+            }
+            let effect = self.ends.effect(lanes, &jacobian);
+            let left = jacobian.dot(&effect);
+            let row = &mut self.rows[index];
+            row.set_jacobian(lanes, jacobian);
+            if index < self.layout.locked.into() {
+                lanes.store(&mut row.error, targets.0[0]);
+            }
+            lanes.store(&mut row.speed, targets.0[1]);
+            if new_curvature {
+                lanes.store(&mut row.curvature, targets.0[2]);
+            }
+            lanes.store(&mut row.mass, lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left)));
+
+            let (force, [low, high]) = (lanes.load(&row.coefficients[2]), lanes.load_all(&row.bounds));
+            let unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
+            lanes.store(&mut row.coefficients[2], force.simd_lt(lanes.splat(0.0)).select(-force * unsplit, force));
+            let impulse = lanes.clamp(lanes.load(&row.impulse), low * substep, high * substep);
+            lanes.store(&mut row.impulse, impulse);
+        }
+    }
+
+    /// How the velocity of one body's anchor answers an impulse there.
+    #[inline(always)]
+    fn point_response<S: Token>(&self, lanes: Lanes<S>, side: usize) -> Sym3<S> {
+        let (arm, (mass, Sym3([xx, yy, zz, xy, xz, yz]))) =
+            (lanes.v3(&self.arms[side]), self.ends.inverses(lanes, side));
+        let V3([x, y, z]) = arm;
+        // The spin from a unit impulse along each axis, crossed with the arm.
+        let from_x = V3::<S>([xy * z - xz * y, yy * z - yz * y, yz * z - zz * y]).cross(arm);
+        let from_y = V3::<S>([xz * x - xx * z, yz * x - xy * z, zz * x - xz * z]).cross(arm);
+        let from_z = V3::<S>([xx * y - xy * x, xy * y - yy * x, xz * y - yz * x]).cross(arm);
+        Sym3::new(mass + V3([from_x.0[0], from_y.0[1], from_z.0[2]]), V3([from_x.0[1], from_x.0[2], from_y.0[2]]))
+    }
+
+    /// Multiplies every impulse that the joints hold.
+    #[inline]
+    pub fn scale_impulses(&mut self, scale: f32) {
+        let rows = self.rows.iter_mut().map(|row| &mut row.impulse);
+        self.point.impulse.iter_mut().chain(rows).for_each(|column| column.scale(scale));
+    }
+}
+
+/// The inverse by way of LDLᵀ. A direction in which nothing can move, as with locked axes, is left out.
+#[inline(always)]
+fn invert<S: Token>(lanes: Lanes<S>, Sym3([xx, yy, zz, xy, xz, yz]): Sym3<S>) -> Sym3<S> {
+    /// A pivot under this share of its diagonal is rounding.
+    const NOISE: f32 = 1e-6;
+    let first = lanes.inverse(xx);
+    let (a, b) = (xy * first, xz * first);
+    let (pivot, beside) = (yy - a * xy, yz - a * xz);
+    let second = lanes.only(pivot.simd_gt(yy * NOISE), lanes.inverse(pivot));
+    let c = beside * second;
+    let pivot = zz - b * xz - c * beside;
+    let third = lanes.only(pivot.simd_gt(zz * NOISE), lanes.inverse(pivot));
+    let d = a * c - b;
+    let (a_second, c_third, d_third) = (a * second, c * third, d * third);
+    Sym3([
+        first + a * a_second + d * d_third,
+        second + c * c_third,
+        third,
+        -(a_second + c * d_third),
+        d_third,
+        -c_third,
+    ])
+}

@@ -1,0 +1,353 @@
+//! Moving joints into the lanes, keeping their rows at the bodies' poses, and moving their results out.
+
+use super::{JointBlock, Layouts, Members, Outcome, Sources, quad, vector};
+use crate::colour::Item;
+use crate::contact::WORLD;
+use crate::joint::{Clock, Frame, JointConstraint, Layout};
+use crate::lanes::prelude::*;
+use crate::lanes::{prefetch, with_next};
+use physics_core::math::offset;
+use physics_core::{Point, Pose, Rotation, Vector, Workers};
+
+/// The results of a block of joints.
+#[derive(Clone, Debug, Default)]
+pub struct JointOutcome {
+    /// Each lane's index in [`Members::joints`].
+    pub items: [u32; BLOCK],
+    /// Each lane's error, in tolerances.
+    pub errors: Column,
+    /// The acceleration that each lane's force would give its bodies, in tolerances per s². An iterative
+    /// solver's error is in proportion to it.
+    pub strains: Column,
+    /// The force, the torque, the memory and the state.
+    quads: Vec<[Quad; BLOCK]>,
+}
+
+impl Outcome {
+    /// Stores the results of the joint at `place` in [`Members::joints`], if they are finite.
+    #[inline]
+    pub fn commit_joint(&self, place: u32, constraint: &mut JointConstraint) {
+        let seat = self.joint_seats[place as usize] as usize;
+        let (JointOutcome { errors, quads, .. }, lane) = (&self.joints[seat / BLOCK], seat % BLOCK);
+        if !errors.0[lane].is_finite() {
+            return;
+        }
+        (constraint.force, constraint.torque) = (vector(quads[0][lane]), vector(quads[1][lane]));
+        let (warm_start, state) = quads[2..].split_at(constraint.layout.warm_start());
+        constraint.warm_start.iter_mut().zip(warm_start).for_each(|(to, from)| *to = from[lane]);
+        constraint.parameters.iter_mut().zip(state).for_each(|(to, from)| *to = from[lane]);
+    }
+}
+
+/// A joint's end as the lanes see it. An end that cannot move becomes a point of the fixed frame.
+struct End {
+    centre: Point,
+    arm: Vector,
+    rotation: Rotation,
+}
+
+impl End {
+    #[inline(always)]
+    fn of(frame: &Frame, slot: usize, sources: &Sources<'_>) -> Self {
+        if slot == 0 {
+            let Pose { position, rotation } =
+                if frame.body == WORLD { Pose::default() } else { sources.bodies[frame.body].pose() };
+            let centre = position + rotation.cast::<f64>() * frame.anchor.coords;
+            return Self { centre, arm: Vector::zeros(), rotation: rotation * frame.rotation };
+        }
+        let body = &sources.bodies[frame.body];
+        Self {
+            centre: body.centre_of_mass(),
+            arm: offset(Point::origin(), frame.anchor) - body.local_centre_of_mass(),
+            rotation: frame.rotation,
+        }
+    }
+}
+
+impl Layouts {
+    pub(super) fn load_joints(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
+        self.joint_classes.clear();
+        self.items.clear();
+        let mut class = 0;
+        for link in &members.joints {
+            if self.joint_classes.get(class) != Some(&link.layout) {
+                class = self.joint_classes.iter().position(|&known| known == link.layout).unwrap_or_else(|| {
+                    self.joint_classes.push(link.layout);
+                    self.joint_classes.len() - 1
+                });
+            }
+            let slots = [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)];
+            self.items.push(Item { slots, class: class as u32 });
+        }
+        self.joints.arrange(&self.items, self.bodies.movable.clone(), self.joint_classes.len().max(1), false);
+
+        let simd = workers.simd();
+        self.joints.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                let constraint = |item: u32| &sources.joint_constraints[members.joints[item as usize].constraint as usize];
+                for index in 0..blocks.len() {
+                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
+                    // Unused lanes copy the first joint. Both their ends are the fixed frame, so they do nothing.
+                    let mut joint_constraints = [constraint(block.ends.seats.items[0]); BLOCK];
+                    for lane in 1..block.len() {
+                        joint_constraints[lane] = constraint(block.ends.seats.items[lane]);
+                    }
+                    block.adopt(joint_constraints[0]);
+                    for lanes in Lanes::covering(token, block.len()) {
+                        // A colour's joints lie far apart in memory.
+                        let ahead = later.iter().take(1).flat_map(|next| next.ends.seats.seated(lanes, &members.joints));
+                        ahead.clone().for_each(|link| prefetch(&sources.joint_constraints[link.constraint as usize]));
+                        block.load_frames(lanes, &joint_constraints, sources);
+                        ahead.flat_map(|link| link.bodies).for_each(|body| sources.bodies.prefetch(body));
+                        block.load_warm_start(lanes, &joint_constraints);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Writes the joints' rows at the bodies' current poses.
+    ///
+    /// If the bodies have `just_moved` for one substep at their velocities, the rows also learn their curvature:
+    /// the speed at which an error changes now, less its mean speed over that substep, is half a substep of it.
+    pub fn refresh_joints(&mut self, just_moved: bool, workers: &Workers<'_>) {
+        self.refresh_sparse(just_moved);
+        let bodies = &self.bodies;
+        let (shift, rotation) = (Shared::reading(&bodies.shift), Shared::reading(&bodies.rotation));
+        let (mass, velocity) = (Shared::reading(&bodies.mass), Shared::reading(&bodies.velocity));
+        let (simd, clock, anisotropic) = (workers.simd(), self.clock, bodies.any_anisotropic());
+        let turned = !just_moved || anisotropic;
+        self.joints.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for (block, next) in with_next(blocks, JointBlock::refreshed_bytes) {
+                    let before = block.separation;
+                    for lanes in Lanes::covering(token, block.len()) {
+                        next.fetch(lanes, 0);
+                        block.place_frames(lanes, shift, rotation);
+                        if turned {
+                            block.ends.load_inverse_masses(lanes, mass);
+                        }
+                    }
+                    if let Some(kernel) = block.kernel {
+                        kernel.write_rows(simd, block, clock);
+                    }
+                    for lanes in Lanes::covering(token, block.len()) {
+                        next.fetch(lanes, 1);
+                        if just_moved {
+                            block.measure_curvature(lanes, velocity, &before, clock);
+                        }
+                        block.note_errors(lanes);
+                        next.fetch(lanes, 2);
+                        block.compute_effective_mass(lanes, clock.substep, just_moved);
+                    }
+                }
+            });
+        });
+    }
+
+    pub(super) fn unload_joints(&mut self, outcomes: &mut Vec<JointOutcome>, workers: &Workers<'_>) {
+        let (simd, clock) = (workers.simd(), self.clock);
+        outcomes.resize_with(self.joints.blocks().len(), Default::default);
+        self.joints.visit_with(outcomes, workers, |blocks, outcomes| {
+            in_lanes!(simd, token => {
+                for (block, outcome) in blocks.iter().zip(outcomes.iter_mut()) {
+                    outcome.items = block.ends.seats.items;
+                    outcome.quads.resize(2 + block.layout.warm_start() + usize::from(block.layout.state), [[0.0; 4]; BLOCK]);
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.unload(lanes, clock, outcome);
+                    }
+                }
+            });
+        });
+    }
+}
+
+impl JointBlock {
+    fn adopt(&mut self, model: &JointConstraint) {
+        (self.layout, self.kernel) = (model.layout, model.kernel);
+        let Layout { rows, parameters, .. } = model.layout;
+        self.rows.resize_with(rows.into(), Default::default);
+        self.parameters.resize_with(parameters.into(), Default::default);
+        self.ends.inspect();
+    }
+
+    #[inline(always)]
+    fn load_frames<S: Token>(
+        &mut self,
+        lanes: Lanes<S>,
+        joint_constraints: &[&JointConstraint; BLOCK],
+        sources: &Sources<'_>,
+    ) {
+        let mut quads = [[[0.0; 4]; 5]; BLOCK];
+        for lane in lanes.first()..(lanes.first() + Lanes::<S>::WIDTH).min(self.len()) {
+            let [first, second] = &joint_constraints[lane].frames;
+            let first = End::of(first, self.ends.seats.slots[0].get(lane), sources);
+            let second = End::of(second, self.ends.seats.slots[1].get(lane), sources);
+            let (offset, turns) =
+                (offset(first.centre, second.centre), [first.rotation.coords, second.rotation.coords]);
+            quads[lane] =
+                [quad(first.arm, 0.0), quad(second.arm, 0.0), quad(offset, 0.0), turns[0].into(), turns[1].into()];
+        }
+        macro_rules! part {
+            ($index:expr) => {
+                lanes.gather(
+                    #[inline(always)]
+                    |lane| quads[lane][$index],
+                )
+            };
+        }
+        let (arms, offset) = ([V3::<S>::of(part!(0)), V3::of(part!(1))], V3::<S>::of(part!(2)));
+        lanes.store_all(&mut self.offset, offset.0);
+        let size = lanes.max(offset.norm(), arms[0].norm() + arms[1].norm());
+        lanes.store(&mut self.tolerance, lanes.clamp(size * 0.01, lanes.splat(2e-4), lanes.splat(2e-3)));
+        for side in 0..2 {
+            lanes.store_all(&mut self.local_arms[side], arms[side].0);
+            lanes.store_all(&mut self.total[side], lanes.zeros().0);
+            if self.kernel.is_some() {
+                lanes.store_all(&mut self.local_rotations[side], part!(3 + side));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn load_warm_start<S: Token>(&mut self, lanes: Lanes<S>, joint_constraints: &[&JointConstraint; BLOCK]) {
+        macro_rules! gather {
+            ($list:ident[$index:expr]) => {
+                lanes.gather(
+                    #[inline(always)]
+                    |lane| joint_constraints[lane].$list[$index],
+                )
+            };
+        }
+        let first = 2 * usize::from(self.layout.point);
+        if self.layout.point {
+            lanes.store_all(&mut self.point.impulse, V3::<S>::of(gather!(warm_start[0])).0);
+            lanes.store_all(&mut self.point.curvature, V3::<S>::of(gather!(warm_start[1])).0);
+        }
+        for (index, rows) in self.rows.chunks_mut(2).enumerate() {
+            for (row, held) in rows.iter_mut().zip(gather!(warm_start[first + index]).chunks(2)) {
+                lanes.store(&mut row.impulse, held[0]);
+                lanes.store(&mut row.curvature, held[1]);
+            }
+        }
+        for (index, columns) in self.parameters.iter_mut().enumerate() {
+            lanes.store_all(columns, gather!(parameters[index]));
+        }
+    }
+
+    #[inline(always)]
+    fn place_frames<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, rotation: Shared<'_, 1>) {
+        let (mut arms, mut shifts) = ([lanes.zeros(); 2], [lanes.zeros(); 2]);
+        for side in 0..2 {
+            let slots = &self.ends.seats.slots[side];
+            let turn = Quat::<S>::of(rotation.read(lanes, slots, 0));
+            (arms[side], shifts[side]) =
+                (turn.rotate(lanes.v3(&self.local_arms[side])), V3::of(shift.read(lanes, slots, 0)));
+            lanes.store_all(&mut self.arms[side], arms[side].0);
+            if self.kernel.is_some() {
+                let frame = turn * Quat::of(lanes.load_all(&self.local_rotations[side]));
+                lanes.store_all(&mut self.rotations[side], frame.parts());
+            }
+        }
+        if self.kernel.is_some() {
+            lanes.store_all(&mut self.first_shift, shifts[0].0);
+        }
+        let separation = (lanes.v3(&self.offset) + (arms[1] - arms[0])) + (shifts[1] - shifts[0]);
+        lanes.store_all(&mut self.separation, separation.0);
+    }
+
+    #[inline(always)]
+    fn measure_curvature<S: Token>(
+        &mut self,
+        lanes: Lanes<S>,
+        velocity: Shared<'_, 2>,
+        before: &[Column; 3],
+        clock: Clock,
+    ) {
+        let (motion, rate) = (self.ends.read(lanes, velocity), lanes.splat(clock.substep.recip()));
+        if self.layout.point {
+            let mean = (lanes.v3(&self.separation) - lanes.v3(before)).scaled(rate);
+            let curvature = (motion.relative(lanes, &self.arms).0 - mean).scaled(rate + rate);
+            lanes.store_all(&mut self.point.curvature, curvature.0);
+        }
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            let mean = (lanes.load(&row.error) - lanes.load(&row.last_error)) * rate;
+            let now = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
+            // A limit that changes sides, or a new target, makes an error jump. That is no curvature.
+            let smooth = (now - mean).abs().simd_lt(bend_limit(&motion, now))
+                & lanes.load(&row.coefficients[0]).simd_gt(lanes.splat(0.0));
+            let curvature = (now - mean) * (rate + rate);
+            let locked = index < self.layout.locked.into();
+            lanes.store(&mut row.curvature, if locked { curvature } else { lanes.only(smooth, curvature) });
+        }
+    }
+
+    #[inline(always)]
+    fn note_errors<S: Token>(&mut self, lanes: Lanes<S>) {
+        for row in &mut self.rows {
+            let error = lanes.load(&row.error);
+            lanes.store(&mut row.last_error, error);
+        }
+    }
+
+    #[inline(always)]
+    fn unload<S: Token>(&self, lanes: Lanes<S>, clock: Clock, outcome: &mut JointOutcome) {
+        /// The error in rad of a row that only turns, for each m of tolerance.
+        const TURNING: f32 = 2.5;
+        let (zero, rate) = (lanes.splat(0.0), clock.substep.recip());
+        let mut quads = outcome.quads.iter_mut();
+        macro_rules! put {
+            ($values:expr) => {
+                if let Some(quads) = quads.next() {
+                    lanes.scatter(
+                        $values,
+                        #[inline(always)]
+                        |lane, quad| quads[lane] = quad,
+                    );
+                }
+            };
+        }
+        for total in &self.total {
+            put!(lanes.v3(total).scaled(lanes.splat(clock.step.recip())).and(zero));
+        }
+        let mut error = zero;
+        if self.layout.point {
+            put!(lanes.v3(&self.point.impulse).scaled(lanes.splat(rate)).and(zero));
+            put!(lanes.v3(&self.point.curvature).and(zero));
+            error = lanes.v3(&self.separation).norm();
+        }
+        for rows in self.rows.chunks(2) {
+            let (a, b) = (&rows[0], &rows[rows.len() - 1]);
+            let forces = [lanes.load(&a.impulse) * rate, lanes.load(&b.impulse) * rate];
+            put!([forces[0], lanes.load(&a.curvature), forces[1], lanes.load(&b.curvature)]);
+        }
+        for columns in &self.parameters[..self.layout.state.into()] {
+            put!(lanes.load_all(columns));
+        }
+        for row in &self.rows {
+            let (off, [low, high]) = (lanes.load(&row.last_error), lanes.load_all(&row.bounds));
+            let rigid = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero);
+            // A row that is slack, or that gives all the force it may, is not in error.
+            let room =
+                off.simd_gt(zero).select(lanes.load(&row.impulse) * rate - low, high - lanes.load(&row.impulse) * rate);
+            let counts = rigid & room.simd_gt(zero) & lanes.load(&row.mass).simd_gt(zero);
+            error = lanes.max(lanes.only(counts, off.abs() * TURNING.recip()), error);
+        }
+        let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
+        for side in 0..2 {
+            let (force, torque) = (lanes.v3(&self.total[0]), lanes.v3(&self.total[1]));
+            let (mass, inertia) = self.ends.inverses(lanes, side);
+            (linear, angular) = (linear + force.times(mass), angular + inertia * torque);
+        }
+        let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.step);
+        lanes.store(&mut outcome.strains, strain);
+        lanes.store(&mut outcome.errors, error / lanes.load(&self.tolerance));
+    }
+}
+
+/// The most by which a smooth error's speed can differ from its mean over a substep: a share of the speeds involved.
+#[inline(always)]
+fn bend_limit<S: Token>(motion: &super::Motion<S>, speed: Wide<S>) -> Wide<S> {
+    let (linear, angular) = (motion.linear[1] - motion.linear[0], motion.angular[0].norm() + motion.angular[1].norm());
+    (linear.norm() + angular + speed.abs()) * 0.25
+}

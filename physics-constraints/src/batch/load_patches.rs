@@ -1,0 +1,138 @@
+//! Moving contact patches into the lanes.
+
+use super::{Layouts, Members, PatchBlock, Sources, quad};
+use crate::colour::Item;
+use crate::contact::{Patch, PatchKind, Surface};
+use crate::lanes::prelude::*;
+use physics_core::Workers;
+
+/// A point that opens faster than this many m/s carries no load, whatever it carried in the last step.
+const PARTING: f32 = 0.25;
+/// A patch that slides slower than this many m/s has its static friction.
+const STICKING: f32 = 0.03;
+
+impl Layouts {
+    pub(super) fn load_patches(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
+        self.items.clear();
+        self.items.extend(members.patches.iter().map(|link| Item {
+            slots: [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)],
+            class: link.kind.class(),
+        }));
+        self.patches.arrange(&self.items, self.bodies.movable.clone(), PatchKind::CLASSES, true);
+
+        let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
+        let (simd, nothing) = (workers.simd(), Patch::default());
+        self.patches.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for index in 0..blocks.len() {
+                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
+                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.seats.seated(lanes, &members.patches));
+                    let mut patches = [&nothing; BLOCK];
+                    (block.points_used, block.rich, block.bouncy) = (0, false, false);
+                    for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]).enumerate() {
+                        let link = members.patches[item as usize];
+                        *patch = sources.contacts.patch(&link);
+                        block.points_used = block.points_used.max(patch.len.into());
+                        block.preload.0[lane] = patch.preload;
+                        block.rich |= patch.surface.is_some();
+                        block.bouncy |= link.kind.is_bouncy();
+                    }
+                    block.ends.inspect();
+                    if block.rich {
+                        block.load_surfaces(&patches);
+                    }
+                    for lanes in Lanes::covering(token, block.len()) {
+                        ahead(1, lanes).for_each(|link| sources.contacts.prefetch_state(link));
+                        block.load(lanes, &patches);
+                        block.compute_effective_mass(lanes, mass);
+                        ahead(0, lanes).for_each(|link| sources.contacts.prefetch_patch(link));
+                        block.review(lanes, &patches, velocity);
+                    }
+                }
+            });
+        });
+    }
+}
+
+impl PatchBlock {
+    /// The stored force in N that was dropped because its points are parting, until the solver uses the spare columns.
+    #[inline(always)]
+    pub fn dropped_force(&self) -> &Column {
+        &self.spare[0]
+    }
+
+    #[inline(always)]
+    fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
+        macro_rules! gather {
+            ($patch:ident => $quad:expr) => {
+                lanes.gather(
+                    #[inline(always)]
+                    |lane| {
+                        let $patch = patches[lane];
+                        $quad
+                    },
+                )
+            };
+        }
+        lanes.store_split(&mut self.normal, &mut self.friction, gather!(p => quad(p.normal, p.friction)));
+        lanes.store_split(&mut self.arms[0], &mut self.restitution, gather!(p => quad(p.first_arm, p.restitution)));
+        lanes.store_split(&mut self.arms[1], &mut self.tolerance, gather!(p => quad(p.second_arm, p.tolerance)));
+        lanes.store_split(&mut self.tangent, &mut self.radius, gather!(p => quad(p.tangent, p.radius)));
+        lanes.store_all(&mut self.friction_impulse, V3::<S>::of(gather!(p => p.state.friction)).0);
+        lanes.store_all(&mut self.slip, V3::<S>::of(gather!(p => p.state.slip)).0);
+        lanes.store_all(&mut self.normal_shift, lanes.zeros().0);
+        lanes.store_all(&mut self.total, lanes.zeros().0);
+        let (along, across) = (gather!(p => p.places[0]), gather!(p => p.places[1]));
+        let (gaps, forces) = (gather!(p => p.state.gaps), gather!(p => p.state.forces));
+        for (index, point) in self.points.iter_mut().enumerate().take(self.points_used) {
+            lanes.store_all(&mut point.place, [along[index], across[index]]);
+            lanes.store(&mut point.gap, gaps[index] - lanes.load(&self.preload));
+            lanes.store(&mut point.impulse, forces[index]);
+        }
+    }
+
+    fn load_surfaces(&mut self, patches: &[&Patch; BLOCK]) {
+        let block = self.surface.get_or_insert_default();
+        for (lane, patch) in patches.iter().enumerate() {
+            let surface = patch.surface.as_deref().copied().unwrap_or(Surface::plain(patch.friction));
+            let put = |columns: &mut [Column], values: &[f32]| {
+                columns.iter_mut().zip(values).for_each(|(column, &value)| column.0[lane] = value);
+            };
+            put(&mut block.friction_scale, &surface.friction_scale);
+            put(&mut block.velocity, &surface.velocity);
+            put(&mut block.levers, &[surface.rolling_friction, surface.spinning_friction]);
+            put(&mut block.resistance, &patch.state.resistance());
+            put(
+                &mut block.coefficients,
+                &[surface.coefficients.stiffness, surface.coefficients.damping, surface.coefficients.compliance],
+            );
+        }
+    }
+
+    /// Checks what was stored against the velocities, which the user may have changed since.
+    #[inline(always)]
+    fn review<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK], velocity: Shared<'_, 2>) {
+        let (axes, relative) = (self.axes(lanes), self.relative(lanes, velocity));
+        let (normal_motion, mut load, mut dropped) = (axes.normal_motion(relative), lanes.splat(0.0), lanes.splat(0.0));
+        for point in &mut self.points[..self.points_used.min(4)] {
+            let stays = point.at(lanes, normal_motion).simd_lt(lanes.splat(PARTING));
+            let force = lanes.only(stays, lanes.load(&point.impulse));
+            (load, dropped) = (load + force, dropped + (lanes.load(&point.impulse) - force));
+            lanes.store(&mut point.impulse, force);
+        }
+        lanes.store(&mut self.spare[0], dropped);
+        let friction = lanes.v3(&self.friction_impulse).or(load.simd_gt(lanes.splat(0.0)), lanes.zeros());
+        lanes.store_all(&mut self.friction_impulse, friction.0);
+
+        if let Some(surface) = self.surface() {
+            let [along, across] = lanes.load_all(&surface.velocity);
+            let sliding = axes.sliding(relative, lanes.load(&self.radius)) - V3([along, across, lanes.splat(0.0)]);
+            let sticking = Wide::<S>::from_fn(lanes.token, |lane| {
+                let patch = patches[lanes.first() + lane];
+                patch.surface.as_ref().map_or(patch.friction, |surface| surface.static_friction)
+            });
+            let friction = sliding.norm().simd_lt(lanes.splat(STICKING)).select(sticking, lanes.load(&self.friction));
+            lanes.store(&mut self.friction, friction);
+        }
+    }
+}

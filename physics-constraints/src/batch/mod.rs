@@ -1,0 +1,215 @@
+//! A batch of islands, laid out for the lanes: what a solver works on.
+//!
+//! It is loaded from the stored bodies and constraints, and its results are read out into [`Outcome`]s.
+//! Nothing stored changes until those are accepted, so an island can be solved again with more effort.
+
+mod bodies;
+mod ends;
+mod forces;
+mod joint_rows;
+mod joints;
+mod load_joints;
+mod load_patches;
+mod patches;
+mod rotation;
+mod sparse;
+mod store_patches;
+
+use std::sync::Arc;
+
+pub use bodies::{SolverBodies, Twist};
+pub use ends::{Ends, Motion, Wrench};
+pub use joint_rows::lane_of;
+pub use joints::{Jacobian, JointBlock, PointRows, Row, RowColumns};
+pub use load_joints::JointOutcome;
+pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};
+pub use physics_core::internal::BodyOutcome;
+pub use sparse::{SparseBlock, SparseBlocks, SparseOutcome, SparseRow};
+
+use crate::colour::{Coloured, Item};
+use crate::contact::PatchLink;
+use crate::joint::{Clock, JointConstraint, JointLink, Layout};
+use crate::lanes::SharedContacts;
+use crate::particles::{Group, SolverParticles};
+use crate::sparse::SparseJoint;
+use physics_core::{BodyKind, BodySet, ForceField, Vector, Workers};
+
+/// What acts on every body, and for how long.
+#[derive(Clone, Copy)]
+pub struct StepContext<'a> {
+    /// In m/s².
+    pub gravity: Vector,
+    /// In the order in which they are summed.
+    pub fields: &'a [Arc<dyn ForceField>],
+    /// At the start of the step, in s.
+    pub time: f64,
+    /// The step's length, in s.
+    pub step: f32,
+    /// The slowest impact that bounces, in m/s.
+    pub bounce_threshold: f32,
+    /// Scales the frequency that rigid rows get from the substep. It is under 1 in a step that is shorter than usual.
+    pub stiffness_scale: f32,
+}
+
+/// The stored state that problems are loaded from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    /// Every body.
+    pub bodies: &'a BodySet,
+    /// By body index, the place of each awake body among its batch's.
+    pub place_of: &'a [u32],
+    /// Every contact.
+    pub contacts: SharedContacts<'a>,
+    /// Every joint between two bodies.
+    pub joint_constraints: &'a [JointConstraint],
+    /// Every other joint.
+    pub sparse: &'a [SparseJoint],
+    /// Every group of particles.
+    pub groups: &'a [Group],
+    /// What acts on them.
+    pub context: StepContext<'a>,
+}
+
+/// What a batch consists of.
+#[derive(Clone, Debug, Default)]
+pub struct Members {
+    /// The indices of its dynamic bodies.
+    pub bodies: Vec<u32>,
+    /// The indices of the moving kinematic bodies that it touches, in rising order.
+    pub drivers: Vec<u32>,
+    /// Its contact patches.
+    pub patches: Vec<PatchLink>,
+    /// Its joints.
+    pub joints: Vec<JointLink>,
+    /// The indices of its joints over any number of bodies.
+    pub sparse: Vec<u32>,
+    /// The indices of its groups of particles, in rising order.
+    pub groups: Vec<u32>,
+}
+
+/// The results of a solve, not yet accepted.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// In the order of [`Members::bodies`].
+    pub bodies: Vec<BodyOutcome>,
+    /// By block.
+    pub joints: Vec<JointOutcome>,
+    /// In the order of [`Members::joints`]: the block times [`BLOCK`](crate::lanes::BLOCK), plus the lane.
+    pub joint_seats: Vec<u32>,
+    /// In the order of [`Members::sparse`]. Any after those are left over.
+    pub sparse: Vec<SparseOutcome>,
+}
+
+/// The bodies and constraints of a batch. The storage is reused from one batch to the next, so it stays in cache.
+#[derive(Default)]
+pub struct Layouts {
+    /// Slot 0 is the fixed frame. The kinematic bodies follow, and then the dynamic ones.
+    pub bodies: SolverBodies,
+    /// The contact patches.
+    pub patches: Coloured<PatchBlock>,
+    /// The joints between two bodies.
+    pub joints: Coloured<JointBlock>,
+    /// The joints over any number of bodies.
+    pub sparse: SparseBlocks,
+    /// The particles, and their constraints.
+    pub particles: SolverParticles,
+    /// The constraints hold impulses over `clock.substep`. After loading, that is 1 s: they are forces.
+    pub clock: Clock,
+    items: Vec<Item>,
+    joint_classes: Vec<Layout>,
+}
+
+impl Layouts {
+    /// Loads a batch. The joints' rows are not written until [`refresh_joints`](Self::refresh_joints).
+    pub fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
+        let StepContext { time, step, .. } = sources.context;
+        self.clock = Clock { time, step, substep: 1.0 };
+        self.bodies.load(members, sources, workers);
+        self.load_patches(members, sources, workers);
+        self.load_joints(members, sources, workers);
+        self.load_sparse(members, sources);
+        if !self.particles.is_empty() {
+            self.particles.load(members, sources, &self.bodies);
+        }
+    }
+
+    /// Sets the substep's length in s. The constraints' impulses are scaled, so that they stay the same forces.
+    pub fn set_substep(&mut self, substep: f32, workers: &Workers<'_>) {
+        let scale = substep / std::mem::replace(&mut self.clock.substep, substep);
+        self.bodies.set_substep(substep);
+        self.scale_impulses(scale, workers);
+    }
+
+    /// Makes every constraint start from zero.
+    pub fn forget_impulses(&mut self, workers: &Workers<'_>) {
+        self.scale_impulses(0.0, workers);
+    }
+
+    fn scale_impulses(&mut self, scale: f32, workers: &Workers<'_>) {
+        self.patches.visit(workers, |blocks| blocks.iter_mut().for_each(|block| block.scale_impulses(scale)));
+        self.joints.visit(workers, |blocks| blocks.iter_mut().for_each(|block| block.scale_impulses(scale)));
+        self.sparse.iter_mut().flat_map(|block| &mut block.rows).for_each(|row| row.impulse *= scale);
+    }
+
+    /// Moves the bodies for one substep at their velocities, and finds the forces at their new poses.
+    pub fn advance(&mut self, context: &StepContext<'_>, workers: &Workers<'_>) {
+        self.clock.time += f64::from(self.clock.substep);
+        self.bodies.advance(self.clock.substep, !self.joints.is_empty() || !self.sparse.is_empty(), workers);
+        self.bodies.refresh_forces(context.fields, self.clock.time);
+    }
+
+    /// Reads the results out, but for the patches'.
+    pub fn unload(&mut self, outcome: &mut Outcome, workers: &Workers<'_>) {
+        self.bodies.unload(&mut outcome.bodies, workers);
+        self.unload_joints(&mut outcome.joints, workers);
+        outcome.joint_seats.clear();
+        outcome.joint_seats.extend(self.joints.seats());
+        self.unload_sparse(&mut outcome.sparse);
+    }
+}
+
+impl Members {
+    /// Empties the lists, and keeps their storage.
+    pub fn clear(&mut self) {
+        self.bodies.clear();
+        self.drivers.clear();
+        self.patches.clear();
+        self.joints.clear();
+        self.sparse.clear();
+        self.groups.clear();
+    }
+
+    /// The slot of a body that one of the batch's constraints names.
+    #[inline]
+    pub fn slot(&self, body: u32, sources: &Sources<'_>) -> u32 {
+        match sources.place_of.get(body as usize) {
+            Some(&place) if place != u32::MAX => 1 + self.drivers.len() as u32 + place,
+            _ => self.drivers.binary_search(&body).map_or(0, |place| 1 + place as u32),
+        }
+    }
+
+    /// Notes that a constraint names `body`, which is in no island.
+    #[inline]
+    pub fn note_outsider(&mut self, body: u32, bodies: &BodySet) {
+        let drives = || bodies[body].kind() == BodyKind::Kinematic && bodies[body].is_moving();
+        if !bodies.driven().is_empty()
+            && body != crate::contact::WORLD
+            && drives()
+            && let Err(place) = self.drivers.binary_search(&body)
+        {
+            self.drivers.insert(place, body);
+        }
+    }
+}
+
+/// A vector and the number after it.
+#[inline(always)]
+pub(crate) fn quad(vector: Vector, last: f32) -> crate::lanes::Quad {
+    [vector.x, vector.y, vector.z, last]
+}
+
+/// The first three parts of a quad.
+#[inline(always)]
+pub fn vector([x, y, z, _]: crate::lanes::Quad) -> Vector {
+    Vector::new(x, y, z)
+}

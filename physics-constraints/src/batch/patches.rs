@@ -1,0 +1,332 @@
+//! Contact patches in lanes.
+//!
+//! A patch's points lie in its plane, so its normal rows see only three numbers of the bodies' motion: the
+//! *opening* at its centre and its rate of change along the two axes. A point at `(u, v)` has the row
+//! `(1, u, v)` in that small space. Friction likewise sees three numbers, the *sliding* along the two axes and
+//! the twist times the radius. The bodies get one wrench for all of it.
+
+use std::mem::offset_of;
+use std::ops::Range;
+
+use super::{Ends, Motion, Wrench};
+use crate::colour::{Seated, Seats};
+use crate::lanes::prelude::*;
+
+/// One point of each patch in a block.
+#[derive(Clone, Default)]
+pub struct PointColumns {
+    /// Along the patch's two axes, in m.
+    pub place: [Column; 2],
+    /// At the start of the step, in m.
+    pub gap: Column,
+    /// What an impulse at the point meets, in kg. Zero where the patch has no such point.
+    pub mass: Column,
+    /// Over one substep, in N s.
+    pub impulse: Column,
+}
+
+/// Sixteen contact patches. The fields that every sweep needs come first.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct PatchBlock {
+    /// The bodies.
+    pub ends: Ends,
+    /// The most points that any of them has.
+    pub points_used: usize,
+    /// Whether `surface` is in use.
+    pub rich: bool,
+    /// Whether any has restitution.
+    pub bouncy: bool,
+    /// Once they are stored, a bit for each whose contact may have begun or ceased to touch.
+    pub changed_touches: u16,
+    /// Kept when it is not in use, so that it need not be allocated again.
+    pub surface: Option<Box<SurfaceBlock>>,
+    /// From each centre of mass to the patch's centre, in m.
+    pub arms: [[Column; 3]; 2],
+    /// From the first body to the second.
+    pub normal: [Column; 3],
+    /// The first axis in the patch's plane.
+    pub tangent: [Column; 3],
+    /// How the opening answers a push and two tilting moments.
+    pub response: [Column; 6],
+    /// The opening since the start of the step, when it was last measured.
+    pub normal_shift: [Column; 3],
+    /// Coulomb's coefficient.
+    pub friction: Column,
+    /// The lever of the twist, in m.
+    pub radius: Column,
+    /// One mass for all three friction rows, in kg, so that friction opposes the sliding whatever its direction.
+    pub friction_mass: Column,
+    /// Over one substep, in N s.
+    pub friction_impulse: [Column; 3],
+    /// The step's impulse so far, along the two axes and the normal, in N s.
+    pub total: [Column; 3],
+    /// In m.
+    pub tolerance: Column,
+    /// What has been taken off the gaps, in m.
+    pub preload: Column,
+    /// The points.
+    pub points: [PointColumns; 4],
+    /// Parting speed over closing speed.
+    pub restitution: Column,
+    /// How far a sticking patch had slipped at the start of the step, in m.
+    pub slip: [Column; 3],
+    /// For a solver's own use: a column for each point, one for each friction row, and one more.
+    pub spare: [Column; 8],
+}
+
+/// What rich surfaces add to a block. A plain patch in such a block gets the bits that it would get elsewhere.
+#[derive(Clone, Default)]
+pub struct SurfaceBlock {
+    /// Multiplies friction along each of the two axes.
+    pub friction_scale: [Column; 2],
+    /// The sliding that friction aims at, in m/s.
+    pub velocity: [Column; 2],
+    /// Torque over normal force against rolling and against spinning, in m.
+    pub levers: [Column; 2],
+    /// What a rolling and a spinning moment meet, in kg m².
+    pub inertia: [Column; 2],
+    /// Over one substep, about the two axes and the normal, in N m s.
+    pub resistance: [Column; 3],
+    /// Each point's [`Coefficients`](physics_core::internal::Law).
+    pub coefficients: [Column; 3],
+}
+
+impl Seated for PatchBlock {
+    #[inline]
+    fn seats_mut(&mut self) -> &mut Seats {
+        &mut self.ends.seats
+    }
+}
+
+/// The axes of a register of patches.
+#[derive(Clone, Copy)]
+pub struct PatchAxes<S: Token> {
+    /// From the first body to the second.
+    pub normal: V3<S>,
+    /// The first axis in the plane.
+    pub tangent: V3<S>,
+    /// The second.
+    pub bitangent: V3<S>,
+}
+
+impl<S: Token> PatchAxes<S> {
+    /// The three numbers that the normal rows see of a relative motion.
+    #[inline(always)]
+    pub fn normal_motion(&self, (linear, angular): (V3<S>, V3<S>)) -> V3<S> {
+        V3([linear.dot(self.normal), -angular.dot(self.bitangent), angular.dot(self.tangent)])
+    }
+
+    /// The three numbers that friction sees of a relative motion.
+    #[inline(always)]
+    pub fn sliding(&self, (linear, angular): (V3<S>, V3<S>), radius: Wide<S>) -> V3<S> {
+        V3([linear.dot(self.tangent), linear.dot(self.bitangent), angular.dot(self.normal) * radius])
+    }
+
+    /// A vector's parts along the two axes and the normal.
+    #[inline(always)]
+    pub fn parts(&self, vector: V3<S>) -> V3<S> {
+        V3([vector.dot(self.tangent), vector.dot(self.bitangent), vector.dot(self.normal)])
+    }
+
+    /// The vector that has these parts.
+    #[inline(always)]
+    pub fn vector(&self, V3([along, across, up]): V3<S>) -> V3<S> {
+        self.tangent.scaled(along) + self.bitangent.scaled(across) + self.normal.scaled(up)
+    }
+
+    /// The wrench of a sum of rows times their impulses.
+    #[inline(always)]
+    pub fn normal_wrench(&self, V3([push, along, across]): V3<S>) -> Wrench<S> {
+        Wrench { linear: self.normal.scaled(push), angular: self.tangent.scaled(across) - self.bitangent.scaled(along) }
+    }
+
+    /// The wrench of the three friction impulses.
+    #[inline(always)]
+    pub fn friction_wrench(&self, V3([along, across, twist]): V3<S>, radius: Wide<S>) -> Wrench<S> {
+        let linear = self.tangent.scaled(along) + self.bitangent.scaled(across);
+        Wrench { linear, angular: self.normal.scaled(twist * radius) }
+    }
+}
+
+impl PointColumns {
+    /// The point's share of an opening: `(1, u, v) · normal_motion`.
+    #[inline(always)]
+    pub fn at<S: Token>(&self, lanes: Lanes<S>, V3([centre, along, across]): V3<S>) -> Wide<S> {
+        centre + (lanes.load(&self.place[0]) * along + lanes.load(&self.place[1]) * across)
+    }
+
+    /// `(1, u, v) · impulse`.
+    #[inline(always)]
+    pub fn row_times<S: Token>(&self, lanes: Lanes<S>, impulse: Wide<S>) -> V3<S> {
+        V3([impulse, lanes.load(&self.place[0]) * impulse, lanes.load(&self.place[1]) * impulse])
+    }
+
+    /// The change of the opening that a unit impulse at the point makes.
+    #[inline(always)]
+    pub fn effect<S: Token>(&self, lanes: Lanes<S>, response: &[Column; 6]) -> V3<S> {
+        let [xx, yy, zz, xy, xz, yz] = lanes.load_all(response);
+        V3([self.at(lanes, V3([xx, xy, xz])), self.at(lanes, V3([xy, yy, yz])), self.at(lanes, V3([xz, yz, zz]))])
+    }
+}
+
+impl PatchBlock {
+    /// How many patches there are.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.ends.seats.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Where the columns lie that a sweep reads.
+    #[inline(always)]
+    pub fn swept_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..offset_of!(Self, points) + size_of_val(self.points())
+    }
+
+    /// The same with the slip and the spare columns.
+    #[inline(always)]
+    pub fn all_bytes(&self) -> Range<usize> {
+        self.ends.first_byte_in_use()..size_of::<Self>()
+    }
+
+    /// The points that any patch has.
+    #[inline(always)]
+    pub fn points(&self) -> &[PointColumns] {
+        &self.points[..self.points_used.min(4)]
+    }
+
+    /// The rich part, if it is in use.
+    #[inline(always)]
+    pub fn surface(&self) -> Option<&SurfaceBlock> {
+        if self.rich { self.surface.as_deref() } else { None }
+    }
+
+    /// The rich part, if it is in use.
+    #[inline(always)]
+    pub fn surface_mut(&mut self) -> Option<&mut SurfaceBlock> {
+        if self.rich { self.surface.as_deref_mut() } else { None }
+    }
+
+    /// The patches' axes.
+    #[inline(always)]
+    pub fn axes<S: Token>(&self, lanes: Lanes<S>) -> PatchAxes<S> {
+        let (normal, tangent) = (lanes.v3(&self.normal), lanes.v3(&self.tangent));
+        PatchAxes { normal, tangent, bitangent: normal.cross(tangent) }
+    }
+
+    /// The relative motion at the patches' centres that `records` hold.
+    #[inline(always)]
+    pub fn relative<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 2>) -> (V3<S>, V3<S>) {
+        self.ends.read(lanes, records).relative(lanes, &self.arms)
+    }
+
+    /// Gives a wrench at the patches' centres to the second bodies, and takes it from the first.
+    #[inline(always)]
+    pub fn apply<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, wrench: Wrench<S>) {
+        self.ends.apply(lanes, motion, &self.arms, wrench);
+    }
+
+    /// The sum of the points' rows times their impulses. Its first part is the whole normal impulse.
+    #[inline(always)]
+    pub fn pressure<S: Token>(&self, lanes: Lanes<S>) -> V3<S> {
+        let mut sum = lanes.zeros();
+        for point in self.points() {
+            sum += point.row_times(lanes, lanes.load(&point.impulse));
+        }
+        sum
+    }
+
+    /// The true gap of the nearest point at the start of the step, in m.
+    #[inline(always)]
+    pub fn least_gap<S: Token>(&self, lanes: Lanes<S>) -> Wide<S> {
+        let mut least = lanes.splat(crate::contact::NO_POINT);
+        for point in self.points() {
+            least = lanes.min(lanes.load(&point.gap), least);
+        }
+        least + lanes.load(&self.preload)
+    }
+
+    /// The wrench of all the impulses that the patches hold.
+    #[inline(always)]
+    pub fn held<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>) -> Wrench<S> {
+        let normal = axes.normal_wrench(self.pressure(lanes));
+        let friction = axes.friction_wrench(lanes.v3(&self.friction_impulse), lanes.load(&self.radius));
+        let mut angular = normal.angular + friction.angular;
+        if let Some(surface) = self.surface() {
+            angular += axes.vector(lanes.v3(&surface.resistance));
+        }
+        Wrench { linear: normal.linear + friction.linear, angular }
+    }
+
+    /// Adds `share` of a normal impulse and of the held friction to the step's total.
+    #[inline(always)]
+    pub fn count<S: Token>(&mut self, lanes: Lanes<S>, normal: Wide<S>, share: f32) {
+        let held = V3([lanes.load(&self.friction_impulse[0]), lanes.load(&self.friction_impulse[1]), normal]);
+        let total = lanes.v3(&self.total) + held.scaled(lanes.splat(share));
+        lanes.store_all(&mut self.total, total.0);
+    }
+
+    /// Works out what each row's impulse meets.
+    #[inline(always)]
+    pub fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, mass: Shared<'_, 3>) {
+        self.ends.load_inverse_masses(lanes, mass);
+        let axes = self.axes(lanes);
+        let mut sums = [Sym3([lanes.splat(0.0); 6]); 2];
+        if !self.ends.grounded {
+            self.add_responses(lanes, &axes, 0, &mut sums);
+        }
+        self.add_responses(lanes, &axes, 1, &mut sums);
+        let [normal_motion, turning] = [sums[0], sums[1]];
+        lanes.store_all(&mut self.response, normal_motion.0);
+        for point in &mut self.points[..self.points_used.min(4)] {
+            let exists = lanes.load(&point.gap).simd_lt(lanes.splat(crate::contact::NO_POINT / 2.0));
+            let inverse_mass = point.at(lanes, point.effect(lanes, &self.response));
+            lanes.store(&mut point.mass, lanes.only(exists, lanes.inverse(inverse_mass)));
+        }
+
+        // Gershgorin's bound on the largest inverse mass in any direction of sliding.
+        let radius = lanes.load(&self.radius);
+        let [xx, yy, spin, xy, xz, yz] = turning.0;
+        let (xy, xz, yz) = (xy.abs(), xz.abs() * radius, yz.abs() * radius);
+        let bound = lanes.max(lanes.max(xx + xy + xz, yy + xy + yz), spin * radius * radius + xz + yz);
+        lanes.store(&mut self.friction_mass, lanes.inverse(bound));
+        if let Some(surface) = self.surface_mut() {
+            let roll = lanes.max(normal_motion.0[1], normal_motion.0[2]) + normal_motion.0[5].abs();
+            lanes.store_all(&mut surface.inertia, [lanes.inverse(roll), lanes.inverse(spin)]);
+        }
+    }
+
+    /// Adds one body's part of how the opening answers its impulses, and the sliding (with a unit radius) its own.
+    #[inline(always)]
+    fn add_responses<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>, side: usize, sums: &mut [Sym3<S>; 2]) {
+        let PatchAxes { normal: n, tangent: t, bitangent: b } = *axes;
+        let (arm, (mass, inertia)) = (lanes.v3(&self.arms[side]), self.ends.inverses(lanes, side));
+        let (arm_n, arm_t, arm_b) = (arm.cross(n), arm.cross(t), arm.cross(b));
+        let (from_n, from_t, from_b) = (inertia * arm_n, inertia * arm_t, inertia * arm_b);
+        let about_t = inertia * t;
+        let normal_motion = Sym3::new(
+            V3([n.times(mass).dot(n) + arm_n.dot(from_n), b.dot(inertia * b), t.dot(about_t)]),
+            V3([-b.dot(from_n), t.dot(from_n), -b.dot(about_t)]),
+        );
+        let along = t.times(mass);
+        let sliding = Sym3::new(
+            V3([along.dot(t) + arm_t.dot(from_t), b.times(mass).dot(b) + arm_b.dot(from_b), n.dot(inertia * n)]),
+            V3([along.dot(b) + arm_b.dot(from_t), n.dot(from_t), n.dot(from_b)]),
+        );
+        *sums = [sums[0] + normal_motion, sums[1] + sliding];
+    }
+
+    /// Multiplies every impulse that the patches hold.
+    #[inline]
+    pub fn scale_impulses(&mut self, scale: f32) {
+        let points = self.points[..self.points_used.min(4)].iter_mut().map(|point| &mut point.impulse);
+        let surface = self.surface.as_deref_mut().filter(|_| self.rich);
+        let resistance = surface.into_iter().flat_map(|surface| &mut surface.resistance);
+        points.chain(&mut self.friction_impulse).chain(resistance).for_each(|column| column.scale(scale));
+    }
+}

@@ -1,0 +1,160 @@
+//! Free rotation that keeps angular momentum, by splitting the energy into three exact turns.
+//!
+//! With moments `I₁ ≤ I₂ ≤ I₃` and momentum `L`, whose parts along the principal axes are `L₁` and `L₃`,
+//! `E = |L|² / 2I₂ + (1/I₁ − 1/I₂) L₁² / 2 + (1/I₃ − 1/I₂) L₃² / 2`. The first term turns the body about `L`,
+//! and each other term about one of its own axes. Taken in a symmetric order they are a second-order step of the
+//! McLachlan and Reich family, which is exact for symmetric tops.
+
+use super::Twist;
+use crate::lanes::prelude::*;
+use crate::lanes::sin_cos;
+use physics_core::{RigidBody, Vector};
+
+/// The inertias of a block of bodies, in their own frames.
+#[derive(Clone, Default)]
+pub(super) struct SpinBlock {
+    /// From the principal axes to the body's.
+    axes: [Column; 4],
+    inverse_moments: [Column; 3],
+    /// `1 − I₁/I₂` and `1 − I₃/I₂`, or zero for a body that must not tumble.
+    excess: [Column; 2],
+    /// The square roots of the angular factors.
+    factors: [Column; 3],
+    /// Whether any body's moments differ.
+    pub anisotropic: bool,
+}
+
+impl SpinBlock {
+    #[inline]
+    pub fn seat(&mut self, lane: usize, body: &RigidBody) {
+        let inverse = body.inertia().inverse_moments;
+        let free = body.angular_factor() == Vector::repeat(1.0);
+        let factors = if free { body.angular_factor() } else { body.angular_factor().map(f32::sqrt) };
+        for axis in 0..3 {
+            self.inverse_moments[axis].0[lane] = inverse[axis];
+            self.factors[axis].0[lane] = factors[axis];
+        }
+        if inverse.x != inverse.z {
+            self.anisotropic = true;
+            (0..4).for_each(|part| self.axes[part].0[lane] = body.inertia().axes.coords[part]);
+            if free {
+                self.excess[0].0[lane] = 1.0 - inverse.y / inverse.x;
+                self.excess[1].0[lane] = 1.0 - inverse.y / inverse.z;
+            }
+        }
+    }
+
+    /// Turns the bodies for `time` seconds, and changes their spins so that they keep their momenta.
+    #[inline(always)]
+    pub fn turn<S: Token>(
+        &self,
+        lanes: Lanes<S>,
+        velocity: &mut [Twist; BLOCK],
+        rotation: &mut [[Quad; 1]; BLOCK],
+        time: f32,
+    ) {
+        let mut spin = V3::<S>::of(lanes.gather(
+            #[inline(always)]
+            |lane| velocity[lane][1],
+        ));
+        let before = Quat::<S>::of(lanes.gather(
+            #[inline(always)]
+            |lane| rotation[lane][0],
+        ));
+        let after = if self.anisotropic {
+            let (zero, axes) = (lanes.splat(0.0), Quat::<S>::of(lanes.load_all(&self.axes)));
+            let [excess_1, excess_3] = lanes.load_all(&self.excess);
+            let (rate_1, rate_3) = (excess_1 / (-excess_1 + 1.0), excess_3 / (-excess_3 + 1.0));
+            let principal = before * axes;
+            let V3([x, y, z]) = principal.inverse().rotate(spin);
+            // From here `spin` is L / I₂ in the world's axes, and x, y and z are the same along the principal ones.
+            spin -= principal.rotate(V3([x * excess_1, zero, z * excess_3]));
+            let (mut x, mut y, mut z) = (x - x * excess_1, y, z - z * excess_3);
+
+            let (sin, cos) = turn_back(lanes, x * rate_1 * (time / 2.0), &mut y, &mut z);
+            let mut own = Quat { xyz: V3([sin, zero, zero]), w: cos };
+            let (sin, cos) = turn_back(lanes, z * rate_3 * time, &mut x, &mut y);
+            own = own * Quat { xyz: V3([zero, zero, sin]), w: cos };
+            let (sin, cos) = turn_back(lanes, x * rate_1 * (time / 2.0), &mut y, &mut z);
+            own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
+
+            let own = Quat { xyz: axes.rotate(own.xyz), w: own.w };
+            let after = (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * (before * own)).renormalized();
+            spin += (after * axes).rotate(V3([x * rate_1, zero, z * rate_3]));
+            lanes.scatter(
+                spin.and(zero),
+                #[inline(always)]
+                |lane, spin| velocity[lane][1] = spin,
+            );
+            after
+        } else {
+            (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * before).renormalized()
+        };
+        lanes.scatter(
+            after.parts(),
+            #[inline(always)]
+            |lane, parts| rotation[lane][0] = parts,
+        );
+    }
+
+    /// Writes the inverse inertias in the world's axes.
+    #[inline(always)]
+    pub fn write_inertia<S: Token>(
+        &self,
+        lanes: Lanes<S>,
+        rotation: &[[Quad; 1]; BLOCK],
+        mass: &mut [[Quad; 3]; BLOCK],
+    ) {
+        let [first, middle, last] = lanes.load_all(&self.inverse_moments);
+        let mut inverse = Sym3::new(V3([middle; 3]), lanes.zeros());
+        if self.anisotropic {
+            let rotation = Quat::<S>::of(lanes.gather(
+                #[inline(always)]
+                |lane| rotation[lane][0],
+            ));
+            let [x, _, z] = (rotation * Quat::of(lanes.load_all(&self.axes))).axes();
+            inverse = inverse + Sym3::outer(x, first - middle) + Sym3::outer(z, last - middle);
+        }
+        let scale = Sym3::outer(lanes.v3(&self.factors), lanes.splat(1.0));
+        let (diagonal, beside) = (inverse.diagonal().times(scale.diagonal()), inverse.beside().times(scale.beside()));
+        lanes.scatter(
+            diagonal.and(middle),
+            #[inline(always)]
+            |lane, part| mass[lane][1] = part,
+        );
+        lanes.scatter(
+            beside.and(middle),
+            #[inline(always)]
+            |lane, part| mass[lane][2] = part,
+        );
+    }
+}
+
+/// Turns the body by `angle` about one of its axes, which turns the other two parts of a fixed vector the opposite
+/// way. Returns the sine and cosine of half the angle.
+#[inline(always)]
+fn turn_back<S: Token>(lanes: Lanes<S>, angle: Wide<S>, a: &mut Wide<S>, b: &mut Wide<S>) -> (Wide<S>, Wide<S>) {
+    let (sin, cos) = sin_cos(lanes, angle * 0.5);
+    let (whole_sin, whole_cos) = (sin * cos * 2.0, sin * sin * -2.0 + 1.0);
+    (*a, *b) = (*a * whole_cos + *b * whole_sin, *b * whole_cos - *a * whole_sin);
+    (sin, cos)
+}
+
+/// Turns each body by the angular part of a twist. One whose twist is zero keeps its bits.
+#[inline(always)]
+pub(super) fn turn_by<S: Token>(lanes: Lanes<S>, rotation: &mut [[Quad; 1]; BLOCK], by: &[Twist; BLOCK]) {
+    let turn = V3::<S>::of(lanes.gather(
+        #[inline(always)]
+        |lane| by[lane][1],
+    ));
+    let before = Quat::<S>::of(lanes.gather(
+        #[inline(always)]
+        |lane| rotation[lane][0],
+    ));
+    let after = Quat::turning(lanes, turn) * before;
+    lanes.scatter(
+        after.parts(),
+        #[inline(always)]
+        |lane, parts| rotation[lane][0] = parts,
+    );
+}

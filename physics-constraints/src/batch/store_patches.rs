@@ -1,0 +1,161 @@
+//! Judging contact patches after a solve, and storing their results.
+//!
+//! Unlike bodies and joints, patches are written straight back while they are still in the cache, because they are
+//! most of a step's memory.
+
+use super::{Layouts, PatchBlock};
+use crate::contact::{NO_POINT, PatchLink, PatchState, touches};
+use crate::lanes::SharedContacts;
+use crate::lanes::prelude::*;
+use physics_core::Workers;
+
+/// An overlap that shrinks by less than this share in a step is held by a load, not being pushed out.
+const RECOVERY: f32 = 0.95;
+/// The time in s over which a preload takes up a lasting overlap. It has to be long beside a tall stack's sway.
+const CREEP_TIME: f32 = 4.0;
+/// The overlap that a preload leaves, in tolerances. It is more than lets an island's effort fall, which would undo it.
+const LEFT: f32 = 0.2;
+/// In tolerances.
+const MOST_PRELOAD: f32 = 10.0;
+
+impl Layouts {
+    /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
+    pub fn judge_patches(&mut self, workers: &Workers<'_>) {
+        let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
+        let creep = (self.clock.step / CREEP_TIME).min(0.01);
+        self.patches.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut() {
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.judge(lanes, shift, creep);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Stores the judged patches whose links are `accepted`, and lists the contacts that may have begun or ceased to touch.
+    pub fn store_patches(
+        &mut self,
+        links: &[PatchLink],
+        contacts: SharedContacts<'_>,
+        accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
+        changed_touches: &mut Vec<u32>,
+        workers: &Workers<'_>,
+    ) {
+        let (simd, rate) = (workers.simd(), self.clock.substep.recip());
+        self.patches.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                let mut states = [PatchState::default(); BLOCK];
+                for index in 0..blocks.len() {
+                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
+                    for lanes in Lanes::covering(token, block.len()) {
+                        let ahead = later.iter().take(1).flat_map(|next| next.ends.seats.seated(lanes, links));
+                        ahead.for_each(|link| contacts.prefetch_state(link));
+                        block.unload(lanes, rate, &mut states);
+                    }
+                    block.store(&states, links, contacts, accepted);
+                }
+            });
+        });
+        for block in self.patches.blocks().iter().filter(|block| block.changed_touches != 0) {
+            let lanes = (0..block.len()).filter(|lane| block.changed_touches >> lane & 1 == 1);
+            changed_touches.extend(lanes.map(|lane| links[block.ends.seats.items[lane] as usize].contact));
+        }
+    }
+}
+
+impl PatchBlock {
+    /// The overlap that a load holds, in tolerances, once the patches have been judged.
+    pub fn error(&self) -> &Column {
+        &self.spare[0]
+    }
+
+    #[inline(always)]
+    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32) {
+        let (zero, normal_shift) = (lanes.splat(0.0), self.axes(lanes).normal_motion(self.relative(lanes, shift)));
+        let (mut overlap, mut least) = (zero, lanes.splat(NO_POINT));
+        for point in &mut self.points[..self.points_used.min(4)] {
+            let before = lanes.load(&point.gap) + lanes.load(&self.preload);
+            let after = before + point.at(lanes, normal_shift);
+            overlap = lanes.max(lanes.only(after.simd_lt(before * RECOVERY), -after), overlap);
+            least = lanes.min(after, least);
+            lanes.store(&mut point.gap, after);
+        }
+        if let Some(surface) = self.surface() {
+            overlap = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), overlap);
+        }
+        lanes.store(&mut self.spare[0], overlap * lanes.inverse(lanes.load(&self.tolerance)));
+        self.follow_load(lanes, overlap, least, normal_shift.0[0], creep);
+    }
+
+    /// Lets the preload creep up while a load holds an overlap still, and fall quickly once the surfaces have parted.
+    ///
+    /// That is integral control, which would feed the swaying of a tall stack. So it pauses while the patch moves
+    /// faster than the creep itself explains.
+    #[inline(always)]
+    fn follow_load<S: Token>(
+        &mut self,
+        lanes: Lanes<S>,
+        overlap: Wide<S>,
+        gap: Wide<S>,
+        normal_shift: Wide<S>,
+        creep: f32,
+    ) {
+        let (zero, tolerance) = (lanes.splat(0.0), lanes.load(&self.tolerance));
+        let growth = (lanes.min(overlap, tolerance * MOST_PRELOAD) - tolerance * LEFT) * creep;
+        let change = lanes.only(normal_shift.abs().simd_lt(growth * 4.0), growth) - lanes.max(gap, zero) * 0.25;
+        let preload = lanes.clamp(lanes.load(&self.preload) + change, zero, tolerance * MOST_PRELOAD);
+        lanes.store(&mut self.preload, preload);
+    }
+
+    #[inline(always)]
+    fn unload<S: Token>(&self, lanes: Lanes<S>, rate: f32, states: &mut [PatchState; BLOCK]) {
+        let zero = lanes.splat(0.0);
+        let (mut gaps, mut forces) = ([lanes.splat(NO_POINT); 4], [zero; 4]);
+        for (index, point) in self.points.iter().enumerate().take(self.points_used) {
+            (gaps[index], forces[index]) = (lanes.load(&point.gap), lanes.load(&point.impulse) * rate);
+        }
+        let mut resistance = lanes.zeros();
+        if let Some(surface) = self.surface() {
+            resistance = lanes.v3(&surface.resistance).scaled(lanes.splat(rate));
+        }
+        let friction = lanes.v3(&self.friction_impulse).scaled(lanes.splat(rate));
+        macro_rules! scatter {
+            ($($field:ident = $values:expr),*) => {$(
+                lanes.scatter($values, #[inline(always)] |lane, quad| states[lane].$field = quad);
+            )*};
+        }
+        let [along, across, about] = resistance.0;
+        scatter!(gaps = gaps, forces = forces, friction = friction.and(along));
+        scatter!(impulse = lanes.v3(&self.total).and(across), slip = lanes.v3(&self.slip).and(about));
+    }
+
+    #[inline(always)]
+    fn store(
+        &mut self,
+        states: &[PatchState; BLOCK],
+        links: &[PatchLink],
+        contacts: SharedContacts<'_>,
+        accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
+    ) {
+        self.changed_touches = 0;
+        for (lane, state) in states.iter().enumerate().take(self.len()) {
+            let link = &links[self.ends.seats.items[lane] as usize];
+            if accepted.is_some_and(|accepted| !accepted(link)) {
+                continue;
+            }
+            if (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite() {
+                contacts.store(link, state, self.preload.0[lane]);
+                self.changed_touches |=
+                    u16::from(touches(state, self.tolerance.0[lane], link.touching) != link.touching) << lane;
+            } else {
+                contacts.store(
+                    link,
+                    &PatchState { gaps: contacts.patch(link).state.gaps, ..PatchState::default() },
+                    0.0,
+                );
+            }
+        }
+    }
+}

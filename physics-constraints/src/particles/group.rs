@@ -1,0 +1,73 @@
+//! What is stored of one set of particles.
+
+use super::{Elements, Gas, Link, StepRate};
+use physics_core::keep::{CloneInPlace, Keep};
+use physics_core::{Point, Vector};
+
+/// Particles that wake and sleep together, and their constraints.
+#[derive(CloneInPlace, Debug, Default, Keep)]
+pub struct Group {
+    /// The index of the body that stands for the group in the islands. It has no collider, and never moves.
+    pub proxy: u32,
+    /// Whether the next step carries it. Its proxy must then be awake.
+    #[keep(derived)]
+    pub active: bool,
+    /// What the positions are relative to. It follows the particles.
+    pub origin: Point,
+    /// In m.
+    pub positions: Vec<Vector>,
+    /// In m/s. A particle with no inverse mass keeps its own through a step.
+    pub velocities: Vec<Vector>,
+    /// In 1/kg.
+    #[keep(derived)]
+    pub inverse_masses: Vec<f32>,
+    /// From everything but the constraints, during the next step, in m/s².
+    #[keep(derived)]
+    pub accelerations: Vec<Vector>,
+    /// How stiffly the elastic elements hold each particle, in N/m. It decides how short the steps must be.
+    #[keep(derived)]
+    pub stiffnesses: Vec<f32>,
+    /// In 1/s.
+    #[keep(derived)]
+    pub damping: f32,
+    /// The constraints among its own particles.
+    #[keep(cache)]
+    pub elements: Elements,
+    /// What presses on it from inside.
+    #[keep(derived)]
+    pub gas: Option<Gas>,
+    /// Its contacts and attachments. One between two groups is stored in only one of them.
+    #[keep(cache)]
+    pub links: Vec<Link>,
+    /// The bodies and proxies that its links name, and the fixed frame if it is pinned, each once.
+    #[keep(cache)]
+    pub ties: Vec<u32>,
+    /// How short its steps are.
+    #[keep(cache)]
+    pub step_rate: StepRate,
+}
+
+impl Group {
+    /// Where a particle is in the world.
+    #[inline]
+    pub fn point(&self, particle: usize) -> Point {
+        self.origin + self.positions[particle].cast::<f64>()
+    }
+
+    /// How many elements and links it has.
+    pub fn constraints(&self) -> usize {
+        let mut count = self.links.len();
+        crate::each_kind!([ref kind = self.elements] count += kind.len());
+        count
+    }
+
+    /// Moves the origin by whole metres, once the particles have left it behind.
+    pub fn recentre(&mut self) {
+        let sum: nalgebra::Vector3<f64> = self.positions.iter().map(|position| position.cast::<f64>()).sum();
+        let by = (sum / self.positions.len().max(1) as f64).map(|part| part as i64 as f32);
+        if by != Vector::zeros() {
+            self.origin += by.cast::<f64>();
+            self.positions.iter_mut().for_each(|position| *position -= by);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The moving rigid bodies that links name, during the particles' small steps.
+//!
+//! In each substep the solver first deals with the rigid constraints. What that and the outside forces have done to
+//! a host's velocity is then spread evenly over the small steps, in which the host and the particles exchange
+//! impulses. A body that only particles hold is thus carried at their rate, and never hits them with a whole
+//! substep's weight. A solver that warm starts also shows the rigid constraints the particles' last push in advance.
+//!
+//! All the links of a host read the same velocity and meet an equal share of its mass, so they run side by side.
+
+use super::LinkBlock;
+use super::link::lane_of;
+use crate::batch::{SolverBodies, Twist, quad, vector};
+use crate::lanes::prelude::*;
+use physics_core::{Vector, Workers};
+
+/// The hosts of a batch. The first is the fixed frame.
+#[derive(Default)]
+pub struct Hosts {
+    velocity: Vec<Twist>,
+    shift: Vec<Twist>,
+    pub(super) each: Vec<Host>,
+    /// By body slot: the index here, or zero.
+    index_of: Vec<u32>,
+    corrections: Vec<Twist>,
+    movable: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Host {
+    pub slot: usize,
+    pub links: f32,
+    /// The impulse and the moment that the particles gave it in the last substep.
+    pub pushed: [Vector; 2],
+    owed: [Vector; 2],
+    /// The part of its change of velocity in this substep that only anticipates the particles.
+    anticipated: [Vector; 2],
+    /// The rest of that change, for each small step.
+    outside: [Vector; 2],
+}
+
+impl Hosts {
+    pub(super) fn clear(&mut self, bodies: &SolverBodies) {
+        self.each.clear();
+        self.each.push(Host::default());
+        self.index_of.clear();
+        self.index_of.resize(bodies.movable.end, 0);
+        self.movable = false;
+    }
+
+    /// Counts a link on the body in `slot`.
+    pub(super) fn enter(&mut self, slot: usize, bodies: &SolverBodies) {
+        if slot > 0 && self.index_of[slot] == 0 {
+            self.index_of[slot] = self.each.len() as u32;
+            self.each.push(Host { slot, ..Host::default() });
+            self.movable |= bodies.movable.contains(&slot);
+        }
+        self.each[self.index_of[slot] as usize].links += 1.0;
+    }
+
+    pub(super) fn index_of(&self, slot: usize) -> usize {
+        self.index_of[slot] as usize
+    }
+
+    /// The body slot of a host.
+    pub fn slot(&self, host: usize) -> usize {
+        self.each[host].slot
+    }
+
+    /// Puts the hosts where their bodies are, for a solver that moves those itself.
+    pub fn follow(&mut self, bodies: &SolverBodies) {
+        self.velocity.clear();
+        self.shift.clear();
+        self.shift.extend(self.each.iter().map(|host| bodies.shift[host.slot]));
+    }
+
+    /// Whether any is dynamic.
+    pub fn any_movable(&self) -> bool {
+        self.movable
+    }
+
+    /// The velocities and the shifts, for a sweep.
+    pub fn records(&self) -> [Shared<'_, 2>; 2] {
+        [Shared::reading(&self.velocity), Shared::reading(&self.shift)]
+    }
+
+    /// Notes the velocities at the start of a substep. To `anticipate`, it then adds the particles' last push.
+    pub fn watch(&mut self, bodies: &mut SolverBodies, anticipate: bool) {
+        self.velocity.clear();
+        for host in &mut self.each {
+            self.velocity.push(bodies.velocity[host.slot]);
+            let [linear, angular] = std::mem::take(&mut host.pushed);
+            if anticipate {
+                host.anticipated = bodies.response(host.slot, linear, angular);
+                add(&mut bodies.velocity[host.slot], host.anticipated, 1.0);
+            }
+        }
+    }
+
+    /// Takes the hosts over for `count` small steps, once the rigid constraints are solved and before the move.
+    pub(super) fn take_over(&mut self, bodies: &SolverBodies, count: u32) {
+        self.shift.clear();
+        for (host, before) in self.each.iter_mut().zip(&self.velocity) {
+            let now = bodies.velocity[host.slot];
+            let change = |part: usize| vector(now[part]) - vector(before[part]) - host.anticipated[part];
+            host.outside = [change(0) / count as f32, change(1) / count as f32];
+            self.shift.push(bodies.shift[host.slot]);
+        }
+    }
+
+    pub(super) fn integrate_velocities(&mut self) {
+        self.velocity.iter_mut().zip(&self.each).for_each(|(velocity, host)| add(velocity, host.outside, 1.0));
+    }
+
+    pub(super) fn drift(&mut self, time: f32) {
+        self.shift.iter_mut().zip(&self.velocity).for_each(|(shift, velocity)| add(shift, velocity.map(vector), time));
+    }
+
+    /// Gives the hosts what a sweep owes them, as if it had come `ago` seconds before their last move ended.
+    pub fn react(&mut self, links: &[LinkBlock], bodies: &SolverBodies, ago: f32) {
+        if !self.movable {
+            return;
+        }
+        for block in links.iter().filter(|block| block.hosted) {
+            for lane in 0..block.len().min(BLOCK) {
+                let owed = &mut self.each[block.hosts.get(lane)].owed;
+                owed[0] -= lane_of(&block.owed[0], lane);
+                owed[1] -= lane_of(&block.owed[1], lane);
+            }
+        }
+        for ((host, velocity), shift) in self.each.iter_mut().zip(&mut self.velocity).zip(&mut self.shift) {
+            let [linear, angular] = std::mem::take(&mut host.owed);
+            let change = bodies.response(host.slot, linear, angular);
+            add(velocity, change, 1.0);
+            add(shift, change, ago);
+            host.pushed = [host.pushed[0] + linear, host.pushed[1] + angular];
+        }
+    }
+
+    /// Gives the bodies their new velocities, and places them so that a `substep` at those ends where they are here.
+    pub(super) fn hand_back(&mut self, bodies: &mut SolverBodies, substep: f32, workers: &Workers<'_>) {
+        if !self.movable {
+            return;
+        }
+        bodies.zeroed(&mut self.corrections);
+        for ((host, velocity), shift) in self.each.iter().zip(&self.velocity).zip(&self.shift) {
+            if bodies.movable.contains(&host.slot) {
+                let correction = &mut self.corrections[host.slot];
+                *correction = *shift;
+                add(correction, bodies.shift[host.slot].map(vector), -1.0);
+                add(correction, velocity.map(vector), -substep);
+                bodies.velocity[host.slot] = *velocity;
+            }
+        }
+        bodies.displace(&self.corrections, workers);
+    }
+
+    /// How far a host's material at the end of `arm` has moved in the step.
+    pub(super) fn travel(&self, host: usize, arm: Vector, turns: bool) -> Vector {
+        let [linear, turn] = self.shift.get(host).map_or_else(Default::default, |shift| shift.map(vector));
+        linear + turn.cross(&if turns { arm + turn.cross(&arm) / 2.0 } else { arm })
+    }
+}
+
+#[inline]
+fn add(twist: &mut Twist, change: [Vector; 2], scale: f32) {
+    (0..2).for_each(|part| twist[part] = quad(vector(twist[part]) + change[part] * scale, 0.0));
+}

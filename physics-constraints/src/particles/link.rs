@@ -1,0 +1,222 @@
+//! Weighted particles against a rigid body or against other particles: contacts and attachments.
+
+use super::Seating;
+use crate::contact::WORLD;
+use crate::lanes::prelude::*;
+use physics_core::Vector;
+use physics_core::keep::Keep;
+
+/// What is at the far end of a link.
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
+pub enum Side {
+    /// A rigid body's index, or [`WORLD`].
+    Body(u32),
+    /// The particles after the first `own` are those of the group with this index, which may be the same one.
+    #[allow(missing_docs)]
+    Group { index: u32, own: u8 },
+}
+
+/// One row along a normal, with friction across it. It holds for one step.
+///
+/// Its gap grows by the normal times the weighted sum of the particles' travel, less the body's.
+#[derive(Clone, Copy, Debug, PartialEq, Keep)]
+pub struct Link {
+    /// Names the features that meet, so that the next step's link can inherit from this one.
+    pub key: [u32; 4],
+    /// What the particles meet.
+    pub side: Side,
+    /// Indices in their groups. No two with a weight are the same particle.
+    pub particles: [u32; 4],
+    /// Zero for unused corners. The far side's are negative.
+    pub weights: [f32; 4],
+    /// A unit vector.
+    pub normal: Vector,
+    /// From the body's centre of mass, in m.
+    pub arm: Vector,
+    /// At the start of the step, and at its end once that is solved, in m.
+    pub gap: f32,
+    /// An overlap that it began with, which is taken out gently, in m.
+    pub slack: f32,
+    /// How fast the slack is taken out, in m/s.
+    pub release: f32,
+    /// The overlap beyond that which counts as an error of one, in m.
+    pub tolerance: f32,
+    /// Coulomb's coefficient.
+    pub friction: f32,
+    /// Whether it pulls as well as pushes, at a point that turns with the body.
+    pub attached: bool,
+    /// On the near side at the end of the last step, in N.
+    pub force: Vector,
+    /// The same, averaged over the step.
+    pub mean_force: Vector,
+}
+
+impl Link {
+    /// The slack that is left after `time` seconds, in m.
+    #[inline]
+    pub fn slack_after(&self, time: f32) -> f32 {
+        (self.slack - self.release * time).max(0.0)
+    }
+
+    /// The rigid body at the far end, or [`WORLD`].
+    #[inline]
+    pub fn body(&self) -> u32 {
+        if let Side::Body(body) = self.side { body } else { WORLD }
+    }
+}
+
+/// Links side by side.
+#[derive(Clone, Default)]
+pub struct LinkBlock {
+    /// Their particles.
+    pub seating: Seating<4>,
+    /// How many corners are in use: one, or all.
+    pub(super) corners: usize,
+    /// Whether their bodies move.
+    pub(super) hosted: bool,
+    /// Their places among the [`Hosts`](super::Hosts).
+    pub hosts: Slots,
+    /// As in [`Link`].
+    pub weights: [Column; 4],
+    /// As in [`Link`].
+    pub normal: [Column; 3],
+    pub(super) gap: Column,
+    pub(super) slack: Column,
+    pub(super) release: Column,
+    /// Zero, or minus infinity for a link that can pull.
+    pub least: Column,
+    /// As in [`Link`].
+    pub friction: Column,
+    /// The change of speed that a unit impulse gives the link's share of the body: along the normal, and at most
+    /// across it.
+    pub host_response: [Column; 2],
+    /// Along the normal, over one small step.
+    pub normal_impulse: Column,
+    /// Across it.
+    pub friction_impulse: [Column; 3],
+    /// Free for the solver to use.
+    pub spare: [Column; 7],
+    /// The impulse since the start of the step.
+    pub total: [Column; 3],
+    /// As in [`Link`].
+    pub arm: [Column; 3],
+    /// The impulse and the moment that the bodies have yet to get, negated.
+    pub(super) owed: [[Column; 3]; 2],
+}
+
+impl LinkBlock {
+    /// How many lanes are used.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty, reason = "no block is empty")]
+    pub fn len(&self) -> usize {
+        self.seating.len
+    }
+
+    /// The weighted sum of the vectors in the particles' records, and that of the numbers with the weights squared.
+    #[inline(always)]
+    pub fn blend<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 1>) -> (V3<S>, Wide<S>) {
+        let (mut sum, mut response) = (lanes.zeros(), lanes.splat(0.0));
+        for corner in 0..self.corners.min(4) {
+            let (weight, (vector, number)) =
+                (lanes.load(&self.weights[corner]), self.seating.read(lanes, records, corner));
+            sum += vector.scaled(weight);
+            response += number * weight * weight;
+        }
+        (sum, response)
+    }
+
+    /// Adds `amount`, times each particle's weight and the number in its record, to the vector there.
+    #[inline(always)]
+    pub fn push<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 1>, amount: V3<S>) {
+        // Most links only wait for a touch that may come, so it pays to take the others one by one.
+        let mut busy = (!amount.dot(amount).simd_eq(lanes.splat(0.0))).to_bitmask();
+        if busy == 0 {
+            return;
+        }
+        let mut amounts = [[0.0; 4]; BLOCK];
+        lanes.scatter(
+            amount.and(lanes.splat(0.0)),
+            #[inline(always)]
+            |lane, quad| amounts[lane] = quad,
+        );
+        while busy != 0 {
+            let lane = (lanes.first() + busy.trailing_zeros() as usize) % BLOCK;
+            busy &= busy - 1;
+            for corner in 0..self.corners.min(4) {
+                records.add(&self.seating.slots[corner], lane, amounts[lane], self.weights[corner].0[lane]);
+            }
+        }
+    }
+
+    /// The gaps, once the particles have `moved` in `time` seconds and the bodies by `host_shift`.
+    #[inline(always)]
+    pub fn gap<S: Token>(&self, lanes: Lanes<S>, mut moved: V3<S>, host_shift: Shared<'_, 2>, time: f32) -> Wide<S> {
+        if self.hosted {
+            let (turn, arm) = (V3::of(host_shift.read(lanes, &self.hosts, 1)), lanes.v3(&self.arm));
+            let mean_arm = (self.arm_after(lanes, turn) + arm).scaled(lanes.splat(0.5));
+            moved -= V3::of(host_shift.read(lanes, &self.hosts, 0)) + turn.cross(mean_arm);
+        }
+        let slack = lanes.max(lanes.load(&self.slack) - lanes.load(&self.release) * time, lanes.splat(0.0));
+        lanes.load(&self.gap) + slack + lanes.v3(&self.normal).dot(moved)
+    }
+
+    /// The velocity of the bodies' material at the links. `hosts` are the bodies' velocities and shifts.
+    #[inline(always)]
+    pub fn host_velocity<S: Token>(&self, lanes: Lanes<S>, [velocity, shift]: [Shared<'_, 2>; 2]) -> V3<S> {
+        if !self.hosted {
+            return lanes.zeros();
+        }
+        let arm = self.arm_after(lanes, V3::of(shift.read(lanes, &self.hosts, 1)));
+        V3::of(velocity.read(lanes, &self.hosts, 0)) + V3::of(velocity.read(lanes, &self.hosts, 1)).cross(arm)
+    }
+
+    /// Notes that the particles got `impulse` in this sweep, so that [`Hosts::react`](super::Hosts::react) can give
+    /// the bodies its opposite. Every sweep must note something for every link.
+    #[inline(always)]
+    pub fn owe<S: Token>(&mut self, lanes: Lanes<S>, impulse: V3<S>, host_shift: Shared<'_, 2>) {
+        let total = lanes.v3(&self.total) + impulse;
+        lanes.store_all(&mut self.total, total.0);
+        if self.hosted {
+            let arm = self.arm_after(lanes, V3::of(host_shift.read(lanes, &self.hosts, 1)));
+            lanes.store_all(&mut self.owed[0], impulse.0);
+            lanes.store_all(&mut self.owed[1], arm.cross(impulse).0);
+        }
+    }
+
+    /// The impulse that the links hold.
+    #[inline(always)]
+    pub fn held<S: Token>(&self, lanes: Lanes<S>) -> V3<S> {
+        lanes.v3(&self.normal).scaled(lanes.load(&self.normal_impulse)) + lanes.v3(&self.friction_impulse)
+    }
+
+    /// Makes the links hold `normal_impulse` and `friction_impulse`, as far as they can. Returns the change of the impulse.
+    #[inline(always)]
+    pub fn hold<S: Token>(&mut self, lanes: Lanes<S>, normal_impulse: Wide<S>, friction_impulse: V3<S>) -> V3<S> {
+        let (before, normal) = (self.held(lanes), lanes.v3(&self.normal));
+        let normal_impulse = lanes.max(normal_impulse, lanes.load(&self.least));
+        let friction_impulse = friction_impulse - normal.scaled(friction_impulse.dot(normal));
+        let (size, most) = (friction_impulse.norm(), normal_impulse.abs() * lanes.load(&self.friction));
+        let friction_impulse = friction_impulse.scaled(size.simd_gt(most).select(most / size, lanes.splat(1.0)));
+        lanes.store(&mut self.normal_impulse, normal_impulse);
+        lanes.store_all(&mut self.friction_impulse, friction_impulse.0);
+        self.held(lanes) - before
+    }
+
+    /// An attachment turns with its body. A contact stays on the side where it is, as under a rolling ball.
+    #[inline(always)]
+    fn arm_after<S: Token>(&self, lanes: Lanes<S>, turn: V3<S>) -> V3<S> {
+        let arm = lanes.v3(&self.arm);
+        (arm + turn.cross(arm)).or(lanes.load(&self.least).simd_lt(lanes.splat(0.0)), arm)
+    }
+}
+
+/// One lane of three columns.
+#[inline]
+pub(super) fn lane_of(columns: &[Column; 3], lane: usize) -> Vector {
+    Vector::new(columns[0].0[lane], columns[1].0[lane], columns[2].0[lane])
+}
+
+#[inline]
+pub(super) fn set_lane(columns: &mut [Column; 3], lane: usize, value: Vector) {
+    (0..3).for_each(|axis| columns[axis].0[lane] = value[axis]);
+}

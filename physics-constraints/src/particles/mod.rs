@@ -1,0 +1,24 @@
+//! Particles, and the constraints on them: elements of one to four particles, and links to bodies and to each other.
+//!
+//! A [`Group`] is what is stored, as plain data. [`SolverParticles`] is the same laid out for the lanes.
+
+mod element;
+mod gas;
+mod group;
+mod hosts;
+mod layout;
+mod link;
+mod load;
+mod rows;
+mod seating;
+mod step_rate;
+
+pub use element::{Edge, Element, ElementBlock, ElementBlocks, Elements, Hinge, Kink, Leash, Membrane, Tetrahedron};
+pub use gas::Gas;
+pub use group::Group;
+pub use hosts::Hosts;
+pub use layout::{SolverParticles, add_vectors};
+pub use link::{Link, LinkBlock, Side};
+pub use rows::ElementRow;
+pub use seating::{Seating, Sweepable};
+pub use step_rate::StepRate;
