@@ -28,7 +28,7 @@ struct Timing {
 
 /// Resolves the bounces of the coming substep, whose kick will be `halves` halves of it long. Says whether there were any.
 pub fn bounce(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) -> bool {
-    let (layouts, backdating) = (&mut *problem.layouts, &mut problem.scratch.backdating);
+    let (layouts, backdating) = (&mut *problem.layouts, &mut problem.workspace.displacements);
     if !problem.bouncy {
         return false;
     }

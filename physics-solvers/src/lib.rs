@@ -54,7 +54,7 @@ pub use physics_constraints::ConstraintSet;
 pub use physics_core::{Body, BodySet, Error, Result, SleepConfig, Softness, Workers, nalgebra};
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
-pub use solver::{Report, Solver};
+pub use solver::{IslandSize, Report, Solver};
 pub use stepper::{HardIsland, SolveStats};
 pub use view::{Constraint, Limit, Row, Term};
 

@@ -1,5 +1,7 @@
 //! What a solver is handed.
 
+use std::any::Any;
+
 use physics_constraints::batch::{Layouts, StepContext, Twist};
 use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
@@ -9,25 +11,21 @@ use crate::Report;
 use crate::config::MOST_SUBSTEPS;
 use crate::rows::each_register;
 
-/// Storage that solvers keep from one batch to the next.
+/// What a thread keeps from one batch to the next, so that it stays in the cache and is not allocated again.
 #[derive(Default)]
-pub(crate) struct Scratch {
-    /// Records by slot, for whatever a solver needs besides the velocities.
-    pub twists: [Vec<Twist>; 2],
-    /// Where impacts collect the distance that bodies did not travel at their new velocities.
-    pub backdating: Vec<Twist>,
-    /// By slot, after a direct solve: the mean `h² k / m` of the springs that the joints' pull makes on each body.
-    pub geometric_stiffness: Vec<f32>,
-    #[cfg(feature = "pgs")]
-    pub direct: crate::pgs::Direct,
-    #[cfg(feature = "pgs")]
-    pub edges: crate::pgs::Edges,
+pub(crate) struct Workspace {
+    /// The solver's own, of a type that only it knows.
+    scratch: Option<Box<dyn Any + Send>>,
+    /// By slot, for the methods of [`Problem`] that move bodies.
+    pub displacements: Vec<Twist>,
+    /// By slot: the errors that the solver has reported, in tolerances. Empty if it reported none.
+    pub reported_errors: Vec<f32>,
 }
 
 /// A batch of islands, for one step.
 pub struct Problem<'a> {
     pub(crate) layouts: &'a mut Layouts,
-    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) workspace: &'a mut Workspace,
     pub(crate) context: StepContext<'a>,
     pub(crate) effort: Effort,
     /// Whether every island has both joints and contacts.
@@ -52,6 +50,27 @@ impl Problem<'_> {
     /// How many substeps to take: the configured number, or else `usual` times the effort that the batch needs.
     pub fn substeps(&self, usual: u32) -> u32 {
         self.given_substeps.unwrap_or(usual.saturating_mul(1 << self.effort.level)).clamp(1, MOST_SUBSTEPS)
+    }
+
+    /// Which of the solver's [modes](crate::Solver::work) to use. The usual one is 0.
+    pub fn mode(&self) -> u8 {
+        self.effort.mode
+    }
+
+    /// Lends `solve` the storage that this thread keeps for the solver. It holds whatever an earlier batch left in it.
+    pub fn with_scratch<T: Any + Default + Send, R>(&mut self, solve: impl FnOnce(&mut Self, &mut T) -> R) -> R {
+        let kept = self.workspace.scratch.take().and_then(|scratch| scratch.downcast().ok());
+        let mut scratch: Box<T> = kept.unwrap_or_default();
+        let result = solve(self, &mut scratch);
+        self.workspace.scratch = Some(scratch);
+        result
+    }
+
+    /// Reports an error at a body that no overlap or joint gap shows, in tolerances. Over 1, its island gets more effort.
+    pub fn report_error(&mut self, body: usize, error: f32) {
+        let errors = &mut self.workspace.reported_errors;
+        errors.resize(self.layouts.bodies.movable.end, 0.0);
+        errors.get_mut(body).into_iter().for_each(|worst| *worst = worst.max(error));
     }
 
     /// Cuts the step into `count` substeps, and returns their length in s.
@@ -84,7 +103,7 @@ impl Problem<'_> {
     /// a slender body that spins, each turn that they take adds energy, which a few soft substeps can bear and many can't.
     pub(crate) fn updates_contact_masses(&self) -> bool {
         const FEW_SUBSTEPS: f32 = 4.5;
-        self.mixed && (self.effort.direct || self.step_length() > FEW_SUBSTEPS * self.layouts.clock.substep)
+        self.mixed && (self.effort.mode > 0 || self.step_length() > FEW_SUBSTEPS * self.layouts.clock.substep)
     }
 
     /// Adds a whole substep of gravity, forces and damping to the velocities.
@@ -108,7 +127,7 @@ impl Problem<'_> {
         self.layouts.bodies.damp(halves);
     }
 
-    /// After the last half kick: the held impulses have now acted for a substep and a half, and are scaled to match,
+    /// After the last half substep of forces, the held impulses have now acted for a substep and a half, and are scaled to match,
     /// so that the last sweeps can take back all that they gave. Returns that time, in s.
     #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
     pub(crate) fn extend_last_substep(&mut self, workers: &Workers<'_>) -> f32 {

@@ -15,6 +15,7 @@ pub trait Solver: CloneSolver + Any + Send + Sync {
     ///
     /// An error, such as [`Error::refused`](physics_core::Error::refused), ends the step with nothing moved. If it
     /// comes only with more effort, the islands are solved once more as they were before, and that result stands.
+    /// [`SolveStats::refusal`](crate::SolveStats::refusal) then has the error.
     fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report>;
 
     /// Called once in each step, before any batch is solved. State that outlives a step is changed here.
@@ -38,10 +39,29 @@ pub trait Solver: CloneSolver + Any + Send + Sync {
         false
     }
 
-    #[doc(hidden)]
-    fn solves_directly(&self) -> bool {
-        false
+    /// The work of taking an island through a step at the usual substeps, where one iterated constraint counts 1.
+    ///
+    /// Mode 0 is the solver's usual way. It may have stronger ones, which hard islands are given before more substeps:
+    /// see [`Problem::mode`]. `None` says that it has no such mode for this island.
+    fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
+        (mode == 0).then(|| island.contacts + island.joints + island.custom_joints)
     }
+}
+
+/// What an island is made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IslandSize {
+    /// Dynamic bodies.
+    pub bodies: u32,
+    /// Contact patches.
+    pub contacts: u32,
+    /// Built-in joints.
+    pub joints: u32,
+    /// Joints that implement the `Joint` trait.
+    pub custom_joints: u32,
+    /// The loops that built-in joints close, leaving out those by way of the fixed frame.
+    pub loops: u32,
 }
 
 /// Lets a boxed solver be cloned. Every solver that is `Clone` has it.

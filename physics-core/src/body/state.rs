@@ -14,8 +14,8 @@ use crate::{IntoPoint, IntoVector, MassProperties, Point, Pose, Rotation, Vector
 pub struct Effort {
     /// How often the substeps are doubled.
     pub level: u8,
-    /// Whether the joints are solved directly.
-    pub direct: bool,
+    /// Which of the solver's modes is used. The usual one is 0.
+    pub mode: u8,
     /// For how many steps less effort would have done.
     pub calm: u16,
 }

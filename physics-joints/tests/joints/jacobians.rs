@@ -1,7 +1,7 @@
 //! Every row of every kind of joint has the Jacobian that differences of its error show.
 
 use physics_constraints::batch::JointBlock;
-use physics_constraints::joint::{Clock, Coupling};
+use physics_constraints::joint::{Clock, JointConstraint};
 use physics_core::Simd;
 use physics_core::internal::lanes::Column;
 use physics_core::math::{offset, rotation_by};
@@ -42,21 +42,21 @@ fn fill<const N: usize>(columns: &mut [Column; N], values: impl Into<[f32; N]>) 
 }
 
 /// The kernel's rows at `poses`, for bodies that began the step at `start`.
-fn rows_at(coupling: &Coupling, start: [Pose; 2], poses: [Pose; 2]) -> JointBlock {
+fn rows_at(constraint: &JointConstraint, start: [Pose; 2], poses: [Pose; 2]) -> JointBlock {
     let mut block = JointBlock::default();
-    (block.layout, block.ends.seats.len) = (coupling.layout, 1);
-    block.rows.resize_with(coupling.layout.rows.into(), Default::default);
-    block.parameters.resize_with(coupling.parameters.len(), Default::default);
-    block.parameters.iter_mut().zip(&coupling.parameters).for_each(|(columns, &quad)| fill(columns, quad));
-    let arms = [0, 1].map(|side| poses[side].rotation * coupling.frames[side].anchor.coords.cast::<f32>());
+    (block.layout, block.ends.seats.len) = (constraint.layout, 1);
+    block.rows.resize_with(constraint.layout.rows.into(), Default::default);
+    block.parameters.resize_with(constraint.parameters.len(), Default::default);
+    block.parameters.iter_mut().zip(&constraint.parameters).for_each(|(columns, &quad)| fill(columns, quad));
+    let arms = [0, 1].map(|side| poses[side].rotation * constraint.frames[side].anchor.coords.cast::<f32>());
     for side in 0..2 {
         fill(&mut block.arms[side], arms[side]);
-        fill(&mut block.rotations[side], (poses[side].rotation * coupling.frames[side].rotation).coords);
+        fill(&mut block.rotations[side], (poses[side].rotation * constraint.frames[side].rotation).coords);
     }
     fill(&mut block.separation, offset(poses[0].position, poses[1].position) + arms[1] - arms[0]);
     fill(&mut block.first_shift, offset(start[0].position, poses[0].position));
     let clock = Clock { time: 0.0, step: STEP, substep: STEP };
-    coupling.kernel.unwrap().write_rows(Simd::default(), &mut block, clock);
+    constraint.kernel.unwrap().write_rows(Simd::default(), &mut block, clock);
     block
 }
 
@@ -86,8 +86,8 @@ proptest! {
         let kinds: Vec<_> = every_kind(frames, bodies).into_iter().map(|joint| rig.join(joint)).collect();
         let kinds: Vec<_> = kinds.into_iter().map(|id| rig.joint(id).kind()).collect();
 
-        for (coupling, kind) in rig.joints.for_solver().couplings.iter().zip(kinds) {
-            let now = rows_at(coupling, start, start);
+        for (constraint, kind) in rig.joints.for_solver().joint_constraints.iter().zip(kinds) {
+            let now = rows_at(constraint, start, start);
             prop_assert!(!now.rows.is_empty());
             for (side, axis) in (0..2).flat_map(|side| (0..6).map(move |axis| (side, axis))) {
                 let [before, after] = [-NUDGE, NUDGE].map(|nudge| {
@@ -96,7 +96,7 @@ proptest! {
                         true => poses[side].position += nudge.cast(),
                         false => poses[side].rotation = rotation_by(nudge) * poses[side].rotation,
                     }
-                    rows_at(coupling, start, poses)
+                    rows_at(constraint, start, poses)
                 });
                 for (index, row) in now.rows.iter().enumerate() {
                     let slope = (after.rows[index].error.0[0] - before.rows[index].error.0[0]) / (2.0 * NUDGE);

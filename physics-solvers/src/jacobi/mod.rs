@@ -9,7 +9,7 @@
 mod momentum;
 mod soft;
 
-use physics_constraints::batch::{Layouts, Motion, Wrench};
+use physics_constraints::batch::{Layouts, Motion, Twist, Wrench};
 use physics_constraints::lanes::prelude::*;
 use physics_core::{Result, Workers};
 
@@ -28,6 +28,13 @@ const CONTACT_DAMPING: f32 = 10.0;
 const JOINT_RATE: f32 = 0.5;
 const JOINT_DAMPING: f32 = 4.0;
 
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+struct Scratch {
+    /// By slot: the velocities that every constraint reads in a sweep.
+    old_velocities: Vec<Twist>,
+}
+
 #[derive(Clone)]
 pub struct Jacobi {
     iterations: u32,
@@ -43,9 +50,15 @@ impl Jacobi {
     }
 
     /// Iterates toward `softnesses`, for contacts and for joints. Returns the number of sweeps and the residual.
-    fn iterate(&self, problem: &mut Problem<'_>, softnesses: [SweepSoftness; 2], workers: &Workers<'_>) -> (u32, f32) {
-        let (Layouts { bodies, patches, joints, sparse, .. }, [old, _]) =
-            (&mut *problem.layouts, &mut problem.scratch.twists);
+    fn iterate(
+        &self,
+        problem: &mut Problem<'_>,
+        scratch: &mut Scratch,
+        softnesses: [SweepSoftness; 2],
+        workers: &Workers<'_>,
+    ) -> (u32, f32) {
+        let (Layouts { bodies, patches, joints, sparse, .. }, old) =
+            (&mut *problem.layouts, &mut scratch.old_velocities);
         let (simd, usual) = (workers.simd(), self.joint_iterations);
         let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
         let (rounds, mut residual) = (rounds.max(sparse::rounds(sparse, usual)), 0.0);
@@ -92,10 +105,8 @@ impl Jacobi {
     fn carry(&self, round: u32, rounds: u32) -> f32 {
         if self.momentum && round + 1 < rounds { round as f32 / (round + 3) as f32 } else { 0.0 }
     }
-}
 
-impl Solver for Jacobi {
-    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+    fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
@@ -127,7 +138,7 @@ impl Solver for Jacobi {
             }
             problem.watch_hosts(true);
             integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
-            report.sweeps += self.iterate(problem, push, workers).0;
+            report.sweeps += self.iterate(problem, scratch, push, workers).0;
             soft::substep(problem.layouts, self.iterations, |round, rounds| self.carry(round, rounds), workers);
 
             problem.advance(workers);
@@ -138,12 +149,18 @@ impl Solver for Jacobi {
                 integrate_velocities(problem, 1, 0.0, workers);
                 window = problem.extend_last_substep(workers);
             }
-            let (sweeps, residual) = self.iterate(problem, [SweepSoftness::relax(window, last); 2], workers);
+            let (sweeps, residual) = self.iterate(problem, scratch, [SweepSoftness::relax(window, last); 2], workers);
             (report.sweeps, report.residual) = (report.sweeps + sweeps, residual);
             count(problem.layouts, workers);
             sparse::count(&mut problem.layouts.sparse);
         }
         Ok(report)
+    }
+}
+
+impl Solver for Jacobi {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        problem.with_scratch(|problem, scratch| self.step(problem, scratch, workers))
     }
 
     fn follows_effort(&self) -> bool {

@@ -10,7 +10,7 @@ mod stability;
 
 use std::f32::consts::TAU;
 
-use physics_constraints::batch::{Layouts, Motion};
+use physics_constraints::batch::{Layouts, Motion, Twist};
 use physics_constraints::lanes::prelude::*;
 use physics_core::{Error, Result, Workers};
 
@@ -25,6 +25,13 @@ const FREQUENCY: f32 = 120.0;
 const MAX_SUBSTEPS: u32 = 2000;
 /// The radians of a rigid row's swing in a substep. A bounce then lasts some twenty, which gets its height right.
 const RESOLUTION: f32 = 0.15;
+
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+struct Scratch {
+    /// By slot: the velocities that the dampers see.
+    old_velocities: Vec<Twist>,
+}
 
 #[derive(Clone)]
 pub struct Penalty {
@@ -56,10 +63,8 @@ impl Penalty {
         }
         Ok((given.unwrap_or(needed as u32), rate))
     }
-}
 
-impl Solver for Penalty {
-    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+    fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {
         // Dampers on one body add up, so a body with more than two constraints lends each a part of its mass.
         shares::split_bodies(problem.layouts, 2.0, workers);
         problem.layouts.refresh_joints(false, workers);
@@ -77,10 +82,10 @@ impl Solver for Penalty {
         for index in 0..substeps + u32::from(leapfrog) {
             let halves = if leapfrog && (index == 0 || index == substeps) { 1 } else { 2 };
             let springs = Springs { rate, substep, elapsed: index as f32 * substep };
-            problem.scratch.twists[0].clone_from(&problem.layouts.bodies.velocity);
+            scratch.old_velocities.clone_from(&problem.layouts.bodies.velocity);
             problem.watch_hosts(false);
             problem.integrate_velocities(halves, workers, |problem| {
-                residual = push(problem, springs, halves as f32 / 2.0, workers)
+                residual = push(problem, scratch, springs, halves as f32 / 2.0, workers)
             });
             if index < substeps {
                 soft::substep(problem.layouts, workers);
@@ -93,12 +98,18 @@ impl Solver for Penalty {
     }
 }
 
+impl Solver for Penalty {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        problem.with_scratch(|problem, scratch| self.step(problem, scratch, workers))
+    }
+}
+
 /// Applies `share` of a substep of every constraint's force. Returns the highest speed at which a spring is working.
-fn push(problem: &mut Problem<'_>, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
-    sparse::find_forces(&mut problem.layouts.sparse, &problem.scratch.twists[0], springs);
+fn push(problem: &mut Problem<'_>, scratch: &Scratch, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
+    sparse::find_forces(&mut problem.layouts.sparse, &scratch.old_velocities, springs);
     crate::rows::sparse::warm_start(problem.layouts, share, share);
     let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
-    let (before, shift) = (Shared::reading(&problem.scratch.twists[0]), Shared::reading(&bodies.shift));
+    let (before, shift) = (Shared::reading(&scratch.old_velocities), Shared::reading(&bodies.shift));
     let (simd, velocity, largest) =
         (workers.simd(), Shared::new(&mut bodies.velocity, bodies.movable.start), Largest::default());
     joints.sweep(workers, |blocks| {

@@ -12,16 +12,19 @@ mod soft;
 mod split;
 mod sweeps;
 
+use physics_constraints::batch::Twist;
 use physics_core::{Result, Workers};
 
 use crate::rows::SweepSoftness;
-use crate::{Problem, Report, Solver, SolverConfig, impact};
-pub use direct::Direct;
-pub use edges::Edges;
+use crate::{IslandSize, Problem, Report, Solver, SolverConfig, impact};
+use direct::Direct;
+use edges::Edges;
 use sweeps::Sweeps;
 
 pub const SETTINGS: &[&str] = &["stabilization", "warm_start", "joint_iterations", "direct"];
 
+/// The mode in which joints are solved directly.
+const DIRECT: u8 = 1;
 const SUBSTEPS: u32 = 4;
 /// The contacts' frequency as a share of the substep rate. Past an eighth, stacks shake for ever.
 const CONTACT_RATE: f32 = 0.125;
@@ -42,6 +45,19 @@ enum Stabilization {
     SplitImpulse,
     /// By a target speed, which stays in the velocities.
     Baumgarte,
+}
+
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+struct Scratch {
+    /// By slot: the change of velocity that the contacts' impulses make in a substep.
+    reactions: Vec<Twist>,
+    /// By slot: the velocities before a sweep.
+    old_velocities: Vec<Twist>,
+    /// By slot: the split impulse's displacements.
+    pushes: Vec<Twist>,
+    direct: Direct,
+    edges: Edges,
 }
 
 #[derive(Clone)]
@@ -84,24 +100,22 @@ impl Pgs {
             Stabilization::Baumgarte => [SweepSoftness::firm(substep, ERROR_SHARE); 2],
         }
     }
-}
 
-impl Solver for Pgs {
-    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+    fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
-        let mut sweeps = Sweeps::begin(self, problem, leapfrog, workers);
+        let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::bounce(problem, halves, workers);
             problem.watch_hosts(true);
             sweeps.integrate_velocities(problem, halves);
-            sweeps.solve(problem, self.softnesses(substep, problem.context.stiffness_scale, problem.effort.direct));
+            sweeps.solve(problem, self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT));
             if self.stabilization == Stabilization::SplitImpulse {
-                split::push_apart(problem, self.iterations, workers);
+                split::push_apart(problem, &mut sweeps.scratch.pushes, self.iterations, workers);
             }
-            soft::substep(problem, self.iterations, workers);
+            soft::substep(problem.layouts, &mut sweeps.scratch.edges, self.iterations, workers);
 
             problem.advance(workers);
             sweeps.refresh(problem, true);
@@ -113,14 +127,30 @@ impl Solver for Pgs {
             let relaxes = last || (self.stabilization == Stabilization::Soft && !Sweeps::all_direct(problem));
             sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
         }
+        if problem.mode() == DIRECT {
+            sweeps.scratch.direct.errors().for_each(|(slot, error)| problem.report_error(slot, error));
+        }
         Ok(Report::new(substeps, sweeps.count, sweeps.residual))
+    }
+}
+
+impl Solver for Pgs {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        problem.with_scratch(|problem, scratch| self.step(problem, scratch, workers))
     }
 
     fn follows_effort(&self) -> bool {
         true
     }
 
-    fn solves_directly(&self) -> bool {
-        self.direct
+    /// A joint that is solved directly counts twice, and loops fill the factor in as those of a flat net do.
+    fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
+        let sweeps = island.contacts + island.joints + island.custom_joints;
+        let factoring = island.loops.saturating_mul(island.loops.isqrt()).saturating_add(island.joints);
+        match mode {
+            0 => Some(sweeps),
+            DIRECT if self.direct && island.joints > 1 => Some(sweeps.saturating_add(factoring)),
+            _ => None,
+        }
     }
 }

@@ -7,7 +7,6 @@ use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable};
 use physics_core::Workers;
 
 use super::Edges;
-use crate::Problem;
 use crate::rows::each_register;
 use crate::rows::soft::{self, Ceilings};
 
@@ -17,14 +16,14 @@ pub const ANGLE: f32 = 1.0;
 const CEILINGS: Ceilings = Ceilings { elements: 1.4, links: 0.8 };
 
 /// Carries the particles through a substep, after the rigid constraints are solved and before the bodies move.
-pub fn substep(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
-    let Layouts { particles, bodies, clock, .. } = &mut *problem.layouts;
+pub fn substep(layouts: &mut Layouts, edges: &mut Edges, iterations: u32, workers: &Workers<'_>) {
+    let Layouts { particles, bodies, clock, .. } = layouts;
     if particles.is_empty() {
         return;
     }
     let stiffness_scale = soft::stiffness_scale(clock.step);
     let ceilings = Ceilings { elements: CEILINGS.elements * stiffness_scale, links: CEILINGS.links * stiffness_scale };
-    let mut edges = Edges::suit(particles).then_some(&mut problem.scratch.edges);
+    let mut edges = Edges::suit(particles).then_some(edges);
     edges.iter_mut().for_each(|edges| edges.begin(particles, ceilings.elements, workers));
     particles.begin_substep(bodies);
     for _ in 0..particles.count {

@@ -1,6 +1,6 @@
 //! The split impulse: errors are taken out by push velocities that move the bodies and are then thrown away.
 
-use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock};
+use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock, Twist};
 use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
 
@@ -9,9 +9,8 @@ use crate::Problem;
 use crate::rows::{MAX_PUSH_SPEED, each_register, joint, sparse};
 
 /// Moves the bodies by a share of their errors. The pushes are solved as displacements, from zero.
-pub fn push_apart(problem: &mut Problem<'_>, iterations: u32, workers: &Workers<'_>) {
-    let (Layouts { bodies, patches, joints, sparse, clock, .. }, [_, pushes]) =
-        (&mut *problem.layouts, &mut problem.scratch.twists);
+pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Vec<Twist>, iterations: u32, workers: &Workers<'_>) {
+    let Layouts { bodies, patches, joints, sparse, clock, .. } = &mut *problem.layouts;
     bodies.zeroed(pushes);
     let (simd, most) = (workers.simd(), MAX_PUSH_SPEED * clock.substep);
     for round in 0..iterations {

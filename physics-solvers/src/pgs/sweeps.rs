@@ -4,7 +4,7 @@ use physics_constraints::batch::{Layouts, SolverBodies, Twist};
 use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
 
-use super::Pgs;
+use super::{DIRECT, Pgs, Scratch};
 use crate::Problem;
 use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse, sweep_registers};
 
@@ -12,6 +12,7 @@ use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse,
 /// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
 pub struct Sweeps<'a> {
     solver: &'a Pgs,
+    pub(super) scratch: &'a mut Scratch,
     workers: &'a Workers<'a>,
     pub count: u32,
     pub residual: f32,
@@ -19,22 +20,28 @@ pub struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     /// If the velocities are to leap, the first kick is only half a one, but its relaxing sweep counts a whole.
-    pub fn begin(solver: &'a Pgs, problem: &mut Problem<'_>, leapfrog: bool, workers: &'a Workers<'a>) -> Self {
+    pub(super) fn begin(
+        solver: &'a Pgs,
+        scratch: &'a mut Scratch,
+        problem: &mut Problem<'_>,
+        leapfrog: bool,
+        workers: &'a Workers<'a>,
+    ) -> Self {
         if !solver.warm_start {
             problem.layouts.forget_impulses(workers);
         }
-        if problem.effort.direct {
-            problem.scratch.direct.analyse(problem.layouts, &mut problem.scratch.geometric_stiffness);
+        if problem.mode() == DIRECT {
+            scratch.direct.analyse(problem.layouts);
         }
-        let sweeps = Self { solver, workers, count: 0, residual: 0.0 };
+        let mut sweeps = Self { solver, scratch, workers, count: 0, residual: 0.0 };
         sweeps.find_reaction(problem, if leapfrog { -0.5 } else { 0.0 });
         sweeps.refresh(problem, false);
         sweeps
     }
 
     /// The totals get `uncounted` of what the patches hold.
-    fn find_reaction(&self, problem: &mut Problem<'_>, uncounted: f32) {
-        let (layouts, [reaction, _], workers) = (&mut *problem.layouts, &mut problem.scratch.twists, self.workers);
+    fn find_reaction(&mut self, problem: &mut Problem<'_>, uncounted: f32) {
+        let (layouts, reaction, workers) = (&mut *problem.layouts, &mut self.scratch.reactions, self.workers);
         layouts.bodies.zeroed(reaction);
         let (simd, reaction) = (workers.simd(), Shared::new(reaction, layouts.bodies.movable.start));
         layouts.patches.sweep(workers, |blocks| {
@@ -49,16 +56,16 @@ impl<'a> Sweeps<'a> {
     }
 
     /// Writes the joints' rows at the current poses.
-    pub fn refresh(&self, problem: &mut Problem<'_>, just_moved: bool) {
+    pub fn refresh(&mut self, problem: &mut Problem<'_>, just_moved: bool) {
         if just_moved && problem.updates_contact_masses() {
             self.find_reaction(problem, 0.0);
         }
         problem.layouts.refresh_joints(just_moved, self.workers);
-        if problem.effort.direct {
-            if just_moved && problem.scratch.direct.correct(problem.layouts, self.workers) {
+        if problem.mode() == DIRECT {
+            if just_moved && self.scratch.direct.correct(problem.layouts, self.workers) {
                 problem.layouts.refresh_joints(false, self.workers);
             }
-            problem.scratch.direct.read_rows(problem.layouts, &mut problem.scratch.geometric_stiffness);
+            self.scratch.direct.read_rows(problem.layouts);
         }
     }
 
@@ -68,13 +75,13 @@ impl<'a> Sweeps<'a> {
         let first = self.count == 0 && halves == 1;
         if !self.solver.warm_start && halves == 2 {
             problem.layouts.forget_impulses(workers);
-            problem.layouts.bodies.zeroed(&mut problem.scratch.twists[0]);
+            problem.layouts.bodies.zeroed(&mut self.scratch.reactions);
         }
         problem.integrate_velocities(halves, workers, |problem| {
             sparse::warm_start(problem.layouts, share, if first { -0.5 } else { 0.0 });
             let Layouts { bodies, joints, patches, .. } = &mut *problem.layouts;
             if !patches.is_empty() {
-                SolverBodies::add_scaled(&mut bodies.velocity, &problem.scratch.twists[0], share, workers);
+                SolverBodies::add_scaled(&mut bodies.velocity, &self.scratch.reactions, share, workers);
             }
             let velocity = bodies.velocities();
             joints.sweep(workers, |blocks| {
@@ -121,12 +128,12 @@ impl<'a> Sweeps<'a> {
 
     /// Whether the direct solve has all the rows. It then undoes whatever a relaxing pass did, which can be left out.
     pub fn all_direct(problem: &Problem<'_>) -> bool {
-        problem.effort.direct && problem.layouts.patches.is_empty() && problem.layouts.sparse.is_empty()
+        problem.mode() == DIRECT && problem.layouts.patches.is_empty() && problem.layouts.sparse.is_empty()
     }
 
     fn rounds(&self, problem: &Problem<'_>) -> u32 {
         let least = sparse::rounds(&problem.layouts.sparse, self.solver.joint_iterations).max(self.solver.iterations);
-        if problem.effort.direct {
+        if problem.mode() == DIRECT {
             // A contact pushes one link as if it were free, so the joints need the last word.
             return least + u32::from(!problem.layouts.patches.is_empty());
         }
@@ -137,11 +144,11 @@ impl<'a> Sweeps<'a> {
     fn joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {
         let Layouts { bodies, sparse, .. } = &mut *problem.layouts;
         sparse::sweep(sparse, &mut bodies.velocity, None, softness, [round, self.solver.joint_iterations]);
-        if !problem.effort.direct {
+        if problem.mode() != DIRECT {
             return self.sweep_joints(problem, softness, round, count);
         }
         if round > 0 || problem.layouts.patches.is_empty() {
-            problem.scratch.direct.solve(problem.layouts, softness, self.workers);
+            self.scratch.direct.solve(problem.layouts, softness, self.workers);
         }
         if count && round + 1 == self.rounds(problem) {
             let simd = self.workers.simd();
@@ -176,7 +183,7 @@ impl<'a> Sweeps<'a> {
         if patches.is_empty() {
             return;
         }
-        let [reaction, before] = &mut problem.scratch.twists;
+        let Scratch { reactions: reaction, old_velocities: before, .. } = self.scratch;
         bodies.copy_velocities(before, self.workers);
 
         let (velocity, shift) =

@@ -7,10 +7,11 @@ use physics_constraints::particles::SolverParticles;
 use physics_core::internal::{Effort, make_room};
 use physics_core::{BodySet, Result, Workers};
 
+use super::effort::{Policy, Verdict};
 use super::patches::Findings;
 use super::survey::{Errors, Island};
 use super::{Constraints, Stepper, Storage};
-use crate::problem::Scratch;
+use crate::problem::Workspace;
 use crate::{Problem, Report, Solver};
 
 /// A batch takes no more islands once it has this many bodies and constraints. It then fills some 400 kB.
@@ -22,10 +23,10 @@ const LARGE: usize = 4096;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Class {
     level: u8,
-    direct: bool,
+    mode: u8,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
-    /// Whether custom joints take turns with the direct solve.
+    /// Whether custom joints take turns with a stronger mode.
     custom: bool,
     bouncy: bool,
     unconstrained: bool,
@@ -44,6 +45,8 @@ pub struct Batch {
     pub report: Result<Report>,
     /// For each of `islands`.
     pub errors: Vec<Errors>,
+    /// For each of `islands`.
+    pub verdicts: Vec<Verdict>,
     pub findings: Findings,
 }
 
@@ -60,6 +63,7 @@ impl Default for Batch {
             soft_size: 0,
             report: Ok(Report::default()),
             errors: Vec::new(),
+            verdicts: Vec::new(),
             findings: Findings::default(),
         }
     }
@@ -67,13 +71,13 @@ impl Default for Batch {
 
 impl Class {
     fn of(island: &Island) -> Self {
-        let Effort { level, direct, .. } = island.effort;
+        let Effort { level, mode, .. } = island.effort;
         let mixed = island.patches > 0 && island.joints + island.sparse > 0;
         Self {
             level,
-            direct,
+            mode,
             mixed,
-            custom: direct && island.sparse > 0,
+            custom: mode > 0 && island.sparse > 0,
             bouncy: island.bouncy,
             unconstrained: island.constraints() + island.groups == 0,
         }
@@ -91,14 +95,15 @@ impl Batch {
         given_substeps: Option<u32>,
         sources: &Sources<'_>,
         forest: &Islands,
-        (layouts, scratch): &mut (Layouts, Scratch),
+        (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, direct, mixed, bouncy, unconstrained, .. } = self.class;
-        let (effort, context) = (Effort { level, direct, calm: 0 }, sources.context);
+        let Class { level, mode, mixed, bouncy, unconstrained, .. } = self.class;
+        let (effort, context) = (Effort { level, mode, calm: 0 }, sources.context);
         self.solve_with_particles(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
-            let mut problem = Problem { layouts, scratch, context, effort, mixed, bouncy, given_substeps };
+            workspace.reported_errors.clear();
+            let mut problem = Problem { layouts, workspace, context, effort, mixed, bouncy, given_substeps };
             batch.report = if unconstrained {
                 Ok(problem.integrate_free_bodies(workers))
             } else {
@@ -107,10 +112,22 @@ impl Batch {
             layouts.unload(&mut batch.outcome, workers);
         });
         self.find_errors(forest);
-        if direct {
-            self.find_loads(forest, context.step, &scratch.geometric_stiffness);
+        if mode > 0 {
+            self.find_loads(forest, context.step);
         }
+        self.find_reported_errors(forest, &workspace.reported_errors);
         self.find_sparse_errors(sources.sparse, forest);
+        self.find_patch_errors(layouts, forest, workers);
+    }
+
+    /// Gives each island its verdict, from the errors of the solve.
+    pub fn judge(&mut self, policy: &Policy, islands: &[Island]) {
+        let refused = self.report.is_err();
+        let tries = self.islands.iter().zip(&self.errors);
+        self.verdicts.clear();
+        self.verdicts.extend(
+            tries.map(|(&index, &errors)| policy.verdict(&Island { errors, ..islands[index as usize] }, refused)),
+        );
     }
 
     fn find_errors(&mut self, forest: &Islands) {
@@ -132,8 +149,8 @@ impl Batch {
         }
     }
 
-    /// After a direct solve, which leaves no gap to tell how hard an island is.
-    fn find_loads(&mut self, forest: &Islands, step: f32, geometric_stiffness: &[f32]) {
+    /// After a stronger mode, which may leave no gap to tell how hard an island is.
+    fn find_loads(&mut self, forest: &Islands, step: f32) {
         let place = |island: u32| self.islands.binary_search(&island).unwrap_or(0);
         for (&item, strain) in self.outcome.joints.iter().flat_map(|block| block.items.iter().zip(block.strains.0)) {
             if let Some(link) = self.members.joints.get(item as usize) {
@@ -141,9 +158,12 @@ impl Batch {
                 *worst = worst.max(strain * step * step);
             }
         }
-        for (&body, &geometric_stiffness) in self.members.bodies.iter().rev().zip(geometric_stiffness.iter().rev()) {
-            let worst = &mut self.errors[place(forest.of(body))].geometric_stiffness;
-            *worst = worst.max(geometric_stiffness);
+    }
+
+    fn find_reported_errors(&mut self, forest: &Islands, by_slot: &[f32]) {
+        for (&body, &error) in self.members.bodies.iter().rev().zip(by_slot.iter().rev()) {
+            let worst = &mut self.errors[self.islands.binary_search(&forest.of(body)).unwrap_or(0)].reported;
+            *worst = worst.max(error);
         }
     }
 }

@@ -5,6 +5,7 @@ use physics_constraints::lanes::{AHEAD, prefetch};
 use physics_core::internal::Padded;
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
+use super::effort::Verdict;
 use super::survey::Island;
 use super::{Constraints, HardIsland, Stepper, Storage};
 
@@ -22,29 +23,30 @@ pub struct Diagnostics {
 }
 
 impl Stepper {
-    /// Stores the results of the islands that are good enough or can get no better. The others get more effort.
+    /// Carries out the batches' verdicts.
     pub(super) fn accept(&mut self, count: usize, bodies: &BodySet, constraints: &mut Constraints<'_>) {
         let Storage { batches, islands, forest, changed_touches, .. } = &mut self.storage;
         for batch in &batches[..count] {
             let report = batch.report.clone().unwrap_or_default();
             let (stats, mut all) = (&mut self.stats, true);
             stats.work += u64::from(report.sweeps) * (batch.members.patches.len() + batch.members.joints.len()) as u64;
-            for (&index, &errors) in batch.islands.iter().zip(&batch.errors) {
+            stats.refusal = stats.refusal.take().or_else(|| batch.report.clone().err());
+            for ((&index, &errors), &verdict) in batch.islands.iter().zip(&batch.errors).zip(&batch.verdicts) {
                 let island = &mut islands[index as usize];
-                // Other islands have moved by now, so the step must go on. This one goes back to what the solver took.
-                if batch.report.is_err() && !island.capped {
-                    (island.effort, island.capped, all) = (island.last_effort, true, false);
-                    continue;
+                (island.errors, island.accepted) = (errors, verdict == Verdict::Accept);
+                match verdict {
+                    Verdict::Retry(effort) => island.last_effort = std::mem::replace(&mut island.effort, effort),
+                    Verdict::FallBack => (island.effort, island.capped) = (island.last_effort, true),
+                    Verdict::Skip => (island.done, island.restless) = (true, true),
+                    Verdict::Accept => island.done = true,
                 }
-                island.errors = errors;
-                island.done = !self.policy.raise(island);
-                all &= island.done;
-                if !island.done {
+                all &= island.accepted;
+                if !island.accepted {
                     continue;
                 }
                 (stats.substeps, stats.residual) =
                     (stats.substeps.max(report.substeps), stats.residual.max(report.residual));
-                let (direct, error) = (island.effort.direct, self.policy.error(island));
+                let (direct, error) = (island.effort.mode > 0, self.policy.error(island));
                 let raised = island.effort.level > 0 || direct;
                 if raised || error > 1.0 {
                     let (body, size) = (bodies.id_at(island.first_body), island.bodies as usize);
@@ -81,7 +83,7 @@ impl Stepper {
                 let Some(constraint) = joint_constraints.get_mut(link.constraint as usize - start) else { break };
                 prefetch(std::ptr::from_ref(constraint).wrapping_add(AHEAD));
                 let island = &islands[forest.of_either(link.bodies) as usize];
-                if place != u32::MAX && island.done {
+                if place != u32::MAX && island.accepted {
                     batches[island.batch as usize].outcome.commit_joint(place, constraint);
                 }
             }
@@ -101,7 +103,7 @@ impl Stepper {
         let commit = |index: u32, body: &mut RigidBody, diagnostics: &mut Diagnostics| {
             let (number, place) = (forest.of(index), place_of[index as usize]);
             let island = &known[number as usize];
-            if place == u32::MAX || !island.done {
+            if place == u32::MAX || !island.accepted {
                 return;
             }
             let outcome = &batches[island.batch as usize].outcome.bodies[place as usize];

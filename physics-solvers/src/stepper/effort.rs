@@ -18,8 +18,6 @@ const TOP_LEVEL: u8 = 6;
 const CALM: f32 = 0.15;
 /// For how many steps an island must be calm before it gets less.
 const PATIENCE: u16 = 20;
-/// The `h² k / m` of a taut link that counts as one tolerance. From 2 the direct solve damps it, and takes energy.
-const GEOMETRIC_STIFFNESS: f32 = 1.5;
 /// A loose jointed figure, such as a ragdoll, has no parts whose masses differ by more than this factor.
 const EVEN_MASSES: f32 = 32.0;
 /// The tolerances that such a figure is allowed besides, for each m/s that it tumbles at.
@@ -39,10 +37,22 @@ const MUSCLES: u32 = 6;
 /// Iterated joints yield by about a fortieth of their strain, so under this they would be well within the tolerance.
 const SLACK: f32 = 10.0;
 
+/// What becomes of a try.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// Its result stands.
+    Accept,
+    /// The island is solved again, with this effort.
+    Retry(Effort),
+    /// The solver refused more effort, so the island is solved again as it was before.
+    FallBack,
+    /// The solver refused that too, so the island stays where it is.
+    Skip,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     adapts: bool,
-    direct: bool,
     /// Multiplies every constraint's own tolerance.
     tolerance: f32,
     budget: u32,
@@ -50,23 +60,22 @@ pub struct Policy {
 
 impl Policy {
     pub fn new(config: &SolverConfig, solver: &dyn Solver) -> Result<Self> {
-        let adapts = solver.follows_effort() && config.substep_count().is_none();
         Ok(Self {
-            adapts,
-            direct: adapts && solver.solves_directly(),
+            adapts: solver.follows_effort() && config.substep_count().is_none(),
             tolerance: config.positive("tolerance")?.unwrap_or(1.0),
             budget: config.count("budget", u32::MAX)?.unwrap_or(BUDGET),
         })
     }
 
     /// Settles the effort of an island's first try, from the most that any of its bodies had.
-    pub fn start(&self, island: &mut Island) {
+    pub fn start(&self, island: &mut Island, solver: &dyn Solver) {
+        island.work = [0, 1].map(|mode| solver.work(island.size(), mode).unwrap_or(u32::MAX));
         // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
         let small_loop = (island.loops > 0 || island.ground_joints > 1) && island.joints <= SMALL_LOOP;
         // Along a row of stiff motors it overshoots, and a figure that stands by its muscles would hop and fall.
         let muscled = island.powered >= MUSCLES && island.joints <= SMALL_LOOP;
-        island.effort.direct = self.affords_direct(island) && (island.effort.direct || small_loop || muscled);
-        island.effort.level = island.effort.level.min(self.top_level(island));
+        let mode = u8::from(self.affords_mode(island) && (island.effort.mode > 0 || small_loop || muscled));
+        (island.effort.mode, island.effort.level) = (mode, island.effort.level.min(self.top_level(island, mode)));
     }
 
     /// An island's error in tolerances.
@@ -75,65 +84,61 @@ impl Policy {
         (contacts / leeway(island)).max(island.errors.joints / leeway(island).min(WIDEST_GAP)) / self.tolerance
     }
 
-    /// Raises the effort if the last try was not good enough and more can be had. Says whether it did.
-    pub fn raise(&self, island: &mut Island) -> bool {
-        let (error, before) = (self.need(island), island.effort);
-        island.last_effort = before;
-        if island.capped {
-            return false;
-        } else if !before.direct && self.wants_direct(island) && self.affords_direct(island) {
-            island.effort.direct = true;
-            island.effort.level = before.level.min(self.top_level(island));
+    /// Judges an island's last try. This alone decides whether a result stands.
+    pub fn verdict(&self, island: &Island, refused: bool) -> Verdict {
+        match (refused, island.capped) {
+            (true, false) => return Verdict::FallBack,
+            (true, true) => return Verdict::Skip,
+            (false, true) => return Verdict::Accept,
+            (false, false) => {}
+        }
+        let (error, Effort { level, mode, .. }) = (self.need(island), island.effort);
+        let raised = if mode == 0 && self.wants_mode(island) && self.affords_mode(island) {
+            (level.min(self.top_level(island, 1)), 1)
         } else if error <= 1.0 {
-            return false;
+            (level, mode)
         } else {
             let doublings = (1..4).find(|&count| error < (1 << (2 * count)) as f32).unwrap_or(4);
-            island.effort.level = (before.level + doublings).min(self.top_level(island));
+            ((level + doublings).min(self.top_level(island, mode)), mode)
+        };
+        match raised == (level, mode) {
+            true => Verdict::Accept,
+            false => Verdict::Retry(Effort { level: raised.0, mode: raised.1, calm: 0 }),
         }
-        island.effort.calm = 0;
-        (island.effort.level, island.effort.direct) != (before.level, before.direct)
     }
 
     /// The effort that an accepted island's bodies take into the next step.
     pub fn next(&self, island: &Island) -> Effort {
-        let Effort { level, direct, calm } = island.effort;
-        match self.need(island) < CALM && (level > 0 || direct) {
-            false => Effort { level, direct, calm: 0 },
-            true if calm < PATIENCE && !is_tumbling(island) => Effort { level, direct, calm: calm + 1 },
-            true if level > 0 => Effort { level: level - 1, direct, calm: 0 },
-            true if island.errors.strain > SLACK * self.tolerance * leeway(island) => Effort { level, direct, calm },
+        let Effort { level, mode, calm } = island.effort;
+        match self.need(island) < CALM && (level > 0 || mode > 0) {
+            false => Effort { level, mode, calm: 0 },
+            true if calm < PATIENCE && !is_tumbling(island) => Effort { level, mode, calm: calm + 1 },
+            true if level > 0 => Effort { level: level - 1, mode, calm: 0 },
+            true if island.errors.strain > SLACK * self.tolerance * leeway(island) => Effort { level, mode, calm },
             true => Effort::default(),
         }
     }
 
-    /// The error, or how near a taut link is to fluttering, which would soon make one.
+    /// The measured error, or the one that the solver reported.
     fn need(&self, island: &Island) -> f32 {
-        self.error(island).max(island.errors.geometric_stiffness / (GEOMETRIC_STIFFNESS * self.tolerance.max(1.0)))
+        self.error(island).max(island.errors.reported / self.tolerance.max(1.0))
     }
 
-    fn top_level(&self, island: &Island) -> u8 {
-        let factor =
-            if self.adapts { self.budget.checked_div(cost(island, island.effort.direct)).unwrap_or(0) } else { 0 };
+    fn top_level(&self, island: &Island, mode: u8) -> u8 {
+        let factor = if self.adapts { self.budget.checked_div(island.work[usize::from(mode)]).unwrap_or(0) } else { 0 };
         (factor.max(1).ilog2() as u8).min(TOP_LEVEL)
     }
 
     /// Along a structure that is held from outside, the joints' errors add up, and they last as long as its load does.
-    fn wants_direct(&self, island: &Island) -> bool {
+    fn wants_mode(&self, island: &Island) -> bool {
         let error = if island.ground_joints > 0 { island.errors.stretch } else { island.errors.joints };
         error > self.tolerance * leeway(island).min(WIDEST_GAP)
             && (!is_loose_articulation(island) || island.effort.level >= ARTICULATION_LEVEL)
     }
 
-    fn affords_direct(&self, island: &Island) -> bool {
-        self.direct && island.joints > 1 && cost(island, true) <= self.budget
+    fn affords_mode(&self, island: &Island) -> bool {
+        self.adapts && island.work[1] < u32::MAX && island.work[1] <= self.budget
     }
-}
-
-/// The work of the usual substeps, in the budget's units. A joint that is solved directly counts twice, and loops fill
-/// the factor in as those of a flat net do.
-fn cost(island: &Island, direct: bool) -> u32 {
-    let factoring = island.loops.saturating_mul(island.loops.isqrt()).saturating_add(island.joints);
-    island.constraints().saturating_add(if direct { factoring } else { 0 })
 }
 
 /// Whether it is a tree of joints between like masses that no joint holds up.

@@ -19,15 +19,14 @@ use physics_constraints::particles::Group;
 use physics_constraints::sparse::SparseJoint;
 use physics_core::internal::{Padded, clear_and_trim};
 use physics_core::keep::{CloneInPlace, Fault, Keep, Reader, Writer};
-use physics_core::{BodySet, Result, SleepConfig, Workers};
+use physics_core::{BodySet, Error, Result, SleepConfig, Workers};
 
-use crate::problem::Scratch;
+use crate::problem::Workspace;
 use crate::{Solver, SolverConfig, registry};
 use batches::Batch;
 use commit::Diagnostics;
 pub use commit::RUNAWAY;
 use effort::Policy;
-use patches::Judge;
 use survey::Island;
 
 /// The keys that every solver takes, since they are read here.
@@ -91,6 +90,9 @@ pub struct SolveStats {
     pub residual: f32,
     /// The islands that got more than the usual effort, or that missed the tolerance.
     pub hard_islands: Vec<HardIsland>,
+    /// The error with which the solver refused an island more effort. The island then took its earlier effort, or
+    /// stayed where it was if that was refused too.
+    pub refusal: Option<Error>,
 }
 
 impl SolveStats {
@@ -99,7 +101,7 @@ impl SolveStats {
     pub fn copy_from(&mut self, other: &Self) {
         let mut hard_islands = std::mem::take(&mut self.hard_islands);
         hard_islands.clone_from(&other.hard_islands);
-        *self = Self { hard_islands, ..*other };
+        *self = Self { hard_islands, refusal: other.refusal.clone(), ..*other };
     }
 }
 
@@ -115,7 +117,7 @@ pub struct HardIsland {
     pub substeps: u32,
     /// Whether it got more than the usual effort.
     pub raised: bool,
-    /// Whether its joints were solved directly.
+    /// Whether it got the solver's stronger mode, which under `pgs` is the direct solve.
     pub direct: bool,
     /// Its worst overlap or joint gap, in tolerances. Over 1, it missed, for want of budget or with fixed substeps.
     pub error: f32,
@@ -142,7 +144,7 @@ struct Storage {
     /// For each linked joint: its place in its batch, if it is in this try.
     joint_places: Vec<u32>,
     /// One for each thread.
-    benches: Vec<Mutex<(Layouts, Scratch)>>,
+    workspaces: Vec<Mutex<(Layouts, Workspace)>>,
     sleepers: Vec<(u32, u32)>,
     ring: Vec<u32>,
     runaways: Vec<u32>,
@@ -222,7 +224,7 @@ impl Stepper {
         workers: &Workers<'_>,
     ) -> Result<()> {
         self.solver.begin_step(context.step);
-        self.storage.benches.resize_with(workers.count().max(self.storage.benches.len()), Default::default);
+        self.storage.workspaces.resize_with(workers.count().max(self.storage.workspaces.len()), Default::default);
         clear_and_trim(&mut self.storage.changed_touches);
         let mut first_try = true;
         loop {
@@ -230,7 +232,7 @@ impl Stepper {
             if count == 0 {
                 break;
             }
-            let Storage { batches, benches, place_of, forest, islands, .. } = &mut self.storage;
+            let Storage { batches, workspaces, place_of, forest, islands, .. } = &mut self.storage;
             let (contacts, joint_constraints) =
                 (SharedContacts::new(constraints.contacts), &*constraints.joint_constraints);
             let sources = Sources {
@@ -243,11 +245,11 @@ impl Stepper {
                 context,
             };
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
-            let judge = Judge { forest, islands, policy: &self.policy };
             let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
-                let mut bench = benches[thread].lock().unwrap_or_else(PoisonError::into_inner);
-                batch.solve(solver, given, &sources, forest, &mut bench, workers);
-                batch.settle_patches(&mut bench.0, &sources, judge, workers);
+                let mut workspace = workspaces[thread].lock().unwrap_or_else(PoisonError::into_inner);
+                batch.solve(solver, given, &sources, forest, &mut workspace, workers);
+                batch.judge(&self.policy, islands);
+                batch.store_patches(&mut workspace.0, &sources, forest, workers);
             };
             // A large island needs every thread. The others go one batch to a thread, with no waiting between stages.
             let simd = workers.simd();

@@ -6,8 +6,7 @@ use physics_constraints::island::Islands;
 use physics_core::Workers;
 
 use super::batches::Batch;
-use super::effort::Policy;
-use super::survey::Island;
+use super::effort::Verdict;
 
 /// What a batch has found of its patches.
 #[derive(Default)]
@@ -16,47 +15,33 @@ pub struct Findings {
     pub changed_touches: Vec<u32>,
     /// By slot: the bits of the worst error. They are in the order of the errors' sizes, with NaN the largest.
     worst: Vec<u32>,
-    /// For each of the batch's islands.
-    accepted: Vec<bool>,
-}
-
-/// What decides whether an island's result stands.
-#[derive(Clone, Copy)]
-pub struct Judge<'a> {
-    pub forest: &'a Islands,
-    pub islands: &'a [Island],
-    pub policy: &'a Policy,
 }
 
 impl Batch {
-    /// Every other error must be known already.
-    pub(super) fn settle_patches(
+    /// Stores the patches of the islands that were accepted, while they are still in this thread's cache.
+    pub(super) fn store_patches(
         &mut self,
         layouts: &mut Layouts,
         sources: &Sources<'_>,
-        Judge { forest, islands, policy }: Judge<'_>,
+        forest: &Islands,
         workers: &Workers<'_>,
     ) {
-        self.findings.changed_touches.clear();
+        let Self { findings: Findings { changed_touches, .. }, islands, verdicts, members, .. } = self;
+        changed_touches.clear();
+        let accepted = |link: &PatchLink| {
+            islands.binary_search(&forest.of_either(link.bodies)).is_ok_and(|at| verdicts[at] == Verdict::Accept)
+        };
+        if !layouts.patches.is_empty() && verdicts.contains(&Verdict::Accept) {
+            let filter = verdicts.iter().any(|&verdict| verdict != Verdict::Accept).then_some(&accepted as _);
+            layouts.store_patches(&members.patches, sources.contacts, filter, changed_touches, workers);
+        }
+    }
+
+    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, forest: &Islands, workers: &Workers<'_>) {
         if layouts.patches.is_empty() || self.report.is_err() {
             return;
         }
         layouts.judge_patches(workers);
-        self.find_patch_errors(layouts, forest);
-
-        let Findings { changed_touches, accepted, .. } = &mut self.findings;
-        let stands = |(&index, &errors): (&u32, _)| !policy.raise(&mut Island { errors, ..islands[index as usize] });
-        accepted.clear();
-        accepted.extend(self.islands.iter().zip(&self.errors).map(stands));
-        let places = &self.islands;
-        let some = |link: &PatchLink| places.binary_search(&forest.of_either(link.bodies)).is_ok_and(|at| accepted[at]);
-        if accepted.contains(&true) {
-            let filter = accepted.contains(&false).then_some(&some as _);
-            layouts.store_patches(&self.members.patches, sources.contacts, filter, changed_touches, workers);
-        }
-    }
-
-    fn find_patch_errors(&mut self, layouts: &Layouts, forest: &Islands) {
         let (worst, movable) = (&mut self.findings.worst, layouts.bodies.movable.clone());
         worst.clear();
         worst.resize(movable.end, 0);

@@ -69,7 +69,7 @@ impl Batch {
     pub(super) fn commit_sparse(&self, joints: &mut [SparseJoint], forest: &Islands, islands: &[Island]) {
         for (&index, outcome) in self.members.sparse.iter().zip(&self.outcome.sparse) {
             let joint = &mut joints[index as usize];
-            if islands[island_of(joint, forest)].done && outcome.error.is_finite() {
+            if islands[island_of(joint, forest)].accepted && outcome.error.is_finite() {
                 outcome.commit(joint);
             }
         }

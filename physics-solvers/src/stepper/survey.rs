@@ -7,6 +7,7 @@ use physics_core::internal::Effort;
 
 use super::particles::ties;
 use super::{Constraints, Stepper, Storage, sparse};
+use crate::IslandSize;
 
 /// What is known of an island during a step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,6 +29,8 @@ pub struct Island {
     /// Whether that something moves.
     pub driven: bool,
     pub bouncy: bool,
+    /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.
+    pub work: [u32; 2],
     pub effort: Effort,
     /// The effort of the try before this one.
     pub last_effort: Effort,
@@ -35,7 +38,10 @@ pub struct Island {
     pub capped: bool,
     /// Of the last try.
     pub errors: Errors,
+    /// Whether it needs no further try.
     pub done: bool,
+    /// Whether its last try stands.
+    pub accepted: bool,
     /// Whether a body is not ready to sleep.
     pub restless: bool,
     pub batch: u32,
@@ -54,15 +60,20 @@ pub struct Errors {
     pub joints: f32,
     /// The sum of the joints' errors.
     pub stretch: f32,
-    /// How far the joints' forces would move their bodies in a step. Only known when they are solved directly.
+    /// How far the joints' forces would move their bodies in a step. Only known in a stronger mode.
     pub strain: f32,
-    /// The `h² k / m` of the springs that the joints' pull makes on a body. Likewise only known then.
-    pub geometric_stiffness: f32,
+    /// What the solver has reported itself.
+    pub reported: f32,
 }
 
 impl Island {
     pub fn constraints(&self) -> u32 {
         self.patches + self.joints + self.sparse
+    }
+
+    pub fn size(&self) -> IslandSize {
+        let Self { bodies, patches: contacts, joints, sparse: custom_joints, loops, .. } = *self;
+        IslandSize { bodies, contacts, joints, custom_joints, loops }
     }
 }
 
@@ -91,7 +102,7 @@ impl Stepper {
             island.fastest = island.fastest.max(bodies[body].velocity().norm_squared());
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
-            island.effort.direct |= effort.direct;
+            island.effort.mode = island.effort.mode.max(effort.mode);
             island.supported |= bodies[body].is_borne();
             island.effort.calm = island.effort.calm.min(effort.calm);
         }
@@ -127,10 +138,11 @@ impl Stepper {
             islands[forest.of(group.proxy) as usize].groups += 1;
         }
         loops.iter().for_each(|&body| islands[forest.of(body) as usize].loops += 1);
-        islands.iter_mut().for_each(|island| self.policy.start(island));
+        islands.iter_mut().for_each(|island| self.policy.start(island, &*self.solver));
 
         let stats = &mut self.stats;
         (stats.islands, stats.substeps, stats.work, stats.residual) = (islands.len(), 0, 0, 0.0);
         stats.hard_islands.clear();
+        stats.refusal = None;
     }
 }

@@ -91,7 +91,7 @@ impl Problem<'_> {
 
     /// Moves each body by its entry of `moves`, in m and rad, and leaves its velocity as it is.
     pub fn displace(&mut self, moves: &[Vector6<f32>], workers: &Workers<'_>) {
-        let (bodies, [twists, _]) = (&mut self.layouts.bodies, &mut self.scratch.twists);
+        let (bodies, twists) = (&mut self.layouts.bodies, &mut self.workspace.displacements);
         bodies.zeroed(twists);
         bodies
             .movable

@@ -9,7 +9,7 @@
 mod project;
 mod soft;
 
-use physics_constraints::batch::{JointBlock, Layouts, SolverBodies};
+use physics_constraints::batch::{JointBlock, Layouts, SolverBodies, Twist};
 use physics_constraints::lanes::prelude::*;
 use physics_core::{Result, Workers};
 
@@ -19,6 +19,15 @@ use crate::{Problem, Report, Solver, SolverConfig, impact};
 pub const SETTINGS: &[&str] = &["joint_iterations"];
 
 const SUBSTEPS: u32 = 16;
+
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+struct Scratch {
+    /// By slot: the corrections of a substep, divided by its length.
+    corrections: Vec<Twist>,
+    /// By slot: the same as displacements.
+    moves: Vec<Twist>,
+}
 
 #[derive(Clone)]
 pub struct Xpbd {
@@ -36,8 +45,8 @@ impl Xpbd {
     }
 
     /// Corrects the poses and the velocities. Returns the number of sweeps.
-    fn correct(&self, problem: &mut Problem<'_>, elapsed: f32, workers: &Workers<'_>) -> u32 {
-        let (layouts, [corrections, moves]) = (&mut *problem.layouts, &mut problem.scratch.twists);
+    fn correct(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, elapsed: f32, workers: &Workers<'_>) -> u32 {
+        let (layouts, Scratch { corrections, moves }) = (&mut *problem.layouts, scratch);
         layouts.forget_impulses(workers);
         layouts.refresh_joints(false, workers);
         let Layouts { bodies, patches, joints, sparse, clock, .. } = layouts;
@@ -80,10 +89,8 @@ impl Xpbd {
         bodies.displace(moves, workers);
         rounds
     }
-}
 
-impl Solver for Xpbd {
-    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+    fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         problem.set_particle_steps(substeps, soft::ANGLE);
@@ -98,13 +105,19 @@ impl Solver for Xpbd {
             problem.accelerate(workers);
             soft::substep(problem.layouts, self.iterations, workers);
             problem.advance(workers);
-            report.sweeps += self.correct(problem, index as f32 * substep, workers) + 1;
+            report.sweeps += self.correct(problem, scratch, index as f32 * substep, workers) + 1;
             report.residual = solve_velocities(problem.layouts, workers);
         }
         contact::keep_slip(problem.layouts, workers);
         // The joints' errors are judged at the corrected poses.
         problem.layouts.refresh_joints(false, workers);
         Ok(report)
+    }
+}
+
+impl Solver for Xpbd {
+    fn solve(&self, problem: &mut Problem<'_>, workers: &Workers<'_>) -> Result<Report> {
+        problem.with_scratch(|problem, scratch| self.step(problem, scratch, workers))
     }
 
     fn follows_effort(&self) -> bool {

@@ -42,7 +42,7 @@ impl BodySnapshot {
         let doubles = pose.position.iter().chain(centre.iter()).flat_map(|part| part.to_le_bytes());
         let singles = [pose.rotation.coords.as_slice(), velocity.as_slice(), angular_velocity.as_slice()];
         let singles = singles.into_iter().flatten().chain([&rest.time, &rest.peak]).flat_map(|part| part.to_le_bytes());
-        let flags = u8::from(asleep) | u8::from(rest.settled) << 1 | u8::from(effort.direct) << 2;
+        let flags = u8::from(asleep) | u8::from(rest.settled) << 1 | effort.mode.min(1) << 2;
         let mut bytes = [0; Self::BYTES];
         let all = doubles.chain(singles).chain([flags, effort.level]).chain(effort.calm.to_le_bytes());
         bytes.iter_mut().zip(all).for_each(|(place, byte)| *place = byte);
@@ -60,7 +60,7 @@ impl BodySnapshot {
         let single = |place: usize| f32::from_le_bytes(singles[place]);
         let vector = |first: usize| Vector::from([first, first + 1, first + 2].map(single));
         let rotation = Rotation::new_unchecked(Quaternion::from([0, 1, 2, 3].map(single)));
-        let [asleep, settled, direct] = [0, 1, 2].map(|bit| bytes[96] >> bit & 1 == 1);
+        let [asleep, settled, mode] = [0, 1, 2].map(|bit| bytes[96] >> bit & 1 == 1);
         Ok(Self(Progress {
             pose: Pose::new(check.point("position", point(0))?, check.rotation("rotation", rotation)?),
             centre: check.point("centre_of_mass", point(3))?,
@@ -72,7 +72,7 @@ impl BodySnapshot {
                 peak: check.not_negative("speed at rest", single(11))?,
                 settled,
             },
-            effort: Effort { level: bytes[97], direct, calm: u16::from_le_bytes([bytes[98], bytes[99]]) },
+            effort: Effort { level: bytes[97], mode: mode.into(), calm: u16::from_le_bytes([bytes[98], bytes[99]]) },
         }))
     }
 }

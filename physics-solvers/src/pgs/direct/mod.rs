@@ -26,6 +26,8 @@ use part::{OPEN_TRIES, Part, speed};
 use pattern::{OUTSIDE, Pattern};
 use rows::{Joint, Row, Terms};
 
+/// The `h² k / m` of a taut link that counts as one tolerance. From 2 it is damped, which takes energy.
+const TOLERATED_STIFFNESS: f32 = 1.5;
 /// An error of this many m or rad in a substep is not worth correcting.
 const ROUNDING: f64 = 2e-7;
 /// Redundant rows that disagree by less than this many m or rad in a substep are taken to fit.
@@ -52,6 +54,8 @@ pub struct Direct {
     /// By slot.
     velocities: Vec<Six>,
     moves: Vec<Twist>,
+    /// By slot: the mean `h² k / m` of the springs that the joints' pull makes on each body.
+    geometric_stiffness: Vec<f32>,
     /// In s, when the rows were read.
     substep: f32,
     /// Whether the dampers have yet to act at these poses.
@@ -60,9 +64,9 @@ pub struct Direct {
 
 impl Direct {
     /// Finds the order in which the bodies are eliminated.
-    pub fn analyse(&mut self, Layouts { bodies, joints, .. }: &Layouts, geometric_stiffness: &mut Vec<f32>) {
-        geometric_stiffness.clear();
-        geometric_stiffness.resize(bodies.movable.end, 0.0);
+    pub fn analyse(&mut self, Layouts { bodies, joints, .. }: &Layouts) {
+        self.geometric_stiffness.clear();
+        self.geometric_stiffness.resize(bodies.movable.end, 0.0);
         let (blocks, pattern) = (joints.blocks(), &mut self.pattern);
         let lanes = || (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |lane| (block, lane)));
         let slots =
@@ -107,7 +111,7 @@ impl Direct {
     }
 
     /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `geometric_stiffness`.
-    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts, geometric_stiffness: &mut [f32]) {
+    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts) {
         self.bodies.iter_mut().for_each(|body| body.springs = Default::default());
         for joint in &self.joints {
             let block = &joints.blocks()[joint.block];
@@ -115,11 +119,16 @@ impl Direct {
             stiffen(joint, block, clock.substep, &mut self.bodies);
         }
         for (body, &slot) in self.bodies.iter_mut().zip(&self.pattern.slots) {
-            geometric_stiffness[slot as usize] +=
+            self.geometric_stiffness[slot as usize] +=
                 body.update_mass(bodies.mass[slot as usize]) * (clock.substep / clock.step);
         }
         self.parts.iter_mut().for_each(|part| part.is_factored = false);
         (self.owes_drag, self.substep) = (true, clock.substep);
+    }
+
+    /// For each slot, how near its body is to shaking under geometric stiffness, in tolerances.
+    pub fn errors(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.geometric_stiffness.iter().map(|stiffness| stiffness / TOLERATED_STIFFNESS).enumerate()
     }
 
     /// Solves the rows toward `softness`, whose rigid rows must not be soft. If it takes errors out, the rate is chosen here.
