@@ -193,9 +193,6 @@ impl PatchLink {
 pub struct PatchKind(u8);
 
 impl PatchKind {
-    /// How many classes there are.
-    pub const CLASSES: usize = 4;
-
     /// That of `patch`.
     #[inline]
     pub fn of(patch: &Patch) -> Self {

@@ -15,8 +15,6 @@
 
 #[doc(hidden)]
 pub mod batch;
-#[doc(hidden)]
-pub mod colour;
 mod constraint_set;
 #[doc(hidden)]
 pub mod contact;

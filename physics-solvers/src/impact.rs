@@ -7,6 +7,7 @@
 
 use physics_constraints::batch::{Motion, PatchAxes, PatchBlock, Wrench};
 use physics_constraints::lanes::prelude::*;
+use physics_constraints::lanes::{Order, no_states};
 use physics_core::Workers;
 
 use crate::Problem;
@@ -35,14 +36,14 @@ pub fn bounce(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) -> 
     let (bodies, substep) = (&mut layouts.bodies, layouts.clock.substep);
     let timing = Timing { substep, lead: substep * halves as f32 / 2.0, threshold: problem.context.bounce_threshold };
     bodies.zeroed(backdating);
-    let (simd, first) = (workers.simd(), bodies.movable.start);
+    let simd = workers.simd();
     let mut passes = 0;
     while passes < MOST_PASSES {
         let hardest = Largest::default();
-        let (velocity, back) = (Shared::new(&mut bodies.velocity, first), Shared::new(backdating, first));
-        let records = [velocity, back, Shared::reading(&bodies.shift), Shared::reading(&bodies.acceleration)];
-        layouts.patches.sweep(workers, |blocks| {
-            each_register!(simd, blocks => hardest, |lanes, block| solve_restitution(lanes, block, records, timing));
+        let read = [Shared::reading(&bodies.shift), Shared::reading(&bodies.acceleration)];
+        let written = [&mut bodies.velocity[..], &mut backdating[..]];
+        layouts.patches.sweep_in(Order::Forward, no_states(), written, workers, &|blocks, _, written| {
+            each_register!(simd, blocks => hardest, |lanes, block| solve_restitution(lanes, block, written, read, timing));
         });
         if hardest.get() == 0.0 {
             break;
@@ -64,10 +65,11 @@ pub fn bounce(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) -> 
 fn solve_restitution<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
-    records: [Shared<'_, 2>; 4],
+    [velocity, backdating]: [Exclusive<'_, 2>; 2],
+    [shift, acceleration]: [Shared<'_, 2>; 2],
     timing: Timing,
 ) -> Wide<S> {
-    let ([velocity, backdating, shift, acceleration], zero) = (records, lanes.splat(0.0));
+    let zero = lanes.splat(0.0);
     if !block.bouncy {
         return zero;
     }

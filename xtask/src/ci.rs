@@ -8,12 +8,13 @@ use crate::{cargo, layers, root};
 
 type Check = fn() -> Result<(), String>;
 
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 7] = [
     ("format", format),
     ("layers", layers::check),
     ("clippy", clippy),
     ("features", features),
     ("docs", docs),
+    ("assertions", assertions),
     ("tests", tests),
 ];
 
@@ -61,6 +62,13 @@ fn features() -> Result<(), String> {
 
 fn docs() -> Result<(), String> {
     succeed(cargo(&["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"))
+}
+
+/// The tests of the crates with `unsafe` code, with `debug_assert!` and the standard library's checks of pointers on.
+/// The other tests go without, since that slows the lanes.
+fn assertions() -> Result<(), String> {
+    let mut command = cargo(&["test", "--tests", "--package", "physics-core", "--package", "physics-constraints"]);
+    succeed(command.args(["--config", "profile.dev.debug-assertions=true"]).env("PHYSICS_ONE_LEVEL", "1"))
 }
 
 fn tests() -> Result<(), String> {

@@ -83,7 +83,7 @@ impl SolverBodies {
                     if let Some(body) = body.filter(|_| slot >= first) {
                         mass[block][lane][0] = quad(body.linear_factor() * body.inverse_mass(), 1.0);
                         acceleration[block][lane][0] = quad(body.acceleration(gravity), 0.0);
-                        spin.seat(lane, body);
+                        spin.load(lane, body);
                         has_forces |= Forces::concern(body);
                     }
                 }
@@ -132,11 +132,6 @@ impl SolverBodies {
     pub fn copy_velocities(&self, records: &mut Vec<Twist>, workers: &Workers<'_>) {
         records.resize(self.velocity.len(), Twist::default());
         workers.for_slices(records, GRAIN, |first, part| part.copy_from_slice(&self.velocity[first..][..part.len()]));
-    }
-
-    /// Lends the velocities to a sweep.
-    pub fn velocities(&mut self) -> Shared<'_, 2> {
-        Shared::new(&mut self.velocity, self.movable.start)
     }
 
     /// Adds `time` seconds of the accelerations to the velocities.

@@ -2,7 +2,6 @@
 
 use std::mem::offset_of;
 
-use crate::colour::Seats;
 use crate::lanes::prelude::*;
 
 /// Who is at each end of a block's constraints, and how they answer an impulse.
@@ -19,8 +18,10 @@ pub struct Ends {
     other_inertias: [[Column; 5]; 2],
     /// The inverse mass along x, and the inverse inertia about it.
     first_entries: [[Column; 2]; 2],
-    /// The constraints and their bodies' slots.
-    pub seats: Seats,
+    /// By lane: the constraint's place in the batch's list, or [`UNUSED`](crate::lanes::UNUSED).
+    pub items: [u32; BLOCK],
+    /// The slots of the constraints' bodies.
+    pub slots: Slots<2>,
     /// Whether every first body is the fixed frame, so that half of the work can be left out.
     pub grounded: bool,
     /// Whether no body has an axis locked, so that it has one mass.
@@ -48,10 +49,16 @@ pub struct Wrench<S: Token> {
 }
 
 impl Ends {
-    /// Notes whether the block is grounded, once its seats are filled.
+    /// Notes whether the block is grounded, once its lanes are filled.
     #[inline]
     pub fn inspect(&mut self) {
-        self.grounded = (0..BLOCK).fold(0, |any, lane| any | self.seats.slots[0].get(lane)) == 0;
+        self.grounded = (0..BLOCK).fold(0, |any, lane| any | self.slots.get(0, lane)) == 0;
+    }
+
+    /// The places in the batch's list of the constraints in one register.
+    #[inline(always)]
+    pub fn items_in<S: Token>(&self, lanes: Lanes<S>) -> impl Iterator<Item = u32> + Clone {
+        self.items[lanes.first()..][..Lanes::<S>::WIDTH].iter().copied()
     }
 
     /// Copies the bodies' masses in. The registers of a block must come in their order.
@@ -61,9 +68,10 @@ impl Ends {
             (self.free, self.round) = (true, true);
         }
         for side in 0..2 {
-            let slots = &self.seats.slots[side];
-            let linear = mass.read(lanes, slots, 0);
-            let inertia = Sym3::<S>::new(V3::of(mass.read(lanes, slots, 1)), V3::of(mass.read(lanes, slots, 2)));
+            let slots = &self.slots;
+            let linear = mass.read(lanes, slots, side, 0);
+            let inertia =
+                Sym3::<S>::new(V3::of(mass.read(lanes, slots, side, 1)), V3::of(mass.read(lanes, slots, side, 2)));
             let parts = lanes.splat(1.0) / linear[3];
             let (V3([x, y, z]), Sym3([xx, yy, zz, xy, xz, yz])) =
                 (V3::<S>::of(linear).scaled(parts), inertia.scaled(parts));
@@ -107,26 +115,26 @@ impl Ends {
 
     /// The bodies' twists in `records`.
     #[inline(always)]
-    pub fn read<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 2>) -> Motion<S> {
-        let [first, second] = &self.seats.slots;
+    pub fn read<S: Token>(&self, lanes: Lanes<S>, records: impl Records<2>) -> Motion<S> {
+        let slots = &self.slots;
         let (linear, angular) = match self.grounded {
             true => (lanes.zeros(), lanes.zeros()),
-            false => (V3::of(records.read(lanes, first, 0)), V3::of(records.read(lanes, first, 1))),
+            false => (V3::of(records.read(lanes, slots, 0, 0)), V3::of(records.read(lanes, slots, 0, 1))),
         };
         Motion {
-            linear: [linear, V3::of(records.read(lanes, second, 0))],
-            angular: [angular, V3::of(records.read(lanes, second, 1))],
+            linear: [linear, V3::of(records.read(lanes, slots, 1, 0))],
+            angular: [angular, V3::of(records.read(lanes, slots, 1, 1))],
         }
     }
 
     /// Writes the bodies' twists back.
     #[inline(always)]
-    pub fn write<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 2>, motion: Motion<S>) {
-        let ([first, second], zero) = (&self.seats.slots, lanes.splat(0.0));
+    pub fn write<S: Token>(&self, lanes: Lanes<S>, records: Exclusive<'_, 2>, motion: Motion<S>) {
+        let (slots, zero) = (&self.slots, lanes.splat(0.0));
         if !self.grounded {
-            records.write(lanes, first, [motion.linear[0].and(zero), motion.angular[0].and(zero)]);
+            records.write(lanes, slots, 0, [motion.linear[0].and(zero), motion.angular[0].and(zero)]);
         }
-        records.write(lanes, second, [motion.linear[1].and(zero), motion.angular[1].and(zero)]);
+        records.write(lanes, slots, 1, [motion.linear[1].and(zero), motion.angular[1].and(zero)]);
     }
 
     /// The change of one body's velocity from an impulse and a moment about its centre of mass.

@@ -9,8 +9,8 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use super::{Ends, Motion};
-use crate::colour::{Seated, Seats};
 use crate::joint::{Layout, RowKernel};
+use crate::lanes::Block;
 use crate::lanes::prelude::*;
 use physics_core::internal::Coefficients;
 
@@ -56,8 +56,6 @@ pub struct RowColumns {
     pub impulse: Column,
     /// The second derivative of the error that comes from the path's bending, and not from acceleration.
     pub curvature: Column,
-    /// For a solver's own use.
-    pub spare: Column,
     /// The error as the kernel last gave it.
     pub(super) last_error: Column,
 }
@@ -105,14 +103,17 @@ pub struct JointBlock {
     /// From each joint frame's axes to the world's, if there is a kernel.
     pub rotations: [[Column; 4]; 2],
     pub(super) local_rotations: [[Column; 4]; 2],
-    /// For a solver's own use: a column for each of the point's rows.
-    pub spare: [Column; 3],
 }
 
-impl Seated for JointBlock {
+impl Block<2> for JointBlock {
+    const COLOURS: usize = 64;
+    const GROUNDED_LAST: bool = true;
+    const MIXES_CLASSES: bool = false;
+    const GRAIN: usize = 6;
+
     #[inline]
-    fn seats_mut(&mut self) -> &mut Seats {
-        &mut self.ends.seats
+    fn assign(&mut self, slots: &Slots<2>, items: &[u32; BLOCK]) {
+        (self.ends.slots, self.ends.items) = (*slots, *items);
     }
 }
 
@@ -189,7 +190,7 @@ impl JointBlock {
     /// How many joints there are.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.ends.seats.len
+        self.ends.slots.len()
     }
 
     /// Whether there are none.

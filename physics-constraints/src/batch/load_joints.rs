@@ -1,9 +1,9 @@
 //! Moving joints into the lanes, keeping their rows at the bodies' poses, and moving their results out.
 
 use super::{JointBlock, Layouts, Members, Outcome, Sources, quad, vector};
-use crate::colour::Item;
 use crate::contact::WORLD;
 use crate::joint::{Clock, Frame, JointConstraint, Layout};
+use crate::lanes::Item;
 use crate::lanes::prelude::*;
 use crate::lanes::{prefetch, with_next};
 use physics_core::math::offset;
@@ -27,8 +27,8 @@ impl Outcome {
     /// Stores the results of the joint at `place` in [`Members::joints`], if they are finite.
     #[inline]
     pub fn commit_joint(&self, place: u32, constraint: &mut JointConstraint) {
-        let seat = self.joint_seats[place as usize] as usize;
-        let (JointOutcome { errors, quads, .. }, lane) = (&self.joints[seat / BLOCK], seat % BLOCK);
+        let at = self.joint_places[place as usize] as usize;
+        let (JointOutcome { errors, quads, .. }, lane) = (&self.joints[at / BLOCK], at % BLOCK);
         if !errors.0[lane].is_finite() {
             return;
         }
@@ -67,9 +67,8 @@ impl End {
 impl Layouts {
     pub(super) fn load_joints(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
         self.joint_classes.clear();
-        self.items.clear();
         let mut class = 0;
-        for link in &members.joints {
+        let items = members.joints.iter().map(|link| {
             if self.joint_classes.get(class) != Some(&link.layout) {
                 class = self.joint_classes.iter().position(|&known| known == link.layout).unwrap_or_else(|| {
                     self.joint_classes.push(link.layout);
@@ -77,9 +76,9 @@ impl Layouts {
                 });
             }
             let slots = [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)];
-            self.items.push(Item { slots, class: class as u32 });
-        }
-        self.joints.arrange(&self.items, self.bodies.movable.clone(), self.joint_classes.len().max(1), false);
+            Item { slots, class: class as u32 }
+        });
+        self.joints.arrange(items, self.bodies.movable.clone());
 
         let simd = workers.simd();
         self.joints.visit(workers, |blocks| {
@@ -88,14 +87,15 @@ impl Layouts {
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     // Unused lanes copy the first joint. Both their ends are the fixed frame, so they do nothing.
-                    let mut joint_constraints = [constraint(block.ends.seats.items[0]); BLOCK];
+                    let mut joint_constraints = [constraint(block.ends.items[0]); BLOCK];
                     for lane in 1..block.len() {
-                        joint_constraints[lane] = constraint(block.ends.seats.items[lane]);
+                        joint_constraints[lane] = constraint(block.ends.items[lane]);
                     }
                     block.adopt(joint_constraints[0]);
                     for lanes in Lanes::covering(token, block.len()) {
                         // A colour's joints lie far apart in memory.
-                        let ahead = later.iter().take(1).flat_map(|next| next.ends.seats.seated(lanes, &members.joints));
+                        let ahead = later.iter().take(1).flat_map(|next| next.ends.items_in(lanes));
+                        let ahead = ahead.filter_map(|item| members.joints.get(item as usize));
                         ahead.clone().for_each(|link| prefetch(&sources.joint_constraints[link.constraint as usize]));
                         block.load_frames(lanes, &joint_constraints, sources);
                         ahead.flat_map(|link| link.bodies).for_each(|body| sources.bodies.prefetch(body));
@@ -151,7 +151,7 @@ impl Layouts {
         self.joints.visit_with(outcomes, workers, |blocks, outcomes| {
             in_lanes!(simd, token => {
                 for (block, outcome) in blocks.iter().zip(outcomes.iter_mut()) {
-                    outcome.items = block.ends.seats.items;
+                    outcome.items = block.ends.items;
                     outcome.quads.resize(2 + block.layout.warm_start() + usize::from(block.layout.state), [[0.0; 4]; BLOCK]);
                     for lanes in Lanes::covering(token, block.len()) {
                         block.unload(lanes, clock, outcome);
@@ -181,8 +181,8 @@ impl JointBlock {
         let mut quads = [[[0.0; 4]; 5]; BLOCK];
         for lane in lanes.first()..(lanes.first() + Lanes::<S>::WIDTH).min(self.len()) {
             let [first, second] = &joint_constraints[lane].frames;
-            let first = End::of(first, self.ends.seats.slots[0].get(lane), sources);
-            let second = End::of(second, self.ends.seats.slots[1].get(lane), sources);
+            let first = End::of(first, self.ends.slots.get(0, lane), sources);
+            let second = End::of(second, self.ends.slots.get(1, lane), sources);
             let (offset, turns) =
                 (offset(first.centre, second.centre), [first.rotation.coords, second.rotation.coords]);
             quads[lane] =
@@ -239,10 +239,10 @@ impl JointBlock {
     fn place_frames<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, rotation: Shared<'_, 1>) {
         let (mut arms, mut shifts) = ([lanes.zeros(); 2], [lanes.zeros(); 2]);
         for side in 0..2 {
-            let slots = &self.ends.seats.slots[side];
-            let turn = Quat::<S>::of(rotation.read(lanes, slots, 0));
+            let slots = &self.ends.slots;
+            let turn = Quat::<S>::of(rotation.read(lanes, slots, side, 0));
             (arms[side], shifts[side]) =
-                (turn.rotate(lanes.v3(&self.local_arms[side])), V3::of(shift.read(lanes, slots, 0)));
+                (turn.rotate(lanes.v3(&self.local_arms[side])), V3::of(shift.read(lanes, slots, side, 0)));
             lanes.store_all(&mut self.arms[side], arms[side].0);
             if self.kernel.is_some() {
                 let frame = turn * Quat::of(lanes.load_all(&self.local_rotations[side]));

@@ -1,8 +1,8 @@
 //! Moving contact patches into the lanes.
 
 use super::{Layouts, Members, PatchBlock, Sources, quad};
-use crate::colour::Item;
-use crate::contact::{Patch, PatchKind, Surface};
+use crate::contact::{Patch, Surface};
+use crate::lanes::Item;
 use crate::lanes::prelude::*;
 use physics_core::Workers;
 
@@ -13,25 +13,24 @@ const STICKING: f32 = 0.03;
 
 impl Layouts {
     pub(super) fn load_patches(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
-        self.items.clear();
-        self.items.extend(members.patches.iter().map(|link| Item {
+        let items = members.patches.iter().map(|link| Item {
             slots: [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)],
             class: link.kind.class(),
-        }));
-        self.patches.arrange(&self.items, self.bodies.movable.clone(), PatchKind::CLASSES, true);
+        });
+        self.patches.arrange(items, self.bodies.movable.clone());
 
         let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
-        let (simd, nothing) = (workers.simd(), Patch::default());
+        let (simd, stored, nothing) = (workers.simd(), sources.contacts.patches(&members.patches), Patch::default());
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
-                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.seats.seated(lanes, &members.patches));
+                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.items_in(lanes));
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.bouncy) = (0, false, false);
-                    for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.seats.items[..block.len()]).enumerate() {
-                        let link = members.patches[item as usize];
-                        *patch = sources.contacts.patch(&link);
+                    for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.items[..block.len()]).enumerate() {
+                        let link;
+                        (link, *patch) = stored.get(item);
                         block.points_used = block.points_used.max(patch.len.into());
                         block.preload.0[lane] = patch.preload;
                         block.rich |= patch.surface.is_some();
@@ -42,10 +41,10 @@ impl Layouts {
                         block.load_surfaces(&patches);
                     }
                     for lanes in Lanes::covering(token, block.len()) {
-                        ahead(1, lanes).for_each(|link| sources.contacts.prefetch_state(link));
+                        ahead(1, lanes).for_each(|item| stored.prefetch_state(item));
                         block.load(lanes, &patches);
                         block.compute_effective_mass(lanes, mass);
-                        ahead(0, lanes).for_each(|link| sources.contacts.prefetch_patch(link));
+                        ahead(0, lanes).for_each(|item| stored.prefetch_patch(item));
                         block.review(lanes, &patches, velocity);
                     }
                 }
@@ -55,12 +54,6 @@ impl Layouts {
 }
 
 impl PatchBlock {
-    /// The stored force in N that was dropped because its points are parting, until the solver uses the spare columns.
-    #[inline(always)]
-    pub fn dropped_force(&self) -> &Column {
-        &self.spare[0]
-    }
-
     #[inline(always)]
     fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
         macro_rules! gather {
@@ -120,7 +113,7 @@ impl PatchBlock {
             (load, dropped) = (load + force, dropped + (lanes.load(&point.impulse) - force));
             lanes.store(&mut point.impulse, force);
         }
-        lanes.store(&mut self.spare[0], dropped);
+        lanes.store(&mut self.dropped_force, dropped);
         let friction = lanes.v3(&self.friction_impulse).or(load.simd_gt(lanes.splat(0.0)), lanes.zeros());
         lanes.store_all(&mut self.friction_impulse, friction.0);
 

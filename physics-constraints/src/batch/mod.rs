@@ -26,10 +26,8 @@ pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};
 pub use physics_core::internal::BodyOutcome;
 pub use sparse::{SparseBlock, SparseBlocks, SparseOutcome, SparseRow};
 
-use crate::colour::{Coloured, Item};
-use crate::contact::PatchLink;
 use crate::joint::{Clock, JointConstraint, JointLink, Layout};
-use crate::lanes::SharedContacts;
+use crate::lanes::{Coloured, PatchLinks, SharedContacts};
 use crate::particles::{Group, SolverParticles};
 use crate::sparse::SparseJoint;
 use physics_core::{BodyKind, BodySet, ForceField, Vector, Workers};
@@ -71,14 +69,14 @@ pub struct Sources<'a> {
 }
 
 /// What a batch consists of.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Members {
     /// The indices of its dynamic bodies.
     pub bodies: Vec<u32>,
     /// The indices of the moving kinematic bodies that it touches, in rising order.
     pub drivers: Vec<u32>,
     /// Its contact patches.
-    pub patches: Vec<PatchLink>,
+    pub patches: PatchLinks,
     /// Its joints.
     pub joints: Vec<JointLink>,
     /// The indices of its joints over any number of bodies.
@@ -95,7 +93,7 @@ pub struct Outcome {
     /// By block.
     pub joints: Vec<JointOutcome>,
     /// In the order of [`Members::joints`]: the block times [`BLOCK`](crate::lanes::BLOCK), plus the lane.
-    pub joint_seats: Vec<u32>,
+    pub joint_places: Vec<u32>,
     /// In the order of [`Members::sparse`]. Any after those are left over.
     pub sparse: Vec<SparseOutcome>,
 }
@@ -106,16 +104,15 @@ pub struct Layouts {
     /// Slot 0 is the fixed frame. The kinematic bodies follow, and then the dynamic ones.
     pub bodies: SolverBodies,
     /// The contact patches.
-    pub patches: Coloured<PatchBlock>,
+    pub patches: Coloured<PatchBlock, 2>,
     /// The joints between two bodies.
-    pub joints: Coloured<JointBlock>,
+    pub joints: Coloured<JointBlock, 2>,
     /// The joints over any number of bodies.
     pub sparse: SparseBlocks,
     /// The particles, and their constraints.
     pub particles: SolverParticles,
     /// The constraints hold impulses over `clock.substep`. After loading, that is 1 s: they are forces.
     pub clock: Clock,
-    items: Vec<Item>,
     joint_classes: Vec<Layout>,
 }
 
@@ -162,8 +159,8 @@ impl Layouts {
     pub fn unload(&mut self, outcome: &mut Outcome, workers: &Workers<'_>) {
         self.bodies.unload(&mut outcome.bodies, workers);
         self.unload_joints(&mut outcome.joints, workers);
-        outcome.joint_seats.clear();
-        outcome.joint_seats.extend(self.joints.seats());
+        outcome.joint_places.clear();
+        outcome.joint_places.extend(self.joints.places());
         self.unload_sparse(&mut outcome.sparse);
     }
 }

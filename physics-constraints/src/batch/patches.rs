@@ -9,7 +9,7 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use super::{Ends, Motion, Wrench};
-use crate::colour::{Seated, Seats};
+use crate::lanes::Block;
 use crate::lanes::prelude::*;
 
 /// One point of each patch in a block.
@@ -71,8 +71,10 @@ pub struct PatchBlock {
     pub restitution: Column,
     /// How far a sticking patch had slipped at the start of the step, in m.
     pub slip: [Column; 3],
-    /// For a solver's own use: a column for each point, one for each friction row, and one more.
-    pub spare: [Column; 8],
+    /// The stored force that was dropped on loading because its points are parting, in N.
+    pub dropped_force: Column,
+    /// The overlap that a load holds, in tolerances, once the patches have been judged.
+    pub error: Column,
 }
 
 /// What rich surfaces add to a block. A plain patch in such a block gets the bits that it would get elsewhere.
@@ -92,10 +94,15 @@ pub struct SurfaceBlock {
     pub coefficients: [Column; 3],
 }
 
-impl Seated for PatchBlock {
+impl Block<2> for PatchBlock {
+    const COLOURS: usize = 64;
+    const GROUNDED_LAST: bool = true;
+    const MIXES_CLASSES: bool = true;
+    const GRAIN: usize = 6;
+
     #[inline]
-    fn seats_mut(&mut self) -> &mut Seats {
-        &mut self.ends.seats
+    fn assign(&mut self, slots: &Slots<2>, items: &[u32; BLOCK]) {
+        (self.ends.slots, self.ends.items) = (*slots, *items);
     }
 }
 
@@ -174,7 +181,7 @@ impl PatchBlock {
     /// How many patches there are.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.ends.seats.len
+        self.ends.slots.len()
     }
 
     /// Whether there are none.
@@ -188,10 +195,10 @@ impl PatchBlock {
         self.ends.first_byte_in_use()..offset_of!(Self, points) + size_of_val(self.points())
     }
 
-    /// The same with the slip and the spare columns.
+    /// The same with the slip.
     #[inline(always)]
     pub fn all_bytes(&self) -> Range<usize> {
-        self.ends.first_byte_in_use()..size_of::<Self>()
+        self.ends.first_byte_in_use()..offset_of!(Self, dropped_force)
     }
 
     /// The points that any patch has.
@@ -221,7 +228,7 @@ impl PatchBlock {
 
     /// The relative motion at the patches' centres that `records` hold.
     #[inline(always)]
-    pub fn relative<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 2>) -> (V3<S>, V3<S>) {
+    pub fn relative<S: Token>(&self, lanes: Lanes<S>, records: impl Records<2>) -> (V3<S>, V3<S>) {
         self.ends.read(lanes, records).relative(lanes, &self.arms)
     }
 

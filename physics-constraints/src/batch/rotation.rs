@@ -26,7 +26,7 @@ pub(super) struct SpinBlock {
 
 impl SpinBlock {
     #[inline]
-    pub fn seat(&mut self, lane: usize, body: &RigidBody) {
+    pub fn load(&mut self, lane: usize, body: &RigidBody) {
         let inverse = body.inertia().inverse_moments;
         let free = body.angular_factor() == Vector::repeat(1.0);
         let factors = if free { body.angular_factor() } else { body.angular_factor().map(f32::sqrt) };

@@ -5,8 +5,8 @@
 
 use super::{Layouts, PatchBlock};
 use crate::contact::{NO_POINT, PatchLink, PatchState, touches};
-use crate::lanes::SharedContacts;
 use crate::lanes::prelude::*;
+use crate::lanes::{OwnPatches, PatchLinks, SharedContacts};
 use physics_core::Workers;
 
 /// An overlap that shrinks by less than this share in a step is held by a load, not being pushed out.
@@ -37,40 +37,33 @@ impl Layouts {
     /// Stores the judged patches whose links are `accepted`, and lists the contacts that may have begun or ceased to touch.
     pub fn store_patches(
         &mut self,
-        links: &[PatchLink],
+        links: &mut PatchLinks,
         contacts: SharedContacts<'_>,
         accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
         changed_touches: &mut Vec<u32>,
         workers: &Workers<'_>,
     ) {
         let (simd, rate) = (workers.simd(), self.clock.substep.recip());
-        self.patches.visit(workers, |blocks| {
+        contacts.visit(links, &mut self.patches, workers, |blocks, mut patches| {
             in_lanes!(simd, token => {
                 let mut states = [PatchState::default(); BLOCK];
-                for index in 0..blocks.len() {
-                    let Some((block, later)) = blocks[index..].split_first_mut() else { break };
+                for (index, block) in blocks.iter_mut().enumerate() {
                     for lanes in Lanes::covering(token, block.len()) {
-                        let ahead = later.iter().take(1).flat_map(|next| next.ends.seats.seated(lanes, links));
-                        ahead.for_each(|link| contacts.prefetch_state(link));
+                        patches.prefetch(index + 1, lanes);
                         block.unload(lanes, rate, &mut states);
                     }
-                    block.store(&states, links, contacts, accepted);
+                    block.store(&states, &mut patches, index, accepted);
                 }
             });
         });
         for block in self.patches.blocks().iter().filter(|block| block.changed_touches != 0) {
             let lanes = (0..block.len()).filter(|lane| block.changed_touches >> lane & 1 == 1);
-            changed_touches.extend(lanes.map(|lane| links[block.ends.seats.items[lane] as usize].contact));
+            changed_touches.extend(lanes.map(|lane| links[block.ends.items[lane] as usize].contact));
         }
     }
 }
 
 impl PatchBlock {
-    /// The overlap that a load holds, in tolerances, once the patches have been judged.
-    pub fn error(&self) -> &Column {
-        &self.spare[0]
-    }
-
     #[inline(always)]
     fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32) {
         let (zero, normal_shift) = (lanes.splat(0.0), self.axes(lanes).normal_motion(self.relative(lanes, shift)));
@@ -85,7 +78,7 @@ impl PatchBlock {
         if let Some(surface) = self.surface() {
             overlap = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), overlap);
         }
-        lanes.store(&mut self.spare[0], overlap * lanes.inverse(lanes.load(&self.tolerance)));
+        lanes.store(&mut self.error, overlap * lanes.inverse(lanes.load(&self.tolerance)));
         self.follow_load(lanes, overlap, least, normal_shift.0[0], creep);
     }
 
@@ -135,26 +128,22 @@ impl PatchBlock {
     fn store(
         &mut self,
         states: &[PatchState; BLOCK],
-        links: &[PatchLink],
-        contacts: SharedContacts<'_>,
+        patches: &mut OwnPatches<'_>,
+        block: usize,
         accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
     ) {
         self.changed_touches = 0;
         for (lane, state) in states.iter().enumerate().take(self.len()) {
-            let link = &links[self.ends.seats.items[lane] as usize];
+            let (link, patch) = patches.get_mut(block, lane);
             if accepted.is_some_and(|accepted| !accepted(link)) {
                 continue;
             }
             if (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite() {
-                contacts.store(link, state, self.preload.0[lane]);
+                (patch.state, patch.preload) = (*state, self.preload.0[lane]);
                 self.changed_touches |=
                     u16::from(touches(state, self.tolerance.0[lane], link.touching) != link.touching) << lane;
             } else {
-                contacts.store(
-                    link,
-                    &PatchState { gaps: contacts.patch(link).state.gaps, ..PatchState::default() },
-                    0.0,
-                );
+                (patch.state, patch.preload) = (PatchState { gaps: patch.state.gaps, ..PatchState::default() }, 0.0);
             }
         }
     }

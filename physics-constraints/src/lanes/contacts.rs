@@ -3,67 +3,176 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
-use super::prefetch;
+use super::{BLOCK, Block, Coloured, Lanes, Token, new_stamps, prefetch};
 use crate::contact::{Contact, Patch, PatchLink, PatchState};
+use physics_core::Workers;
+
+/// The links of one batch. Once [`SharedContacts::new`] has checked it, whoever holds the list holds its patches.
+#[derive(Debug, Default)]
+pub struct PatchLinks {
+    links: Vec<PatchLink>,
+    /// That of the check which the list has passed unchanged, or zero.
+    stamp: u64,
+}
+
+impl Deref for PatchLinks {
+    type Target = Vec<PatchLink>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Vec<PatchLink> {
+        &self.links
+    }
+}
+
+impl DerefMut for PatchLinks {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Vec<PatchLink> {
+        self.stamp = 0;
+        &mut self.links
+    }
+}
+
+/// Storage for the check that no two links name the same patch.
+#[derive(Debug, Default)]
+pub struct LinkCheck {
+    /// By contact: a bit for each of its first eight patches that a link has named.
+    named: Vec<u8>,
+    /// The contact and the patch of the other links.
+    others: Vec<(u32, u16)>,
+}
 
 /// Every contact, lent to the batches of one solve.
-///
-/// No two links of a step name the same patch, and each link is in one lane of one batch. So a thread that only uses
-/// the links of its own blocks shares no patch with another.
 #[derive(Clone, Copy)]
 pub struct SharedContacts<'a> {
     contacts: *mut Contact,
-    len: usize,
+    stamp: u64,
     borrow: PhantomData<&'a mut [Contact]>,
 }
 
-// SAFETY: threads only touch the patches of their own links.
+// SAFETY: a patch is reached only through the one list that names it, which is borrowed as the patch would be.
 unsafe impl Sync for SharedContacts<'_> {}
 
 impl<'a> SharedContacts<'a> {
-    /// Lends `contacts`.
-    pub fn new(contacts: &'a mut [Contact]) -> Self {
-        Self { contacts: contacts.as_mut_ptr(), len: contacts.len(), borrow: PhantomData }
+    /// Lends each patch of `contacts` to the one of the `lists` that names it.
+    ///
+    /// # Panics
+    /// If two links name the same patch, or one names none.
+    pub fn new<'l>(
+        contacts: &'a mut [Contact],
+        lists: impl Iterator<Item = &'l mut PatchLinks>,
+        LinkCheck { named, others }: &mut LinkCheck,
+    ) -> Self {
+        let (stamp, mut repeated) = (new_stamps(1), 0);
+        named.clear();
+        others.clear();
+        for list in lists.filter(|list| !list.is_empty()) {
+            named.resize(contacts.len(), 0);
+            for &PatchLink { contact, patch, .. } in &list.links {
+                // A first patch is checked when it is fetched, which saves reading every contact here.
+                assert!(patch == 0 || usize::from(patch) < contacts[contact as usize].len());
+                let (named, bit) = (&mut named[contact as usize], 1u8.checked_shl(patch.into()).unwrap_or(0));
+                repeated |= *named & bit;
+                *named |= bit;
+                if bit == 0 {
+                    others.push((contact, patch));
+                }
+            }
+            list.stamp = stamp;
+        }
+        others.sort_unstable();
+        assert!(repeated == 0 && others.is_sorted_by(|a, b| a < b), "two links name the same patch");
+        Self { contacts: contacts.as_mut_ptr(), stamp, borrow: PhantomData }
     }
 
-    /// The patch that a link names. It must not be held across a [`store`](Self::store) to it.
-    #[inline(always)]
-    pub(crate) fn patch(self, link: &PatchLink) -> &'a Patch {
-        // SAFETY: the pointer is to a live patch, which only this thread may write.
-        unsafe { &*self.locate(link) }
+    /// The patches that `links` name, to be read.
+    pub(crate) fn patches<'l>(self, links: &'l PatchLinks) -> Patches<'l>
+    where
+        'a: 'l,
+    {
+        assert!(links.is_empty() || links.stamp == self.stamp, "the links were not checked for these contacts");
+        Patches { contacts: self, links }
     }
 
-    /// Overwrites the state and the preload of the patch that a link names.
+    /// Runs `job` over the `blocks` into which `links` were coloured. It may write to the patches of its own blocks.
+    pub(crate) fn visit<B: Block<2>>(
+        self,
+        links: &mut PatchLinks,
+        blocks: &mut Coloured<B, 2>,
+        workers: &Workers<'_>,
+        job: impl Fn(&mut [B], OwnPatches<'_>) + Sync,
+    ) {
+        let patches = self.patches(links);
+        blocks.visit_items(workers, |blocks, items| job(blocks, OwnPatches { patches, items }));
+    }
+}
+
+/// The patches of one batch, by their places in its list of links.
+#[derive(Clone, Copy)]
+pub(crate) struct Patches<'a> {
+    contacts: SharedContacts<'a>,
+    links: &'a [PatchLink],
+}
+
+impl<'a> Patches<'a> {
+    /// One link and its patch.
     #[inline(always)]
-    pub(crate) fn store(self, link: &PatchLink, state: &PatchState, preload: f32) {
-        // SAFETY: the pointer is to a live patch, which no other thread reads or writes.
-        let patch = unsafe { &mut *self.locate(link) };
-        (patch.state, patch.preload) = (*state, preload);
+    pub fn get(self, item: u32) -> (&'a PatchLink, &'a Patch) {
+        let link = &self.links[item as usize];
+        // SAFETY: the link was checked to be in bounds, and its patch is written only while its list is borrowed
+        // mutably. A contact that holds its one patch in itself has no other link, and of any other only the head is read.
+        unsafe {
+            let contact = &*self.contacts.contacts.add(link.contact as usize);
+            assert!(usize::from(link.patch) < contact.len());
+            (link, &*contact.as_ptr().add(link.patch.into()))
+        }
     }
 
-    /// Starts to fetch as much of the contact that a link names as a [`store`](Self::store) needs.
+    /// Starts to fetch as much of an item's contact as storing needs. An unused lane has none.
     #[inline(always)]
-    pub(crate) fn prefetch_state(self, link: &PatchLink) {
-        prefetch(self.contacts.wrapping_add(link.contact as usize).cast::<[u8; size_of::<PatchState>() + 16]>());
+    pub fn prefetch_state(self, item: u32) {
+        if let Some(link) = self.links.get(item as usize) {
+            let contact = self.contacts.contacts.wrapping_add(link.contact as usize);
+            prefetch(contact.cast::<[u8; size_of::<PatchState>() + 16]>());
+        }
     }
 
     /// Starts to fetch a patch that lies apart from its contact, once that has arrived.
     #[inline(always)]
-    pub(crate) fn prefetch_patch(self, link: &PatchLink) {
-        prefetch(self.locate(link));
+    pub fn prefetch_patch(self, item: u32) {
+        if (item as usize) < self.links.len() {
+            prefetch(self.get(item).1);
+        }
     }
+}
 
+/// The patches in the blocks of one job, by the block's place among those.
+pub(crate) struct OwnPatches<'a> {
+    patches: Patches<'a>,
+    items: &'a [[u32; BLOCK]],
+}
+
+impl OwnPatches<'_> {
+    /// The link and the patch in one lane.
     #[inline(always)]
-    fn locate(self, link: &PatchLink) -> *mut Patch {
-        assert!((link.contact as usize) < self.len);
-        // SAFETY: the contact is in bounds. Several patches lie on the heap, where they are reached through a list that
-        // is only read. A single one lies in the contact itself, which then has one link, and so one thread.
+    pub fn get_mut(&mut self, block: usize, lane: usize) -> (&PatchLink, &mut Patch) {
+        let link = &self.patches.links[self.items[block][lane] as usize];
+        // SAFETY: no other job has this item, no other link names its patch, and the list is borrowed mutably. A
+        // contact that holds its one patch in itself has no other link. Of any other only the list's head is read.
         unsafe {
-            let contact = self.contacts.add(link.contact as usize);
+            let contact = self.patches.contacts.contacts.add(link.contact as usize);
             assert!(usize::from(link.patch) < (*contact).len());
             let first = if (*contact).spilled() { (*contact).as_ptr().cast_mut() } else { (*contact).as_mut_ptr() };
-            first.add(link.patch.into())
+            (link, &mut *first.add(link.patch.into()))
+        }
+    }
+
+    /// Starts to fetch what storing one register of a block needs, if there is such a block.
+    #[inline(always)]
+    pub fn prefetch<S: Token>(&self, block: usize, lanes: Lanes<S>) {
+        if let Some(items) = self.items.get(block) {
+            items[lanes.first()..][..Lanes::<S>::WIDTH].iter().for_each(|&item| self.patches.prefetch_state(item));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Constraints among the particles of one group.
 
-use super::{Seating, Sweepable};
+use crate::lanes::Block;
 use crate::lanes::prelude::*;
 use physics_core::Vector;
 use physics_core::keep::{CloneInPlace, Keep};
@@ -56,16 +56,28 @@ pub struct Elements {
 #[derive(Default)]
 #[allow(missing_docs, reason = "the types describe the fields")]
 pub struct ElementBlocks {
-    pub leashes: Sweepable<ElementBlock<1, 1, 7>>,
-    pub kinks: Sweepable<ElementBlock<3, 1, 1>>,
-    pub hinges: Sweepable<ElementBlock<4, 1, 2>>,
-    pub membranes: Sweepable<ElementBlock<3, 3, 3>>,
-    pub tetrahedra: Sweepable<ElementBlock<4, 2, 9>>,
-    pub edges: Sweepable<ElementBlock<2, 1, 3>>,
+    pub leashes: Coloured<ElementBlock<1, 1, 7>, 1>,
+    pub kinks: Coloured<ElementBlock<3, 1, 1>, 3>,
+    pub hinges: Coloured<ElementBlock<4, 1, 2>, 4>,
+    pub membranes: Coloured<ElementBlock<3, 3, 3>, 3>,
+    pub tetrahedra: Coloured<ElementBlock<4, 2, 9>, 4>,
+    pub edges: Coloured<ElementBlock<2, 1, 3>, 2>,
+}
+
+/// A solver's own state for each row of each block of elements, in the order of [`ElementBlocks`].
+#[derive(Default)]
+#[allow(missing_docs, reason = "the names describe the fields")]
+pub struct PerRow<T> {
+    pub leashes: Vec<[T; 1]>,
+    pub kinks: Vec<[T; 1]>,
+    pub hinges: Vec<[T; 1]>,
+    pub membranes: Vec<[T; 3]>,
+    pub tetrahedra: Vec<[T; 2]>,
+    pub edges: Vec<[T; 1]>,
 }
 
 /// Runs `$body` for each kind of element, with each `$name` bound to that kind's field of `$owner`. The stiffest
-/// kinds come last, so that they have the last word in a sweep.
+/// kinds come last, so that a sweep ends with their errors the smallest.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! each_kind {
@@ -91,7 +103,7 @@ macro_rules! each_kind {
 #[derive(Clone)]
 pub struct ElementBlock<const N: usize, const R: usize, const P: usize> {
     /// Their particles.
-    pub seating: Seating<N>,
+    pub slots: Slots<N>,
     /// Whether any can yield or break.
     pub limited: bool,
     /// Where the corners were at the start of the step, from the first one or from a leash's centre.
@@ -102,8 +114,6 @@ pub struct ElementBlock<const N: usize, const R: usize, const P: usize> {
     pub stiffness: [Column; R],
     /// Each row's force times the small step.
     pub impulse: [Column; R],
-    /// Free for the solver to use.
-    pub spare: [[Column; 4]; R],
     pub(super) gradient: [[[Column; 3]; N]; R],
 }
 
@@ -111,15 +121,26 @@ impl<const N: usize, const R: usize, const P: usize> Default for ElementBlock<N,
     fn default() -> Self {
         let zero = Column::default();
         Self {
-            seating: Seating::default(),
+            slots: Slots::default(),
             limited: false,
             start: [[zero; 3]; N],
             shape: [zero; P],
             stiffness: [zero; R],
             impulse: [zero; R],
-            spare: [[zero; 4]; R],
             gradient: [[[zero; 3]; N]; R],
         }
+    }
+}
+
+impl<const N: usize, const R: usize, const P: usize> Block<N> for ElementBlock<N, R, P> {
+    const COLOURS: usize = 128;
+    const GROUNDED_LAST: bool = false;
+    const MIXES_CLASSES: bool = false;
+    const GRAIN: usize = 24;
+
+    #[inline]
+    fn assign(&mut self, slots: &Slots<N>, _: &[u32; BLOCK]) {
+        self.slots = *slots;
     }
 }
 
@@ -132,16 +153,15 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
     #[inline(always)]
     #[allow(clippy::len_without_is_empty, reason = "no block is empty")]
     pub fn len(&self) -> usize {
-        self.seating.len
+        self.slots.len()
     }
 
-    /// Fills a lane. The group's particles have the slots from `first`.
+    /// Fills a lane, for a group whose particles are at `positions`.
     #[inline]
-    pub(super) fn seat(&mut self, lane: usize, element: &Element<N, R, P>, first: u32, positions: &[Vector]) {
+    pub(super) fn load(&mut self, lane: usize, element: &Element<N, R, P>, positions: &[Vector]) {
         let shape = &element.shape[..];
         let from = if N == 1 { Vector::from_row_slice(&shape[..3]) } else { positions[element.particles[0] as usize] };
         for (corner, &particle) in element.particles.iter().enumerate() {
-            self.seating.slots[corner].set(lane, first + particle);
             let start = positions[particle as usize] - from;
             (0..3).for_each(|axis| self.start[corner][axis].0[lane] = start[axis]);
         }
@@ -150,12 +170,11 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
             (self.stiffness[row].0[lane], self.impulse[row].0[lane]) = (element.stiffness[row], element.force[row]);
         }
         self.limited |= N == 2 && shape[1].min(shape[2]) < f32::INFINITY;
-        self.seating.len += 1;
     }
 
     /// Stores what a step has changed in a lane. It had `rate` small steps a second.
     #[inline]
-    pub(super) fn unseat(&self, lane: usize, element: &mut Element<N, R, P>, rate: f32) {
+    pub(super) fn store(&self, lane: usize, element: &mut Element<N, R, P>, rate: f32) {
         element.force = std::array::from_fn(|row| self.impulse[row].0[lane] * rate);
         if self.limited {
             (element.shape[0], element.stiffness[0]) = (self.shape[0].0[lane], self.stiffness[0].0[lane]);

@@ -31,7 +31,7 @@ impl Gas {
 
     /// Tells `push` the force on each corner of each triangle, in N.
     #[inline]
-    pub fn press(&self, positions: &[Vector], mut push: impl FnMut(usize, Vector)) {
+    pub fn apply_pressure(&self, positions: &[Vector], mut push: impl FnMut(usize, Vector)) {
         let volume = self.volume(positions).max(self.rest_volume / Self::MOST_COMPRESSION);
         let scale = self.pressure * self.rest_volume / volume / 6.0;
         for triangle in &self.triangles {

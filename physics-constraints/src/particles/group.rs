@@ -33,7 +33,7 @@ pub struct Group {
     /// The constraints among its own particles.
     #[keep(cache)]
     pub elements: Elements,
-    /// What presses on it from inside.
+    /// The gas that it encloses.
     #[keep(derived)]
     pub gas: Option<Gas>,
     /// Its contacts and attachments. One between two groups is stored in only one of them.

@@ -122,7 +122,7 @@ impl Hosts {
         }
         for block in links.iter().filter(|block| block.hosted) {
             for lane in 0..block.len().min(BLOCK) {
-                let owed = &mut self.each[block.hosts.get(lane)].owed;
+                let owed = &mut self.each[block.hosts.get(0, lane)].owed;
                 owed[0] -= lane_of(&block.owed[0], lane);
                 owed[1] -= lane_of(&block.owed[1], lane);
             }

@@ -1,6 +1,6 @@
 //! The particles of a batch, and the integrators that every solver borrows for them.
 
-use super::{ElementBlock, ElementBlocks, Gas, Hosts, LinkBlock, StepRate, Sweepable};
+use super::{ElementBlock, ElementBlocks, Gas, Hosts, LinkBlock, StepRate};
 use crate::batch::{SolverBodies, quad, vector};
 use crate::each_kind;
 use crate::lanes::prelude::*;
@@ -21,12 +21,10 @@ pub struct SolverParticles {
     pub velocity: Vec<[Quad; 1]>,
     /// The travel since the start of the step in m, and then the inverse of the mass that each constraint meets.
     pub shift: Vec<[Quad; 1]>,
-    /// Free for the solver to use.
-    pub spare: Vec<[Quad; 1]>,
     /// The constraints within groups.
     pub elements: ElementBlocks,
     /// The contacts and attachments.
-    pub links: Sweepable<LinkBlock>,
+    pub links: Coloured<LinkBlock, 4>,
     /// The bodies that those name.
     pub hosts: Hosts,
     /// The length of a small step, in s.
@@ -120,15 +118,15 @@ impl SolverParticles {
     pub fn split(&mut self) {
         let shift = &mut self.shift;
         shift.iter_mut().for_each(|[shift]| shift[3] = 0.0);
-        let mut count = |slots: &[Slots]| {
-            slots.iter().for_each(|slots| (0..BLOCK).for_each(|lane| shift[slots.get(lane)][0][3] += 1.0));
-        };
-        each_kind!([ref kind = self.elements] kind.blocks().iter().for_each(|block| count(&block.seating.slots)));
-        self.links.blocks().iter().for_each(|block| count(&block.seating.slots));
+        fn count<const N: usize>(slots: &Slots<N>, shift: &mut [[Quad; 1]]) {
+            (0..BLOCK).flat_map(|lane| slots.of(lane)).for_each(|slot| shift[slot][0][3] += 1.0);
+        }
+        each_kind!([ref kind = self.elements] kind.blocks().iter().for_each(|block| count(&block.slots, shift)));
+        self.links.blocks().iter().for_each(|block| count(&block.slots, shift));
         shift.iter_mut().zip(&self.velocity).for_each(|([shift], [velocity])| shift[3] *= velocity[3]);
     }
 
-    /// Begins the small steps of a substep. [`Hosts::watch`] has come before the bodies were kicked.
+    /// Begins the small steps of a substep. [`Hosts::watch`] has come before the bodies' velocities were integrated.
     pub fn begin_substep(&mut self, bodies: &SolverBodies) {
         self.hosts.take_over(bodies, self.count);
     }
@@ -151,7 +149,7 @@ impl SolverParticles {
             self.positions.clear();
             self.positions.extend(now.map(|(start, &[shift])| start + vector(shift)));
             let velocities = &mut self.velocity[*first..];
-            gas.press(&self.positions, |particle, force| {
+            gas.apply_pressure(&self.positions, |particle, force| {
                 let [velocity] = &mut velocities[particle];
                 *velocity = quad(vector(*velocity) + force * (velocity[3] * step), velocity[3]);
             });
@@ -171,7 +169,7 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
     /// Softens the elements whose `ringing` a `step` cannot resolve. Edges are stable at any stiffness.
     fn soften(&mut self, step: f32, ringing: &[f32]) {
         for lane in 0..if N > 2 { self.len() } else { 0 } {
-            let highest = self.seating.slots.iter().map(|slots| ringing[slots.get(lane)]).fold(0.0, f32::max);
+            let highest = self.slots.of(lane).iter().map(|&slot| ringing[slot]).fold(0.0, f32::max);
             let share = (MOST_ANGLE * MOST_ANGLE / (highest * step * step)).min(1.0);
             self.stiffness.iter_mut().for_each(|stiffness| stiffness.0[lane] *= share);
         }

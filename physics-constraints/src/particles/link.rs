@@ -1,7 +1,7 @@
 //! Weighted particles against a rigid body or against other particles: contacts and attachments.
 
-use super::Seating;
 use crate::contact::WORLD;
+use crate::lanes::Block;
 use crate::lanes::prelude::*;
 use physics_core::Vector;
 use physics_core::keep::Keep;
@@ -68,14 +68,14 @@ impl Link {
 /// Links side by side.
 #[derive(Clone, Default)]
 pub struct LinkBlock {
-    /// Their particles.
-    pub seating: Seating<4>,
+    /// Their particles. Unused corners have slot 0.
+    pub slots: Slots<4>,
     /// How many corners are in use: one, or all.
     pub(super) corners: usize,
     /// Whether their bodies move.
     pub(super) hosted: bool,
     /// Their places among the [`Hosts`](super::Hosts).
-    pub hosts: Slots,
+    pub hosts: Slots<1>,
     /// As in [`Link`].
     pub weights: [Column; 4],
     /// As in [`Link`].
@@ -92,10 +92,8 @@ pub struct LinkBlock {
     pub host_response: [Column; 2],
     /// Along the normal, over one small step.
     pub normal_impulse: Column,
-    /// Across it.
+    /// Across the normal, over one small step.
     pub friction_impulse: [Column; 3],
-    /// Free for the solver to use.
-    pub spare: [Column; 7],
     /// The impulse since the start of the step.
     pub total: [Column; 3],
     /// As in [`Link`].
@@ -104,21 +102,33 @@ pub struct LinkBlock {
     pub(super) owed: [[Column; 3]; 2],
 }
 
+impl Block<4> for LinkBlock {
+    const COLOURS: usize = 128;
+    const GROUNDED_LAST: bool = false;
+    const MIXES_CLASSES: bool = false;
+    const GRAIN: usize = 24;
+
+    #[inline]
+    fn assign(&mut self, slots: &Slots<4>, _: &[u32; BLOCK]) {
+        self.slots = *slots;
+    }
+}
+
 impl LinkBlock {
     /// How many lanes are used.
     #[inline(always)]
     #[allow(clippy::len_without_is_empty, reason = "no block is empty")]
     pub fn len(&self) -> usize {
-        self.seating.len
+        self.slots.len()
     }
 
     /// The weighted sum of the vectors in the particles' records, and that of the numbers with the weights squared.
     #[inline(always)]
-    pub fn blend<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 1>) -> (V3<S>, Wide<S>) {
+    pub fn blend<S: Token>(&self, lanes: Lanes<S>, records: impl Records<1>) -> (V3<S>, Wide<S>) {
         let (mut sum, mut response) = (lanes.zeros(), lanes.splat(0.0));
         for corner in 0..self.corners.min(4) {
             let (weight, (vector, number)) =
-                (lanes.load(&self.weights[corner]), self.seating.read(lanes, records, corner));
+                (lanes.load(&self.weights[corner]), self.slots.read(lanes, records, corner));
             sum += vector.scaled(weight);
             response += number * weight * weight;
         }
@@ -127,7 +137,7 @@ impl LinkBlock {
 
     /// Adds `amount`, times each particle's weight and the number in its record, to the vector there.
     #[inline(always)]
-    pub fn push<S: Token>(&self, lanes: Lanes<S>, records: Shared<'_, 1>, amount: V3<S>) {
+    pub fn push<S: Token>(&self, lanes: Lanes<S>, records: Exclusive<'_, 1>, amount: V3<S>) {
         // Most links only wait for a touch that may come, so it pays to take the others one by one.
         let mut busy = (!amount.dot(amount).simd_eq(lanes.splat(0.0))).to_bitmask();
         if busy == 0 {
@@ -143,7 +153,7 @@ impl LinkBlock {
             let lane = (lanes.first() + busy.trailing_zeros() as usize) % BLOCK;
             busy &= busy - 1;
             for corner in 0..self.corners.min(4) {
-                records.add(&self.seating.slots[corner], lane, amounts[lane], self.weights[corner].0[lane]);
+                records.add(&self.slots, corner, lane, amounts[lane], self.weights[corner].0[lane]);
             }
         }
     }
@@ -152,9 +162,9 @@ impl LinkBlock {
     #[inline(always)]
     pub fn gap<S: Token>(&self, lanes: Lanes<S>, mut moved: V3<S>, host_shift: Shared<'_, 2>, time: f32) -> Wide<S> {
         if self.hosted {
-            let (turn, arm) = (V3::of(host_shift.read(lanes, &self.hosts, 1)), lanes.v3(&self.arm));
+            let (turn, arm) = (V3::of(host_shift.read(lanes, &self.hosts, 0, 1)), lanes.v3(&self.arm));
             let mean_arm = (self.arm_after(lanes, turn) + arm).scaled(lanes.splat(0.5));
-            moved -= V3::of(host_shift.read(lanes, &self.hosts, 0)) + turn.cross(mean_arm);
+            moved -= V3::of(host_shift.read(lanes, &self.hosts, 0, 0)) + turn.cross(mean_arm);
         }
         let slack = lanes.max(lanes.load(&self.slack) - lanes.load(&self.release) * time, lanes.splat(0.0));
         lanes.load(&self.gap) + slack + lanes.v3(&self.normal).dot(moved)
@@ -166,8 +176,8 @@ impl LinkBlock {
         if !self.hosted {
             return lanes.zeros();
         }
-        let arm = self.arm_after(lanes, V3::of(shift.read(lanes, &self.hosts, 1)));
-        V3::of(velocity.read(lanes, &self.hosts, 0)) + V3::of(velocity.read(lanes, &self.hosts, 1)).cross(arm)
+        let arm = self.arm_after(lanes, V3::of(shift.read(lanes, &self.hosts, 0, 1)));
+        V3::of(velocity.read(lanes, &self.hosts, 0, 0)) + V3::of(velocity.read(lanes, &self.hosts, 0, 1)).cross(arm)
     }
 
     /// Notes that the particles got `impulse` in this sweep, so that [`Hosts::react`](super::Hosts::react) can give
@@ -177,7 +187,7 @@ impl LinkBlock {
         let total = lanes.v3(&self.total) + impulse;
         lanes.store_all(&mut self.total, total.0);
         if self.hosted {
-            let arm = self.arm_after(lanes, V3::of(host_shift.read(lanes, &self.hosts, 1)));
+            let arm = self.arm_after(lanes, V3::of(host_shift.read(lanes, &self.hosts, 0, 1)));
             lanes.store_all(&mut self.owed[0], impulse.0);
             lanes.store_all(&mut self.owed[1], arm.cross(impulse).0);
         }

@@ -2,17 +2,15 @@
 
 use super::layout::Loaded;
 use super::link::{lane_of, set_lane};
-use super::{Element, ElementBlock, Gas, Group, Link, Side, SolverParticles, Sweepable};
+use super::{Element, ElementBlock, Gas, Group, Link, LinkBlock, Side, SolverParticles};
 use crate::batch::{Members, SolverBodies, Sources, quad, vector};
 use crate::each_kind;
+use crate::lanes::{Coloured, Item};
 use physics_core::Vector;
 use physics_core::math::perpendicular;
 
-/// Links share a block if they agree on having one particle, and on having a body that moves.
-const LINK_CLASSES: usize = 4;
-
 impl SolverParticles {
-    /// Takes the batch's groups on, each at the pace that it had. [`load`](Self::load) must follow.
+    /// Takes the batch's groups on, each with the step rate that it had. [`load`](Self::load) must follow.
     pub fn admit(&mut self, members: &Members, groups: &[Group]) {
         self.groups.clear();
         let mut first = 1;
@@ -42,17 +40,20 @@ impl SolverParticles {
         let items = links().map(|(loaded, link)| {
             let (corners, slot) = (slots_of(link, loaded, groups), body_slot(link));
             self.hosts.enter(slot, bodies);
-            (corners, usize::from(corners[1..] == [0; 3]) + 2 * usize::from(slot > 0))
+            // Links share a block if they agree on having one particle, and on having a body that moves.
+            Item { slots: corners, class: u32::from(corners[1..] == [0; 3]) + 2 * u32::from(slot > 0) }
         });
-        self.links.arrange(items, slots, LINK_CLASSES);
-        for (item, (loaded, link)) in links().enumerate() {
-            let ((block, lane), corners) = (self.links.seat_mut(item), slots_of(link, loaded, groups));
+        self.links.arrange(items, 1..slots);
+        self.links
+            .blocks_mut()
+            .iter_mut()
+            .for_each(|block| *block = LinkBlock { slots: block.slots, ..Default::default() });
+        for (item, (_, link)) in links().enumerate() {
+            let (block, lane) = self.links.place_mut(item);
             for corner in 0..4 {
-                block.seating.slots[corner].set(lane, corners[corner]);
                 block.weights[corner].0[lane] = link.weights[corner];
             }
-            block.seating.len += 1;
-            block.corners = if corners[1..] == [0; 3] { 1 } else { 4 };
+            block.corners = if block.slots.of(lane)[1..] == [0; 3] { 1 } else { 4 };
             set_lane(&mut block.normal, lane, link.normal);
             (block.gap.0[lane], block.slack.0[lane], block.friction.0[lane]) = (link.gap, link.slack, link.friction);
             block.release.0[lane] = link.release;
@@ -76,7 +77,7 @@ impl SolverParticles {
                 block.host_response[0].0[lane] = response(link.normal);
                 block.host_response[1].0[lane] = response(across) + response(link.normal.cross(&across));
                 block.hosted = true;
-                block.hosts.set(lane, index as u32);
+                block.hosts.push([index as u32]);
                 set_lane(&mut block.arm, lane, link.arm);
             }
         }
@@ -120,16 +121,16 @@ impl SolverParticles {
     /// The gap of a link now, without its slack. `item` counts the links of the whole batch.
     #[inline]
     fn gap_of(&self, item: usize, link: &Link) -> f32 {
-        let (block, lane) = self.links.seat(item);
-        let shift = |corner: usize| vector(self.shift[block.seating.slot(corner, lane)][0]) * link.weights[corner];
+        let (block, lane) = self.links.place(item);
+        let shift = |corner: usize| vector(self.shift[block.slots.get(corner, lane)][0]) * link.weights[corner];
         let mut moved = (0..block.corners).map(shift).sum::<Vector>();
         if block.hosted {
-            moved -= self.hosts.travel(block.hosts.get(lane), link.arm, link.attached);
+            moved -= self.hosts.travel(block.hosts.get(0, lane), link.arm, link.attached);
         }
         link.gap + link.normal.dot(&moved)
     }
 
-    /// Measures each group's errors after a solve, and sets its pace by them. Says whether to solve again.
+    /// Measures each group's errors after a solve, and sets its step rate by them. Says whether to solve again.
     pub fn review(&mut self, stored: &[Group]) -> bool {
         let (mut again, mut item) = (false, 0);
         for place in 0..self.groups.len() {
@@ -149,7 +150,7 @@ impl SolverParticles {
             let [least, most] = [least, most].map(|ratio| f32::from_bits(ratio).sqrt());
             let mut error = (1.0 - least).max(most - 1.0) / loaded.step_rate.tolerance;
             for link in &group.links {
-                let (block, lane) = self.links.seat(item);
+                let (block, lane) = self.links.place(item);
                 if block.normal_impulse.0[lane] != 0.0 {
                     let gap = self.gap_of(item, link) + link.slack_after(self.time);
                     error = error.max(if link.attached { gap.abs() } else { -gap } / link.tolerance);
@@ -180,12 +181,12 @@ impl SolverParticles {
             each_kind!([ref mut elements = group.elements, ref blocks = self.elements] {
                 let first = counts.next().map_or(0, |count| std::mem::replace(count, *count + elements.len()));
                 for (item, element) in (first..).zip(elements).filter(|_| sane) {
-                    let (block, lane) = blocks.seat(item);
-                    block.unseat(lane, element, rate);
+                    let (block, lane) = blocks.place(item);
+                    block.store(lane, element, rate);
                 }
             });
             for (item, link) in (link..).zip(&mut group.links).filter(|_| sane) {
-                let (block, lane) = self.links.seat(item);
+                let (block, lane) = self.links.place(item);
                 link.force =
                     (link.normal * block.normal_impulse.0[lane] + lane_of(&block.friction_impulse, lane)) * rate;
                 link.mean_force = lane_of(&block.total, lane) / self.time;
@@ -204,7 +205,7 @@ impl SolverParticles {
 }
 
 fn load_kind<const N: usize, const R: usize, const P: usize>(
-    blocks: &mut Sweepable<ElementBlock<N, R, P>>,
+    blocks: &mut Coloured<ElementBlock<N, R, P>, N>,
     groups: &[Loaded],
     stored: &[Group],
     slots: usize,
@@ -216,10 +217,13 @@ fn load_kind<const N: usize, const R: usize, const P: usize>(
             list(group).iter().map(move |element| (element, loaded.first as u32, group))
         })
     };
-    blocks.arrange(elements().map(|(element, first, _)| (element.particles.map(|index| first + index), 0)), slots, 1);
-    elements().enumerate().for_each(|(item, (element, first, group))| {
-        let (block, lane) = blocks.seat_mut(item);
-        block.seat(lane, element, first, &group.positions);
+    let items =
+        elements().map(|(element, first, _)| Item { slots: element.particles.map(|index| first + index), class: 0 });
+    blocks.arrange(items, 1..slots);
+    blocks.blocks_mut().iter_mut().for_each(|block| *block = ElementBlock { slots: block.slots, ..Default::default() });
+    elements().enumerate().for_each(|(item, (element, _, group))| {
+        let (block, lane) = blocks.place_mut(item);
+        block.load(lane, element, &group.positions);
     });
 }
 

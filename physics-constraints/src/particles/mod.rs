@@ -10,15 +10,15 @@ mod layout;
 mod link;
 mod load;
 mod rows;
-mod seating;
 mod step_rate;
 
-pub use element::{Edge, Element, ElementBlock, ElementBlocks, Elements, Hinge, Kink, Leash, Membrane, Tetrahedron};
+pub use element::{
+    Edge, Element, ElementBlock, ElementBlocks, Elements, Hinge, Kink, Leash, Membrane, PerRow, Tetrahedron,
+};
 pub use gas::Gas;
 pub use group::Group;
 pub use hosts::Hosts;
 pub use layout::{SolverParticles, add_vectors};
 pub use link::{Link, LinkBlock, Side};
 pub use rows::ElementRow;
-pub use seating::{Seating, Sweepable};
 pub use step_rate::StepRate;

@@ -8,7 +8,7 @@ use physics_core::keep::Keep;
 /// The fewest steps a second. Contacts and rigid edges are too soft for common loads below this.
 const LEAST_RATE: f32 = 960.0;
 /// The error that a new rate aims at, in tolerances.
-const AIM: f32 = 0.9;
+const TARGET: f32 = 0.9;
 /// Under this error the rate sinks, to no less than [`SINKING`] of itself in each step.
 const CALM: f32 = 0.75;
 const SINKING: f32 = 0.94;
@@ -48,7 +48,7 @@ impl StepRate {
         let error = if error.is_nan() { f32::MAX } else { error };
         self.error = error.max(self.error.min(1.0) * MEMORY);
         if error > 1.0 {
-            self.rate = (taken * (error / AIM).sqrt().min(8.0)).min(self.most);
+            self.rate = (taken * (error / TARGET).sqrt().min(8.0)).min(self.most);
         } else if self.error < CALM {
             // From the rate that was taken, which is rounded up to whole steps: or it would sink too far, and hunt.
             self.rate = (taken * (self.error / CALM).sqrt()).max(self.rate * SINKING).min(self.rate);

@@ -44,7 +44,8 @@ fn fill<const N: usize>(columns: &mut [Column; N], values: impl Into<[f32; N]>) 
 /// The kernel's rows at `poses`, for bodies that began the step at `start`.
 fn rows_at(constraint: &JointConstraint, start: [Pose; 2], poses: [Pose; 2]) -> JointBlock {
     let mut block = JointBlock::default();
-    (block.layout, block.ends.seats.len) = (constraint.layout, 1);
+    block.layout = constraint.layout;
+    block.ends.slots.push([0, 0]);
     block.rows.resize_with(constraint.layout.rows.into(), Default::default);
     block.parameters.resize_with(constraint.parameters.len(), Default::default);
     block.parameters.iter_mut().zip(&constraint.parameters).for_each(|(columns, &quad)| fill(columns, quad));

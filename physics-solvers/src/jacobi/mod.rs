@@ -33,6 +33,8 @@ const JOINT_DAMPING: f32 = 4.0;
 struct Scratch {
     /// By slot: the velocities that every constraint reads in a sweep.
     old_velocities: Vec<Twist>,
+    earlier: momentum::Earlier,
+    soft: soft::Scratch,
 }
 
 #[derive(Clone)]
@@ -57,24 +59,24 @@ impl Jacobi {
         softnesses: [SweepSoftness; 2],
         workers: &Workers<'_>,
     ) -> (u32, f32) {
-        let (Layouts { bodies, patches, joints, sparse, .. }, old) =
-            (&mut *problem.layouts, &mut scratch.old_velocities);
+        let (Layouts { bodies, patches, joints, sparse, .. }, Scratch { old_velocities: old, earlier, .. }) =
+            (&mut *problem.layouts, scratch);
         let (simd, usual) = (workers.simd(), self.joint_iterations);
         let rounds = joints.blocks().iter().map(|block| joint::sweeps_of(block, usual)).fold(self.iterations, u32::max);
         let (rounds, mut residual) = (rounds.max(sparse::rounds(sparse, usual)), 0.0);
         for round in 0..rounds {
             bodies.copy_velocities(old, workers);
             sparse::sweep(sparse, &mut bodies.velocity, Some(old), softnesses[1], [round, usual]);
-            let (old, new, largest) = (Shared::reading(old), bodies.velocities(), Largest::default());
-            joints.sweep(workers, |blocks| {
-                sweep_registers!(simd, blocks, new => largest, |lanes, block, whole| {
+            let (old, new, largest) = (Shared::reading(old), &mut bodies.velocity, Largest::default());
+            joints.sweep_with(&mut earlier.joints, new, workers, |blocks, earlier, new| {
+                sweep_registers!(simd, (blocks, earlier), new => largest, |lanes, block, earlier, whole| {
                     let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                     if round < sweeps {
                         let mut change = Motion::zero(lanes);
                         let start = momentum::of_joint(lanes, block);
                         block.warm_start(lanes, &mut change, -1.0);
                         residual = joint::project(lanes, block, &mut block.ends.read(lanes, old), softnesses[1]);
-                        momentum::carry_joint(lanes, block, start, self.carry(round, sweeps));
+                        momentum::carry_joint(lanes, block, earlier, start, self.carry(round, sweeps));
                         block.warm_start(lanes, &mut change, 1.0);
                         whole = whole.plus(block.ends.on_whole(lanes, change), lanes.splat(1.0));
                     }
@@ -82,12 +84,12 @@ impl Jacobi {
                 });
             });
             if round < self.iterations {
-                patches.sweep(workers, |blocks| {
-                    sweep_registers!(simd, blocks.all_bytes, new => largest, |lanes, block, whole| {
+                patches.sweep_with(&mut earlier.patches, new, workers, |blocks, earlier, new| {
+                    sweep_registers!(simd, (blocks, earlier), new => largest, |lanes, block, earlier, whole| {
                         let (axes, mut change) = (block.axes(lanes), Motion::zero(lanes));
                         let (before, start) = (block.held(lanes, &axes), momentum::of_patch(lanes, block));
                         let residual = contact::project(lanes, block, &mut block.ends.read(lanes, old), softnesses[0]);
-                        momentum::carry_patch(lanes, block, start, self.carry(round, self.iterations));
+                        momentum::carry_patch(lanes, block, earlier, start, self.carry(round, self.iterations));
                         let after = block.held(lanes, &axes);
                         let gained = Wrench { linear: after.linear - before.linear, angular: after.angular - before.angular };
                         block.apply(lanes, &mut change, gained);
@@ -111,6 +113,7 @@ impl Jacobi {
         let substep = problem.cut(substeps, workers);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
+        scratch.earlier.fit(problem.layouts);
         let push = [
             SweepSoftness {
                 friction: true,
@@ -139,7 +142,13 @@ impl Jacobi {
             problem.watch_hosts(true);
             integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
             report.sweeps += self.iterate(problem, scratch, push, workers).0;
-            soft::substep(problem.layouts, self.iterations, |round, rounds| self.carry(round, rounds), workers);
+            soft::substep(
+                problem.layouts,
+                &mut scratch.soft,
+                self.iterations,
+                |round, rounds| self.carry(round, rounds),
+                workers,
+            );
 
             problem.advance(workers);
             problem.layouts.refresh_joints(true, workers);
@@ -174,8 +183,8 @@ fn integrate_velocities(problem: &mut Problem<'_>, halves: u32, uncounted: f32, 
     let (simd, share) = (workers.simd(), halves as f32 / 2.0);
     problem.integrate_velocities(halves, workers, |problem| {
         sparse::warm_start(problem.layouts, share, uncounted);
-        let velocity = problem.layouts.bodies.velocities();
-        problem.layouts.joints.sweep(workers, |blocks| {
+        let velocity = &mut problem.layouts.bodies.velocity;
+        problem.layouts.joints.sweep(velocity, workers, |blocks, velocity| {
             each_register!(simd, blocks, |lanes, block| {
                 let mut change = Motion::zero(lanes);
                 block.warm_start(lanes, &mut change, share);
@@ -183,7 +192,7 @@ fn integrate_velocities(problem: &mut Problem<'_>, halves: u32, uncounted: f32, 
                 block.count(lanes, uncounted);
             });
         });
-        problem.layouts.patches.sweep(workers, |blocks| {
+        problem.layouts.patches.sweep(velocity, workers, |blocks, velocity| {
             each_register!(simd, blocks, |lanes, block| {
                 let mut change = Motion::zero(lanes);
                 block.apply(lanes, &mut change, block.held(lanes, &block.axes(lanes)));

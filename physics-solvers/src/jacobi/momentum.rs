@@ -1,11 +1,41 @@
 //! Nesterov's momentum: after a projection has taken a constraint's impulses from `y` to `z`, they go on to
-//! `z + carry · (z − z′)`, where `z′` is the result of the round before. The spare columns hold it.
+//! `z + carry · (z − z′)`, where `z′` is the result of the round before.
 //!
 //! A constraint restarts, and carries nothing, when its step `z − y` opposes that momentum. The test is made for
 //! each constraint alone, so that islands stay independent.
 
-use physics_constraints::batch::{JointBlock, PatchBlock};
+use physics_constraints::batch::{JointBlock, Layouts, PatchBlock};
 use physics_constraints::lanes::prelude::*;
+
+/// The impulses `z′`, by block. The first round carries nothing, so what an earlier batch left here has no effect.
+#[derive(Default)]
+pub struct Earlier {
+    pub patches: Vec<PatchImpulses>,
+    pub joints: Vec<JointImpulses>,
+}
+
+#[derive(Default)]
+pub struct PatchImpulses {
+    points: [Column; 4],
+    friction: [Column; 3],
+}
+
+#[derive(Default)]
+pub struct JointImpulses {
+    point: [Column; 3],
+    rows: Vec<Column>,
+}
+
+impl Earlier {
+    /// Makes room for every row of a batch.
+    pub fn fit(&mut self, Layouts { patches, joints, .. }: &Layouts) {
+        patches.fit(&mut self.patches);
+        joints.fit(&mut self.joints);
+        for (earlier, block) in self.joints.iter_mut().zip(joints.blocks()) {
+            earlier.rows.resize(block.rows.len(), Column::default());
+        }
+    }
+}
 
 /// The impulses by which a register of patches decides on a restart: those of its points.
 #[inline(always)]
@@ -28,8 +58,14 @@ pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock) -> [Wide<S>; 4] {
 }
 
 #[inline(always)]
-pub fn carry_patch<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, start: [Wide<S>; 4], carry: f32) {
-    let (points, friction) = block.spare.split_at_mut(4);
+pub fn carry_patch<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    earlier: &mut PatchImpulses,
+    start: [Wide<S>; 4],
+    carry: f32,
+) {
+    let PatchImpulses { points, friction } = earlier;
     let mut agreement = lanes.splat(0.0);
     for ((point, earlier), start) in block.points[..block.points_used.min(4)].iter().zip(&*points).zip(start) {
         agreement += agrees(lanes, &point.impulse, earlier, start);
@@ -44,20 +80,26 @@ pub fn carry_patch<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, start: [Wi
 }
 
 #[inline(always)]
-pub fn carry_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, start: [Wide<S>; 4], carry: f32) {
+pub fn carry_joint<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut JointBlock,
+    earlier: &mut JointImpulses,
+    start: [Wide<S>; 4],
+    carry: f32,
+) {
     let (axes, mut agreement) = (if block.layout.point { 3 } else { 0 }, lanes.splat(0.0));
     for axis in 0..axes {
-        agreement += agrees(lanes, &block.point.impulse[axis], &block.spare[axis], start[axis]);
+        agreement += agrees(lanes, &block.point.impulse[axis], &earlier.point[axis], start[axis]);
     }
     if let Some(row) = block.rows.first() {
-        agreement += agrees(lanes, &row.impulse, &row.spare, start[3]);
+        agreement += agrees(lanes, &row.impulse, &earlier.rows[0], start[3]);
     }
     let keeps = agreement.simd_gt(lanes.splat(0.0));
     for axis in 0..axes {
-        go_on(lanes, &mut block.point.impulse[axis], &mut block.spare[axis], keeps, carry);
+        go_on(lanes, &mut block.point.impulse[axis], &mut earlier.point[axis], keeps, carry);
     }
-    for row in &mut block.rows {
-        go_on(lanes, &mut row.impulse, &mut row.spare, keeps, carry);
+    for (row, earlier) in block.rows.iter_mut().zip(&mut earlier.rows) {
+        go_on(lanes, &mut row.impulse, earlier, keeps, carry);
     }
 }
 

@@ -14,9 +14,14 @@ pub const VISCOSITY: f32 = 0.25;
 const EASING: f32 = 0.25;
 /// A force explains this many times its own overlap, since a point's share of the mass changes from step to step.
 const LEEWAY: f32 = 4.0;
-/// The spare column of a patch's damping ratio, and the first of those of its points' stale overlaps.
-const RATIO: usize = 1;
-const STALE: usize = 2;
+
+/// What is found of a block of patches at the start of a step.
+#[derive(Default)]
+pub struct PatchSprings {
+    damping_ratio: Column,
+    /// Each point's overlap that no work has gone into, in m.
+    stale: [Column; 4],
+}
 
 /// What stands in for a rigid row: a spring that swings at `rate` rad/s on the row's own mass.
 #[derive(Clone, Copy)]
@@ -28,15 +33,15 @@ pub struct Springs {
 }
 
 /// Finds the damping ratio that gives each patch its restitution.
-pub fn choose_damping(layouts: &mut Layouts) {
+pub fn choose_damping(layouts: &Layouts, springs: &mut [PatchSprings]) {
     let mut last = (0.0, 1.0);
-    for block in layouts.patches.blocks_mut() {
+    for (block, own) in layouts.patches.blocks().iter().zip(springs) {
         for lane in 0..BLOCK {
             let restitution = if lane < block.len() { block.restitution.0[lane] } else { last.0 };
             if restitution != last.0 {
                 last = (restitution, damping_ratio(restitution));
             }
-            block.spare[RATIO].0[lane] = last.1;
+            own.damping_ratio.0[lane] = last.1;
         }
     }
 }
@@ -57,6 +62,7 @@ fn damping_ratio(restitution: f32) -> f32 {
 pub fn of_patch<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
+    own: &PatchSprings,
     velocity: (V3<S>, V3<S>),
     moved: (V3<S>, V3<S>),
     Springs { rate, substep, elapsed }: Springs,
@@ -64,12 +70,12 @@ pub fn of_patch<S: Token>(
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
     let (speeds, normal_shift) = (axes.normal_motion(velocity), axes.normal_motion(moved));
     let shared = shared_mass(lanes, block, normal_shift);
-    let (damping, mut load, mut fastest) = (lanes.load(&block.spare[RATIO]) * (2.0 * rate), zero, zero);
+    let (damping, mut load, mut fastest) = (lanes.load(&own.damping_ratio) * (2.0 * rate), zero, zero);
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let (start, speed) = (lanes.load(&point.gap), point.at(lanes, speeds));
         let gap = start + point.at(lanes, normal_shift);
-        let sunk = gap + lanes.max(lanes.load(&block.spare[STALE + index]) - EASING * elapsed, zero);
+        let sunk = gap + lanes.max(lanes.load(&own.stale[index]) - EASING * elapsed, zero);
         // The speed is half a substep old, so the damper's own effect since then is taken off.
         let pull = (sunk * (rate * rate) + speed * damping) / (damping * (substep / 2.0) + 1.0);
         let mut force = lanes.only(sunk.simd_le(zero), -lanes.min(lanes.load(&point.mass), shared) * pull);
@@ -113,16 +119,23 @@ fn shared_mass<S: Token>(lanes: Lanes<S>, block: &PatchBlock, normal_shift: V3<S
 /// Finds each point's stale overlap: the part that the stored force does not explain, as when bodies were created in one
 /// another or met unforeseen. No work has gone into it, so no spring may give it back.
 #[inline(always)]
-pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, velocity: Shared<'_, 2>, rate: f32, substep: f32) {
+pub fn find_stale<S: Token>(
+    lanes: Lanes<S>,
+    block: &PatchBlock,
+    own: &mut PatchSprings,
+    velocity: Shared<'_, 2>,
+    rate: f32,
+    substep: f32,
+) {
     let (speeds, zero) = (block.axes(lanes).normal_motion(block.relative(lanes, velocity)), lanes.splat(0.0));
-    let (shared, damping) = (shared_mass(lanes, block, lanes.zeros()), lanes.load(&block.spare[RATIO]) * (2.0 * rate));
-    let parting = lanes.load(block.dropped_force()) * lanes.load(&block.response[0]);
+    let (shared, damping) = (shared_mass(lanes, block, lanes.zeros()), lanes.load(&own.damping_ratio) * (2.0 * rate));
+    let parting = lanes.load(&block.dropped_force) * lanes.load(&block.response[0]);
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let push = lanes.load(&point.impulse) * lanes.inverse(lanes.min(lanes.load(&point.mass), shared)) / substep;
         let explained = lanes.max((push + parting) * LEEWAY + point.at(lanes, speeds) * damping, zero) / (rate * rate);
         let stale = lanes.max(-lanes.load(&point.gap) - explained, zero);
-        lanes.store(&mut block.spare[STALE + index], stale);
+        lanes.store(&mut own.stale[index], stale);
     }
 }
 

@@ -31,6 +31,9 @@ const RESOLUTION: f32 = 0.15;
 struct Scratch {
     /// By slot: the velocities that the dampers see.
     old_velocities: Vec<Twist>,
+    /// By block.
+    patches: Vec<forces::PatchSprings>,
+    soft: soft::Scratch,
 }
 
 #[derive(Clone)]
@@ -72,10 +75,13 @@ impl Penalty {
         let substep = problem.cut(substeps, workers);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
-        forces::choose_damping(problem.layouts);
+        problem.layouts.patches.fit(&mut scratch.patches);
+        forces::choose_damping(problem.layouts, &mut scratch.patches);
         let (simd, velocity) = (workers.simd(), Shared::reading(&problem.layouts.bodies.velocity));
-        problem.layouts.patches.visit(workers, |blocks| {
-            each_register!(simd, blocks, |lanes, block| forces::find_stale(lanes, block, velocity, rate, substep));
+        problem.layouts.patches.visit_with(&mut scratch.patches, workers, |blocks, own| {
+            each_register!(simd, (blocks, own), |lanes, block, own| {
+                forces::find_stale(lanes, block, own, velocity, rate, substep);
+            });
         });
         let mut residual = 0.0;
         // The leapfrog rule: half a kick at each end of the step, and a whole one between two moves.
@@ -88,7 +94,7 @@ impl Penalty {
                 residual = push(problem, scratch, springs, halves as f32 / 2.0, workers)
             });
             if index < substeps {
-                soft::substep(problem.layouts, workers);
+                soft::substep(problem.layouts, &mut scratch.soft, workers);
                 problem.advance(workers);
                 problem.layouts.refresh_joints(false, workers);
             }
@@ -105,14 +111,13 @@ impl Solver for Penalty {
 }
 
 /// Applies `share` of a substep of every constraint's force. Returns the highest speed at which a spring is working.
-fn push(problem: &mut Problem<'_>, scratch: &Scratch, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
+fn push(problem: &mut Problem<'_>, scratch: &mut Scratch, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
     sparse::find_forces(&mut problem.layouts.sparse, &scratch.old_velocities, springs);
     crate::rows::sparse::warm_start(problem.layouts, share, share);
     let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
     let (before, shift) = (Shared::reading(&scratch.old_velocities), Shared::reading(&bodies.shift));
-    let (simd, velocity, largest) =
-        (workers.simd(), Shared::new(&mut bodies.velocity, bodies.movable.start), Largest::default());
-    joints.sweep(workers, |blocks| {
+    let (simd, velocity, largest) = (workers.simd(), &mut bodies.velocity, Largest::default());
+    joints.sweep(velocity, workers, |blocks, velocity| {
         each_register!(simd, blocks => largest, |lanes, block| {
             let speed = forces::of_joint(lanes, block, block.ends.read(lanes, before), springs);
             let mut change = Motion::zero(lanes);
@@ -122,9 +127,10 @@ fn push(problem: &mut Problem<'_>, scratch: &Scratch, springs: Springs, share: f
             speed
         });
     });
-    patches.sweep(workers, |blocks| {
-        each_register!(simd, blocks => largest, |lanes, block| {
-            let speed = forces::of_patch(lanes, block, block.relative(lanes, before), block.relative(lanes, shift), springs);
+    patches.sweep_with(&mut scratch.patches, velocity, workers, |blocks, own, velocity| {
+        each_register!(simd, (blocks, own) => largest, |lanes, block, own| {
+            let (moving, moved) = (block.relative(lanes, before), block.relative(lanes, shift));
+            let speed = forces::of_patch(lanes, block, own, moving, moved, springs);
             let mut change = Motion::zero(lanes);
             block.apply(lanes, &mut change, block.held(lanes, &block.axes(lanes)));
             shares::add(lanes, &block.ends, velocity, Motion::zero(lanes).plus(change, lanes.splat(share)));

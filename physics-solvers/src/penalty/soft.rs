@@ -5,7 +5,7 @@
 use physics_constraints::batch::Layouts;
 use physics_constraints::each_kind;
 use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_constraints::particles::{ElementBlock, SolverParticles};
 use physics_core::Workers;
 
 use crate::rows::{each_register, soft};
@@ -19,15 +19,33 @@ const DAMPING: f32 = 0.8;
 /// The same spring for a link. It is critically damped, so that a contact hardly bounces.
 const LINK_SPRING: f32 = 0.25;
 
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+pub struct Scratch {
+    /// By slot: the velocities that the dampers see.
+    old_velocities: Vec<[Quad; 1]>,
+    /// By block of links.
+    dampers: Vec<FrictionDamper>,
+}
+
+#[derive(Default)]
+struct FrictionDamper {
+    /// Its part of the friction impulse in the last small step, negated.
+    impulse: [Column; 3],
+}
+
 /// Carries the particles through a substep, after the bodies are accelerated and before they move.
-pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, workers: &Workers<'_>) {
+pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, scratch: &mut Scratch, workers: &Workers<'_>) {
     if particles.is_empty() {
         return;
     }
+    if particles.time == 0.0 {
+        particles.links.reset(&mut scratch.dampers);
+    }
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
-        soft::remember_velocities(particles);
-        push(particles, soft::stiffness_scale(clock.step), workers);
+        soft::remember_velocities(particles, &mut scratch.old_velocities);
+        push(particles, scratch, soft::stiffness_scale(clock.step), workers);
         particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         particles.integrate_velocities(workers);
         particles.drift(workers);
@@ -35,13 +53,13 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, workers: 
     particles.end_substep(bodies, workers);
 }
 
-fn push(particles: &mut SolverParticles, stiffness_scale: f32, workers: &Workers<'_>) {
-    let SolverParticles { velocity, shift, spare, elements, links, hosts, step, time, .. } = particles;
-    let records @ [shift, old, new] = [Shared::reading(shift), Shared::reading(spare), Shared::new(velocity, 1)];
+fn push(particles: &mut SolverParticles, scratch: &mut Scratch, stiffness_scale: f32, workers: &Workers<'_>) {
+    let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
+    let records @ [shift, old] = [Shared::reading(shift), Shared::reading(&scratch.old_velocities)];
     let (simd, hosts, step, time) = (workers.simd(), hosts.records(), *step, *time);
-    each_kind!([ref mut kind = elements] push_elements(kind, records, [step, time, stiffness_scale], workers));
-    links.sweep(workers, &|blocks| {
-        each_register!(simd, blocks, |lanes, block| {
+    each_kind!([ref mut kind = elements] push_elements(kind, records, velocity, [step, time, stiffness_scale], workers));
+    links.sweep_with(&mut scratch.dampers, velocity, workers, |blocks, dampers, new| {
+        each_register!(simd, (blocks, dampers), |lanes, block, damper| {
             let ((moved, response), [along, across]) =
                 (block.blend(lanes, shift), lanes.load_all(&block.host_response));
             let gap = block.gap(lanes, moved, hosts[1], time);
@@ -49,9 +67,8 @@ fn push(particles: &mut SolverParticles, stiffness_scale: f32, workers: &Workers
             let pull = gap * (LINK_SPRING * stiffness_scale / step) + lanes.v3(&block.normal).dot(parting);
             // Friction is a spring that is dragged along when it slides. The last damper's part is taken out of it.
             let mass = lanes.inverse(response + across);
-            let [_, _, _, _, damper @ ..] = &mut block.spare;
-            let (damped, earlier) = (parting.scaled(mass * DAMPING), lanes.v3(damper));
-            lanes.store_all(damper, damped.0);
+            let (damped, earlier) = (parting.scaled(mass * DAMPING), lanes.v3(&damper.impulse));
+            lanes.store_all(&mut damper.impulse, damped.0);
             let friction_impulse =
                 lanes.v3(&block.friction_impulse) + earlier - damped - parting.scaled(mass * LINK_SPRING);
             block.hold(lanes, -pull * lanes.inverse(response + along), friction_impulse);
@@ -63,17 +80,18 @@ fn push(particles: &mut SolverParticles, stiffness_scale: f32, workers: &Workers
 }
 
 fn push_elements<const N: usize, const R: usize, const P: usize>(
-    elements: &mut Sweepable<ElementBlock<N, R, P>>,
-    [shift, old, new]: [Shared<'_, 1>; 3],
+    elements: &mut Coloured<ElementBlock<N, R, P>, N>,
+    [shift, old]: [Shared<'_, 1>; 2],
+    new: &mut [[Quad; 1]],
     [step, time, stiffness_scale]: [f32; 3],
     workers: &Workers<'_>,
 ) {
     let simd = workers.simd();
-    elements.sweep(workers, &|blocks| {
+    elements.sweep(new, workers, |blocks, new| {
         each_register!(simd, blocks, |lanes, block| {
-            let rows = block.rows(lanes, &block.seating.read_all(lanes, shift).0, time);
-            let (before, shares) = block.seating.read_all(lanes, old);
-            let (mut after, masses) = block.seating.read_all(lanes, new);
+            let rows = block.rows(lanes, &block.slots.read_all(lanes, shift).0, time);
+            let (before, shares) = block.slots.read_all(lanes, old);
+            let (mut after, masses) = block.slots.read_all(lanes, new);
             for index in 0..R {
                 let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
                 let stiffness =
@@ -85,7 +103,7 @@ fn push_elements<const N: usize, const R: usize, const P: usize>(
                 lanes.store(&mut block.impulse[index], impulse);
                 soft::push(&mut after, &row.gradient, &masses, impulse);
             }
-            block.seating.write_all(lanes, new, after, masses);
+            block.slots.write_all(lanes, new, after, masses);
         });
     });
 }

@@ -4,7 +4,7 @@
 //! exchanges each edge's old impulse for its new one, along its new direction, and the sums take up the difference.
 
 use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{Seating, SolverParticles, add_vectors};
+use physics_constraints::particles::{SolverParticles, add_vectors};
 use physics_core::Workers;
 
 use crate::rows::each_register;
@@ -15,7 +15,7 @@ const LIFETIME: u32 = 96;
 /// Only what the sweep reads, so that a large cloth stays in the cache.
 #[derive(Clone, Default)]
 struct Block {
-    seating: Seating<2>,
+    slots: Slots<2>,
     /// From the first end to the second, at the start of the step.
     span: [Column; 3],
     rest: Column,
@@ -28,13 +28,13 @@ struct Block {
 impl Block {
     #[inline(always)]
     fn len(&self) -> usize {
-        self.seating.len()
+        self.slots.len()
     }
 
     /// The directions and the lengths now.
     #[inline(always)]
     fn measure<S: Token>(&self, lanes: Lanes<S>, shift: Shared<'_, 1>) -> (V3<S>, Wide<S>) {
-        let [from, to] = self.seating.read_all(lanes, shift).0;
+        let [from, to] = self.slots.read_all(lanes, shift).0;
         let span = lanes.v3(&self.span) + (to - from);
         let length = span.norm();
         (span.scaled(lanes.inverse(length)), length)
@@ -57,14 +57,14 @@ impl Edges {
     }
 
     /// Comes before the small steps of each substep. No edge gets a `k h² K` over the `ceiling`.
-    pub fn begin(&mut self, particles: &SolverParticles, ceiling: f32, workers: &Workers<'_>) {
+    pub fn begin(&mut self, particles: &mut SolverParticles, ceiling: f32, workers: &Workers<'_>) {
         if particles.time > 0.0 && self.age < LIFETIME {
             return;
         }
-        let (edges, square) = (&particles.elements.edges, particles.step * particles.step);
+        let (edges, square) = (&mut particles.elements.edges, particles.step * particles.step);
         self.blocks.clear();
         self.blocks.extend(edges.blocks().iter().map(|block| Block {
-            seating: block.seating,
+            slots: block.slots,
             span: block.start[1],
             rest: block.shape[0],
             gain: block.stiffness[0],
@@ -74,16 +74,16 @@ impl Edges {
         self.sums.clear();
         self.sums.extend(particles.velocity.iter().map(|[velocity]| [[0.0, 0.0, 0.0, velocity[3]]]));
         self.age = 0;
-        let (simd, shift, sums) = (workers.simd(), Shared::reading(&particles.shift), Shared::new(&mut self.sums, 1));
-        edges.sweep_alike(&mut self.blocks, workers, &|blocks| {
+        let (simd, shift) = (workers.simd(), Shared::reading(&particles.shift));
+        edges.sweep_with(&mut self.blocks, &mut self.sums, workers, |_, blocks, sums| {
             each_register!(simd, blocks, |lanes, block| {
                 let (direction, ([from, to], masses)) =
-                    (block.measure(lanes, shift).0, block.seating.read_all(lanes, sums));
+                    (block.measure(lanes, shift).0, block.slots.read_all(lanes, sums));
                 let gain = lanes.min(lanes.load(&block.gain) * square, lanes.inverse(masses[0] + masses[1]) * ceiling);
                 lanes.store(&mut block.gain, gain);
                 lanes.store_all(&mut block.direction, direction.0);
                 let held = direction.scaled(lanes.load(&block.impulse));
-                block.seating.write_all(
+                block.slots.write_all(
                     lanes,
                     sums,
                     [from - held.scaled(masses[0]), to + held.scaled(masses[1])],
@@ -102,12 +102,11 @@ impl Edges {
     pub fn sweep(&mut self, particles: &mut SolverParticles, workers: &Workers<'_>) {
         let SolverParticles { velocity: records, shift, elements, step, .. } = particles;
         add_vectors(&mut self.sums, records, -1.0, workers);
-        let (simd, shift, velocity, rate) =
-            (workers.simd(), Shared::reading(shift), Shared::new(records, 1), step.recip());
-        elements.edges.sweep_alike(&mut self.blocks, workers, &|blocks| {
+        let (simd, shift, rate) = (workers.simd(), Shared::reading(shift), step.recip());
+        elements.edges.sweep_with(&mut self.blocks, records, workers, |_, blocks, velocity| {
             each_register!(simd, blocks, |lanes, block| {
                 let (direction, length) = block.measure(lanes, shift);
-                let ([from, to], masses) = block.seating.read_all(lanes, velocity);
+                let ([from, to], masses) = block.slots.read_all(lanes, velocity);
                 let (gain, response, held) =
                     (lanes.load(&block.gain), masses[0] + masses[1], lanes.load(&block.impulse));
                 let damper = gain * (gain * response + 1.0);
@@ -120,7 +119,7 @@ impl Edges {
                 lanes.store(&mut block.impulse, impulse);
                 lanes.store_all(&mut block.direction, direction.0);
                 let ends = [from - change.scaled(masses[0]), to + change.scaled(masses[1])];
-                block.seating.write_all(lanes, velocity, ends, masses);
+                block.slots.write_all(lanes, velocity, ends, masses);
             });
         });
         add_vectors(&mut self.sums, records, 1.0, workers);

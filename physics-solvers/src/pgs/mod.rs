@@ -18,7 +18,6 @@ use physics_core::{Result, Workers};
 use crate::rows::SweepSoftness;
 use crate::{IslandSize, Problem, Report, Solver, SolverConfig, impact};
 use direct::Direct;
-use edges::Edges;
 use sweeps::Sweeps;
 
 pub const SETTINGS: &[&str] = &["stabilization", "warm_start", "joint_iterations", "direct"];
@@ -54,10 +53,9 @@ struct Scratch {
     reactions: Vec<Twist>,
     /// By slot: the velocities before a sweep.
     old_velocities: Vec<Twist>,
-    /// By slot: the split impulse's displacements.
-    pushes: Vec<Twist>,
+    pushes: split::Pushes,
     direct: Direct,
-    edges: Edges,
+    soft: soft::Scratch,
 }
 
 #[derive(Clone)]
@@ -115,7 +113,7 @@ impl Pgs {
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, &mut sweeps.scratch.pushes, self.iterations, workers);
             }
-            soft::substep(problem.layouts, &mut sweeps.scratch.edges, self.iterations, workers);
+            soft::substep(problem.layouts, &mut sweeps.scratch.soft, self.iterations, workers);
 
             problem.advance(workers);
             sweeps.refresh(problem, true);

@@ -3,20 +3,27 @@
 use physics_constraints::batch::Layouts;
 use physics_constraints::each_kind;
 use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable};
+use physics_constraints::particles::{ElementBlock, SolverParticles};
 use physics_core::Workers;
 
-use super::Edges;
+use super::edges::Edges;
 use crate::rows::each_register;
-use crate::rows::soft::{self, Ceilings};
+use crate::rows::soft::{self, Ceilings, LinkTerms, RowTerms, Terms};
 
 /// The most radians through which an elastic element may ring in a small step.
 pub const ANGLE: f32 = 1.0;
 /// A sweep is stable up to 2. The links of one rigid body do not see each other, which halves that.
 const CEILINGS: Ceilings = Ceilings { elements: 1.4, links: 0.8 };
 
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+pub struct Scratch {
+    edges: Edges,
+    terms: Terms<()>,
+}
+
 /// Carries the particles through a substep, after the rigid constraints are solved and before the bodies move.
-pub fn substep(layouts: &mut Layouts, edges: &mut Edges, iterations: u32, workers: &Workers<'_>) {
+pub fn substep(layouts: &mut Layouts, Scratch { edges, terms }: &mut Scratch, iterations: u32, workers: &Workers<'_>) {
     let Layouts { particles, bodies, clock, .. } = layouts;
     if particles.is_empty() {
         return;
@@ -25,19 +32,24 @@ pub fn substep(layouts: &mut Layouts, edges: &mut Edges, iterations: u32, worker
     let ceilings = Ceilings { elements: CEILINGS.elements * stiffness_scale, links: CEILINGS.links * stiffness_scale };
     let mut edges = Edges::suit(particles).then_some(edges);
     edges.iter_mut().for_each(|edges| edges.begin(particles, ceilings.elements, workers));
+    terms.fit(particles, edges.is_none());
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.integrate_velocities(workers);
         edges.iter_mut().for_each(|edges| edges.warm_start(particles, workers));
-        soft::warm_start(particles, bodies, ceilings, edges.is_none(), workers);
+        soft::warm_start(particles, terms, bodies, ceilings, edges.is_none(), workers);
         for _ in 0..iterations {
-            let (velocity, step) = (Shared::new(&mut particles.velocity, 1), particles.step);
-            each_kind!(@but_edges [ref mut kind = particles.elements] sweep_elements(kind, velocity, step, workers));
+            let (velocity, step) = (&mut particles.velocity[..], particles.step);
+            each_kind!(@but_edges [ref mut kind = particles.elements, ref mut terms = terms.elements] {
+                sweep_elements(kind, terms, velocity, step, workers);
+            });
             match &mut edges {
                 Some(edges) => edges.sweep(particles, workers),
-                None => sweep_elements(&mut particles.elements.edges, velocity, step, workers),
+                None => {
+                    sweep_elements(&mut particles.elements.edges, &mut terms.elements.edges, velocity, step, workers)
+                }
             }
-            sweep_links(particles, ceilings.links, workers);
+            sweep_links(particles, &mut terms.links, ceilings.links, workers);
             particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         }
         particles.drift(workers);
@@ -48,14 +60,15 @@ pub fn substep(layouts: &mut Layouts, edges: &mut Edges, iterations: u32, worker
 
 fn sweep_links(
     SolverParticles { velocity, links, hosts, .. }: &mut SolverParticles,
+    terms: &mut [LinkTerms<()>],
     ceiling: f32,
     workers: &Workers<'_>,
 ) {
-    let (simd, velocity, hosts) = (workers.simd(), Shared::new(velocity, 1), hosts.records());
-    links.sweep(workers, &|blocks| {
-        each_register!(simd, blocks, |lanes, block| {
+    let (simd, hosts) = (workers.simd(), hosts.records());
+    links.sweep_with(terms, velocity, workers, |blocks, terms, velocity| {
+        each_register!(simd, (blocks, terms), |lanes, block, terms| {
             let parting = block.blend(lanes, velocity).0 - block.host_velocity(lanes, hosts);
-            let (normal_impulse, friction_impulse) = soft::project_link(lanes, block, parting, ceiling);
+            let (normal_impulse, friction_impulse) = soft::project_link(lanes, block, terms, parting, ceiling);
             let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, velocity, change);
             block.owe(lanes, change, hosts[1]);
@@ -64,22 +77,23 @@ fn sweep_links(
 }
 
 fn sweep_elements<const N: usize, const R: usize, const P: usize>(
-    elements: &mut Sweepable<ElementBlock<N, R, P>>,
-    velocity: Shared<'_, 1>,
+    elements: &mut Coloured<ElementBlock<N, R, P>, N>,
+    terms: &mut [[RowTerms<()>; R]],
+    velocity: &mut [[Quad; 1]],
     step: f32,
     workers: &Workers<'_>,
 ) {
     let simd = workers.simd();
-    elements.sweep(workers, &|blocks| {
-        each_register!(simd, blocks, |lanes, block| {
-            let (mut velocities, masses) = block.seating.read_all(lanes, velocity);
+    elements.sweep_with(terms, velocity, workers, |blocks, terms, velocity| {
+        each_register!(simd, (blocks, terms), |lanes, block, terms| {
+            let (mut velocities, masses) = block.slots.read_all(lanes, velocity);
             for row in 0..R {
                 let (gradient, before) = (block.kept_gradient(lanes, row), lanes.load(&block.impulse[row]));
-                let after = soft::project_row(lanes, block, row, &gradient, &velocities, step);
+                let after = soft::project_row(lanes, block, &terms[row], row, &gradient, &velocities, step);
                 lanes.store(&mut block.impulse[row], after);
                 soft::push(&mut velocities, &gradient, &masses, after - before);
             }
-            block.seating.write_all(lanes, velocity, velocities, masses);
+            block.slots.write_all(lanes, velocity, velocities, masses);
         });
     });
 }

@@ -8,26 +8,42 @@ use super::ERROR_SHARE;
 use crate::Problem;
 use crate::rows::{MAX_PUSH_SPEED, each_register, joint, sparse};
 
+/// What the pushes of one substep have come to.
+#[derive(Default)]
+pub struct Pushes {
+    /// By slot.
+    displacements: Vec<Twist>,
+    /// By block of patches.
+    patches: Vec<PatchPushes>,
+}
+
+#[derive(Default)]
+struct PatchPushes {
+    /// What each point has pushed so far, in kg m.
+    points: [Column; 4],
+}
+
 /// Moves the bodies by a share of their errors. The pushes are solved as displacements, from zero.
-pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Vec<Twist>, iterations: u32, workers: &Workers<'_>) {
+pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, iterations: u32, workers: &Workers<'_>) {
     let Layouts { bodies, patches, joints, sparse, clock, .. } = &mut *problem.layouts;
+    let Pushes { displacements: pushes, patches: held } = pushes;
     bodies.zeroed(pushes);
+    patches.fit(held);
     let (simd, most) = (workers.simd(), MAX_PUSH_SPEED * clock.substep);
     for round in 0..iterations {
         sparse::push(sparse, pushes, ERROR_SHARE);
-        let shared = Shared::new(pushes, bodies.movable.start);
-        joints.sweep(workers, |blocks| {
+        joints.sweep(pushes, workers, |blocks, pushes| {
             each_register!(simd, blocks, |lanes, block| {
-                let mut motion = block.ends.read(lanes, shared);
+                let mut motion = block.ends.read(lanes, pushes);
                 push_joint(lanes, block, &mut motion);
-                block.ends.write(lanes, shared, motion);
+                block.ends.write(lanes, pushes, motion);
             });
         });
-        patches.sweep(workers, |blocks| {
-            each_register!(simd, blocks, |lanes, block| {
-                let mut motion = block.ends.read(lanes, shared);
-                push_patch(lanes, block, &mut motion, most, round == 0);
-                block.ends.write(lanes, shared, motion);
+        patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
+            each_register!(simd, (blocks, held), |lanes, block, held| {
+                let mut motion = block.ends.read(lanes, pushes);
+                push_patch(lanes, block, held, &mut motion, most, round == 0);
+                block.ends.write(lanes, pushes, motion);
             });
         });
     }
@@ -37,14 +53,21 @@ pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Vec<Twist>, iterations
 }
 
 #[inline(always)]
-fn push_patch<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, motion: &mut Motion<S>, most: f32, first: bool) {
+fn push_patch<S: Token>(
+    lanes: Lanes<S>,
+    block: &PatchBlock,
+    held: &mut PatchPushes,
+    motion: &mut Motion<S>,
+    most: f32,
+    first: bool,
+) {
     let (axes, zero, normal_shift) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.normal_shift));
     let (mut pushed, mut change) = (axes.normal_motion(motion.relative(lanes, &block.arms)), lanes.zeros());
     let rigid = match block.surface() {
         Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
         None => zero.simd_eq(zero),
     };
-    for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut block.spare) {
+    for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut held.points) {
         let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
         let error = gap.simd_gt(zero).select(gap, lanes.max(gap * ERROR_SHARE, lanes.splat(-most)));
         let before = if first { zero } else { lanes.load(held) };

@@ -43,8 +43,8 @@ impl<'a> Sweeps<'a> {
     fn find_reaction(&mut self, problem: &mut Problem<'_>, uncounted: f32) {
         let (layouts, reaction, workers) = (&mut *problem.layouts, &mut self.scratch.reactions, self.workers);
         layouts.bodies.zeroed(reaction);
-        let (simd, reaction) = (workers.simd(), Shared::new(reaction, layouts.bodies.movable.start));
-        layouts.patches.sweep(workers, |blocks| {
+        let simd = workers.simd();
+        layouts.patches.sweep(reaction, workers, |blocks, reaction| {
             sweep_registers!(simd, blocks, reaction => Largest::default(), |lanes, block, motion| {
                 block.apply(lanes, &mut motion, block.held(lanes, &block.axes(lanes)));
                 if uncounted != 0.0 {
@@ -83,8 +83,7 @@ impl<'a> Sweeps<'a> {
             if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &self.scratch.reactions, share, workers);
             }
-            let velocity = bodies.velocities();
-            joints.sweep(workers, |blocks| {
+            joints.sweep(&mut bodies.velocity, workers, |blocks, velocity| {
                 sweep_registers!(simd, blocks, velocity => Largest::default(), |lanes, block, motion| {
                     block.warm_start(lanes, &mut motion, share);
                     if first {
@@ -161,8 +160,7 @@ impl<'a> Sweeps<'a> {
 
     fn sweep_joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {
         let (simd, usual, largest) = (self.workers.simd(), self.solver.joint_iterations, Largest::default());
-        let velocity = problem.layouts.bodies.velocities();
-        problem.layouts.joints.sweep(self.workers, |blocks| {
+        problem.layouts.joints.sweep(&mut problem.layouts.bodies.velocity, self.workers, |blocks, velocity| {
             sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
                 let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
                 if round < sweeps {
@@ -186,10 +184,8 @@ impl<'a> Sweeps<'a> {
         let Scratch { reactions: reaction, old_velocities: before, .. } = self.scratch;
         bodies.copy_velocities(before, self.workers);
 
-        let (velocity, shift) =
-            (Shared::new(&mut bodies.velocity, bodies.movable.start), Shared::reading(&bodies.shift));
-        let (simd, largest) = (self.workers.simd(), Largest::default());
-        patches.sweep(self.workers, |blocks| {
+        let (simd, shift, largest) = (self.workers.simd(), Shared::reading(&bodies.shift), Largest::default());
+        patches.sweep(&mut bodies.velocity, self.workers, |blocks, velocity| {
             sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
                 if measure {
                     contact::measure(lanes, block, shift);

@@ -108,21 +108,27 @@ pub fn spring<S: Token>(
 }
 
 /// Runs a body of code for each register of each block in a slice, in the lanes of a level.
-/// In the second form the code gives sizes, and a [`Largest`] is told of them.
+///
+/// After `=> largest` the code gives sizes, and that [`Largest`] is told of them. With `(blocks, states)` it also gets
+/// the solver's own state for the block.
 macro_rules! each_register {
-    ($simd:expr, $blocks:ident, |$lanes:ident, $block:ident| $body:expr) => {
+    ($simd:expr, $blocks:ident $(=> $largest:ident)?, |$lanes:ident, $block:ident| $body:expr) => {{
+        let states = physics_constraints::lanes::no_states();
+        each_register!($simd, ($blocks, states) $(=> $largest)?, |$lanes, $block, _state| $body)
+    }};
+    ($simd:expr, ($blocks:ident, $states:ident), |$lanes:ident, $block:ident, $state:ident| $body:expr) => {
         in_lanes!($simd, token => {
-            for $block in $blocks.iter_mut() {
+            for ($block, $state) in $blocks.iter_mut().zip($states.iter_mut()) {
                 for $lanes in Lanes::covering(token, $block.len()) {
                     $body;
                 }
             }
         })
     };
-    ($simd:expr, $blocks:ident => $largest:ident, |$lanes:ident, $block:ident| $body:expr) => {
+    ($simd:expr, ($blocks:ident, $states:ident) => $largest:ident, |$lanes:ident, $block:ident, $state:ident| $body:expr) => {
         in_lanes!($simd, token => {
             let mut most = Lanes::first_of(token).splat(0.0);
-            for $block in $blocks.iter_mut() {
+            for ($block, $state) in $blocks.iter_mut().zip($states.iter_mut()) {
                 for $lanes in Lanes::covering(token, $block.len()) {
                     most = $lanes.max($body, most);
                 }
@@ -133,17 +139,25 @@ macro_rules! each_register {
 }
 pub(crate) use each_register;
 
-/// As the second form of [`each_register`], for the sweeps that read most of each block of patches or joints. The body
+/// As [`each_register`] with a [`Largest`], for the sweeps that read most of each block of patches or joints. The body
 /// is given the bodies' `$motion` in `$records`, which is then written back, and the next block is fetched meanwhile.
-/// A solver that uses the spare columns asks for `all_bytes` of it.
+/// A solver that reads a patch's slip asks for `blocks.all_bytes`.
 macro_rules! sweep_registers {
-    ($simd:expr, $blocks:ident, $records:ident => $($rest:tt)*) => {
-        sweep_registers!($simd, $blocks.swept_bytes, $records => $($rest)*)
+    ($simd:expr, $blocks:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {{
+        let states = physics_constraints::lanes::no_states();
+        sweep_registers!($simd, ($blocks, states), $records => $largest, |$lanes, $block, _state, $motion| $body)
+    }};
+    ($simd:expr, ($blocks:ident, $states:ident), $($rest:tt)*) => {
+        sweep_registers!($simd, ($blocks.swept_bytes, $states), $($rest)*)
     };
-    ($simd:expr, $blocks:ident.$bytes:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {
+    (
+        $simd:expr, ($blocks:ident.$bytes:ident, $states:ident), $records:ident => $largest:expr,
+        |$lanes:ident, $block:ident, $state:ident, $motion:ident| $body:expr
+    ) => {
         in_lanes!($simd, token => {
             let mut most = Lanes::first_of(token).splat(0.0);
-            for ($block, next) in physics_constraints::lanes::with_next($blocks, |block| block.$bytes()) {
+            let blocks = physics_constraints::lanes::with_next($blocks, |block| block.$bytes());
+            for (($block, next), $state) in blocks.zip($states.iter_mut()) {
                 for $lanes in Lanes::covering(token, $block.len()) {
                     next.fetch($lanes, 0);
                     let mut $motion = $block.ends.read($lanes, $records);

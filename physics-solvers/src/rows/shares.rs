@@ -16,8 +16,8 @@ pub fn split_bodies(
     bodies.mass.iter_mut().for_each(|mass| mass[0][3] = 0.0);
     sparse.iter().flat_map(|block| &block.slots).for_each(|&slot| bodies.mass[slot][0][3] += 1.0);
     let ends = patches.blocks().iter().map(|block| &block.ends).chain(joints.blocks().iter().map(|block| &block.ends));
-    for seats in ends.map(|ends| &ends.seats) {
-        (0..seats.len).for_each(|lane| seats.slots.iter().for_each(|slots| bodies.mass[slots.get(lane)][0][3] += 1.0));
+    for slots in ends.map(|ends| &ends.slots) {
+        (0..slots.len()).flat_map(|lane| slots.of(lane)).for_each(|slot| bodies.mass[slot][0][3] += 1.0);
     }
     bodies.mass.iter_mut().for_each(|mass| mass[0][3] = (overbooking / mass[0][3]).min(1.0));
     let (simd, mass) = (workers.simd(), Shared::reading(&bodies.mass));
@@ -28,6 +28,6 @@ pub fn split_bodies(
 
 /// Adds a change of the bodies' shares to the whole bodies.
 #[inline(always)]
-pub fn add<S: Token>(lanes: Lanes<S>, ends: &Ends, velocity: Shared<'_, 2>, change: Motion<S>) {
+pub fn add<S: Token>(lanes: Lanes<S>, ends: &Ends, velocity: Exclusive<'_, 2>, change: Motion<S>) {
     ends.write(lanes, velocity, ends.read(lanes, velocity).plus(ends.on_whole(lanes, change), lanes.splat(1.0)));
 }

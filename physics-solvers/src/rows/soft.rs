@@ -7,7 +7,7 @@
 use physics_constraints::batch::SolverBodies;
 use physics_constraints::each_kind;
 use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, LinkBlock, SolverParticles, Sweepable};
+use physics_constraints::particles::{ElementBlock, LinkBlock, PerRow, SolverParticles};
 use physics_core::Workers;
 
 use super::each_register;
@@ -22,6 +22,43 @@ pub struct Ceilings {
     pub links: f32,
 }
 
+/// The equation of each row in the present small step, by block. `T` is what else a solver keeps for a row.
+#[derive(Default)]
+pub struct Terms<T> {
+    pub elements: PerRow<RowTerms<T>>,
+    pub links: Vec<LinkTerms<T>>,
+}
+
+/// A projection takes `impulse_scale · λ + bias + mass · Jv` from the impulse `λ` of an element's row.
+#[derive(Default)]
+pub struct RowTerms<T> {
+    impulse_scale: Column,
+    bias: Column,
+    mass: Column,
+    pub own: T,
+}
+
+/// The same for a link, whose impulse scale is the same for all.
+#[derive(Default)]
+pub struct LinkTerms<T> {
+    bias: Column,
+    mass: Column,
+    /// The effective mass across the normal.
+    friction_mass: Column,
+    pub own: T,
+}
+
+impl<T: Default> Terms<T> {
+    /// Makes room for every block. Edges can be left out.
+    pub fn fit(&mut self, particles: &SolverParticles, with_edges: bool) {
+        each_kind!(@but_edges [ref kind = particles.elements, ref mut terms = self.elements] kind.fit(terms));
+        if with_edges {
+            particles.elements.edges.fit(&mut self.elements.edges);
+        }
+        particles.links.fit(&mut self.links);
+    }
+}
+
 /// The share of its usual ceiling that a rigid row has in a world step of this many seconds.
 ///
 /// A ceiling makes a row the stiffer the shorter the step, so a stray tiny step would turn its sag into a blow.
@@ -33,31 +70,34 @@ pub fn stiffness_scale(step: f32) -> f32 {
 }
 
 /// Evaluates every row for a small step, and applies the impulses that they hold. Edges can be left out.
-pub fn warm_start(
+pub fn warm_start<T: Send>(
     particles: &mut SolverParticles,
+    terms: &mut Terms<T>,
     bodies: &SolverBodies,
     ceilings: Ceilings,
     with_edges: bool,
     workers: &Workers<'_>,
 ) {
     let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
-    let (velocity, shift, step, time) = (Shared::new(velocity, 1), Shared::reading(shift), *step, *time);
-    let (records, numbers) = ([velocity, shift], [step, time, ceilings.elements]);
-    each_kind!(@but_edges [ref mut kind = elements] warm_elements(kind, records, numbers, workers));
+    let (shift, step, time) = (Shared::reading(shift), *step, *time);
+    let numbers = [step, time, ceilings.elements];
+    each_kind!(@but_edges [ref mut kind = elements, ref mut terms = terms.elements] {
+        warm_elements(kind, terms, velocity, shift, numbers, workers);
+    });
     if with_edges {
-        warm_elements(&mut elements.edges, records, numbers, workers);
+        warm_elements(&mut elements.edges, &mut terms.elements.edges, velocity, shift, numbers, workers);
     }
     let (simd, [_, host_shift]) = (workers.simd(), hosts.records());
-    links.sweep(workers, &|blocks| {
-        each_register!(simd, blocks, |lanes, block| {
+    links.sweep_with(&mut terms.links, velocity, workers, |blocks, terms, velocity| {
+        each_register!(simd, (blocks, terms), |lanes, block, terms| {
             let (moved, response) = block.blend(lanes, shift);
             let [along, across] = lanes.load_all(&block.host_response);
             let impulse_scale = 1.0 / (1.0 + ceilings.links * LINK_LEAD);
             let mass = lanes.inverse(response + along) * (ceilings.links * impulse_scale);
             let bias = block.gap(lanes, moved, host_shift, time) * mass * step.recip();
-            lanes.store(&mut block.spare[0], bias);
-            lanes.store(&mut block.spare[1], mass * LINK_LEAD);
-            lanes.store(&mut block.spare[2], lanes.inverse(response + across));
+            lanes.store(&mut terms.bias, bias);
+            lanes.store(&mut terms.mass, mass * LINK_LEAD);
+            lanes.store(&mut terms.friction_mass, lanes.inverse(response + across));
             let held = block.held(lanes);
             block.push(lanes, velocity, held);
             block.owe(lanes, held, host_shift);
@@ -66,18 +106,20 @@ pub fn warm_start(
     hosts.react(links.blocks(), bodies, 0.0);
 }
 
-fn warm_elements<const N: usize, const R: usize, const P: usize>(
-    elements: &mut Sweepable<ElementBlock<N, R, P>>,
-    [velocity, shift]: [Shared<'_, 1>; 2],
+fn warm_elements<T: Send, const N: usize, const R: usize, const P: usize>(
+    elements: &mut Coloured<ElementBlock<N, R, P>, N>,
+    terms: &mut [[RowTerms<T>; R]],
+    velocity: &mut [[Quad; 1]],
+    shift: Shared<'_, 1>,
     [step, time, ceiling]: [f32; 3],
     workers: &Workers<'_>,
 ) {
     let simd = workers.simd();
-    elements.sweep(workers, &|blocks| {
-        each_register!(simd, blocks, |lanes, block| {
-            let (shifts, shares) = block.seating.read_all(lanes, shift);
+    elements.sweep_with(terms, velocity, workers, |blocks, terms, velocity| {
+        each_register!(simd, (blocks, terms), |lanes, block, terms| {
+            let (shifts, shares) = block.slots.read_all(lanes, shift);
             let rows = block.rows(lanes, &shifts, time);
-            let (mut velocities, masses) = block.seating.read_all(lanes, velocity);
+            let (mut velocities, masses) = block.slots.read_all(lanes, velocity);
             for index in 0..R {
                 let (row, response) = (&rows[index], rows[index].response(&shares));
                 let most = lanes.inverse(response) * (ceiling / (step * step));
@@ -91,39 +133,46 @@ fn warm_elements<const N: usize, const R: usize, const P: usize>(
                 let damper = gain * (gain * response + 1.0);
                 let impulse_scale = lanes.splat(1.0) / (damper * response + 1.0);
                 let bias = if N == 1 { spring - block.own_speed(lanes, row) * damper } else { spring };
-                lanes.store(&mut block.spare[index][0], impulse_scale);
-                lanes.store(&mut block.spare[index][1], bias * impulse_scale);
-                lanes.store(&mut block.spare[index][2], damper * impulse_scale);
+                lanes.store(&mut terms[index].impulse_scale, impulse_scale);
+                lanes.store(&mut terms[index].bias, bias * impulse_scale);
+                lanes.store(&mut terms[index].mass, damper * impulse_scale);
                 block.keep_gradient(lanes, index, &row.gradient);
                 push(&mut velocities, &row.gradient, &masses, lanes.load(&block.impulse[index]));
             }
-            block.seating.write_all(lanes, velocity, velocities, masses);
+            block.slots.write_all(lanes, velocity, velocities, masses);
         });
     });
 }
 
 /// The impulse that a row should hold, if its corners have these `velocities` with the one that it holds.
 #[inline(always)]
-pub fn project_row<S: Token, const N: usize, const R: usize, const P: usize>(
+pub fn project_row<S: Token, T, const N: usize, const R: usize, const P: usize>(
     lanes: Lanes<S>,
     block: &mut ElementBlock<N, R, P>,
+    RowTerms { impulse_scale, bias, mass, .. }: &RowTerms<T>,
     row: usize,
     gradient: &[V3<S>; N],
     velocities: &[V3<S>; N],
     step: f32,
 ) -> Wide<S> {
-    let ([impulse_scale, bias, gain, _], held) = (&block.spare[row], lanes.load(&block.impulse[row]));
-    let change = held * lanes.load(impulse_scale) + lanes.load(bias) + speed(gradient, velocities) * lanes.load(gain);
+    let held = lanes.load(&block.impulse[row]);
+    let change = held * lanes.load(impulse_scale) + lanes.load(bias) + speed(gradient, velocities) * lanes.load(mass);
     block.bound(lanes, held - change, step)
 }
 
 /// The same for links whose sides part at `velocity`: along the normal and across it, not yet within bounds.
 #[inline(always)]
-pub fn project_link<S: Token>(lanes: Lanes<S>, block: &LinkBlock, velocity: V3<S>, ceiling: f32) -> (Wide<S>, V3<S>) {
+pub fn project_link<S: Token, T>(
+    lanes: Lanes<S>,
+    block: &LinkBlock,
+    terms: &LinkTerms<T>,
+    velocity: V3<S>,
+    ceiling: f32,
+) -> (Wide<S>, V3<S>) {
     let (held, speed) = (lanes.load(&block.normal_impulse), lanes.v3(&block.normal).dot(velocity));
     let impulse_scale = 1.0 / (1.0 + ceiling * LINK_LEAD);
-    let change = held * impulse_scale + lanes.load(&block.spare[0]) + speed * lanes.load(&block.spare[1]);
-    (held - change, lanes.v3(&block.friction_impulse) - velocity.scaled(lanes.load(&block.spare[2])))
+    let change = held * impulse_scale + lanes.load(&terms.bias) + speed * lanes.load(&terms.mass);
+    (held - change, lanes.v3(&block.friction_impulse) - velocity.scaled(lanes.load(&terms.friction_mass)))
 }
 
 /// How fast a row's error grows.
@@ -153,8 +202,8 @@ pub fn push<S: Token, const N: usize>(
     }
 }
 
-/// Copies the velocities to the spare records, each with the inverse mass of a constraint's share of its particle.
-pub fn remember_velocities(SolverParticles { velocity, shift, spare, .. }: &mut SolverParticles) {
-    spare.clear();
-    spare.extend(velocity.iter().zip(&*shift).map(|(&[[x, y, z, _]], [shift])| [[x, y, z, shift[3]]]));
+/// Copies the velocities to `old`, each with the inverse mass of a constraint's share of its particle.
+pub fn remember_velocities(SolverParticles { velocity, shift, .. }: &SolverParticles, old: &mut Vec<[Quad; 1]>) {
+    old.clear();
+    old.extend(velocity.iter().zip(shift).map(|(&[[x, y, z, _]], [shift])| [[x, y, z, shift[3]]]));
 }

@@ -14,7 +14,7 @@ use physics_constraints::batch::{Layouts, Sources, StepContext};
 use physics_constraints::contact::{Contact, PatchLink};
 use physics_constraints::island::Islands;
 use physics_constraints::joint::{JointConstraint, JointLink};
-use physics_constraints::lanes::SharedContacts;
+use physics_constraints::lanes::{LinkCheck, SharedContacts};
 use physics_constraints::particles::Group;
 use physics_constraints::sparse::SparseJoint;
 use physics_core::internal::{Padded, clear_and_trim};
@@ -139,6 +139,7 @@ struct Storage {
     forest: Islands,
     islands: Vec<Island>,
     batches: Vec<Batch>,
+    link_check: LinkCheck,
     /// By body index: the place in its batch, during a solve.
     place_of: Vec<u32>,
     /// For each linked joint: its place in its batch, if it is in this try.
@@ -232,9 +233,10 @@ impl Stepper {
             if count == 0 {
                 break;
             }
-            let Storage { batches, workspaces, place_of, forest, islands, .. } = &mut self.storage;
+            let Storage { batches, workspaces, place_of, forest, islands, link_check, .. } = &mut self.storage;
+            let links = batches[..count].iter_mut().map(|batch| &mut batch.members.patches);
             let (contacts, joint_constraints) =
-                (SharedContacts::new(constraints.contacts), &*constraints.joint_constraints);
+                (SharedContacts::new(constraints.contacts, links, link_check), &*constraints.joint_constraints);
             let sources = Sources {
                 bodies,
                 place_of,

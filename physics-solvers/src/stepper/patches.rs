@@ -33,7 +33,7 @@ impl Batch {
         };
         if !layouts.patches.is_empty() && verdicts.contains(&Verdict::Accept) {
             let filter = verdicts.iter().any(|&verdict| verdict != Verdict::Accept).then_some(&accepted as _);
-            layouts.store_patches(&members.patches, sources.contacts, filter, changed_touches, workers);
+            layouts.store_patches(&mut members.patches, sources.contacts, filter, changed_touches, workers);
         }
     }
 
@@ -46,9 +46,8 @@ impl Batch {
         worst.clear();
         worst.resize(movable.end, 0);
         for block in layouts.patches.blocks() {
-            let [first, second] = &block.ends.seats.slots;
-            for (lane, error) in block.error().0.iter().enumerate().take(block.len()) {
-                let worst = &mut worst[first.get(lane).max(second.get(lane))];
+            for (lane, error) in block.error.0.iter().enumerate().take(block.len()) {
+                let worst = &mut worst[block.ends.slots.get(0, lane).max(block.ends.slots.get(1, lane))];
                 *worst = error.abs().to_bits().max(*worst);
             }
         }

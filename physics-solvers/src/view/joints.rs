@@ -19,7 +19,7 @@ pub fn read(layouts: &Layouts, constraints: &mut Vec<Constraint>) {
 
 fn row(block: &JointBlock, lane: usize, number: usize, substep: f32) -> Row {
     let term = |side: usize| Term {
-        body: block.ends.seats.slots[side].get(lane),
+        body: block.ends.slots.get(side, lane),
         jacobian: block.jacobian_of(lane, number, side).into(),
     };
     let mut row = Row {

@@ -21,46 +21,49 @@ pub fn read(Layouts { particles, bodies, .. }: &mut Layouts, simd: Simd, constra
     let (shift, first, mut kinds) = (Shared::reading(shift), bodies.movable.end, 0..);
     each_kind!([ref mut blocks = elements] {
         let (kind, blocks) = (kinds.next().unwrap_or_default(), blocks.blocks_mut());
-        evaluate(blocks, shift, *time, simd);
-        for (index, block) in blocks.iter().enumerate() {
+        let errors = evaluate(blocks, shift, *time, simd);
+        for (index, (block, errors)) in blocks.iter().zip(&errors).enumerate() {
             for lane in (0..block.len()).filter(|&lane| block.stiffness[0].0[lane] > 0.0) {
-                let (rows, source) = (element_rows(block, lane, first, *step), Source::Element { kind, block: index, lane });
-                constraints.push(Constraint { rows, source });
+                let rows = element_rows(block, errors, lane, first, *step);
+                constraints.push(Constraint { rows, source: Source::Element { kind, block: index, lane } });
             }
         }
     });
     let (blocks, [_, host_shift]) = (links.blocks_mut(), hosts.records());
-    each_register!(simd, blocks, |lanes, block| {
-        let gap = block.gap(lanes, block.blend(lanes, shift).0, host_shift, *time);
-        lanes.store(&mut block.spare[0], gap);
+    let mut gaps = vec![Column::default(); blocks.len()];
+    each_register!(simd, (blocks, gaps), |lanes, block, gap| {
+        lanes.store(gap, block.gap(lanes, block.blend(lanes, shift).0, host_shift, *time));
     });
     for (index, block) in blocks.iter().enumerate() {
         for lane in 0..block.len() {
-            let rows = link_rows(block, lane, first, hosts.slot(block.hosts.get(lane)));
+            let rows = link_rows(block, gaps[index].0[lane], lane, first, hosts.slot(block.hosts.get(0, lane)));
             constraints.push(Constraint { rows, source: Source::Link { block: index, lane } });
         }
     }
 }
 
-/// Keeps each row's gradient, and puts its error in its first spare column.
+/// Keeps each row's gradient, and returns the errors by block.
 fn evaluate<const N: usize, const R: usize, const P: usize>(
     blocks: &mut [ElementBlock<N, R, P>],
     shift: Shared<'_, 1>,
     time: f32,
     simd: Simd,
-) {
-    each_register!(simd, blocks, |lanes, block| {
-        let rows = block.rows(lanes, &block.seating.read_all(lanes, shift).0, time);
+) -> Vec<[Column; R]> {
+    let mut errors = vec![[Column::default(); R]; blocks.len()];
+    each_register!(simd, (blocks, errors), |lanes, block, errors| {
+        let rows = block.rows(lanes, &block.slots.read_all(lanes, shift).0, time);
         for index in 0..R {
-            lanes.store(&mut block.spare[index][0], rows[index].error);
+            lanes.store(&mut errors[index], rows[index].error);
             block.keep_gradient(lanes, index, &rows[index].gradient);
         }
     });
+    errors
 }
 
 /// The particle in slot 0 has the number `first`.
 fn element_rows<const N: usize, const R: usize, const P: usize>(
     block: &ElementBlock<N, R, P>,
+    errors: &[Column; R],
     lane: usize,
     first: usize,
     step: f32,
@@ -68,10 +71,10 @@ fn element_rows<const N: usize, const R: usize, const P: usize>(
     let shape = |index: usize| block.shape[index].0[lane];
     let row = |index: usize| {
         let term = |corner| Term {
-            body: first + block.seating.slot(corner, lane),
+            body: first + block.slots.get(corner, lane),
             jacobian: join(block.gradient_of(index, corner, lane), Vector::zeros()),
         };
-        let (error, stiffness) = (block.spare[index][0].0[lane], block.stiffness[index].0[lane]);
+        let (error, stiffness) = (errors[index].0[lane], block.stiffness[index].0[lane]);
         let coefficients = if stiffness.is_finite() {
             Coefficients { stiffness, damping: 0.0, compliance: 1.0 }
         } else {
@@ -99,18 +102,18 @@ fn axes(block: &LinkBlock, lane: usize) -> [Vector; 3] {
     [normal, perpendicular(normal), normal.cross(&perpendicular(normal))]
 }
 
-fn link_rows(block: &LinkBlock, lane: usize, first: usize, host: usize) -> Vec<Row> {
+fn link_rows(block: &LinkBlock, gap: f32, lane: usize, first: usize, host: usize) -> Vec<Row> {
     let ([normal, across, along], arm) = (axes(block, lane), lane_of(&block.arm, lane));
     let row = |axis: Vector, limit: Limit, impulse: f32| {
         let particles = (0..4).filter(|&corner| block.weights[corner].0[lane] != 0.0).map(|corner| Term {
-            body: first + block.seating.slot(corner, lane),
+            body: first + block.slots.get(corner, lane),
             jacobian: join(axis * block.weights[corner].0[lane], Vector::zeros()),
         });
         let terms = particles.chain([Term { body: host, jacobian: -join(axis, arm.cross(&axis)) }]).collect();
         Row { error: 0.0, target_speed: 0.0, limit, impulse, terms, coefficients: Coefficients::MOTOR }
     };
     let normal_impulse = row(normal, Limit::Between(block.least.0[lane], f32::INFINITY), block.normal_impulse.0[lane]);
-    let mut rows = vec![Row { error: block.spare[0].0[lane], coefficients: Coefficients::RIGID, ..normal_impulse }];
+    let mut rows = vec![Row { error: gap, coefficients: Coefficients::RIGID, ..normal_impulse }];
     if block.friction.0[lane] > 0.0 {
         let limit = Limit::Friction { disc: 0, coefficient: block.friction.0[lane] };
         rows.extend([across, along].map(|axis| row(axis, limit, axis.dot(&lane_of(&block.friction_impulse, lane)))));

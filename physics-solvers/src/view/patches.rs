@@ -21,7 +21,7 @@ fn rows(layouts: &Layouts, block: &PatchBlock, lane: usize) -> Vec<Row> {
     let (axes, surface) = ([tangent, normal.cross(&tangent), normal], block.surface());
     let row = |force: Vector, moment: Vector, limit, impulse: f32| {
         let term = |side: usize, sign: f32| Term {
-            body: block.ends.seats.slots[side].get(lane),
+            body: block.ends.slots.get(side, lane),
             jacobian: join(force, lane_of(&block.arms[side], lane).cross(&force) + moment) * sign,
         };
         Row {

@@ -11,6 +11,7 @@ mod soft;
 
 use physics_constraints::batch::{JointBlock, Layouts, SolverBodies, Twist};
 use physics_constraints::lanes::prelude::*;
+use physics_constraints::lanes::{Order, no_states};
 use physics_core::{Result, Workers};
 
 use crate::rows::{Largest, contact, each_register, joint, sparse, sweep_registers};
@@ -27,6 +28,10 @@ struct Scratch {
     corrections: Vec<Twist>,
     /// By slot: the same as displacements.
     moves: Vec<Twist>,
+    /// By block of patches.
+    memories: Vec<project::PatchMemory>,
+    /// By slot: how far the particles had moved before the present small step.
+    old_shifts: Vec<[Quad; 1]>,
 }
 
 #[derive(Clone)]
@@ -46,7 +51,7 @@ impl Xpbd {
 
     /// Corrects the poses and the velocities. Returns the number of sweeps.
     fn correct(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, elapsed: f32, workers: &Workers<'_>) -> u32 {
-        let (layouts, Scratch { corrections, moves }) = (&mut *problem.layouts, scratch);
+        let (layouts, Scratch { corrections, moves, memories, .. }) = (&mut *problem.layouts, scratch);
         layouts.forget_impulses(workers);
         layouts.refresh_joints(false, workers);
         let Layouts { bodies, patches, joints, sparse, clock, .. } = layouts;
@@ -57,9 +62,8 @@ impl Xpbd {
         let rounds = rounds.max(sparse::rounds(sparse, usual));
         for round in 0..rounds {
             sparse::correct(sparse, &bodies.velocity, corrections, substep, [round, usual]);
-            let shared = Shared::new(corrections, bodies.movable.start);
-            let project = |blocks: &mut [JointBlock], back: bool| {
-                sweep_registers!(simd, blocks, shared => Largest::default(), |lanes, block, correction| {
+            let project = |blocks: &mut [JointBlock], own: Exclusive<'_, 2>, back: bool| {
+                sweep_registers!(simd, blocks, own => Largest::default(), |lanes, block, correction| {
                     let sweeps = joint::sweeps_of(block, usual);
                     if round < sweeps {
                         project::joint(lanes, block, &mut correction, velocity, substep);
@@ -71,12 +75,14 @@ impl Xpbd {
                 });
             };
             // There and back. A sweep in one direction only passes errors round a hub, and as velocity they grow.
-            joints.sweep(workers, |blocks| project(blocks, false));
-            joints.sweep_back(workers, |blocks| project(blocks, true));
+            joints.sweep(corrections, workers, |blocks, own| project(blocks, own, false));
+            joints.sweep_in(Order::Backward, no_states(), [corrections], workers, &|blocks, _, [own]| {
+                project(blocks, own, true)
+            });
             if round < self.iterations {
-                patches.sweep(workers, |blocks| {
-                    sweep_registers!(simd, blocks.all_bytes, shared => Largest::default(), |lanes, block, correction| {
-                        project::patch(lanes, block, &mut correction, shift, substep, elapsed);
+                patches.sweep_with(memories, corrections, workers, |blocks, memories, own| {
+                    sweep_registers!(simd, (blocks.all_bytes, memories), own => Largest::default(), |lanes, block, memory, correction| {
+                        project::patch(lanes, block, memory, &mut correction, shift, substep, elapsed);
                         lanes.splat(0.0)
                     });
                 });
@@ -95,18 +101,21 @@ impl Xpbd {
         let substep = problem.cut(substeps, workers);
         problem.set_particle_steps(substeps, soft::ANGLE);
         let simd = workers.simd();
-        problem.layouts.patches.visit(workers, |blocks| {
-            each_register!(simd, blocks, |lanes, block| project::find_stale(lanes, block, substep));
+        problem.layouts.patches.fit(&mut scratch.memories);
+        problem.layouts.patches.visit_with(&mut scratch.memories, workers, |blocks, memories| {
+            each_register!(simd, (blocks, memories), |lanes, block, memory| project::find_stale(
+                lanes, block, memory, substep
+            ));
         });
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 1..=substeps {
             impact::bounce(problem, 2, workers);
             problem.watch_hosts(false);
             problem.accelerate(workers);
-            soft::substep(problem.layouts, self.iterations, workers);
+            soft::substep(problem.layouts, &mut scratch.old_shifts, self.iterations, workers);
             problem.advance(workers);
             report.sweeps += self.correct(problem, scratch, index as f32 * substep, workers) + 1;
-            report.residual = solve_velocities(problem.layouts, workers);
+            report.residual = solve_velocities(problem.layouts, scratch, workers);
         }
         contact::keep_slip(problem.layouts, workers);
         // The joints' errors are judged at the corrected poses.
@@ -126,11 +135,15 @@ impl Solver for Xpbd {
 }
 
 /// The pass over the velocities. Returns its residual.
-fn solve_velocities(Layouts { bodies, patches, .. }: &mut Layouts, workers: &Workers<'_>) -> f32 {
-    let (simd, velocity, largest) = (workers.simd(), bodies.velocities(), Largest::default());
-    patches.sweep(workers, |blocks| {
-        sweep_registers!(simd, blocks.all_bytes, velocity => largest, |lanes, block, motion| {
-            let residual = project::solve_velocities(lanes, block, &mut motion);
+fn solve_velocities(
+    Layouts { bodies, patches, .. }: &mut Layouts,
+    scratch: &mut Scratch,
+    workers: &Workers<'_>,
+) -> f32 {
+    let (simd, largest) = (workers.simd(), Largest::default());
+    patches.sweep_with(&mut scratch.memories, &mut bodies.velocity, workers, |blocks, memories, velocity| {
+        sweep_registers!(simd, (blocks.all_bytes, memories), velocity => largest, |lanes, block, memory, motion| {
+            let residual = project::solve_velocities(lanes, block, memory, &mut motion);
             contact::count(lanes, block, 1.0);
             residual
         });

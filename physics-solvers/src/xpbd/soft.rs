@@ -4,7 +4,7 @@
 use physics_constraints::batch::Layouts;
 use physics_constraints::each_kind;
 use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles, Sweepable, add_vectors};
+use physics_constraints::particles::{ElementBlock, SolverParticles, add_vectors};
 use physics_core::Workers;
 
 use crate::rows::{each_register, soft};
@@ -14,37 +14,47 @@ use crate::rows::{each_register, soft};
 pub const ANGLE: f32 = 0.5;
 
 /// Carries the particles through a substep, after the bodies are accelerated and before they move.
-pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, iterations: u32, workers: &Workers<'_>) {
+pub fn substep(
+    Layouts { particles, bodies, clock, .. }: &mut Layouts,
+    old_shifts: &mut Vec<[Quad; 1]>,
+    iterations: u32,
+    workers: &Workers<'_>,
+) {
     if particles.is_empty() {
         return;
     }
-    // Corrections become speed, so it has to begin yielding at far longer steps than the other solvers.
+    // Corrections become speed, so rigid rows have to begin yielding at far longer steps than the other solvers.
     let stiffness_scale = soft::stiffness_scale(clock.step / 16.0);
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.integrate_velocities(workers);
-        particles.spare.clone_from(&particles.shift);
+        old_shifts.clone_from(&particles.shift);
         particles.drift(workers);
         for round in 0..iterations {
-            project(particles, round == 0, stiffness_scale, workers);
+            project(particles, old_shifts, round == 0, stiffness_scale, workers);
             particles.hosts.react(particles.links.blocks(), bodies, particles.step);
         }
         // The free move is repeated bit for bit, so that only the corrections are divided by the step.
-        let SolverParticles { velocity, shift, spare, step, .. } = particles;
-        add_vectors(spare, velocity, *step, workers);
-        add_vectors(spare, shift, -1.0, workers);
-        add_vectors(velocity, spare, -step.recip(), workers);
+        let SolverParticles { velocity, shift, step, .. } = particles;
+        add_vectors(old_shifts, velocity, *step, workers);
+        add_vectors(old_shifts, shift, -1.0, workers);
+        add_vectors(velocity, old_shifts, -step.recip(), workers);
     }
     particles.end_substep(bodies, workers);
 }
 
-fn project(particles: &mut SolverParticles, first: bool, stiffness_scale: f32, workers: &Workers<'_>) {
-    let SolverParticles { shift, spare, elements, links, hosts, step, time, .. } = particles;
-    let (shift, before, hosts, step, time) =
-        (Shared::new(shift, 1), Shared::reading(spare), hosts.records(), *step, *time);
+fn project(
+    particles: &mut SolverParticles,
+    old_shifts: &[[Quad; 1]],
+    first: bool,
+    stiffness_scale: f32,
+    workers: &Workers<'_>,
+) {
+    let SolverParticles { shift, elements, links, hosts, step, time, .. } = particles;
+    let (before, hosts, step, time) = (Shared::reading(old_shifts), hosts.records(), *step, *time);
     each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time, stiffness_scale], first, workers));
     let simd = workers.simd();
-    links.sweep(workers, &|blocks| {
+    links.sweep(shift, workers, |blocks, shift| {
         each_register!(simd, blocks, |lanes, block| {
             if first {
                 block.hold(lanes, lanes.splat(0.0), lanes.zeros());
@@ -63,16 +73,16 @@ fn project(particles: &mut SolverParticles, first: bool, stiffness_scale: f32, w
 }
 
 fn project_elements<const N: usize, const R: usize, const P: usize>(
-    elements: &mut Sweepable<ElementBlock<N, R, P>>,
-    shift: Shared<'_, 1>,
+    elements: &mut Coloured<ElementBlock<N, R, P>, N>,
+    shift: &mut [[Quad; 1]],
     [step, time, stiffness_scale]: [f32; 3],
     first: bool,
     workers: &Workers<'_>,
 ) {
     let simd = workers.simd();
-    elements.sweep(workers, &|blocks| {
+    elements.sweep(shift, workers, |blocks, shift| {
         each_register!(simd, blocks, |lanes, block| {
-            let (mut shifts, masses) = block.seating.read_all(lanes, shift);
+            let (mut shifts, masses) = block.slots.read_all(lanes, shift);
             let (rows, mut corrections) = (block.rows(lanes, &shifts, time), [lanes.zeros(); N]);
             for index in 0..R {
                 let (row, held) =
@@ -94,7 +104,7 @@ fn project_elements<const N: usize, const R: usize, const P: usize>(
             for corner in 0..N {
                 shifts[corner] += corrections[corner];
             }
-            block.seating.write_all(lanes, shift, shifts, masses);
+            block.slots.write_all(lanes, shift, shifts, masses);
         });
     });
 }

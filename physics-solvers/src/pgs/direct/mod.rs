@@ -40,7 +40,7 @@ pub struct Direct {
     factor: Factor,
     parts: Vec<Part>,
     /// A joint's first place, its index in the batch, its block and its lane.
-    seats: Vec<[u32; 4]>,
+    order: Vec<[u32; 4]>,
     joints: Vec<Joint>,
     rows: Vec<Row>,
     /// By block.
@@ -69,16 +69,15 @@ impl Direct {
         self.geometric_stiffness.resize(bodies.movable.end, 0.0);
         let (blocks, pattern) = (joints.blocks(), &mut self.pattern);
         let lanes = || (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |lane| (block, lane)));
-        let slots =
-            |(block, lane): (usize, usize)| blocks[block].ends.seats.slots.each_ref().map(|slots| slots.get(lane));
+        let slots = |(block, lane): (usize, usize)| blocks[block].ends.slots.of(lane);
         pattern.analyse(bodies.movable.clone(), lanes().map(slots));
-        let places = |seat| slots(seat).map(|slot| pattern.place_of[slot]);
-        self.seats.clear();
-        self.seats.extend(lanes().map(|(block, lane)| {
+        let places = |at| slots(at).map(|slot| pattern.place_of[slot]);
+        self.order.clear();
+        self.order.extend(lanes().map(|(block, lane)| {
             let [a, b] = places((block, lane));
-            [a.min(b), blocks[block].ends.seats.items[lane], block as u32, lane as u32]
+            [a.min(b), blocks[block].ends.items[lane], block as u32, lane as u32]
         }));
-        self.seats.sort_unstable();
+        self.order.sort_unstable();
 
         self.parts.clear();
         self.joints.clear();
@@ -86,8 +85,8 @@ impl Direct {
         let mut row = 0;
         for part in &pattern.parts {
             let (first_joint, first_row) = (self.joints.len(), row);
-            for seat in self.seats[first_joint..].iter().take_while(|seat| part.contains(&(seat[0] as usize))) {
-                let (block, lane) = (seat[2] as usize, seat[3] as usize);
+            for entry in self.order[first_joint..].iter().take_while(|entry| part.contains(&(entry[0] as usize))) {
+                let (block, lane) = (entry[2] as usize, entry[3] as usize);
                 let (slots, [a, b]) = (slots((block, lane)), places((block, lane)));
                 let beside = (a.max(b) != OUTSIDE).then(|| pattern.block(a.min(b), a.max(b)));
                 let rows = row..row + blocks[block].layout.total_rows() as usize;

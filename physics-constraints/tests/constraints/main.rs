@@ -1,0 +1,5 @@
+//! The colourer and the views that it hands out, islands, and the integrators.
+
+mod colouring;
+mod islands;
+mod rotation;
