@@ -1,10 +1,13 @@
 //! Shapes, broad phase, contact manifolds, continuous collision and queries.
 //!
-//! The engine's world keeps its colliders here, but the crate needs no world. There are three things to know:
+//! The engine's world keeps its colliders here, but the crate needs no world. There are four things to know:
 //!
 //! - A [`Shape`] is geometry. It never changes, and clones of it share their memory.
 //! - A [`Collider`] describes a use of a shape: its offset, its surface and what it meets.
 //! - A [`ColliderSet`] holds colliders in space, and answers questions about them.
+//! - A [`ContactSet`] puts colliders on rigid bodies, and keeps their pairs and contacts from step to step.
+//!
+//! For two shapes alone, [`manifolds`] says where they touch, and [`time_of_impact`] says when.
 //!
 //! ```
 //! use physics_collision::{Collider, ColliderSet, Placement, Pose, QueryFilter, Ray, Shape, ShapeCast};
@@ -42,6 +45,7 @@
 
 mod broad_phase;
 mod collider;
+mod contacts;
 mod geometry;
 mod manifold;
 #[cfg(feature = "mesh-files")]
@@ -50,24 +54,33 @@ mod query;
 mod set;
 mod shape;
 mod sweep;
+mod two_shapes;
 
 pub use collider::Collider;
+pub use contacts::{ContactEvent, ContactPoint, ContactRef, ContactSet, HitEvent, PairRef, Touch};
+pub use manifold::{Manifold, ManifoldPoint};
 #[cfg(feature = "mesh-files")]
 pub use mesh_file::{MeshFile, MeshFileError};
 pub use parry3d;
 #[doc(no_inline)]
 pub use physics_core::{
-    BodyId, ColliderId, Combine, Error, IntoPoint, IntoRotation, IntoVector, LocalPose, MassProperties, Material,
-    Point, Pose, Result, Rotation, Softness, Vector, math, nalgebra,
+    BodyId, BodySet, ColliderId, Combine, Error, IntoPoint, IntoRotation, IntoVector, LocalPose, MassProperties,
+    Material, Point, Pose, Result, Rotation, Softness, Vector, math, nalgebra,
 };
 pub use query::{Hit, QueryFilter, Ray, ShapeCast};
 pub use set::{ColliderRef, ColliderSet, Placement};
 pub use shape::{Geometry, Shape};
+pub use sweep::{Impact, Motion};
+pub use two_shapes::{manifolds, time_of_impact};
+
+/// The description of a rigid body and its colliders. [`physics_core::Body`] lists its methods.
+pub type Body = physics_core::Body<Collider>;
 
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::broad_phase::Room;
+    pub use crate::contacts::{Begun, CheckedBody, PairFilter};
     pub use crate::geometry::{Facet, Piece, Separation, visit_pieces};
     pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide, smooth_seam};
     pub use crate::set::Placed;

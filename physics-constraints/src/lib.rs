@@ -15,7 +15,6 @@
 
 #[doc(hidden)]
 pub mod batch;
-mod constraint_set;
 #[doc(hidden)]
 pub mod contact;
 #[doc(hidden)]
@@ -26,11 +25,11 @@ pub mod joint;
 pub mod lanes;
 #[doc(hidden)]
 pub mod particles;
+#[doc(hidden)]
+pub mod roles;
 mod rows;
 #[doc(hidden)]
 pub mod sparse;
 
-pub use constraint_set::ConstraintSet;
-#[doc(hidden)]
-pub use constraint_set::Lent;
+pub use roles::ConstraintSet;
 pub use rows::{BodyState, RowMut, Rows};

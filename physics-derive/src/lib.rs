@@ -7,6 +7,7 @@
 //! | none | yes | as lasting state, under its name, which every later release must read |
 //! | `default` | yes | the same, and a file from before the field existed gives its default |
 //! | `name = "old"` | yes | the same, under the name that it had when it was first released |
+//! | `flatten` | yes | its own fields, as if they were this struct's |
 //! | `cache` | yes | among the caches, and it is its default if those are dropped |
 //! | `derived`, `derived = expression` | yes | no: it starts as its default or the expression, and is rebuilt |
 //! | `scratch` | no | no |
@@ -22,6 +23,7 @@ enum Kind {
     #[default]
     Lasting,
     Defaulted,
+    Flat,
     Cache,
     Derived(Option<Box<Expr>>),
     Scratch,
@@ -101,6 +103,12 @@ fn record(path: TokenStream, fields: &Fields) -> syn::Result<[TokenStream; 3]> {
         let (write, read) = match kind {
             Kind::Lasting => (quote!(field), quote!(field)),
             Kind::Defaulted => (quote!(field), quote!(field_or_default)),
+            Kind::Flat => {
+                bound.push(quote!(#member: #binding));
+                writes.push(quote!(writer.flatten(#binding);));
+                reads.push(quote!(#member: reader.flatten(record)?));
+                continue;
+            }
             Kind::Cache => (quote!(cache), quote!(cache)),
             Kind::Derived(Some(start)) => {
                 reads.push(quote!(#member: #start));
@@ -169,6 +177,7 @@ fn options(attributes: &[Attribute]) -> syn::Result<Options> {
         attribute.parse_nested_meta(|meta| {
             match meta.path.require_ident()?.to_string().as_str() {
                 "default" => options.kind = Kind::Defaulted,
+                "flatten" => options.kind = Kind::Flat,
                 "cache" => options.kind = Kind::Cache,
                 "scratch" => options.kind = Kind::Scratch,
                 "derived" if meta.input.peek(syn::Token![=]) => {
@@ -177,7 +186,7 @@ fn options(attributes: &[Attribute]) -> syn::Result<Options> {
                 "derived" => options.kind = Kind::Derived(None),
                 "name" => options.name = Some(meta.value()?.parse::<LitStr>()?.value()),
                 "via" => options.via = Some(meta.value()?.parse()?),
-                _ => return Err(meta.error("expected default, cache, scratch, derived, name or via")),
+                _ => return Err(meta.error("expected default, flatten, cache, scratch, derived, name or via")),
             }
             Ok(())
         })?;

@@ -12,7 +12,8 @@
 //! None knows a joint, a shape or a cloth by name. Each gets a [`Problem`]: a batch of islands whose constraints are
 //! plain rows. Implement [`Solver`] and call [`register_solver`] to add your own.
 //!
-//! `physics-world` takes a `SolverConfig`. With no world, [`Dynamics`] steps bodies, joints and soft bodies:
+//! `physics-world` takes a `SolverConfig`. With no world, [`Dynamics`] steps bodies under any choice
+//! of contacts, joints and soft bodies:
 //!
 //! ```
 //! use physics_solvers::{Body, BodySet, Dynamics, solver_names};
@@ -42,6 +43,8 @@ mod problem;
 mod registry;
 mod rows;
 mod solver;
+mod stats;
+mod step;
 mod stepper;
 mod view;
 #[cfg(feature = "xpbd")]
@@ -55,11 +58,14 @@ pub use physics_core::{Body, BodySet, Error, Result, SleepConfig, Softness, Work
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
 pub use solver::{IslandSize, Report, Solver};
+pub use stats::StepStats;
 pub use stepper::{HardIsland, SolveStats};
 pub use view::{Constraint, Limit, Row, Term};
 
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::dynamics::Settings;
+    pub use crate::step::{Owner, Sets, step};
     pub use crate::stepper::{Constraints, RUNAWAY, Stepper};
 }

@@ -4,39 +4,9 @@ use std::ops::Deref;
 
 use physics_collision::{ColliderRef, ColliderSet};
 use physics_core::internal::Id;
-use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, ColliderId, Result, RigidBody, Vector};
-use smallvec::SmallVec;
 
 use crate::{ContactRef, World};
-
-/// What the world keeps of a body besides its state.
-#[derive(CloneInPlace, Debug, Default, Keep)]
-pub(crate) struct Attached {
-    /// The indices of its colliders, oldest first.
-    pub colliders: SmallVec<[u32; 2]>,
-    /// The most that turning by a radian can move any of their surfaces along its normal, in m.
-    pub swing: f32,
-    /// The smallest inner radius of any, in m.
-    pub size: f32,
-    /// The axis in its frame about which it can spin without moving any of their surfaces, or zero.
-    #[keep(default)]
-    pub spindle: Vector,
-}
-
-impl Attached {
-    #[inline(always)]
-    pub fn has_spindle(&self) -> bool {
-        self.spindle != Vector::zeros()
-    }
-
-    /// The part of the body's spin that moves its surfaces, in rad/s.
-    #[inline(always)]
-    pub fn sway(&self, body: &RigidBody) -> f32 {
-        let spin = body.angular_velocity();
-        if self.has_spindle() { spin.cross(&(body.rotation() * self.spindle)).norm() } else { spin.norm() }
-    }
-}
 
 /// A view of one body of a [`World`]. It has all the methods of [`RigidBody`] too.
 #[derive(Clone, Copy)]
@@ -68,24 +38,20 @@ impl<'a> BodyRef<'a> {
 
     /// Its colliders, oldest first.
     pub fn colliders(&self) -> impl Iterator<Item = ColliderRef<'a>> + use<'a> {
-        let world = self.world;
-        world.attached[self.id.index() as usize].colliders.iter().map(|&index| world.colliders.view(index))
+        self.world.contacts.colliders_of(self.id)
     }
 
     /// The contacts that it was in at the end of the last step.
     pub fn contacts(&self) -> impl Iterator<Item = ContactRef<'a>> + use<'a> {
-        let world = self.world;
-        let colliders = world.attached[self.id.index() as usize].colliders.iter();
-        colliders
-            .flat_map(|&collider| world.contacts.pairs_of(collider))
-            .flat_map(|&pair| ContactRef::all_of(world, pair))
+        self.world.contacts.contacts_of(self.id, &self.world.bodies)
     }
 
     /// The sum of the contact forces on it, friction and soft bodies included, averaged over the last step that it was awake, in N.
     pub fn contact_force(&self) -> Vector {
         let signed =
             |contact: ContactRef<'_>| contact.impulse() * if contact.bodies()[1] == self.id { 1.0 } else { -1.0 };
-        self.contacts().map(signed).sum::<Vector>() / self.world.last_step + self.world.soft.contact_force(self.id)
+        self.contacts().map(signed).sum::<Vector>() / self.world.dynamics.last_step()
+            + self.world.soft.contact_force(self.id)
     }
 }
 
@@ -108,18 +74,24 @@ impl World {
 
     /// The bodies that the last step moved: the only ones whose poses a renderer has to copy.
     pub fn moved_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
-        self.starts.moved().filter_map(|id| self.body(id).ok())
+        self.contacts.moved_bodies().filter_map(|id| self.body(id).ok())
+    }
+
+    /// Every contact at the end of the last step, those of sleeping bodies too.
+    pub fn contacts(&self) -> impl Iterator<Item = ContactRef<'_>> {
+        self.contacts.contacts(&self.bodies)
     }
 
     /// Reads a collider.
     pub fn collider(&self, id: ColliderId) -> Result<ColliderRef<'_>> {
-        self.colliders.get(id)
+        self.colliders().get(id)
     }
 
     /// Every collider, and the queries on them: `world.colliders().cast_ray(&ray, &filter)`.
     ///
     /// Queries are right before the first step and straight after any edit, and many threads can ask at once.
+    #[inline]
     pub fn colliders(&self) -> &ColliderSet {
-        &self.colliders
+        self.contacts.colliders()
     }
 }

@@ -2,6 +2,7 @@
 
 use physics_core::{IntoVector, Simd, SleepConfig, Threads, Vector};
 use physics_solvers::SolverConfig;
+use physics_solvers::internal::Settings;
 
 /// The settings of a new [`World`](crate::World). All but the threads and the lanes can be changed later.
 #[derive(Clone, Debug)]
@@ -18,11 +19,12 @@ pub struct WorldConfig {
 
 impl Default for WorldConfig {
     fn default() -> Self {
+        let Settings { gravity, sleep, allowed_penetration, bounce_threshold } = Settings::default();
         Self {
-            gravity: Vector::new(0.0, -9.81, 0.0),
-            sleep: SleepConfig::default(),
-            allowed_penetration: 0.0,
-            bounce_threshold: 0.4,
+            gravity,
+            sleep,
+            allowed_penetration,
+            bounce_threshold,
             solver: SolverConfig::default(),
             threads: Threads::default(),
             simd: Simd::default(),

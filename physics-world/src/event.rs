@@ -1,8 +1,9 @@
 //! What happened in a step, as plain data in a fixed order.
 
+use physics_collision::{ContactEvent, HitEvent, Touch};
 use physics_core::internal::clear_and_trim;
 use physics_core::keep::{CloneInPlace, Keep};
-use physics_core::{BodyId, ColliderId, JointId, Point, Vector};
+use physics_core::{BodyId, JointId, Vector};
 
 use crate::World;
 
@@ -30,40 +31,6 @@ pub enum Event {
     JointBroken(JointEvent),
     /// A soft body tore, touched something, slept, woke or ran away. These come after all other events.
     Soft(crate::SoftEvent),
-}
-
-/// Two colliders. They may have been removed since, so their user data is copied here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
-#[non_exhaustive]
-pub struct Touch {
-    /// The [`World::step_count`] after the step that reported it.
-    pub step: u64,
-    /// The colliders' bodies.
-    pub bodies: [BodyId; 2],
-    /// The colliders.
-    pub colliders: [ColliderId; 2],
-    /// The triangle or part of each that touched last, and 0 for a shape of one piece.
-    pub parts: [u32; 2],
-    /// The bodies' user data.
-    pub body_data: [u64; 2],
-    /// The colliders' user data.
-    pub collider_data: [u64; 2],
-}
-
-/// A blow.
-#[derive(Clone, Copy, Debug, PartialEq, Keep)]
-#[non_exhaustive]
-pub struct HitEvent {
-    /// What met.
-    pub touch: Touch,
-    /// Where, in m.
-    pub point: Point,
-    /// From the first collider to the second.
-    pub normal: Vector,
-    /// How fast they were closing at the start of the step, in m/s.
-    pub speed: f32,
-    /// Along the normal in that step, in N s.
-    pub impulse: f32,
 }
 
 /// One body.
@@ -115,26 +82,43 @@ impl World {
         &self.events.reported
     }
 
-    pub(crate) fn body_event(&self, body: u32) -> BodyEvent {
-        BodyEvent { step: self.step_count + 1, body: self.bodies.id_at(body), user_data: self.bodies[body].user_data() }
+    /// Lists the contact set's events so far. It comes before any other event is listed, to keep them in order.
+    pub(crate) fn take_contact_events(&mut self) {
+        self.events.pending.extend(self.contacts.drain_events(self.dynamics.step_count() + 1).map(
+            |event| match event {
+                ContactEvent::Begin(touch) => Event::ContactBegin(touch),
+                ContactEvent::End(touch) => Event::ContactEnd(touch),
+                ContactEvent::SensorBegin(touch) => Event::SensorBegin(touch),
+                ContactEvent::SensorEnd(touch) => Event::SensorEnd(touch),
+                ContactEvent::Hit(hit) => Event::Hit(hit),
+            },
+        ));
     }
 
-    /// Reports sleeping and waking, and brings the pairs of woken bodies back into the step.
-    pub(crate) fn follow_changes(&mut self) {
-        self.follow_exclusions();
-        // A joint may wake its other end, which adds to the changes.
-        for place in 0.. {
-            let Some(&change) = self.bodies.changes().get(place) else { break };
-            let Ok(body) = self.bodies.index_of(change.body) else { continue };
-            self.joints.review_body(body, false, &mut self.bodies);
-            if change.by_sleep {
-                let kind = if change.moving { Event::Wake } else { Event::Sleep };
-                self.events.pending.push(kind(self.body_event(body)));
-            }
-            if change.moving {
-                self.attached[body as usize].colliders.iter().for_each(|&collider| self.contacts.activate(collider));
-            }
+    pub(crate) fn report_sleep(&mut self) {
+        self.take_contact_events();
+        for change in self.bodies.changes().iter().filter(|change| change.by_sleep) {
+            let kind = if change.moving { Event::Wake } else { Event::Sleep };
+            self.events.pending.extend(self.body_event(change.body).map(kind));
         }
-        self.bodies.clear_changes();
+    }
+
+    pub(crate) fn report_runaway(&mut self, body: u32) {
+        self.take_contact_events();
+        self.events.pending.extend(self.body_event(self.bodies.id_at(body)).map(Event::Runaway));
+    }
+
+    pub(crate) fn report_broken_joints(&mut self) {
+        self.take_contact_events();
+        for joint in self.joints.broken().iter().filter_map(|&id| self.joints.get(id, &self.bodies).ok()) {
+            let (step, user_data) = (self.dynamics.step_count() + 1, joint.user_data());
+            let event = JointEvent { step, joint: joint.id(), user_data, force: joint.force(), torque: joint.torque() };
+            self.events.pending.push(Event::JointBroken(event));
+        }
+    }
+
+    /// There is none for a body that was removed, or for a soft body's stand-in, which its own set reports.
+    fn body_event(&self, body: BodyId) -> Option<BodyEvent> {
+        Some(BodyEvent { step: self.step_count() + 1, body, user_data: self.bodies.get(body).ok()?.user_data() })
     }
 }

@@ -64,7 +64,7 @@ impl World {
         let filter = QueryFilter::new().mask(explosion.mask).fixed(false);
         let mut struck: Vec<(BodyId, Vector)> = Vec::new();
         let mut places = std::collections::BTreeMap::new();
-        for hit in self.colliders.nearest_all(explosion.centre, explosion.radius, &filter)? {
+        for hit in self.colliders().nearest_all(explosion.centre, explosion.radius, &filter)? {
             let Some((body, impulse)) = hit.body.zip(self.blast_on(&explosion, &hit)) else { continue };
             // Only an impulse past all range is refused. It is left out, so that the others still get theirs.
             if self.throw(body, impulse, if hit.distance > 0.0 { hit.point } else { explosion.centre }) == Ok(true) {
@@ -79,7 +79,7 @@ impl World {
     }
 
     fn blast_on(&self, explosion: &Explosion, hit: &Hit) -> Option<Vector> {
-        let collider = self.colliders.get(hit.collider).ok()?;
+        let collider = self.colliders().get(hit.collider).ok()?;
         let centre =
             collider.shape().mass_properties(1.0).map_or(hit.point, |mass| collider.pose().to_world(mass.centre()));
         let direction = offset(explosion.centre, centre).try_normalize(1e-9)?;
@@ -92,7 +92,7 @@ impl World {
         let ray =
             Ray::between(explosion.centre, explosion.centre + (point - explosion.centre) * 0.999).skip_start(true);
         let walls = QueryFilter::new().mask(explosion.mask).moving(false);
-        !explosion.shielding || self.colliders.cast_ray(&ray, &walls).is_ok_and(|wall| wall.is_none())
+        !explosion.shielding || self.colliders().cast_ray(&ray, &walls).is_ok_and(|wall| wall.is_none())
     }
 
     /// Says whether the body can be thrown.

@@ -87,8 +87,11 @@ impl FrameLoop {
             self.events.extend_from_slice(world.events());
         }
         if steps > 0.0 {
-            self.moves
-                .extend(world.moved_bodies().map(|body| (body.id(), [world.pose_before(body.id()), body.pose()])));
+            self.moves.extend(
+                world
+                    .moved_bodies()
+                    .map(|body| (body.id(), [world.contacts.pose_before(body.id(), &world.bodies), body.pose()])),
+            );
             self.moves.sort_unstable_by_key(|&(id, _)| id);
         }
         Ok(steps as usize)

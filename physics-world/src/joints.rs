@@ -1,9 +1,10 @@
-//! Adding, reading, changing and removing joints, and their part in a step.
+//! Adding, reading, changing and removing joints.
 
+use physics_constraints::roles::Joints;
 use physics_core::{BodyId, JointId, Result};
 use physics_joints::{JointBuilder, JointMut, JointRef};
 
-use crate::{Event, JointEvent, World};
+use crate::World;
 
 impl World {
     /// Adds a joint, and wakes its bodies: `world.add_joint(Hinge::new(anchor, axis).between(frame, door))`.
@@ -52,18 +53,7 @@ impl World {
     }
 
     /// Tells the contacts which pairs of bodies the joints have begun or ceased to keep apart.
-    pub(crate) fn follow_exclusions(&mut self) {
-        let changes: Vec<_> = self.joints.take_exclusions().collect();
-        changes.into_iter().for_each(|(bodies, added)| self.count_joint(bodies, added));
-    }
-
-    /// Breaks the joints that the step overloaded.
-    pub(crate) fn break_joints(&mut self) {
-        self.joints.end_step(&mut self.bodies);
-        for joint in self.joints.broken().iter().filter_map(|&id| self.joints.get(id, &self.bodies).ok()) {
-            let (step, user_data) = (self.step_count + 1, joint.user_data());
-            let event = JointEvent { step, joint: joint.id(), user_data, force: joint.force(), torque: joint.torque() };
-            self.events.pending.push(Event::JointBroken(event));
-        }
+    fn follow_exclusions(&mut self) {
+        self.joints.pass_exclusions(&mut self.contacts, &mut self.bodies);
     }
 }

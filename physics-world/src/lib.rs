@@ -37,24 +37,21 @@ mod batch;
 mod bodies;
 mod character;
 mod config;
-mod contacts;
-mod continuous;
 mod drawing;
 mod edit;
 mod event;
 mod explosion;
 mod frame;
+mod hook;
 mod joints;
 mod parts;
 mod ragdoll;
-mod reach;
 mod region;
 mod rewind;
 #[cfg(feature = "scene")]
 pub mod scene;
 mod snapshot;
 mod soft;
-mod stats;
 mod step;
 mod surfaces;
 mod vehicle;
@@ -64,13 +61,14 @@ mod world;
 pub use bodies::BodyRef;
 pub use character::{Character, CharacterMut, CharacterRef};
 pub use config::WorldConfig;
-pub use contacts::{ContactEdit, ContactPoint, ContactRef};
 pub use drawing::{Drawing, Drawn, Line, Triangle};
 pub use edit::BodyMut;
-pub use event::{BodyEvent, Event, HitEvent, JointEvent, Touch};
+pub use event::{BodyEvent, Event, JointEvent};
 pub use explosion::Explosion;
 pub use frame::FrameLoop;
+pub use hook::ContactEdit;
 pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
+pub use physics_collision::{ContactPoint, ContactRef, HitEvent, Touch};
 #[cfg(feature = "mesh-files")]
 pub use physics_collision::{MeshFile, MeshFileError};
 pub use physics_core::{
@@ -88,13 +86,12 @@ pub use physics_softbody::{
     SoftKind,
 };
 pub use physics_solvers::{
-    HardIsland, Setting, SolveStats, SolverConfig, Substeps, register_solver, solver_names, solver_settings,
+    HardIsland, Setting, SolveStats, SolverConfig, StepStats, Substeps, register_solver, solver_names, solver_settings,
 };
 pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
 pub use snapshot::{BodySnapshot, Snapshot, register_field, register_joint};
 pub use soft::RayHit;
-pub use stats::StepStats;
 pub use vehicle::{Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
 pub use water::Water;
 pub use world::World;

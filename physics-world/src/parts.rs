@@ -52,7 +52,7 @@ impl World {
     }
 
     pub(crate) fn belt_velocity(&self, hit: &Hit) -> Vector {
-        let Ok(collider) = self.colliders.get(hit.collider) else { return Vector::zeros() };
+        let Ok(collider) = self.colliders().get(hit.collider) else { return Vector::zeros() };
         let run = collider.pose().rotation * collider.part_material(hit.part).surface_velocity;
         run - hit.normal * run.dot(&hit.normal)
     }

@@ -74,8 +74,7 @@ impl World {
 
     pub(crate) fn freeze_far_islands(&mut self) {
         let Freezer { region: Some(region), frozen } = &mut self.freezer else { return };
-        self.stepper.freeze(&mut self.bodies, |body| region.holds(body), |id| frozen.push(id));
-        self.starts.drop_stopped(&self.bodies);
+        self.dynamics.freeze(&mut self.bodies, |body| region.holds(body), |id| frozen.push(id));
         // A frozen body that is pushed in every frame is listed again each time.
         if frozen.len() > 2 * self.bodies.len() {
             frozen.sort_unstable();

@@ -1,12 +1,10 @@
-//! Adding, reading, changing and removing soft bodies, and their part in a step.
+//! Adding, reading, changing and removing soft bodies.
 
 use physics_collision::{Hit, QueryFilter, Ray};
-use physics_constraints::batch::StepContext;
-use physics_core::{Point, Result, SoftBodyId, Vector, Workers};
+use physics_core::{Point, Result, SoftBodyId, Vector};
 use physics_softbody::{SoftBody, SoftBodyMut, SoftBodyRef, SoftHit};
 
-use crate::bodies::Attached;
-use crate::{Event, World};
+use crate::World;
 
 /// What a ray has met first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,9 +39,7 @@ impl RayHit {
 impl World {
     /// Adds a rope, cloth, a solid or a structure of beams.
     pub fn add_soft_body(&mut self, soft: SoftBody) -> Result<SoftBodyId> {
-        let id = self.soft.insert(soft, &mut self.bodies)?;
-        self.attached.resize_with(self.bodies.places(), Attached::default);
-        Ok(id)
+        self.soft.insert(soft, &mut self.bodies)
     }
 
     /// Removes a soft body. What it touched or held wakes, and its contacts end in the next step's events.
@@ -74,30 +70,9 @@ impl World {
     /// The first collider or soft body along a ray. Of the filter, soft bodies heed the layers and the mask, and
     /// they count as solid and moving. The queries of [`colliders`](Self::colliders) pass over them.
     pub fn cast_ray(&self, ray: &Ray, filter: &QueryFilter<'_>) -> Result<Option<RayHit>> {
-        let rigid = self.colliders.cast_ray(ray, filter)?;
+        let rigid = self.colliders().cast_ray(ray, filter)?;
         let soft =
             self.soft.cast_ray(&rigid.map_or(*ray, |hit| ray.max_distance(hit.distance)), filter, &self.bodies)?;
         Ok(soft.map(RayHit::Soft).or(rigid.map(RayHit::Collider)))
-    }
-
-    /// Finds the contacts of soft bodies around those of rigid ones, since either can wake the other.
-    pub(crate) fn update_all_contacts(&mut self, step: f32, workers: &Workers<'_>) {
-        let (gravity, time) = (self.settings.gravity, self.time);
-        let around = |fields| StepContext { gravity, fields, time, step, bounce_threshold: 0.0, stiffness_scale: 1.0 };
-        let fields = std::mem::take(&mut self.field_list);
-        self.soft.begin_step(&mut self.bodies, &self.colliders, &around(&fields), workers);
-        loop {
-            self.update_contacts(step, workers);
-            self.soft.take_in_woken(&mut self.bodies, &self.colliders, &around(&fields), workers);
-            if self.bodies.changes().is_empty() {
-                break;
-            }
-        }
-        self.field_list = fields;
-    }
-
-    pub(crate) fn report_soft_events(&mut self) {
-        self.soft.report();
-        self.events.pending.extend(self.soft.events().iter().copied().map(Event::Soft));
     }
 }

@@ -53,7 +53,7 @@ pub struct Manifold {
     pub points: [ManifoldPoint; 4],
     /// From 1 to 4.
     pub len: u8,
-    /// Whether another collider that lies flush with A could make this a ghost contact. See [`smooth_seam`].
+    /// Whether another collider that lies flush with A could make this a ghost contact.
     pub near_edge: bool,
     /// The triangle or part of A and of B, and 0 for a convex shape. Of merged parts, the deepest is named.
     pub parts: [u32; 2],

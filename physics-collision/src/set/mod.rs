@@ -1,7 +1,7 @@
 //! Colliders in space, and the edits to them.
 
-mod mend;
 mod placed;
+mod rebuild;
 mod stepping;
 mod view;
 

@@ -2,6 +2,7 @@
 
 mod broad_phase;
 mod colliders;
+mod contact_set;
 mod luck;
 mod manifold_properties;
 mod manifolds;

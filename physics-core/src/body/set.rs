@@ -1,10 +1,10 @@
 //! All the bodies of a simulation, and which of them are awake.
 
-mod mend;
+mod rebuild;
 
 use std::ops::{Index, IndexMut};
 
-pub use mend::Progress;
+pub use rebuild::Progress;
 
 use super::sleep::Rest;
 use super::state::Drive;

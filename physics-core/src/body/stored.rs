@@ -52,7 +52,7 @@ macro_rules! convert {
                 Stored { $($field: self.$field,)* given_mass, mass, drive, constant_load }.write(writer);
             }
 
-            /// What follows from the mass is left to [`BodySet::mend`](super::BodySet::mend).
+            /// What follows from the mass is left to [`BodySet::rebuild`](super::BodySet::rebuild).
             fn read(reader: &mut Reader<'_>) -> Result<Self, Fault> {
                 let Stored { $($field,)* given_mass: source, mass, drive, constant_load } = Stored::read(reader)?;
                 let seldom = Arc::new(Seldom { source, mass, drive, constant_load });

@@ -5,7 +5,7 @@
 //! stream of their own, bare and in order, which only the same layout can read.
 //!
 //! Nothing here is generic over a format, so each type's code is compiled once, in its own crate. Reading checks only
-//! what a value can tell by itself: each set has a `mend`, which checks the rest and rebuilds what was left out.
+//! what a value can tell by itself: each set has a `rebuild`, which checks the rest and rebuilds what was left out.
 
 mod foreign;
 mod reader;

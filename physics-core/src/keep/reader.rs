@@ -153,6 +153,12 @@ impl<'a> Reader<'a> {
         if self.in_cache || self.find(record, name)?.is_some() { self.field(record, name) } else { Ok(T::default()) }
     }
 
+    /// A struct whose fields lie among those of `record`. It is for lasting state only.
+    pub fn flatten<T: Keep>(&mut self, record: Record<'a>) -> Result<T, Fault> {
+        let rest = std::mem::replace(&mut self.input, record.0);
+        T::read(self).inspect(|_| self.input = rest)
+    }
+
     /// A cache, or its default if the caches are dropped.
     pub fn cache<T: Keep + Default>(&mut self, record: Record<'a>, name: &'static str) -> Result<T, Fault> {
         let Some(caches) = self.caches else { return Ok(T::default()) };

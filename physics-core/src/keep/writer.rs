@@ -118,6 +118,15 @@ impl Writer {
         }
     }
 
+    /// The fields of a struct, as fields of the record that is being written.
+    pub fn flatten(&mut self, value: &dyn Keep) {
+        value.write(self);
+        if self.mode == Mode::Lasting {
+            // The zero that ended the struct's own record.
+            self.output.pop();
+        }
+    }
+
     /// A field that a reader may do without.
     #[inline(never)]
     pub fn cache(&mut self, name: &'static str, value: &dyn Keep) {

@@ -2,7 +2,7 @@
 
 mod edit;
 mod lower;
-mod mend;
+mod rebuild;
 mod stepping;
 mod view;
 

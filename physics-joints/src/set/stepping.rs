@@ -1,13 +1,12 @@
 //! Which joints a step solves, and what happens to them before and after it.
 
 use physics_constraints::ConstraintSet;
-use physics_constraints::Lent;
-use physics_constraints::batch::StepContext;
 use physics_constraints::contact::WORLD;
 use physics_constraints::joint::{JointConstraint, JointLink};
+use physics_constraints::roles::{Contacts, Joints, Role};
 use physics_constraints::sparse::Linked;
 use physics_core::internal::Id;
-use physics_core::{BodyId, BodyKind, BodySet, Vector, Workers};
+use physics_core::{BodyKind, BodySet, Vector};
 
 use super::JointSet;
 use super::lower::follow_poses;
@@ -16,18 +15,25 @@ use crate::builder::Definition;
 /// A motor that reaches under this share of its speed has stalled, and lets its bodies sleep.
 const STALLED: f32 = 0.1;
 
-#[doc(hidden)]
-impl JointSet {
-    /// Follows a body that began or ceased to move. If it was `edited`, all that it is joined to wakes too.
-    pub fn review_body(&mut self, body: u32, edited: bool, bodies: &mut BodySet) {
+impl ConstraintSet for JointSet {
+    fn role(&mut self) -> Role<'_> {
+        Role::Joints(self)
+    }
+}
+
+impl Joints for JointSet {
+    fn pass_exclusions(&mut self, contacts: &mut dyn Contacts, bodies: &mut BodySet) {
+        self.exclusions.drain(..).for_each(|(pair, separates)| contacts.follow_joint(pair, separates, bodies));
+    }
+
+    fn follow_body(&mut self, body: u32, edited: bool, bodies: &mut BodySet) {
         for place in 0..self.indices_of(body).len() {
             let index = self.of_body[body as usize][place];
             self.relink(index, edited && self.entries[index].acts(), bodies);
         }
     }
 
-    /// Comes before each step, once every change of the bodies has been followed.
-    pub fn begin_step(&mut self, bodies: &mut BodySet) {
+    fn begin(&mut self, bodies: &mut BodySet) {
         for place in 0..self.broken.len() {
             if self.entries.get(self.broken[place]).is_ok_and(|entry| entry.broken) {
                 self.unload(self.broken[place].index());
@@ -59,14 +65,18 @@ impl JointSet {
         }
     }
 
-    /// The joints that [`begin_step`](Self::begin_step) found.
-    pub fn for_solver(&mut self) -> Linked<'_> {
+    fn lend(&mut self) -> Linked<'_> {
         let Self { joint_constraints, links, sparse, sparse_links, .. } = self;
         Linked { joint_constraints, links, sparse, sparse_links }
     }
 
-    /// Breaks the joints that the step overloaded.
-    pub fn end_step(&mut self, bodies: &mut BodySet) {
+    fn joined_to(&self, body: u32, bodies: &BodySet) -> smallvec::SmallVec<[u32; 8]> {
+        let joints = self.indices_of(body).iter().map(|&index| &self.entries[index]).filter(|entry| entry.acts());
+        let others = joints.flat_map(|entry| entry.indices());
+        others.filter(|&other| other != body && bodies[other].kind() == BodyKind::Dynamic).collect()
+    }
+
+    fn end(&mut self, bodies: &mut BodySet) {
         for place in 0..self.watched.list().len() {
             let index = self.watched.list()[place];
             let ([force, torque], entry) = (self.load(index), &mut self.entries[index]);
@@ -78,33 +88,6 @@ impl JointSet {
                 self.note_change(index, separated, bodies);
             }
         }
-    }
-
-    /// The pairs of bodies that gained (`true`) or lost a reason not to collide since the last call, oldest first.
-    pub fn take_exclusions(&mut self) -> impl Iterator<Item = ([BodyId; 2], bool)> {
-        self.exclusions.drain(..)
-    }
-}
-
-impl ConstraintSet for JointSet {
-    fn kind(&self) -> &'static str {
-        "joint sets"
-    }
-
-    fn follow(&mut self, bodies: &mut BodySet, _: &StepContext<'_>, _: &Workers<'_>) {
-        for place in 0..bodies.changes().len() {
-            self.review_body(bodies.changes()[place].body.index(), false, bodies);
-        }
-    }
-
-    fn lend<'a>(&'a mut self, bodies: &mut BodySet, to: &mut Lent<'a>) {
-        self.begin_step(bodies);
-        to.joints = self.for_solver();
-    }
-
-    fn end(&mut self, bodies: &mut BodySet) {
-        self.end_step(bodies);
-        self.exclusions.clear();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use physics_constraints::batch::JointBlock;
 use physics_constraints::joint::{Clock, JointConstraint};
+use physics_constraints::roles::Joints;
 use physics_core::Simd;
 use physics_core::internal::lanes::Column;
 use physics_core::math::{offset, rotation_by};
@@ -87,7 +88,7 @@ proptest! {
         let kinds: Vec<_> = every_kind(frames, bodies).into_iter().map(|joint| rig.join(joint)).collect();
         let kinds: Vec<_> = kinds.into_iter().map(|id| rig.joint(id).kind()).collect();
 
-        for (constraint, kind) in rig.joints.for_solver().joint_constraints.iter().zip(kinds) {
+        for (constraint, kind) in rig.joints.lend().joint_constraints.iter().zip(kinds) {
             let now = rows_at(constraint, start, start);
             prop_assert!(!now.rows.is_empty());
             for (side, axis) in (0..2).flat_map(|side| (0..6).map(move |axis| (side, axis))) {

@@ -1,20 +1,20 @@
 //! All the soft bodies of a simulation.
 
-mod alone;
 mod edit;
 mod linking;
-mod mend;
 mod ray;
+mod rebuild;
+mod role;
 mod stepping;
 mod view;
 
 pub use edit::SoftBodyMut;
-pub use mend::Wear;
 use physics_constraints::particles::Group;
 use physics_core::internal::{Arena, Id};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodySet, Result, SoftBodyId};
 pub use ray::SoftHit;
+pub use rebuild::Wear;
 pub use view::{BeamState, SoftBodyRef};
 
 use crate::state::State;

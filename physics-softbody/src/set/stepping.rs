@@ -26,16 +26,6 @@ impl SoftBodySet {
         self.take_in_woken(bodies, colliders, around, workers);
     }
 
-    /// The groups of particles, of which those that were prepared are active.
-    pub fn for_solver(&mut self) -> &mut [Group] {
-        &mut self.groups
-    }
-
-    /// How many elements and links the last step solved.
-    pub fn work(&self) -> usize {
-        self.groups.iter().filter(|group| group.active).map(Group::constraints).sum()
-    }
-
     /// Tears what was overloaded, and notes what touches. It comes after islands have been put to sleep.
     pub fn end_step(&mut self, bodies: &mut BodySet) {
         for index in 0..self.groups.len() as u32 {

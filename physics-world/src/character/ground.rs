@@ -35,7 +35,7 @@ impl Space<'_> {
         }
         let inward = -self.flat(hit.normal).try_normalize(1e-6)?;
         let ray = Ray::new(hit.point + ((up * 2.0 + inward) * skin).cast(), -up).max_distance(4.0 * skin);
-        let tread = self.world.colliders.cast_ray(&ray, &self.filter).ok()??;
+        let tread = self.world.colliders().cast_ray(&ray, &self.filter).ok()??;
         (tread.distance > 0.0 && self.is_walkable(tread.normal)).then_some(with_normal(hit, tread.normal))
     }
 

@@ -28,8 +28,8 @@ pub(super) struct Space<'a> {
 impl Space<'_> {
     /// Gives `None` if the user has removed the character's collider.
     pub fn with<R>(world: &World, state: &CharacterState, work: impl FnOnce(&Space<'_>) -> R) -> Option<R> {
-        let (body, own) = (world.bodies.get(state.body).ok()?, world.colliders.get(state.collider).ok()?);
-        let meets = |other: ColliderRef<'_>| !world.ignores([state.collider.index(), other.id().index()]);
+        let (body, own) = (world.bodies.get(state.body).ok()?, world.colliders().get(state.collider).ok()?);
+        let meets = |other: ColliderRef<'_>| !world.contacts.ignores([state.collider.index(), other.id().index()]);
         let filter = QueryFilter::new().layers(own.layers()).mask(own.mask()).exclude_body(state.body);
         Some(work(&Space {
             world,
@@ -68,7 +68,7 @@ impl Space<'_> {
             return None;
         }
         let cast = ShapeCast::new(self.shape, self.pose(from), travel).max_distance(length);
-        self.world.colliders.cast_shape(&cast.gap(skin).graze(GRAZE * skin), &self.filter).ok()?
+        self.world.colliders().cast_shape(&cast.gap(skin).graze(GRAZE * skin), &self.filter).ok()?
     }
 
     /// Moves as far as the way is clear, and leaves in `travel` what is still to go.
@@ -85,7 +85,7 @@ impl Space<'_> {
         let skin = self.settings.skin;
         for round in 0..ESCAPE_ROUNDS {
             let near =
-                self.world.colliders.contacts(self.shape, self.pose(position), skin * (1.0 - SLACK), &self.filter);
+                self.world.colliders().contacts(self.shape, self.pose(position), skin * (1.0 - SLACK), &self.filter);
             let mut near = near.unwrap_or_default();
             // Another character does its own half of the parting.
             near.retain_mut(|hit| {
@@ -97,7 +97,7 @@ impl Space<'_> {
                 break;
             }
             // What is fixed has the last word, so that a crusher cannot press the character through the floor.
-            near.sort_by_key(|hit| self.world.colliders.get(hit.collider).is_ok_and(|other| other.is_fixed()));
+            near.sort_by_key(|hit| self.world.colliders().get(hit.collider).is_ok_and(|other| other.is_fixed()));
             let mut shift = Vector::zeros();
             for hit in (0..ESCAPE_SWEEPS).flat_map(|_| &near) {
                 shift += hit.normal * (-hit.distance - shift.dot(&hit.normal)).max(0.0);

@@ -60,7 +60,8 @@ impl World {
                 continue;
             };
             let mass = state.settings.mass.min(HEAVIEST_LOAD * body.mass());
-            let weight = -state.settings.up * mass * state.settings.gravity.unwrap_or(self.settings.gravity.norm());
+            let weight =
+                -state.settings.up * mass * state.settings.gravity.unwrap_or(self.dynamics.settings().gravity.norm());
             let torque = offset(body.centre_of_mass(), ground.point).cross(&weight);
             self.parts.rewind.bear(&mut self.bodies, id.index(), [weight, torque], false);
         }
@@ -100,7 +101,7 @@ impl World {
 
 impl Space<'_> {
     fn take_step(&self, state: &CharacterState, step: f32) -> Outcome {
-        let gravity = self.settings.gravity.unwrap_or(self.world.settings.gravity.norm());
+        let gravity = self.settings.gravity.unwrap_or(self.world.gravity().norm());
         let (up, from, wish) = (self.settings.up, self.escape(self.start), self.flat(state.walk) * step);
         let climb = if gravity == 0.0 { self.rise(state.walk) } else { 0.0 };
         let standing = state.ground.filter(|_| climb <= 0.0);

@@ -99,11 +99,8 @@ impl BodyMut<'_> {
     /// Teleports the body. It keeps its velocity, and pushes nothing on the way.
     pub fn set_pose(&mut self, pose: Pose) -> Result<()> {
         if self.world.bodies.set_pose(self.id, pose)? {
-            let World { attached, colliders, .. } = self.world;
-            for &collider in &attached[self.id.index() as usize].colliders {
-                colliders.set_pose(colliders.id_at(collider), pose)?;
-            }
-            self.world.review_body(self.id.index());
+            self.world.wake_dependants(self.id);
+            self.world.contacts.follow_body(self.id, &mut self.world.bodies)?;
         }
         Ok(())
     }
@@ -120,19 +117,15 @@ impl BodyMut<'_> {
 
     /// Changes what moves the body. To become dynamic it needs a mass.
     pub fn set_kind(&mut self, kind: BodyKind) -> Result<()> {
-        let (id, index) = (self.id, self.id.index());
+        let id = self.id;
         if kind == self.kind() {
             return Ok(());
         }
         let (source, world) = (self.mass_source(), &mut *self.world);
-        world.bodies.set_mass(id, source, world.mass_of_colliders(id)?)?;
+        world.bodies.set_mass(id, source, world.contacts.mass_of_colliders(id)?)?;
         world.bodies.set_kind(id, kind)?;
-        let placement = world.placement(id);
-        for &collider in &world.attached[index as usize].colliders {
-            world.colliders.set_placement(world.colliders.id_at(collider), placement)?;
-        }
-        world.review_body(index);
-        Ok(())
+        world.wake_dependants(id);
+        world.contacts.follow_kind(id, &mut world.bodies)
     }
 
     /// Sets the total mass in kg. The inertia is scaled to match.
@@ -156,7 +149,8 @@ impl BodyMut<'_> {
     /// Takes the body out of the simulation and of queries, or puts it back. It keeps its id and its state.
     pub fn set_enabled(&mut self, enabled: bool) {
         if enabled != self.is_enabled() {
-            self.world.enable(self.id.index(), enabled);
+            self.world.bodies.set_enabled(self.id.index(), enabled);
+            self.review();
         }
     }
 
@@ -169,18 +163,15 @@ impl BodyMut<'_> {
 
     fn give_mass(&mut self, source: MassSource) -> Result<()> {
         let (before, world) = (self.mass_properties(), &mut *self.world);
-        world.bodies.set_mass(self.id, source, world.mass_of_colliders(self.id)?)?;
+        world.bodies.set_mass(self.id, source, world.contacts.mass_of_colliders(self.id)?)?;
         if self.mass_properties() != before {
-            self.world.review_body(self.id.index());
+            self.review();
         }
         Ok(())
     }
-}
 
-impl World {
-    pub(crate) fn enable(&mut self, body: u32, enabled: bool) {
-        self.bodies.set_enabled(body, enabled);
-        self.attached[body as usize].colliders.iter().for_each(|&collider| self.colliders.suspend(collider, !enabled));
-        self.review_body(body);
+    fn review(&mut self) {
+        self.world.wake_dependants(self.id);
+        self.world.contacts.review_body(self.id.index(), &mut self.world.bodies);
     }
 }

@@ -40,7 +40,7 @@ impl World {
                 other.body().is_some_and(|other| other < body && sorted.binary_search(&other).is_ok())
             };
             let overlaps =
-                self.colliders.overlap_all(own.shape(), own.pose(), &QueryFilter::new().predicate(&is_kin))?;
+                self.colliders().overlap_all(own.shape(), own.pose(), &QueryFilter::new().predicate(&is_kin))?;
             for other in overlaps.iter().filter_map(|hit| hit.body) {
                 if !self.joints_of(body).any(|joint| joint.bodies().contains(&Some(other))) {
                     self.set_pair_ignored(body, other, true)?;

@@ -57,7 +57,7 @@ impl Simulation {
             // A pair of dynamic bodies is met twice, and counts once.
             for &other in near.iter().filter(|&&other| other > index || !is_dynamic(other)) {
                 let theirs = set.view(other);
-                if theirs.is_sensor() || !set.may_pair(index, other) || world.ignores([index, other]) {
+                if theirs.is_sensor() || !set.may_pair(index, other) || world.contacts.ignores([index, other]) {
                     continue;
                 }
                 let between = theirs.pose().relative(&own.pose());

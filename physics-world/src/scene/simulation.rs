@@ -56,7 +56,7 @@ impl Simulation {
         let settings::Settings { config, rate, steps } = settings::read(settings.as_ref(), config)?;
         let world = settings.as_ref().unwrap_or(root).accept(World::new(config))?;
         let mut simulation = Self {
-            first: (world.solver().clone(), world.settings),
+            first: (world.solver().clone(), *world.dynamics.settings()),
             world,
             bodies: Names::new("body"),
             joints: Names::new("joint"),

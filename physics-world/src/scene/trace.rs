@@ -139,10 +139,8 @@ impl Tracer {
     fn new(simulation: &Simulation) -> Self {
         let mut trace = Self::default();
         let world = &simulation.world;
-        for pair in world.contacts.touching() {
-            let is_sensor = pair.colliders.iter().any(|&collider| world.colliders.view(collider).is_sensor());
-            *trace.begun.entry(Pair::new(pair.bodies.map(|body| world.bodies.id_at(body)), is_sensor)).or_default() +=
-                1;
+        for pair in world.contacts.pairs(&world.bodies).filter(|pair| pair.is_touching()) {
+            *trace.begun.entry(Pair::new(pair.bodies(), pair.is_sensor())).or_default() += 1;
         }
         trace
     }

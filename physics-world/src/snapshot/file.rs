@@ -23,7 +23,7 @@ impl Snapshot {
     /// The contents of a snapshot file. Custom joints and force fields must have been
     /// [registered](crate::register_joint).
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        if self.world.interrupted {
+        if self.world.dynamics.is_interrupted() {
             return Err(Error::Interrupted);
         }
         let streams = Writer::encode(&|writer| {
@@ -84,7 +84,7 @@ impl Snapshot {
             stored::read(reader).map(|state| found = Some(state))
         })?;
         let (mut world, extracts, origin) = found.ok_or_else(|| Error::snapshot("it is empty"))?;
-        world.mend(&extracts).map_err(|error| match error {
+        world.rebuild(&extracts).map_err(|error| match error {
             Error::Snapshot { .. } => error,
             other => Error::snapshot(format_args!("it holds what no world can: {other}")),
         })?;

@@ -74,17 +74,17 @@ impl World {
     /// again. The threads and the lanes stay this world's. So do the contact hook and the pair filter, if the
     /// snapshot is from a file.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let (executor, mut own) = (self.executor.clone(), crate::contacts::Contacts::default());
-        own.take_callbacks(&mut self.contacts);
-        if self.interrupted {
+        let (executor, hook) = (self.dynamics.executor().clone(), self.hook.take());
+        let filter = self.contacts.pair_filter_mut().take();
+        if self.dynamics.is_interrupted() {
             // A panic may have left the buffers that steps reuse in any state.
             *self = snapshot.world.clone();
         } else {
             self.clone_from(&snapshot.world);
         }
-        self.executor = executor;
+        self.dynamics.set_executor(executor);
         if snapshot.source != Source::Memory {
-            self.contacts.take_callbacks(&mut own);
+            (self.hook, *self.contacts.pair_filter_mut()) = (hook, filter);
         }
     }
 

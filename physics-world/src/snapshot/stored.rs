@@ -1,13 +1,12 @@
 //! The state that a file holds, and the checks that it must pass to become a world again.
 
-use physics_collision::internal::Room;
+use physics_collision::internal::{Begun, Room};
+use physics_core::Result;
+use physics_core::internal::Check;
 use physics_core::internal::lanes::Quad;
-use physics_core::internal::{Check, Id};
-use physics_core::keep::{Fault, Keep, Reader, Writer, require, same_members};
-use physics_core::{BodyKind, Result};
+use physics_core::keep::{Fault, Keep, Reader, Writer};
 use physics_softbody::internal::Wear;
 
-use crate::contacts::Begun;
 use crate::world::Settings;
 use crate::{SolverConfig, Vehicle, World};
 
@@ -36,12 +35,18 @@ pub(super) struct Extracts {
 }
 
 pub(super) fn write(world: &World, writer: &mut Writer) {
-    let World { contacts, joints, soft, colliders, .. } = world;
+    let World { contacts, joints, soft, .. } = world;
     let (begun, active_pairs) = (contacts.begun(), contacts.activity());
     writer.field("world", world);
     writer.field(
         "extracts",
-        &Extracts { begun, turns: joints.turns(), wear: soft.wear(), rooms: colliders.rooms(), active_pairs },
+        &Extracts {
+            begun,
+            turns: joints.turns(),
+            wear: soft.wear(),
+            rooms: contacts.colliders().rooms(),
+            active_pairs,
+        },
     );
 }
 
@@ -52,51 +57,13 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<(World, Extracts, Option<O
 
 impl World {
     /// Checks a world that was read from a file, and rebuilds what was left out.
-    pub(super) fn mend(&mut self, extracts: &Extracts) -> Result<()> {
-        self.check_settings()?;
-        self.bodies.mend()?;
-        self.check_owners()?;
-        let bodies = &self.bodies;
-        self.colliders.mend(&extracts.rooms, &|body| !bodies[body.index()].is_enabled())?;
-        self.joints.mend(&extracts.turns, &mut self.bodies)?;
-        self.soft.mend(&extracts.wear, &self.bodies)?;
-        self.mend_contacts(&extracts.begun, &extracts.active_pairs)?;
-        self.field_list = self.fields.iter().map(|(_, field)| field.clone()).collect();
+    pub(super) fn rebuild(&mut self, extracts: &Extracts) -> Result<()> {
+        self.dynamics.rebuild()?;
+        self.bodies.rebuild()?;
+        self.contacts.rebuild(&extracts.rooms, &extracts.begun, &extracts.active_pairs, &self.bodies)?;
+        self.joints.rebuild(&extracts.turns, &mut self.bodies)?;
+        self.soft.rebuild(&extracts.wear, &self.bodies)?;
         self.check_parts()
-    }
-
-    fn check_settings(&self) -> Result<()> {
-        let (check, settings) = (Check("world"), &self.settings);
-        settings.sleep.validate()?;
-        check.vector("gravity", settings.gravity)?;
-        check.not_negative("allowed_penetration", settings.allowed_penetration)?;
-        check.not_negative("bounce_threshold", settings.bounce_threshold)?;
-        check.positive("the last step's length", self.last_step)?;
-        let runs_on = self.step_count < u64::MAX / 2 && (0.0..f64::INFINITY).contains(&self.time);
-        require(runs_on && self.starts.is_sound(), "the clock")
-    }
-
-    /// Each collider is on one body, which lists it.
-    fn check_owners(&self) -> Result<()> {
-        require(self.attached.len() <= self.bodies.places(), "the bodies' colliders")?;
-        let mut owned = vec![Vec::new(); self.bodies.places()];
-        for collider in self.colliders.indices() {
-            let placed = self.colliders.placed(collider);
-            let owner = placed.owner.and_then(|owner| self.bodies.get(owner).ok());
-            require(owner.is_some_and(|body| placed.fixed == (body.kind() == BodyKind::Fixed)), "a collider's body")?;
-            placed.owner.into_iter().for_each(|owner| owned[owner.index() as usize].push(collider));
-        }
-        for (body, owned) in (0..).zip(owned) {
-            let fits = match self.attached.get(body as usize) {
-                Some(attached) => {
-                    let is_sound = attached.size >= 0.0 && attached.swing >= 0.0 && attached.spindle.norm() < 1.01;
-                    same_members(&attached.colliders, &owned) && is_sound
-                }
-                None => self.bodies.at(body).is_none(),
-            };
-            require(fits, "the bodies' colliders")?;
-        }
-        Ok(())
     }
 
     fn check_parts(&self) -> Result<()> {

@@ -150,7 +150,7 @@ impl System<'_> {
         }
         let ([stiffness, damping, _], tilt) = (wheel.settings.tuning(mass), hit.normal.dot(&(rotation * vehicle.up)));
         let room = (wheel.settings.travel - wheel.compression) * tilt / step;
-        let ground = self.world.colliders.get(hit.collider).ok()?.part_material(hit.part);
+        let ground = self.world.colliders().get(hit.collider).ok()?.part_material(hit.part);
         let (sliding, sticking) = Material::default().friction(wheel.settings.friction).friction_with(ground);
         let rolling = (self.chassis.velocity_at(hit.point).dot(&forward) - rows[1].surface).abs();
         Some(Contact {

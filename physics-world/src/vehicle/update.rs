@@ -31,7 +31,7 @@ impl World {
                     self.bodies.disturb(index);
                 } else if self.bodies[ground].is_asleep()
                     && chassis.is_moving()
-                    && chassis.velocity_at(hit.point).norm() > self.settings.sleep.speed
+                    && chassis.velocity_at(hit.point).norm() > self.dynamics.settings().sleep.speed
                 {
                     self.bodies.disturb(ground);
                 }
@@ -60,25 +60,27 @@ impl World {
 
     fn has_shifted(&self, wheel: &WheelState) -> bool {
         wheel.ground.is_some_and(|hit| {
-            let is_there = |ground: &ColliderRef<'_>| self.colliders.placed(ground.id().index()).is_active();
-            self.colliders.get(hit.collider).ok().filter(is_there).is_none_or(|ground| {
+            let is_there = |ground: &ColliderRef<'_>| self.contacts.colliders().placed(ground.id().index()).is_active();
+            self.contacts.colliders().get(hit.collider).ok().filter(is_there).is_none_or(|ground| {
                 offset(hit.point, ground.pose().to_world(wheel.foothold)).norm() > SHIFT * wheel.settings.radius
             })
         })
     }
 
     fn find_ground(&self, vehicle: &mut VehicleState, chassis: &RigidBody) {
-        let own = self.attached[vehicle.chassis.index() as usize].colliders.first();
-        let meets = |other: ColliderRef<'_>| own.is_none_or(|&own| !self.ignores([own, other.id().index()]));
+        let own = self.contacts.collider_indices(vehicle.chassis.index()).first();
+        let meets = |other: ColliderRef<'_>| own.is_none_or(|&own| !self.contacts.ignores([own, other.id().index()]));
         let filter = QueryFilter::new().mask(vehicle.mask).exclude_body(vehicle.chassis).predicate(&meets);
         let (pose, up) = (chassis.pose(), chassis.rotation() * vehicle.up);
         for wheel in &mut vehicle.wheels {
             let length = wheel.settings.travel + wheel.settings.radius;
             let top = pose.to_world(wheel.settings.position + vehicle.up * wheel.settings.travel);
-            let hit = self.colliders.cast_ray(&Ray::new(top, -up).max_distance(length).skip_start(true), &filter);
+            let hit =
+                self.contacts.colliders().cast_ray(&Ray::new(top, -up).max_distance(length).skip_start(true), &filter);
             wheel.ground = hit.ok().flatten().filter(|hit| hit.normal.dot(&up) > STEEPEST);
             wheel.compression = wheel.ground.map_or(0.0, |hit| length - hit.distance);
-            if let Some((hit, Ok(ground))) = wheel.ground.map(|hit| (hit, self.colliders.get(hit.collider))) {
+            if let Some((hit, Ok(ground))) = wheel.ground.map(|hit| (hit, self.contacts.colliders().get(hit.collider)))
+            {
                 wheel.foothold = ground.pose().to_local(hit.point);
             }
         }
@@ -87,12 +89,12 @@ impl World {
     fn find_forces(&self, vehicle: &mut VehicleState, chassis: &RigidBody, step: f32) {
         let now = [chassis.velocity(), chassis.angular_velocity()];
         if let Some(expected) = vehicle.expected {
-            let surprise = [0, 1].map(|part| (now[part] - expected[part]) / self.last_step);
+            let surprise = [0, 1].map(|part| (now[part] - expected[part]) / self.dynamics.last_step());
             if surprise[0].norm() + surprise[1].norm() * chassis.reach() < BLOW {
                 vehicle.disturbance = [0, 1].map(|part| vehicle.disturbance[part].lerp(&surprise[part], LEARNING));
             }
         }
-        let known = [chassis.acceleration(self.settings.gravity), Vector::zeros()];
+        let known = [chassis.acceleration(self.dynamics.settings().gravity), Vector::zeros()];
         let free = [0, 1].map(|part| now[part] + (known[part] + vehicle.disturbance[part]) * step);
         let end = vehicle.solve(self, chassis, free, step);
         vehicle.expected = Some([0, 1].map(|part| end[part] - vehicle.disturbance[part] * step));

@@ -25,10 +25,10 @@ impl World {
                 let body = &self.bodies[index];
                 if water.reaches(body.centre_of_mass(), body.reach())
                     && let Some(immersion) = self.immerse(index, water, &mut surfaces)
-                    && let Some(load) = water.load(body, &immersion, self.settings.gravity, step)
+                    && let Some(load) = water.load(body, &immersion, self.dynamics.settings().gravity, step)
                 {
                     let speed = body.velocity().norm() + body.angular_velocity().norm() * body.reach();
-                    if speed > BOBBING * self.settings.sleep.speed {
+                    if speed > BOBBING * self.dynamics.settings().sleep.speed {
                         self.bodies.disturb(index);
                     }
                     self.parts.rewind.bear(&mut self.bodies, index, load, water.flow == Vector::zeros());
@@ -43,8 +43,8 @@ impl World {
         let frame = Pose::new(body.centre_of_mass(), water.pose.rotation);
         let (centre, half) = (water.inward() * (water.pose.position - frame.position), water.size.cast() / 2.0);
         let mut immersion = Immersion::new(centre - half, centre + half, water.motion_of(body));
-        for &collider in &self.attached.get(index as usize)?.colliders {
-            let collider = self.colliders.view(collider);
+        for &collider in self.contacts.collider_indices(index) {
+            let collider = self.contacts.colliders().view(collider);
             if collider.is_sensor() || !collider.is_enabled() || collider.layers() & water.mask == 0 {
                 continue;
             }

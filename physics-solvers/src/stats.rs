@@ -1,9 +1,10 @@
 //! What a step did, and how long it took.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use physics_core::keep::CloneInPlace;
-use physics_solvers::SolveStats;
+
+use crate::SolveStats;
 
 /// The stages of a step, in order.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +18,7 @@ pub(crate) enum Stage {
     Sleep,
 }
 
-const NAMES: [&str; 7] = ["pairs", "contacts", "islands", "solve", "sweep", "report", "sleep"];
+pub(crate) const NAMES: [&str; 7] = ["pairs", "contacts", "islands", "solve", "sweep", "report", "sleep"];
 
 /// The figures of one step.
 #[derive(CloneInPlace, Debug, Default)]
@@ -33,7 +34,7 @@ pub struct StepStats {
     pub patches: usize,
     /// What the solver did.
     pub solver: SolveStats,
-    times: [Duration; NAMES.len()],
+    pub(crate) times: [Duration; NAMES.len()],
 }
 
 impl StepStats {
@@ -45,16 +46,5 @@ impl StepStats {
     /// The wall time of all stages.
     pub fn total(&self) -> Duration {
         self.times.iter().sum()
-    }
-}
-
-impl crate::World {
-    /// Runs one stage inside its span, and notes its time.
-    pub(crate) fn stage<R>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> R) -> R {
-        let _span = tracing::debug_span!("stage", name = NAMES[stage as usize]).entered();
-        let start = Instant::now();
-        let result = work(self);
-        self.stats.times[stage as usize] = start.elapsed();
-        result
     }
 }

@@ -1,22 +1,52 @@
 //! How far a turn of a body can move the surfaces of its colliders.
 
-use physics_collision::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
-use physics_collision::internal::Placed;
+use crate::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
+use crate::internal::Placed;
+use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyKind, RigidBody, Vector};
+use smallvec::SmallVec;
 
 /// Stands in for the reach of a plane, in m.
 const FARTHEST_REACH: f32 = 1e6;
 /// A collider is on an axis if turning about that moves its surface by under this share of its size for each radian.
 const ON_AXIS: f32 = 1e-4;
 
+/// A body's colliders, and the measures that they have in common.
+#[derive(CloneInPlace, Debug, Default, Keep)]
+pub(super) struct BodyColliders {
+    /// Their indices, oldest first.
+    pub colliders: SmallVec<[u32; 2]>,
+    /// The most that turning by a radian can move any of their surfaces along its normal, in m.
+    pub swing: f32,
+    /// The smallest inner radius of any, in m.
+    pub size: f32,
+    /// The axis in the body's frame about which it can spin without moving any of their surfaces, or zero.
+    #[keep(default, name = "spindle")]
+    pub symmetry_axis: Vector,
+}
+
+impl BodyColliders {
+    #[inline(always)]
+    pub fn has_symmetry_axis(&self) -> bool {
+        self.symmetry_axis != Vector::zeros()
+    }
+
+    /// The part of the body's spin that moves its surfaces, in rad/s.
+    #[inline(always)]
+    pub fn surface_spin(&self, body: &RigidBody) -> f32 {
+        let spin = body.angular_velocity();
+        if self.has_symmetry_axis() { spin.cross(&(body.rotation() * self.symmetry_axis)).norm() } else { spin.norm() }
+    }
+}
+
 /// How far a collider reaches from its body's centre of mass, in m.
-pub(crate) fn reach_of(placed: &Placed, body: &RigidBody) -> f32 {
+pub(super) fn reach_of(placed: &Placed, body: &RigidBody) -> f32 {
     (lever_of(placed, body).norm() + placed.shape.outer_radius()).min(FARTHEST_REACH)
 }
 
 /// The most that turning the body by a radian can move the collider's surface along its normal, in m.
 /// It is zero for a ball about its centre.
-pub(crate) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
+pub(super) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
     if body.kind() == BodyKind::Fixed {
         return 0.0;
     }
@@ -32,12 +62,15 @@ pub(crate) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
 }
 
 /// The length in m that a collider's tolerances follow: half its thickness, or a share of a surface's extent.
-pub(crate) fn size_of(placed: &Placed) -> f32 {
+pub(super) fn size_of(placed: &Placed) -> f32 {
     if placed.inner_radius > 0.0 { placed.inner_radius } else { 0.25 * placed.shape.outer_radius() }.min(FARTHEST_REACH)
 }
 
 /// The unit vector in the body's frame about which it can spin without moving any surface, as a wheel or a limb can.
-pub(crate) fn spindle_of<'a>(colliders: impl Iterator<Item = &'a Placed> + Clone, body: &RigidBody) -> Option<Vector> {
+pub(super) fn symmetry_axis_of<'a>(
+    colliders: impl Iterator<Item = &'a Placed> + Clone,
+    body: &RigidBody,
+) -> Option<Vector> {
     let own_axis = |placed: &Placed| {
         matches!(placed.shape.geometry(), Capsule { .. } | Cylinder { .. } | Cone { .. })
             .then(|| placed.local.rotation * Vector::y())

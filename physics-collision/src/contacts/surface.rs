@@ -1,6 +1,6 @@
 //! Combining two materials that have more to them than friction and restitution.
 
-use physics_collision::ColliderSet;
+use crate::ColliderSet;
 use physics_constraints::contact::{Contact, Patch, Surface};
 use physics_core::internal::Coefficients;
 use physics_core::{Material, RigidBody, Rotation, Vector};

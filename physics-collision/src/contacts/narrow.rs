@@ -1,21 +1,22 @@
 //! Deciding how much of a pair must be looked at again, and finding its manifolds.
 //!
-//! Points are kept for as far ahead as the bodies can close in the step, so the solver stops them at the surface.
+//! Contacts are speculative: points are kept as far ahead as the bodies can close, so the solver stops them in time.
 //! A pair that has hardly moved keeps its patches, whose gaps the solver has carried along. That idea is Box3D's
 //! contact recycling, with the distance scaled to the shapes.
 
+use crate::ColliderSet;
+use crate::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
 use glamx::{Mat4, Vec4};
-use physics_collision::ColliderSet;
-use physics_collision::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
+use physics_constraints::batch::StepContext;
 use physics_constraints::contact::{Contact, PatchKind};
+use physics_constraints::roles::SetContext;
 use physics_core::math::offset;
 use physics_core::{BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
 
-use super::course::{Course, Courses};
+use super::motion::{BodyMotion, Motions};
 use super::patches::{Site, Writer};
-use super::{Pair, Role, Seen, surface};
-use crate::world::Settings;
+use super::{Pair, RelativePose, Role, surface};
 
 /// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
 const RECYCLE: f32 = 0.04;
@@ -45,10 +46,11 @@ pub(super) struct Buffers {
 /// What every pair of a step is updated with.
 pub(super) struct Narrow<'a> {
     pub bodies: &'a BodySet,
-    pub courses: Courses<'a>,
+    pub motions: Motions<'a>,
     pub colliders: &'a ColliderSet,
     pub has_hook: bool,
-    settings: &'a Settings,
+    gravity: Vector,
+    allowed_penetration: f32,
     step: f32,
     /// How far gravity can move a body in a step, in m.
     fall: f32,
@@ -72,11 +74,11 @@ impl Approach {
 
 /// Whether what was found when the pair was last seen is good for this step too.
 #[inline(always)]
-fn holds(pair: &Pair, now: &Seen, approach: Approach) -> bool {
+fn holds(pair: &Pair, now: &RelativePose, approach: Approach) -> bool {
     let vector = |v: Vector| Vec4::new(v.x, v.y, v.z, 0.0);
-    let turn = |side: usize| Vec4::from(now.attitudes[side]) - Vec4::from(pair.seen.attitudes[side]);
+    let turn = |side: usize| Vec4::from(now.attitudes[side]) - Vec4::from(pair.last_pose.attitudes[side]);
     let [shift, first, second, travel] =
-        lengths([vector(now.offset - pair.seen.offset), turn(0), turn(1), vector(approach.travel)]);
+        lengths([vector(now.offset - pair.last_pose.offset), turn(0), turn(1), vector(approach.travel)]);
     let moved = shift + 2.2 * (first * pair.swings[0] + second * pair.swings[1]);
     let room = pair.clearance - (moved + (travel + approach.extra));
     let is_fresh = (moved < RECYCLE * pair.size) & (room > 0.0) & !(pair.rich | pair.hooked);
@@ -95,25 +97,34 @@ fn lengths([a, b, c, d]: [Vec4; 4]) -> [f32; 4] {
 /// That keeps a tall wall standing. Rigid blocks would, but on soft contacts it is past Euler's load, and would buckle
 /// if each slight lean were taken into the patches.
 #[inline]
-fn forgive_sag(pair: &mut Pair, now: &Seen, contact: &Contact) {
+fn forgive_sag(pair: &mut Pair, now: &RelativePose, contact: &Contact) {
     if let [patch] = contact.as_slice()
         && patch.len == 4
         && (-MOST_SAG * pair.size..patch.tolerance).contains(&patch.gap())
     {
-        pair.seen.offset += patch.normal * patch.normal.dot(&(now.offset - pair.seen.offset));
+        pair.last_pose.offset += patch.normal * patch.normal.dot(&(now.offset - pair.last_pose.offset));
     }
 }
 
 impl<'a> Narrow<'a> {
     pub fn new(
-        (bodies, courses): (&'a BodySet, Courses<'a>),
+        (bodies, motions): (&'a BodySet, Motions<'a>),
         colliders: &'a ColliderSet,
-        settings: &'a Settings,
-        step: f32,
+        context: &SetContext<'_>,
         has_hook: bool,
     ) -> Self {
-        let fall = settings.gravity.norm() * step * step / 2.0;
-        Self { bodies, courses, colliders, has_hook, settings, step, fall }
+        let StepContext { gravity, step, .. } = context.around;
+        let fall = gravity.norm() * step * step / 2.0;
+        Self {
+            bodies,
+            motions,
+            colliders,
+            has_hook,
+            gravity,
+            allowed_penetration: context.allowed_penetration,
+            step,
+            fall,
+        }
     }
 
     #[inline(always)]
@@ -125,7 +136,7 @@ impl<'a> Narrow<'a> {
     #[inline(always)]
     pub fn is_routine(&self, pair: &Pair) -> bool {
         let mut room = [None; 2];
-        let [a, b] = self.courses.of(pair.bodies, &mut room);
+        let [a, b] = self.motions.of(pair.bodies, &mut room);
         let is_plain = (pair.role != Role::Sensor) & (pair.near | !pair.touching) & (a.is_moving | b.is_moving);
         let asks_more = pair.near & (pair.reports_hits | a.is_stopped | b.is_stopped);
         let (now, approach) = self.compare(pair, [a, b]);
@@ -134,21 +145,21 @@ impl<'a> Narrow<'a> {
 
     /// How the bodies lie, and how they would move.
     #[inline(always)]
-    fn observe(&self, pair: &Pair) -> (Seen, Approach) {
-        self.compare(pair, self.courses.of(pair.bodies, &mut [None; 2]))
+    fn observe(&self, pair: &Pair) -> (RelativePose, Approach) {
+        self.compare(pair, self.motions.of(pair.bodies, &mut [None; 2]))
     }
 
     #[inline(always)]
-    fn compare(&self, pair: &Pair, [a, b]: [&Course; 2]) -> (Seen, Approach) {
-        let turning = (a.sway * pair.swings[0] + b.sway * pair.swings[1]) * self.step;
+    fn compare(&self, pair: &Pair, [a, b]: [&BodyMotion; 2]) -> (RelativePose, Approach) {
+        let turning = (a.surface_spin * pair.swings[0] + b.surface_spin * pair.swings[1]) * self.step;
         let approach = Approach { travel: (b.velocity - a.velocity) * self.step, extra: turning + self.fall };
-        (Seen { offset: offset(a.centre, b.centre), attitudes: [a.attitude, b.attitude] }, approach)
+        (RelativePose { offset: offset(a.centre, b.centre), attitudes: [a.attitude, b.attitude] }, approach)
     }
 
     /// Leaves a pair that cannot touch alone until its bodies have moved by their size. It may then be dropped.
     pub fn shelve(&self, pair: &mut Pair) {
         let (now, approach) = self.observe(pair);
-        (pair.seen, pair.clearance, pair.outdated) = (now, 4.0 * pair.size + 2.0 * approach.closing(), false);
+        (pair.last_pose, pair.clearance, pair.outdated) = (now, 4.0 * pair.size + 2.0 * approach.closing(), false);
     }
 
     /// Says whether the contact was found anew.
@@ -167,7 +178,7 @@ impl<'a> Narrow<'a> {
         if (pair.near | bodies[0].is_stopped() | bodies[1].is_stopped()) && holds(pair, &now, approach) {
             return false;
         }
-        (pair.seen, pair.outdated) = (now, false);
+        (pair.last_pose, pair.outdated) = (now, false);
         if !pair.near {
             pair.clearance = self.colliders.box_distance(pair.colliders[0], pair.colliders[1]);
             if approach.closing() + base_margin(pair.size) < pair.clearance {
@@ -215,7 +226,7 @@ impl<'a> Narrow<'a> {
         if !pair.has_surface {
             surface::mix(pair, self.colliders);
         }
-        let slop = self.settings.allowed_penetration;
+        let slop = self.allowed_penetration;
         buffers.writer.begin(contact);
         if !glancing {
             buffers
@@ -225,7 +236,7 @@ impl<'a> Narrow<'a> {
         }
         if glancing || (is_fast && continuous) {
             pair.outdated = true;
-            self.collide_ahead(pair, bodies, contact, buffers);
+            self.add_impact_contact(pair, bodies, contact, buffers);
         }
         if pair.rich {
             surface::enrich(contact, pair, self.colliders, bodies, self.step);
@@ -239,15 +250,20 @@ impl<'a> Narrow<'a> {
         };
     }
 
-    /// Adds the contact that the shapes will have when they first meet in this step, if they do.
+    /// Adds the time-of-impact contact: the one that the shapes have when they first meet in this step, if they do.
     #[inline(never)]
-    fn collide_ahead(&self, pair: &mut Pair, bodies: [&RigidBody; 2], contact: &mut Contact, buffers: &mut Buffers) {
+    fn add_impact_contact(
+        &self,
+        pair: &mut Pair,
+        bodies: [&RigidBody; 2],
+        contact: &mut Contact,
+        buffers: &mut Buffers,
+    ) {
         let placed = pair.colliders.map(|collider| self.colliders.placed(collider));
         let motions = [0, 1].map(|side| Motion {
             start: placed[side].pose,
             centre: placed[side].pose.to_local(bodies[side].centre_of_mass()),
-            travel: (bodies[side].velocity() + bodies[side].acceleration(self.settings.gravity) * self.step / 2.0)
-                * self.step,
+            travel: (bodies[side].velocity() + bodies[side].acceleration(self.gravity) * self.step / 2.0) * self.step,
             turn: bodies[side].angular_velocity() * self.step,
         });
         let (base, sweep) = (base_margin(pair.size), Sweep::new(0.0));
@@ -258,7 +274,7 @@ impl<'a> Narrow<'a> {
         let centres = [0, 1].map(|side| bodies[side].centre_of_mass() + moves[side][0].cast());
         let site = Site::new(motions.map(|motion| motion.at(impact.fraction)), centres);
         self.find_manifolds(pair, &site, base + pair.size, buffers);
-        let slop = self.settings.allowed_penetration;
+        let slop = self.allowed_penetration;
         buffers
             .manifolds
             .iter()

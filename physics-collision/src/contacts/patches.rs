@@ -1,6 +1,6 @@
 //! From manifolds to the patches that solvers take, with the forces of the last step carried over.
 
-use physics_collision::internal::Manifold;
+use crate::internal::Manifold;
 use physics_constraints::contact::{Contact, NO_POINT, Patch, PatchState};
 use physics_core::math::{offset, perpendicular};
 use physics_core::{LocalPose, Point, Pose, Vector};

@@ -1,13 +1,24 @@
-//! The pairs of colliders that are near each other, and the contacts between them.
+//! The contact set: the colliders of rigid bodies, the pairs that are near each other, and their contacts.
+//!
+//! | Stage of a step | File |
+//! |---|---|
+//! | pairs | `pairs`, with `filter` |
+//! | contacts | `update` goes over the pairs, `narrow` collides one, `patches` and `surface` write its contact |
+//! | sweep | `continuous` |
+//! | report | `touches` |
 
-mod course;
+mod continuous;
 mod crowds;
+mod edit;
+mod event;
 mod filter;
-mod hook;
-mod mend;
+mod motion;
 mod narrow;
 mod pairs;
 mod patches;
+mod reach;
+mod rebuild;
+mod role;
 mod surface;
 mod touches;
 mod update;
@@ -16,41 +27,102 @@ mod view;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use hook::ContactEdit;
-pub(crate) use mend::Begun;
-use pairs::Forecast;
-use physics_collision::internal::PairCache;
-use physics_collision::{ColliderRef, ColliderSet};
+use continuous::Continuous;
+pub use edit::CheckedBody;
+use event::Events;
+pub use event::{ContactEvent, HitEvent, Touch};
+use pairs::Prediction;
 use physics_constraints::contact::{Contact, PatchKind, PatchLink};
 use physics_core::internal::{IndexSet, Padded};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, Vector};
+use reach::BodyColliders;
+pub use rebuild::Begun;
 use smallvec::SmallVec;
 use update::Output;
-pub use view::{ContactPoint, ContactRef};
+pub use view::{ContactPoint, ContactRef, PairRef};
 
-type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
-type PairFilter = dyn Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + Sync;
+use crate::manifold::PairCache;
+use crate::{ColliderRef, ColliderSet};
+
+/// A test that two colliders must pass to touch or to sense each other.
+pub type PairFilter = dyn Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + Sync;
+
+/// The colliders of rigid bodies, and the contacts between them. `physics_solvers::Dynamics` steps it.
+///
+/// It finds the pairs that are near each other, keeps their contacts from step to step, and stops fast bodies from
+/// passing through things. Calls take the [`BodySet`](crate::BodySet) that the colliders belong to, so that they can
+/// weigh and wake its bodies. It must always be the same one.
+///
+/// ```
+/// use physics_collision::{Body, BodySet, Collider, ContactSet};
+/// use physics_solvers::{Dynamics, SolverConfig};
+///
+/// let (mut bodies, mut contacts) = (BodySet::new(), ContactSet::new());
+/// contacts.insert_body(Body::fixed().collider(Collider::plane()), &mut bodies)?;
+/// let ball = contacts.insert_body(Body::dynamic().at([0.0, 1.0, 0.0]).collider(Collider::sphere(0.5)), &mut bodies)?;
+///
+/// let mut dynamics = Dynamics::new(SolverConfig::default())?;
+/// for _ in 0..60 {
+///     dynamics.step(1.0 / 60.0, &mut bodies, &mut [&mut contacts])?;
+/// }
+/// assert_eq!(contacts.contacts_of(ball, &bodies).next().unwrap().normal().y, 1.0);
+/// # Ok::<(), physics_collision::Error>(())
+/// ```
+#[derive(CloneInPlace, Default, Keep)]
+pub struct ContactSet {
+    /// By body index.
+    attached: Vec<BodyColliders>,
+    colliders: ColliderSet,
+    #[keep(name = "contacts")]
+    table: PairTable,
+    #[keep(cache)]
+    continuous: Continuous,
+    #[keep(default, name = "contact_events")]
+    events: Events,
+    /// What was added to the gaps of the patches, in m.
+    #[keep(cache)]
+    allowed_penetration: f32,
+}
+
+impl std::fmt::Debug for ContactSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ContactSet").field("colliders", &self.colliders.len()).finish_non_exhaustive()
+    }
+}
+
+impl ContactSet {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every collider, and the queries on them.
+    #[inline]
+    pub fn colliders(&self) -> &ColliderSet {
+        &self.colliders
+    }
+}
 
 /// Two colliders whose boxes overlap. A sensor comes first, and otherwise a fixed collider.
 #[derive(CloneInPlace, Debug, Default, Keep)]
-pub(crate) struct Pair {
-    pub colliders: [u32; 2],
-    pub bodies: [u32; 2],
+struct Pair {
+    colliders: [u32; 2],
+    bodies: [u32; 2],
     /// How the bodies lay when the shapes were last collided.
-    seen: Seen,
+    last_pose: RelativePose,
     /// Every point that was nearer than this many metres then is in the contact.
     clearance: f32,
     /// How far a radian's turn can move each surface, in m.
     swings: [f32; 2],
     /// The smaller collider's size, in m.
     size: f32,
-    /// Whether `seen` and all that was found with it no longer count.
+    /// Whether `last_pose` and all that was found with it no longer count.
     outdated: bool,
     /// Whether the contact has any patch.
     near: bool,
     /// Whether a begin was reported, and no end yet.
-    pub touching: bool,
+    touching: bool,
     role: Role,
     /// The kind of its only patch, so that a pair that has not moved need not look at its contact.
     #[keep(derived)]
@@ -70,10 +142,10 @@ pub(crate) struct Pair {
 }
 
 #[derive(Clone, Copy, Debug, Default, Keep)]
-struct Seen {
+struct RelativePose {
     /// From the first centre of mass to the second, in m.
     offset: Vector,
-    /// As in each body's course.
+    /// As in each body's `BodyMotion`.
     attitudes: [[f32; 4]; 2],
 }
 
@@ -90,7 +162,7 @@ enum Role {
 
 /// Pairs and their contacts, under one index. Those without a moving body cost a step nothing.
 #[derive(CloneInPlace, Default, Keep)]
-pub(crate) struct Contacts {
+struct PairTable {
     #[keep(cache)]
     pairs: Vec<Pair>,
     #[keep(cache)]
@@ -105,13 +177,17 @@ pub(crate) struct Contacts {
     active: IndexSet,
     /// How many reasons each pair of bodies has not to collide, under both orders of the two.
     excluded: Exclusions,
+    /// Whether the owner of the set edits the contacts of hooked colliders.
     #[keep(derived)]
-    hook: Option<Arc<Hook>>,
+    has_hook: bool,
     #[keep(derived)]
     filter: Option<Arc<PairFilter>>,
     /// The patches of this step.
     #[keep(scratch)]
     links: Vec<PatchLink>,
+    /// The pairs of this step whose contacts wait for the hook.
+    #[keep(scratch)]
+    hooked: Vec<u32>,
     /// The sensor pairs of this step.
     #[keep(scratch)]
     sensors: Vec<u32>,
@@ -121,15 +197,15 @@ pub(crate) struct Contacts {
     /// The pairs of this step whose dynamic bodies lie deep in each other.
     #[keep(scratch)]
     deep: Vec<u32>,
-    /// By collider index: how many of those it has, and how many of them are solved.
+    /// By collider index: how many deep pairs it has, and how many of them are solved.
     #[keep(scratch)]
     overlaps: Vec<[u32; 2]>,
     #[keep(scratch)]
     found: Vec<[u32; 2]>,
     #[keep(scratch)]
-    notes: course::Notes,
+    motion_cache: motion::MotionCache,
     #[keep(scratch)]
-    forecasts: Vec<Padded<Forecast>>,
+    predictions: Vec<Padded<Prediction>>,
     #[keep(scratch)]
     outputs: Vec<Padded<Output>>,
 }
@@ -156,26 +232,18 @@ impl Clone for Exclusions {
     }
 }
 
-impl Contacts {
-    pub fn pairs_of(&self, collider: u32) -> &[u32] {
+impl PairTable {
+    fn pairs_of(&self, collider: u32) -> &[u32] {
         self.lists.get(collider as usize).map_or(&[], |list| list)
     }
 
-    pub fn for_solver(&mut self) -> (&mut [Contact], &[PatchLink]) {
-        (&mut self.patches, &self.links)
-    }
-
-    pub fn has_hook(&self) -> bool {
-        self.hook.is_some()
-    }
-
     /// Brings a collider's pairs into the next step.
-    pub fn activate(&mut self, collider: u32) {
+    fn activate(&mut self, collider: u32) {
         self.lists.get(collider as usize).into_iter().flatten().for_each(|&pair| _ = self.active.set(pair, true));
     }
 
     /// Has a collider's contacts found anew in the next step.
-    pub fn outdate(&mut self, collider: u32) {
+    fn outdate(&mut self, collider: u32) {
         self.lists
             .get(collider as usize)
             .into_iter()
@@ -183,12 +251,12 @@ impl Contacts {
             .for_each(|&pair| self.pairs[pair as usize].outdated = true);
     }
 
-    pub fn outdate_all(&mut self) {
+    fn outdate_all(&mut self) {
         self.pairs.iter_mut().for_each(|pair| pair.outdated = true);
     }
 
     /// How deep a collider lay in anything fixed in the last step, in m, if it touched any.
-    pub fn depth_of(&self, collider: u32, colliders: &ColliderSet) -> Option<f32> {
+    fn depth_of(&self, collider: u32, colliders: &ColliderSet) -> Option<f32> {
         let rests = |&&pair: &&u32| {
             let pair = &self.pairs[pair as usize];
             pair.touching && pair.role == Role::Solid && colliders.placed(pair.colliders[0]).fixed

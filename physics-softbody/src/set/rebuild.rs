@@ -34,14 +34,14 @@ impl SoftBodySet {
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out.
-    pub fn mend(&mut self, wear: &[Vec<Wear>], bodies: &BodySet) -> Result<()> {
+    pub fn rebuild(&mut self, wear: &[Vec<Wear>], bodies: &BodySet) -> Result<()> {
         let places = self.states.places().len();
         let agree = [self.groups.len(), wear.len()] == [places; 2] && self.reported <= self.events.len();
         require(agree && self.steps < u64::MAX / 2, "the soft bodies")?;
         let mut proxies = Vec::new();
         for ((state, group), wear) in self.states.places_mut().iter_mut().zip(&mut self.groups).zip(wear) {
             match state {
-                Some(state) => state.mend(group, wear, bodies).map(|()| proxies.push(group.proxy))?,
+                Some(state) => state.check_and_rebuild(group, wear, bodies).map(|()| proxies.push(group.proxy))?,
                 None => *group = Group::default(),
             }
         }
@@ -59,7 +59,7 @@ impl SoftBodySet {
 }
 
 impl State {
-    fn mend(&mut self, group: &mut Group, wear: &[Wear], bodies: &BodySet) -> Result<()> {
+    fn check_and_rebuild(&mut self, group: &mut Group, wear: &[Wear], bodies: &BodySet) -> Result<()> {
         self.check(group, bodies)?;
         let (vertices, tetrahedra) = (&self.recipe.vertices, &self.recipe.tetrahedra);
         let count = vertices.len();

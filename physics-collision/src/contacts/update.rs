@@ -1,13 +1,14 @@
 //! Bringing every active pair's contact up to date, in parallel.
 
 use physics_constraints::contact::{Contact, Patch, PatchLink};
-use physics_core::Workers;
+use physics_constraints::roles::SetContext;
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
+use physics_core::{BodySet, Workers};
 
+use super::ContactSet;
 use super::narrow::{Buffers, Narrow};
-use super::{Contacts, Pair, Role};
-use crate::World;
+use super::{Pair, PairTable, Role};
 
 /// The fewest pairs that are worth handing to another thread.
 const GRAIN: usize = 64;
@@ -18,7 +19,7 @@ const AHEAD: usize = 6;
 /// Something that is put into a sleeping body wakes it from this many tolerances deep.
 const INTRUSION: f32 = 4.0;
 
-/// What a run of pairs asks of the world. The runs are taken in order, so threads change nothing.
+/// What a run of pairs asks of the set. The runs are taken in order, so threads change nothing.
 #[derive(Clone, Default)]
 pub(super) struct Output {
     links: Vec<PatchLink>,
@@ -43,37 +44,25 @@ enum Request {
     Watch(f32),
 }
 
-impl World {
-    pub(crate) fn update_contacts(&mut self, step: f32, workers: &Workers<'_>) {
-        self.stats.collided_pairs = 0;
-        self.contacts.sensors.clear();
-        let mut hooked = Vec::new();
-        // A body that is woken brings its own pairs, which may wake others.
-        loop {
-            self.follow_changes();
-            self.contacts.links.clear();
-            self.contacts.watched.clear();
-            self.contacts.deep.clear();
-            hooked.clear();
-            self.update_active(step, workers, &mut hooked);
-            if self.bodies.changes().is_empty() {
-                break;
-            }
-        }
-        self.thin_crowds();
-        hooked.into_iter().for_each(|pair| self.run_hook(pair));
-        self.contacts.sensors.sort_unstable();
-        self.contacts.sensors.dedup();
-        (self.stats.pairs, self.stats.patches) = (self.contacts.active.list().len(), self.contacts.links.len());
-    }
-
-    fn update_active(&mut self, step: f32, workers: &Workers<'_>, hooked: &mut Vec<u32>) {
-        let mut outputs = std::mem::take(&mut self.contacts.outputs);
-        let Contacts { pairs, patches, active, hook, links, notes, .. } = &mut self.contacts;
+impl ContactSet {
+    /// Returns how many pairs were collided. If it wakes a body it must be called again, for that body's pairs.
+    pub(super) fn update_active(
+        &mut self,
+        bodies: &mut BodySet,
+        context: &SetContext<'_>,
+        workers: &Workers<'_>,
+    ) -> usize {
+        let mut collided = 0;
+        self.table.links.clear();
+        self.table.watched.clear();
+        self.table.deep.clear();
+        self.table.hooked.clear();
+        let mut outputs = std::mem::take(&mut self.table.outputs);
+        let PairTable { pairs, patches, active, has_hook, links, motion_cache, .. } = &mut self.table;
         active.refresh();
-        self.bodies.refresh_lists();
-        let courses = notes.take(&self.bodies, &self.attached, active.list().len(), workers);
-        let narrow = Narrow::new((&self.bodies, courses), &self.colliders, &self.settings, step, hook.is_some());
+        bodies.refresh_lists();
+        let motions = motion_cache.fill(bodies, &self.attached, active.list().len(), workers);
+        let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook);
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);
         make_room(links, active.list().len());
@@ -87,25 +76,25 @@ impl World {
             .for_each(drop);
         std::mem::swap(links, &mut outputs[0].0.links);
         for Padded(output) in &mut outputs {
-            self.contacts.links.append(&mut output.links);
-            self.stats.collided_pairs += std::mem::take(&mut output.collided);
+            self.table.links.append(&mut output.links);
+            collided += std::mem::take(&mut output.collided);
             for (pair, request) in output.requests.drain(..) {
                 match request {
-                    Request::Drop => self.drop_pair(pair),
-                    Request::Rest => _ = self.contacts.active.set(pair, false),
-                    Request::Wake => self.contacts.pairs[pair as usize]
-                        .bodies
-                        .into_iter()
-                        .for_each(|body| _ = self.bodies.wake(body)),
-                    Request::Part => self.end_touch(pair),
-                    Request::Sense => self.contacts.sensors.push(pair),
-                    Request::Deep => self.contacts.deep.push(pair),
-                    Request::Hook => hooked.push(pair),
-                    Request::Watch(speed) => self.contacts.watched.push((pair, speed)),
+                    Request::Drop => self.drop_pair(pair, bodies),
+                    Request::Rest => _ = self.table.active.set(pair, false),
+                    Request::Wake => {
+                        self.table.pairs[pair as usize].bodies.into_iter().for_each(|body| _ = bodies.wake(body))
+                    }
+                    Request::Part => self.end_touch(pair, bodies),
+                    Request::Sense => self.table.sensors.push(pair),
+                    Request::Deep => self.table.deep.push(pair),
+                    Request::Hook => self.table.hooked.push(pair),
+                    Request::Watch(speed) => self.table.watched.push((pair, speed)),
                 }
             }
         }
-        self.contacts.outputs = outputs;
+        self.table.outputs = outputs;
+        collided
     }
 }
 
@@ -126,7 +115,7 @@ impl Output {
         for (place, &index) in group.iter().enumerate() {
             if let Some(&later) = run.get(place + 4 * AHEAD) {
                 prefetch(&pairs[later]);
-                pairs[run[place + 2 * AHEAD]].bodies.into_iter().for_each(|body| narrow.courses.prefetch(body));
+                pairs[run[place + 2 * AHEAD]].bodies.into_iter().for_each(|body| narrow.motions.prefetch(body));
             }
             let pair = &pairs[index];
             let is_routine = narrow.is_routine(pair);

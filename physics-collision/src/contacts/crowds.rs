@@ -8,8 +8,8 @@ use physics_core::keep::mix;
 use physics_core::math::{offset, perpendicular};
 use physics_core::{RigidBody, Vector};
 
-use super::{Contacts, Pair};
-use crate::World;
+use super::ContactSet;
+use super::{Pair, PairTable};
 
 /// An overlap is deep from this share of the smaller collider's size.
 const DEEP: f32 = 0.2;
@@ -24,10 +24,10 @@ pub(super) fn is_deep(pair: &Pair, contact: &Contact, [a, b]: [&RigidBody; 2]) -
     contact.first().is_some_and(|patch| patch.gap() < -DEEP * pair.size) && a.inverse_mass() * b.inverse_mass() > 0.0
 }
 
-impl World {
+impl ContactSet {
     /// Takes most of the contacts within crowds out of this step.
-    pub(super) fn thin_crowds(&mut self) {
-        let Contacts { pairs, patches, links, deep, lists, overlaps, .. } = &mut self.contacts;
+    pub(super) fn thin_crowds(&mut self, step_count: u64) {
+        let PairTable { pairs, patches, links, deep, lists, overlaps, .. } = &mut self.table;
         if deep.len() <= CROWDED as usize {
             return;
         }
@@ -48,7 +48,7 @@ impl World {
             }
             !in_crowd(pair)
         });
-        let lot = |pair: &Pair| mix(self.step_count, u64::from(pair.colliders[0]) << 32 | u64::from(pair.colliders[1]));
+        let lot = |pair: &Pair| mix(step_count, u64::from(pair.colliders[0]) << 32 | u64::from(pair.colliders[1]));
         deep.sort_by_cached_key(|&pair| lot(&pairs[pair as usize]));
         for &index in deep.iter() {
             let (pair, patch) = (&pairs[index as usize], &mut patches[index as usize][0]);

@@ -15,7 +15,7 @@ impl ColliderSet {
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out. It knows no pairs yet.
-    pub fn mend(&mut self, rooms: &[Room], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
+    pub fn rebuild(&mut self, rooms: &[Room], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
         let places = self.placed.places_mut();
         require(places.len() == self.details.len(), "the colliders")?;
         for (index, (placed, details)) in (0..).zip(places.iter_mut().zip(&self.details)) {

@@ -30,7 +30,7 @@ impl RigidBody {
 }
 
 impl RigidBody {
-    fn mend(&mut self, id: BodyId) -> Result<()> {
+    fn rebuild(&mut self, id: BodyId) -> Result<()> {
         let check = Check(id);
         self.damping.iter().try_for_each(|&rate| check.not_negative("damping", rate).map(drop))?;
         self.factors.iter().try_for_each(|&factor| check.factors("factor", factor).map(drop))?;
@@ -55,12 +55,12 @@ impl RigidBody {
 #[doc(hidden)]
 impl BodySet {
     /// Checks a set that was read from a file, and rebuilds what was left out.
-    pub fn mend(&mut self) -> Result<()> {
+    pub fn rebuild(&mut self) -> Result<()> {
         let mut followed = vec![false; self.places()];
         for index in 0..self.places() as u32 {
             let id = self.id_at(index);
             let Ok(body) = self.bodies.get_mut(id) else { continue };
-            body.mend(id)?;
+            body.rebuild(id)?;
             let list = if body.kind == BodyKind::Dynamic { &mut self.dynamic } else { &mut self.kinematic };
             list.set(index, body.awake);
             self.proxies += usize::from(body.proxy);

@@ -1,14 +1,15 @@
-//! Changing or dropping a contact before it is solved.
+//! Choosing what collides: ignored pairs, the pair filter, and the hook that edits a contact before it is solved.
 
 use std::sync::Arc;
 
-use physics_constraints::contact::{Patch, PatchLink, Surface};
+use physics_constraints::contact::{Patch, Surface};
 use physics_core::internal::Check;
 use physics_core::math::perpendicular;
 use physics_core::{IntoVector, Result};
 
-use super::{ContactRef, Pair};
-use crate::World;
+use crate::{BodyId, ColliderRef, ContactRef, World};
+
+pub(crate) type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
 
 const CHECK: Check<&str> = Check("contact");
 
@@ -17,7 +18,7 @@ const CHECK: Check<&str> = Check("contact");
 /// Contacts are found ahead of time, so its shapes may still be apart: see [`ContactRef::depth`].
 pub struct ContactEdit<'a> {
     world: &'a World,
-    pair: &'a Pair,
+    pair: u32,
     patch: &'a mut Patch,
     dropped: bool,
 }
@@ -31,7 +32,7 @@ impl std::fmt::Debug for ContactEdit<'_> {
 impl<'a> ContactEdit<'a> {
     /// The contact as it is now.
     pub fn contact(&self) -> ContactRef<'_> {
-        ContactRef { world: self.world, pair: self.pair, patch: self.patch }
+        self.world.contacts.view(self.pair, self.patch, &self.world.bodies)
     }
 
     /// The world, at the start of the step.
@@ -77,33 +78,46 @@ impl<'a> ContactEdit<'a> {
 }
 
 impl World {
+    /// Makes two bodies pass through each other, unseen by each other's sensors, or lets them collide again.
+    pub fn set_pair_ignored(&mut self, first: BodyId, second: BodyId, ignored: bool) -> Result<()> {
+        self.contacts.set_pair_ignored(first, second, ignored, &mut self.bodies)
+    }
+
+    /// Sets a test that two colliders must pass to touch or to sense each other. It is asked when they come near,
+    /// and again after an edit to either, so its answer should depend only on what it is shown.
+    pub fn set_pair_filter(
+        &mut self,
+        accepts: impl Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + Sync + 'static,
+    ) {
+        self.contacts.set_pair_filter(accepts, &mut self.bodies);
+    }
+
+    /// Removes the pair filter.
+    pub fn clear_pair_filter(&mut self) {
+        self.contacts.clear_pair_filter(&mut self.bodies);
+    }
+
     /// Sets what is called before each solve for every contact of a [`hooked`](crate::Collider::hooked) collider.
     /// It runs on the thread that steps, in a fixed order.
     pub fn set_contact_hook(&mut self, hook: impl Fn(&mut ContactEdit<'_>) + Send + Sync + 'static) {
-        self.contacts.hook = Some(Arc::new(hook));
+        self.hook = Some(Arc::new(hook));
     }
 
-    /// Removes that hook.
+    /// Removes the contact hook.
     pub fn clear_contact_hook(&mut self) {
-        self.contacts.hook = None;
+        self.hook = None;
     }
 
-    pub(super) fn run_hook(&mut self, index: u32) {
-        let Some(hook) = self.contacts.hook.clone() else { return };
-        let mut contact = std::mem::take(&mut self.contacts.patches[index as usize]);
-        let pair = &self.contacts.pairs[index as usize];
-        contact.retain(|patch| {
-            let mut edit = ContactEdit { world: self, pair, patch, dropped: false };
-            hook(&mut edit);
-            !edit.dropped
-        });
-        let Pair { bodies, touching, .. } = *pair;
-        self.contacts.links.extend(
-            contact.iter().enumerate().map(|(place, patch)| PatchLink::new(bodies, index, place, patch, touching)),
-        );
-        if contact.is_empty() {
-            self.end_touch(index);
+    pub(crate) fn run_hook(&mut self) {
+        let Some(hook) = self.hook.clone() else { return };
+        for place in 0.. {
+            let Some((pair, mut contact)) = self.contacts.take_hooked(place) else { break };
+            contact.retain(|patch| {
+                let mut edit = ContactEdit { world: self, pair, patch, dropped: false };
+                hook(&mut edit);
+                !edit.dropped
+            });
+            self.contacts.hand_back(pair, contact, &self.bodies);
         }
-        self.contacts.patches[index as usize] = contact;
     }
 }

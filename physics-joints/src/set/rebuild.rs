@@ -22,7 +22,7 @@ impl JointSet {
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out.
-    pub fn mend(&mut self, turns: &[Vec<Quad>], bodies: &mut BodySet) -> Result<()> {
+    pub fn rebuild(&mut self, turns: &[Vec<Quad>], bodies: &mut BodySet) -> Result<()> {
         let places = self.entries.places().len();
         require(turns.len() == places && self.sparse.len() <= places, "the joints")?;
         self.joint_constraints.resize_with(places, JointConstraint::default);
@@ -32,9 +32,9 @@ impl JointSet {
             bodies.index_of(change.body).into_iter().for_each(|body| changing[body as usize] = true);
         }
         for index in Vec::from_iter(self.entries.iter().map(|(id, _)| id.index())) {
-            self.mend_joint(index, &turns[index as usize], bodies)?;
+            self.rebuild_joint(index, &turns[index as usize], bodies)?;
             self.entries[index].indices().for_each(|body| of_body[body as usize].push(index));
-            self.mend_link(index, &changing, bodies);
+            self.rebuild_link(index, &changing, bodies);
         }
         self.links_outdated = true;
         let agree = (0..).zip(&of_body).all(|(body, joints)| same_members(self.indices_of(body), joints));
@@ -42,7 +42,7 @@ impl JointSet {
         self.exclusions.iter().flat_map(|(pair, _)| pair).try_for_each(|&body| bodies.get(body).map(drop))
     }
 
-    fn mend_joint(&mut self, index: u32, turns: &[Quad], bodies: &BodySet) -> Result<()> {
+    fn rebuild_joint(&mut self, index: u32, turns: &[Quad], bodies: &BodySet) -> Result<()> {
         let (entry, mut unused) = (&mut self.entries[index], SparseJoint::default());
         entry.settings.validate(entry.definition.name())?;
         entry.bodies.iter().flatten().try_for_each(|&body| bodies.get(body).map(drop))?;
@@ -72,7 +72,7 @@ impl JointSet {
     }
 
     /// Decides whether steps solve a joint. A body that is still `changing` will have it reviewed before the next.
-    fn mend_link(&mut self, index: u32, changing: &[bool], bodies: &mut BodySet) {
+    fn rebuild_link(&mut self, index: u32, changing: &[bool], bodies: &mut BodySet) {
         let entry = &self.entries[index];
         let acts = entry.acts()
             && entry.indices().all(|body| bodies[body].is_enabled())

@@ -1,0 +1,193 @@
+//! Making, reviewing and dropping pairs.
+
+use crate::ColliderSet;
+use physics_constraints::roles::SetContext;
+use physics_core::internal::lanes::AHEAD;
+use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
+use physics_core::{BodyKind, BodySet, RigidBody, Vector, Workers};
+
+use super::ContactSet;
+use super::narrow::base_margin;
+use super::reach::BodyColliders;
+use super::reach::{size_of, swing_of};
+use super::{Pair, Role};
+
+/// What a run of moving bodies asks of the broad phase.
+#[derive(Clone, Default)]
+pub(super) struct Prediction {
+    /// The colliders whose fat boxes must change, each with its travel and margin.
+    outgrown: Vec<(u32, Vector, f32)>,
+    runaways: Vec<u32>,
+}
+
+impl ContactSet {
+    /// Tells the broad phase where each moving body is headed. Returns the bodies that are too fast to have a path.
+    pub(super) fn predict_paths(
+        &mut self,
+        bodies: &BodySet,
+        context: &SetContext<'_>,
+        workers: &Workers<'_>,
+    ) -> Vec<u32> {
+        self.cover(bodies);
+        let (mut predictions, mut runaways) = (std::mem::take(&mut self.table.predictions), Vec::new());
+        for moving in [bodies.awake(), bodies.driven()] {
+            let Self { attached, colliders, .. } = &*self;
+            let predict = |run: &[u32], prediction: &mut Prediction| {
+                for &index in run {
+                    bodies.prefetch(index + AHEAD as u32);
+                    prediction.add(index, &bodies[index], &attached[index as usize], colliders, context);
+                }
+            };
+            workers.for_runs(moving, BODY_GRAIN, &mut predictions, predict).for_each(drop);
+            for Padded(prediction) in &mut predictions {
+                for (collider, travel, margin) in prediction.outgrown.drain(..) {
+                    self.colliders.reserve_motion(collider, travel, margin);
+                }
+                runaways.append(&mut prediction.runaways);
+            }
+        }
+        self.table.predictions = predictions;
+        runaways
+    }
+
+    /// Takes up the pairs that the broad phase finds to be new.
+    pub(super) fn add_new_pairs(&mut self, bodies: &BodySet, workers: &Workers<'_>) {
+        let mut found = std::mem::take(&mut self.table.found);
+        self.colliders.find_pairs(workers, &mut found);
+        let more = found.len().saturating_sub(self.table.free.len());
+        make_room(&mut self.table.pairs, more);
+        make_room(&mut self.table.patches, more);
+        found.iter().for_each(|&colliders| self.add_pair(colliders, bodies));
+        self.table.found = found;
+    }
+
+    pub(super) fn add_pair(&mut self, colliders: [u32; 2], bodies: &BodySet) {
+        let mut pair = self.describe(colliders, bodies);
+        let table = &mut self.table;
+        let index = table.free.pop().unwrap_or_else(|| {
+            table.pairs.push(Pair::default());
+            table.patches.push(Default::default());
+            table.pairs.len() as u32 - 1
+        });
+        let needed = colliders[0].max(colliders[1]) as usize + 1;
+        let more = needed.saturating_sub(table.lists.len());
+        make_room(&mut table.lists, more);
+        table.lists.resize_with(needed.max(table.lists.len()), Default::default);
+        for (place, collider) in pair.places.iter_mut().zip(pair.colliders) {
+            *place = table.lists[collider as usize].len() as u32;
+            table.lists[collider as usize].push(index);
+        }
+        table.pairs[index as usize] = pair;
+        table.active.set(index, true);
+    }
+
+    /// All about a pair that only an edit can change.
+    pub(super) fn describe(&self, [a, b]: [u32; 2], set: &BodySet) -> Pair {
+        let rank = |collider: u32| {
+            let placed = self.colliders.placed(collider);
+            (!placed.sensor, !placed.fixed, collider)
+        };
+        let colliders = if rank(a) < rank(b) { [a, b] } else { [b, a] };
+        let placed = colliders.map(|collider| self.colliders.placed(collider));
+        let bodies = placed.map(|placed| placed.owner.map_or(0, Id::index));
+        let states = bodies.map(|body| &set[body]);
+        let pushes = states.iter().any(|body| body.kind() == BodyKind::Dynamic);
+        let role = match (placed[0].sensor, pushes) {
+            _ if self.ignores(colliders) => Role::Ignored,
+            (true, _) => Role::Sensor,
+            (false, true) => Role::Solid,
+            (false, false) => Role::Ignored,
+        };
+        Pair {
+            colliders,
+            bodies,
+            swings: [swing_of(placed[0], states[0]), swing_of(placed[1], states[1])],
+            size: size_of(placed[0]).min(size_of(placed[1])),
+            outdated: true,
+            role,
+            hooked: placed.iter().any(|placed| placed.hooked),
+            reports_hits: placed.iter().any(|placed| placed.reports_hits),
+            ..Pair::default()
+        }
+    }
+
+    /// Brings a collider's pairs up to date after an edit, and wakes what it touched.
+    pub(super) fn review_pairs(&mut self, collider: u32, bodies: &mut BodySet) {
+        for place in (0..self.table.pairs_of(collider).len()).rev() {
+            self.review_pair(self.table.pairs_of(collider)[place], bodies);
+        }
+    }
+
+    pub(super) fn review_pair(&mut self, index: u32, bodies: &mut BodySet) {
+        self.wake_pair(index, bodies);
+        let [a, b] = self.table.pairs[index as usize].colliders;
+        if !self.colliders.still_near(a, b) || !self.colliders.may_pair(a, b) {
+            return self.drop_pair(index, bodies);
+        }
+        let mut new = self.describe([a, b], bodies);
+        if new.role != self.table.pairs[index as usize].role {
+            self.end_touch(index, bodies);
+        }
+        let (old, patches) = (&mut self.table.pairs[index as usize], &mut self.table.patches[index as usize]);
+        if new.role != old.role || new.colliders != old.colliders {
+            patches.clear();
+        }
+        (new.touching, new.parts, new.places, new.near) = (old.touching, old.parts, old.places, !patches.is_empty());
+        if new.colliders != old.colliders {
+            new.parts.reverse();
+            new.places.reverse();
+        }
+        *old = new;
+        self.table.active.set(index, true);
+    }
+
+    /// Wakes the bodies of a pair if they may be resting on each other.
+    pub(super) fn wake_pair(&self, index: u32, bodies: &mut BodySet) {
+        let pair = &self.table.pairs[index as usize];
+        if pair.near {
+            pair.bodies.into_iter().for_each(|body| bodies.disturb(body));
+        }
+    }
+
+    pub(super) fn drop_pair(&mut self, index: u32, bodies: &BodySet) {
+        self.end_touch(index, bodies);
+        let table = &mut self.table;
+        let Pair { colliders, places, near, .. } = std::mem::take(&mut table.pairs[index as usize]);
+        for (collider, place) in colliders.into_iter().zip(places) {
+            let list = &mut table.lists[collider as usize];
+            list.swap_remove(place as usize);
+            if let Some(moved) = list.get(place as usize).map(|&moved| &mut table.pairs[moved as usize]) {
+                moved.places[usize::from(moved.colliders[1] == collider)] = place;
+            }
+        }
+        if near {
+            table.patches[index as usize].clear();
+        }
+        table.active.set(index, false);
+        table.free.push(index);
+        self.colliders.forget_pair(colliders[0], colliders[1]);
+    }
+}
+
+impl Prediction {
+    #[inline]
+    fn add(
+        &mut self,
+        index: u32,
+        body: &RigidBody,
+        attached: &BodyColliders,
+        set: &ColliderSet,
+        context: &SetContext<'_>,
+    ) {
+        let (gravity, step, limit) = (context.around.gravity, context.around.step, context.speed_limit);
+        let velocity = body.velocity() + body.acceleration(gravity) * step;
+        if !(0.0..limit * limit).contains(&(velocity.norm_squared() + body.angular_velocity().norm_squared())) {
+            return self.runaways.push(index);
+        }
+        let (travel, turn) = (velocity * step, (attached.surface_spin(body) * step).min(2.0));
+        let margin = base_margin(attached.size) + attached.swing * turn;
+        for &collider in attached.colliders.iter().filter(|&&collider| !set.has_room(collider, travel, margin)) {
+            self.outgrown.push((collider, travel, margin));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The contact set's part in a step, and what its owner needs to run a contact hook.
+
+use std::any::Any;
+
+use physics_constraints::ConstraintSet;
+use physics_constraints::contact::{Contact, Patch, PatchLink};
+use physics_constraints::roles::{ContactCounts, Contacts, Joints, Role, SetContext};
+use physics_core::{BodyId, BodySet, Workers};
+
+use super::{ContactRef, ContactSet, Pair};
+
+impl ConstraintSet for ContactSet {
+    fn role(&mut self) -> Role<'_> {
+        Role::Contacts(self)
+    }
+}
+
+impl Contacts for ContactSet {
+    fn colliders(&self) -> &dyn Any {
+        &self.colliders
+    }
+
+    fn predict(&mut self, bodies: &BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> Vec<u32> {
+        if std::mem::replace(&mut self.allowed_penetration, context.allowed_penetration) != context.allowed_penetration
+        {
+            self.table.outdate_all();
+        }
+        self.table.sensors.clear();
+        self.predict_paths(bodies, context, workers)
+    }
+
+    fn find_pairs(&mut self, bodies: &BodySet, workers: &Workers<'_>) {
+        self.add_new_pairs(bodies, workers);
+    }
+
+    fn update(&mut self, bodies: &mut BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> usize {
+        self.update_active(bodies, context, workers)
+    }
+
+    fn finish_update(&mut self, context: &SetContext<'_>) {
+        self.thin_crowds(context.step_count);
+        self.table.sensors.sort_unstable();
+        self.table.sensors.dedup();
+    }
+
+    fn counts(&self) -> ContactCounts {
+        ContactCounts { pairs: self.table.active.list().len(), patches: self.table.links.len() }
+    }
+
+    fn lend(&mut self) -> (&mut [Contact], &[PatchLink]) {
+        (&mut self.table.patches, &self.table.links)
+    }
+
+    fn record_starts(&mut self, bodies: &BodySet, workers: &Workers<'_>) {
+        self.continuous.record_starts(bodies, &self.attached, workers);
+        // An island that was frozen a moment ago is still in the lists.
+        if !bodies.changes().is_empty() {
+            self.continuous.drop_stopped(bodies);
+        }
+    }
+
+    fn outdate(&mut self) {
+        self.table.outdate_all();
+    }
+
+    fn sweep(&mut self, bodies: &mut BodySet, joints: &dyn Joints, step: f32, workers: &Workers<'_>) {
+        self.sweep_and_follow(bodies, joints, step, workers);
+    }
+
+    fn find_touches(&mut self, changed: &[u32], step: f32, bodies: &BodySet) {
+        self.find_events(changed, step, bodies);
+    }
+
+    fn report(&mut self, step_number: u64) {
+        self.events.report(step_number);
+    }
+
+    fn activate(&mut self, body: u32) {
+        let colliders = self.attached.get(body as usize).into_iter().flat_map(|attached| &attached.colliders);
+        colliders.for_each(|&collider| self.table.activate(collider));
+    }
+
+    fn follow_joint(&mut self, pair: [BodyId; 2], separates: bool, bodies: &mut BodySet) {
+        self.count_joint(pair, separates, bodies);
+    }
+
+    fn follow_edit(&mut self, body: u32, bodies: &mut BodySet) {
+        self.review_body(body, bodies);
+    }
+}
+
+#[doc(hidden)]
+impl ContactSet {
+    /// With a hook, the contacts of hooked colliders are not solved until they are [handed back](Self::hand_back).
+    pub fn set_has_hook(&mut self, has_hook: bool) {
+        self.table.has_hook = has_hook;
+    }
+
+    /// The `place`th pair of this step that waits for the hook, and its contact.
+    pub fn take_hooked(&mut self, place: usize) -> Option<(u32, Contact)> {
+        let &pair = self.table.hooked.get(place)?;
+        Some((pair, std::mem::take(&mut self.table.patches[pair as usize])))
+    }
+
+    /// A view of a patch that was taken from a pair.
+    pub fn view<'a>(&'a self, pair: u32, patch: &'a Patch, bodies: &'a BodySet) -> ContactRef<'a> {
+        ContactRef { set: self, bodies, pair: &self.table.pairs[pair as usize], patch }
+    }
+
+    /// Takes what the hook has left of a pair's contact into the step.
+    pub fn hand_back(&mut self, pair: u32, contact: Contact, bodies: &BodySet) {
+        let Pair { bodies: ends, touching, .. } = self.table.pairs[pair as usize];
+        let link = |(place, patch)| PatchLink::new(ends, pair, place, patch, touching);
+        self.table.links.extend(contact.iter().enumerate().map(link));
+        if contact.is_empty() {
+            self.end_touch(pair, bodies);
+        }
+        self.table.patches[pair as usize] = contact;
+    }
+}

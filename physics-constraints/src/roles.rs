@@ -1,0 +1,171 @@
+//! The three sets that write constraints, as the one step sees them.
+//!
+//! A step names no shape, joint or cloth: it calls these traits. Their default methods do nothing, so `()` stands in
+//! for a set that a step does not have.
+
+use std::any::Any;
+
+use physics_core::{BodyId, BodySet, Workers};
+use smallvec::SmallVec;
+
+use crate::batch::StepContext;
+use crate::contact::{Contact, PatchLink};
+use crate::particles::Group;
+use crate::sparse::Linked;
+
+/// Contacts, joints or soft bodies, as `physics_solvers::Dynamics` steps them. Only the engine's crates implement it.
+pub trait ConstraintSet {
+    /// Which of the three it is. A step takes at most one of each.
+    #[doc(hidden)]
+    fn role(&mut self) -> Role<'_>;
+}
+
+/// One set of a step.
+pub enum Role<'a> {
+    /// A contact set.
+    Contacts(&'a mut dyn Contacts),
+    /// A joint set.
+    Joints(&'a mut dyn Joints),
+    /// A soft body set.
+    SoftBodies(&'a mut dyn SoftBodies),
+}
+
+/// What the sets are told of a step.
+#[derive(Clone, Copy)]
+pub struct SetContext<'a> {
+    /// What acts on every body, and for how long.
+    pub around: StepContext<'a>,
+    /// How many steps came before this one.
+    pub step_count: u64,
+    /// How far shapes may overlap before they are pushed apart, in m.
+    pub allowed_penetration: f32,
+    /// A body that is faster than this, in m/s or rad/s, has run away.
+    pub speed_limit: f32,
+}
+
+/// How much a contact set has in a step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ContactCounts {
+    /// The pairs that have a moving body.
+    pub pairs: usize,
+    /// The patches to solve.
+    pub patches: usize,
+}
+
+/// A contact set's part in a step. The methods up to `report` are in the order in which a step calls them.
+#[expect(unused_variables)]
+pub trait Contacts {
+    /// Predicts the path of each moving body. Returns the bodies that have run away.
+    fn predict(&mut self, bodies: &BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// Finds the pairs that those paths bring near each other.
+    fn find_pairs(&mut self, bodies: &BodySet, workers: &Workers<'_>) {}
+
+    /// The collider set, for soft bodies to meet.
+    fn colliders(&self) -> &dyn Any {
+        &()
+    }
+
+    /// Brings the contacts up to date, and says how many pairs it collided. It is called until it wakes no body.
+    fn update(&mut self, bodies: &mut BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> usize {
+        0
+    }
+
+    /// Follows the last update.
+    fn finish_update(&mut self, context: &SetContext<'_>) {}
+
+    /// What the updates have found.
+    fn counts(&self) -> ContactCounts {
+        ContactCounts::default()
+    }
+
+    /// Every contact, and the patches to solve.
+    fn lend(&mut self) -> (&mut [Contact], &[PatchLink]) {
+        Default::default()
+    }
+
+    /// Notes where the moving bodies are, just before the solve.
+    fn record_starts(&mut self, bodies: &BodySet, workers: &Workers<'_>) {}
+
+    /// Has every contact found anew, after a solve that was refused.
+    fn outdate(&mut self) {}
+
+    /// Clamps the motion of the bodies that would have passed through something, and moves the colliders.
+    fn sweep(&mut self, bodies: &mut BodySet, joints: &dyn Joints, step: f32, workers: &Workers<'_>) {}
+
+    /// Finds what began or ceased to touch. `changed` are the contacts that the solve may have begun or ended.
+    fn find_touches(&mut self, changed: &[u32], step: f32, bodies: &BodySet) {}
+
+    /// Makes the events so far those of the step with this number.
+    fn report(&mut self, step_number: u64) {}
+
+    /// Follows a body that began to move.
+    fn activate(&mut self, body: u32) {}
+
+    /// Follows a joint that now `separates` two bodies, or no longer does.
+    fn follow_joint(&mut self, pair: [BodyId; 2], separates: bool, bodies: &mut BodySet) {}
+
+    /// Follows a body that was weighed, enabled or disabled.
+    fn follow_edit(&mut self, body: u32, bodies: &mut BodySet) {}
+}
+
+/// A joint set's part in a step.
+#[expect(unused_variables)]
+pub trait Joints: Sync {
+    /// Tells the contacts which pairs of bodies the joints have begun or ceased to keep from colliding.
+    fn pass_exclusions(&mut self, contacts: &mut dyn Contacts, bodies: &mut BodySet) {}
+
+    /// Follows a body that began or ceased to move. If it was `edited`, all that it is joined to wakes too.
+    fn follow_body(&mut self, body: u32, edited: bool, bodies: &mut BodySet) {}
+
+    /// Finds the joints to solve, once every change of the bodies has been followed.
+    fn begin(&mut self, bodies: &mut BodySet) {}
+
+    /// Every joint, and those to solve.
+    fn lend(&mut self) -> Linked<'_> {
+        Linked::default()
+    }
+
+    /// The dynamic bodies that share a working joint with this one.
+    fn joined_to(&self, body: u32, bodies: &BodySet) -> SmallVec<[u32; 8]> {
+        SmallVec::new()
+    }
+
+    /// Breaks the joints that the step overloaded.
+    fn end(&mut self, bodies: &mut BodySet) {}
+}
+
+/// A soft body set's part in a step. `colliders` are those of the contact set.
+#[expect(unused_variables)]
+pub trait SoftBodies {
+    /// How many elements and links the last step solved.
+    fn load(&self) -> usize {
+        0
+    }
+
+    /// Prepares the awake soft bodies, and wakes all that they may touch.
+    fn begin(&mut self, bodies: &mut BodySet, colliders: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {}
+
+    /// Prepares those that have woken since. It is called until no body wakes.
+    fn update(&mut self, bodies: &mut BodySet, colliders: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {}
+
+    /// Every group of particles. The active ones are solved.
+    fn lend(&mut self) -> &mut [Group] {
+        &mut []
+    }
+
+    /// Tears what was overloaded, and notes what touches, once islands have been put to sleep.
+    fn end(&mut self, bodies: &mut BodySet) {}
+
+    /// Makes the events so far those of the step that is ending.
+    fn report_events(&mut self) {}
+
+    /// Wakes the soft bodies that touch or hang from a body that was edited.
+    fn follow_edit(&mut self, body: BodyId, bodies: &mut BodySet) {}
+}
+
+impl Contacts for () {}
+impl Joints for () {}
+impl SoftBodies for () {}
