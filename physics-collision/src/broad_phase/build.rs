@@ -1,15 +1,15 @@
-//! Work on many leaves at once: moving them in place, and building anew the part of the tree that this has worn.
+//! Work on many leaves at once: refitting them in place, and rebuilding the part of the tree that refits have degraded.
 //!
 //! Subtrees in which nothing has moved are kept whole, as in Box2D, so sleeping colliders add almost nothing.
 
 use glamx::Vec3A;
 
 use super::node::{Child, WIDTH, slots};
-use super::{Extent, Tree};
+use super::{Aabb, Bvh};
 
 /// Fewer leaves than this are moved one by one.
-const MANY: usize = 16;
-/// The worn nodes are built anew after this many moves for each, or when they have grown by this factor.
+const BATCH_SIZE: usize = 16;
+/// Refitted nodes are rebuilt after this many moves for each, or once their area has grown by `GROWTH`.
 const MOVES_PER_NODE: usize = 24;
 const GROWTH: f32 = 1.5;
 
@@ -22,14 +22,14 @@ struct Item {
 
 /// Memory that is kept from one build to the next.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Workshop {
-    pieces: Vec<(Child, Extent)>,
+pub(super) struct BuildScratch {
+    pieces: Vec<(Child, Aabb)>,
     items: Vec<Item>,
 }
 
-impl Tree {
+impl Bvh {
     /// A tree that will only be searched, and so keeps no room for edits.
-    pub fn of(leaves: impl IntoIterator<Item = (u32, Extent)>) -> Self {
+    pub fn of(leaves: impl IntoIterator<Item = (u32, Aabb)>) -> Self {
         let mut tree = Self::default();
         tree.rebuild(true, leaves);
         tree.nodes.shrink_to_fit();
@@ -37,68 +37,68 @@ impl Tree {
     }
 
     /// Gives the leaves `moved` their new boxes.
-    pub fn shift_all(&mut self, moved: &[u32], extent_of: impl Fn(u32) -> Extent) {
-        if moved.len() < MANY {
-            return moved.iter().for_each(|&collider| self.shift(collider, extent_of(collider)));
+    pub fn update_all(&mut self, moved: &[u32], aabb_of: impl Fn(u32) -> Aabb) {
+        if moved.len() < BATCH_SIZE {
+            return moved.iter().for_each(|&collider| self.update(collider, aabb_of(collider)));
         }
         let mut marked = 0u32;
         for &collider in moved {
             let place = self.places[collider as usize];
-            self.node_mut(place.node()).set_extent(place.slot(), extent_of(collider));
+            self.node_mut(place.node()).set_aabb(place.slot(), aabb_of(collider));
             self.mark(collider, |_| marked += 1);
         }
         self.moves += moved.len();
         let mut growth = 0.0;
         self.refit_marked(self.root, &mut growth);
-        if growth > GROWTH * marked as f32 || self.moves > MOVES_PER_NODE * self.worn_nodes {
+        if growth > GROWTH * marked as f32 || self.moves > MOVES_PER_NODE * self.refitted_nodes {
             self.rebuild(false, []);
         }
     }
 
     /// Adds the leaves `added`.
-    pub fn insert_all(&mut self, added: &[u32], extent_of: impl Fn(u32) -> Extent) {
+    pub fn insert_all(&mut self, added: &[u32], aabb_of: impl Fn(u32) -> Aabb) {
         if added.len() * 4 > self.len {
-            self.rebuild(true, added.iter().map(|&collider| (collider, extent_of(collider))));
+            self.rebuild(true, added.iter().map(|&collider| (collider, aabb_of(collider))));
         } else {
-            added.iter().for_each(|&collider| self.insert(collider, extent_of(collider)));
+            added.iter().for_each(|&collider| self.insert(collider, aabb_of(collider)));
         }
     }
 
-    /// Builds a tree anew that has mostly grown leaf by leaf, if that costs little beside the `changed` leaves.
-    pub fn tidy(&mut self, changed: usize) {
-        if changed * 8 > self.len && self.insertions * 2 > self.len && self.len >= MANY {
+    /// Rebuilds a tree that was mostly inserted leaf by leaf, if that costs little beside the `changed` leaves.
+    pub fn rebuild_if_incremental(&mut self, changed: usize) {
+        if changed * 8 > self.len && self.insertions * 2 > self.len && self.len >= BATCH_SIZE {
             self.rebuild(true, []);
         }
     }
 
     /// Clears the marks, and adds up by what factor each marked node has grown.
-    fn refit_marked(&mut self, at: u32, growth: &mut f32) -> Extent {
+    fn refit_marked(&mut self, at: u32, growth: &mut f32) -> Aabb {
         for slot in slots(std::mem::take(&mut self.node_mut(at).moved)) {
             let child = self.node(at).children[slot];
             if child.is_leaf() {
                 continue;
             }
-            if self.node(child.index()).unworn_area == 0.0 {
-                self.node_mut(child.index()).unworn_area = self.node(at).extent(slot).area().max(f32::MIN_POSITIVE);
-                self.worn_nodes += 1;
+            if self.node(child.index()).built_area == 0.0 {
+                self.node_mut(child.index()).built_area = self.node(at).aabb(slot).half_area().max(f32::MIN_POSITIVE);
+                self.refitted_nodes += 1;
             }
-            let extent = self.refit_marked(child.index(), growth);
-            *growth += extent.area() / self.node(child.index()).unworn_area;
-            self.node_mut(at).set_extent(slot, extent);
+            let aabb = self.refit_marked(child.index(), growth);
+            *growth += aabb.half_area() / self.node(child.index()).built_area;
+            self.node_mut(at).set_aabb(slot, aabb);
         }
         self.node(at).union()
     }
 
-    /// Builds the `whole` tree anew or only its worn nodes, with the leaves `added`.
-    fn rebuild(&mut self, whole: bool, added: impl IntoIterator<Item = (u32, Extent)>) {
-        let Workshop { mut pieces, mut items } = std::mem::take(&mut self.workshop);
+    /// Rebuilds the `whole` tree or only its refitted nodes, with the leaves `added`.
+    fn rebuild(&mut self, whole: bool, added: impl IntoIterator<Item = (u32, Aabb)>) {
+        let BuildScratch { mut pieces, mut items } = std::mem::take(&mut self.scratch);
         pieces.clear();
         items.clear();
-        self.take_apart(self.root, whole, &mut pieces);
-        for (collider, extent) in added {
-            self.make_room(collider);
+        self.collect_subtrees(self.root, whole, &mut pieces);
+        for (collider, aabb) in added {
+            self.grow_slots(collider);
             self.len += 1;
-            pieces.push((Child::leaf(collider), extent));
+            pieces.push((Child::leaf(collider), aabb));
         }
         if whole {
             self.nodes.clear();
@@ -110,40 +110,40 @@ impl Tree {
             items.reserve(self.len);
             self.insertions = 0;
         }
-        items.extend((0..).zip(&pieces).map(|(piece, (_, extent))| Item { centre: extent.centre().into(), piece }));
-        (self.moves, self.worn_nodes) = (0, 0);
+        items.extend((0..).zip(&pieces).map(|(piece, (_, aabb))| Item { centre: aabb.centre().into(), piece }));
+        (self.moves, self.refitted_nodes) = (0, 0);
         self.root = self.build(&mut items, &pieces);
         if !whole {
-            self.workshop = Workshop { pieces, items };
+            self.scratch = BuildScratch { pieces, items };
         }
     }
 
     /// Frees nodes last to first, so that they are used again in the order in which they lay.
-    fn take_apart(&mut self, at: u32, whole: bool, pieces: &mut Vec<(Child, Extent)>) {
+    fn collect_subtrees(&mut self, at: u32, whole: bool, pieces: &mut Vec<(Child, Aabb)>) {
         for slot in (0..self.node(at).len()).rev() {
             match self.node(at).children[slot] {
-                child if !child.is_leaf() && (whole || self.node(child.index()).unworn_area > 0.0) => {
-                    self.take_apart(child.index(), whole, pieces);
+                child if !child.is_leaf() && (whole || self.node(child.index()).built_area > 0.0) => {
+                    self.collect_subtrees(child.index(), whole, pieces);
                 }
-                child => pieces.push((child, self.node(at).extent(slot))),
+                child => pieces.push((child, self.node(at).aabb(slot))),
             }
         }
         self.free.push(at);
     }
 
-    fn build(&mut self, items: &mut [Item], pieces: &[(Child, Extent)]) -> u32 {
+    fn build(&mut self, items: &mut [Item], pieces: &[(Child, Aabb)]) -> u32 {
         let at = self.allocate();
         if items.len() <= WIDTH {
-            for (child, extent) in items.iter().map(|item| pieces[item.piece as usize]) {
-                self.push(at, child, extent);
+            for (child, aabb) in items.iter().map(|item| pieces[item.piece as usize]) {
+                self.push(at, child, aabb);
             }
             return at;
         }
-        let (left, right) = halve(items);
+        let (left, right) = split(items);
         for half in [left, right] {
-            let quarters = if half.len() > WIDTH { halve(half) } else { (half, &mut [][..]) };
+            let quarters = if half.len() > WIDTH { split(half) } else { (half, &mut [][..]) };
             for quarter in <[&mut [Item]; 2]>::from(quarters) {
-                let (child, extent) = match quarter {
+                let (child, aabb) = match quarter {
                     [] => continue,
                     [item] => pieces[item.piece as usize],
                     _ => {
@@ -151,19 +151,19 @@ impl Tree {
                         (Child::node(node), self.node(node).union())
                     }
                 };
-                self.push(at, child, extent);
+                self.push(at, child, aabb);
             }
         }
         at
     }
 }
 
-/// Cuts across the longest axis: in the middle of space, which keeps clusters whole and strays apart.
+/// Splits on the longest axis at the spatial median, which keeps clusters whole and outliers apart.
 /// Small groups are cut by count, so that their nodes come out full.
-fn halve(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
-    let spread = items.iter().fold(Extent::EMPTY, |all, item| {
+fn split(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
+    let spread = items.iter().fold(Aabb::EMPTY, |all, item| {
         let centre = Vec3A::from(item.centre);
-        all.union(Extent { min: centre, max: centre })
+        all.union(Aabb { min: centre, max: centre })
     });
     let axis = spread.size().max_position().min(2);
     if items.len() > 2 * WIDTH * WIDTH {

@@ -1,14 +1,14 @@
-//! The tree of colliders that pair with nothing. Only queries need it, so the first query brings it up to date.
+//! The tree of colliders that pair with nothing. Only queries need this tree, so the first query updates it.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::{Extent, Tree};
+use super::{Aabb, Bvh};
 use physics_core::keep::CloneInPlace;
 
 #[derive(CloneInPlace, Debug, Default)]
 struct State {
-    tree: Tree,
-    extents: Vec<Extent>,
+    tree: Bvh,
+    aabbs: Vec<Aabb>,
     /// Whether each collider is in `stale`.
     listed: Vec<bool>,
     stale: Vec<u32>,
@@ -16,12 +16,12 @@ struct State {
 
 /// The state lies in `current` from a query until the next edit, and in `waiting` otherwise.
 #[derive(Debug)]
-pub(super) struct LazyTree {
+pub(super) struct LazyBvh {
     current: OnceLock<State>,
     waiting: Mutex<Option<State>>,
 }
 
-impl Clone for LazyTree {
+impl Clone for LazyBvh {
     fn clone(&self) -> Self {
         // A query on another thread may have taken the state, and is then about to publish it.
         let waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).clone();
@@ -35,32 +35,32 @@ impl Clone for LazyTree {
     }
 }
 
-impl Default for LazyTree {
+impl Default for LazyBvh {
     fn default() -> Self {
         Self { current: OnceLock::new(), waiting: Mutex::new(Some(State::default())) }
     }
 }
 
-impl LazyTree {
+impl LazyBvh {
     #[inline]
     fn state(&mut self) -> &mut State {
         let waiting = self.waiting.get_mut().unwrap_or_else(PoisonError::into_inner);
         waiting.get_or_insert_with(|| self.current.take().unwrap_or_default())
     }
 
-    pub fn insert(&mut self, collider: u32, extent: Extent) {
+    pub fn insert(&mut self, collider: u32, aabb: Aabb) {
         let (state, index) = (self.state(), collider as usize);
-        if state.extents.len() <= index {
-            state.extents.resize(index + 1, Extent::EMPTY);
+        if state.aabbs.len() <= index {
+            state.aabbs.resize(index + 1, Aabb::EMPTY);
             state.listed.resize(index + 1, false);
         }
-        state.extents[index] = extent;
-        state.tree.insert(collider, extent);
+        state.aabbs[index] = aabb;
+        state.tree.insert(collider, aabb);
     }
 
     pub fn remove(&mut self, collider: u32) {
         let state = self.state();
-        state.extents[collider as usize] = Extent::EMPTY;
+        state.aabbs[collider as usize] = Aabb::EMPTY;
         state.tree.remove(collider);
     }
 
@@ -72,19 +72,19 @@ impl LazyTree {
         }
     }
 
-    pub fn get(&self, extent_of: impl Fn(u32) -> Extent) -> &Tree {
+    pub fn get(&self, aabb_of: impl Fn(u32) -> Aabb) -> &Bvh {
         let update = || {
             let mut state = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
-            let State { tree, extents, listed, stale } = &mut state;
+            let State { tree, aabbs, listed, stale } = &mut state;
             stale.retain(|&collider| {
-                let extent = &mut extents[collider as usize];
+                let aabb = &mut aabbs[collider as usize];
                 listed[collider as usize] = false;
-                *extent != Extent::EMPTY && {
-                    *extent = extent_of(collider).limited();
+                *aabb != Aabb::EMPTY && {
+                    *aabb = aabb_of(collider).clamped();
                     true
                 }
             });
-            tree.shift_all(stale, |collider| extents[collider as usize]);
+            tree.update_all(stale, |collider| aabbs[collider as usize]);
             stale.clear();
             state
         };

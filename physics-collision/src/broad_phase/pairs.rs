@@ -6,12 +6,12 @@ use std::hash::{BuildHasherDefault, Hasher};
 use physics_core::Workers;
 use physics_core::internal::clear_and_trim;
 
-use super::{BroadPhase, Home};
+use super::{BroadPhase, ProxyKind};
 
-/// With fewer movers than this for each task, a second thread costs more than it saves.
-const MOVERS_PER_TASK: usize = 64;
+/// With fewer moved colliders than this for each task, a second thread costs more than it saves.
+const MOVES_PER_TASK: usize = 64;
 
-/// One folded multiplication. The set is only ever looked into, so its order never shows.
+/// Hashes by one folded multiplication. The pair set is never iterated, so its order cannot show.
 #[derive(Default)]
 pub(super) struct PairHasher(u64);
 
@@ -34,7 +34,7 @@ impl Hasher for PairHasher {
 
 pub(super) type PairSet = HashSet<u64, BuildHasherDefault<PairHasher>>;
 
-/// One thread's share of the search. It has a cache line to itself.
+/// One thread's share of the pair search, on a cache line of its own.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
 pub(super) struct Task {
@@ -52,14 +52,14 @@ impl BroadPhase {
     pub fn find_pairs(&mut self, workers: &Workers, pairs: &mut Vec<[u32; 2]>) {
         clear_and_trim(pairs);
         self.tasks.iter_mut().for_each(|task| clear_and_trim(&mut task.found));
-        self.settle();
-        if self.movers.is_empty() {
+        self.update_tree();
+        if self.move_buffer.is_empty() {
             return;
         }
-        self.mark_movers();
+        self.mark_moved();
         let mut tasks = std::mem::take(&mut self.tasks);
         let most = if workers.count() > 1 { 4 * workers.count() } else { 1 };
-        let count = (self.movers.len() / MOVERS_PER_TASK).clamp(1, most);
+        let count = (self.move_buffer.len() / MOVES_PER_TASK).clamp(1, most);
         while tasks.len() < count {
             tasks.push(Task { number: tasks.len(), found: Vec::new() });
         }
@@ -69,10 +69,10 @@ impl BroadPhase {
         pairs.sort_unstable_by_key(|&[a, b]| key(a, b));
         self.tasks = tasks;
         self.moving.unmark(&mut self.marked);
-        self.movers.clear();
+        self.move_buffer.clear();
     }
 
-    /// Keeps a pair from being found. Says whether it was new.
+    /// Keeps a pair from being found, and says whether the pair was new.
     pub fn remember_pair(&mut self, a: u32, b: u32) -> bool {
         self.known.insert(key(a, b))
     }
@@ -83,48 +83,50 @@ impl BroadPhase {
         self.known.remove(&key(a, b));
     }
 
-    fn mark_movers(&mut self) {
-        let count = |home: Home| self.movers.iter().filter(|&&mover| self.links[mover as usize].home == home).count();
-        let (fixed, moving) = (count(Home::Fixed), count(Home::Moving));
-        self.fixed.tidy(fixed);
-        self.moving.tidy(moving);
-        for &mover in &self.movers {
-            let link = &mut self.links[mover as usize];
-            link.is_mover = false;
-            if link.home == Home::Moving {
-                self.moving.mark(mover, |node| self.marked.push(node));
+    fn mark_moved(&mut self) {
+        let count = |kind: ProxyKind| {
+            self.move_buffer.iter().filter(|&&moved| self.proxies[moved as usize].kind == kind).count()
+        };
+        let (fixed, moving) = (count(ProxyKind::Fixed), count(ProxyKind::Moving));
+        self.fixed.rebuild_if_incremental(fixed);
+        self.moving.rebuild_if_incremental(moving);
+        for &moved in &self.move_buffer {
+            let proxy = &mut self.proxies[moved as usize];
+            proxy.is_buffered = false;
+            if proxy.kind == ProxyKind::Moving {
+                self.moving.mark(moved, |node| self.marked.push(node));
             }
         }
     }
 
     fn search(&self, task: &mut Task, tasks: usize) {
         let mut offer = |a: u32, b: u32| {
-            if !self.known.contains(&key(a, b)) && self.links[a as usize].admits(&self.links[b as usize]) {
+            if !self.known.contains(&key(a, b)) && self.proxies[a as usize].may_pair(&self.proxies[b as usize]) {
                 task.found.push(key(a, b));
             }
         };
         for &node in self.marked.iter().skip(task.number).step_by(tasks) {
             self.moving.pairs_at(node, &mut offer);
         }
-        let share = |number: usize| self.movers.len() * number / tasks;
-        for &mover in &self.movers[share(task.number)..share(task.number + 1)] {
-            let (link, fat) = (&self.links[mover as usize], self.boxes[mover as usize].fat);
-            match link.home {
-                Home::Moving => self.fixed.overlapping(fat, &mut |other| offer(mover, other)),
-                Home::Fixed => self.moving.overlapping(fat, &mut |other| offer(mover, other)),
-                Home::Plane => {
-                    for tree in [&self.moving, &self.fixed].into_iter().take(if link.filter.fixed { 1 } else { 2 }) {
+        let share = |number: usize| self.move_buffer.len() * number / tasks;
+        for &moved in &self.move_buffer[share(task.number)..share(task.number + 1)] {
+            let (proxy, fat) = (&self.proxies[moved as usize], self.boxes[moved as usize].fat);
+            match proxy.kind {
+                ProxyKind::Moving => self.fixed.overlapping(fat, &mut |other| offer(moved, other)),
+                ProxyKind::Fixed => self.moving.overlapping(fat, &mut |other| offer(moved, other)),
+                ProxyKind::Plane => {
+                    for tree in [&self.moving, &self.fixed].into_iter().take(if proxy.filter.fixed { 1 } else { 2 }) {
                         tree.overlapping(fat, &mut |other| {
-                            if self.still_near(mover, other) {
-                                offer(mover, other);
+                            if self.still_near(moved, other) {
+                                offer(moved, other);
                             }
                         });
                     }
                     continue;
                 }
-                Home::Unpaired | Home::Nowhere => continue,
+                ProxyKind::QueryOnly | ProxyKind::Disabled => continue,
             }
-            self.planes.iter().filter(|plane| plane.reaches(&fat)).for_each(|plane| offer(mover, plane.collider));
+            self.planes.iter().filter(|plane| plane.reaches(&fat)).for_each(|plane| offer(moved, plane.collider));
         }
     }
 }

@@ -3,7 +3,7 @@
 use nalgebra::Vector3;
 use physics_core::{Pose, Vector};
 
-use super::Extent;
+use super::Aabb;
 
 /// The points `p` with `normal · p ≤ offset + margin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,9 +22,9 @@ impl Plane {
     }
 
     #[inline]
-    pub fn reaches(&self, extent: &Extent) -> bool {
+    pub fn reaches(&self, aabb: &Aabb) -> bool {
         let lowest = |axis: usize| {
-            let corner = if self.normal[axis] > 0.0 { extent.min[axis] } else { extent.max[axis] };
+            let corner = if self.normal[axis] > 0.0 { aabb.min[axis] } else { aabb.max[axis] };
             self.normal[axis] * f64::from(corner)
         };
         lowest(0) + lowest(1) + lowest(2) <= self.offset + self.margin

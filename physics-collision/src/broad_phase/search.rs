@@ -3,27 +3,27 @@
 use glamx::{Vec3A, Vec4};
 use smallvec::SmallVec;
 
-use super::node::{Child, Node, Probe, slots};
-use super::{Extent, Tree};
+use super::node::{Child, Node, SplatAabb, slots};
+use super::{Aabb, Bvh};
 
 /// The order in which leaves are wanted, as a distance that grows from the start of the search.
 #[derive(Clone, Copy)]
-pub(crate) enum Outward {
-    /// How many times a vector a box has travelled when it first touches.
-    Along(Extent, Vec3A),
-    /// How far from a box.
-    Around(Extent),
+pub(crate) enum Traversal {
+    /// By the time of entry of a box that moves at this velocity.
+    Cast(Aabb, Vec3A),
+    /// By the distance from a box.
+    Distance(Aabb),
 }
 
-impl Tree {
+impl Bvh {
     #[inline]
-    pub fn overlapping(&self, extent: Extent, found: &mut impl FnMut(u32)) {
-        self.descend::<false>(self.root, &extent.into(), found);
+    pub fn overlapping(&self, aabb: Aabb, found: &mut impl FnMut(u32)) {
+        self.descend::<false>(self.root, &aabb.into(), found);
     }
 
     /// Reports the leaves under `at` that overlap `probe`: all of them, or only those that have moved.
     #[inline]
-    pub(super) fn descend<const MOVED: bool>(&self, at: u32, probe: &Probe, found: &mut impl FnMut(u32)) {
+    pub(super) fn descend<const MOVED: bool>(&self, at: u32, probe: &SplatAabb, found: &mut impl FnMut(u32)) {
         let node = self.node(at);
         for slot in slots(node.overlaps(probe) & if MOVED { node.moved } else { !0 }) {
             match node.children[slot] {
@@ -34,16 +34,16 @@ impl Tree {
     }
 
     /// Visits leaves that lie within `limit`, the nearer first. Each visit returns the limit from then on.
-    pub fn outward(&self, order: Outward, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+    pub fn nearest_first(&self, order: Traversal, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
         match order {
-            Outward::Along(extent, direction) => {
-                let probe = Probe::from(extent);
+            Traversal::Cast(aabb, direction) => {
+                let probe = SplatAabb::from(aabb);
                 // A huge factor stands for infinity, since zero times infinity is not a number.
                 let inverse = direction.recip().clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30)).to_array();
                 self.by_distance(|node| entry_distances(node, &probe, inverse), limit, visit);
             }
-            Outward::Around(extent) => {
-                let probe = Probe::from(extent);
+            Traversal::Distance(aabb) => {
+                let probe = SplatAabb::from(aabb);
                 self.by_distance(|node| gaps(node, &probe), limit, visit);
             }
         }
@@ -71,7 +71,7 @@ impl Tree {
 }
 
 #[inline(always)]
-fn entry_distances(node: &Node, probe: &Probe, inverse: [f32; 3]) -> Vec4 {
+fn entry_distances(node: &Node, probe: &SplatAabb, inverse: [f32; 3]) -> Vec4 {
     let (mut enter, mut leave) = (Vec4::ZERO, Vec4::MAX);
     for (axis, inverse) in inverse.into_iter().enumerate() {
         let (a, b) = ((node.min[axis] - probe.max[axis]) * inverse, (node.max[axis] - probe.min[axis]) * inverse);
@@ -81,7 +81,7 @@ fn entry_distances(node: &Node, probe: &Probe, inverse: [f32; 3]) -> Vec4 {
 }
 
 #[inline(always)]
-fn gaps(node: &Node, probe: &Probe) -> Vec4 {
+fn gaps(node: &Node, probe: &SplatAabb) -> Vec4 {
     let gap = |axis: usize| (node.min[axis] - probe.max[axis]).max(probe.min[axis] - node.max[axis]).max(Vec4::ZERO);
     (gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2)).map(f32::sqrt)
 }

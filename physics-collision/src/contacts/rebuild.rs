@@ -6,7 +6,7 @@ use physics_core::keep::{Keep, require, same_members};
 use physics_core::{BodyKind, BodySet, Result, Vector};
 use std::sync::Arc;
 
-use crate::broad_phase::Room;
+use crate::broad_phase::StoredProxy;
 
 use super::ContactSet;
 use super::patches::MOST_PATCHES;
@@ -67,7 +67,7 @@ impl ContactSet {
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out. The bodies come first.
-    pub fn rebuild(&mut self, rooms: &[Room], begun: &[Begun], activity: &[bool], bodies: &BodySet) -> Result<()> {
+    pub fn rebuild(&mut self, rooms: &[StoredProxy], begun: &[Begun], activity: &[bool], bodies: &BodySet) -> Result<()> {
         require(self.continuous.is_sound() && self.allowed_penetration >= 0.0, "the last step")?;
         self.check_owners(bodies)?;
         self.colliders.rebuild(rooms, &|body| !bodies[body.index()].is_enabled())?;

@@ -5,18 +5,18 @@
 
 use super::{Separation, Solid, V};
 
-const ITERATIONS: usize = 64;
+const MAX_ITERATIONS: usize = 64;
 
 /// A point of the Minkowski difference `a − b`, and the point of `b` that gave it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Corner {
+pub(super) struct SupportPoint {
     pub at: V,
     pub on_b: V,
 }
 
-impl Corner {
+impl SupportPoint {
     #[inline]
-    pub fn farthest(a: &Solid, b: &Solid, direction: V) -> Self {
+    pub fn along(a: &Solid, b: &Solid, direction: V) -> Self {
         let on_b = b.support(-direction);
         Self { at: a.support(direction) - on_b, on_b }
     }
@@ -25,32 +25,32 @@ impl Corner {
 /// The corners that span the feature nearest to the origin, and that feature's nearest point.
 #[derive(Clone, Copy)]
 pub(super) struct Simplex {
-    pub corners: [Corner; 4],
+    pub vertices: [SupportPoint; 4],
     pub len: usize,
-    pub nearest: Corner,
+    pub nearest: SupportPoint,
 }
 
 /// The separation of the cores, or a simplex that holds the origin if they overlap.
 #[expect(clippy::result_large_err, reason = "the simplex is a result, and is used at once")]
 pub(super) fn distance(a: &Solid, b: &Solid, guess: V) -> Result<Separation, Simplex> {
-    let first = Corner::farthest(a, b, -guess);
+    let first = SupportPoint::along(a, b, -guess);
     let mut simplex = Simplex::point(first);
     let mut size = first.at.amax();
-    for _ in 0..ITERATIONS {
+    for _ in 0..MAX_ITERATIONS {
         let length = simplex.nearest.at.norm();
         if length <= 1e-14 * size {
             return Err(simplex);
         }
-        let corner = Corner::farthest(a, b, -simplex.nearest.at);
-        size = size.max(corner.at.amax());
-        if length - corner.at.dot(&simplex.nearest.at) / length <= 1e-10 * length + 1e-14 * size {
+        let vertex = SupportPoint::along(a, b, -simplex.nearest.at);
+        size = size.max(vertex.at.amax());
+        if length - vertex.at.dot(&simplex.nearest.at) / length <= 1e-10 * length + 1e-14 * size {
             break;
         }
-        let [p, q, r, _] = simplex.corners;
+        let [p, q, r, _] = simplex.vertices;
         let next = match simplex.len {
-            1 => Simplex::segment(corner, p),
-            2 => Simplex::triangle(corner, p, q),
-            _ => Simplex::tetrahedron(corner, p, q, r),
+            1 => Simplex::segment(vertex, p),
+            2 => Simplex::triangle(vertex, p, q),
+            _ => Simplex::tetrahedron(vertex, p, q, r),
         };
         if next.len == 4 {
             return Err(next);
@@ -70,11 +70,11 @@ pub(super) fn distance(a: &Solid, b: &Solid, guess: V) -> Result<Separation, Sim
 }
 
 impl Simplex {
-    fn point(a: Corner) -> Self {
-        Self { corners: [a; 4], len: 1, nearest: a }
+    fn point(a: SupportPoint) -> Self {
+        Self { vertices: [a; 4], len: 1, nearest: a }
     }
 
-    fn segment(a: Corner, b: Corner) -> Self {
+    fn segment(a: SupportPoint, b: SupportPoint) -> Self {
         let edge = b.at - a.at;
         let (along, squared) = (-a.at.dot(&edge), edge.norm_squared());
         if along <= 0.0 {
@@ -83,10 +83,14 @@ impl Simplex {
             return Self::point(b);
         }
         let at = edge.cross(&a.at).cross(&edge) / squared;
-        Self { corners: [a, b, a, a], len: 2, nearest: Corner { at, on_b: a.on_b.lerp(&b.on_b, along / squared) } }
+        Self {
+            vertices: [a, b, a, a],
+            len: 2,
+            nearest: SupportPoint { at, on_b: a.on_b.lerp(&b.on_b, along / squared) },
+        }
     }
 
-    pub fn triangle(a: Corner, b: Corner, c: Corner) -> Self {
+    pub fn triangle(a: SupportPoint, b: SupportPoint, c: SupportPoint) -> Self {
         let (ab, ac) = (b.at - a.at, c.at - a.at);
         let normal = ab.cross(&ac);
         let squared = normal.norm_squared();
@@ -96,19 +100,27 @@ impl Simplex {
         let edges = [(b, c), (a, c), (a, b)].into_iter().zip(outside).filter(|&(_, outside)| outside);
         edges.map(|((p, q), _)| Self::segment(p, q)).reduce(Self::nearer).unwrap_or_else(|| {
             let on_b = a.on_b + (b.on_b - a.on_b) * v + (c.on_b - a.on_b) * w;
-            Self { corners: [a, b, c, a], len: 3, nearest: Corner { at: normal * (normal.dot(&a.at) / squared), on_b } }
+            Self {
+                vertices: [a, b, c, a],
+                len: 3,
+                nearest: SupportPoint { at: normal * (normal.dot(&a.at) / squared), on_b },
+            }
         })
     }
 
     /// The origin is known to lie on `new`'s side of the other three.
-    fn tetrahedron(new: Corner, a: Corner, b: Corner, c: Corner) -> Self {
-        let faces_origin = |&(p, q, opposite): &(Corner, Corner, Corner)| {
+    fn tetrahedron(new: SupportPoint, a: SupportPoint, b: SupportPoint, c: SupportPoint) -> Self {
+        let faces_origin = |&(p, q, opposite): &(SupportPoint, SupportPoint, SupportPoint)| {
             let normal = (p.at - new.at).cross(&(q.at - new.at));
             normal.dot(&new.at) * normal.dot(&(opposite.at - new.at)) >= 0.0
         };
         let faces = [(a, b, c), (b, c, a), (c, a, b)].into_iter().filter(faces_origin);
         let nearest = faces.map(|(p, q, _)| Self::triangle(new, p, q)).reduce(Self::nearer);
-        nearest.unwrap_or(Self { corners: [new, a, b, c], len: 4, nearest: Corner { at: V::zeros(), on_b: new.on_b } })
+        nearest.unwrap_or(Self {
+            vertices: [new, a, b, c],
+            len: 4,
+            nearest: SupportPoint { at: V::zeros(), on_b: new.on_b },
+        })
     }
 
     fn nearer(self, other: Self) -> Self {

@@ -3,34 +3,34 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhNode};
+use parry3d::bounding_volume::Aabb as ParryAabb;
+use parry3d::partitioning::{Bvh as ParryBvh, BvhNode};
 
 use super::frame::widen;
 use super::{Core, Frame, Solid, V};
 use crate::Shape;
-use crate::broad_phase::{Extent, Outward};
+use crate::broad_phase::{Aabb, Traversal};
 use crate::shape::Kind;
 use crate::shape::convert::pack;
 use crate::shape::mesh::{Index, Mesh};
 
 /// A search that spreads out from a start, in a shape's own frame.
-pub(crate) enum Region {
+pub(crate) enum SearchVolume {
     /// A box that moves. It is measured in time.
-    Along { centre: V, half: V, inverse_travel: V },
+    Cast { centre: V, half: V, inverse_travel: V },
     /// A ball that grows. It is measured in metres.
-    Around(V),
+    Distance(V),
 }
 
-impl Region {
-    pub fn along(centre: V, half: V, travel: V) -> Self {
+impl SearchVolume {
+    pub fn cast(centre: V, half: V, travel: V) -> Self {
         // A huge factor stands for infinity, since zero times infinity is not a number.
-        Self::Along { centre, half, inverse_travel: travel.map(|x| x.recip().clamp(-1e100, 1e100)) }
+        Self::Cast { centre, half, inverse_travel: travel.map(|x| x.recip().clamp(-1e100, 1e100)) }
     }
 
     /// When the search reaches a box, if it does so by `limit`.
     #[inline(always)]
-    fn reaches(&self, min: V, max: V, limit: f64) -> Option<f64> {
+    fn entry(&self, min: V, max: V, limit: f64) -> Option<f64> {
         // Plain comparisons are one instruction each, where `f64::max` has to look for NaN.
         let (larger, smaller) =
             (|a: f64, b: f64| if a > b { a } else { b }, |a: f64, b: f64| if a < b { a } else { b });
@@ -39,7 +39,7 @@ impl Region {
             [min[axis] - slack, max[axis] + slack]
         };
         match self {
-            Self::Along { centre, half, inverse_travel } => {
+            Self::Cast { centre, half, inverse_travel } => {
                 let (mut enter, mut leave) = (0.0, limit);
                 for axis in 0..3 {
                     let [low, high] = side(axis);
@@ -49,7 +49,7 @@ impl Region {
                 }
                 (enter <= leave).then_some(enter)
             }
-            Self::Around(point) => {
+            Self::Distance(point) => {
                 let gap = |axis: usize| larger(larger(side(axis)[0] - point[axis], point[axis] - side(axis)[1]), 0.0);
                 Some(V::new(gap(0), gap(1), gap(2)).norm()).filter(|&gap| gap <= limit)
             }
@@ -57,54 +57,54 @@ impl Region {
     }
 
     /// The same search in `f32`, which reaches everything no later.
-    fn outward(&self) -> Outward {
+    fn traversal(&self) -> Traversal {
         match self {
-            Self::Along { centre, half, inverse_travel } => {
-                let start = Extent::between((centre - half).into(), (centre + half).into());
-                Outward::Along(start, pack(inverse_travel.map(|x| x.recip() as f32)))
+            Self::Cast { centre, half, inverse_travel } => {
+                let start = Aabb::between((centre - half).into(), (centre + half).into());
+                Traversal::Cast(start, pack(inverse_travel.map(|x| x.recip() as f32)))
             }
-            &Self::Around(point) => Outward::Around(Extent::between(point.into(), point.into())),
+            &Self::Distance(point) => Traversal::Distance(Aabb::between(point.into(), point.into())),
         }
     }
 
     /// A box around all that is within `limit`, and within `bounds`.
-    fn clipped(&self, limit: f64, bounds: Aabb) -> Aabb {
+    fn clipped(&self, limit: f64, bounds: ParryAabb) -> ParryAabb {
         let (min, max) = match self {
-            Self::Along { centre, half, inverse_travel } => {
+            Self::Cast { centre, half, inverse_travel } => {
                 let end = centre + inverse_travel.map(|x| limit / x);
                 (centre.inf(&end) - half, centre.sup(&end) + half)
             }
-            Self::Around(point) => (point.add_scalar(-limit), point.add_scalar(limit)),
+            Self::Distance(point) => (point.add_scalar(-limit), point.add_scalar(limit)),
         };
         let [min, max] = [min, max].map(|corner| parry3d::math::Vector::from_array(corner.map(|x| x as f32).into()));
-        Aabb::new(min.clamp(bounds.mins, bounds.maxs), max.clamp(bounds.mins, bounds.maxs))
+        ParryAabb::new(min.clamp(bounds.mins, bounds.maxs), max.clamp(bounds.mins, bounds.maxs))
     }
 }
 
 /// The shape as one piece, if it is convex or a plane.
 #[inline]
 pub(crate) fn whole(shape: &Shape) -> Option<Solid<'_>> {
-    let (core, skin) = match *shape.kind() {
+    let (core, convex_radius) = match *shape.kind() {
         Kind::Round { radius, half_height: 0.0 } => (Core::Point, radius),
         Kind::Cuboid { half } => (Core::Cuboid(widen(half.into())), 0.0),
         Kind::Plane => (Core::Plane(V::y()), 0.0),
         Kind::Mesh(_) | Kind::Compound(_) => return None,
         _ => return Solid::of_parry(&**shape.as_parry()),
     };
-    Some(Solid { core, skin: skin.into(), frame: Frame::IDENTITY })
+    Some(Solid { core, convex_radius: convex_radius.into(), frame: Frame::IDENTITY })
 }
 
 /// A box around a shape that is not a plane.
 pub(crate) fn local_bounds(shape: &Shape) -> Solid<'static> {
     let bounds = shape.as_parry().compute_local_aabb();
     let (min, max) = (widen(bounds.mins), widen(bounds.maxs));
-    Solid { core: Core::Cuboid((max - min) * 0.500_001), skin: 0.0, frame: Frame::at((min + max) / 2.0) }
+    Solid { core: Core::Cuboid((max - min) * 0.500_001), convex_radius: 0.0, frame: Frame::at((min + max) / 2.0) }
 }
 
 /// Visits the pieces that the search may reach by `limit`, roughly the nearer first. A visit can lower the limit.
 pub(crate) fn visit_parts(
     shape: &Shape,
-    region: &Region,
+    volume: &SearchVolume,
     limit: &mut f64,
     visit: &mut dyn FnMut(u32, &Solid, &mut f64),
 ) {
@@ -112,23 +112,23 @@ pub(crate) fn visit_parts(
     if let Some(solid) = whole(shape) {
         visit(0, &solid, limit);
     } else if let Kind::Mesh(mesh) = shape.kind() {
-        let mut triangle = |part: u32, limit: &mut f64| visit_triangle(mesh, part, region, limit, visit);
+        let mut triangle = |part: u32, limit: &mut f64| visit_triangle(mesh, part, volume, limit, visit);
         match mesh.index {
-            Index::Tree(ref tree) => {
+            Index::Bvh(ref tree) => {
                 let rounded_up = |limit: f64| (limit as f32).next_up();
-                tree.outward(region.outward(), &mut rounded_up(*limit), &mut |part| {
+                tree.nearest_first(volume.traversal(), &mut rounded_up(*limit), &mut |part| {
                     triangle(part, limit);
                     rounded_up(*limit)
                 });
             }
             Index::Grid { rows, columns, .. } => {
                 let bounds = parry.compute_local_aabb();
-                let grid = Grid { mesh, rows, columns, region, heights: [bounds.mins.y, bounds.maxs.y].map(f64::from) };
+                let grid = Grid { mesh, rows, columns, volume, heights: [bounds.mins.y, bounds.maxs.y].map(f64::from) };
                 grid.visit([0..rows - 1, 0..columns - 1], limit, &mut triangle);
             }
         }
     } else if let Some(composite) = parry.as_composite_shape() {
-        visit_leaves(composite.bvh(), region, limit, &mut |part, limit| {
+        visit_leaves(composite.bvh(), volume, limit, &mut |part, limit| {
             composite.map_part_at(part, &mut |pose, piece, _| {
                 if let Some(solid) = Solid::of_parry(piece) {
                     visit(part, &Solid { frame: pose.map_or(Frame::IDENTITY, Frame::of_parry), ..solid }, limit);
@@ -137,11 +137,11 @@ pub(crate) fn visit_parts(
         });
     } else if let Some(voxels) = parry.as_voxels() {
         let half = widen(voxels.voxel_size()).abs() / 2.0;
-        let nearby = region.clipped(*limit, parry.compute_local_aabb());
+        let nearby = volume.clipped(*limit, parry.compute_local_aabb());
         for voxel in voxels.voxels_intersecting_local_aabb(&nearby).filter(|voxel| !voxel.state.is_empty()) {
             let centre = widen(voxel.center);
-            if region.reaches(centre - half, centre + half, *limit).is_some() {
-                let solid = Solid { core: Core::Cuboid(half), skin: 0.0, frame: Frame::at(centre) };
+            if volume.entry(centre - half, centre + half, *limit).is_some() {
+                let solid = Solid { core: Core::Cuboid(half), convex_radius: 0.0, frame: Frame::at(centre) };
                 visit(voxel.linear_id.flat_id() as u32, &solid, limit);
             }
         }
@@ -152,20 +152,20 @@ pub(crate) fn visit_parts(
 fn visit_triangle(
     mesh: &Mesh,
     part: u32,
-    region: &Region,
+    volume: &SearchVolume,
     limit: &mut f64,
     visit: &mut dyn FnMut(u32, &Solid, &mut f64),
 ) {
     let [a, b, c] = mesh.triangles[part as usize].map(|vertex| mesh.vertices[vertex as usize].cast::<f64>());
-    if region.reaches(a.inf(&b).inf(&c), a.sup(&b).sup(&c), *limit).is_some() && (b - a).cross(&(c - a)) != V::zeros() {
+    if volume.entry(a.inf(&b).inf(&c), a.sup(&b).sup(&c), *limit).is_some() && (b - a).cross(&(c - a)) != V::zeros() {
         visit(part, &Solid::bare(Core::Triangle([a, b, c])), limit);
     }
 }
 
-fn visit_leaves(tree: &Bvh, region: &Region, limit: &mut f64, visit: &mut dyn FnMut(u32, &mut f64)) {
+fn visit_leaves(tree: &ParryBvh, volume: &SearchVolume, limit: &mut f64, visit: &mut dyn FnMut(u32, &mut f64)) {
     let (limit, visit) = (Cell::from_mut(limit), RefCell::new(visit));
     let order = |node: &BvhNode, _| {
-        let reached = region.reaches(widen(node.mins()), widen(node.maxs()), limit.get());
+        let reached = volume.entry(widen(node.mins()), widen(node.maxs()), limit.get());
         reached.map_or(f32::MAX, |when| when.min(1e30) as f32)
     };
     tree.find_best::<f32>(f32::MAX, order, |part, _| {
@@ -182,7 +182,7 @@ struct Grid<'a> {
     rows: usize,
     columns: usize,
     heights: [f64; 2],
-    region: &'a Region,
+    volume: &'a SearchVolume,
 }
 
 impl Grid<'_> {
@@ -193,7 +193,7 @@ impl Grid<'_> {
         };
         let (a, b) =
             (corner(rows.start, columns.start, self.heights[0]), corner(rows.end, columns.end, self.heights[1]));
-        self.region.reaches(a.inf(&b), a.sup(&b), limit)
+        self.volume.entry(a.inf(&b), a.sup(&b), limit)
     }
 
     fn visit(&self, cells: [Range<usize>; 2], limit: &mut f64, visit: &mut impl FnMut(u32, &mut f64)) {

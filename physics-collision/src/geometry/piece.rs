@@ -3,7 +3,7 @@
 use physics_core::Pose;
 
 use super::frame::widen;
-use super::{Core, Frame, Region, Separation, Solid, V, separation, visit_parts};
+use super::{Core, Frame, SearchVolume, Separation, Solid, V, separation, visit_parts};
 use crate::Shape;
 use crate::shape::Kind;
 use crate::shape::mesh::Mesh;
@@ -11,7 +11,7 @@ use crate::shape::mesh::Mesh;
 /// One convex piece of a shape, or one triangle of a mesh.
 pub struct Piece<'a> {
     solid: Solid<'a>,
-    /// If it is a triangle of a mesh.
+    /// The piece's adjacency, if it is a triangle of a mesh.
     pub facet: Option<Facet>,
 }
 
@@ -22,9 +22,9 @@ pub struct Facet {
     pub corners: [V; 3],
     /// A unit vector.
     pub normal: V,
-    /// The normal across each edge, unless that is open.
+    /// The neighbour's normal across each edge, or `None` on a boundary.
     pub beside: [Option<V>; 3],
-    /// Whether its back is the inside of a closed mesh.
+    /// Whether the triangle's back is the inside of a closed mesh.
     pub one_sided: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct Facet {
 pub fn visit_pieces(shape: &Shape, pose: &Pose, [low, high]: [V; 2], visit: &mut dyn FnMut(u32, &Piece<'_>)) {
     let frame = Frame::of(pose);
     let half = frame.axes.abs().tr_mul(&((high - low) / 2.0));
-    let region = Region::along(frame.inward((low + high) / 2.0), half, V::zeros());
+    let region = SearchVolume::cast(frame.inward((low + high) / 2.0), half, V::zeros());
     visit_parts(shape, &region, &mut 1.0, &mut |part, solid, _| {
         let facet = if let Kind::Mesh(mesh) = shape.kind() { Some(facet_of(mesh, part, &frame)) } else { None };
         visit(part, &Piece { solid: solid.within(&frame), facet });
@@ -45,30 +45,30 @@ fn facet_of(mesh: &Mesh, part: u32, frame: &Frame) -> Facet {
     let corners = stored.corners.map(|corner| vertex(corner).unwrap_or_default());
     let beside = std::array::from_fn(|edge| {
         let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
-        (vertex(stored.across[edge])? - from).cross(&(to - from)).try_normalize(0.0)
+        (vertex(stored.opposite[edge])? - from).cross(&(to - from)).try_normalize(0.0)
     });
     let normal = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0).unwrap_or(V::y());
     Facet { corners, normal, beside, one_sided: mesh.is_closed }
 }
 
 impl Piece<'_> {
-    /// The lowest and the highest corner of a box around it.
+    /// The lowest and the highest corner of a box around the piece.
     pub fn bounds(&self) -> [V; 2] {
         let (centre, half) = self.solid.bounds();
         [centre - half, centre + half]
     }
 
-    /// The radius of its sharpest rounding, which is zero if it has edges and infinite for a plane.
+    /// The piece's convex radius in m: zero if it has edges, and infinite for a plane.
     pub fn rounding(&self) -> f64 {
-        if matches!(self.solid.core, Core::Plane(_)) { f64::INFINITY } else { self.solid.skin }
+        if matches!(self.solid.core, Core::Plane(_)) { f64::INFINITY } else { self.solid.convex_radius }
     }
 
-    /// Its point that lies farthest along a unit vector. For a plane, that must be its normal.
+    /// The support point along a unit vector, which for a plane must be its normal.
     pub fn farthest(&self, direction: V) -> V {
-        self.solid.support(direction) + direction * self.solid.skin
+        self.solid.support(direction) + direction * self.solid.convex_radius
     }
 
-    /// Visits its corners, if it is a polyhedron.
+    /// Visits a polyhedron's corners.
     pub fn corners(&self, mut visit: impl FnMut(u32, V)) {
         let mut offer = |index: u32, corner: V| visit(index, self.solid.frame.outward(corner));
         match self.solid.core {
@@ -80,10 +80,10 @@ impl Piece<'_> {
         }
     }
 
-    /// How a point stands to it.
+    /// A point's separation from the piece.
     #[inline]
     pub fn to_point(&self, point: V) -> Separation {
-        let Solid { core, skin, frame } = &self.solid;
+        let Solid { core, convex_radius, frame } = &self.solid;
         let nearest = match *core {
             Core::Point => frame.origin,
             Core::Segment([a, b]) => {
@@ -94,10 +94,10 @@ impl Piece<'_> {
         };
         let length = (point - nearest).norm();
         let normal = if length > 0.0 { (point - nearest) * length.recip() } else { V::y() };
-        Separation { distance: length - skin, normal, on_b: nearest + normal * *skin }
+        Separation { distance: length - convex_radius, normal, on_b: nearest + normal * *convex_radius }
     }
 
-    /// How the space that a triangle covers, as it moves by `travel`, stands to it. Its corners may coincide.
+    /// The separation from the piece of a triangle swept by `travel`. The corners may coincide.
     pub fn to_triangle(&self, corners: [V; 3], travel: V) -> Separation {
         let frame = Frame::at(corners[0]);
         let local = corners.map(|corner| corner - frame.origin);
@@ -106,6 +106,6 @@ impl Piece<'_> {
             parry3d::math::Vector::from_array(corner.cast::<f32>().into())
         });
         let core = if travel == V::zeros() { Core::Triangle(local) } else { Core::Hull(&prism) };
-        separation(&Solid { core, skin: 0.0, frame }, &self.solid)
+        separation(&Solid { core, convex_radius: 0.0, frame }, &self.solid)
     }
 }

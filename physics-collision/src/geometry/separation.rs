@@ -4,10 +4,10 @@ use nalgebra::Vector2;
 
 use super::{Core, Solid, V, epa, gjk};
 
-/// How a convex piece `a` stands to another, `b`.
+/// The signed distance from a convex piece `a` to another, `b`, with its normal and witness point.
 #[derive(Clone, Copy, Debug)]
 pub struct Separation {
-    /// Negative where they overlap.
+    /// In m, and negative where the pieces overlap.
     pub distance: f64,
     /// The unit vector along which `a` leaves `b` fastest.
     pub normal: V,
@@ -21,7 +21,7 @@ impl Separation {
     }
 }
 
-/// `a` must not be a plane.
+/// The separation of two pieces, of which `a` must not be a plane.
 pub(crate) fn separation(a: &Solid, b: &Solid) -> Separation {
     let cores = match (a.core, b.core) {
         (_, Core::Plane(normal)) => {
@@ -32,10 +32,14 @@ pub(crate) fn separation(a: &Solid, b: &Solid) -> Separation {
         }
         _ => from_point(a, b).or_else(|| from_point(b, a).map(Separation::reversed)).unwrap_or_else(|| {
             let guess = (a.frame.origin - b.frame.origin).try_normalize(1e-30).unwrap_or(V::y());
-            gjk::distance(a, b, guess).unwrap_or_else(|simplex| epa::depth(a, b, &simplex))
+            gjk::distance(a, b, guess).unwrap_or_else(|simplex| epa::penetration(a, b, &simplex))
         }),
     };
-    Separation { distance: cores.distance - a.skin - b.skin, on_b: cores.on_b + cores.normal * b.skin, ..cores }
+    Separation {
+        distance: cores.distance - a.convex_radius - b.convex_radius,
+        on_b: cores.on_b + cores.normal * b.convex_radius,
+        ..cores
+    }
 }
 
 /// The cores' separation, if `a`'s is a point and there is a formula for `b`'s.
@@ -46,16 +50,18 @@ fn from_point(a: &Solid, b: &Solid) -> Option<Separation> {
     let local = match b.core {
         Core::Cuboid(half) => point_and_cuboid(point, half),
         Core::Cylinder { radius, half_height: top } => {
-            point_and_lathe(point, &[[0.0, -top], [radius, -top], [radius, top], [0.0, top]])
+            point_and_revolved(point, &[[0.0, -top], [radius, -top], [radius, top], [0.0, top]])
         }
-        Core::Cone { radius, half_height: top } => point_and_lathe(point, &[[0.0, -top], [radius, -top], [0.0, top]]),
+        Core::Cone { radius, half_height: top } => {
+            point_and_revolved(point, &[[0.0, -top], [radius, -top], [0.0, top]])
+        }
         _ => return None,
     };
     Some(Separation { normal: b.frame.axes * local.normal, on_b: b.frame.outward(local.on_b), ..local })
 }
 
-/// The solid is a convex outline, from the bottom of the y axis to its top, turned about that axis.
-fn point_and_lathe(point: V, outline: &[[f64; 2]]) -> Separation {
+/// A point's separation from a solid of revolution, whose convex `outline` runs up the y axis from bottom to top.
+fn point_and_revolved(point: V, outline: &[[f64; 2]]) -> Separation {
     let flat = Vector2::new(point.xz().norm(), point.y);
     let (mut distance, mut normal) = (f64::NEG_INFINITY, Vector2::y());
     // The signed distance is the greatest clearance, which is along a side's normal or straight from a corner.

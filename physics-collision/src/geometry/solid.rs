@@ -1,4 +1,4 @@
-//! One convex piece: a core with a rounded skin.
+//! One convex piece: a core, rounded by a convex radius.
 
 use parry3d::math::Vector as Packed;
 use parry3d::shape::{Shape as ParryShape, SupportMap, TypedShape};
@@ -30,24 +30,25 @@ pub(crate) enum Core<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Solid<'a> {
     pub core: Core<'a>,
-    pub skin: f64,
+    pub convex_radius: f64,
     pub frame: Frame,
 }
 
 impl<'a> Solid<'a> {
     #[inline]
     pub fn bare(core: Core<'a>) -> Self {
-        Self { core, skin: 0.0, frame: Frame::IDENTITY }
+        Self { core, convex_radius: 0.0, frame: Frame::IDENTITY }
     }
 
     pub fn point(at: V) -> Self {
-        Self { core: Core::Point, skin: 0.0, frame: Frame::at(at) }
+        Self { core: Core::Point, convex_radius: 0.0, frame: Frame::at(at) }
     }
 
-    /// `None` for a shape that is made of parts.
+    /// One of parry's shapes as a piece, or `None` if it is made of parts.
     pub(super) fn of_parry(shape: &'a dyn ParryShape) -> Option<Self> {
-        let rounded = |inner: &'a dyn ParryShape, skin: f32| Some((Self::of_parry(inner)?.core, skin));
-        let (core, skin) = match shape.as_typed_shape() {
+        let rounded =
+            |inner: &'a dyn ParryShape, convex_radius: f32| Some((Self::of_parry(inner)?.core, convex_radius));
+        let (core, convex_radius) = match shape.as_typed_shape() {
             TypedShape::Ball(ball) => (Core::Point, ball.radius),
             TypedShape::Cuboid(cuboid) => (Core::Cuboid(widen(cuboid.half_extents)), 0.0),
             TypedShape::Capsule(capsule) => rounded(&capsule.segment, capsule.radius)?,
@@ -66,7 +67,7 @@ impl<'a> Solid<'a> {
             TypedShape::RoundConvexPolyhedron(round) => rounded(&round.inner_shape, round.border_radius)?,
             _ => (Core::Other(shape.as_support_map()?), 0.0),
         };
-        Some(Self { core, skin: skin.into(), frame: Frame::IDENTITY })
+        Some(Self { core, convex_radius: convex_radius.into(), frame: Frame::IDENTITY })
     }
 
     /// The same piece, seen from outside the frame that it is in.
@@ -81,13 +82,13 @@ impl<'a> Solid<'a> {
         self.frame.outward(self.core.support(self.frame.axes.tr_mul(&direction)))
     }
 
-    /// How far the piece reaches along a unit vector. For a plane, that must be its normal.
+    /// The support distance along a unit vector, which for a plane must be its normal.
     #[inline]
     pub fn reach(&self, direction: V) -> f64 {
-        self.support(direction).dot(&direction) + self.skin
+        self.support(direction).dot(&direction) + self.convex_radius
     }
 
-    /// The centre and the half sizes of a box around it.
+    /// The centre and the half sizes of a box around the piece.
     pub fn bounds(&self) -> (V, V) {
         let (centre, half) = match self.core {
             Core::Point => (self.frame.origin, V::zeros()),
@@ -99,10 +100,10 @@ impl<'a> Solid<'a> {
                 ((min + max) / 2.0, (max - min) / 2.0)
             }
         };
-        (centre, half.add_scalar(self.skin))
+        (centre, half.add_scalar(self.convex_radius))
     }
 
-    /// At least the distance from `point` to any point of the core.
+    /// An upper bound on the distance from `point` to any point of the core.
     pub fn core_radius_about(&self, point: V) -> f64 {
         let point = self.frame.inward(point);
         let farthest = |corners: &mut dyn Iterator<Item = V>| {

@@ -13,8 +13,8 @@ use crate::shape::convert::Frame;
 #[inline(always)]
 fn span_over(face: &Face, from: Vec3A, to: Vec3A, slack: f32) -> Option<(f32, f32)> {
     let (mut enter, mut leave) = (Vec4::ZERO, Vec4::ONE);
-    for fences in face.fences {
-        let (start, end) = (fences.heights(from) - slack, fences.heights(to) - slack);
+    for side_planes in face.side_planes {
+        let (start, end) = (side_planes.heights(from) - slack, side_planes.heights(to) - slack);
         let (starts_out, ends_out) = (start.cmpgt(Vec4::ZERO), end.cmpgt(Vec4::ZERO));
         if (starts_out & ends_out).any() {
             return None;

@@ -1,7 +1,7 @@
 //! Pairs with a plane, a mesh or a compound, broken down into pairs of convex parts.
 
 use glamx::Vec3A;
-use parry3d::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb as ParryAabb;
 
 use super::convex::{self, Convex};
 use super::mesh::{self, Mover};
@@ -15,7 +15,7 @@ use crate::shape::mesh::Mesh;
 use crate::shape::{Compound, Kind};
 use physics_core::keep::Keep;
 
-const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], fences: &[] };
+const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], side_planes: &[] };
 
 /// The parts of a mesh or a compound that meet a box round the other shape, which has room to move in.
 #[derive(Debug, Keep)]
@@ -96,7 +96,7 @@ impl Nearby {
         if let Kind::Mesh(mesh) = shape.kind() {
             mesh.triangles_in(low, high, visit);
         } else if let Some(compound) = shape.as_parry().as_compound() {
-            compound.bvh().intersect_aabb(&Aabb::new(low.into(), high.into())).for_each(visit);
+            compound.bvh().intersect_aabb(&ParryAabb::new(low.into(), high.into())).for_each(visit);
         }
         parts.retain_mut(|(part, _)| std::mem::replace(part, *part & !STAYS) & STAYS != 0);
         parts.sort_unstable_by_key(|part| part.0);
@@ -105,7 +105,7 @@ impl Nearby {
 
 #[inline]
 fn bounds(shape: &Shape, frame: &Frame) -> (Vec3A, Vec3A) {
-    let (low, high) = shape.turned_bounds(&frame.axes);
+    let (low, high) = shape.rotated_bounds(&frame.axes);
     (low + frame.origin, high + frame.origin)
 }
 

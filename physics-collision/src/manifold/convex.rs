@@ -145,7 +145,7 @@ impl<'a> Convex<'a> {
                 let side = lathe.side_normal(centre);
                 let normals = Vectors::new([Vec3A::Y, Vec3A::NEG_Y, side, side]);
                 let reach = lathe.lowest(normals * Vec4::NEG_ONE) + other.lowest(normals.seen_from(&frame.axes));
-                normals.lane(crate::shape::wide::greatest_lane(normals.along(frame.origin) + reach).1)
+                normals.lane(crate::shape::wide::arg_max_lane(normals.along(frame.origin) + reach).1)
             },
             Self::Round(round) => {
                 (centre - Vec3A::Y * centre.y.clamp(-round.half_height, round.half_height)).normalize_or(Vec3A::X)

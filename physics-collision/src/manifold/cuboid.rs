@@ -5,7 +5,7 @@ use glamx::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
-use crate::shape::wide::{Edges, Planes, Vectors, greatest_lane};
+use crate::shape::wide::{Edges, Planes, Vectors, arg_max_lane};
 
 /// Faces are numbered +x, -x, +y, -y, +z, -z, and edges in fours along x, y and z.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ const SECOND: Vec4 = Vec4::new(1.0, 1.0, -1.0, -1.0);
 /// The face with the greatest score, where `negative` has a bit for each axis whose lower face is meant.
 #[inline(always)]
 fn pick(scores: Vec3A, negative: u32) -> (f32, usize) {
-    let (score, axis) = greatest_lane(scores.xyzz());
+    let (score, axis) = arg_max_lane(scores.xyzz());
     let axis = axis.min(2);
     (score, 2 * axis + (negative as usize >> axis & 1))
 }
@@ -80,9 +80,10 @@ impl Polyhedron for Cuboid {
         let (middle, along, across) = (normal * self.half, u * self.half, v * self.half);
         let (near, far) = (middle + across, middle - across);
         let normals = Vectors::new([u, v, -u, -v]);
-        let fences = [Planes { normals, offsets: -self.lowest(normals) }];
-        let outline = store.insert(Outline { corners: [near + along, near - along, far - along, far + along], fences });
-        Face { normal, offset, id: face as u32, corners: &outline.corners, fences: &outline.fences }
+        let side_planes = [Planes { normals, offsets: -self.lowest(normals) }];
+        let outline =
+            store.insert(Outline { corners: [near + along, near - along, far - along, far + along], side_planes });
+        Face { normal, offset, id: face as u32, corners: &outline.corners, side_planes: &outline.side_planes }
     }
 
     fn face_count(&self) -> usize {

@@ -5,13 +5,13 @@ use glamx::{Mat3A, Vec3A, Vec4};
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::hull::{Edge, Hull};
-use crate::shape::wide::{Edges, Greatest, Planes, Vectors};
+use crate::shape::wide::{ArgMax, Edges, Planes, Vectors};
 
 impl Hull {
     /// How far the hull reaches along `direction`, and with which vertex.
     #[inline(always)]
     pub(super) fn support(&self, direction: Vec3A) -> (f32, usize) {
-        let mut best = Greatest::NONE;
+        let mut best = ArgMax::NONE;
         for (index, block) in self.vertex_blocks.iter().enumerate() {
             best.offer(index, block.along(direction));
         }
@@ -21,7 +21,7 @@ impl Hull {
 
     #[inline(always)]
     fn best_plane(&self, gaps: impl Fn(&Planes) -> Vec4) -> (f32, usize) {
-        let mut best = Greatest::NONE;
+        let mut best = ArgMax::NONE;
         for (index, planes) in self.plane_blocks.iter().enumerate() {
             best.offer(index, gaps(planes));
         }
@@ -81,8 +81,8 @@ impl Polyhedron for Hull {
     fn face<'a>(&'a self, index: usize, _: &'a mut Option<Outline<4, 1>>) -> Face<'a> {
         let face = &self.faces[index];
         let corners = &self.corners[face.corners.start as usize..face.corners.end as usize];
-        let fences = &self.fences[face.first_fence as usize..][..corners.len().div_ceil(4)];
-        Face { normal: face.normal, offset: face.offset, id: index as u32, corners, fences }
+        let side_planes = &self.side_planes[face.first_side_plane as usize..][..corners.len().div_ceil(4)];
+        Face { normal: face.normal, offset: face.offset, id: index as u32, corners, side_planes }
     }
 
     #[inline(always)]

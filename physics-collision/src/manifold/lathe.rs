@@ -78,10 +78,10 @@ impl Lathe {
             None => middle - u,
         });
         let four = |first: usize| Vectors::new(std::array::from_fn(|lane| corners[(first + lane) % 12]));
-        let fences = [0, 4, 8].map(|first| Planes::fence(four(first), four(first + 1), normal));
-        let outline = store.insert(Outline { corners, fences });
+        let side_planes = [0, 4, 8].map(|first| Planes::on_edges(four(first), four(first + 1), normal));
+        let outline = store.insert(Outline { corners, side_planes });
         let id = u32::from(direction.y < 0.0);
-        Face { normal, offset: self.half_height, id, corners: &outline.corners, fences: &outline.fences }
+        Face { normal, offset: self.half_height, id, corners: &outline.corners, side_planes: &outline.side_planes }
     }
 
     #[inline]

@@ -99,9 +99,9 @@ pub(super) fn gather(
 /// On level ground every triangle near the solid passes the test of its plane, so this one saves most of the work.
 #[inline(always)]
 fn gap_past_edges(triangle: &Triangle, up: Vec3A, height: f32, solid: &Convex, turned: &Frame, scale: Scale) -> f32 {
-    let [fences] = triangle.fences;
+    let [side_planes] = triangle.side_planes;
     if let Convex::Round(round) = solid {
-        let core = fences.normals.along(turned.axes.y_axis).abs() * -round.half_height - fences.offsets;
+        let core = side_planes.normals.along(turned.axes.y_axis).abs() * -round.half_height - side_planes.offsets;
         let (beside, above) = (core.max_element(), height + round.radius);
         if beside > 0.0 && above > 0.0 {
             return (beside * beside + above * above).sqrt() - round.radius;
@@ -111,12 +111,12 @@ fn gap_past_edges(triangle: &Triangle, up: Vec3A, height: f32, solid: &Convex, t
         }
     }
     // Planes through each edge, between the triangle's own and the fence.
-    let (outwards, level) = (fences.normals.seen_from(&turned.axes), up.dot(triangle.corners[0]));
+    let (outwards, level) = (side_planes.normals.seen_from(&turned.axes), up.dot(triangle.corners[0]));
     let up = Vectors::splat(turned.local_direction(up));
     let mut gap = f32::MIN;
     for (sin, cos) in [(0.28, 0.96), (0.8, 0.6), (1.0, 0.0)] {
         let lowest = solid.lowest(outwards * Vec4::splat(sin) + up * Vec4::splat(cos));
-        gap = gap.max((lowest - fences.offsets * sin - level * cos).max_element());
+        gap = gap.max((lowest - side_planes.offsets * sin - level * cos).max_element());
         if gap > scale.margin {
             break;
         }
@@ -143,11 +143,11 @@ impl Meeting<'_> {
     fn touch(&self, height: f32, memory: &mut Memory, patch: &mut Patch) -> (Axis, bool) {
         let (face, scale) = (self.triangle.side(self.side), patch.scale);
         let mut axis = Axis { normal: face.normal, gap: height };
-        let mut fences = self.triangle.fences;
+        let mut side_planes = self.triangle.side_planes;
         let is_beside =
-            || self.facet.ridges[self.side] != 0 && !face.covers(self.turned.point(self.solid.centre()), 0.0);
+            || self.facet.active_edges[self.side] != 0 && !face.covers(self.turned.point(self.solid.centre()), 0.0);
         // A solid that reaches far behind the plane may pass the triangle by, so it gets the full test.
-        if self.facet.ridges[self.side] != 0 || height < -0.5 * scale.size {
+        if self.facet.active_edges[self.side] != 0 || height < -0.5 * scale.size {
             let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, memory, patch);
             // One triangle of a mesh can sink right through another, and must still be pushed back.
             let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
@@ -157,7 +157,8 @@ impl Meeting<'_> {
             match self.judge(found.normal, patch) {
                 Edge::Real if !has_sunk => return (found, true),
                 Edge::Covered => {
-                    fences[0] = seam::widened(&fences[0], found.normal.reject_from_normalized(face.normal), scale)
+                    side_planes[0] =
+                        seam::widened(&side_planes[0], found.normal.reject_from_normalized(face.normal), scale)
                 }
                 _ => {}
             }
@@ -165,13 +166,13 @@ impl Meeting<'_> {
             patch.clear();
         }
 
-        self.solid.clip(&Face { fences: &fences, ..face }, &self.turned, patch);
+        self.solid.clip(&Face { side_planes: &side_planes, ..face }, &self.turned, patch);
         if patch.is_empty() && height > 0.0 && scale.margin > 0.25 * scale.size {
             // Past a concave edge the plane runs under the neighbour, where it can meet what is on its way at speed.
             let flags = Vec4::from([0, 1, 2, 2].map(|edge| f32::from(self.is_in_valley(edge))));
             if flags != Vec4::ZERO {
-                fences[0].offsets += flags * lesser(scale.margin, 16.0 * height);
-                self.solid.clip(&Face { fences: &fences, ..face }, &self.turned, patch);
+                side_planes[0].offsets += flags * lesser(scale.margin, 16.0 * height);
+                self.solid.clip(&Face { side_planes: &side_planes, ..face }, &self.turned, patch);
             }
         }
         if patch.least_gap() < lesser(axis.gap, 0.0) - 0.5 * scale.size {
@@ -199,11 +200,11 @@ impl Meeting<'_> {
 
     /// Whether an edge is concave, with the solid on the inner side of the neighbour too.
     fn is_in_valley(&self, edge: usize) -> bool {
-        if (self.facet.ridges[1 - self.side] & !self.facet.ridges[self.side]) >> edge & 1 == 0 {
+        if (self.facet.active_edges[1 - self.side] & !self.facet.active_edges[self.side]) >> edge & 1 == 0 {
             return false;
         }
         let [from, to, own] = [0, 1, 2].map(|step| self.triangle.corners[(edge + step) % 3]);
-        let neighbour = (to - from).cross(self.mesh.vertex(self.facet.across[edge]) - self.origin - from);
+        let neighbour = (to - from).cross(self.mesh.vertex(self.facet.opposite[edge]) - self.origin - from);
         neighbour.dot(own - from) * neighbour.dot(self.turned.point(self.solid.centre()) - from) > 0.0
     }
 
@@ -213,13 +214,14 @@ impl Meeting<'_> {
         let Some(deepest) = deepest else { return Edge::Ghost };
         let place = deepest.position - normal * (0.5 * deepest.gap);
         let border = Vec4::splat(-patch.scale.tolerance - 0.2 * deepest.gap.abs());
-        let edges = self.triangle.fences[0].heights(place).cmpge(border).bitmask() as u8 & 0b111;
+        let edges = self.triangle.side_planes[0].heights(place).cmpge(border).bitmask() as u8 & 0b111;
         let side = usize::from(normal.dot(self.triangle.normal) < 0.0);
-        let is_real = |edge: &usize| (edges & self.facet.ridges[side]) >> edge & 1 == 1 && self.supports(*edge, normal);
+        let is_real =
+            |edge: &usize| (edges & self.facet.active_edges[side]) >> edge & 1 == 1 && self.supports(*edge, normal);
         let Some(edge) = (0..3).find(is_real) else { return Edge::Ghost };
         let Face { normal: up, offset, .. } = self.triangle.side(self.side);
         let level = place + up * (offset - up.dot(place));
-        let is_open = self.facet.across[edge] == Facet::OPEN;
+        let is_open = self.facet.opposite[edge] == Facet::BOUNDARY;
         let step = || seam::step_past(level + self.origin, up, normal, patch.scale);
         if is_open && step().is_some_and(|step| seam::touches(self.shape, step, patch.scale.tolerance)) {
             return Edge::Covered;
@@ -243,9 +245,9 @@ impl Meeting<'_> {
         if rises(to, from) {
             return is_peak(from);
         }
-        match self.facet.across[edge] {
-            Facet::OPEN => !rises(from, self.facet.corners[(edge + 2) % 3]),
-            Facet::BRANCHED => !ring(from).iter().any(|other| ring(to).contains(other) && rises(from, *other)),
+        match self.facet.opposite[edge] {
+            Facet::BOUNDARY => !rises(from, self.facet.corners[(edge + 2) % 3]),
+            Facet::NON_MANIFOLD => !ring(from).iter().any(|other| ring(to).contains(other) && rises(from, *other)),
             far => !rises(from, far) && !rises(from, self.facet.corners[(edge + 2) % 3]),
         }
     }

@@ -10,7 +10,7 @@ use super::patch::{Axis, Memory, Patch, lesser, mix};
 use super::solid::Polyhedron;
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
-use crate::shape::wide::{Vectors, greatest_lane};
+use crate::shape::wide::{Vectors, arg_max_lane};
 
 /// An axis from two edges that is this close to a face's normal gets all of that face's points, or it would rock.
 pub(super) const NEARLY_FLAT: f32 = 0.985;
@@ -197,7 +197,7 @@ fn best_partner(edge: &Edge, solid: &impl Polyhedron, mut least: f32) -> Option<
         if valid.any() {
             let lengths = axes.dot(axes).sqrt();
             let gaps = axes.dot(Vectors::splat(edge.start) - edges.starts) / lengths;
-            let (gap, lane) = greatest_lane(Vec4::select(valid & lengths.cmpgt(Vec4::splat(1e-15)), gaps, Vec4::MIN));
+            let (gap, lane) = arg_max_lane(Vec4::select(valid & lengths.cmpgt(Vec4::splat(1e-15)), gaps, Vec4::MIN));
             if gap > least {
                 least = gap;
                 best = Some((Axis { normal: axes.lane(lane) / lengths[lane], gap }, 4 * block + lane));

@@ -9,7 +9,7 @@ use super::polyhedra::NEARLY_FLAT;
 use super::segment::{Segment, add_parallel};
 use super::solid::{Polyhedron, Solid};
 use crate::shape::convert::Frame;
-use crate::shape::wide::{Greatest, Vectors};
+use crate::shape::wide::{ArgMax, Vectors};
 
 #[derive(Clone, Copy)]
 pub(super) struct Round {
@@ -156,7 +156,7 @@ pub(super) fn against_polyhedron<const IS_SPHERE: bool>(
 /// The edge that is nearest to `core`, the point of `core` that is nearest to it, and the offset to that point.
 #[inline(always)]
 fn nearest_edge<const IS_POINT: bool>(a: &impl Polyhedron, core: &Segment) -> (Segment, Vec3A, Vec3A) {
-    let mut best = Greatest::NONE;
+    let mut best = ArgMax::NONE;
     for block in 0..a.edge_count().div_ceil(4) {
         let edges = a.edge_block(block);
         if IS_POINT {

@@ -4,7 +4,7 @@
 //! the contact by a neighbour. It is replaced by the contact with that face. A step has nothing beyond its top.
 
 use glamx::{Vec3A, Vec4};
-use parry3d::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb as ParryAabb;
 use physics_core::LocalPose;
 use smallvec::SmallVec;
 
@@ -233,18 +233,21 @@ impl Contact<'_> {
     /// Adds the mover's points on a face, and gives its normal.
     fn ride(&self, Ridden { face, lean, .. }: Ridden, patch: &mut Patch) -> Vec3A {
         let mut clip = |face: Face| {
-            let fences: SmallVec<[Planes; 4]> =
-                face.fences.iter().map(|fences| widened(fences, lean, self.scale)).collect();
-            self.mover.clip(&Face { fences: &fences, ..face }, &self.frame, patch).normal
+            let side_planes: SmallVec<[Planes; 4]> =
+                face.side_planes.iter().map(|side_planes| widened(side_planes, lean, self.scale)).collect();
+            self.mover.clip(&Face { side_planes: &side_planes, ..face }, &self.frame, patch).normal
         };
         by_kind!(&self.solid, solid => clip(solid.face(face, &mut None)), _ => Vec3A::Y)
     }
 }
 
 /// Moves out the fences that face the way a contact leans.
-pub(super) fn widened(fences: &Planes, lean: Vec3A, scale: Scale) -> Planes {
-    let facing = fences.normals.along(lean).cmpgt(Vec4::splat(0.3 * lean.length()));
-    Planes { offsets: Vec4::select(facing, fences.offsets + WIDENING * scale.size, fences.offsets), ..*fences }
+pub(super) fn widened(side_planes: &Planes, lean: Vec3A, scale: Scale) -> Planes {
+    let facing = side_planes.normals.along(lean).cmpgt(Vec4::splat(0.3 * lean.length()));
+    Planes {
+        offsets: Vec4::select(facing, side_planes.offsets + WIDENING * scale.size, side_planes.offsets),
+        ..*side_planes
+    }
 }
 
 /// A point just past `place` in the plane with the normal `up`, on the side that `normal` leans to.
@@ -270,7 +273,7 @@ pub(super) fn touches(shape: &Shape, point: Vec3A, tolerance: f32) -> bool {
             touches
         }
         Kind::Compound(compound) => shape.as_parry().as_compound().is_some_and(|tree| {
-            let around = Aabb::new((point - tolerance).into(), (point + tolerance).into());
+            let around = ParryAabb::new((point - tolerance).into(), (point + tolerance).into());
             let mut parts = tree.bvh().intersect_aabb(&around).map(|part| part as usize);
             parts.any(|part| touches(&compound.parts[part].1, compound.frames[part].local_point(point), tolerance))
         }),

@@ -56,20 +56,20 @@ pub(super) struct Face<'a> {
     /// In order, either way round.
     pub corners: &'a [Vec3A],
     /// The planes that stand on its edges, facing outwards.
-    pub fences: &'a [Planes],
+    pub side_planes: &'a [Planes],
 }
 
 impl Face<'_> {
     /// Whether `point` is over the face, or at most `slack` m past its border.
     #[inline(always)]
     pub fn covers(&self, point: Vec3A, slack: f32) -> bool {
-        self.fences.iter().all(|fences| fences.heights(point).cmple(Vec4::splat(slack)).all())
+        self.side_planes.iter().all(|side_planes| side_planes.heights(point).cmple(Vec4::splat(slack)).all())
     }
 }
 
-/// Room for a face that its solid does not keep.
+/// StoredProxy for a face that its solid does not keep.
 #[derive(Clone, Copy)]
 pub(super) struct Outline<const CORNERS: usize, const BLOCKS: usize> {
     pub corners: [Vec3A; CORNERS],
-    pub fences: [Planes; BLOCKS],
+    pub side_planes: [Planes; BLOCKS],
 }

@@ -14,7 +14,7 @@ pub(super) struct Triangle {
     pub corners: [Vec3A; 3],
     pub normal: Vec3A,
     pub offset: f32,
-    pub fences: [Planes; 1],
+    pub side_planes: [Planes; 1],
     starts: Vectors,
     ends: Vectors,
 }
@@ -24,7 +24,14 @@ impl Triangle {
     pub fn new(corners: [Vec3A; 3], normal: Vec3A) -> Self {
         let [a, b, c] = corners;
         let (starts, ends) = (Vectors::new([a, b, c, c]), Vectors::new([b, c, a, a]));
-        Self { corners, normal, offset: normal.dot(a), fences: [Planes::fence(starts, ends, normal)], starts, ends }
+        Self {
+            corners,
+            normal,
+            offset: normal.dot(a),
+            side_planes: [Planes::on_edges(starts, ends, normal)],
+            starts,
+            ends,
+        }
     }
 
     pub fn of(mesh: &Mesh, triangle: u32) -> Self {
@@ -35,7 +42,7 @@ impl Triangle {
     #[inline(always)]
     pub fn side(&self, face: usize) -> Face<'_> {
         let (normal, offset) = self.plane(face);
-        Face { normal, offset, id: face as u32, corners: &self.corners, fences: &self.fences }
+        Face { normal, offset, id: face as u32, corners: &self.corners, side_planes: &self.side_planes }
     }
 }
 
@@ -98,7 +105,7 @@ impl Polyhedron for Triangle {
     fn edge(&self, edge: usize) -> Edge {
         let edge = edge.min(2);
         let start = self.corners[edge];
-        Edge { start, span: self.corners[(edge + 1) % 3] - start, wings: [-self.fences[0].normals.lane(edge); 2] }
+        Edge { start, span: self.corners[(edge + 1) % 3] - start, wings: [-self.side_planes[0].normals.lane(edge); 2] }
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@ use physics_core::internal::Check;
 use physics_core::{IntoVector, Pose, Result};
 
 use super::near::check_shape;
-use super::{Hit, LocalHit, QueryFilter, Question, checked_direction, checked_limit};
-use crate::broad_phase::{Extent, Outward};
+use super::{Hit, LocalHit, Query, QueryFilter, checked_direction, checked_limit};
+use crate::broad_phase::{Aabb, Traversal};
 use crate::geometry::{Frame, V};
 use crate::set::Placed;
 use crate::shape::convert::pack;
@@ -70,26 +70,26 @@ impl<'a> ShapeCast<'a> {
 impl ColliderSet {
     /// The first collider that a moving shape meets.
     pub fn cast_shape(&self, cast: &ShapeCast, filter: &QueryFilter) -> Result<Option<Hit>> {
-        Ok(self.first_answer(&cast.checked()?, filter))
+        Ok(self.closest_hit(&cast.checked()?, filter))
     }
 
     /// Where a moving shape first meets each collider in its way, the nearest first.
     pub fn cast_shape_all(&self, cast: &ShapeCast, filter: &QueryFilter) -> Result<Vec<Hit>> {
-        Ok(self.all_answers(&cast.checked()?, filter))
+        Ok(self.all_hits(&cast.checked()?, filter))
     }
 }
 
-impl Question for ShapeCast<'_> {
-    fn order(&self) -> Outward {
-        let extent = Extent::of(self.shape, &self.start).padded(self.gap + 2.0 * TOLERANCE as f32);
-        Outward::Along(extent, pack(self.direction.cast()))
+impl Query for ShapeCast<'_> {
+    fn traversal(&self) -> Traversal {
+        let aabb = Aabb::of(self.shape, &self.start).padded(self.gap + 2.0 * TOLERANCE as f32);
+        Traversal::Cast(aabb, pack(self.direction.cast()))
     }
 
     fn limit(&self) -> f64 {
         self.max_distance
     }
 
-    fn ask(&self, placed: &Placed, frame: &Frame, limit: f64) -> Option<LocalHit> {
+    fn hit_on(&self, placed: &Placed, frame: &Frame, limit: f64) -> Option<LocalHit> {
         let start = frame.relative(&Frame::of(&self.start));
         let path = Path::straight(start, frame.axes.tr_mul(&self.direction));
         let tolerance = TOLERANCE + 1e-13 * start.origin.amax();

@@ -89,7 +89,7 @@ impl<'a> QueryFilter<'a> {
         Self { predicate: Some(accepts), ..self }
     }
 
-    /// Whether it may find something solid that moves, is no collider, and has these layers and this mask.
+    /// Whether the filter accepts something solid that moves, is no collider, and has these layers and this mask.
     #[doc(hidden)]
     pub fn accepts_moving(&self, layers: u64, mask: u64) -> bool {
         let (wanted, own) =

@@ -1,4 +1,4 @@
-//! Questions about where colliders are. Each takes `&self`, checks its input, and works in `f64`.
+//! Spatial queries on a set of colliders. Each takes `&self`, checks its input, and works in `f64`.
 
 mod cast;
 mod filter;
@@ -13,12 +13,12 @@ use physics_core::{BodyId, ColliderId, Point, Result, Vector};
 pub use ray::Ray;
 
 use crate::ColliderSet;
-use crate::broad_phase::Outward;
+use crate::broad_phase::Traversal;
 use crate::geometry::{Frame, V};
 use crate::set::Placed;
 
-/// Stands for an endless distance, in m. It is more than lies between any two points that are accepted.
-const ENDLESS: f64 = 1e13;
+/// The limit of an endless query, in m: more than lies between any two points that are accepted.
+const MAX_DISTANCE: f64 = 1e13;
 
 /// What a query has found.
 #[derive(Clone, Copy, Debug, PartialEq, Keep)]
@@ -26,7 +26,7 @@ const ENDLESS: f64 = 1e13;
 pub struct Hit {
     /// The collider.
     pub collider: ColliderId,
-    /// The body that it belongs to.
+    /// The collider's body.
     pub body: Option<BodyId>,
     /// The triangle of a mesh or a heightfield, or the part of a compound. Zero for other shapes.
     pub part: u32,
@@ -50,15 +50,15 @@ struct LocalHit {
 }
 
 /// One kind of query, with its input checked.
-trait Question {
-    fn order(&self) -> Outward;
+trait Query {
+    fn traversal(&self) -> Traversal;
     fn limit(&self) -> f64;
     /// The best hit within `limit` on one collider, whose frame in the world is `frame`.
-    fn ask(&self, placed: &Placed, frame: &Frame, limit: f64) -> Option<LocalHit>;
+    fn hit_on(&self, placed: &Placed, frame: &Frame, limit: f64) -> Option<LocalHit>;
 }
 
 fn checked_limit(item: &str, key: &str, metres: f64) -> Result<f64> {
-    Check(item).that(metres >= 0.0, key, metres, "zero or more").map(|metres| metres.min(ENDLESS))
+    Check(item).that(metres >= 0.0, key, metres, "zero or more").map(|metres| metres.min(MAX_DISTANCE))
 }
 
 fn checked_direction(item: &str, direction: V) -> Result<V> {
@@ -78,7 +78,7 @@ impl ColliderSet {
     /// Visits the accepted colliders that may lie within `limit`. Each visit returns the limit from then on.
     fn search(
         &self,
-        order: Outward,
+        traversal: Traversal,
         limit: f64,
         filter: &QueryFilter,
         mut visit: impl FnMut(u32, &Placed, &Frame) -> f64,
@@ -94,19 +94,19 @@ impl ColliderSet {
             latest
         };
         self.broad_phase.planes().for_each(|plane| limit = offer(plane));
-        let trees = self.broad_phase.trees(|index| self.placed(index).extent());
+        let trees = self.broad_phase.trees(|index| self.placed(index).aabb());
         for (tree, _) in trees.into_iter().zip([filter.fixed, filter.moving, true]).filter(|&(_, wanted)| wanted) {
-            tree.outward(order, &mut limit, &mut offer);
+            tree.nearest_first(traversal, &mut limit, &mut offer);
         }
     }
 
-    fn first_answer(&self, question: &impl Question, filter: &QueryFilter) -> Option<Hit> {
+    fn closest_hit(&self, query: &impl Query, filter: &QueryFilter) -> Option<Hit> {
         let mut best: Option<(u32, Frame, LocalHit)> = None;
-        let mut limit = question.limit();
-        self.search(question.order(), limit, filter, |index, placed, frame| {
+        let mut limit = query.limit();
+        self.search(query.traversal(), limit, filter, |index, placed, frame| {
             let is_better =
                 |hit: &LocalHit| best.is_none_or(|(other, _, best)| (hit.distance, index) < (best.distance, other));
-            if let Some(hit) = question.ask(placed, frame, limit).filter(is_better) {
+            if let Some(hit) = query.hit_on(placed, frame, limit).filter(is_better) {
                 (best, limit) = (Some((index, *frame, hit)), hit.distance.max(0.0));
             }
             limit
@@ -114,10 +114,10 @@ impl ColliderSet {
         best.map(|(index, frame, hit)| self.hit(index, &frame, hit))
     }
 
-    fn all_answers(&self, question: &impl Question, filter: &QueryFilter) -> Vec<Hit> {
-        let (mut hits, limit) = (Vec::new(), question.limit());
-        self.search(question.order(), limit, filter, |index, placed, frame| {
-            hits.extend(question.ask(placed, frame, limit).map(|hit| self.hit(index, frame, hit)));
+    fn all_hits(&self, query: &impl Query, filter: &QueryFilter) -> Vec<Hit> {
+        let (mut hits, limit) = (Vec::new(), query.limit());
+        self.search(query.traversal(), limit, filter, |index, placed, frame| {
+            hits.extend(query.hit_on(placed, frame, limit).map(|hit| self.hit(index, frame, hit)));
             limit
         });
         sort(&mut hits);

@@ -3,9 +3,9 @@
 use physics_core::internal::Check;
 use physics_core::{IntoPoint, Point, Pose, Result};
 
-use super::{Hit, LocalHit, QueryFilter, Question, checked_limit, sort};
-use crate::broad_phase::{Extent, Outward};
-use crate::geometry::{Frame, Region, Separation, Solid, V, separation, visit_parts};
+use super::{Hit, LocalHit, Query, QueryFilter, checked_limit, sort};
+use crate::broad_phase::{Aabb, Traversal};
+use crate::geometry::{Frame, SearchVolume, Separation, Solid, V, separation, visit_parts};
 use crate::set::{Placed, check_pose};
 use crate::sweep::{Path, visit_pairs};
 use crate::{ColliderSet, Shape};
@@ -18,22 +18,22 @@ pub(super) fn check_shape(item: &str, shape: &Shape, pose: &Pose) -> Result<()> 
 impl ColliderSet {
     /// The collider that a shape overlaps most deeply. Touching counts.
     pub fn overlap(&self, shape: &Shape, pose: Pose, filter: &QueryFilter) -> Result<Option<Hit>> {
-        Ok(self.first_answer(&NearShape::new("overlap", shape, pose, 0.0)?, filter))
+        Ok(self.closest_hit(&OverlapQuery::new("overlap", shape, pose, 0.0)?, filter))
     }
 
     /// Every collider that a shape overlaps, the deepest first.
     pub fn overlap_all(&self, shape: &Shape, pose: Pose, filter: &QueryFilter) -> Result<Vec<Hit>> {
-        Ok(self.all_answers(&NearShape::new("overlap", shape, pose, 0.0)?, filter))
+        Ok(self.all_hits(&OverlapQuery::new("overlap", shape, pose, 0.0)?, filter))
     }
 
     /// Every solid and every triangle within `margin` m of a shape, the deepest first.
     ///
     /// Moving the shape by `-distance` along a hit's normal is the shortest way to just touch that piece.
     pub fn contacts(&self, shape: &Shape, pose: Pose, margin: f32, filter: &QueryFilter) -> Result<Vec<Hit>> {
-        let (question, mut hits) = (NearShape::new("contacts", shape, pose, margin)?, Vec::new());
-        self.search(question.order(), question.margin, filter, |index, placed, frame| {
-            question.pieces(placed, frame, question.margin, |hit| hits.push(self.hit(index, frame, hit)));
-            question.margin
+        let (query, mut hits) = (OverlapQuery::new("contacts", shape, pose, margin)?, Vec::new());
+        self.search(query.traversal(), query.margin, filter, |index, placed, frame| {
+            query.pieces(placed, frame, query.margin, |hit| hits.push(self.hit(index, frame, hit)));
+            query.margin
         });
         sort(&mut hits);
         Ok(hits)
@@ -52,12 +52,12 @@ impl ColliderSet {
     /// The nearest collider within `max_distance` m of a point, which may be infinite, and the nearest place on its
     /// surface. The distance is negative for a point inside.
     pub fn nearest(&self, point: impl IntoPoint, max_distance: f32, filter: &QueryFilter) -> Result<Option<Hit>> {
-        Ok(self.first_answer(&NearPoint::new(point.into_point(), max_distance)?, filter))
+        Ok(self.closest_hit(&PointQuery::new(point.into_point(), max_distance)?, filter))
     }
 
     /// Every collider within `max_distance` m of a point, the nearest first.
     pub fn nearest_all(&self, point: impl IntoPoint, max_distance: f32, filter: &QueryFilter) -> Result<Vec<Hit>> {
-        Ok(self.all_answers(&NearPoint::new(point.into_point(), max_distance)?, filter))
+        Ok(self.all_hits(&PointQuery::new(point.into_point(), max_distance)?, filter))
     }
 }
 
@@ -73,30 +73,30 @@ impl LocalHit {
     }
 }
 
-struct NearPoint {
+struct PointQuery {
     point: Point,
     max_distance: f64,
 }
 
-impl NearPoint {
+impl PointQuery {
     fn new(point: Point, max_distance: f32) -> Result<Self> {
         let point = Check("point query").point("point", point)?;
         Ok(Self { point, max_distance: checked_limit("point query", "max_distance", max_distance.into())? })
     }
 }
 
-impl Question for NearPoint {
-    fn order(&self) -> Outward {
-        Outward::Around(Extent::between(self.point, self.point))
+impl Query for PointQuery {
+    fn traversal(&self) -> Traversal {
+        Traversal::Distance(Aabb::between(self.point, self.point))
     }
 
     fn limit(&self) -> f64 {
         self.max_distance
     }
 
-    fn ask(&self, placed: &Placed, frame: &Frame, mut limit: f64) -> Option<LocalHit> {
+    fn hit_on(&self, placed: &Placed, frame: &Frame, mut limit: f64) -> Option<LocalHit> {
         let (point, mut best) = (frame.inward(self.point.coords), None);
-        visit_parts(&placed.shape, &Region::Around(point), &mut limit, &mut |part, solid, limit| {
+        visit_parts(&placed.shape, &SearchVolume::Distance(point), &mut limit, &mut |part, solid, limit| {
             let found = separation(&Solid::point(point), solid);
             if found.distance <= *limit {
                 LocalHit::near(part, found).keep_if_nearer(&mut best);
@@ -107,13 +107,13 @@ impl Question for NearPoint {
     }
 }
 
-struct NearShape<'a> {
+struct OverlapQuery<'a> {
     shape: &'a Shape,
     pose: Pose,
     margin: f64,
 }
 
-impl<'a> NearShape<'a> {
+impl<'a> OverlapQuery<'a> {
     fn new(item: &str, shape: &'a Shape, pose: Pose, margin: f32) -> Result<Self> {
         check_shape(item, shape, &pose)?;
         Ok(Self { shape, pose, margin: checked_limit(item, "margin", margin.into())? })
@@ -127,16 +127,16 @@ impl<'a> NearShape<'a> {
     }
 }
 
-impl Question for NearShape<'_> {
-    fn order(&self) -> Outward {
-        Outward::Around(Extent::of(self.shape, &self.pose))
+impl Query for OverlapQuery<'_> {
+    fn traversal(&self) -> Traversal {
+        Traversal::Distance(Aabb::of(self.shape, &self.pose))
     }
 
     fn limit(&self) -> f64 {
         self.margin
     }
 
-    fn ask(&self, placed: &Placed, frame: &Frame, limit: f64) -> Option<LocalHit> {
+    fn hit_on(&self, placed: &Placed, frame: &Frame, limit: f64) -> Option<LocalHit> {
         let mut best = None;
         self.pieces(placed, frame, limit, |hit| hit.keep_if_nearer(&mut best));
         best

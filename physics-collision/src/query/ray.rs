@@ -3,10 +3,10 @@
 use physics_core::internal::Check;
 use physics_core::{IntoPoint, IntoVector, Point, Result};
 
-use super::{Hit, LocalHit, QueryFilter, Question, checked_direction, checked_limit};
+use super::{Hit, LocalHit, Query, QueryFilter, checked_direction, checked_limit};
 use crate::ColliderSet;
-use crate::broad_phase::{Extent, Outward};
-use crate::geometry::{Core, Frame, Region, Solid, V, separation, visit_parts};
+use crate::broad_phase::{Aabb, Traversal};
+use crate::geometry::{Core, Frame, SearchVolume, Solid, V, separation, visit_parts};
 use crate::set::Placed;
 use crate::shape::convert::pack;
 use crate::sweep::{Approach, Path};
@@ -50,7 +50,7 @@ impl Ray {
         Self { skip_start, ..self }
     }
 
-    /// Its origin, its unit direction and its length, if they make sense.
+    /// The ray's origin, unit direction and length, if they are valid.
     #[doc(hidden)]
     pub fn parts(&self) -> Result<(Point, V, f64)> {
         self.checked().map(|ray| (ray.origin, ray.direction, ray.max_distance))
@@ -69,19 +69,19 @@ impl Ray {
 impl ColliderSet {
     /// The first collider along a ray.
     pub fn cast_ray(&self, ray: &Ray, filter: &QueryFilter) -> Result<Option<Hit>> {
-        Ok(self.first_answer(&ray.checked()?, filter))
+        Ok(self.closest_hit(&ray.checked()?, filter))
     }
 
     /// Where a ray first meets each collider along it, the nearest first.
     pub fn cast_ray_all(&self, ray: &Ray, filter: &QueryFilter) -> Result<Vec<Hit>> {
-        Ok(self.all_answers(&ray.checked()?, filter))
+        Ok(self.all_hits(&ray.checked()?, filter))
     }
 }
 
-impl Question for Ray {
-    fn order(&self) -> Outward {
-        Outward::Along(
-            Extent::between(self.origin, self.origin).grown(2.0 * TOLERANCE as f32),
+impl Query for Ray {
+    fn traversal(&self) -> Traversal {
+        Traversal::Cast(
+            Aabb::between(self.origin, self.origin).inflated(2.0 * TOLERANCE as f32),
             pack(self.direction.cast()),
         )
     }
@@ -90,11 +90,11 @@ impl Question for Ray {
         self.max_distance
     }
 
-    fn ask(&self, placed: &Placed, frame: &Frame, mut limit: f64) -> Option<LocalHit> {
+    fn hit_on(&self, placed: &Placed, frame: &Frame, mut limit: f64) -> Option<LocalHit> {
         let (origin, direction) = (frame.inward(self.origin.coords), frame.axes.tr_mul(&self.direction));
         let mut first = None;
-        let region = Region::along(origin, V::repeat(TOLERANCE), direction);
-        visit_parts(&placed.shape, &region, &mut limit, &mut |part, solid, limit| {
+        let volume = SearchVolume::cast(origin, V::repeat(TOLERANCE), direction);
+        visit_parts(&placed.shape, &volume, &mut limit, &mut |part, solid, limit| {
             let Some((distance, normal)) = enter(solid, origin, direction, *limit) else { return };
             if distance <= *limit && !(self.skip_start && distance <= TOLERANCE) {
                 let point = origin + direction * distance;
@@ -109,9 +109,9 @@ impl Question for Ray {
 fn enter(solid: &Solid, origin: V, direction: V, limit: f64) -> Option<(f64, V)> {
     let (from, along) = (solid.frame.inward(origin), solid.frame.axes.tr_mul(&direction));
     let (distance, normal) = match solid.core {
-        Core::Point => enter_ball(solid.skin, from, along)?,
-        Core::Triangle(corners) if solid.skin == 0.0 => cross_triangle(corners, from, along)?,
-        Core::Cuboid(half) if solid.skin == 0.0 => enter_cuboid(half, from, along)?,
+        Core::Point => enter_ball(solid.convex_radius, from, along)?,
+        Core::Triangle(corners) if solid.convex_radius == 0.0 => cross_triangle(corners, from, along)?,
+        Core::Cuboid(half) if solid.convex_radius == 0.0 => enter_cuboid(half, from, along)?,
         Core::Plane(normal) => {
             let (height, closing) = (from.dot(&normal), -along.dot(&normal));
             (height <= 0.0 || closing > 0.0).then(|| (if height <= 0.0 { 0.0 } else { height / closing }, normal))?

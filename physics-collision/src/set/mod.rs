@@ -13,7 +13,7 @@ use physics_core::{BodyId, ColliderId, Pose, Result, Vector};
 pub use placed::Placed;
 pub use view::ColliderRef;
 
-use crate::broad_phase::{BroadPhase, Extent, Filter};
+use crate::broad_phase::{Aabb, BroadPhase, Filter};
 use crate::{Collider, Shape};
 
 /// More than this is taken for a mistake when room is reserved. The set itself can grow beyond it.
@@ -76,7 +76,7 @@ impl ColliderSet {
         Check("collider set").that(holds, "additional", additional, "room for at most 2^24 colliders in all")?;
         self.placed.reserve(additional);
         self.details.reserve(additional);
-        self.broad_phase.reserve_room(additional);
+        self.broad_phase.reserve_capacity(additional);
         Ok(())
     }
 
@@ -215,17 +215,17 @@ impl ColliderSet {
     }
 
     fn link(&mut self, ids: &[ColliderId]) {
-        let mut boxed: smallvec::SmallVec<[(u32, Extent, Filter); 1]> = smallvec::SmallVec::with_capacity(ids.len());
+        let mut boxed: smallvec::SmallVec<[(u32, Aabb, Filter); 1]> = smallvec::SmallVec::with_capacity(ids.len());
         for index in ids.iter().map(|id| id.index()) {
             let (placed, details) = (&self.placed[index], self.details(index));
             let owner = placed.owner.map_or(Filter::NO_OWNER, Id::index);
             let filter = Filter { layers: details.layers, mask: details.mask, owner, fixed: placed.fixed };
             if !placed.is_active() {
-                self.broad_phase.insert_nowhere(index);
+                self.broad_phase.insert_disabled(index);
             } else if placed.shape.is_plane() {
                 self.broad_phase.insert_plane(index, &placed.pose, filter);
             } else {
-                boxed.push((index, placed.extent(), filter));
+                boxed.push((index, placed.aabb(), filter));
             }
         }
         self.broad_phase.insert(boxed);

@@ -4,7 +4,7 @@ use physics_core::keep::Keep;
 use physics_core::{BodyId, LocalPose, Pose};
 
 use super::Placement;
-use crate::broad_phase::Extent;
+use crate::broad_phase::Aabb;
 use crate::{Collider, Shape};
 
 /// A collider's shape, place and flags.
@@ -80,7 +80,7 @@ impl Placed {
     }
 
     #[inline]
-    pub(crate) fn extent(&self) -> Extent {
-        Extent::of(&self.shape, &self.pose)
+    pub(crate) fn aabb(&self) -> Aabb {
+        Aabb::of(&self.shape, &self.pose)
     }
 }

@@ -5,22 +5,22 @@ use physics_core::keep::require;
 use physics_core::{BodyId, ColliderId, Result};
 
 use super::{ColliderSet, Placed, Placement};
-use crate::broad_phase::Room;
+use crate::broad_phase::StoredProxy;
 
 #[doc(hidden)]
 impl ColliderSet {
     /// What a snapshot keeps of the broad phase, apart from the pairs.
-    pub fn rooms(&self) -> Vec<Room> {
-        self.broad_phase.rooms()
+    pub fn rooms(&self) -> Vec<StoredProxy> {
+        self.broad_phase.stored_proxies()
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out. It knows no pairs yet.
-    pub fn rebuild(&mut self, rooms: &[Room], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
+    pub fn rebuild(&mut self, rooms: &[StoredProxy], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
         let places = self.placed.places_mut();
         require(places.len() == self.details.len(), "the colliders")?;
         for (index, (placed, details)) in (0..).zip(places.iter_mut().zip(&self.details)) {
             require(placed.is_some() == details.is_some(), "the colliders")?;
-            self.broad_phase.insert_nowhere(index);
+            self.broad_phase.insert_disabled(index);
             let (Some(placed), Some(details)) = (placed, details) else { continue };
             let Placed { pose, fixed, owner, .. } = *placed;
             let rebuilt = Placed::new(details.checked_shape()?, details, &Placement { pose, fixed, owner });
@@ -28,7 +28,7 @@ impl ColliderSet {
         }
         let ids: Vec<ColliderId> = self.placed.iter().map(|(id, _)| id).collect();
         self.link(&ids);
-        self.broad_phase.take_rooms(rooms);
+        self.broad_phase.restore_proxies(rooms);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use physics_core::internal::lanes::prefetch;
 use physics_core::{BodyId, ColliderId, Material, Point, Pose, Result, Vector, Workers};
 
 use super::{ColliderRef, ColliderSet, Placed};
-use crate::broad_phase::Extent;
+use crate::broad_phase::Aabb;
 
 #[doc(hidden)]
 impl ColliderSet {
@@ -88,7 +88,7 @@ impl ColliderSet {
     /// Whether [`reserve_motion`](Self::reserve_motion) would change nothing.
     #[inline]
     pub fn has_room(&self, index: u32, travel: Vector, margin: f32) -> bool {
-        self.broad_phase.has_room(index, travel, margin)
+        self.broad_phase.covers_motion(index, travel, margin)
     }
 
     /// A lower bound on the distance between two colliders that can pair, in m.
@@ -100,7 +100,7 @@ impl ColliderSet {
     /// Ends a run of calls to [`follow`](Self::follow).
     #[inline]
     pub fn finish_moves(&mut self) {
-        self.broad_phase.settle();
+        self.broad_phase.update_tree();
     }
 
     /// Makes a moving collider's fat box cover `travel` with `margin` metres around it. The margin has to
@@ -143,18 +143,18 @@ impl ColliderSet {
     /// Reports the colliders whose boxes overlap a world box, apart from those with no layers or no mask.
     #[inline]
     pub fn in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
-        self.broad_phase.overlapping(Extent::between(min, max), false, &mut found);
+        self.broad_phase.overlapping(Aabb::between(min, max), false, &mut found);
     }
 
     /// Reports the moving colliders that may reach a world box in this step, once their pairs have been found.
     #[inline]
     pub fn headed_for(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
-        self.broad_phase.headed_for(Extent::between(min, max), &mut found);
+        self.broad_phase.headed_for(Aabb::between(min, max), &mut found);
     }
 
     /// The same as [`in_box`](Self::in_box), for fixed colliders alone. It needs no `finish_moves` first.
     #[inline]
     pub fn fixed_in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
-        self.broad_phase.overlapping(Extent::between(min, max), true, &mut found);
+        self.broad_phase.overlapping(Aabb::between(min, max), true, &mut found);
     }
 }

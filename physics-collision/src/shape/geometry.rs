@@ -48,7 +48,7 @@ impl Shape {
             Kind::Cone { radius, half_height } => Geometry::Cone { radius, height: 2.0 * half_height },
             Kind::Plane => Geometry::Plane,
             Kind::Mesh(ref mesh) => match mesh.index {
-                Index::Tree(_) => Geometry::Mesh { vertices: &mesh.vertices, triangles: &mesh.triangles },
+                Index::Bvh(_) => Geometry::Mesh { vertices: &mesh.vertices, triangles: &mesh.triangles },
                 Index::Grid { columns, size, .. } => {
                     let rows = mesh.vertices.chunks(columns).map(|row| row.iter().map(|vertex| vertex.y).collect());
                     Geometry::Heightfield { heights: rows.collect(), size }

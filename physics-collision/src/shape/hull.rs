@@ -6,9 +6,9 @@ use std::ops::Range;
 use glamx::{DVec3, Vec3, Vec3A, Vec4};
 use physics_core::{Error, Result, Vector};
 
+use super::adjacency::Adjacency;
 use super::convert::{from_glam, pack, to_glam};
-use super::lists::Lists;
-use super::wide::{Edges, Planes, Vectors, fours};
+use super::wide::{Edges, Planes, Vectors, blocks_of_four};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hull {
@@ -21,8 +21,8 @@ pub(crate) struct Hull {
     /// Each face's corners, counter-clockwise from outside.
     pub corners: Vec<Vec3A>,
     /// Each face's side planes.
-    pub fences: Vec<Planes>,
-    pub faces_at_vertex: Lists,
+    pub side_planes: Vec<Planes>,
+    pub faces_at_vertex: Adjacency,
     /// A point well inside.
     pub centre: Vec3A,
     pub points: Vec<Vector>,
@@ -36,7 +36,7 @@ pub(crate) struct HullFace {
     pub normal: Vec3A,
     pub offset: f32,
     pub corners: Range<u32>,
-    pub first_fence: u32,
+    pub first_side_plane: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,7 @@ impl Hull {
             }
         }
 
-        let (mut faces, mut corners, mut fences) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut faces, mut corners, mut side_planes) = (Vec::new(), Vec::new(), Vec::new());
         for (mut outline, &normal) in outlines.into_iter().zip(&normals) {
             if outline.len() < 3 {
                 return None;
@@ -94,33 +94,35 @@ impl Hull {
             outline.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
             let offset = outline.iter().map(|corner| corner.dot(normal)).fold(f32::MIN, f32::max);
             let range = corners.len() as u32..(corners.len() + outline.len()) as u32;
-            faces.push(HullFace { normal, offset, corners: range, first_fence: fences.len() as u32 });
+            faces.push(HullFace { normal, offset, corners: range, first_side_plane: side_planes.len() as u32 });
             let mut ends = outline.clone();
             ends.rotate_left(1);
-            let blocks = fours(&outline).zip(fours(&ends));
-            fences.extend(blocks.map(|(starts, ends)| Planes::fence(Vectors::new(starts), Vectors::new(ends), normal)));
+            let blocks = blocks_of_four(&outline).zip(blocks_of_four(&ends));
+            side_planes.extend(
+                blocks.map(|(starts, ends)| Planes::on_edges(Vectors::new(starts), Vectors::new(ends), normal)),
+            );
             corners.extend_from_slice(&outline);
         }
 
         let planes: Vec<_> = faces.iter().map(|face| (face.normal, face.offset)).collect();
-        let plane_blocks = fours(&planes)
+        let plane_blocks = blocks_of_four(&planes)
             .map(|four| Planes { normals: Vectors::new(four.map(|p| p.0)), offsets: Vec4::from(four.map(|p| p.1)) });
-        let edge_blocks = fours(&edges).zip(fours(&edge_faces)).map(|(edges, faces)| Edges {
+        let edge_blocks = blocks_of_four(&edges).zip(blocks_of_four(&edge_faces)).map(|(edges, faces)| Edges {
             starts: Vectors::new(edges.map(|edge| edge.start)),
             spans: Vectors::new(edges.map(|edge| edge.span)),
             normals: [0, 1].map(|side| Vectors::new(faces.map(|pair| normals[pair[side]]))),
         });
         Some(Self {
-            vertex_blocks: fours(&vertices).map(Vectors::new).collect(),
+            vertex_blocks: blocks_of_four(&vertices).map(Vectors::new).collect(),
             plane_blocks: plane_blocks.collect(),
             edge_blocks: edge_blocks.collect(),
-            faces_at_vertex: Lists::new(vertices.len(), memberships),
+            faces_at_vertex: Adjacency::new(vertices.len(), memberships),
             centre: (exact.iter().sum::<DVec3>() / exact.len() as f64).as_vec3a(),
             vertices,
             faces,
             edges,
             corners,
-            fences,
+            side_planes,
             points,
             triangles,
             given: Vec::new(),

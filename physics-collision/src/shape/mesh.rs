@@ -3,10 +3,10 @@
 use glamx::{Vec3, Vec3A};
 use physics_core::Vector;
 
+use super::adjacency::Adjacency;
 use super::convert::{pack, to_glam};
 use super::hull::sides;
-use super::lists::Lists;
-use crate::broad_phase::{Extent, Tree};
+use crate::broad_phase::{Aabb, Bvh};
 
 /// An edge that bends by less than this many radians is flat.
 const FLAT: f32 = 1e-3;
@@ -19,7 +19,7 @@ pub(crate) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     pub facets: Vec<Facet>,
     /// The vertices that each welded vertex has an edge to.
-    pub rings: Lists,
+    pub rings: Adjacency,
     pub index: Index,
     pub is_closed: bool,
     /// Empty, or one for each triangle.
@@ -32,23 +32,23 @@ pub(crate) struct Facet {
     /// Zero if the triangle has no area.
     pub normal: Vec3,
     pub corners: [u32; 3],
-    /// The far vertex of the triangle across each edge, or [`Facet::OPEN`] or [`Facet::BRANCHED`].
-    pub across: [u32; 3],
+    /// The far vertex of the triangle across each edge, or [`Facet::BOUNDARY`] or [`Facet::NON_MANIFOLD`].
+    pub opposite: [u32; 3],
     /// A bit for each edge that is open or juts out, seen from the front and from the back.
-    pub ridges: [u8; 2],
+    pub active_edges: [u8; 2],
     /// Whether a corner lies on an edge that is sharp enough for one of its triangles to hide the other.
     pub at_crease: bool,
 }
 
 impl Facet {
-    pub const OPEN: u32 = u32::MAX;
-    pub const BRANCHED: u32 = u32::MAX - 1;
+    pub const BOUNDARY: u32 = u32::MAX;
+    pub const NON_MANIFOLD: u32 = u32::MAX - 1;
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Index {
     /// Of the triangles that have an area.
-    Tree(Tree),
+    Bvh(Bvh),
     Grid {
         rows: usize,
         columns: usize,
@@ -58,9 +58,9 @@ pub(crate) enum Index {
 
 impl Mesh {
     pub fn new(vertices: Vec<Vector>, triangles: Vec<[u32; 3]>) -> Self {
-        let mut mesh = Self::indexed(vertices, triangles, Index::Tree(Tree::default()));
+        let mut mesh = Self::indexed(vertices, triangles, Index::Bvh(Bvh::default()));
         let facets = (0..).zip(&mesh.facets).filter(|(_, facet)| facet.normal != Vec3::ZERO);
-        mesh.index = Index::Tree(Tree::of(facets.map(|(triangle, facet)| (triangle, mesh.extent(facet)))));
+        mesh.index = Index::Bvh(Bvh::of(facets.map(|(triangle, facet)| (triangle, mesh.extent(facet)))));
         mesh
     }
 
@@ -87,7 +87,7 @@ impl Mesh {
             let corners = triangle.map(|vertex| welded[vertex as usize]);
             let [a, b, c] = corners.map(exact);
             let normal = (b - a).cross(c - a).normalize_or_zero().as_vec3();
-            Facet { normal, corners, across: [Facet::OPEN; 3], ridges: [0b111; 2], at_crease: false }
+            Facet { normal, corners, opposite: [Facet::BOUNDARY; 3], active_edges: [0b111; 2], at_crease: false }
         };
         let mut facets: Vec<Facet> = triangles.iter().map(facet).collect();
 
@@ -120,21 +120,21 @@ impl Mesh {
                     if rise.abs() > CREASE || wing.dot(inwards) * own.dot(inwards) > 0.0 {
                         (creased[from as usize], creased[to as usize]) = (true, true);
                     }
-                    facet.across[side as usize] = if is_folded { Facet::OPEN } else { far };
-                    facet.ridges[0] &= !(u8::from(!is_folded && rise >= -FLAT) << side);
-                    facet.ridges[1] &= !(u8::from(!is_folded && rise <= FLAT) << side);
+                    facet.opposite[side as usize] = if is_folded { Facet::BOUNDARY } else { far };
+                    facet.active_edges[0] &= !(u8::from(!is_folded && rise >= -FLAT) << side);
+                    facet.active_edges[1] &= !(u8::from(!is_folded && rise <= FLAT) << side);
                 }
             } else if users.len() > 2 {
                 (creased[from as usize], creased[to as usize]) = (true, true);
                 for &(_, triangle, side, _) in users {
-                    facets[triangle as usize].across[side as usize] = Facet::BRANCHED;
+                    facets[triangle as usize].opposite[side as usize] = Facet::NON_MANIFOLD;
                 }
             }
         }
         facets
             .iter_mut()
             .for_each(|facet| facet.at_crease = facet.corners.iter().any(|&corner| creased[corner as usize]));
-        let rings = Lists::new(vertices.len(), links);
+        let rings = Adjacency::new(vertices.len(), links);
         Self { vertices, triangles, facets, rings, index, is_closed, materials: Vec::new() }
     }
 
@@ -150,24 +150,25 @@ impl Mesh {
     }
 
     #[inline]
-    fn extent(&self, facet: &Facet) -> Extent {
+    fn extent(&self, facet: &Facet) -> Aabb {
         let [a, b, c] = self.corners(facet);
-        Extent { min: a.min(b).min(c), max: a.max(b).max(c) }
+        Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
     /// Visits the triangles with an area whose boxes meet the box from `low` to `high`.
     pub fn triangles_in(&self, low: Vec3A, high: Vec3A, mut visit: impl FnMut(u32)) {
-        let extent = Extent { min: low, max: high };
+        let extent = Aabb { min: low, max: high };
         match self.index {
-            Index::Tree(ref tree) => tree.overlapping(extent.limited(), &mut visit),
+            Index::Bvh(ref tree) => tree.overlapping(extent.clamped(), &mut visit),
             Index::Grid { rows, columns, size } => {
                 let cells = |low: f32, high: f32, size: f32, count: usize| {
                     let cell = |at: f32| (at as f64 / size as f64 + 0.5) * count as f64;
                     (cell(low) - 1e-3) as usize..((cell(high) + 1.001) as usize).min(count)
                 };
-                let (across, along) =
+                let (opposite, along) =
                     (cells(low.x, high.x, size[0], columns - 1), cells(low.z, high.z, size[1], rows - 1));
-                let firsts = across.flat_map(|column| along.clone().map(move |row| (column * (rows - 1) + row) as u32));
+                let firsts =
+                    opposite.flat_map(|column| along.clone().map(move |row| (column * (rows - 1) + row) as u32));
                 let meets = |&triangle: &u32| {
                     let facet = &self.facets[triangle as usize];
                     self.extent(facet).overlaps(&extent) && facet.normal != Vec3::ZERO

@@ -1,10 +1,10 @@
 //! Shapes: validated, immutable and cheap to share.
 
+mod adjacency;
 mod build;
 pub(crate) mod convert;
 mod geometry;
 pub(crate) mod hull;
-mod lists;
 mod mass;
 pub(crate) mod mesh;
 mod parry;
@@ -148,12 +148,12 @@ impl Shape {
     /// It is tight, except that a mesh or a heightfield gives its own box, turned. A plane's is infinite.
     #[inline]
     pub fn bounds(&self, rotation: &Rotation) -> (Vector, Vector) {
-        let (low, high) = self.turned_bounds(&Mat3A::from_quat(to_glam_rotation(rotation)));
+        let (low, high) = self.rotated_bounds(&Mat3A::from_quat(to_glam_rotation(rotation)));
         (unpack(low), unpack(high))
     }
 
     #[inline]
-    pub(crate) fn turned_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+    pub(crate) fn rotated_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
         let centred = |half: Vec3A| (-half, half);
         match *self.kind() {
             Kind::Round { radius, half_height } => centred(axes.y_axis.abs() * half_height + radius),
@@ -162,11 +162,11 @@ impl Shape {
                 let turned = *axes * vertex;
                 (low.min(turned), high.max(turned))
             }),
-            _ => self.rarer_bounds(axes),
+            _ => self.uncommon_bounds(axes),
         }
     }
 
-    fn rarer_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+    fn uncommon_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
         let disc = |radius: f32| (axes.x_axis * axes.x_axis + axes.z_axis * axes.z_axis).sqrt() * radius;
         match *self.kind() {
             Kind::Cylinder { radius, half_height } => {
@@ -181,7 +181,7 @@ impl Shape {
             Kind::Compound(ref compound) => {
                 let parts = compound.parts.iter().zip(&compound.frames);
                 parts.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), ((_, part), frame)| {
-                    let ((from, to), origin) = (part.turned_bounds(&(*axes * frame.axes)), *axes * frame.origin);
+                    let ((from, to), origin) = (part.rotated_bounds(&(*axes * frame.axes)), *axes * frame.origin);
                     (low.min(from + origin), high.max(to + origin))
                 })
             }

@@ -89,9 +89,9 @@ pub(crate) struct Planes {
 }
 
 impl Planes {
-    /// The planes that stand on the edges of a counter-clockwise polygon, facing outwards.
+    /// The side planes of a counter-clockwise polygon, facing outwards.
     #[inline(always)]
-    pub fn fence(starts: Vectors, ends: Vectors, normal: Vec3A) -> Self {
+    pub fn on_edges(starts: Vectors, ends: Vectors, normal: Vec3A) -> Self {
         let outwards = (ends - starts).cross(Vectors::splat(normal));
         let normals = outwards * outwards.dot(outwards).max(Vec4::splat(1e-36)).sqrt().recip();
         Self { normals, offsets: normals.dot(starts) }
@@ -111,13 +111,13 @@ pub(crate) struct Edges {
     pub normals: [Vectors; 2],
 }
 
-/// The greatest of the values that it is offered, and its place. The earliest wins a tie within a lane.
-pub(crate) struct Greatest {
+/// A running maximum and its index. The earliest wins a tie within a lane.
+pub(crate) struct ArgMax {
     values: Vec4,
     blocks: Vec4,
 }
 
-impl Greatest {
+impl ArgMax {
     pub const NONE: Self = Self { values: Vec4::MIN, blocks: Vec4::ZERO };
 
     #[inline(always)]
@@ -129,19 +129,19 @@ impl Greatest {
 
     #[inline(always)]
     pub fn finish(self) -> (f32, usize) {
-        let (value, lane) = greatest_lane(self.values);
+        let (value, lane) = arg_max_lane(self.values);
         (value, 4 * (self.blocks[lane] as i32 as usize) + lane)
     }
 }
 
 #[inline(always)]
-pub(crate) fn greatest_lane(values: Vec4) -> (f32, usize) {
+pub(crate) fn arg_max_lane(values: Vec4) -> (f32, usize) {
     let pairs = values.max(values.zwxy());
     let all = pairs.max(pairs.yxwz());
     (all.x, values.cmpeq(all).bitmask().trailing_zeros() as usize & 3)
 }
 
-/// Groups of four. The last is filled up by repeating the last item.
-pub(crate) fn fours<T: Copy>(items: &[T]) -> impl Iterator<Item = [T; 4]> {
+/// Items in blocks of four. The last block is filled up by repeating the last item.
+pub(crate) fn blocks_of_four<T: Copy>(items: &[T]) -> impl Iterator<Item = [T; 4]> {
     items.chunks(4).map(|chunk| std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]))
 }

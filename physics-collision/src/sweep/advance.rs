@@ -80,7 +80,7 @@ impl Approach<'_> {
         let normal = normal * 1.0f64.copysign((q - p).cross(&(r - p)).dot(&normal));
         [(p, q), (q, r), (r, p)].into_iter().any(|(from, to)| {
             let outwards = (to - from).cross(&normal).normalize();
-            let room = self.lowest(outwards, 0.0) - from.dot(&outwards) - self.b.skin - gap;
+            let room = self.lowest(outwards, 0.0) - from.dot(&outwards) - self.b.convex_radius - gap;
             room > 0.0 && (end == 0.0 || room > self.path.greatest_drop(outwards, self.arm, end))
         })
     }

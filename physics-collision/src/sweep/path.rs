@@ -3,7 +3,7 @@
 use nalgebra::{Matrix3, Quaternion, UnitQuaternion};
 
 use super::Motion;
-use crate::geometry::{Frame, Region, V};
+use crate::geometry::{Frame, SearchVolume, V};
 
 /// Time runs from 0 to 1. Vectors are in the frame that `b` has at the start.
 pub(crate) struct Path {
@@ -98,16 +98,16 @@ impl Path {
 
     /// A box that moves in a straight line and stays `gap` around a piece of `a`. The piece's `bounds` are in
     /// `b`'s frame at the start, and its core lies within `arm` of `a`'s centre.
-    pub fn corridor(&self, (centre, half): (V, V), arm: f64, skin: f64, gap: f64) -> Region {
+    pub fn corridor(&self, (centre, half): (V, V), arm: f64, convex_radius: f64, gap: f64) -> SearchVolume {
         let (pivot, b) = (self.centre_b + self.offset, self.angle_b);
         let swing = (self.angle_a + b).min(2.0) * arm;
-        let min = (centre - half).add_scalar(-swing).sup(&pivot.add_scalar(-arm - skin));
-        let max = (centre + half).add_scalar(swing).inf(&pivot.add_scalar(arm + skin));
+        let min = (centre - half).add_scalar(-swing).sup(&pivot.add_scalar(-arm - convex_radius));
+        let max = (centre + half).add_scalar(swing).inf(&pivot.add_scalar(arm + convex_radius));
         let (centre, half) = ((min + max) / 2.0, (max - min) / 2.0);
         if b == 0.0 {
-            return Region::along(centre, half.add_scalar(gap), self.travel);
+            return SearchVolume::cast(centre, half.add_scalar(gap), self.travel);
         }
         let stray = (b * (b * self.farthest() + 2.0 * self.travel.norm()) / 8.0).min(2.0 * self.farthest());
-        Region::along(centre, half.add_scalar(gap + stray), self.at(1.0).outward(self.centre_a) - pivot)
+        SearchVolume::cast(centre, half.add_scalar(gap + stray), self.at(1.0).outward(self.centre_a) - pivot)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Approach, Path, TOUCHING};
 use crate::Shape;
-use crate::geometry::{Region, Separation, Solid, V, local_bounds, visit_parts, whole};
+use crate::geometry::{SearchVolume, Separation, Solid, V, local_bounds, visit_parts, whole};
 
 /// In the frame of `b`.
 #[derive(Clone, Copy, Debug)]
@@ -82,14 +82,14 @@ pub(crate) fn visit_pairs(
         };
         match &whole_b {
             Some(b) => pair(0, b, until),
-            None => visit_parts(b, &path.corridor(start.bounds(), arm, a.skin, margin), until, &mut pair),
+            None => visit_parts(b, &path.corridor(start.bounds(), arm, a.convex_radius, margin), until, &mut pair),
         }
     };
     if let Some(a) = whole(a) {
         return against_b(0, &a, until);
     }
     let region = if b.is_plane() {
-        Region::along(V::zeros(), V::repeat(1e30), V::zeros())
+        SearchVolume::cast(V::zeros(), V::repeat(1e30), V::zeros())
     } else {
         let (back, around_b) = (path.reversed(), local_bounds(b));
         back.corridor(around_b.within(&back.at(0.0)).bounds(), around_b.core_radius_about(back.centre_a), 0.0, margin)

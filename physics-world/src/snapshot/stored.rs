@@ -1,6 +1,6 @@
 //! The state that a file holds, and the checks that it must pass to become a world again.
 
-use physics_collision::internal::{Begun, Room};
+use physics_collision::internal::{Begun, StoredProxy};
 use physics_core::Result;
 use physics_core::internal::Check;
 use physics_core::internal::lanes::Quad;
@@ -29,7 +29,7 @@ pub(super) struct Extracts {
     turns: Vec<Vec<Quad>>,
     wear: Vec<Vec<Wear>>,
     #[keep(cache)]
-    rooms: Vec<Room>,
+    rooms: Vec<StoredProxy>,
     #[keep(cache)]
     active_pairs: Vec<bool>,
 }

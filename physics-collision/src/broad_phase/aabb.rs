@@ -1,4 +1,4 @@
-//! Boxes along the world's axes, in `f32` and rounded outward, so that they are right at any distance.
+//! Axis-aligned bounding boxes, in `f32` and rounded outward, so that they are right at any distance.
 
 use glamx::{Mat3A, Vec3A};
 use physics_core::{Point, Pose};
@@ -11,13 +11,13 @@ use crate::shape::convert::{pack, to_glam_rotation};
 const LIMIT: f32 = 1e15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Extent {
+pub(crate) struct Aabb {
     pub min: Vec3A,
     pub max: Vec3A,
 }
 
-impl Extent {
-    /// Overlaps nothing, and changes no union.
+impl Aabb {
+    /// The box that overlaps nothing, and changes no union.
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
     pub const EVERYTHING: Self = Self { min: Vec3A::splat(-LIMIT), max: Vec3A::splat(LIMIT) };
 
@@ -31,7 +31,7 @@ impl Extent {
                 let half = axis.abs() * (2.0 * half_height) + radius;
                 (-half, half)
             }
-            _ => shape.turned_bounds(&Mat3A::from_quat(to_glam_rotation(&pose.rotation))),
+            _ => shape.rotated_bounds(&Mat3A::from_quat(to_glam_rotation(&pose.rotation))),
         };
         let origin = Vec3A::new(pose.position.x as f32, pose.position.y as f32, pose.position.z as f32);
         let rounding = (origin.abs() + 8.0 * max.max(-min)) * f32::EPSILON;
@@ -41,30 +41,30 @@ impl Extent {
     /// Covers the box between two world points.
     pub fn between(min: Point, max: Point) -> Self {
         let (min, max) = (min.coords.map(|x| (x as f32).next_down()), max.coords.map(|x| (x as f32).next_up()));
-        Self { min: pack(min), max: pack(max) }.limited()
+        Self { min: pack(min), max: pack(max) }.clamped()
     }
 
     /// The same box with finite corners.
     #[inline(always)]
-    pub fn limited(self) -> Self {
+    pub fn clamped(self) -> Self {
         let Self { min: low, max: high } = Self::EVERYTHING;
         Self { min: self.min.max(low).min(high), max: self.max.min(high).max(low) }
     }
 
     #[inline(always)]
-    pub fn grown(self, margin: f32) -> Self {
+    pub fn inflated(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// Grown by at least `margin`, whatever the rounding.
     pub fn padded(self, margin: f32) -> Self {
         let margin = margin + (self.max.max(-self.min) + margin) * f32::EPSILON;
-        Self { min: self.min - margin, max: self.max + margin }.limited()
+        Self { min: self.min - margin, max: self.max + margin }.clamped()
     }
 
     /// Covers this box all the way along `travel`.
     #[inline(always)]
-    pub fn stretched(self, travel: Vec3A) -> Self {
+    pub fn swept(self, travel: Vec3A) -> Self {
         Self { min: self.min + travel.min(Vec3A::ZERO), max: self.max + travel.max(Vec3A::ZERO) }
     }
 
@@ -93,9 +93,9 @@ impl Extent {
         (self.min + self.max) * 0.5
     }
 
-    /// Half the surface, which is in proportion to the chance that a query meets the box.
+    /// Half the surface area, which is in proportion to the chance that a query meets the box.
     #[inline(always)]
-    pub fn area(&self) -> f32 {
+    pub fn half_area(&self) -> f32 {
         let size = self.size();
         size.x * size.y + size.y * size.z + size.z * size.x
     }

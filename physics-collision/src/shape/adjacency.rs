@@ -1,13 +1,13 @@
-//! Many short lists of indices in one allocation.
+//! Adjacency lists in one allocation, as compressed sparse rows.
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lists {
+pub(crate) struct Adjacency {
     starts: Vec<u32>,
     items: Vec<u32>,
 }
 
-impl Lists {
-    /// `count` lists from (list, item) pairs. Each is sorted and has no repeats.
+impl Adjacency {
+    /// `count` lists from (list, item) pairs. Each list is sorted and has no repeats.
     pub fn new(count: usize, mut pairs: Vec<(u32, u32)>) -> Self {
         pairs.sort_unstable();
         pairs.dedup();
