@@ -6,7 +6,7 @@ use physics_core::internal::Check;
 use physics_core::keep::Keep;
 use physics_core::{Combine, IntoRotation, IntoVector, LocalPose, MassProperties, Material, Result, Softness, Vector};
 
-use crate::Shape;
+use crate::{Shape, Voxels};
 
 /// A shape with a surface, ready to be added to a body or a [`ColliderSet`](crate::ColliderSet).
 ///
@@ -119,6 +119,11 @@ impl Collider {
     /// A terrain: see [`Shape::heightfield`].
     pub fn heightfield(heights: impl IntoIterator<Item = impl AsRef<[f32]>>, size: [f32; 2]) -> Self {
         Shape::heightfield(heights, size).into()
+    }
+
+    /// The filled cells of a grid: see [`Shape::voxels`].
+    pub fn voxels(voxels: &Voxels) -> Self {
+        Shape::voxels(voxels).into()
     }
 
     /// All of space below y = 0.

@@ -69,7 +69,7 @@ pub use physics_core::{
 };
 pub use query::{Hit, QueryFilter, Ray, ShapeCast};
 pub use set::{ColliderRef, ColliderSet, Placement};
-pub use shape::{Geometry, Shape};
+pub use shape::{Geometry, Shape, Voxels};
 pub use sweep::{Impact, Motion};
 pub use two_shapes::{manifolds, time_of_impact};
 

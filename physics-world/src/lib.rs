@@ -68,7 +68,7 @@ pub use explosion::Explosion;
 pub use frame::FrameLoop;
 pub use hook::ContactEdit;
 pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
-pub use physics_collision::{ContactPoint, ContactRef, HitEvent, Touch};
+pub use physics_collision::{ContactPoint, ContactRef, HitEvent, Touch, Voxels};
 #[cfg(feature = "mesh-files")]
 pub use physics_collision::{MeshFile, MeshFileError};
 pub use physics_core::{
@@ -105,7 +105,7 @@ pub mod prelude {
     pub use crate::{
         Attractor, Body, BodyId, BodyKind, Collider, ColliderId, Combine, Event, LocalPose, MassProperties, Material,
         Point, Pose, QueryFilter, Ray, Rotation, Shape, ShapeCast, Simd, SleepConfig, Snapshot, Softness, SolverConfig,
-        Vector, World, WorldConfig,
+        Vector, Voxels, World, WorldConfig,
     };
     pub use crate::{
         Axis, Ball, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,

@@ -38,6 +38,14 @@ impl Aabb {
         Self { min: origin + (min - rounding), max: origin + (max + rounding) }
     }
 
+    /// The least box that holds some points.
+    #[inline(always)]
+    pub fn around<const N: usize>(points: [Vec3A; N]) -> Self {
+        points[1..]
+            .iter()
+            .fold(Self { min: points[0], max: points[0] }, |all, &at| all.union(Self { min: at, max: at }))
+    }
+
     /// Covers the box between two world points.
     pub fn between(min: Point, max: Point) -> Self {
         let (min, max) = (min.coords.map(|x| (x as f32).next_down()), max.coords.map(|x| (x as f32).next_up()));

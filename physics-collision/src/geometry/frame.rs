@@ -1,12 +1,14 @@
 //! Rigid frames in `f64`.
 
-use nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3};
+use glamx::Vec3A;
+use nalgebra::{Matrix3, UnitQuaternion, Vector3};
 use physics_core::{Pose, Rotation};
 
 pub(crate) type V = Vector3<f64>;
 
 #[inline(always)]
-pub(super) fn widen(vector: parry3d::math::Vector) -> V {
+pub(super) fn widen(vector: impl Into<Vec3A>) -> V {
+    let vector: Vec3A = vector.into();
     V::new(vector.x.into(), vector.y.into(), vector.z.into())
 }
 
@@ -32,10 +34,6 @@ impl Frame {
     #[inline]
     pub fn of(pose: &Pose) -> Self {
         Self::new(pose.position.coords, pose.rotation)
-    }
-
-    pub(super) fn of_parry(pose: &parry3d::math::Pose) -> Self {
-        Self::new(widen(pose.translation), Rotation::new_unchecked(Quaternion::from(pose.rotation.to_array())))
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! The convex pieces of a shape, for those who collide points and triangles of their own with it.
 
+use glamx::Vec3A;
 use physics_core::Pose;
 
 use super::frame::widen;
 use super::{Core, Frame, SearchVolume, Separation, Solid, V, separation, visit_parts};
 use crate::Shape;
 use crate::shape::Kind;
-use crate::shape::mesh::Mesh;
+use crate::shape::mesh::{self, Mesh};
 
 /// One convex piece of a shape, or one triangle of a mesh.
 pub struct Piece<'a> {
@@ -40,15 +41,15 @@ pub fn visit_pieces(shape: &Shape, pose: &Pose, [low, high]: [V; 2], visit: &mut
 }
 
 fn facet_of(mesh: &Mesh, part: u32, frame: &Frame) -> Facet {
-    let stored = &mesh.facets[part as usize];
-    let vertex = |index: u32| Some(frame.outward(mesh.vertices.get(index as usize)?.cast()));
-    let corners = stored.corners.map(|corner| vertex(corner).unwrap_or_default());
+    let stored = mesh.facet(part);
+    let vertex = |index: u32| (index < mesh::Facet::NON_MANIFOLD).then(|| frame.outward(widen(mesh.vertex(index))));
+    let corners = mesh.corners(part).map(|corner| frame.outward(widen(corner)));
     let beside = std::array::from_fn(|edge| {
         let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
         (vertex(stored.opposite[edge])? - from).cross(&(to - from)).try_normalize(0.0)
     });
     let normal = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0).unwrap_or(V::y());
-    Facet { corners, normal, beside, one_sided: mesh.is_closed }
+    Facet { corners, normal, beside, one_sided: mesh.is_closed() }
 }
 
 impl Piece<'_> {
@@ -101,9 +102,9 @@ impl Piece<'_> {
     pub fn to_triangle(&self, corners: [V; 3], travel: V) -> Separation {
         let frame = Frame::at(corners[0]);
         let local = corners.map(|corner| corner - frame.origin);
-        let prism: [parry3d::math::Vector; 6] = std::array::from_fn(|index| {
+        let prism: [Vec3A; 6] = std::array::from_fn(|index| {
             let corner = local[index / 2] + travel * (index % 2) as f64;
-            parry3d::math::Vector::from_array(corner.cast::<f32>().into())
+            Vec3A::from_array(corner.cast::<f32>().into())
         });
         let core = if travel == V::zeros() { Core::Triangle(local) } else { Core::Hull(&prism) };
         separation(&Solid { core, convex_radius: 0.0, frame }, &self.solid)

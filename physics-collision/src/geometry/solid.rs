@@ -1,6 +1,6 @@
 //! One convex piece: a core, rounded by a convex radius.
 
-use parry3d::math::Vector as Packed;
+use glamx::{Vec3, Vec3A};
 use parry3d::shape::{Shape as ParryShape, SupportMap, TypedShape};
 
 use super::frame::widen;
@@ -21,7 +21,7 @@ pub(crate) enum Core<'a> {
         radius: f64,
         half_height: f64,
     },
-    Hull(&'a [Packed]),
+    Hull(&'a [Vec3A]),
     /// All that lies behind this unit normal. It has no support points.
     Plane(V),
     Other(&'a dyn SupportMap),
@@ -44,18 +44,14 @@ impl<'a> Solid<'a> {
         Self { core: Core::Point, convex_radius: 0.0, frame: Frame::at(at) }
     }
 
-    /// One of parry's shapes as a piece, or `None` if it is made of parts.
+    /// One of parry's convex shapes as a piece.
     pub(super) fn of_parry(shape: &'a dyn ParryShape) -> Option<Self> {
         let rounded =
             |inner: &'a dyn ParryShape, convex_radius: f32| Some((Self::of_parry(inner)?.core, convex_radius));
         let (core, convex_radius) = match shape.as_typed_shape() {
-            TypedShape::Ball(ball) => (Core::Point, ball.radius),
             TypedShape::Cuboid(cuboid) => (Core::Cuboid(widen(cuboid.half_extents)), 0.0),
-            TypedShape::Capsule(capsule) => rounded(&capsule.segment, capsule.radius)?,
             TypedShape::Segment(segment) => (Core::Segment([segment.a, segment.b].map(widen)), 0.0),
             TypedShape::Triangle(triangle) => (Core::Triangle(triangle.vertices().map(widen)), 0.0),
-            TypedShape::HalfSpace(plane) => (Core::Plane(widen(plane.normal).normalize()), 0.0),
-            TypedShape::ConvexPolyhedron(hull) => (Core::Hull(hull.points()), 0.0),
             TypedShape::Cylinder(it) => {
                 (Core::Cylinder { radius: it.radius.into(), half_height: it.half_height.into() }, 0.0)
             }
@@ -148,7 +144,7 @@ impl Core<'_> {
             }
             Self::Other(shape) => {
                 let direction = direction.normalize().map(|x| x as f32);
-                widen(shape.local_support_point(Packed::from_array(direction.into())))
+                widen(shape.local_support_point(Vec3::from_array(direction.into())))
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Pairs with a plane, a mesh or a compound, broken down into pairs of convex parts.
 
 use glamx::Vec3A;
-use parry3d::bounding_volume::Aabb as ParryAabb;
 
 use super::convex::{self, Convex};
 use super::mesh::{self, Mover};
@@ -10,9 +9,10 @@ use super::solid::Face;
 use super::triangle::Triangle;
 use super::{PairCache, Scratch, clip, foreign, seam};
 use crate::Shape;
-use crate::shape::convert::{Frame, pack};
+use crate::shape::Kind;
+use crate::shape::compound::Compound;
+use crate::shape::convert::Frame;
 use crate::shape::mesh::Mesh;
-use crate::shape::{Compound, Kind};
 use physics_core::keep::Keep;
 
 const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], side_planes: &[] };
@@ -59,8 +59,8 @@ impl Nearby {
         let limit = Vec3A::splat(shape.outer_radius());
         let (low, high) = (low.max(-limit).min(limit), high.max(-limit).min(limit));
         let total = match shape.kind() {
-            Kind::Mesh(mesh) => mesh.facets.len(),
-            Kind::Compound(compound) => compound.parts.len(),
+            Kind::Mesh(mesh) => mesh.triangle_count(),
+            Kind::Compound(compound) => compound.part_count(),
             _ => 0,
         };
         let nearby =
@@ -95,8 +95,8 @@ impl Nearby {
         };
         if let Kind::Mesh(mesh) = shape.kind() {
             mesh.triangles_in(low, high, visit);
-        } else if let Some(compound) = shape.as_parry().as_compound() {
-            compound.bvh().intersect_aabb(&ParryAabb::new(low.into(), high.into())).for_each(visit);
+        } else if let Kind::Compound(compound) = shape.kind() {
+            compound.parts_in(low, high, visit);
         }
         parts.retain_mut(|(part, _)| std::mem::replace(part, *part & !STAYS) & STAYS != 0);
         parts.sort_unstable_by_key(|part| part.0);
@@ -139,7 +139,13 @@ pub(super) fn gather(
         }
         (Kind::Compound(compound), ..) => parts_of_a((a, compound), b, frame, margin, cache, scratch),
         (_, Kind::Compound(compound), ..) => parts_of_b(a, (b, compound), frame, margin, cache, scratch),
-        (Kind::Other, ..) | (_, Kind::Other, ..) => foreign::gather(a, b, frame, scale, scratch),
+        (Kind::Mesh(mesh), Kind::Other(_), ..) => {
+            let (nearby, _) = Nearby::of(a, bounds(b, frame), margin, cache);
+            foreign::against_triangles(mesh, nearby.parts.iter().map(|part| part.0), b, frame, scale, scratch)
+        }
+        (Kind::Other(_), ..) | (_, Kind::Other(_), ..) if !matches!(b.kind(), Kind::Mesh(_)) => {
+            foreign::gather(a, b, frame, scale, scratch)
+        }
         (Kind::Plane, Kind::Plane, ..) => f32::MAX,
         (Kind::Plane, Kind::Mesh(mesh), ..) => vertices_on_ground(mesh, frame, scale, scratch),
         (Kind::Mesh(ground), Kind::Mesh(mesh), ..) if a.outer_radius() >= b.outer_radius() => {
@@ -186,7 +192,7 @@ fn parts_of_a(
 ) -> f32 {
     let (nearby, mut distance) = Nearby::of(a, bounds(b, frame), margin, cache);
     for (index, cache) in &mut nearby.parts {
-        let (part, place) = (&compound.parts[*index as usize].1, &compound.frames[*index as usize]);
+        let (part, place) = compound.part(*index);
         let (first, b_in_part) = (scratch.pieces.len(), place.relative(frame));
         distance = lesser(distance, gather(part, b, &b_in_part, margin, cache, scratch));
         for piece in first..scratch.pieces.len() {
@@ -211,7 +217,7 @@ fn parts_of_b(
 ) -> f32 {
     let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), margin, cache);
     for (index, cache) in &mut nearby.parts {
-        let (part, place) = (&compound.parts[*index as usize].1, &compound.frames[*index as usize]);
+        let (part, place) = compound.part(*index);
         let (first, part_in_a) = (scratch.pieces.len(), frame.then(place));
         distance = lesser(distance, gather(a, part, &part_in_a, margin, cache, scratch));
         if a.is_convex() && scratch.pieces.len() == first + 1 {
@@ -224,9 +230,9 @@ fn parts_of_b(
 
 fn vertices_on_ground(mesh: &Mesh, frame: &Frame, scale: Scale, scratch: &mut Scratch) -> f32 {
     let (mut patch, mut lowest) = (Patch::new(&mut scratch.points, scale), (f32::INFINITY, 0));
-    for (index, triangle) in (0..).zip(&mesh.facets) {
-        for vertex in triangle.corners {
-            let point = frame.point(pack(mesh.vertices[vertex as usize]));
+    for index in 0..mesh.triangle_count() as u32 {
+        for vertex in mesh.indices(index) {
+            let point = frame.point(mesh.vertex(vertex));
             lowest = if point.y < lowest.0 { (point.y, index) } else { lowest };
             clip::point(&GROUND, point, 0.0, vertex, &mut patch);
         }

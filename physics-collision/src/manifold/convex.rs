@@ -96,7 +96,7 @@ impl<'a> Convex<'a> {
             Kind::Hull(ref hull) => Self::Hull(hull),
             Kind::Cylinder { radius, half_height } => Self::Lathe(Lathe { radius, top_radius: radius, half_height }),
             Kind::Cone { radius, half_height } => Self::Lathe(Lathe { radius, top_radius: 0.0, half_height }),
-            Kind::Plane | Kind::Mesh(_) | Kind::Compound(_) | Kind::Other => return None,
+            Kind::Plane | Kind::Mesh(_) | Kind::Compound(_) | Kind::Other(_) => return None,
         })
     }
 

@@ -31,8 +31,8 @@ pub(super) struct Mover<'a> {
 impl Mover<'_> {
     /// The gap between its box and a triangle's, in m.
     #[inline(always)]
-    fn box_gap(&self, mesh: &Mesh, facet: &Facet) -> f32 {
-        let ([a, b, c], (low, high)) = (mesh.corners(facet), self.bounds);
+    fn box_gap(&self, mesh: &Mesh, triangle: u32) -> f32 {
+        let ([a, b, c], (low, high)) = (mesh.corners(triangle), self.bounds);
         (a.min(b).min(c) - high).max(low - a.max(b).max(c)).max_element()
     }
 }
@@ -54,15 +54,15 @@ pub(super) fn gather(
     let mut count = 0;
     // This pass has no branch, so the triangles are fetched from memory side by side.
     for (place, &(index, _)) in nearby.parts.iter().enumerate() {
-        let gap = mover.box_gap(mesh, &mesh.facets[index as usize]);
+        let gap = mover.box_gap(mesh, index);
         scratch.sighted[count] = place;
         count += usize::from(gap <= scale.margin);
         distance = lesser(distance, if gap <= scale.margin { distance } else { gap });
     }
     for &place in &scratch.sighted[..count] {
         let (index, cache) = &mut nearby.parts[place];
-        let facet = &mesh.facets[*index as usize];
-        let ([a, b, c], normal) = (mesh.corners(facet), Vec3A::from(facet.normal));
+        let facet = &mesh.facet(*index);
+        let ([a, b, c], normal) = (mesh.corners(*index), Vec3A::from(facet.normal));
         let side = usize::from(normal.dot(mover.centre - a) < 0.0);
         let up = if side == 0 { normal } else { -normal };
         let height = up.dot(origin - a) - mover.solid.reach(turned.local_direction(-up));
@@ -237,7 +237,7 @@ impl Meeting<'_> {
             let rise = offset.dot(normal);
             rise > 0.0 && rise * rise > RISE * RISE * offset.length_squared()
         };
-        let ring = |vertex: u32| self.mesh.rings.get(vertex as usize);
+        let ring = |vertex: u32| self.mesh.one_ring(vertex);
         let is_peak = |vertex: u32| !ring(vertex).iter().any(|&other| rises(vertex, other));
         if rises(from, to) {
             return is_peak(to);

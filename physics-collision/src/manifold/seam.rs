@@ -4,7 +4,6 @@
 //! the contact by a neighbour. It is replaced by the contact with that face. A step has nothing beyond its top.
 
 use glamx::{Vec3A, Vec4};
-use parry3d::bounding_volume::Aabb as ParryAabb;
 use physics_core::LocalPose;
 use smallvec::SmallVec;
 
@@ -168,11 +167,12 @@ pub(super) fn smooth_part_of_b(
 /// One convex part of a shape, and where it lies in the shape.
 fn leaf<'a>(shape: &'a Shape, part: u32, store: &'a mut Option<Triangle>) -> Option<(Convex<'a>, Frame)> {
     match shape.kind() {
-        Kind::Mesh(mesh) if (part as usize) < mesh.facets.len() => {
+        Kind::Mesh(mesh) if (part as usize) < mesh.triangle_count() => {
             Some((Convex::Triangle(store.insert(Triangle::of(mesh, part))), Frame::IDENTITY))
         }
-        Kind::Compound(compound) => {
-            Some((Convex::of(&compound.parts.get(part as usize)?.1)?, compound.frames[part as usize]))
+        Kind::Compound(compound) if (part as usize) < compound.part_count() => {
+            let (shape, place) = compound.part(part);
+            Some((Convex::of(shape)?, *place))
         }
         _ => Some((Convex::of(shape)?, Frame::IDENTITY)),
     }
@@ -272,11 +272,14 @@ pub(super) fn touches(shape: &Shape, point: Vec3A, tolerance: f32) -> bool {
             });
             touches
         }
-        Kind::Compound(compound) => shape.as_parry().as_compound().is_some_and(|tree| {
-            let around = ParryAabb::new((point - tolerance).into(), (point + tolerance).into());
-            let mut parts = tree.bvh().intersect_aabb(&around).map(|part| part as usize);
-            parts.any(|part| touches(&compound.parts[part].1, compound.frames[part].local_point(point), tolerance))
-        }),
+        Kind::Compound(compound) => {
+            let mut any = false;
+            compound.parts_in(point - tolerance, point + tolerance, |part| {
+                let (part, place) = compound.part(part);
+                any = any || touches(part, place.local_point(point), tolerance);
+            });
+            any
+        }
         _ => shape.as_parry().distance_to_local_point(point.into(), true) <= tolerance,
     }
 }

@@ -35,8 +35,7 @@ impl Triangle {
     }
 
     pub fn of(mesh: &Mesh, triangle: u32) -> Self {
-        let facet = &mesh.facets[triangle as usize];
-        Self::new(mesh.corners(facet), facet.normal.into())
+        Self::new(mesh.corners(triangle), mesh.facet(triangle).normal.into())
     }
 
     #[inline(always)]

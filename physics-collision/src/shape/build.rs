@@ -1,21 +1,26 @@
 //! The constructors of [`Shape`], and their checks.
 
-use parry3d::shape::SharedShape;
-use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
-use parry3d::utils::Array2;
-use physics_core::internal::Check;
-use physics_core::{Error, IntoVector, LocalPose, Result, Vector};
+use std::sync::Arc;
 
-use super::convert::{Frame, from_glam, pack, to_glam, to_glam_pose};
-use super::hull::{Hull, flat};
-use super::mesh::Mesh;
-use super::{Compound, Kind, Shape};
+use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
+use physics_core::internal::Check;
+use physics_core::{Error, IntoVector, LocalPose, MassProperties, Result, Vector};
+
+use super::compound::{Compound, Parts, total_mass};
+use super::convert::{from_glam, pack, to_glam, unpack};
+use super::hull::Hull;
+use super::mesh::{Heightfield, IndexedMesh, Mesh};
+use super::voxels::VoxelParts;
+use super::{Geometry, Kind, Shape, Voxels};
+
+/// Triangles are numbered in 31 bits, and a heightfield has two for each height.
+const MOST_HEIGHTS: usize = 1 << 30;
 
 impl Shape {
     /// A ball of `radius` m.
     pub fn sphere(radius: f32) -> Result<Self> {
         Check("sphere").positive("radius", radius)?;
-        Ok(Self::new(Kind::Round { radius, half_height: 0.0 }, radius, radius, SharedShape::ball(radius)))
+        Ok(Self::new(Kind::Round { radius, half_height: 0.0 }, radius, radius))
     }
 
     /// A box about the origin, with full edges of `size` m.
@@ -23,8 +28,7 @@ impl Shape {
         let size = Check("box").vector("size", size.into_vector())?;
         let half = pack(size) / 2.0;
         Check("box").that(half.min_element() > 0.0, "size", <[f32; 3]>::from(size), "three numbers above zero")?;
-        let parry = SharedShape::cuboid(half.x, half.y, half.z);
-        Ok(Self::new(Kind::Cuboid { half }, half.length(), half.min_element(), parry))
+        Ok(Self::new(Kind::Cuboid { half }, half.length(), half.min_element()))
     }
 
     /// A capsule along y. `height` excludes the caps, so with none it is a sphere. Both are in m.
@@ -34,99 +38,124 @@ impl Shape {
         if half_height == 0.0 {
             return Self::sphere(radius);
         }
-        let parry = SharedShape::capsule_y(half_height, radius);
-        Ok(Self::new(Kind::Round { radius, half_height }, half_height + radius, radius, parry))
+        Ok(Self::new(Kind::Round { radius, half_height }, half_height + radius, radius))
     }
 
     /// A cylinder along y, with the origin at half height. Both sizes are in m.
     pub fn cylinder(radius: f32, height: f32) -> Result<Self> {
         Check("cylinder").positive("radius", radius)?;
         let half_height = Check("cylinder").positive("height", height)? / 2.0;
-        let (outer, parry) = (libm::hypotf(radius, half_height), SharedShape::cylinder(half_height, radius));
-        Ok(Self::new(Kind::Cylinder { radius, half_height }, outer, radius.min(half_height), parry))
+        let outer = libm::hypotf(radius, half_height);
+        Ok(Self::new(Kind::Cylinder { radius, half_height }, outer, radius.min(half_height)))
     }
 
     /// A cone that points up y, with the origin at half height. Both sizes are in m.
     pub fn cone(radius: f32, height: f32) -> Result<Self> {
         Check("cone").positive("radius", radius)?;
         let half_height = Check("cone").positive("height", height)? / 2.0;
-        let (outer, parry) = (libm::hypotf(radius, half_height), SharedShape::cone(half_height, radius));
+        let outer = libm::hypotf(radius, half_height);
         let inner = half_height.min(radius * height / libm::hypotf(radius, height));
-        Ok(Self::new(Kind::Cone { radius, half_height }, outer, inner, parry))
+        Ok(Self::new(Kind::Cone { radius, half_height }, outer, inner))
     }
 
     /// The convex hull of `points`, which must not all lie in one plane.
     pub fn hull(points: impl IntoIterator<Item = impl IntoVector>) -> Result<Self> {
         let points = checked_vertices("hull", points)?;
         let hull = Hull::new(&points)?;
-        let corners = hull.points.iter().map(|&point| to_glam(point)).collect();
-        let parry = SharedShape::convex_mesh(corners, &hull.triangles).ok_or_else(|| flat(points.len()))?;
         let (outer, inner) = (farthest(&hull.points), hull.thickness() / 2.0);
-        Ok(Self::new(Kind::Hull(Box::new(hull)), outer, inner, parry))
+        Ok(Self::new(Kind::Hull(Box::new(hull)), outer, inner))
     }
 
     /// All of space below y = 0.
     pub fn plane() -> Self {
-        Self::new(Kind::Plane, f32::INFINITY, f32::INFINITY, SharedShape::halfspace(parry3d::math::Vector::Y))
+        Self::new(Kind::Plane, f32::INFINITY, f32::INFINITY)
     }
 
     /// Two-sided triangles. A closed mesh has a mass, but only its surface collides.
     ///
-    /// Vertices at the same place are joined, so a soup of triangles has no seams either.
+    /// Vertices at the same place are welded, so a soup of triangles has no seams either. At a hole, so are
+    /// those within 1e-5 of the largest coordinate.
     pub fn mesh(
         vertices: impl IntoIterator<Item = impl IntoVector>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Result<Self> {
         let vertices = checked_vertices("mesh", vertices)?;
         let triangles = checked_triangles("mesh", triangles, vertices.len())?;
-        let parry = SharedShape::trimesh(vertices.iter().map(|&vertex| to_glam(vertex)).collect(), triangles.clone())
-            .map_err(|_| Error::invalid("mesh", "triangles", &triangles, "one or more triangles"))?;
         let outer = farthest(&vertices);
-        Ok(Self::new(Kind::Mesh(Box::new(Mesh::new(vertices, triangles))), outer, 0.0, parry))
+        Ok(Self::new(Kind::Mesh(Arc::new(Mesh::Indexed(IndexedMesh::new(vertices, triangles)))), outer, 0.0))
     }
 
     /// A two-sided terrain about the origin. `heights` has rows along z of values along x, and `size` is the
     /// extent along x and z. All are in m.
     pub fn heightfield(heights: impl IntoIterator<Item = impl AsRef<[f32]>>, size: [f32; 2]) -> Result<Self> {
         let check = Check("heightfield");
-        let given: Vec<_> = heights.into_iter().collect();
-        let heights: Vec<&[f32]> = given.iter().map(AsRef::as_ref).collect();
-        let (rows, columns) = (heights.len(), heights.first().map_or(0, |row| row.len()));
-        let value = format_args!("{rows} by {columns}");
-        check.that(rows >= 2 && columns >= 2, "heights", value, "at least 2 rows of 2 values")?;
-        for (index, row) in heights.iter().enumerate() {
-            let value = format_args!("{} long in row {index}", row.len());
+        let (mut all, mut rows, mut columns) = (Vec::new(), 0, 0);
+        for row in heights {
+            let row = row.as_ref();
+            columns = if rows == 0 { row.len() } else { columns };
+            let value = format_args!("{} long in row {rows}", row.len());
             check.that(row.len() == columns, "heights", value, "as long in every row as in the first")?;
             row.iter().try_for_each(|&height| check.finite("heights", height).map(drop))?;
+            rows += 1;
+            check.that(rows * columns <= MOST_HEIGHTS, "heights", rows * columns, "at most 2^30 values")?;
+            all.extend_from_slice(row);
         }
+        let value = format_args!("{rows} by {columns}");
+        check.that(rows >= 2 && columns >= 2, "heights", value, "at least 2 rows of 2 values")?;
         size.iter().try_for_each(|&extent| check.positive("size", extent).map(drop))?;
-        let by_column = (0..columns).flat_map(|column| heights.iter().map(move |row| row[column])).collect();
-        let parry = SharedShape::heightfield(Array2::new(rows, columns, by_column), [size[0], 1.0, size[1]].into());
-        let mesh = Mesh::grid(&heights, size);
-        let outer = farthest(&mesh.vertices);
-        Ok(Self::new(Kind::Mesh(Box::new(mesh)), outer, 0.0, parry))
+        all.shrink_to_fit();
+        let field = Heightfield::new(all, columns, size);
+        let outer = field.outer_radius();
+        Ok(Self::new(Kind::Mesh(Arc::new(Mesh::Heightfield(field))), outer, 0.0))
     }
 
-    /// Convex parts, each at its pose. A part that is itself a compound adds its own parts in its place.
+    /// The filled cells of a grid, as one solid with no seams. The grid may be empty.
+    ///
+    /// After an edit of the grid, only the chunks of 16³ cells that have changed are built again.
+    pub fn voxels(voxels: &Voxels) -> Result<Self> {
+        let parts = VoxelParts::new(voxels)?;
+        let inner = voxels.cell_size().min() / 2.0;
+        let outer = unpack(parts.bounds.max.max(-parts.bounds.min)).norm().max(inner);
+        Ok(Self::new(Kind::Compound(Box::new(Compound::Voxels(parts))), outer, inner))
+    }
+
+    /// Convex parts, each at its pose. A part that is itself a compound, or voxels, adds its own parts in its place.
     pub fn compound(parts: impl IntoIterator<Item = (LocalPose, Shape)>) -> Result<Self> {
-        let mut leaves = Vec::new();
-        for (index, (pose, shape)) in parts.into_iter().enumerate() {
+        let (given, mut leaves): (Vec<_>, _) = (parts.into_iter().collect(), Vec::new());
+        for (index, (pose, shape)) in given.iter().enumerate() {
             let check = Check(format!("part {index} of a compound"));
             check.vector("position", pose.translation.vector)?;
             check.rotation("rotation", pose.rotation)?;
             if let Kind::Compound(inner) = shape.kind() {
-                leaves.extend(inner.parts.iter().map(|(within, part)| (pose * within, part.clone())));
+                let parts = (0..inner.part_count() as u32).map(|part| inner.posed_part(part));
+                leaves.extend(parts.map(|(within, part)| (pose * within, part.clone())));
             } else {
-                leaves.push((pose, check.that(shape.is_convex(), "shape", shape, "convex, or a compound")?));
+                leaves.push((*pose, check.that(shape.is_convex(), "shape", shape, "convex, or a compound")?.clone()));
             }
         }
-        Check("compound").that(!leaves.is_empty(), "parts", &leaves, "one or more shapes")?;
+        let mass = given.iter().any(|(_, part)| part.own_mass().is_some()).then(|| total_mass(&given));
+        Self::of_convex_parts(leaves, mass)
+    }
+
+    /// A compound whose `mass` at unit density, if it is given, takes the place of the parts' own.
+    pub(super) fn of_convex_parts(parts: Vec<(LocalPose, Shape)>, mass: Option<MassProperties>) -> Result<Self> {
+        Check("compound").that(!parts.is_empty(), "parts", &parts, "one or more shapes")?;
         let reach = |(pose, part): &(LocalPose, Shape)| pose.translation.vector.norm() + part.outer_radius();
-        let outer = leaves.iter().map(reach).fold(0.0, f32::max);
-        let inner = leaves.iter().map(|(_, part)| part.inner_radius()).fold(f32::MAX, f32::min);
-        let parry = leaves.iter().map(|(pose, part)| (to_glam_pose(pose), part.as_parry().clone())).collect();
-        let compound = Compound { frames: leaves.iter().map(|(pose, _)| Frame::new(pose)).collect(), parts: leaves };
-        Ok(Self::new(Kind::Compound(Box::new(compound)), outer, inner, SharedShape::compound(parry)))
+        let outer = parts.iter().map(reach).fold(0.0, f32::max);
+        let inner = parts.iter().map(|(_, part)| part.inner_radius()).fold(f32::MAX, f32::min);
+        Ok(Self::new(Kind::Compound(Box::new(Compound::Listed { parts: Parts::new(parts), mass })), outer, inner))
+    }
+
+    /// This compound with a mass at unit density that takes the place of its parts' own.
+    #[doc(hidden)]
+    pub fn with_own_mass(&self, mass: MassProperties) -> Result<Self> {
+        let Geometry::Compound { parts } = self.geometry() else {
+            return Err(Error::invalid("mass", "shape", self, "a compound"));
+        };
+        let is_finite = mass.centre().iter().chain(&mass.inertia()).all(|value| value.is_finite());
+        let holds = is_finite && mass.mass() > 0.0 && mass.mass().is_finite();
+        Check("compound").that(holds, "volume", mass, "above zero, with a finite centre and inertia")?;
+        Self::of_convex_parts(parts.into(), Some(mass))
     }
 
     /// A compound of hulls that approximates a concave mesh (V-HACD), for a solid that moves.
@@ -156,12 +185,11 @@ impl Shape {
         let Kind::Mesh(mesh) = self.kind() else {
             return Err(Error::invalid("material indices", "shape", self, "a mesh or a heightfield"));
         };
-        let materials: Vec<u16> = indices.into_iter().collect();
-        let expected = format!("{} long, one for each triangle", mesh.triangles.len());
+        let materials: Box<[u16]> = indices.into_iter().collect();
+        let expected = format!("{} long, one for each triangle", mesh.triangle_count());
         let value = format_args!("{} long", materials.len());
-        Check("mesh").that(materials.len() == mesh.triangles.len(), "material_indices", value, &expected)?;
-        let kind = Kind::Mesh(Box::new(Mesh { materials, ..Mesh::clone(mesh) }));
-        Ok(Self::new(kind, self.outer_radius(), 0.0, self.as_parry().clone()))
+        Check("mesh").that(materials.len() == mesh.triangle_count(), "material_indices", value, &expected)?;
+        Ok(Self::with_materials(Kind::Mesh(mesh.clone()), self.outer_radius(), 0.0, materials))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use physics_core::{LocalPose, Vector};
 
+use super::compound::Compound;
 use super::convert::unpack;
-use super::mesh::Index;
-use super::{Kind, Shape};
+use super::mesh::Mesh;
+use super::{Kind, Shape, Voxels};
 
 /// What a [`Shape`] is. Each variant holds the arguments of the constructor of the same name, in m.
 #[derive(Clone, Debug)]
@@ -31,6 +32,8 @@ pub enum Geometry<'a> {
     Heightfield { heights: Vec<Vec<f32>>, size: [f32; 2] },
     /// See [`Shape::compound`].
     Compound { parts: &'a [(LocalPose, Shape)] },
+    /// See [`Shape::voxels`].
+    Voxels { voxels: &'a Voxels },
     /// A shape that only [`Shape::as_parry`] can describe.
     Other,
 }
@@ -47,15 +50,18 @@ impl Shape {
             Kind::Cylinder { radius, half_height } => Geometry::Cylinder { radius, height: 2.0 * half_height },
             Kind::Cone { radius, half_height } => Geometry::Cone { radius, height: 2.0 * half_height },
             Kind::Plane => Geometry::Plane,
-            Kind::Mesh(ref mesh) => match mesh.index {
-                Index::Bvh(_) => Geometry::Mesh { vertices: &mesh.vertices, triangles: &mesh.triangles },
-                Index::Grid { columns, size, .. } => {
-                    let rows = mesh.vertices.chunks(columns).map(|row| row.iter().map(|vertex| vertex.y).collect());
-                    Geometry::Heightfield { heights: rows.collect(), size }
+            Kind::Mesh(ref mesh) => match &**mesh {
+                Mesh::Indexed(mesh) => Geometry::Mesh { vertices: &mesh.vertices, triangles: &mesh.triangles },
+                Mesh::Heightfield(field) => {
+                    let heights = field.heights.chunks(field.columns()).map(Vec::from).collect();
+                    Geometry::Heightfield { heights, size: field.size }
                 }
             },
-            Kind::Compound(ref compound) => Geometry::Compound { parts: &compound.parts },
-            Kind::Other => Geometry::Other,
+            Kind::Compound(ref compound) => match &**compound {
+                Compound::Listed { parts, .. } => Geometry::Compound { parts: &parts.list },
+                Compound::Voxels(parts) => Geometry::Voxels { voxels: &parts.grid },
+            },
+            Kind::Other(_) => Geometry::Other,
         }
     }
 }

@@ -8,6 +8,7 @@ use physics_core::{Error, Result, Vector};
 
 use super::adjacency::Adjacency;
 use super::convert::{from_glam, pack, to_glam};
+use super::mesh::sides;
 use super::wide::{Edges, Planes, Vectors, blocks_of_four};
 
 #[derive(Clone, Debug)]
@@ -142,10 +143,6 @@ impl Hull {
 pub(super) fn flat(count: usize) -> Error {
     let value = format_args!("a flat or degenerate set of {count} points");
     Error::invalid("hull", "vertices", value, "four or more points that enclose a volume")
-}
-
-pub(super) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
-    [[a, b], [b, c], [c, a]]
 }
 
 /// About the diameter of the points, unless they lie in one plane to within what `f32` can tell.

@@ -5,7 +5,9 @@ use std::f64::consts::PI;
 use nalgebra::{Matrix3, Vector3};
 use physics_core::{MassProperties, Vector};
 
+use super::compound::Compound;
 use super::convert::{from_glam, unpack};
+use super::mesh::Mesh;
 use super::{Kind, Shape};
 
 impl Shape {
@@ -17,7 +19,24 @@ impl Shape {
         Some(unit.with_mass(unit.mass() * f64::from(density)))
     }
 
-    fn at_unit_density(&self) -> Option<MassProperties> {
+    /// A compound's mass at unit density, if that is not the sum of its parts'.
+    #[doc(hidden)]
+    pub fn own_mass(&self) -> Option<MassProperties> {
+        let Kind::Compound(compound) = self.kind() else { return None };
+        if let Compound::Listed { mass, .. } = **compound { mass } else { None }
+    }
+
+    /// Why the shape has no mass, in words that follow "has no volume:".
+    #[doc(hidden)]
+    pub fn why_no_volume(&self) -> Option<String> {
+        let Kind::Mesh(mesh) = self.kind() else { return self.is_plane().then(|| "it is a plane".into()) };
+        let Mesh::Indexed(mesh) = &**mesh else { return Some("it is a heightfield".into()) };
+        let Some(hole) = &mesh.hole else { return self.at_unit_density().is_none().then(|| "its mesh is flat".into()) };
+        let (count, at) = (hole.edges.len(), <[f32; 3]>::from(mesh.vertices[hole.edges[0][0] as usize]));
+        Some(format!("its mesh is open, with a hole of {count} edges at {at:?}"))
+    }
+
+    pub(super) fn at_unit_density(&self) -> Option<MassProperties> {
         match *self.kind() {
             Kind::Round { radius, half_height } => {
                 let (r, h) = (f64::from(radius), f64::from(half_height));
@@ -41,15 +60,21 @@ impl Shape {
                 let volume = 2.0 / 3.0 * PI * r * r * h;
                 Some(revolved(volume, -h / 2.0, 0.3 * volume * r * r, 0.15 * volume * (r * r + h * h)))
             }
-            Kind::Hull(ref hull) => enclosed(&hull.points, &hull.triangles),
-            Kind::Mesh(ref mesh) if mesh.is_closed => enclosed(&mesh.vertices, &mesh.triangles),
-            Kind::Plane | Kind::Mesh(_) => None,
-            Kind::Compound(ref compound) => {
-                let parts = compound.parts.iter().filter_map(|(pose, part)| Some(part.at_unit_density()?.placed(pose)));
-                Some(parts.sum::<MassProperties>()).filter(|whole| whole.mass() > 0.0)
-            }
-            Kind::Other => {
-                let given = self.as_parry().mass_properties(1.0);
+            Kind::Hull(ref hull) => enclosed(&hull.points, hull.triangles.iter().copied()),
+            Kind::Mesh(ref mesh) => match &**mesh {
+                Mesh::Indexed(mesh) if mesh.hole.is_none() => {
+                    enclosed(&mesh.vertices, mesh.facets.iter().map(|facet| facet.corners))
+                }
+                _ => None,
+            },
+            Kind::Plane => None,
+            Kind::Compound(ref compound) => Some(match &**compound {
+                Compound::Listed { parts, mass } => mass.unwrap_or_else(|| parts.mass()),
+                Compound::Voxels(voxels) => voxels.mass,
+            })
+            .filter(|whole| whole.mass() > 0.0),
+            Kind::Other(ref shape) => {
+                let given = shape.mass_properties(1.0);
                 let inertia = Matrix3::from(given.reconstruct_inertia_matrix().to_cols_array_2d()).cast();
                 (given.mass() > 0.0)
                     .then(|| MassProperties::new(given.mass().into(), from_glam(given.local_com), inertia))
@@ -62,9 +87,18 @@ fn revolved(volume: f64, centre: f64, about_axis: f64, across: f64) -> MassPrope
     MassProperties::new(volume, [0.0, centre, 0.0], Matrix3::from_diagonal(&Vector3::new(across, about_axis, across)))
 }
 
+/// The mass of a solid after it is stretched along the axes, at the same density.
+pub(super) fn stretched(mass: MassProperties, scale: Vector) -> MassProperties {
+    let (map, gain) = (Matrix3::from_diagonal(&scale.cast::<f64>()), scale.cast::<f64>().product().abs());
+    // The covariance C = tr(I)/2 − I transforms as a tensor, and I = tr(C) − C.
+    let spread = map * (Matrix3::identity() * (mass.inertia().trace() / 2.0) - mass.inertia()) * map * gain;
+    MassProperties::new(mass.mass() * gain, map * mass.centre(), Matrix3::identity() * spread.trace() - spread)
+}
+
 /// Sums signed tetrahedra from one vertex to each triangle, so a surface that is inside out gives the same.
-fn enclosed(vertices: &[Vector], triangles: &[[u32; 3]]) -> Option<MassProperties> {
-    let apex = vertices[triangles[0][0] as usize].cast::<f64>();
+pub(super) fn enclosed(vertices: &[Vector], triangles: impl Iterator<Item = [u32; 3]>) -> Option<MassProperties> {
+    let mut triangles = triangles.peekable();
+    let apex = vertices[triangles.peek()?[0] as usize].cast::<f64>();
     let (mut volume, mut unsigned, mut moment, mut spread) = (0.0, 0.0, Vector3::zeros(), Matrix3::zeros());
     for triangle in triangles {
         let [a, b, c] = triangle.map(|vertex| vertices[vertex as usize].cast::<f64>() - apex);

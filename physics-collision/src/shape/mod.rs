@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod build;
+pub(crate) mod compound;
 pub(crate) mod convert;
 mod geometry;
 pub(crate) mod hull;
@@ -11,6 +12,7 @@ mod parry;
 mod scale;
 mod stored;
 mod tessellate;
+mod voxels;
 pub(crate) mod wide;
 
 use std::fmt;
@@ -18,12 +20,15 @@ use std::sync::{Arc, OnceLock};
 
 use glamx::{Mat3A, Vec3A};
 use parry3d::shape::SharedShape;
-use physics_core::{LocalPose, Rotation, Vector};
+use physics_core::{Rotation, Vector};
 
-use convert::{Frame, to_glam_rotation, unpack};
+use crate::broad_phase::Aabb;
+use compound::Compound;
+use convert::{to_glam_rotation, unpack};
 pub use geometry::Geometry;
 use hull::Hull;
 use mesh::Mesh;
+pub use voxels::Voxels;
 
 /// The geometry of a collider, in metres. A clone shares it, so one shape can serve any number of colliders.
 ///
@@ -42,12 +47,14 @@ struct Data {
     kind: Kind,
     outer_radius: f32,
     inner_radius: f32,
-    parry: SharedShape,
-    /// Of the geometry, once a state hash has needed it.
+    /// Empty, or a material index for each triangle.
+    materials: Box<[u16]>,
+    /// The copy that [`Shape::as_parry`] makes when it is first called.
+    parry: OnceLock<SharedShape>,
+    /// The geometry's hash, once a state hash has needed it.
     hash: OnceLock<u64>,
 }
 
-#[derive(Clone)]
 pub(crate) enum Kind {
     /// A capsule, or with no height a sphere.
     Round {
@@ -67,21 +74,26 @@ pub(crate) enum Kind {
         half_height: f32,
     },
     Plane,
-    Mesh(Box<Mesh>),
+    Mesh(Arc<Mesh>),
     Compound(Box<Compound>),
-    /// Known only to parry.
-    Other,
-}
-
-#[derive(Clone)]
-pub(crate) struct Compound {
-    pub parts: Vec<(LocalPose, Shape)>,
-    pub frames: Vec<Frame>,
+    /// A convex shape that only parry knows.
+    Other(SharedShape),
 }
 
 impl Shape {
-    fn new(kind: Kind, outer_radius: f32, inner_radius: f32, parry: SharedShape) -> Self {
-        Self(Arc::new(Data { kind, outer_radius, inner_radius, parry, hash: OnceLock::new() }))
+    fn new(kind: Kind, outer_radius: f32, inner_radius: f32) -> Self {
+        Self::with_materials(kind, outer_radius, inner_radius, Box::default())
+    }
+
+    fn with_materials(kind: Kind, outer_radius: f32, inner_radius: f32, materials: Box<[u16]>) -> Self {
+        Self(Arc::new(Data {
+            kind,
+            outer_radius,
+            inner_radius,
+            materials,
+            parry: OnceLock::new(),
+            hash: OnceLock::new(),
+        }))
     }
 
     /// Whether the two are one shape, or equal balls, capsules or boxes.
@@ -106,7 +118,7 @@ impl Shape {
         self.0.outer_radius
     }
 
-    /// Half the thinnest extent in m, and of a compound that of its thinnest part.
+    /// Half the thinnest extent in m, and of a compound that of its thinnest part, or half a voxel.
     /// Zero for a mesh or a heightfield, and infinite for a plane.
     #[inline]
     pub fn inner_radius(&self) -> f32 {
@@ -119,14 +131,10 @@ impl Shape {
         matches!(self.kind(), Kind::Plane)
     }
 
-    /// Whether this is one bounded convex solid. A plane, a mesh and a compound never are.
+    /// Whether this is one bounded convex solid. A plane, a mesh, a compound and voxels never are.
     #[inline]
     pub fn is_convex(&self) -> bool {
-        match self.kind() {
-            Kind::Plane | Kind::Mesh(_) | Kind::Compound(_) => false,
-            Kind::Other => self.0.parry.is_convex(),
-            _ => true,
-        }
+        !matches!(self.kind(), Kind::Plane | Kind::Mesh(_) | Kind::Compound(_))
     }
 
     /// Whether both are clones of one shape.
@@ -139,13 +147,12 @@ impl Shape {
     /// [given any](Self::with_material_indices).
     #[inline]
     pub fn material_index(&self, part: u32) -> Option<u16> {
-        let Kind::Mesh(mesh) = self.kind() else { return None };
-        mesh.materials.get(part as usize).copied()
+        self.0.materials.get(part as usize).copied()
     }
 
     /// The lowest and highest corner of a box round the turned shape, in m from its origin.
     ///
-    /// It is tight, except that a mesh or a heightfield gives its own box, turned. A plane's is infinite.
+    /// It is tight, except that a mesh, a heightfield and voxels give their own box, turned. A plane's is infinite.
     #[inline]
     pub fn bounds(&self, rotation: &Rotation) -> (Vector, Vector) {
         let (low, high) = self.rotated_bounds(&Mat3A::from_quat(to_glam_rotation(rotation)));
@@ -168,6 +175,11 @@ impl Shape {
 
     fn uncommon_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
         let disc = |radius: f32| (axes.x_axis * axes.x_axis + axes.z_axis * axes.z_axis).sqrt() * radius;
+        let rotated_box = || {
+            let own = self.local_aabb();
+            let (middle, half) = (*axes * own.centre(), axes.abs() * (own.size() * 0.5));
+            (middle - half, middle + half)
+        };
         match *self.kind() {
             Kind::Cylinder { radius, half_height } => {
                 let half = axes.y_axis.abs() * half_height + disc(radius);
@@ -178,19 +190,32 @@ impl Shape {
                 (tip.min(-tip - disc(radius)), tip.max(disc(radius) - tip))
             }
             Kind::Plane => (Vec3A::NEG_INFINITY, Vec3A::INFINITY),
-            Kind::Compound(ref compound) => {
-                let parts = compound.parts.iter().zip(&compound.frames);
-                parts.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), ((_, part), frame)| {
-                    let ((from, to), origin) = (part.rotated_bounds(&(*axes * frame.axes)), *axes * frame.origin);
-                    (low.min(from + origin), high.max(to + origin))
-                })
-            }
-            _ => {
-                let own = self.0.parry.compute_local_aabb();
-                let (middle, half) = (*axes * Vec3A::from(own.center()), axes.abs() * Vec3A::from(own.half_extents()));
-                (middle - half, middle + half)
-            }
+            Kind::Compound(ref compound) => match **compound {
+                Compound::Listed { ref parts, .. } => {
+                    let parts = parts.list.iter().zip(&parts.frames);
+                    parts.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), ((_, part), frame)| {
+                        let ((from, to), origin) = (part.rotated_bounds(&(*axes * frame.axes)), *axes * frame.origin);
+                        (low.min(from + origin), high.max(to + origin))
+                    })
+                }
+                Compound::Voxels(_) => rotated_box(),
+            },
+            _ => rotated_box(),
         }
+    }
+
+    /// The box round the shape in its own frame.
+    pub(crate) fn local_aabb(&self) -> Aabb {
+        let (min, max) = match self.kind() {
+            Kind::Mesh(mesh) => return mesh.bounds(),
+            Kind::Compound(compound) => return compound.bounds(),
+            Kind::Other(shape) => {
+                let own = shape.compute_local_aabb();
+                (own.mins.into(), own.maxs.into())
+            }
+            _ => self.rotated_bounds(&Mat3A::IDENTITY),
+        };
+        Aabb { min, max }
     }
 }
 
@@ -201,6 +226,7 @@ impl fmt::Debug for Shape {
             Geometry::Mesh { triangles, .. } => write!(f, "Mesh of {} triangles", triangles.len()),
             Geometry::Heightfield { heights, .. } => write!(f, "Heightfield of {} rows", heights.len()),
             Geometry::Compound { parts } => write!(f, "Compound of {} parts", parts.len()),
+            Geometry::Voxels { voxels } => write!(f, "Voxels: {voxels:?}"),
             small => small.fmt(f),
         }
     }

@@ -9,8 +9,9 @@ use physics_core::math::rotation_by;
 use physics_core::{Error, IntoVector, LocalPose, Result, Rotation, Vector};
 
 use super::convert::to_glam;
+use super::mass::stretched;
 use super::tessellate::SEGMENTS;
-use super::{Geometry, Kind, Shape};
+use super::{Geometry, Shape};
 
 impl Shape {
     /// A copy that is stretched along its own axes. A negative factor mirrors, and zero is an error.
@@ -56,8 +57,10 @@ impl Shape {
             }
             Geometry::Compound { parts } => {
                 let parts = parts.iter().map(|(pose, part)| scaled_part(pose, part, scale));
-                Self::compound(parts.collect::<Result<Vec<_>>>()?)
+                let scaled = Self::compound(parts.collect::<Result<Vec<_>>>()?)?;
+                self.own_mass().map_or(Ok(scaled.clone()), |mass| scaled.with_own_mass(stretched(mass, scale)))
             }
+            Geometry::Voxels { voxels } => Self::voxels(&voxels.scaled(scale)?),
             Geometry::Other => match self.as_parry().scale_dyn(to_glam(scale), SEGMENTS) {
                 Some(shape) => Self::from_parry(SharedShape(shape.into())),
                 None => {
@@ -66,10 +69,7 @@ impl Shape {
             },
             _ => self.sheared(&Matrix3::from_diagonal(&scale)),
         }?;
-        match self.kind() {
-            Kind::Mesh(mesh) if !mesh.materials.is_empty() => scaled.with_material_indices(mesh.materials.clone()),
-            _ => Ok(scaled),
-        }
+        if self.0.materials.is_empty() { Ok(scaled) } else { scaled.with_material_indices(self.0.materials.clone()) }
     }
 
     fn sheared(&self, map: &Matrix3<f32>) -> Result<Self> {

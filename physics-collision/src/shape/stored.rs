@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use physics_core::keep::{Fault, Keep, Reader, Writer};
-use physics_core::{Error, LocalPose, Result, Vector};
+use physics_core::keep::{Fault, Keep, Reader, Writer, require};
+use physics_core::{Error, LocalPose, MassProperties, Result, Vector};
 
-use super::{Geometry, Kind, Shape};
+use super::{Geometry, Kind, Shape, Voxels};
 
 #[derive(Keep)]
 enum Stored {
@@ -19,11 +19,13 @@ enum Stored {
     Mesh { vertices: Vec<Vector>, triangles: Vec<[u32; 3]>, materials: Vec<u16> },
     Heightfield { heights: Vec<Vec<f32>>, size: [f32; 2], materials: Vec<u16> },
     Compound { parts: Vec<(LocalPose, Shape)> },
+    Decomposition { parts: Vec<(LocalPose, Shape)>, mass: MassProperties },
+    Voxels { cell_size: Vector, blocks: Vec<[i32; 6]> },
 }
 
 impl Stored {
     fn of(shape: &Shape) -> Option<Self> {
-        let materials = if let Kind::Mesh(mesh) = shape.kind() { mesh.materials.clone() } else { Vec::new() };
+        let materials = shape.0.materials.to_vec();
         if let Kind::Hull(hull) = shape.kind() {
             return Some(Self::Hull { points: hull.given.clone() });
         }
@@ -38,7 +40,14 @@ impl Stored {
                 Self::Mesh { vertices: vertices.into(), triangles: triangles.into(), materials }
             }
             Geometry::Heightfield { heights, size } => Self::Heightfield { heights, size, materials },
-            Geometry::Compound { parts } => Self::Compound { parts: parts.into() },
+            Geometry::Compound { parts } => match shape.own_mass() {
+                Some(mass) => Self::Decomposition { parts: parts.into(), mass },
+                None => Self::Compound { parts: parts.into() },
+            },
+            Geometry::Voxels { voxels } => Self::Voxels {
+                cell_size: voxels.cell_size(),
+                blocks: voxels.blocks().map(|[[a, b, c], [x, y, z]]| [a, b, c, x, y, z]).collect(),
+            },
             Geometry::Hull { .. } | Geometry::Other => return None,
         })
     }
@@ -61,6 +70,17 @@ impl Stored {
             // A few compounds of compounds would spread out into more parts than memory holds.
             Self::Compound { parts } if parts.iter().all(|(_, part)| part.is_convex()) => Shape::compound(parts),
             Self::Compound { .. } => Err(Error::snapshot("a compound has a part that is not convex")),
+            Self::Decomposition { parts, mass } => Self::Compound { parts }.build()?.with_own_mass(mass),
+            Self::Voxels { cell_size, blocks } => {
+                let mut voxels = Voxels::new(cell_size)?;
+                for [a, b, c, x, y, z] in blocks {
+                    // A stored block lies in one chunk, so a short file cannot ask for much memory.
+                    let is_small = [(a, x), (b, y), (c, z)].iter().all(|&(low, high)| low.abs_diff(high) < 16);
+                    require(is_small, "the voxels")?;
+                    voxels.fill([a, b, c], [x, y, z], true)?;
+                }
+                Shape::voxels(&voxels)
+            }
         }
     }
 }

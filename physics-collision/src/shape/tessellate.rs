@@ -6,8 +6,10 @@ use glamx::Vec3;
 use parry3d::shape::Cuboid;
 use physics_core::Vector;
 
-use super::convert::from_glam;
+use super::compound::Compound;
+use super::convert::{from_glam, unpack};
 use super::hull::Hull;
+use super::mesh::Mesh;
 use super::{Kind, Shape};
 
 /// The sides of a full circle.
@@ -18,8 +20,7 @@ type Surface = (Vec<Vector>, Vec<[u32; 3]>);
 impl Shape {
     /// Vertices in m, and triangles that run counter-clockwise seen from outside. A circle gets 24 sides.
     ///
-    /// A mesh's or a heightfield's triangles are in the order that contacts number them. A plane has none, and
-    /// neither has a parry shape that is not convex and not made of voxels.
+    /// A mesh's or a heightfield's triangles are in the order that contacts number them. A plane has none.
     pub fn triangles(&self) -> (Vec<Vector>, Vec<[u32; 3]>) {
         match *self.kind() {
             Kind::Round { radius, half_height } => {
@@ -35,25 +36,32 @@ impl Shape {
             Kind::Cone { radius, half_height } => revolve(&[(radius, -half_height)], half_height),
             Kind::Cuboid { half } => converted(Cuboid::new(half.into()).to_trimesh()),
             Kind::Hull(ref hull) => (hull.points.clone(), hull.triangles.clone()),
-            Kind::Mesh(ref mesh) => (mesh.vertices.clone(), mesh.triangles.clone()),
+            Kind::Mesh(ref mesh) => match &**mesh {
+                Mesh::Indexed(mesh) => (mesh.vertices.clone(), mesh.triangles.clone()),
+                Mesh::Heightfield(field) => (
+                    (0..field.heights.len() as u32).map(|vertex| unpack(field.vertex(vertex))).collect(),
+                    (0..field.triangle_count() as u32).map(|triangle| field.indices(triangle)).collect(),
+                ),
+            },
             Kind::Plane => Surface::default(),
             Kind::Compound(ref compound) => {
+                let parts = match &**compound {
+                    Compound::Listed { parts, .. } => &parts.list,
+                    Compound::Voxels(parts) => return parts.grid.triangles(),
+                };
                 let mut whole = Surface::default();
-                for (pose, part) in &compound.parts {
+                for (pose, part) in parts {
                     let ((vertices, triangles), first) = (part.triangles(), whole.0.len() as u32);
                     whole.0.extend(vertices.iter().map(|vertex| pose.rotation * vertex + pose.translation.vector));
                     whole.1.extend(triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
                 }
                 whole
             }
-            Kind::Other => self.parry_triangles().unwrap_or_default(),
+            Kind::Other(_) => self.parry_triangles().unwrap_or_default(),
         }
     }
 
     fn parry_triangles(&self) -> Option<Surface> {
-        if let Some(voxels) = self.as_parry().as_voxels() {
-            return Some(converted(voxels.to_trimesh()));
-        }
         if let Some(triangle) = self.as_parry().as_triangle() {
             return Some(converted((triangle.vertices().to_vec(), vec![[0, 1, 2]])));
         }

@@ -14,3 +14,4 @@ mod query_properties;
 mod seams;
 mod shapes;
 mod sweeps;
+mod voxels;

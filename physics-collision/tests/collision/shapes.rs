@@ -118,3 +118,83 @@ fn parrys_shapes_become_ours() {
     assert!((lying.bounds(&Default::default()).1 - Vector::new(1.5, 0.5, 0.5)).norm() < 1e-6);
     assert!(Shape::from_parry(SharedShape::ball(-1.0)).is_err());
 }
+
+#[test]
+fn a_heightfield_collides_as_its_triangles_do() {
+    let mut dice = Dice(9);
+    let heights: Vec<Vec<f32>> = (0..21).map(|_| (0..30).map(|_| dice.between(-0.6, 0.6).max(0.0)).collect()).collect();
+    let field = Shape::heightfield(heights, [12.0, 9.0]).unwrap();
+    let (mesh, mut touching) = (as_mesh(&field), 0);
+    for solid in [solids(0.5), solids(3.0)].into_iter().flatten() {
+        for _ in 0..40 {
+            let pose =
+                turned([dice.between(-7.0, 7.0), dice.between(0.0, 0.8), dice.between(-5.0, 5.0)], dice.vector(3.0));
+            let found = manifolds(&field, &solid, &pose, 0.05);
+            assert_eq!(found, manifolds(&mesh, &solid, &pose, 0.05), "{solid:?} at {pose:?}");
+            touching += usize::from(!found.is_empty());
+        }
+    }
+    assert!(touching > 100, "{touching}");
+}
+
+/// A cube as a soup of triangles, each corner changed by `alter`, which is told its number.
+fn soup(alter: impl Fn(usize, Vector) -> Vector) -> (Vec<Vector>, Vec<[u32; 3]>) {
+    let (vertices, triangles) = cube(1.0).triangles();
+    let corners = triangles.iter().flatten().map(|&vertex| vertices[vertex as usize].add_scalar(0.5));
+    (
+        corners.enumerate().map(|(at, corner)| alter(at, corner)).collect(),
+        (0..12).map(|at| [0, 1, 2].map(|i| 3 * at + i)).collect(),
+    )
+}
+
+#[test]
+fn a_mesh_is_closed_in_spite_of_round_off_turned_triangles_and_t_junctions() {
+    let volume =
+        |(vertices, triangles): (Vec<Vector>, Vec<[u32; 3]>)| mass(&Shape::mesh(vertices, triangles).unwrap()).mass();
+    for noise in [5e-18, 1e-7, 2e-6] {
+        assert!((volume(soup(|at, corner| corner.add_scalar(noise * (at % 3) as f32))) - 1.0).abs() < 1e-4, "{noise}");
+    }
+    let (vertices, mut triangles) = soup(|_, corner| corner);
+    [0, 5, 6].into_iter().for_each(|turned| triangles[turned].swap(0, 1));
+    assert!((volume((vertices, triangles)) - 1.0).abs() < 1e-9);
+
+    let (mut vertices, mut triangles) = soup(|_, corner| corner);
+    vertices.push(vertices[0].lerp(&vertices[1], 0.25));
+    triangles[0] = [0, 36, 2];
+    triangles.push([36, 1, 2]);
+    assert!((volume((vertices, triangles)) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn an_open_mesh_says_where_it_is_open() {
+    let (vertices, triangles) = soup(|_, corner| corner);
+    let open = Shape::mesh(vertices, triangles[1..].to_vec()).unwrap();
+    assert!(open.mass_properties(1.0).is_none());
+    assert!(open.why_no_volume().unwrap().contains("open, with a hole of 3 edges"));
+    let (vertices, triangles) = soup(|at, corner| corner.add_scalar(1e-3 * (at / 3 % 2) as f32));
+    assert!(Shape::mesh(vertices, triangles).unwrap().why_no_volume().unwrap().contains("open"));
+}
+
+#[test]
+fn every_one_of_parrys_shapes_collides_with_every_kind_of_ground() {
+    let corners = || vec![[-0.4, -0.4, 0.0].into(), [0.4, -0.4, 0.0].into(), [0.0, 0.4, 0.3].into()];
+    let theirs = [
+        SharedShape::round_cuboid(0.3, 0.3, 0.3, 0.1),
+        SharedShape::round_cylinder(0.3, 0.3, 0.1),
+        SharedShape::round_cone(0.3, 0.3, 0.1),
+        SharedShape::triangle(corners()[0], corners()[1], corners()[2]),
+        SharedShape::segment(corners()[0], corners()[2]),
+        SharedShape::polyline(corners(), None),
+        SharedShape::voxels([0.4; 3].into(), &[[0, -1, 0].into(), [0, 0, 0].into()]),
+    ];
+    let field = terrain(4.0, 4, |_, _| 0.0);
+    let slab = Shape::compound([(at([0.0, -0.5, 0.0]), Shape::cuboid([4.0, 1.0, 4.0]).unwrap())]).unwrap();
+    for shape in theirs.map(|shape| Shape::from_parry(shape).unwrap()) {
+        for ground in [&Shape::plane(), &field, &as_mesh(&field), &slab] {
+            for (a, b, way) in [(ground, &shape, 1.0), (&shape, ground, -1.0)] {
+                let gap = least_gap(&manifolds(a, b, &at([0.1 * way, 0.41 * way, 0.2 * way]), 0.05));
+                assert!((gap - 0.01).abs() < 1e-3, "{a:?} and {b:?}: {gap}");
+            }
+        }
+    }
+}

@@ -43,6 +43,7 @@ macro_rules! stored_as {
 }
 
 stored_as! {
+    i32 as u32: |&it| it as u32, |bits| Some(bits as i32), "";
     i64 as u64: |&it| it as u64, |bits| Some(bits as i64), "";
     bool as u8: |&it| it.into(), |number| (number < 2).then_some(number == 1), "it is neither true nor false";
     String as Vec<u8>: |it| it.clone().into(), |bytes| Self::from_utf8(bytes).ok(), "the text is not UTF-8";
