@@ -60,13 +60,15 @@ pub use collider::Collider;
 pub use contacts::{ContactEvent, ContactPoint, ContactRef, ContactSet, HitEvent, PairRef, Touch};
 pub use manifold::{Manifold, ManifoldPoint};
 #[cfg(feature = "mesh-files")]
-pub use mesh_file::{MeshFile, MeshFileError};
+pub use mesh_file::MeshFile;
 pub use parry3d;
 #[doc(no_inline)]
 pub use physics_core::{
     BodyId, BodySet, ColliderId, Combine, Error, IntoPoint, IntoRotation, IntoVector, LocalPose, MassProperties,
     Material, Point, Pose, Result, Rotation, Softness, Vector, math, nalgebra,
 };
+#[cfg(feature = "mesh-files")]
+pub use physics_mesh::MeshFileError;
 pub use query::{Hit, QueryFilter, Ray, ShapeCast};
 pub use set::{ColliderRef, ColliderSet, Placement};
 pub use shape::{Geometry, Shape, Voxels};

@@ -1,4 +1,4 @@
-//! The engine's own derives for snapshots. They may change in any release.
+//! The engine's own derives, for snapshots and for scene files. They may change in any release.
 //!
 //! A field's `#[keep(…)]` attribute says what kind of state it is:
 //!
@@ -13,6 +13,8 @@
 //! | `scratch` | no | no |
 //!
 //! `via = Type` stores a value as another type, to and from which it converts.
+
+mod keys;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -54,6 +56,26 @@ pub fn keep(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 #[proc_macro_derive(CloneInPlace, attributes(keep))]
 pub fn clone_in_place(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     syn::parse(input).and_then(derive_clone).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Makes a type of physics-scene a table of a scene file: it gets a reader, a writer, serde's two traits and, if it is
+/// a struct, `new` and a builder method for each field that `new` does not take.
+///
+/// A field is a key of its own name, which is required unless its type is an `Option`. A variant is chosen by its name
+/// in snake case, under the enum's `tag`. The one field of a tuple variant is flattened.
+///
+/// | `#[key(…)]` | On | Meaning |
+/// |---|---|---|
+/// | `name = "word"` | a field | the key's name |
+/// | `default`, `default = expression` | a field | the key may be left out, and is not written at its default |
+/// | `each = "word"` | a `Vec` | a list under that name, which may be left out; the method of that name adds one item |
+/// | `flatten` | a field | its keys stand among those of this table |
+/// | `tag = "word"` | an enum | the key that names the variant. With none, the first variant that fits is chosen |
+/// | `when = "word"` | a variant | it fits only if the table has this key, or that of another `when` |
+/// | `untagged` | a variant | it fits whatever the tag says |
+#[proc_macro_derive(Keys, attributes(key))]
+pub fn keys(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    syn::parse(input).and_then(keys::derive).unwrap_or_else(Error::into_compile_error).into()
 }
 
 fn derive_keep(mut input: DeriveInput) -> syn::Result<TokenStream> {

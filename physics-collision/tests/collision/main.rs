@@ -6,8 +6,6 @@ mod contact_set;
 mod luck;
 mod manifold_properties;
 mod manifolds;
-#[cfg(feature = "mesh-files")]
-mod mesh_files;
 mod pairs;
 mod queries;
 mod query_properties;

@@ -3,8 +3,8 @@
 use physics_collision::internal::{PairCache, Scratch, collide};
 use physics_core::Point;
 
-use super::{Simulation, field};
-use crate::{BodyKind, BodyRef};
+use super::Simulation;
+use crate::{Attractor, BodyKind, BodyRef, ForceField};
 
 impl Simulation {
     /// Of everything that forces can move, in J.
@@ -18,7 +18,7 @@ impl Simulation {
 
     /// In J: from gravity, with zero at the origin, and from the attractors. What springs store is left out.
     pub fn potential_energy(&self) -> f64 {
-        let attractors: Vec<_> = self.world.fields().filter_map(|(_, field)| field::as_attractor(field)).collect();
+        let attractors: Vec<_> = self.world.fields().filter_map(|(_, field)| as_attractor(field)).collect();
         let per_kilogram = |point: Point, gravity_scale: f32| {
             let pulls = attractors
                 .iter()
@@ -81,4 +81,8 @@ impl Simulation {
     fn dynamic_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
         self.world.bodies().filter(|body| body.kind() == BodyKind::Dynamic && body.is_enabled())
     }
+}
+
+pub(super) fn as_attractor(field: &dyn ForceField) -> Option<&Attractor> {
+    (field as &dyn std::any::Any).downcast_ref()
 }

@@ -1,6 +1,6 @@
 //! Scene files: a world, what happens to it, and for how long, written in TOML or JSON.
 //!
-//! A [`Scene`] is the description. [`Scene::start`] builds a [`Simulation`] from it, which owns the
+//! A [`Scene`] comes from a file, or from the typed tables in [`description`]. [`Scene::start`] builds a [`Simulation`] from it, which owns the
 //! [`World`](crate::World), knows its items by name and carries out the scene's actions. A [`Trace`] writes the
 //! states down.
 //!
@@ -24,159 +24,108 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// From bytes to a tree.
-mod locate;
-mod syntax;
-mod text;
-
-// Reading the tree.
-mod error;
-pub mod limits;
-mod names;
-mod table;
-mod value;
-
-// One file for each kind of table. `Simulation::build` calls them in order.
-mod action;
-mod body;
-mod character;
-mod collider;
-mod field;
-mod joint;
-mod material;
-mod parts;
-mod ragdoll;
-mod repeat;
-mod settings;
-mod shape;
-mod soft;
-mod solver;
-mod vehicle;
-mod water;
-
-// Writing.
+mod build;
 mod export;
-mod plain;
-mod print;
-
-// Running.
 mod gauges;
+mod names;
+mod parts;
+mod plain;
 mod resume;
 mod simulation;
 mod trace;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
+use physics_scene::{Description, Document};
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use self::error::{Result, brief, hint};
-use self::locate::Move;
-use crate::{SolverConfig, WorldConfig};
+use crate::{SolverConfig, World, WorldConfig, solver_settings};
 
-pub use error::SceneError;
 pub use names::Names;
+pub use physics_scene as description;
+pub use physics_scene::{Format, SceneError, limits};
 pub use simulation::Simulation;
-pub use syntax::Format;
 pub use trace::Trace;
 
-/// The newest version of the format that this release reads.
-const FORMAT: u64 = 1;
+type Result<T> = std::result::Result<T, SceneError>;
 
 /// A scene as it was written. Its syntax is checked when it is read, and its meaning when it is
 /// [started](Self::start), after any [overrides](Self::set).
 #[derive(Clone, Debug)]
 pub struct Scene {
-    name: String,
-    /// Where the paths of mesh files start from.
-    folder: PathBuf,
-    document: Map<String, Value>,
-    /// Kept to find the line of a mistake.
-    source: Option<(Arc<str>, Format)>,
-    /// The tables and keys whose values no longer come from the source. No key stands for the whole table.
-    overridden: Vec<(&'static str, Option<String>)>,
+    document: Document,
+}
+
+impl From<Document> for Scene {
+    fn from(document: Document) -> Self {
+        Self { document }
+    }
 }
 
 impl Scene {
-    /// Reads a `.toml` or `.json` file in UTF-8 or UTF-16.
+    /// Takes a description that was made in code. Errors call it `name`. Mesh files are found from the current folder.
+    pub fn new(name: &str, description: &Description) -> Self {
+        Document::new(name, description).into()
+    }
+
+    /// Reads a `.toml` or `.json` file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let name = path.display().to_string();
-        let refuse = |message: String| SceneError::in_file(&name, None, message);
-        let format = Format::of(path).ok_or_else(|| refuse("a scene's name must end in .toml or .json".into()))?;
-        let scene = Self::parse(&name, text::read_file(path, format.byte_limit()).map_err(refuse)?, format)?;
-        Ok(Self { folder: path.parent().map(Path::to_owned).unwrap_or_default(), ..scene })
+        Document::load(path).map(Self::from)
     }
 
     /// Reads text, or the bytes of a file. Errors call it `name`. Mesh files are found from the current folder.
     pub fn parse(name: &str, content: impl AsRef<[u8]>, format: Format) -> Result<Self> {
-        if content.as_ref().len() > format.byte_limit() {
-            return Err(SceneError::in_file(name, None, text::too_large(format.byte_limit())));
-        }
-        let text = text::decode(name, content.as_ref())?;
-        Self::new(name, syntax::parse(name, &text, format)?, Some((text.into(), format)))
+        Document::parse(name, content, format).map(Self::from)
     }
 
     /// Takes anything that serialises to a scene's structure, such as the result of `serde_json::json!`.
     pub fn from_data(name: &str, data: impl Serialize) -> Result<Self> {
-        // JSON's tree has no place for a number that is not finite, and makes it `null`, which means a key left out.
-        let tree = serde_json::to_value(data).map_err(|error| SceneError::in_file(name, None, error))?;
-        match syntax::null_key(&tree) {
-            Some(key) => Err(SceneError::in_file(name, None, format!("{key} is null or not a finite number"))),
-            None => Self::new(name, tree, None),
-        }
+        Document::from_data(name, data).map(Self::from)
     }
 
-    fn new(name: &str, tree: Value, source: Option<(Arc<str>, Format)>) -> Result<Self> {
-        let Value::Object(document) = tree else {
-            return Err(SceneError::in_file(name, Some(1), format!("a scene is a table, but this is {}", brief(tree))));
-        };
-        let scene = Self { name: name.into(), folder: PathBuf::new(), document, source, overridden: Vec::new() };
-        let root = table::Table::root(&scene);
-        match root.get::<u64>("format")?.unwrap_or(FORMAT) {
-            1..=FORMAT => Ok(scene),
-            0 => Err(root.invalid("format", FORMAT)),
-            _ => Err(root.invalid("format", format!("{FORMAT}: the file needs a newer release"))),
-        }
+    /// Describes a world as it is now, so that it can be saved with [`to_text`](Self::to_text), compared and tuned.
+    ///
+    /// Each item is named after its id, as in `body 3`. The rate and the duration are the defaults until they are
+    /// [set](Self::set). Contacts and hooks are left out. A force field, a joint or a shape of your own is an error,
+    /// since no file can hold it.
+    pub fn from_world(name: &str, world: &World) -> Result<Self> {
+        let refuse = |item: String| SceneError::in_file(name, None, format!("{item} cannot be written in a scene"));
+        Ok(Self::new(name, &export::description(world).map_err(refuse)?))
+    }
+
+    /// Its typed tables, with the overrides.
+    pub fn description(&self) -> Result<Description> {
+        self.document.description()
     }
 
     /// The path that the scene was loaded from, or the name that it was given.
     pub fn name(&self) -> &str {
-        &self.name
+        self.document.name()
     }
 
     /// The same scene under another name.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
-        Self { name: name.into(), ..self }
+        self.document.named(name).into()
     }
 
     /// Overrides a key of `[world]` or `[solver]`, as in `set("world.rate", "240")`. The value is written as in
     /// TOML, where a word needs no quotes. A change of `solver.kind` drops the keys that only the old solver has.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        const TABLES: [&str; 2] = ["world", "solver"];
-        let (word, inner) = key.trim().split_once('.').unwrap_or((key, ""));
-        let Some(name) = TABLES.into_iter().find(|&name| name == word).filter(|_| !inner.is_empty()) else {
-            let advice = if inner.is_empty() { String::new() } else { hint(word, TABLES) };
-            let message = format!("cannot set `{}`: it must be world.KEY or solver.KEY{advice}", brief(key));
-            return Err(SceneError::in_file(&self.name, None, message));
-        };
-        table::Table::root(self).table(name)?;
-        let value = syntax::typed_value(value.trim());
-        let table = self.document.entry(name).or_insert(Value::Null);
-        if let (("solver", "kind"), Value::Object(table), Some(kind)) = ((name, inner), &mut *table, value.as_str()) {
-            solver::keep_keys_for(table, kind);
+        let own_keys =
+            |scene: &Document| solver_settings(scene.solver_kind().unwrap_or(SolverConfig::default().kind()));
+        let old = own_keys(&self.document);
+        self.document.set(key, value)?;
+        if let (Ok(old), Ok(new)) = (old, own_keys(&self.document)) {
+            // A key that neither solver has stays, to be refused.
+            self.document.retain_solver_keys(|key| new.contains(key) || !old.contains(key));
         }
-        table[inner] = value;
-        self.overridden.push((name, Some(inner.into())));
         Ok(())
     }
 
     /// Replaces the whole `[solver]` table.
     pub fn set_solver(&mut self, solver: &SolverConfig) {
-        self.document.insert("solver".into(), solver::write(solver));
-        self.overridden.push(("solver", None));
+        self.document.set_solver(&export::solver(solver));
     }
 
     /// Builds the world, with the default threads and lanes.
@@ -186,24 +135,11 @@ impl Scene {
 
     /// Builds the world from `config`, in which the scene sets all but the threads and the lanes.
     pub fn start_with(&self, config: WorldConfig) -> Result<Simulation> {
-        Simulation::build(&table::Table::root(self), config)
+        build::simulation(&self.description()?, &self.document.place(), config)
     }
 
     /// The text of the scene, with its overrides and without its comments.
     pub fn to_text(&self, format: Format) -> String {
-        match format {
-            Format::Toml => print::toml(&self.document),
-            Format::Json => serde_json::to_string(&self.document).unwrap_or_default() + "\n",
-        }
-    }
-
-    fn line_of(&self, path: &[Move]) -> Option<usize> {
-        let is_overridden = self.overridden.iter().any(|(table, key)| match (path, key) {
-            ([Move::Key(first), ..], None) => first == table,
-            ([Move::Key(first), Move::Key(second), ..], Some(key)) => first == table && second == key,
-            _ => false,
-        });
-        let (text, format) = self.source.as_ref().filter(|_| !is_overridden && !path.is_empty())?;
-        locate::line_of(text, *format, path)
+        self.document.to_text(format)
     }
 }

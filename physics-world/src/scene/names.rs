@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::error::{Result, brief, hint};
-use super::limits;
-use super::table::Table;
+use physics_scene::internal::{Place, brief, hint};
+
+use super::{Result, limits};
 
 /// Names and ids in the order of the file. A name stays after its item has left the world.
 #[derive(Clone, Debug)]
@@ -41,19 +41,19 @@ impl<I: Copy + Eq + Hash> Names<I> {
         self.entries.iter().map(|(name, id)| (name.as_str(), *id))
     }
 
-    /// The table's `name`, or else one such as `body 3`.
-    pub(super) fn read(&self, table: &Table) -> Result<String> {
-        match table.get::<&str>("name")? {
+    /// An item's own name, or else one such as `body 3`.
+    pub(super) fn choose(&self, name: &Option<String>, at: &Place) -> Result<String> {
+        match name.as_deref() {
             None => Ok(format!("{} {}", self.noun, self.entries.len() + 1)),
-            Some("world") => Err(table.invalid("name", "another, since `world` stands for the fixed frame")),
+            Some("world") => Err(at.invalid("name", "another, since `world` stands for the fixed frame")),
             Some(name) if (1..=limits::NAME_BYTES).contains(&name.len()) => Ok(name.into()),
-            Some(_) => Err(table.invalid("name", format!("from 1 to {} bytes long", limits::NAME_BYTES))),
+            Some(_) => Err(at.invalid("name", format!("from 1 to {} bytes long", limits::NAME_BYTES))),
         }
     }
 
-    pub(super) fn insert(&mut self, table: &Table, name: String, id: I) -> Result<()> {
+    pub(super) fn insert(&mut self, at: &Place, name: String, id: I) -> Result<()> {
         if self.by_name.insert(name.clone(), self.entries.len()).is_some() {
-            return Err(table.error("name", format!("another {} has the name \"{}\"", self.noun, brief(name))));
+            return Err(at.error("name", format!("another {} has the name \"{}\"", self.noun, brief(name))));
         }
         self.by_id.insert(id, self.entries.len());
         self.entries.push((name, id));
@@ -61,15 +61,10 @@ impl<I: Copy + Eq + Hash> Names<I> {
     }
 
     /// The item that `name`, which was read from the table's `key`, refers to.
-    pub(super) fn find(&self, table: &Table, key: &str, name: &str) -> Result<I> {
+    pub(super) fn find(&self, at: &Place, key: &str, name: &str) -> Result<I> {
         self.id(name).ok_or_else(|| {
             let hint = hint(name, self.iter().map(|(name, _)| name));
-            table.error(key, format!("{key} names \"{}\", but there is no such {}{hint}", brief(name), self.noun))
+            at.error(key, format!("{key} names \"{}\", but there is no such {}{hint}", brief(name), self.noun))
         })
-    }
-
-    /// The item that the table's required `key` names.
-    pub(super) fn need(&self, table: &Table, key: &'static str) -> Result<I> {
-        self.find(table, key, table.need(key)?)
     }
 }

@@ -5,16 +5,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use physics_core::{BodyId, JointId, SoftBodyId};
+use physics_scene::internal::Place;
 
-use super::action::{self, Action};
-use super::error::Result;
-use super::material::Materials;
+use super::build::Action;
 use super::parts::Parts;
-use super::table::Table;
-use super::{Names, body, field, joint, settings, soft, solver};
-use super::{character, ragdoll, vehicle, water};
+use super::{Names, Result};
 use crate::world::Settings;
-use crate::{SolverConfig, World, WorldConfig};
+use crate::{SolverConfig, World};
 
 /// A world built from a [`Scene`](super::Scene), with the scene's names, actions and clock.
 ///
@@ -27,7 +24,7 @@ pub struct Simulation {
     pub(super) soft: Names<SoftBodyId>,
     pub(super) rate: f64,
     pub(super) parts: Parts,
-    actions: Arc<[Action]>,
+    pub(super) actions: Arc<[Action]>,
     pub(super) step: u64,
     /// What the scene gave the world to begin with.
     pub(super) first: (SolverConfig, Settings),
@@ -35,27 +32,9 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Reads the kinds of table in an order in which each names only those before it.
-    pub(super) fn build(root: &Table, config: WorldConfig) -> Result<Self> {
-        root.raw("format");
-        let (settings, solver) = (root.table("world")?, root.table("solver")?);
-        let materials = root.tables("material")?;
-        let bodies = root.tables("body")?;
-        let joints = root.tables("joint")?;
-        let soft = root.tables("soft")?;
-        let fields = root.tables("field")?;
-        let (characters, ragdolls) = (root.tables("character")?, root.tables("ragdoll")?);
-        let (vehicles, waters) = (root.tables("vehicle")?, root.tables("water")?);
-        let actions = root.tables("action")?;
-        root.finish()?;
-
-        let config = match solver {
-            Some(table) => config.solver(solver::read(&table)?),
-            None => config,
-        };
-        let settings::Settings { config, rate, steps } = settings::read(settings.as_ref(), config)?;
-        let world = settings.as_ref().unwrap_or(root).accept(World::new(config))?;
-        let mut simulation = Self {
+    /// With no items yet, and a duration of `steps`.
+    pub(super) fn new(world: World, rate: f64, steps: u64) -> Self {
+        Self {
             first: (world.solver().clone(), *world.dynamics.settings()),
             world,
             bodies: Names::new("body"),
@@ -66,18 +45,12 @@ impl Simulation {
             actions: Arc::default(),
             step: 0,
             last_step: steps,
-        };
-        let materials = Materials::read(&materials)?;
-        body::add_all(&bodies, &materials, &mut simulation)?;
-        ragdolls.iter().try_for_each(|table| ragdoll::add(table, &materials, &mut simulation))?;
-        characters.iter().try_for_each(|table| character::add(table, &mut simulation))?;
-        joints.iter().try_for_each(|table| joint::add(table, &mut simulation))?;
-        soft.iter().try_for_each(|table| soft::add(table, &mut simulation))?;
-        fields.iter().try_for_each(|table| field::add(table, &mut simulation))?;
-        vehicles.iter().try_for_each(|table| vehicle::add(table, &mut simulation))?;
-        waters.iter().try_for_each(|table| water::add(table, &mut simulation))?;
-        simulation.actions = action::read_all(&actions, &simulation)?.into();
-        Ok(simulation)
+        }
+    }
+
+    /// The body that `name`, which was read from `key`, refers to. `None` is the fixed frame.
+    pub(super) fn body_or_world(&self, at: &Place, key: &str, name: &str) -> Result<Option<BodyId>> {
+        (name != "world").then(|| self.bodies.find(at, key, name)).transpose()
     }
 
     /// The world.

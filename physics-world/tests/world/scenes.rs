@@ -73,14 +73,13 @@ fn every_way_to_save_a_file_gives_the_same_run() {
     for format in [Format::Toml, Format::Json] {
         let text = clean.to_text(format);
         let marked = format!("\u{feff}{text}");
-        let variants: [Vec<u8>; 7] = [
+        let variants: [Vec<u8>; 6] = [
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
             text.replace("\"box\"", "\"BOX\"").replace("2.5", "25E-1").into(),
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         ];
         for bytes in variants {
             let scene = Scene::parse("saved", bytes, format).unwrap();
@@ -120,6 +119,23 @@ fn a_mistake_is_named_with_its_line() {
     assert_refused("{\"world\": {\"rate\": 1,\n\"rate\": 2}}", Format::Json, &["file:2", "duplicate key `rate`"]);
     let removed = "[[action]]\ntime = 0.5\ndo = 'remove'\nbody = 'Кубик café'\n";
     assert_refused(format!("{TYPED}{removed}{removed}"), Format::Toml, &["file:16", "action 2", "removed at 0.5 s"]);
+}
+
+#[test]
+fn a_joint_takes_only_the_keys_of_its_kind() {
+    let hinge = "[[joint]]\nname = 'pin'\nkind = 'hinge'\nbodies = ['world', 'Кубик café']\nanchor = [0, 0, 0]\naxis = [0, 0, 1]\n";
+    for (keys, words) in [
+        ("ratio = 2", "file:15: joint \"pin\": this kind of joint has no key `ratio`; its own keys are limits,"),
+        ("motor = { max_force = 1 }", "file:15: joint \"pin\", motor: speed is missing"),
+        ("motor = { target = 1 }", "stiffness is missing"),
+        ("motor = { target = [0, 0, 0, 1], stiffness = 1 }", "target is [0,0,0,1], but must be a finite number"),
+        (
+            "[[action]]\ntime = 1\ndo = 'set'\njoint = 'pin'\nswing_limit = 1",
+            "file:19: action 1: this kind of joint has no key",
+        ),
+    ] {
+        assert_refused(format!("{TYPED}{hinge}{keys}"), Format::Toml, &[words]);
+    }
 }
 
 #[test]

@@ -1,43 +1,100 @@
-//! Writes a `[[body]]`.
+//! Describes a body, with its colliders, their shapes and their materials.
 
-use physics_core::{Point, Rotation, Vector};
+use physics_core::nalgebra::Matrix3;
+use physics_scene::{self as described, Inertia, NamedMaterial, Part};
 
-use super::collider::{self, Materials};
-use super::entries::{Entries, word};
-use super::{Written, body_name};
-use crate::BodyRef;
-use crate::scene::body::KINDS;
+use super::{Written, body_name, unless};
+use crate::{BodyRef, ColliderRef, Geometry, Material, Point, Shape};
 
-pub(super) fn write(body: &BodyRef, materials: &mut Materials) -> Written<Entries> {
-    let colliders = body.colliders().map(|collider| collider::write(&collider, materials)).collect::<Written<_>>()?;
-    let (zero, one, mass) = (Vector::zeros(), Vector::repeat(1.0), body.mass_source());
-    let entries = match mass.inertia {
-        Some(tensor) if tensor == physics_core::nalgebra::Matrix3::from_diagonal(&tensor.diagonal()) => {
-            Entries::default().set("inertia", Point::from(tensor.diagonal()))
+/// The materials of meshes' triangles, which a scene gives by name.
+#[derive(Default)]
+pub(super) struct Materials(Vec<Material>);
+
+impl Materials {
+    fn name(&mut self, material: &Material) -> String {
+        let known = self.0.iter().position(|known| known == material);
+        self.0.extend(known.is_none().then_some(material));
+        material_name(known.unwrap_or(self.0.len() - 1))
+    }
+
+    pub fn named(self) -> Vec<NamedMaterial> {
+        let named = |(index, material)| described::Material::from(material).named(material_name(index));
+        self.0.into_iter().enumerate().map(named).collect()
+    }
+}
+
+fn material_name(index: usize) -> String {
+    format!("material {}", index + 1)
+}
+
+pub(super) fn describe(body: &BodyRef, materials: &mut Materials) -> Written<described::Body> {
+    let mass = body.mass_source();
+    let mut described = described::Body::new()
+        .name(body_name(body.id()))
+        .kind(body.kind())
+        .position(body.position())
+        .rotation(body.rotation())
+        .velocity(body.velocity())
+        .angular_velocity(body.angular_velocity())
+        .mass(mass.mass.map(|kilograms| kilograms as f32))
+        .linear_damping(body.linear_damping())
+        .angular_damping(body.angular_damping())
+        .linear_factor(body.linear_factor())
+        .angular_factor(body.angular_factor())
+        .gravity_scale(body.gravity_scale())
+        .force(body.constant_force())
+        .torque(body.constant_torque())
+        .bullet(body.is_bullet())
+        .enabled(body.is_enabled())
+        .asleep(body.is_asleep())
+        .can_sleep(body.can_sleep())
+        .user_data(body.user_data());
+    described.centre_of_mass = mass.centre.map(Point::from);
+    described.inertia = mass.inertia.map(|tensor| match tensor == Matrix3::from_diagonal(&tensor.diagonal()) {
+        true => Inertia::Principal(tensor.diagonal().into()),
+        false => Inertia::Tensor(tensor.into()),
+    });
+    described.colliders = body.colliders().map(|own| collider(&own, materials)).collect::<Written<_>>()?;
+    Ok(described)
+}
+
+fn collider(own: &ColliderRef, materials: &mut Materials) -> Written<described::Collider> {
+    let (shape, pose) = (shape(own.shape()).ok_or_else(|| format!("the shape of {}", own.id()))?, own.local_pose());
+    let mut collider = described::Collider::new(shape)
+        .position(pose.translation.vector)
+        .rotation(pose.rotation)
+        .material(described::Material::from(*own.material()).density(unless(own.density(), 1000.0)))
+        .materials(own.materials().iter().map(|material| materials.name(material)))
+        .sensor(own.is_sensor())
+        .layers(own.layers())
+        .mask(own.mask())
+        .hit_threshold(own.hit_threshold())
+        .enabled(own.is_enabled())
+        .user_data(own.user_data());
+    let indices = (0..).map_while(|triangle| own.shape().material_index(triangle));
+    collider.material_indices = unless(indices.collect(), Vec::new());
+    Ok(collider)
+}
+
+fn shape(own: &Shape) -> Option<described::Shape> {
+    Some(match own.geometry() {
+        Geometry::Sphere { radius } => described::Shape::sphere(radius),
+        Geometry::Cuboid { size } => described::Shape::cuboid(size),
+        Geometry::Capsule { radius, height } => described::Shape::capsule(radius, height),
+        Geometry::Cylinder { radius, height } => described::Shape::cylinder(radius, height),
+        Geometry::Cone { radius, height } => described::Shape::cone(radius, height),
+        Geometry::Plane => described::Shape::Plane,
+        Geometry::Hull { vertices } => described::Shape::hull(vertices.iter().copied()),
+        Geometry::Mesh { vertices, triangles } => described::Shape::mesh(vertices.iter().copied(), triangles),
+        Geometry::Heightfield { heights, size } => {
+            described::Shape::Heightfield { heights: heights.iter().map(|row| row.to_vec()).collect(), size }
         }
-        Some(tensor) => Entries::default().set("inertia", <[[f64; 3]; 3]>::from(tensor)),
-        None => Entries::default(),
-    };
-    Ok(entries
-        .set("name", body_name(body.id()))
-        .maybe("kind", word(&KINDS[1..], body.kind()))
-        .unless("position", body.position(), Point::origin())
-        .unless("rotation", body.rotation(), Rotation::identity())
-        .unless("velocity", body.velocity(), zero)
-        .unless("angular_velocity", body.angular_velocity(), zero)
-        .maybe("mass", mass.mass)
-        .maybe("centre_of_mass", mass.centre.map(Point::from))
-        .unless("linear_damping", body.linear_damping(), 0.0)
-        .unless("angular_damping", body.angular_damping(), 0.0)
-        .unless("linear_factor", body.linear_factor(), one)
-        .unless("angular_factor", body.angular_factor(), one)
-        .unless("gravity_scale", body.gravity_scale(), 1.0)
-        .unless("force", body.constant_force(), zero)
-        .unless("torque", body.constant_torque(), zero)
-        .unless("bullet", body.is_bullet(), false)
-        .unless("enabled", body.is_enabled(), true)
-        .unless("asleep", body.is_asleep(), false)
-        .unless("can_sleep", body.can_sleep(), true)
-        .unless("user_data", body.user_data(), 0)
-        .list("collider", colliders))
+        Geometry::Compound { parts } => {
+            let parts = parts.iter().map(|(pose, part)| {
+                Some(Part::new(shape(part)?).position(pose.translation.vector).rotation(pose.rotation))
+            });
+            described::Shape::Compound { parts: parts.collect::<Option<_>>()? }
+        }
+        _ => return None,
+    })
 }

@@ -1,79 +1,71 @@
-//! From a world back to a scene.
+//! From a world back to a description. Each item is named after its id, and values at their defaults are left out.
 
 mod body;
-mod collider;
-mod entries;
 mod joint;
 mod parts;
 pub(super) mod soft;
 
-use physics_core::{BodyId, SleepConfig};
+use physics_scene::{self as described, Description, Field, Substeps};
 
-use self::entries::Entries;
-use super::error::{Result, SceneError};
-use super::{Scene, field, settings, solver};
-use crate::{World, WorldConfig};
-
-impl Scene {
-    /// Describes a world as it is now, so that it can be saved with [`to_text`](Self::to_text), compared and tuned.
-    ///
-    /// Each item is named after its id, as in `body 3`. The rate and the duration are the defaults until they are
-    /// [set](Self::set). Contacts and hooks are left out. A force field, a joint or a shape of your own is an error,
-    /// since no file can hold it.
-    pub fn from_world(name: &str, world: &World) -> Result<Self> {
-        let refuse =
-            |message: String| SceneError::in_file(name, None, format!("{message} cannot be written in a scene"));
-        let mut materials = collider::Materials::default();
-        let is_plain = |body| !parts::is_character(world, body);
-        let characters = world.characters().map(|character| parts::character(world, character));
-        let bodies = world.bodies().filter(|body| is_plain(body.id())).map(|body| {
-            let ignored = world.contacts.ignored_by(body.id()).filter(|&other| other < body.id() && is_plain(other));
-            Ok(body::write(&body, &mut materials)?.list("ignore", ignored.map(body_name).collect()))
-        });
-        let scene = Entries::default()
-            .set("format", super::FORMAT)
-            .set("world", write_settings(world))
-            .set("solver", solver::write(world.solver()))
-            .list("body", bodies.collect::<Written<_>>().map_err(refuse)?)
-            .list("character", characters.collect::<Written<_>>().map_err(refuse)?)
-            .list("vehicle", world.vehicles().map(parts::vehicle).collect())
-            .list("water", world.waters().map(parts::water).collect())
-            .list("joint", world.joints().map(joint::write).collect::<Written<_>>().map_err(refuse)?)
-            .list("material", materials.into_tables())
-            .list("soft", world.soft_bodies().map(|body| soft::write(&body)).collect())
-            .list("field", write_fields(world).map_err(refuse)?);
-        Self::new(name, scene.into(), None)
-    }
-}
+use super::gauges::as_attractor;
+use crate::{BodyId, Setting, SleepConfig, SolverConfig, World, WorldConfig};
 
 /// The error names what cannot be written.
-type Written<T> = std::result::Result<T, String>;
+type Written<T> = Result<T, String>;
+
+pub(super) fn description(world: &World) -> Written<Description> {
+    let mut scene = Description::new().world(settings(world)).solver(solver(world.solver()));
+    let mut materials = body::Materials::default();
+    let is_plain = |body| !parts::is_character(world, body);
+    for body in world.bodies().filter(|body| is_plain(body.id())) {
+        let ignored = world.contacts.ignored_by(body.id()).filter(|&other| other < body.id() && is_plain(other));
+        scene.bodies.push(body::describe(&body, &mut materials)?.ignore(ignored.map(body_name)));
+    }
+    scene.materials = materials.named();
+    scene.characters = world.characters().map(|own| parts::character(world, own)).collect::<Written<_>>()?;
+    scene.vehicles = world.vehicles().map(parts::vehicle).collect();
+    scene.waters = world.waters().map(parts::water).collect();
+    scene.joints = world.joints().map(joint::describe).collect::<Written<_>>()?;
+    scene.soft_bodies = world.soft_bodies().map(|own| soft::describe(&own)).collect();
+    for (id, field) in world.fields() {
+        let attractor = as_attractor(field).ok_or_else(|| id.to_string())?;
+        scene.fields.push(Field::Attractor { position: attractor.position(), strength: attractor.strength() });
+    }
+    Ok(scene)
+}
 
 fn body_name(body: BodyId) -> String {
     body.to_string()
 }
 
-fn write_settings(world: &World) -> Entries {
-    let (sleep, default, config) = (world.sleep(), SleepConfig::default(), WorldConfig::default());
-    Entries::default()
-        .set("gravity", world.gravity())
-        .set("rate", settings::DEFAULT_RATE)
-        .set("duration", settings::DEFAULT_DURATION)
-        .unless("sleep", sleep.enabled, default.enabled)
-        .unless("sleep_speed", sleep.speed, default.speed)
-        .unless("sleep_angular_speed", sleep.angular_speed, default.angular_speed)
-        .unless("sleep_time", sleep.time, default.time)
-        .unless("allowed_penetration", world.allowed_penetration(), config.allowed_penetration)
-        .unless("bounce_threshold", world.bounce_threshold(), config.bounce_threshold)
+/// The value, unless it is the default.
+fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
+    (value != default).then_some(value)
 }
 
-fn write_fields(world: &World) -> Written<Vec<Entries>> {
-    let tables = world.fields().map(|(id, field)| {
-        let attractor = field::as_attractor(field).ok_or_else(|| id.to_string())?;
-        Ok(Entries::default()
-            .set("kind", "attractor")
-            .set("position", attractor.position())
-            .set("strength", attractor.strength()))
-    });
-    tables.collect()
+fn settings(world: &World) -> described::World {
+    let (sleep, default, config) = (world.sleep(), SleepConfig::default(), WorldConfig::default());
+    described::World::new()
+        .gravity(world.gravity())
+        .rate(described::World::RATE)
+        .duration(described::World::DURATION)
+        .sleep(sleep.enabled)
+        .sleep_speed(unless(sleep.speed, default.speed))
+        .sleep_angular_speed(unless(sleep.angular_speed, default.angular_speed))
+        .sleep_time(unless(sleep.time, default.time))
+        .allowed_penetration(unless(world.allowed_penetration(), config.allowed_penetration))
+        .bounce_threshold(unless(world.bounce_threshold(), config.bounce_threshold))
+}
+
+pub(super) fn solver(config: &SolverConfig) -> described::Solver {
+    let solver = described::Solver::new()
+        .kind(config.kind())
+        .substeps(config.substep_count().map_or(Substeps::Auto, Substeps::Count))
+        .iterations(config.iteration_count());
+    config.settings().fold(solver, |solver, (key, setting)| match *setting {
+        Setting::Flag(flag) => solver.setting(key, flag),
+        Setting::Integer(whole) => solver.setting(key, whole),
+        Setting::Number(number) => solver.setting(key, number),
+        _ => solver.setting(key, setting.to_string()),
+    })
 }

@@ -1,10 +1,9 @@
-//! Writes `[[character]]`, `[[vehicle]]` and `[[water]]`.
+//! Describes characters, vehicles and water.
 
-use physics_core::{BodyId, Point, Rotation, Vector};
+use physics_core::{BodyId, Rotation, Vector};
+use physics_scene::{self as described, Controls};
 
-use super::collider::bits;
-use super::entries::Entries;
-use super::{Written, body_name};
+use super::{Written, body_name, unless};
 use crate::vehicle::WheelState;
 use crate::{Character, CharacterRef, Vehicle, VehicleRef, VehicleWheel, Water, WaterId, World};
 
@@ -13,7 +12,7 @@ pub(super) fn is_character(world: &World, body: BodyId) -> bool {
     world.characters().any(|character| character.body() == body)
 }
 
-pub(super) fn character(world: &World, character: CharacterRef<'_>) -> Written<Entries> {
+pub(super) fn character(world: &World, character: CharacterRef<'_>) -> Written<described::Character> {
     let (state, own) = (character.state, character.state.settings);
     let body = world.body(state.body).map_err(|error| error.to_string())?;
     if !body.colliders().map(|collider| collider.id()).eq([state.collider]) {
@@ -23,70 +22,67 @@ pub(super) fn character(world: &World, character: CharacterRef<'_>) -> Written<E
     let is_earlier = |&other: &BodyId| {
         !is_character(world, other) || world.characters().any(|peer| peer.body() == other && peer.id() < character.id())
     };
-    Ok(Entries::default()
-        .set("name", body_name(state.body))
-        .set("radius", own.radius)
-        .set("height", own.height)
-        .unless("position", character.position(), Point::origin())
-        .unless("rotation", body.rotation(), Rotation::identity())
-        .unless("up", own.up, default.up)
-        .unless("slope_limit", own.slope_limit, default.slope_limit)
-        .unless("step_height", own.step_height, default.step_height)
-        .unless("snap_distance", own.snap_distance, default.snap_distance)
-        .unless("skin", own.skin, default.skin)
-        .unless("mass", own.mass, default.mass)
-        .unless("strength", own.strength, default.strength)
-        .maybe("gravity", own.gravity)
-        .maybe("layers", bits(own.layers))
-        .maybe("mask", bits(own.mask))
-        .unless("user_data", own.user_data, 0)
-        .unless("enabled", body.is_enabled(), true)
-        .unless("walk", state.walk, Vector::zeros())
-        .unless("velocity", if character.is_grounded() { Vector::zeros() } else { state.momentum }, Vector::zeros())
-        .list("ignore", world.contacts.ignored_by(state.body).filter(is_earlier).map(body_name).collect()))
+    let mut described = described::Character::new()
+        .name(body_name(state.body))
+        .radius(own.radius)
+        .height(own.height)
+        .position(character.position())
+        .slope_limit(unless(own.slope_limit, default.slope_limit))
+        .step_height(unless(own.step_height, default.step_height))
+        .snap_distance(unless(own.snap_distance, default.snap_distance))
+        .skin(unless(own.skin, default.skin))
+        .mass(unless(own.mass, default.mass))
+        .strength(unless(own.strength, default.strength))
+        .gravity(own.gravity)
+        .layers(own.layers)
+        .mask(own.mask)
+        .user_data(own.user_data)
+        .enabled(body.is_enabled())
+        .walk(state.walk)
+        .velocity(if character.is_grounded() { Vector::zeros() } else { state.momentum })
+        .ignore(world.contacts.ignored_by(state.body).filter(is_earlier).map(body_name));
+    described.rotation = unless(body.rotation(), Rotation::identity());
+    described.up = unless(own.up, default.up);
+    Ok(described)
 }
 
-pub(super) fn vehicle(vehicle: VehicleRef<'_>) -> Entries {
+pub(super) fn vehicle(vehicle: VehicleRef<'_>) -> described::Vehicle {
     let (state, default) = (vehicle.state, Vehicle::new(vehicle.chassis()));
-    Entries::default()
-        .set("name", vehicle.id().to_string())
-        .set("chassis", body_name(state.chassis))
-        .unless("forward", state.forward, default.forward)
-        .unless("up", state.up, default.up)
-        .unless("top_speed", state.top_speed, default.top_speed)
-        .maybe("mask", bits(state.mask))
-        .list("wheel", state.wheels.iter().map(wheel).collect())
+    let mut described = described::Vehicle::new(body_name(state.chassis))
+        .name(vehicle.id().to_string())
+        .top_speed(unless(state.top_speed, default.top_speed))
+        .mask(state.mask);
+    described.forward = unless(state.forward, default.forward);
+    described.up = unless(state.up, default.up);
+    described.wheels = state.wheels.iter().map(wheel).collect();
+    described
 }
 
-fn wheel(&WheelState { settings: own, controls, spin, .. }: &WheelState) -> Entries {
+fn wheel(&WheelState { settings: own, controls, spin, .. }: &WheelState) -> described::Wheel {
     let default = VehicleWheel::new(own.position, own.radius);
-    Entries::default()
-        .set("position", own.position)
-        .set("radius", own.radius)
-        .unless("travel", own.travel, default.travel)
-        .maybe("stiffness", own.stiffness)
-        .maybe("damping", own.damping)
-        .unless("friction", own.friction, default.friction)
-        .unless("cornering", own.cornering, default.cornering)
-        .maybe("inertia", own.inertia)
-        .unless("steered", own.steered, false)
-        .unless("driven", own.driven, false)
-        .unless("steer", controls.steering, 0.0)
-        .unless("drive", controls.drive, 0.0)
-        .unless("brake", controls.brake, 0.0)
-        .set("spin", spin)
+    let [steer, drive, brake] = [controls.steering, controls.drive, controls.brake].map(|value| unless(value, 0.0));
+    described::Wheel::new(own.position, own.radius)
+        .travel(unless(own.travel, default.travel))
+        .stiffness(own.stiffness)
+        .damping(own.damping)
+        .friction(unless(own.friction, default.friction))
+        .cornering(unless(own.cornering, default.cornering))
+        .inertia(own.inertia)
+        .steered(own.steered)
+        .driven(own.driven)
+        .controls(Controls::new().steer(steer).drive(drive).brake(brake))
+        .spin(spin)
 }
 
-pub(super) fn water((id, water): (WaterId, &Water)) -> Entries {
+pub(super) fn water((id, water): (WaterId, &Water)) -> described::Water {
     let default = Water::new(water.size);
-    Entries::default()
-        .set("name", id.to_string())
-        .set("size", water.size)
-        .unless("position", water.pose.position, default.pose.position)
-        .unless("rotation", water.pose.rotation, default.pose.rotation)
-        .unless("density", water.density, default.density)
-        .unless("flow", water.flow, default.flow)
-        .unless("drag", water.drag, default.drag)
-        .unless("damping", water.damping, default.damping)
-        .maybe("mask", bits(water.mask))
+    described::Water::new(water.size)
+        .name(id.to_string())
+        .position(water.pose.position)
+        .rotation(water.pose.rotation)
+        .density(unless(water.density, default.density))
+        .flow(water.flow)
+        .drag(unless(water.drag, default.drag))
+        .damping(unless(water.damping, default.damping))
+        .mask(water.mask)
 }

@@ -1,74 +1,69 @@
-//! Writing a soft body.
+//! Describes a soft body.
 
+use physics_scene::{
+    self as described, Attachment, Beams, Cloth, Rope, RopeMesh, Solid, SolidMesh, Surface, VertexTarget,
+};
 use physics_softbody::internal::Settings;
-use physics_softbody::{Beam, SoftBody, SoftBodyRef, SoftKind};
 
-use super::body_name;
-use super::collider::bits;
-use super::entries::{Entries, word};
-use crate::scene::soft::KINDS;
+use super::{body_name, unless};
+use crate::{Beam, SoftBody, SoftBodyRef, SoftKind};
 
-pub(super) fn write(soft: &SoftBodyRef<'_>) -> Entries {
-    let description = soft.to_soft_body();
-    let (entries, recipe) = (write_mesh(&description), description.0);
-    let (settings, default) = (recipe.settings, Settings::default());
-    let attachment = |(vertex, body): (u32, _)| Entries::default().set("vertex", vertex).set("body", body_name(body));
-    let target = |(vertex, point, distance): (u32, _, f32)| {
-        Entries::default().set("vertex", vertex).set("position", point).set("distance", distance)
-    };
-    entries
-        .set("name", soft.id().to_string())
-        .maybe("kind", word(&KINDS, recipe.kind))
-        .maybe("skin", recipe.skin.map(|skin| Entries::default().set("vertices", skin.0).set("triangles", skin.1)))
-        .maybe("start", recipe.start)
-        .maybe("velocities", recipe.velocities)
-        .list("pins", recipe.pins)
-        .list("attach", recipe.attachments.into_iter().map(attachment).collect())
-        .list("targets", soft.targets().map(target).collect())
-        .maybe("mass", recipe.mass)
-        .maybe("masses", recipe.masses)
-        .maybe("density", recipe.density)
-        .maybe("stiffness", recipe.stiffness)
-        .maybe("young", recipe.young)
-        .maybe("poisson", recipe.poisson)
-        .maybe("bending", recipe.bending)
-        .maybe("tear_strain", recipe.tear_strain)
-        .maybe("pressure", recipe.pressure)
-        .maybe("yield_force", recipe.yield_force)
-        .maybe("break_force", recipe.break_force)
-        .unless("damping", settings.damping, default.damping)
-        .unless("friction", settings.friction, default.friction)
-        .unless("thickness", settings.thickness, default.thickness)
-        .unless("self_collision", settings.self_collision, default.self_collision)
-        .maybe("layers", bits(settings.layers))
-        .maybe("mask", bits(settings.mask))
-        .maybe("wind", settings.wind)
-        .maybe("drag", settings.drag)
-        .unless("gravity_scale", settings.gravity_scale, default.gravity_scale)
-        .unless("stretch_tolerance", settings.stretch_tolerance, default.stretch_tolerance)
-        .unless("user_data", settings.user_data, default.user_data)
-        .unless("enabled", soft.is_enabled(), true)
+pub(super) fn describe(own: &SoftBodyRef<'_>) -> described::SoftBody {
+    let description = own.to_soft_body();
+    let mut soft = described::SoftBody::new(kind(description.clone()));
+    let (recipe, default) = (description.0, Settings::default());
+    let settings = recipe.settings;
+    (soft.start, soft.velocities, soft.masses, soft.wind) =
+        (recipe.start, recipe.velocities, recipe.masses, settings.wind);
+    soft.attachments =
+        recipe.attachments.iter().map(|&(vertex, body)| Attachment::new(vertex, body_name(body))).collect();
+    soft.name(own.id().to_string())
+        .pins(recipe.pins)
+        .targets(own.targets().map(|(vertex, point, distance)| VertexTarget::new(vertex, point).distance(distance)))
+        .mass(recipe.mass)
+        .damping(unless(settings.damping, default.damping))
+        .friction(unless(settings.friction, default.friction))
+        .thickness(unless(settings.thickness, default.thickness))
+        .self_collision(settings.self_collision)
+        .layers(settings.layers)
+        .mask(settings.mask)
+        .drag(settings.drag)
+        .gravity_scale(settings.gravity_scale)
+        .stretch_tolerance(unless(settings.stretch_tolerance, default.stretch_tolerance))
+        .user_data(settings.user_data)
+        .enabled(own.is_enabled())
 }
 
-/// A table of the vertices and what joins them.
-pub(in crate::scene) fn mesh_table(soft: &SoftBody) -> serde_json::Value {
-    write_mesh(soft).into()
-}
-
-fn write_mesh(SoftBody(recipe): &SoftBody) -> Entries {
-    let own = |beam: &Beam| {
-        let entries =
-            Entries::default().set("ends", beam.ends).maybe("length", beam.length).maybe("stiffness", beam.stiffness);
-        entries.maybe("yield_force", beam.yield_force).maybe("break_force", beam.break_force)
-    };
-    let entries = Entries::default().set("vertices", &recipe.vertices[..]);
+/// The vertices, what joins them, and its material.
+pub(in crate::scene) fn kind(SoftBody(recipe): SoftBody) -> described::SoftKind {
+    let vertices = recipe.vertices;
     match recipe.kind {
-        SoftKind::Cloth => entries.set("triangles", &recipe.triangles[..]),
-        SoftKind::Solid => entries.set("tetrahedra", &recipe.tetrahedra[..]),
-        SoftKind::Beams if recipe.beams.iter().all(|beam| *beam == Beam::from(beam.ends)) => {
-            entries.set("beams", Vec::from_iter(recipe.beams.iter().map(|beam| beam.ends)))
+        SoftKind::Rope => {
+            Rope::new(RopeMesh::Listed { vertices }).stiffness(recipe.stiffness).bending(recipe.bending).into()
         }
-        SoftKind::Beams => entries.list("beam", recipe.beams.iter().map(own).collect()),
-        _ => entries,
+        SoftKind::Cloth => Cloth::new(Surface::Listed { vertices, triangles: recipe.triangles })
+            .stiffness(recipe.stiffness)
+            .poisson(recipe.poisson)
+            .bending(recipe.bending)
+            .tear_strain(recipe.tear_strain)
+            .pressure(recipe.pressure)
+            .into(),
+        SoftKind::Solid => {
+            let mut solid = Solid::new(SolidMesh::Listed { vertices, tetrahedra: recipe.tetrahedra });
+            solid.skin = recipe.skin.map(|(vertices, triangles)| Surface::Listed { vertices, triangles });
+            solid.density(recipe.density).young(recipe.young).poisson(recipe.poisson).into()
+        }
+        _ => {
+            let beams = match recipe.beams.iter().all(|beam| *beam == Beam::from(beam.ends)) {
+                true => Beams::new(vertices).beams(recipe.beams.iter().map(|beam| beam.ends)),
+                false => Beams::new(vertices).special(recipe.beams.iter().map(beam)),
+            };
+            beams.stiffness(recipe.stiffness).yield_force(recipe.yield_force).break_force(recipe.break_force).into()
+        }
     }
+}
+
+fn beam(own: &Beam) -> described::Beam {
+    let beam = described::Beam::new(own.ends).length(own.length).stiffness(own.stiffness);
+    beam.yield_force(own.yield_force).break_force(own.break_force)
 }

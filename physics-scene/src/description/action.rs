@@ -1,0 +1,153 @@
+//! `[[action]]`: something done to the world at a set time.
+
+use physics_core::{IntoVector, Point, Vector};
+
+use crate::keys::Keys;
+use crate::{
+    BodyChange, CharacterChange, JointChange, Layers, RagdollChange, SoftChange, Solver, VehicleChange, WaterChange,
+};
+
+/// A deed and its time. It wakes whatever it affects.
+#[derive(Clone, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub struct Action {
+    /// In s. It is carried out before step number round(`time` × rate), counting from 0.
+    pub time: f64,
+    /// What is done.
+    #[key(flatten)]
+    pub deed: Deed,
+}
+
+/// What an action does. Each kind of change, a removal, a solver and an explosion convert to one.
+#[derive(Clone, Debug, PartialEq, Keys)]
+#[key(tag = "do")]
+#[non_exhaustive]
+pub enum Deed {
+    /// Takes an item out of the world.
+    Remove(Removal),
+    /// Strikes a body.
+    Impulse {
+        /// The body's name.
+        body: String,
+        /// In N s and world axes.
+        impulse: Vector,
+        /// In the world, in m. The default is the centre of mass.
+        point: Option<Point>,
+    },
+    /// Changes an item.
+    Set(Change),
+    /// Changes the world's gravity.
+    Gravity {
+        /// In m/s².
+        gravity: Vector,
+    },
+    /// Goes on under another solver.
+    Solver {
+        /// Its name and settings.
+        solver: Solver,
+    },
+    /// Sets off a blast.
+    Explode(Explosion),
+}
+
+impl Deed {
+    /// Strikes a body at its centre of mass, with an impulse in N s.
+    pub fn impulse(body: impl Into<String>, impulse: impl IntoVector) -> Self {
+        Self::Impulse { body: body.into(), impulse: impulse.into_vector(), point: None }
+    }
+
+    /// Takes a body out of the world.
+    pub fn remove_body(body: impl Into<String>) -> Self {
+        Self::Remove(Removal::Body { body: body.into() })
+    }
+}
+
+/// The item that is taken out of the world.
+#[derive(Clone, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub enum Removal {
+    /// A joint.
+    #[key(when = "joint")]
+    Joint {
+        /// Its name.
+        joint: String,
+    },
+    /// A soft body.
+    #[key(when = "soft")]
+    Soft {
+        /// Its name.
+        soft: String,
+    },
+    /// A vehicle, whose chassis stays.
+    #[key(when = "vehicle")]
+    Vehicle {
+        /// Its name.
+        vehicle: String,
+    },
+    /// A box of water.
+    #[key(when = "water")]
+    Water {
+        /// Its name.
+        water: String,
+    },
+    /// A body, or a character.
+    Body {
+        /// Its name.
+        body: String,
+    },
+}
+
+/// The item that is changed, and how.
+#[derive(Clone, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub enum Change {
+    /// A joint.
+    #[key(when = "joint")]
+    Joint(Box<JointChange>),
+    /// A soft body.
+    #[key(when = "soft")]
+    Soft(SoftChange),
+    /// A character.
+    #[key(when = "character")]
+    Character(CharacterChange),
+    /// A vehicle.
+    #[key(when = "vehicle")]
+    Vehicle(VehicleChange),
+    /// A ragdoll.
+    #[key(when = "ragdoll")]
+    Ragdoll(RagdollChange),
+    /// A box of water.
+    #[key(when = "water")]
+    Water(WaterChange),
+    /// A rigid body.
+    Body(BodyChange),
+}
+
+/// A blast that pushes on the surfaces that face it.
+#[derive(Clone, Copy, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub struct Explosion {
+    /// Of its centre, in m.
+    pub position: Point,
+    /// How far it reaches, in m.
+    pub radius: f32,
+    /// At the centre, in N s/m².
+    pub impulse: f32,
+    /// Whether one thing shelters another. By default it does.
+    #[key(default = true)]
+    pub shielding: bool,
+    /// The layers that it acts on. The default is all.
+    #[key(default)]
+    pub mask: Layers,
+}
+
+conversions! {
+    Deed: Removal => Self::Remove, Explosion => Self::Explode, Solver => |solver| Self::Solver { solver },
+        BodyChange => |change| Self::Set(Change::Body(change)),
+        JointChange => |change| Self::Set(Change::Joint(Box::new(change))),
+        SoftChange => |change| Self::Set(Change::Soft(change)),
+        CharacterChange => |change| Self::Set(Change::Character(change)),
+        VehicleChange => |change| Self::Set(Change::Vehicle(change)),
+        RagdollChange => |change| Self::Set(Change::Ragdoll(change)),
+        WaterChange => |change| Self::Set(Change::Water(change));
+}

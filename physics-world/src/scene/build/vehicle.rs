@@ -1,0 +1,61 @@
+//! `[[vehicle]]`, and the action that drives one.
+
+use physics_scene::internal::Place;
+use physics_scene::{self as described, Controls, VehicleChange};
+
+use super::action::{Deed, Subject};
+use super::{Given, if_given};
+use crate::scene::{Result, Simulation};
+use crate::{Vehicle, VehicleId, VehicleWheel, World};
+
+pub fn add(own: &described::Vehicle, at: &Place, simulation: &mut Simulation) -> Result<()> {
+    let name = simulation.parts.vehicles.choose(&own.name, at)?;
+    let vehicle = Vehicle::new(simulation.bodies.find(at, "chassis", &own.chassis)?)
+        .given(own.forward, Vehicle::forward)
+        .given(own.up, Vehicle::up)
+        .given(own.top_speed, Vehicle::top_speed)
+        .mask(own.mask.0)
+        .wheels(at.each("wheel", &own.wheels).map(|(own, at)| wheel(own, &at)).collect::<Result<Vec<_>>>()?);
+
+    let world = &mut simulation.world;
+    let id = at.accept(world.add_vehicle(vehicle))?;
+    at.accept(control(world, id, None, own.controls))?;
+    for (number, (own, at)) in at.each("wheel", &own.wheels).enumerate() {
+        at.accept(control(world, id, Some(number), own.controls))?;
+        let wheel = &mut at.accept(world.parts.vehicles.get_mut(id))?.wheels[number];
+        wheel.spin = own.spin.unwrap_or(wheel.spin);
+    }
+    simulation.parts.vehicles.insert(at, name, id)
+}
+
+fn wheel(own: &described::Wheel, at: &Place) -> Result<VehicleWheel> {
+    let wheel = VehicleWheel::new(own.position, own.radius)
+        .given(own.travel, VehicleWheel::travel)
+        .given(own.stiffness, VehicleWheel::stiffness)
+        .given(own.damping, VehicleWheel::damping)
+        .given(own.friction, VehicleWheel::friction)
+        .given(own.cornering, VehicleWheel::cornering)
+        .given(own.inertia, VehicleWheel::inertia)
+        .steered(own.steered)
+        .driven(own.driven);
+    at.accept(wheel.validate(0)).map(|()| wheel)
+}
+
+/// Sets the controls of one wheel, or of the whole vehicle.
+fn control(world: &mut World, id: VehicleId, wheel: Option<usize>, controls: Controls) -> physics_core::Result<()> {
+    let mut vehicle = world.vehicle_mut(id)?;
+    let Some(wheel) = wheel else {
+        if_given(controls.steer, |angle| vehicle.steer(angle))?;
+        if_given(controls.drive, |torque| vehicle.drive(torque))?;
+        return if_given(controls.brake, |torque| vehicle.brake(torque));
+    };
+    if_given(controls.steer, |angle| vehicle.steer_wheel(wheel, angle))?;
+    if_given(controls.drive, |torque| vehicle.drive_wheel(wheel, torque))?;
+    if_given(controls.brake, |torque| vehicle.brake_wheel(wheel, torque))
+}
+
+pub fn change(change: &VehicleChange, at: &Place, simulation: &Simulation) -> Result<Deed> {
+    let id = simulation.parts.vehicles.find(at, "vehicle", &change.vehicle)?;
+    let (wheel, controls) = (change.wheel.map(|wheel| wheel as usize), change.controls);
+    Ok(Deed::new(Subject::Part, move |world| control(world, id, wheel, controls)))
+}
