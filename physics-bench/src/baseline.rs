@@ -8,9 +8,9 @@ use crate::{Error, Result};
 
 /// An error must grow by this factor to count. A change of round-off moves a chaotic scene's error by less.
 const ERROR_GROWTH: f64 = 2.0;
-/// And it must reach this share of the tolerance.
+/// An error that has grown must also reach this share of the tolerance.
 const NOTICEABLE_SHARE: f64 = 0.5;
-/// Or, with no known answer, this many metres.
+/// With no known answer, it must reach this many metres.
 const NOTICEABLE_LENGTH: f64 = 1e-3;
 /// Milliseconds a step. A smaller change is as likely to come from the clock or the cache.
 const NOTICEABLE_TIME: f64 = 0.005;

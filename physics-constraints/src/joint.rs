@@ -105,14 +105,14 @@ pub struct JointConstraint {
 pub struct JointLink {
     /// The bodies' indices.
     pub bodies: [u32; 2],
-    /// Which coupling.
+    /// Which joint constraint.
     pub constraint: u32,
     /// Which rows it has.
     pub layout: Layout,
 }
 
 impl JointLink {
-    /// The link to the coupling at `index`.
+    /// The link to the constraint at `index`.
     #[inline]
     pub fn new(index: u32, constraint: &JointConstraint) -> Self {
         Self {

@@ -107,7 +107,7 @@ pub trait Contacts {
     /// Follows a joint that now `separates` two bodies, or no longer does.
     fn follow_joint(&mut self, pair: [BodyId; 2], separates: bool, bodies: &mut BodySet) {}
 
-    /// Follows a body that was weighed, enabled or disabled.
+    /// Follows a body whose mass changed, or that was enabled or disabled.
     fn follow_edit(&mut self, body: u32, bodies: &mut BodySet) {}
 }
 

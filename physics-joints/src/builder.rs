@@ -116,7 +116,7 @@ impl JointBuilder {
         self
     }
 
-    /// The same for its torque, in N m.
+    /// It breaks when its torque passes this many N m.
     pub fn break_torque(mut self, torque: f32) -> Self {
         self.settings.strength[1] = torque;
         self

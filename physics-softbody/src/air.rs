@@ -11,7 +11,7 @@ const DENSITY: f32 = 1.2;
 /// Of a flat plate, and of a cylinder across the flow.
 const COEFFICIENT: f32 = 1.2;
 /// The drag along a surface, as a share of that across it. It is what makes a flag stream.
-const RUBBING: f32 = 0.02;
+const SKIN_FRICTION: f32 = 0.02;
 
 impl State {
     /// Adds the air's push to the accelerations of a step of `step` s.
@@ -40,7 +40,7 @@ impl State {
                 let most = (step * f32::from(self.surface.valences[vertex])).recip();
                 let per_speed = scale * size * area / corners.len() as f32 * inverse_masses[vertex];
                 let pull = |flow: Vector, share: f32| flow * (per_speed * share * flow.norm()).min(most);
-                accelerations[vertex] += pull(across, 1.0) + pull(flow - across, RUBBING);
+                accelerations[vertex] += pull(across, 1.0) + pull(flow - across, SKIN_FRICTION);
             }
         }
     }

@@ -60,7 +60,7 @@ impl FrameLoop {
         self.advance_with(world, seconds, |_| Ok(()))
     }
 
-    /// The same, with a call before each step: the place for forces and controls. An error ends the frame early,
+    /// As [`advance`](Self::advance), with a call before each step: the place for forces and controls. An error ends the frame early,
     /// with the events so far kept.
     pub fn advance_with(
         &mut self,

@@ -33,7 +33,9 @@ fn the_summary_shows_that_options_are_obeyed() {
     let summary =
         |options: &str| serde_json::from_str::<Value>(&desk.run(&format!("run drop.toml --json {options}"))).unwrap();
     let (plain, wide) = (summary("--simd baseline"), summary("--threads 3"));
-    assert_eq!((&plain["steps"], &plain["simd"], &wide["threads"]), (&json!(60), &json!("baseline"), &json!(3)));
+    // A build with one level of lanes has no other to offer.
+    let narrowest = physics_world::Simd::Baseline.available().to_string();
+    assert_eq!((&plain["steps"], &plain["simd"], &wide["threads"]), (&json!(60), &json!(narrowest), &json!(3)));
     assert_eq!(plain["state_hash"], wide["state_hash"]);
     let changed = summary("--set solver.kind=jacobi --set world.rate=30 --set solver.kind=XPBD");
     assert_eq!((&changed["steps"], &changed["solver"]), (&json!(30), &json!("xpbd")));

@@ -110,7 +110,7 @@ impl ContactSet {
         Ok(())
     }
 
-    /// Looks again at a body's size and at all its pairs, after it was weighed, enabled or disabled.
+    /// Looks again at a body's size and at all its pairs, after its mass changed or it was enabled or disabled.
     pub fn review_body(&mut self, body: u32, bodies: &mut BodySet) {
         self.cover(bodies);
         let suspended = !bodies[body].is_enabled();

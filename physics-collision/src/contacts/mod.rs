@@ -52,7 +52,7 @@ pub type PairFilter = dyn Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + 
 ///
 /// It finds the pairs that are near each other, keeps their contacts from step to step, and stops fast bodies from
 /// passing through things. Calls take the [`BodySet`](crate::BodySet) that the colliders belong to, so that they can
-/// weigh and wake its bodies. It must always be the same one.
+/// update its bodies' masses and wake them. It must always be the same one.
 ///
 /// ```
 /// use physics_collision::{Body, BodySet, Collider, ContactSet};

@@ -67,10 +67,16 @@ impl ContactSet {
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out. The bodies come first.
-    pub fn rebuild(&mut self, rooms: &[StoredProxy], begun: &[Begun], activity: &[bool], bodies: &BodySet) -> Result<()> {
+    pub fn rebuild(
+        &mut self,
+        proxies: &[StoredProxy],
+        begun: &[Begun],
+        activity: &[bool],
+        bodies: &BodySet,
+    ) -> Result<()> {
         require(self.continuous.is_sound() && self.allowed_penetration >= 0.0, "the last step")?;
         self.check_owners(bodies)?;
-        self.colliders.rebuild(rooms, &|body| !bodies[body.index()].is_enabled())?;
+        self.colliders.rebuild(proxies, &|body| !bodies[body.index()].is_enabled())?;
         self.rebuild_pairs(begun, activity, bodies)
     }
 }

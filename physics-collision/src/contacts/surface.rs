@@ -81,7 +81,7 @@ fn align_with_grain(patch: &mut Patch, materials: [&Material; 2], turns: [Rotati
     [patch.tangent, patch.bitangent()].map(|axis| factor(0, axis) * factor(1, axis))
 }
 
-/// The law of each of `points` that share the pair's spring. Two springs act in series.
+/// The softness coefficients of each of `points` that share the pair's spring. Two springs act in series.
 fn compliance(materials: [&Material; 2], step: f32, mass: f32, points: f32) -> Coefficients {
     let coefficients = |material: &Material| {
         material

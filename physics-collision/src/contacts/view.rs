@@ -184,7 +184,7 @@ impl ContactSet {
         colliders.filter(move |collider| collider.body() == Some(body))
     }
 
-    /// The same by bare index.
+    /// The indices of a body's colliders.
     #[doc(hidden)]
     #[inline]
     pub fn collider_indices(&self, body: u32) -> &[u32] {

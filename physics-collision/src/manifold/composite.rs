@@ -132,7 +132,7 @@ pub(super) fn gather(
         }
         (_, _, Some(first), Some(second)) => {
             let mut patch = Patch::new(&mut scratch.points, scale);
-            let axis = convex::touch(&first, &second, frame, &mut cache.memory, &mut patch);
+            let axis = convex::touch(&first, &second, frame, &mut cache.last_axis, &mut patch);
             let near_edge = !patch.is_empty() && seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
             scratch.pieces.extend(patch.into_piece(axis.normal, near_edge));
             axis.gap

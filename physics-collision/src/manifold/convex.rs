@@ -4,7 +4,7 @@ use glamx::{DVec3, Mat3A, Vec3A, Vec4};
 
 use super::cuboid::Cuboid;
 use super::lathe::Lathe;
-use super::patch::{Axis, Memory, Patch};
+use super::patch::{Axis, CachedAxis, Patch};
 use super::round::{self, Round};
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use super::triangle::Triangle;
@@ -53,7 +53,7 @@ pub(super) struct Store {
 
 /// Adds the points of `b`, which lies at `frame`, against `a`.
 #[inline(always)]
-pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, memory: &mut Memory, patch: &mut Patch) -> Axis {
+pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut CachedAxis, patch: &mut Patch) -> Axis {
     let is_reversed = match (a, b) {
         (Convex::Round(a), Convex::Round(b)) => return round::against_round(a, b, frame, patch),
         (Convex::Triangle(_), _) => false,
@@ -61,30 +61,30 @@ pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, memory: &mut Memory, 
         _ => false,
     };
     if is_reversed {
-        let axis = touch_in_order(b, a, &frame.inverse(), memory, patch);
+        let axis = touch_in_order(b, a, &frame.inverse(), last_axis, patch);
         patch.flip(axis, frame)
     } else {
-        touch_in_order(a, b, frame, memory, patch)
+        touch_in_order(a, b, frame, last_axis, patch)
     }
 }
 
-fn touch_in_order(a: &Convex, b: &Convex, frame: &Frame, memory: &mut Memory, patch: &mut Patch) -> Axis {
+fn touch_in_order(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut CachedAxis, patch: &mut Patch) -> Axis {
     let axis = match (a, b) {
         (Convex::Cuboid(a), Convex::Round(b)) if b.is_sphere() => {
             Some(round::sphere_against_cuboid(a, frame.origin, b.radius, patch))
         }
         (Convex::Lathe(a), Convex::Round(b)) if b.is_sphere() => Some(a.against_sphere(frame.origin, b.radius, patch)),
         (_, Convex::Round(b)) if b.is_sphere() => {
-            by_kind!(a, a => Some(round::against_polyhedron::<true>(a, b.ends(frame), b.radius, memory, patch)), _ => None)
+            by_kind!(a, a => Some(round::against_polyhedron::<true>(a, b.ends(frame), b.radius, last_axis, patch)), _ => None)
         }
         (_, Convex::Round(b)) => {
-            by_kind!(a, a => Some(round::against_polyhedron::<false>(a, b.ends(frame), b.radius, memory, patch)), _ => None)
+            by_kind!(a, a => Some(round::against_polyhedron::<false>(a, b.ends(frame), b.radius, last_axis, patch)), _ => None)
         }
-        (_, Convex::Cuboid(b)) => by_kind!(a, a => polyhedra::touch(a, b, frame, memory, patch), _ => None),
-        (_, &Convex::Hull(b)) => by_kind!(a, a => polyhedra::touch(a, b, frame, memory, patch), _ => None),
+        (_, Convex::Cuboid(b)) => by_kind!(a, a => polyhedra::touch(a, b, frame, last_axis, patch), _ => None),
+        (_, &Convex::Hull(b)) => by_kind!(a, a => polyhedra::touch(a, b, frame, last_axis, patch), _ => None),
         _ => None,
     };
-    axis.unwrap_or_else(|| curved::touch(a, b, frame, memory, patch))
+    axis.unwrap_or_else(|| curved::touch(a, b, frame, last_axis, patch))
 }
 
 impl<'a> Convex<'a> {

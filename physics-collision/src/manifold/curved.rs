@@ -7,19 +7,20 @@ use glamx::{DVec3, Vec3A};
 
 use super::convex::{Convex, Feature, Store};
 use super::gjk::{self, Difference};
-use super::patch::{Axis, Memory, Patch};
+use super::patch::{Axis, CachedAxis, Patch};
 use super::segment::{Segment, add_parallel};
 use super::solid::Solid;
 use crate::shape::convert::Frame;
 
 const MOST_ROUNDS: usize = 8;
 
-pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, memory: &mut Memory, patch: &mut Patch) -> Axis {
+pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut CachedAxis, patch: &mut Patch) -> Axis {
     let pair = Pair { a, b, frame, back: frame.inverse() };
-    let remembered = if let Memory::Direction(normal) = *memory { Some(pair.along(normal.into())) } else { None };
+    let remembered =
+        if let CachedAxis::Direction(normal) = *last_axis { Some(pair.along(normal.into())) } else { None };
     let axis =
         remembered.filter(|axis| axis.gap > patch.scale.margin).unwrap_or_else(|| pair.search(remembered, patch));
-    *memory = Memory::Direction(axis.normal.into());
+    *last_axis = CachedAxis::Direction(axis.normal.into());
     axis
 }
 

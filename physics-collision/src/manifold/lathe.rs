@@ -29,7 +29,7 @@ const HALF_TANGENTS: [f32; 11] = [
 pub(super) struct Lathe {
     /// At the bottom.
     pub radius: f32,
-    /// The same, or zero.
+    /// Equal to `radius`, or zero for a cone.
     pub top_radius: f32,
     pub half_height: f32,
 }

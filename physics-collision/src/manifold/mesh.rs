@@ -7,7 +7,7 @@ use glamx::{Vec3A, Vec4};
 
 use super::composite::Nearby;
 use super::convex::{self, Convex};
-use super::patch::{Axis, Memory, Patch, Piece, Scale, lesser};
+use super::patch::{Axis, CachedAxis, Patch, Piece, Scale, lesser};
 use super::solid::{Face, Solid};
 use super::triangle::Triangle;
 use super::{PairCache, Scratch, seam};
@@ -79,7 +79,7 @@ pub(super) fn gather(
 
         let meeting = Meeting { shape, mesh, facet, triangle: &triangle, side, solid: &mover.solid, turned, origin };
         let mut patch = Patch::new(&mut scratch.points, scale);
-        let (axis, near_edge) = meeting.touch(height, &mut cache.memory, &mut patch);
+        let (axis, near_edge) = meeting.touch(height, &mut cache.last_axis, &mut patch);
         if facet.at_crease && !patch.is_empty() {
             meeting.drop_hidden(axis.normal, mover.centre - origin, &mut patch);
         }
@@ -140,7 +140,7 @@ struct Meeting<'a> {
 impl Meeting<'_> {
     /// `height` is the solid's gap to the triangle's plane. Also says whether the contact is near a ridge.
     #[inline(always)]
-    fn touch(&self, height: f32, memory: &mut Memory, patch: &mut Patch) -> (Axis, bool) {
+    fn touch(&self, height: f32, last_axis: &mut CachedAxis, patch: &mut Patch) -> (Axis, bool) {
         let (face, scale) = (self.triangle.side(self.side), patch.scale);
         let mut axis = Axis { normal: face.normal, gap: height };
         let mut side_planes = self.triangle.side_planes;
@@ -148,7 +148,7 @@ impl Meeting<'_> {
             || self.facet.active_edges[self.side] != 0 && !face.covers(self.turned.point(self.solid.centre()), 0.0);
         // A solid that reaches far behind the plane may pass the triangle by, so it gets the full test.
         if self.facet.active_edges[self.side] != 0 || height < -0.5 * scale.size {
-            let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, memory, patch);
+            let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, last_axis, patch);
             // One triangle of a mesh can sink right through another, and must still be pushed back.
             let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
             if !has_sunk && (patch.is_empty() || found.normal == face.normal || found.normal == -face.normal) {

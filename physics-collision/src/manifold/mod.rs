@@ -30,7 +30,7 @@ use crate::Shape;
 use crate::shape::convert::Frame;
 use composite::Nearby;
 use convex::Convex;
-use patch::{Candidate, Memory, Patch, Piece, Scale};
+use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
 pub use seam::smooth_seam;
 
 /// One point of a [`Manifold`].
@@ -72,7 +72,7 @@ impl Manifold {
 /// It breaks ties between axes that are as good as each other, so it is part of a world's state.
 #[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct PairCache {
-    memory: Memory,
+    last_axis: CachedAxis,
     nearby: Option<Box<Nearby>>,
 }
 
@@ -132,7 +132,7 @@ pub fn collide(
     scratch.points.clear();
     if let (Some(first), Some(second)) = (Convex::of(a), Convex::of(b)) {
         let mut patch = Patch::new(&mut scratch.points, scale);
-        let axis = convex::touch(&first, &second, &frame, &mut cache.memory, &mut patch);
+        let axis = convex::touch(&first, &second, &frame, &mut cache.last_axis, &mut patch);
         if !scratch.points.is_empty() {
             let mut manifold = merge::manifold(axis.normal, &scratch.points, scale);
             manifold.near_edge = seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);

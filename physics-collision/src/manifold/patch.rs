@@ -26,7 +26,7 @@ pub(super) struct Axis {
 
 /// The axis that two convex solids had last time.
 #[derive(Clone, Copy, Debug, Default, Keep)]
-pub(super) enum Memory {
+pub(super) enum CachedAxis {
     #[default]
     Nothing,
     Face {

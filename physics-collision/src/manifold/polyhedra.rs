@@ -6,7 +6,7 @@
 use glamx::{Vec3A, Vec4};
 
 use super::clip;
-use super::patch::{Axis, Memory, Patch, lesser, mix};
+use super::patch::{Axis, CachedAxis, Patch, lesser, mix};
 use super::solid::Polyhedron;
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
@@ -21,15 +21,15 @@ pub(super) fn touch<A: Polyhedron, B: Polyhedron>(
     a: &A,
     b: &B,
     frame: &Frame,
-    memory: &mut Memory,
+    last_axis: &mut CachedAxis,
     patch: &mut Patch,
 ) -> Option<Axis> {
     let pair = Pair { a, b, frame };
-    if let Some(axis) = pair.recall(*memory, patch) {
+    if let Some(axis) = pair.recall(*last_axis, patch) {
         return Some(axis);
     }
     patch.clear();
-    pair.search(memory, patch)
+    pair.search(last_axis, patch)
 }
 
 struct Pair<'a, A, B> {
@@ -40,51 +40,51 @@ struct Pair<'a, A, B> {
 
 impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
     #[inline(always)]
-    fn recall(&self, memory: Memory, patch: &mut Patch) -> Option<Axis> {
+    fn recall(&self, last_axis: CachedAxis, patch: &mut Patch) -> Option<Axis> {
         let scale = patch.scale;
         // An overlap that has grown may have come from another side.
         let is_no_deeper = |axis: Axis, before: f32| axis.gap >= lesser(before, 0.0) - scale.tolerance;
-        match memory {
-            Memory::Face { of_b, face, gap } => {
+        match last_axis {
+            CachedAxis::Face { of_b, face, gap } => {
                 let count = if of_b { self.b.face_count() } else { self.a.face_count() };
                 let axis = ((face as usize) < count).then(|| self.clip_face(of_b, face as usize, patch))?;
                 (axis.gap > scale.margin || is_no_deeper(axis, gap) && patch.confirms(axis)).then_some(axis)
             }
-            Memory::Edges { a, b, gap } => {
+            CachedAxis::Edges { a, b, gap } => {
                 let edges = self.edges(a as usize, b as usize);
                 let axis = edge_axis(&edges)?;
                 let holds = axis.gap > scale.margin
                     || is_no_deeper(axis, gap) && self.cross_edges(&edges, axis, mix(a, !b), patch);
                 holds.then_some(axis)
             }
-            Memory::Direction(normal) => {
+            CachedAxis::Direction(normal) => {
                 let normal = Vec3A::from(normal);
                 let reach = self.a.reach(normal) + self.b.reach(self.frame.local_direction(-normal));
                 Some(Axis { normal, gap: normal.dot(self.frame.origin) - reach }).filter(|axis| axis.gap > scale.margin)
             }
-            Memory::Nothing => None,
+            CachedAxis::Nothing => None,
         }
     }
 
-    fn search(&self, memory: &mut Memory, patch: &mut Patch) -> Option<Axis> {
+    fn search(&self, last_axis: &mut CachedAxis, patch: &mut Patch) -> Option<Axis> {
         let scale = patch.scale;
         let (gap_a, face_a) = self.a.best_face(self.b, self.frame);
         if gap_a > scale.margin {
-            *memory = Memory::Face { of_b: false, face: face_a as u32, gap: gap_a };
+            *last_axis = CachedAxis::Face { of_b: false, face: face_a as u32, gap: gap_a };
             return Some(Axis { normal: self.a.plane(face_a).0, gap: gap_a });
         }
         let (gap_b, face_b) = self.b.best_face(self.a, &self.frame.inverse());
         let of_b = gap_b > lesser(gap_a + scale.slack(), scale.margin);
         let face = if of_b { face_b } else { face_a };
         let flat = self.clip_face(of_b, face, patch);
-        *memory = Memory::Face { of_b, face: face as u32, gap: flat.gap };
+        *last_axis = CachedAxis::Face { of_b, face: face as u32, gap: flat.gap };
         if flat.gap > scale.margin || flat.gap > scale.shallow() && patch.confirms(flat) {
             return Some(flat);
         }
 
         if let Some((axis, [a, b])) = self.best_edges(face_b, flat.gap + scale.slack(), scale.margin) {
             patch.clear();
-            *memory = Memory::Edges { a: a as u32, b: b as u32, gap: axis.gap };
+            *last_axis = CachedAxis::Edges { a: a as u32, b: b as u32, gap: axis.gap };
             let id = mix(a as u32, !(b as u32));
             return (axis.gap > scale.margin || self.cross_edges(&self.edges(a, b), axis, id, patch)).then_some(axis);
         }

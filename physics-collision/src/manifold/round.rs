@@ -4,7 +4,7 @@ use glamx::{Vec3A, Vec4};
 
 use super::clip;
 use super::cuboid::Cuboid;
-use super::patch::{Axis, Memory, Patch, lesser};
+use super::patch::{Axis, CachedAxis, Patch, lesser};
 use super::polyhedra::NEARLY_FLAT;
 use super::segment::{Segment, add_parallel};
 use super::solid::{Polyhedron, Solid};
@@ -94,17 +94,17 @@ pub(super) fn against_polyhedron<const IS_SPHERE: bool>(
     a: &impl Polyhedron,
     ends: [Vec3A; 2],
     radius: f32,
-    memory: &mut Memory,
+    last_axis: &mut CachedAxis,
     patch: &mut Patch,
 ) -> Axis {
     let (ends, scale) = (if IS_SPHERE { [ends[0]; 2] } else { ends }, patch.scale);
     let core_gap = |normal: Vec3A| lesser(normal.dot(ends[0]), normal.dot(ends[1])) - a.reach(normal);
-    if let Memory::Direction(normal) = *memory {
+    if let CachedAxis::Direction(normal) = *last_axis {
         let (normal, gap) = (normal.into(), core_gap(normal.into()) - radius);
         if gap > scale.margin {
             return Axis { normal, gap };
         }
-        *memory = Memory::Nothing;
+        *last_axis = CachedAxis::Nothing;
     }
 
     let (height, face) = a.best_face_for(ends);
@@ -134,7 +134,7 @@ pub(super) fn against_polyhedron<const IS_SPHERE: bool>(
     let gap = distance - radius;
     if gap > scale.margin {
         patch.clear();
-        *memory = Memory::Direction(normal.into());
+        *last_axis = CachedAxis::Direction(normal.into());
         return Axis { normal, gap };
     }
     let on_b = centre - normal * radius;

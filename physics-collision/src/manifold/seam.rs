@@ -129,7 +129,7 @@ pub(super) fn smooth_part(
     }
 }
 
-/// The same for a piece that is in the frame of `other`, a convex A.
+/// As [`smooth_part`], for a piece that is in the frame of `other`, a convex A.
 pub(super) fn smooth_part_of_b(
     parts: (&Shape, &Frame, &Shape),
     other: &Shape,

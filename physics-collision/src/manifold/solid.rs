@@ -25,11 +25,10 @@ pub(super) trait Polyhedron: Solid {
     /// The face that `other`, which lies at `frame`, is farthest outside of, and how far.
     fn best_face(&self, other: &impl Solid, frame: &Frame) -> (f32, usize);
 
-    /// The same for a segment.
+    /// The face that a segment is farthest outside of, and how far.
     fn best_face_for(&self, ends: [Vec3A; 2]) -> (f32, usize);
 
-    /// Of the faces at the vertex that reaches farthest along `direction`, the one that looks most that way.
-    /// Also the reach.
+    /// The reach along `direction`, and of the faces at the support vertex, the one that looks most that way.
     fn face_towards(&self, direction: Vec3A) -> (f32, usize);
 
     /// A face's normal, and its distance from the origin.
@@ -67,7 +66,7 @@ impl Face<'_> {
     }
 }
 
-/// StoredProxy for a face that its solid does not keep.
+/// Storage for a face that its solid does not keep.
 #[derive(Clone, Copy)]
 pub(super) struct Outline<const CORNERS: usize, const BLOCKS: usize> {
     pub corners: [Vec3A; CORNERS],

@@ -10,12 +10,12 @@ use crate::broad_phase::StoredProxy;
 #[doc(hidden)]
 impl ColliderSet {
     /// What a snapshot keeps of the broad phase, apart from the pairs.
-    pub fn rooms(&self) -> Vec<StoredProxy> {
+    pub fn stored_proxies(&self) -> Vec<StoredProxy> {
         self.broad_phase.stored_proxies()
     }
 
     /// Checks a set that was read from a file, and rebuilds what was left out. It knows no pairs yet.
-    pub fn rebuild(&mut self, rooms: &[StoredProxy], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
+    pub fn rebuild(&mut self, proxies: &[StoredProxy], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
         let places = self.placed.places_mut();
         require(places.len() == self.details.len(), "the colliders")?;
         for (index, (placed, details)) in (0..).zip(places.iter_mut().zip(&self.details)) {
@@ -28,7 +28,7 @@ impl ColliderSet {
         }
         let ids: Vec<ColliderId> = self.placed.iter().map(|(id, _)| id).collect();
         self.link(&ids);
-        self.broad_phase.restore_proxies(rooms);
+        self.broad_phase.restore_proxies(proxies);
         Ok(())
     }
 

@@ -107,7 +107,7 @@ impl Path {
         if b == 0.0 {
             return SearchVolume::cast(centre, half.add_scalar(gap), self.travel);
         }
-        let stray = (b * (b * self.farthest() + 2.0 * self.travel.norm()) / 8.0).min(2.0 * self.farthest());
-        SearchVolume::cast(centre, half.add_scalar(gap + stray), self.at(1.0).outward(self.centre_a) - pivot)
+        let deviation = (b * (b * self.farthest() + 2.0 * self.travel.norm()) / 8.0).min(2.0 * self.farthest());
+        SearchVolume::cast(centre, half.add_scalar(gap + deviation), self.at(1.0).outward(self.centre_a) - pivot)
     }
 }

@@ -25,13 +25,13 @@ pub type Jacobian<S> = Motion<S>;
 pub struct Row<S: Token> {
     /// The rate of the error is this, dotted with the velocities, less `speed`.
     pub jacobian: Jacobian<S>,
-    /// In m or rad. It must be continuous in the poses, unless the row's law gives it no weight.
+    /// In m or rad. It must be continuous in the poses, unless the row has no stiffness.
     pub error: Wide<S>,
     /// The target of the Jacobian times the velocities, in m/s or rad/s.
     pub speed: Wide<S>,
     /// The least and the greatest force. A row with a bound of zero is slack while its error has the other sign.
     pub bounds: [Wide<S>; 2],
-    /// What the row asks for.
+    /// Its softness.
     pub coefficients: Coefficients<Wide<S>>,
 }
 
@@ -48,9 +48,9 @@ pub struct RowColumns {
     pub speed: Column,
     /// The least and the greatest force.
     pub bounds: [Column; 2],
-    /// The weights of error, speed and force. The last is never negative once the block is weighed.
+    /// Stiffness, damping and compliance. The last is never negative once the effective mass is computed.
     pub coefficients: [Column; 3],
-    /// What the row's impulse meets.
+    /// The effective mass, `1 / (J M⁻¹ Jᵀ)`.
     pub mass: Column,
     /// Over one substep.
     pub impulse: Column,
@@ -63,7 +63,7 @@ pub struct RowColumns {
 /// The three rows that hold each joint's anchors together. Their error is the block's `separation`.
 #[derive(Clone, Default)]
 pub struct PointRows {
-    /// What an impulse at the anchors meets, in kg.
+    /// The effective mass at the anchors, in kg.
     pub mass: [Column; 6],
     /// Over one substep, in N s.
     pub impulse: [Column; 3],
@@ -204,7 +204,7 @@ impl JointBlock {
         self.ends.first_byte_in_use()..offset_of!(Self, total) + size_of::<[Column; 3]>()
     }
 
-    /// The same for a refresh.
+    /// Where the columns lie that a refresh reads.
     #[inline(always)]
     pub(super) fn refreshed_bytes(&self) -> Range<usize> {
         self.ends.first_byte_in_use()..offset_of!(Self, tolerance)
@@ -251,7 +251,7 @@ impl JointBlock {
         lanes.store_all(&mut self.total[0], force.0);
     }
 
-    /// Works out what each row's impulse meets, and makes the rows orthogonal. They must be freshly written.
+    /// Computes each row's effective mass, and makes the rows orthogonal. They must be freshly written.
     /// A curvature that is not new belongs to an orthogonal row already.
     #[inline(always)]
     pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, substep: f32, new_curvature: bool) {

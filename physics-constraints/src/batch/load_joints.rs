@@ -19,7 +19,7 @@ pub struct JointOutcome {
     /// The acceleration that each lane's force would give its bodies, in tolerances per s². An iterative
     /// solver's error is in proportion to it.
     pub strains: Column,
-    /// The force, the torque, the memory and the state.
+    /// The force, the torque, the warm-start cache and the state.
     quads: Vec<[Quad; BLOCK]>,
 }
 

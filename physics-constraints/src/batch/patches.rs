@@ -1,7 +1,7 @@
 //! Contact patches in lanes.
 //!
 //! A patch's points lie in its plane, so its normal rows see only three numbers of the bodies' motion: the
-//! *opening* at its centre and its rate of change along the two axes. A point at `(u, v)` has the row
+//! *normal motion* at its centre and its rate of change along the two axes. A point at `(u, v)` has the row
 //! `(1, u, v)` in that small space. Friction likewise sees three numbers, the *sliding* along the two axes and
 //! the twist times the radius. The bodies get one wrench for all of it.
 
@@ -19,7 +19,7 @@ pub struct PointColumns {
     pub place: [Column; 2],
     /// At the start of the step, in m.
     pub gap: Column,
-    /// What an impulse at the point meets, in kg. Zero where the patch has no such point.
+    /// The effective mass, in kg. Zero where the patch has no such point.
     pub mass: Column,
     /// Over one substep, in N s.
     pub impulse: Column,
@@ -47,9 +47,9 @@ pub struct PatchBlock {
     pub normal: [Column; 3],
     /// The first axis in the patch's plane.
     pub tangent: [Column; 3],
-    /// How the opening answers a push and two tilting moments.
+    /// The inverse effective mass: how the normal motion answers a push and two tilting moments.
     pub response: [Column; 6],
-    /// The opening since the start of the step, when it was last measured.
+    /// The normal motion since the start of the step, when it was last measured.
     pub normal_shift: [Column; 3],
     /// Coulomb's coefficient.
     pub friction: Column,
@@ -86,11 +86,11 @@ pub struct SurfaceBlock {
     pub velocity: [Column; 2],
     /// Torque over normal force against rolling and against spinning, in m.
     pub levers: [Column; 2],
-    /// What a rolling and a spinning moment meet, in kg m².
+    /// The effective inertias against rolling and spinning, in kg m².
     pub inertia: [Column; 2],
     /// Over one substep, about the two axes and the normal, in N m s.
     pub resistance: [Column; 3],
-    /// Each point's [`Coefficients`](physics_core::internal::Law).
+    /// Each point's [softness coefficients](physics_core::internal::Coefficients).
     pub coefficients: [Column; 3],
 }
 
@@ -157,7 +157,7 @@ impl<S: Token> PatchAxes<S> {
 }
 
 impl PointColumns {
-    /// The point's share of an opening: `(1, u, v) · normal_motion`.
+    /// The point's share of a normal motion: `(1, u, v) · normal_motion`.
     #[inline(always)]
     pub fn at<S: Token>(&self, lanes: Lanes<S>, V3([centre, along, across]): V3<S>) -> Wide<S> {
         centre + (lanes.load(&self.place[0]) * along + lanes.load(&self.place[1]) * across)
@@ -169,7 +169,7 @@ impl PointColumns {
         V3([impulse, lanes.load(&self.place[0]) * impulse, lanes.load(&self.place[1]) * impulse])
     }
 
-    /// The change of the opening that a unit impulse at the point makes.
+    /// The change of the normal motion that a unit impulse at the point makes.
     #[inline(always)]
     pub fn effect<S: Token>(&self, lanes: Lanes<S>, response: &[Column; 6]) -> V3<S> {
         let [xx, yy, zz, xy, xz, yz] = lanes.load_all(response);
@@ -195,7 +195,7 @@ impl PatchBlock {
         self.ends.first_byte_in_use()..offset_of!(Self, points) + size_of_val(self.points())
     }
 
-    /// The same with the slip.
+    /// Where the columns lie that a sweep reads if it needs the slip too.
     #[inline(always)]
     pub fn all_bytes(&self) -> Range<usize> {
         self.ends.first_byte_in_use()..offset_of!(Self, dropped_force)
@@ -278,7 +278,7 @@ impl PatchBlock {
         lanes.store_all(&mut self.total, total.0);
     }
 
-    /// Works out what each row's impulse meets.
+    /// Computes each row's effective mass.
     #[inline(always)]
     pub fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, mass: Shared<'_, 3>) {
         self.ends.load_inverse_masses(lanes, mass);
@@ -308,7 +308,7 @@ impl PatchBlock {
         }
     }
 
-    /// Adds one body's part of how the opening answers its impulses, and the sliding (with a unit radius) its own.
+    /// Adds one body's part of the inverse effective masses: of the normal rows, and of friction with a unit radius.
     #[inline(always)]
     fn add_responses<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>, side: usize, sums: &mut [Sym3<S>; 2]) {
         let PatchAxes { normal: n, tangent: t, bitangent: b } = *axes;

@@ -84,7 +84,7 @@ pub struct SparseBlock {
     pub iterations: u8,
     /// For each row, an entry for each body.
     jacobians: Vec<Pair>,
-    /// The same for the change of velocity that a unit impulse makes in the block's share of each body.
+    /// For each row and body, the change of velocity that a unit impulse makes in the block's share of each body.
     effects: Vec<Pair>,
     shares: Vec<f32>,
     /// What the sweep that is running has done to those shares.
@@ -202,7 +202,7 @@ impl SparseBlock {
         parts.map(|(part, &slot)| dot(part, &twists[slot].map(vector))).sum()
     }
 
-    /// The same, with all that has been [applied](Self::apply) and not yet [handed over](Self::hand_over).
+    /// A row's rate, with all that has been [applied](Self::apply) and not yet [handed over](Self::hand_over).
     pub fn rate_so_far(&self, row: usize, twists: &[Twist]) -> f32 {
         self.rate(row, twists) + product(self.jacobian(row), &self.changes)
     }

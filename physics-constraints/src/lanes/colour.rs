@@ -291,7 +291,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         workers.for_bands(parts, &self.colours, B::GRAIN, |(blocks, states)| job(blocks, states));
     }
 
-    /// The same with the items in each block's lanes. No item is in two.
+    /// Visits the blocks with the items in each block's lanes. No item is in two.
     pub(super) fn visit_items(&mut self, workers: &Workers<'_>, job: impl Fn(&mut [B], &[[u32; BLOCK]]) + Sync) {
         let parts = (&mut self.blocks[..], &mut self.lanes[..]);
         workers.for_bands(parts, &self.colours, B::GRAIN, |(blocks, lanes)| job(blocks, lanes));

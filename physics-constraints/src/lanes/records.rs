@@ -76,7 +76,7 @@ impl<const N: usize> Slots<N> {
         (V3::of(record), record[3])
     }
 
-    /// The same at every end.
+    /// The vector and the number of the record at every end.
     #[inline(always)]
     pub fn read_all<S: Token>(&self, lanes: Lanes<S>, records: impl Records<1>) -> ([V3<S>; N], [Wide<S>; N]) {
         let (mut vectors, mut numbers) = ([lanes.zeros(); N], [lanes.splat(0.0); N]);

@@ -47,7 +47,7 @@ pub struct Link {
     pub attached: bool,
     /// On the near side at the end of the last step, in N.
     pub force: Vector,
-    /// The same, averaged over the step.
+    /// On the near side, averaged over the step, in N.
     pub mean_force: Vector,
 }
 

@@ -14,7 +14,7 @@ const CALM: f32 = 0.75;
 const SINKING: f32 = 0.94;
 /// The share of the worst error that is remembered after a step. A rate that followed a bouncing load up and down
 /// would stiffen the edges whenever they are stretched, and keep it bouncing.
-const MEMORY: f32 = 0.98;
+const ERROR_DECAY: f32 = 0.98;
 /// Over this error a step is taken again.
 const SPOILT: f32 = 3.0;
 /// Elastic elements may take this many times the most, since too few steps change the material.
@@ -46,7 +46,7 @@ impl StepRate {
         // A very long step may have been given fewer small steps than it asked for.
         let asked = self.rate.max(taken);
         let error = if error.is_nan() { f32::MAX } else { error };
-        self.error = error.max(self.error.min(1.0) * MEMORY);
+        self.error = error.max(self.error.min(1.0) * ERROR_DECAY);
         if error > 1.0 {
             self.rate = (taken * (error / TARGET).sqrt().min(8.0)).min(self.most);
         } else if self.error < CALM {

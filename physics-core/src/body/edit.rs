@@ -75,18 +75,18 @@ impl BodyMut<'_> {
 
     /// Changes the velocity at once, by an impulse in N s at the centre of mass.
     pub fn apply_impulse(&mut self, impulse: impl IntoVector) -> Result<()> {
-        self.strike(impulse.into_vector(), Vector::zeros())
+        self.add_impulses(impulse.into_vector(), Vector::zeros())
     }
 
     /// Changes the velocity and the spin at once, by an impulse in N s at a world point.
     pub fn apply_impulse_at(&mut self, impulse: impl IntoVector, point: impl IntoPoint) -> Result<()> {
         let impulse = impulse.into_vector();
-        self.strike(impulse, self.arm(point)?.cross(&impulse))
+        self.add_impulses(impulse, self.arm(point)?.cross(&impulse))
     }
 
     /// Changes the spin at once, by an angular impulse in N m s.
     pub fn apply_angular_impulse(&mut self, impulse: impl IntoVector) -> Result<()> {
-        self.strike(Vector::zeros(), impulse.into_vector())
+        self.add_impulses(Vector::zeros(), impulse.into_vector())
     }
 
     /// Sets the force in N that acts at the centre of mass until it is changed.
@@ -190,7 +190,7 @@ impl BodyMut<'_> {
         self.write(load, |body| &mut body.step_load)
     }
 
-    fn strike(&mut self, impulse: Vector, angular_impulse: Vector) -> Result<()> {
+    fn add_impulses(&mut self, impulse: Vector, angular_impulse: Vector) -> Result<()> {
         let check = Check(self.id);
         let gain = check.vector("impulse", impulse)?.component_mul(&self.factors[0]) * self.inverse_mass;
         let spin_gain = self.spin_from(check.vector("angular_impulse", angular_impulse)?);

@@ -7,7 +7,7 @@ use crate::keep::Keep;
 
 /// The share of the sleep speed under which a supported body counts as at rest even if it is not slowing.
 const CREEP: f32 = 0.02;
-/// The same for a body that nothing fixed supports.
+/// The share of the sleep speed under which a body that nothing fixed supports counts as at rest.
 const ADRIFT: f32 = 2e-5;
 
 /// When islands fall asleep. Read the values as fields, and set them with the methods of the same names.

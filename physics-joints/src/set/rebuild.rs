@@ -12,7 +12,7 @@ use crate::builder::Definition;
 
 #[doc(hidden)]
 impl JointSet {
-    /// By joint index: the angles that are followed through whole turns. They are the lasting part of the couplings.
+    /// By joint index: the angles that are followed through whole turns. They are the lasting part of the constraints.
     pub fn turns(&self) -> Vec<Vec<Quad>> {
         let of = |(entry, constraint): (&Option<_>, &JointConstraint)| match entry {
             Some(_) => constraint.parameters[..constraint.layout.state.into()].to_vec(),

@@ -57,7 +57,7 @@ impl<'a> JointRef<'a> {
         self.reading().map(|now| [0, 1].map(|side| Pose::new(now.anchors[side], now.attitudes[side])))
     }
 
-    /// The same on their bodies.
+    /// Its two frames, each relative to its body.
     pub fn local_frames(&self) -> Option<[Pose; 2]> {
         self.built_in().map(|(_, joint)| joint.frames.map(|frame| Pose::new(frame.anchor, frame.rotation)))
     }
@@ -126,7 +126,7 @@ impl<'a> JointRef<'a> {
         self.set.load(self.id.index())[0]
     }
 
-    /// The same for the torque about its anchor, in N m.
+    /// The torque on the second body about its anchor, averaged over the last step, in N m.
     pub fn torque(&self) -> Vector {
         self.set.load(self.id.index())[1]
     }

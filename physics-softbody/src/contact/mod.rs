@@ -5,22 +5,22 @@
 
 mod bounds;
 mod four;
-mod memory;
 mod motion;
 mod mutual;
 mod nearest;
 mod rigid;
 mod sieve;
 mod surface;
+mod warm_start;
 
 pub use bounds::Bounds;
-pub use memory::{Key, Memory};
 pub use motion::Motion;
 pub use mutual::{Meeting, Party};
 use physics_constraints::particles::{Link, Side};
 use physics_core::Vector;
 pub use rigid::{Approach, Obstacle, Probes};
 pub use surface::Surface;
+pub use warm_start::{Key, WarmStartCache};
 
 /// How fast an overlap between things at rest is taken out, in m/s.
 const RELEASE: f32 = 0.3;

@@ -11,7 +11,7 @@ use physics_core::{Combine, Simd, Vector, Workers};
 use super::four::{Four, Patch};
 use super::sieve::{Paths, Sieves};
 use super::surface::bits;
-use super::{Bounds, Memory, inherit, link};
+use super::{Bounds, WarmStartCache, inherit, link};
 use crate::state::State;
 
 /// For each vertex of the two sides. Only a body that is crushed to a knot comes near it, where every part meets every other.
@@ -35,7 +35,7 @@ pub struct Party<'a> {
 /// Two bodies, or one twice. The links are the first's.
 pub struct Meeting<'a> {
     parties: [Party<'a>; 2],
-    memory: &'a Memory,
+    cache: &'a WarmStartCache,
     /// From the first's origin to the second's.
     between: Vector,
     /// How far apart they rest, in m.
@@ -45,13 +45,13 @@ pub struct Meeting<'a> {
 }
 
 impl<'a> Meeting<'a> {
-    pub fn new(parties: [Party<'a>; 2], memory: &'a Memory, step: f32) -> Self {
+    pub fn new(parties: [Party<'a>; 2], cache: &'a WarmStartCache, step: f32) -> Self {
         let [own, far] = parties.map(|party| &party.state.recipe.settings);
         let (distance, friction) =
             ((own.thickness + far.thickness) / 2.0, Combine::GeometricMean.apply(own.friction, far.friction));
         Self {
             parties,
-            memory,
+            cache,
             between: offset(parties[0].group.origin, parties[1].group.origin),
             distance,
             friction,
@@ -194,7 +194,7 @@ impl<'a> Meeting<'a> {
         let is_clear = gap > -SUNK * self.distance;
         let landing = || (0..if is_clear { 3 } else { 0 }).find_map(lands);
         let Some(shares) = now.filter(|_| gap < doubt).or_else(landing).or(now) else { return false };
-        let side = match self.memory.find(four.key(self.parties[1].index)) {
+        let side = match self.cache.find(four.key(self.parties[1].index)) {
             _ if now.is_none() => side,
             Some(before) if before.gap < -SUNK * self.distance => 1.0f32.copysign(before.normal.dot(&patch.normal)),
             _ if self.has_crossed(four, places, patch.height) => -side,
@@ -267,7 +267,7 @@ impl<'a> Meeting<'a> {
         let mut link = link(key, side, [normal, Vector::zeros()], height - distance, self.distance);
         (link.particles, link.weights, link.friction) = (four.vertices, weights, self.friction);
         // Tangled links contradict each other. They are only ever eased, or they would pump energy in.
-        inherit(&mut link, self.memory.find(key), 0.0, self.step);
+        inherit(&mut link, self.cache.find(key), 0.0, self.step);
         link.slack = link.slack.max(-link.gap - link.tolerance);
         links.push(link);
     }

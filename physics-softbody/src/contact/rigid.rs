@@ -13,7 +13,7 @@ use physics_core::{BodyKind, BodySet, Material, Point, Pose, Simd, Vector};
 
 use super::nearest::on_triangle;
 use super::surface::{Face, bits};
-use super::{Bounds, Key, Memory, inherit, link};
+use super::{Bounds, Key, WarmStartCache, inherit, link};
 use crate::state::State;
 
 /// Distances to shapes are found in double precision, since a floor may be kilometres wide.
@@ -107,7 +107,7 @@ struct Probe {
 pub struct Approach<'a> {
     pub state: &'a State,
     pub group: &'a Group,
-    pub memory: &'a Memory,
+    pub cache: &'a WarmStartCache,
     pub obstacle: &'a Obstacle,
     /// How far any vertex may be carried off its path by the rest of the body, or by what strikes it, in m.
     pub margin: f32,
@@ -220,7 +220,7 @@ impl Approach<'_> {
             return;
         }
         let key = Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex };
-        let before = self.memory.find(key);
+        let before = self.cache.find(key);
         let (found, _) = self.along_path(target.piece, [at; 3], travel, start, before);
         let mut link = self.link(key, target, found, at);
         (link.particles[0], link.weights[0]) = (vertex, 1.0);
@@ -297,7 +297,7 @@ impl Approach<'_> {
         let is_over = |point: V, margin: f64| beyond(point).iter().all(|&beyond| beyond <= margin);
         let (key, mut side) =
             (Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex }, 1.0f64.copysign(height));
-        let before = self.memory.find(key);
+        let before = self.cache.find(key);
         if is_over(at, 0.0) {
             let trail = (self.state.motion.trail[vertex as usize] - self.obstacle.travel_at(at.cast())).cast::<f64>();
             let rise = trail.dot(&facet.normal);
@@ -392,11 +392,11 @@ impl Approach<'_> {
             if may_close && free >= LEAST_FREE && weights.iter().all(|&weight| weight < 0.99) {
                 link.particles[..3].copy_from_slice(&face.corners);
                 link.weights[..3].copy_from_slice(&weights);
-                inherit(&mut link, self.memory.find(key), travel.norm() as f32, self.step);
+                inherit(&mut link, self.cache.find(key), travel.norm() as f32, self.step);
                 links.push(link);
             }
         };
-        let before = self.memory.find(key(0));
+        let before = self.cache.find(key(0));
         if start.distance - radius > travel.norm() + doubt
             || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none())
         {

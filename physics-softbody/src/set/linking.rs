@@ -10,7 +10,7 @@ use physics_core::{BodySet, Point, Vector, Workers};
 
 use super::SoftBodySet;
 use crate::Partner;
-use crate::contact::{self, Approach, Bounds, Key, Meeting, Memory, Obstacle, Party, Probes};
+use crate::contact::{self, Approach, Bounds, Key, Meeting, Obstacle, Party, Probes, WarmStartCache};
 use crate::state::State;
 
 /// The share of its body's fastest motion by which any vertex may be dragged off its path.
@@ -22,7 +22,7 @@ const MOST_MARGIN: f32 = 4.0;
 #[derive(Debug, Default)]
 pub(super) struct Storage {
     /// By index: the links of the step before.
-    memories: Vec<Memory>,
+    caches: Vec<WarmStartCache>,
     probes: Probes,
     colliders: Vec<u32>,
     obstacles: Vec<Obstacle>,
@@ -76,9 +76,9 @@ impl Storage {
         colliders: &ColliderSet,
         workers: &Workers<'_>,
     ) -> bool {
-        let (memory, obstacle) = (&Memory::default(), &Obstacle { is_dynamic: true, ..*obstacle });
+        let (cache, obstacle) = (&WarmStartCache::default(), &Obstacle { is_dynamic: true, ..*obstacle });
         self.trial.clear();
-        Approach { state, group, memory, obstacle, margin: 0.0, step: 1.0 }.find(
+        Approach { state, group, cache, obstacle, margin: 0.0, step: 1.0 }.find(
             colliders,
             &mut self.probes,
             workers.simd(),
@@ -133,7 +133,7 @@ impl SoftBodySet {
         around: &StepContext<'_>,
         workers: &Workers<'_>,
     ) {
-        self.storage.memories.resize_with(self.groups.len(), Memory::default);
+        self.storage.caches.resize_with(self.groups.len(), WarmStartCache::default);
         loop {
             let mut fresh = std::mem::take(&mut self.storage.fresh);
             let is_fresh = |&index: &u32| {
@@ -184,9 +184,9 @@ impl SoftBodySet {
             solids().filter(|it| it.is_moving).map(|it| (it.travel - common).norm() + it.swing).fold(0.0, f32::max);
         let margin = (DRAG * state.motion.sway + blow).min(MOST_MARGIN * spacing);
 
-        let (mut links, mut memory) =
-            (std::mem::take(&mut group.links), std::mem::take(&mut storage.memories[index as usize]));
-        memory.store(&mut links);
+        let (mut links, mut cache) =
+            (std::mem::take(&mut group.links), std::mem::take(&mut storage.caches[index as usize]));
+        cache.store(&mut links);
         state.nearby.clear();
         for place in 0..storage.obstacles.len() {
             let obstacle = storage.obstacles[place];
@@ -195,7 +195,7 @@ impl SoftBodySet {
             if !view.is_sensor() {
                 // What strikes is not itself struck.
                 let margin = if obstacle.is_moving { margin.min(DRAG * state.motion.sway) } else { margin };
-                let approach = Approach { state, group, memory: &memory, obstacle: &obstacle, margin, step };
+                let approach = Approach { state, group, cache: &cache, obstacle: &obstacle, margin, step };
                 approach.find(colliders, &mut storage.probes, workers.simd(), &mut links);
                 state
                     .nearby
@@ -204,7 +204,7 @@ impl SoftBodySet {
                 state.nearby.push((obstacle.collider, Partner::Sensor { collider, body }));
             }
         }
-        state.link_attachments(group, bodies, &memory, step, &mut links);
+        state.link_attachments(group, bodies, &cache, step, &mut links);
         group.ties.clear();
         group.ties.extend(links.chunk_by(|a, b| a.side == b.side).map(|links| links[0].body()));
         group.ties.extend((!state.recipe.pins.is_empty() || !state.targets.is_empty()).then_some(WORLD));
@@ -213,13 +213,13 @@ impl SoftBodySet {
 
         if state.recipe.settings.self_collision {
             state.surface.face(&group.positions, &state.motion.travel);
-            Meeting::new([Party { index, state, group }; 2], &memory, step).find(
+            Meeting::new([Party { index, state, group }; 2], &cache, step).find(
                 &mut links,
                 &mut storage.pairs,
                 workers,
             );
         }
-        (group.links, storage.memories[index as usize]) = (links, memory);
+        (group.links, storage.caches[index as usize]) = (links, cache);
     }
 
     /// Links the bodies that have just become active to the other soft bodies, by a sweep along x.
@@ -258,7 +258,7 @@ impl SoftBodySet {
         let parties =
             pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] });
         storage.trial.clear();
-        Meeting::new(parties, &storage.memories[first], step).find(&mut storage.trial, &mut storage.pairs, workers);
+        Meeting::new(parties, &storage.caches[first], step).find(&mut storage.trial, &mut storage.pairs, workers);
         match sleeper {
             _ if storage.trial.is_empty() => {}
             Some(index) => _ = bodies.wake(self.groups[index as usize].proxy),
@@ -291,7 +291,14 @@ impl State {
     }
 
     /// An attachment is a link along each axis, which pulls as well as pushes.
-    fn link_attachments(&self, group: &Group, bodies: &BodySet, memory: &Memory, step: f32, links: &mut Vec<Link>) {
+    fn link_attachments(
+        &self,
+        group: &Group,
+        bodies: &BodySet,
+        cache: &WarmStartCache,
+        step: f32,
+        links: &mut Vec<Link>,
+    ) {
         for held in &self.attachments {
             let Some(body) = bodies.get(held.body).ok().filter(|body| body.is_enabled()) else { continue };
             let anchor = body.pose().to_world(held.anchor);
@@ -303,7 +310,7 @@ impl State {
                 let mut link =
                     contact::link(key, Side::Body(held.body.index()), [normal, arm], -apart[axis].abs(), self.radius());
                 (link.particles[0], link.weights[0], link.attached) = (held.vertex, 1.0, true);
-                contact::inherit(&mut link, memory.find(key), f32::INFINITY, step);
+                contact::inherit(&mut link, cache.find(key), f32::INFINITY, step);
                 links.push(link);
             }
         }

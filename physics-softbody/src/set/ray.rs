@@ -91,7 +91,7 @@ fn on_triangle([a, b, c]: [V; 3], direction: V) -> Option<(f64, V, [f64; 3])> {
         .then(|| (normal.dot(&a) / facing, normal.normalize() * -facing.signum(), weights))
 }
 
-/// The same for a capsule: the first of the hits on its tube and on the balls at its ends.
+/// A ray's hit on a capsule: the first of the hits on its tube and on the balls at its ends.
 fn on_segment([a, b, _]: [V; 3], direction: V, radius: f64) -> Option<(f64, V, [f64; 3])> {
     let (span, square) = (b - a, (b - a).norm_squared().max(1e-30));
     let share_at = |distance: f64| (direction * distance - a).dot(&span) / square;

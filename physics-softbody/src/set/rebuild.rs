@@ -84,7 +84,7 @@ impl State {
             self.resurface(group);
         }
         if motion.fits(count) {
-            require(step_rate.most > 0.0 && step_rate.most <= Self::MOST_RATE, "a soft body's pace")?;
+            require(step_rate.most > 0.0 && step_rate.most <= Self::MOST_RATE, "a soft body's step rate")?;
             (self.motion, group.step_rate) = (motion, step_rate);
             self.surface.fit(&self.motion.boxes);
         }

@@ -47,7 +47,7 @@ pub fn of_patch<S: Token>(lanes: Lanes<S>, block: &PatchBlock) -> [Wide<S>; 4] {
     impulses
 }
 
-/// The same for joints: those of the point, and of the first single row.
+/// The impulses by which a register of joints decides on a restart: those of the point, and of the first single row.
 #[inline(always)]
 pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock) -> [Wide<S>; 4] {
     let point = if block.layout.point { lanes.v3(&block.point.impulse) } else { lanes.zeros() };

@@ -1,4 +1,5 @@
-//! Projected Gauss-Seidel: sequential impulses, warm started and substepped.
+//! Projected Gauss-Seidel: sequential impulses, warm started and substepped. That is also known as temporal
+//! Gauss-Seidel (TGS), and with soft rows as Catto's soft step.
 //!
 //! Each constraint is solved against the velocities that the ones before it have left. The forces of the last
 //! substep are applied first, so a sweep only has to find what has changed.
@@ -29,7 +30,7 @@ const SUBSTEPS: u32 = 4;
 const CONTACT_RATE: f32 = 0.125;
 /// Heavy damping lets bodies out of an overlap without a bounce.
 const CONTACT_DAMPING: f32 = 10.0;
-/// The same for joints. All four are Box3D's values.
+/// The joints' frequency as a share of the substep rate, and their damping ratio. These four are Box3D's values.
 const JOINT_RATE: f32 = 0.25;
 const JOINT_DAMPING: f32 = 2.0;
 /// The share of an error that Baumgarte's method and the split impulse take out in a substep.
@@ -83,7 +84,7 @@ impl Pgs {
         })
     }
 
-    /// What contacts and joints aim at before the move.
+    /// The softness of contacts and of joints before the move.
     fn softnesses(&self, substep: f32, stiffness_scale: f32, direct: bool) -> [SweepSoftness; 2] {
         match self.stabilization {
             Stabilization::Soft => [

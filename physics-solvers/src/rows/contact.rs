@@ -1,4 +1,14 @@
 //! The projections of a contact patch: its points, its friction, and its resistance to rolling.
+//!
+//! A point with effective mass `m`, gap `C`, normal velocity `vₙ` and held normal impulse `λ` gets
+//!
+//! `λ' = max(0, s (λ − m (vₙ + b)))`.
+//!
+//! In overlap the bias is `b = β C`, with the bias rate `β` and mass scale `s` of Catto's soft step ("Solver2D", 2024).
+//! A speculative point, which is still apart, has `b = C / h` and `s = 1`, so it may just close in the substep `h`.
+//!
+//! The friction impulse `f` has two parts for sliding and one for twisting, and gets `f' = f − m vₜ`, scaled back to
+//! `|f'| ≤ μ Σλ`. That ellipsoid approximates the patch's limit surface (Goyal, Ruina and Papadopoulos 1991).
 
 use physics_constraints::batch::{Layouts, Motion, PatchAxes, PatchBlock, Wrench};
 use physics_constraints::lanes::prelude::*;
@@ -6,7 +16,7 @@ use physics_constraints::lanes::prelude::*;
 use super::{MAX_PUSH_SPEED, SweepSoftness, each_register, spring};
 use physics_core::Workers;
 
-/// Solves a register of patches against `motion`, and returns by how much that changed their opening speed.
+/// Solves a register of patches against `motion`, and returns by how much that changed their normal velocity.
 #[inline(always)]
 pub fn project<S: Token>(
     lanes: Lanes<S>,

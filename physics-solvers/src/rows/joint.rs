@@ -1,4 +1,12 @@
-//! The projection of a joint's rows.
+//! The projection of a joint's rows (Catto, "Soft Constraints", GDC 2011).
+//!
+//! A row with Jacobian `J`, effective mass `m = 1 / (J M⁻¹ Jᵀ)`, error `C` and held impulse `λ` gets
+//!
+//! `λ' = clamp(s (λ − m (J v + β C + κ t − u)), low · h, high · h)`, and then `v' = v + M⁻¹ Jᵀ (λ' − λ)`.
+//!
+//! Here `β` is the bias rate, `s` the mass scale, `u` the target speed and `h` the substep. The curvature `κ` is the
+//! part of `C̈` that comes from the path's bending, and `t` the time from the poses to the middle of the motion. The
+//! point's three rows are one block, with a 3 × 3 effective mass and no bounds.
 
 use physics_constraints::batch::{JointBlock, Motion, RowColumns};
 use physics_constraints::lanes::prelude::*;

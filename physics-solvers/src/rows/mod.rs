@@ -89,7 +89,7 @@ impl Largest {
     }
 }
 
-/// The bias and the scale that give a row its [`Coefficients`](physics_core::internal::Law).
+/// The bias and the scale that give a row its [softness coefficients](physics_core::internal::Coefficients).
 ///
 /// The spring is evaluated a share `θ` of the way through the substep's motion. Backward Euler, `θ = 1`, is safe at
 /// any stiffness, but damps. So a spring that the substep resolves well gets a smaller `θ`, and keeps its swing.

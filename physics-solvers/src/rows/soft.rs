@@ -38,7 +38,7 @@ pub struct RowTerms<T> {
     pub own: T,
 }
 
-/// The same for a link, whose impulse scale is the same for all.
+/// A link's terms. Its impulse scale is the same for all.
 #[derive(Default)]
 pub struct LinkTerms<T> {
     bias: Column,
@@ -160,7 +160,7 @@ pub fn project_row<S: Token, T, const N: usize, const R: usize, const P: usize>(
     block.bound(lanes, held - change, step)
 }
 
-/// The same for links whose sides part at `velocity`: along the normal and across it, not yet within bounds.
+/// The impulses of links whose sides part at `velocity`: along the normal and across it, not yet within bounds.
 #[inline(always)]
 pub fn project_link<S: Token, T>(
     lanes: Lanes<S>,

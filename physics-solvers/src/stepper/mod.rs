@@ -40,7 +40,7 @@ pub struct Constraints<'a> {
     pub patches: &'a [PatchLink],
     /// Every joint between two bodies.
     pub joint_constraints: &'a mut [JointConstraint],
-    /// The joints to solve, in the order of their couplings.
+    /// The joints to solve, in the order of their constraints.
     pub joints: &'a [JointLink],
     /// Every joint over any number of bodies.
     pub sparse: &'a mut [SparseJoint],

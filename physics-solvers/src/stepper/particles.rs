@@ -1,4 +1,4 @@
-//! Islands with particles. Each is a batch of its own, since its particles set their own pace.
+//! Islands with particles. Each is a batch of its own, since its particles set their own step rate.
 
 use physics_constraints::batch::{Layouts, Sources};
 use physics_constraints::particles::Group;

@@ -29,7 +29,7 @@ struct Scratch {
     /// By slot: the same as displacements.
     moves: Vec<Twist>,
     /// By block of patches.
-    memories: Vec<project::PatchMemory>,
+    states: Vec<project::PatchState>,
     /// By slot: how far the particles had moved before the present small step.
     old_shifts: Vec<[Quad; 1]>,
 }
@@ -51,7 +51,7 @@ impl Xpbd {
 
     /// Corrects the poses and the velocities. Returns the number of sweeps.
     fn correct(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, elapsed: f32, workers: &Workers<'_>) -> u32 {
-        let (layouts, Scratch { corrections, moves, memories, .. }) = (&mut *problem.layouts, scratch);
+        let (layouts, Scratch { corrections, moves, states, .. }) = (&mut *problem.layouts, scratch);
         layouts.forget_impulses(workers);
         layouts.refresh_joints(false, workers);
         let Layouts { bodies, patches, joints, sparse, clock, .. } = layouts;
@@ -80,9 +80,9 @@ impl Xpbd {
                 project(blocks, own, true)
             });
             if round < self.iterations {
-                patches.sweep_with(memories, corrections, workers, |blocks, memories, own| {
-                    sweep_registers!(simd, (blocks.all_bytes, memories), own => Largest::default(), |lanes, block, memory, correction| {
-                        project::patch(lanes, block, memory, &mut correction, shift, substep, elapsed);
+                patches.sweep_with(states, corrections, workers, |blocks, states, own| {
+                    sweep_registers!(simd, (blocks.all_bytes, states), own => Largest::default(), |lanes, block, state, correction| {
+                        project::patch(lanes, block, state, &mut correction, shift, substep, elapsed);
                         lanes.splat(0.0)
                     });
                 });
@@ -101,10 +101,10 @@ impl Xpbd {
         let substep = problem.cut(substeps, workers);
         problem.set_particle_steps(substeps, soft::ANGLE);
         let simd = workers.simd();
-        problem.layouts.patches.fit(&mut scratch.memories);
-        problem.layouts.patches.visit_with(&mut scratch.memories, workers, |blocks, memories| {
-            each_register!(simd, (blocks, memories), |lanes, block, memory| project::find_stale(
-                lanes, block, memory, substep
+        problem.layouts.patches.fit(&mut scratch.states);
+        problem.layouts.patches.visit_with(&mut scratch.states, workers, |blocks, states| {
+            each_register!(simd, (blocks, states), |lanes, block, state| project::find_stale(
+                lanes, block, state, substep
             ));
         });
         let mut report = Report::new(substeps, 0, 0.0);
@@ -141,9 +141,9 @@ fn solve_velocities(
     workers: &Workers<'_>,
 ) -> f32 {
     let (simd, largest) = (workers.simd(), Largest::default());
-    patches.sweep_with(&mut scratch.memories, &mut bodies.velocity, workers, |blocks, memories, velocity| {
-        sweep_registers!(simd, (blocks.all_bytes, memories), velocity => largest, |lanes, block, memory, motion| {
-            let residual = project::solve_velocities(lanes, block, memory, &mut motion);
+    patches.sweep_with(&mut scratch.states, &mut bodies.velocity, workers, |blocks, states, velocity| {
+        sweep_registers!(simd, (blocks.all_bytes, states), velocity => largest, |lanes, block, state, motion| {
+            let residual = project::solve_velocities(lanes, block, state, &mut motion);
             contact::count(lanes, block, 1.0);
             residual
         });

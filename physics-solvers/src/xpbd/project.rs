@@ -12,7 +12,7 @@ const EASING: f32 = 12.0;
 
 /// What is kept of a block of patches through a step.
 #[derive(Default)]
-pub struct PatchMemory {
+pub struct PatchState {
     /// Each point's overlap that no load explains, in m.
     stale: [Column; 4],
     /// The slip that each patch will have if it slides in this substep, in m.
@@ -25,11 +25,11 @@ pub struct PatchMemory {
 /// or what a softer solver has left. Projected at once, that would throw the bodies apart. A slip that its
 /// friction does not explain is forgotten.
 #[inline(always)]
-pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, memory: &mut PatchMemory, substep: f32) {
+pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, state: &mut PatchState, substep: f32) {
     let (load, zero) = (block.pressure(lanes).0[0], lanes.splat(0.0));
     let held = load * lanes.load(&block.response[0]) * (1.5 * substep);
-    lanes.store(&mut memory.last_load, load);
-    for (point, stale) in block.points[..block.points_used.min(4)].iter().zip(&mut memory.stale) {
+    lanes.store(&mut state.last_load, load);
+    for (point, stale) in block.points[..block.points_used.min(4)].iter().zip(&mut state.stale) {
         lanes.store(stale, lanes.max(-lanes.load(&point.gap) - held, zero));
     }
     let slip = lanes.v3(&block.slip);
@@ -43,7 +43,7 @@ pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, memory: &mu
 pub fn patch<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
-    memory: &mut PatchMemory,
+    state: &mut PatchState,
     correction: &mut Motion<S>,
     shift: Shared<'_, 2>,
     substep: f32,
@@ -59,7 +59,7 @@ pub fn patch<S: Token>(
         let (before, mass, start) = (lanes.load(&point.impulse), lanes.load(&point.mass), lanes.load(&point.gap));
         let (gap, closed) = (start + point.at(lanes, normal_shift), point.at(lanes, normal_shift - earlier));
         // All that this substep has closed is undone at once, and an older overlap at a bounded speed.
-        let stale = lanes.load(&memory.stale[index]);
+        let stale = lanes.load(&state.stale[index]);
         let allowed = lanes.max(stale / (1.0 + EASING * elapsed), stale - MAX_PUSH_SPEED * elapsed);
         let mut error = lanes.max(gap + allowed, closed - MAX_PUSH_SPEED * substep) * rate;
         let mut scale = lanes.splat(1.0);
@@ -84,7 +84,7 @@ pub fn patch<S: Token>(
     let slipped = uncorrected.scaled(lanes.splat(rate)) + axes.sliding(correction.relative(lanes, &block.arms), radius);
     let (before, mass) = (lanes.v3(&block.friction_impulse), lanes.load(&block.friction_mass));
     // One sweep finds only part of the load, and the pass over the velocities the rest.
-    let load = lanes.only(load.simd_gt(zero), lanes.max(load, lanes.load(&memory.last_load)));
+    let load = lanes.only(load.simd_gt(zero), lanes.max(load, lanes.load(&state.last_load)));
     let (after, slides) = contact::within_friction(lanes, block, before, slipped.scaled(mass), load);
     lanes.store_all(&mut block.friction_impulse, after.0);
     block.apply(lanes, correction, axes.friction_wrench(after - before, radius));
@@ -96,16 +96,16 @@ pub fn patch<S: Token>(
     let anchor = lanes.v3(&block.slip);
     let bounded = anchor + slipped.scaled((kept - 1.0) * substep);
     lanes.store_all(&mut block.slip, bounded.0);
-    lanes.store_all(&mut memory.dragged, (anchor + excess).or(slides, bounded).0);
+    lanes.store_all(&mut state.dragged, (anchor + excess).or(slides, bounded).0);
 }
 
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.
-/// Returns by how much that changed the opening speed.
+/// Returns by how much that changed the normal velocity.
 #[inline(always)]
 pub fn solve_velocities<S: Token>(
     lanes: Lanes<S>,
     block: &mut PatchBlock,
-    memory: &mut PatchMemory,
+    state: &mut PatchState,
     motion: &mut Motion<S>,
 ) -> Wide<S> {
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
@@ -133,10 +133,10 @@ pub fn solve_velocities<S: Token>(
     block.apply(lanes, motion, axes.normal_wrench(change));
     let (wrench, slides) = contact::solve_friction(lanes, block, &axes, motion.relative(lanes, &block.arms), load);
     block.apply(lanes, motion, wrench);
-    let anchor = lanes.v3(&memory.dragged).or(slides, lanes.v3(&block.slip));
+    let anchor = lanes.v3(&state.dragged).or(slides, lanes.v3(&block.slip));
     lanes.store_all(&mut block.slip, anchor.0);
     contact::solve_rolling(lanes, block, &axes, motion, load);
-    lanes.store(&mut memory.last_load, load);
+    lanes.store(&mut state.last_load, load);
     (speeds.0[0] - start.0[0]).abs()
 }
 

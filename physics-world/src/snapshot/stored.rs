@@ -29,7 +29,8 @@ pub(super) struct Extracts {
     turns: Vec<Vec<Quad>>,
     wear: Vec<Vec<Wear>>,
     #[keep(cache)]
-    rooms: Vec<StoredProxy>,
+    #[keep(name = "rooms")]
+    proxies: Vec<StoredProxy>,
     #[keep(cache)]
     active_pairs: Vec<bool>,
 }
@@ -44,7 +45,7 @@ pub(super) fn write(world: &World, writer: &mut Writer) {
             begun,
             turns: joints.turns(),
             wear: soft.wear(),
-            rooms: contacts.colliders().rooms(),
+            proxies: contacts.colliders().stored_proxies(),
             active_pairs,
         },
     );
@@ -60,7 +61,7 @@ impl World {
     pub(super) fn rebuild(&mut self, extracts: &Extracts) -> Result<()> {
         self.dynamics.rebuild()?;
         self.bodies.rebuild()?;
-        self.contacts.rebuild(&extracts.rooms, &extracts.begun, &extracts.active_pairs, &self.bodies)?;
+        self.contacts.rebuild(&extracts.proxies, &extracts.begun, &extracts.active_pairs, &self.bodies)?;
         self.joints.rebuild(&extracts.turns, &mut self.bodies)?;
         self.soft.rebuild(&extracts.wear, &self.bodies)?;
         self.check_parts()

@@ -105,7 +105,7 @@ impl WheelRef<'_> {
         self.pose_on(self.chassis)
     }
 
-    /// The same for a chassis that is drawn at another pose, such as an interpolated one.
+    /// The wheel's pose on a chassis that is drawn at another pose, such as an interpolated one.
     pub fn pose_on(&self, chassis: Pose) -> Pose {
         let (VehicleState { up, forward, .. }, wheel) = (self.vehicle, self.state);
         let turn = rotation_by(up * wheel.controls.steering) * rotation_by(up.cross(forward) * wheel.angle);

@@ -1,8 +1,8 @@
-//! A body's own block of the matrix: its mass, and a damper against flutter.
+//! A body's own block of the matrix: its mass, and a damper for its geometric stiffness.
 //!
 //! A force that pulls outward on an arm acts as a spring against turning, and a taut line as one against moving
 //! sideways (geometric stiffness: Tournier et al. 2015). Rows do not see that spring, so it is stepped explicitly, and a
-//! light link under a heavy load flutters once `h² k / m` nears 4. That figure is reported, so that the substep `h` can
+//! light link under a heavy load goes unstable once `h² k / m` nears 4. That figure is reported, so that the substep `h` can
 //! be shortened. Where it cannot, the part of the spring beyond what is safe is made implicit (Andrews et al. 2017).
 
 use physics_constraints::lanes::Quad;
@@ -20,7 +20,7 @@ const IMMOVABLE: f64 = 1e30;
 pub struct Body {
     /// With the damper.
     pub mass: Block,
-    /// `h² k` against moving and against turning, and once the body is weighed, the part of it that is damped.
+    /// `h² k` against moving and against turning, and once its mass is updated, the part of it that is damped.
     pub springs: [Matrix3<f32>; 2],
 }
 

@@ -45,7 +45,7 @@ pub struct Direct {
     rows: Vec<Row>,
     /// By block.
     terms: Vec<Vec<Terms>>,
-    /// By block: each joint's least give.
+    /// By block: each joint's least CFM.
     least_cfm: Vec<Column>,
     /// By place.
     bodies: Vec<Body>,

@@ -67,7 +67,7 @@ impl Direct {
             }
         }
         let share = (2.0 - disagreement / noise).clamp(0.0, 1.0);
-        // Rows that give have not quite the same effect, and the bodies get what is missing taken back.
+        // Compliant rows do not have quite the same effect, so the difference is taken back from the bodies.
         for place in part.places.clone() {
             let velocity = &mut self.velocities[self.pattern.slots[place] as usize];
             *velocity = velocity.plus(&std::mem::take(&mut self.changes[place]), -share);

@@ -10,7 +10,7 @@ use crate::rows::{SweepSoftness, joint};
 
 /// Every row yields by this share of its own inverse mass.
 pub const LEAST_CFM: f32 = 1e-7;
-/// The same where joints close a loop. Near a singular pose, stiffer rows would turn their rounding into motion.
+/// The least CFM where joints close a loop. Near a singular pose, stiffer rows would turn their rounding into motion.
 pub const LOOP_CFM: f32 = 2e-5;
 /// A rigid row yields by a further share, which is its pull in a substep over this many m or rad. That puts a ceiling on
 /// its force, so joints that contradict each other stay finite.
@@ -19,7 +19,7 @@ const STRAINED: f32 = 1.0;
 const WIDE_OPEN: f32 = 0.1;
 /// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
 const BIAS_RATE: f32 = 30.0;
-/// A further speed of mending that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
+/// A further bias speed that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
 /// motion near a singular pose hangs on the smallest errors.
 const GENTLE: f32 = 0.02;
 /// The largest share of an error that is taken out in a substep.
@@ -112,7 +112,7 @@ impl Joint {
     }
 }
 
-/// `least` is each joint's least give. The poses are `substep` seconds apart, which the last aim's time is not.
+/// `least` is each joint's least CFM. `substep` is the time between poses, which the last sweep's softness overstates.
 #[inline(always)]
 pub fn write_terms<S: Token>(
     lanes: Lanes<S>,
@@ -148,7 +148,7 @@ pub fn write_terms<S: Token>(
     }
 }
 
-/// The share of an error of this size that is taken out per second, and the give that comes with it.
+/// The share of an error of this size that is taken out per second, and the CFM that comes with it.
 #[inline(always)]
 fn bias_rate<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
     let rate = lanes.min(gentle * lanes.inverse(error) + BIAS_RATE, lanes.splat(MOST_SHARE / substep));
@@ -164,6 +164,6 @@ fn compliance_and_weight<S: Token>(
     cfm: Wide<S>,
     softness: SweepSoftness,
 ) -> [Wide<S>; 2] {
-    // After the move nothing yields to its load, and the give only steadies the change.
+    // After the move nothing yields to its load, and the CFM only steadies the change.
     [if softness.springs { cfm * lanes.inverse(mass) } else { lanes.splat(0.0) }, mass / cfm]
 }

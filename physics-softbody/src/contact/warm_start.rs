@@ -49,7 +49,7 @@ impl From<Key> for [u32; 4] {
 }
 
 impl Key {
-    /// The same for links against the same collider, soft body or attached body.
+    /// A key that is equal for links against the same collider, soft body or attached body.
     pub fn partner_of(link: &Link) -> [u32; 2] {
         [link.key[0], (link.key[1] >> KIND).max(1)]
     }
@@ -62,12 +62,12 @@ impl Key {
 
 /// The last step's links, in a hash table. Nothing depends on its order.
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub struct WarmStartCache {
     links: Vec<Link>,
     places: Vec<u32>,
 }
 
-impl Memory {
+impl WarmStartCache {
     /// Takes the links over, and leaves the list empty.
     pub fn store(&mut self, links: &mut Vec<Link>) {
         std::mem::swap(&mut self.links, links);

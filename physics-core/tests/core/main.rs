@@ -1,0 +1,6 @@
+//! The crate's behaviour, with no solver.
+
+mod bodies;
+mod mass;
+mod softness;
+mod workers;
