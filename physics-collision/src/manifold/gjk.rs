@@ -1,6 +1,9 @@
 //! The nearest points of two convex sets that are apart (Gilbert, Johnson and Keerthi 1988).
 //!
 //! It runs in `f64`, because on a curved surface the normal is only as exact as the root of the distance.
+//!
+//! Queries and sweeps use `geometry::gjk`, which also copes with overlap and with faces that are kilometres wide. With
+//! that one here, a heap of a thousand cylinders takes 1.9 times as long a step, so manifolds keep this lean one.
 
 use glamx::DVec3;
 
