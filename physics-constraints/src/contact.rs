@@ -41,15 +41,25 @@ pub struct Patch {
     pub radius: f32,
     /// The points' places along the first and the second axis, in m.
     pub places: [Quad; 2],
+    /// How each surface bends away from the normal: its radii of curvature along the two axes in m, for the first and
+    /// then the second body. A sharp corner has zeros, and a face [`FLAT`].
+    pub curvature_radii: Quad,
     /// The features that made the points.
     pub ids: [u32; 4],
     /// The triangle or part of each collider.
     pub parts: [u32; 2],
     /// How many points there are.
     pub len: u8,
+    /// Whether the bodies can roll or pivot on it, so that its geometry has to follow them.
+    pub follows: bool,
+    /// Whether its geometry is that of a moment later in the step, when the shapes will meet.
+    pub is_ahead: bool,
     /// Only for surfaces with more to them than friction and restitution.
     pub surface: Option<Box<Surface>>,
 }
+
+/// Stands for the infinite radius of curvature of a face.
+pub const FLAT: f32 = -1.0;
 
 /// The gap of a point that a patch does not have: too far to ever push.
 pub const NO_POINT: f32 = 1e18;
@@ -188,7 +198,7 @@ impl PatchLink {
     }
 }
 
-/// A patch's class and whether it bounces, in one byte.
+/// Patches of one kind take the same path through a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PatchKind(u8);
 
@@ -196,19 +206,12 @@ impl PatchKind {
     /// That of `patch`.
     #[inline]
     pub fn of(patch: &Patch) -> Self {
-        let class = if patch.surface.is_some() { 3 } else { patch.len.saturating_sub(1).min(2) };
-        Self(class << 1 | u8::from(patch.restitution > 0.0))
+        Self(if patch.surface.is_some() { 3 } else { patch.len.saturating_sub(1).min(2) })
     }
 
-    /// Patches of one class take the same path through a kernel.
+    /// Its number, from zero.
     #[inline]
     pub fn class(self) -> u32 {
-        u32::from(self.0 >> 1)
-    }
-
-    /// Whether it has restitution.
-    #[inline]
-    pub fn is_bouncy(self) -> bool {
-        self.0 & 1 == 1
+        self.0.into()
     }
 }

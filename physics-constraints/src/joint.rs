@@ -23,6 +23,8 @@ pub struct Clock {
     pub time: f64,
     /// The length of the world's step in s, which ERP and CFM refer to.
     pub step: f32,
+    /// The time that the solve spans in s: the step, or a slice of it.
+    pub span: f32,
     /// The length of the solver's substep, in s.
     pub substep: f32,
 }

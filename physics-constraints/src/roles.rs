@@ -43,6 +43,15 @@ pub struct SetContext<'a> {
     pub speed_limit: f32,
 }
 
+impl SetContext<'_> {
+    /// That of one of `count` equal slices of the step.
+    pub fn slice(mut self, index: u32, count: u32) -> Self {
+        self.around.step /= count as f32;
+        self.around.time += f64::from(self.around.step) * f64::from(index);
+        self
+    }
+}
+
 /// How much a contact set has in a step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ContactCounts {
@@ -94,6 +103,20 @@ pub trait Contacts {
 
     /// Clamps the motion of the bodies that would have passed through something, and moves the colliders.
     fn sweep(&mut self, bodies: &mut BodySet, joints: &dyn Joints, step: f32, workers: &Workers<'_>) {}
+
+    /// Lists the bodies that a body has a pair with.
+    fn neighbours(&self, body: u32, found: &mut Vec<u32>) {}
+
+    /// Prepares for the bodies in focus to take the step in slices.
+    fn begin_slices(&mut self, bodies: &BodySet) {}
+
+    /// Finds the pairs and the contacts of those bodies for one slice, and says how many pairs it collided.
+    fn update_slice(&mut self, bodies: &mut BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> usize {
+        0
+    }
+
+    /// Gives their contacts the impulses of all the slices, and lists those contacts.
+    fn end_slices(&mut self, bodies: &BodySet, changed: &mut Vec<u32>) {}
 
     /// Finds what began or ceased to touch. `changed` are the contacts that the solve may have begun or ended.
     fn find_touches(&mut self, changed: &[u32], step: f32, bodies: &BodySet) {}

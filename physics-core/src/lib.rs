@@ -61,7 +61,9 @@ pub use softness::Softness;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::arena::{Arena, clear_and_trim, make_room};
-    pub use crate::body::{BODY_GRAIN, BodyOutcome, Change, Effort, Inertia, MassSource, Progress, Rest};
+    pub use crate::body::{
+        BODY_GRAIN, BodyOutcome, Change, Effort, Inertia, MassSource, Progress, Rest, RestrainedInertia,
+    };
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
     pub use crate::id::Id;
     pub use crate::index_set::IndexSet;

@@ -2,14 +2,14 @@
 
 use std::f64::consts::TAU;
 
-use libm::{atan2, remainder};
+use libm::{atan2, hypot, remainder};
 use physics_constraints::contact::WORLD;
 use physics_constraints::joint::{Frame, JointConstraint};
 use physics_core::nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use physics_core::{BodySet, Point};
 
 use crate::Pulley;
-use crate::kernel::Coordinate;
+use crate::kernel::{Coordinate, Cross};
 use crate::kinds::Kind;
 
 type Attitude = UnitQuaternion<f64>;
@@ -40,7 +40,7 @@ impl<'a> Reading<'a> {
     pub fn value(&self, coordinate: Coordinate) -> f64 {
         let (separation, back) = (self.anchors[1] - self.anchors[0], self.attitudes[0].inverse());
         let relative = back * self.attitudes[1];
-        let (u, v) = (relative * Vector3::x(), relative * Vector3::y());
+        let u = relative * Vector3::x();
         let sine = u.yz().norm();
         match coordinate {
             Coordinate::Offset(axis) => (back * separation)[axis],
@@ -53,9 +53,17 @@ impl<'a> Reading<'a> {
                 let sine = relative.imag().norm();
                 relative.imag()[axis] * (2.0 * atan2(sine, relative.w.abs()) / sine).copysign(relative.w)
             }
-            Coordinate::Cardan(0) => self.unwrap(atan2(v.z, v.y), 0),
-            Coordinate::Cardan(1) => self.unwrap(atan2((relative * Vector3::z()).x, u.x), 2),
-            Coordinate::Cardan(_) => atan2(-v.x, v.yz().norm()),
+            Coordinate::Roll => 2.0 * relative.i.copysign(relative.i * relative.w),
+            Coordinate::Cardan(cross @ Cross(i, j), axis) => {
+                let (axes, (k, hand)) = (relative.to_rotation_matrix(), cross.normal());
+                let (y, x) = match axis {
+                    _ if axis == i => (axes[(k, j)], axes[(j, j)]),
+                    _ if axis == j => (axes[(i, k)], axes[(i, i)]),
+                    _ => (-axes[(i, j)], hypot(axes[(j, j)], axes[(k, j)])),
+                };
+                let angle = atan2(y * f64::from(hand), x);
+                coordinate.turns_at().map_or(angle, |place| self.unwrap(angle, place))
+            }
             Coordinate::Distance => separation.norm(),
             Coordinate::Cord => {
                 self.kind.as_any().downcast_ref().map_or(0.0, |cord: &Pulley| cord.measure(self.anchors))

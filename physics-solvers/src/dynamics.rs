@@ -108,7 +108,8 @@ impl Clock {
         let Settings { gravity, bounce_threshold, allowed_penetration, .. } = *settings;
         // Stiffness rises with the substep rate. If it leapt up for one short step, every sag would throw its load.
         let stiffness_scale = (2.0 * step / self.usual_step.max(step)).min(1.0);
-        let around = StepContext { gravity, fields, time: self.time, step, bounce_threshold, stiffness_scale };
+        let around =
+            StepContext { gravity, fields, time: self.time, step, whole_step: step, bounce_threshold, stiffness_scale };
         SetContext { around, step_count: self.step_count, allowed_penetration, speed_limit: RUNAWAY }
     }
 }

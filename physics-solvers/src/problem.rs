@@ -9,6 +9,7 @@ use physics_core::internal::Effort;
 
 use crate::Report;
 use crate::config::MOST_SUBSTEPS;
+use crate::impact::Impacts;
 use crate::rows::each_register;
 
 /// What a thread keeps from one batch to the next, so that it stays in the cache and is not allocated again.
@@ -20,6 +21,7 @@ pub(crate) struct Workspace {
     pub displacements: Vec<Twist>,
     /// By slot: the errors that the solver has reported, in tolerances. Empty if it reported none.
     pub reported_errors: Vec<f32>,
+    pub impacts: Impacts,
 }
 
 /// A batch of islands, for one step.
@@ -30,8 +32,6 @@ pub struct Problem<'a> {
     pub(crate) effort: Effort,
     /// Whether every island has both joints and contacts.
     pub(crate) mixed: bool,
-    /// Whether any patch has restitution.
-    pub(crate) bouncy: bool,
     pub(crate) given_substeps: Option<u32>,
 }
 

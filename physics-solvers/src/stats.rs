@@ -14,11 +14,12 @@ pub(crate) enum Stage {
     Islands,
     Solve,
     Sweep,
+    Slices,
     Report,
     Sleep,
 }
 
-pub(crate) const NAMES: [&str; 7] = ["pairs", "contacts", "islands", "solve", "sweep", "report", "sleep"];
+pub(crate) const NAMES: [&str; 8] = ["pairs", "contacts", "islands", "solve", "sweep", "slices", "report", "sleep"];
 
 /// The figures of one step.
 #[derive(CloneInPlace, Debug, Default)]

@@ -9,7 +9,7 @@ use physics_core::{BodySet, Error, Result, Vector, Workers};
 
 use crate::Dynamics;
 use crate::stats::{NAMES, Stage};
-use crate::stepper::Constraints;
+use crate::stepper::{Constraints, MOST_HALVINGS};
 
 /// The longest step, in s.
 const LONGEST_STEP: f32 = 1e3;
@@ -116,8 +116,10 @@ fn run_stages(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) -> Result
         let Sets { bodies, contacts, joints, .. } = owner.sets();
         contacts.sweep(bodies, joints, step, workers);
     });
+    stage(owner, Stage::Slices, |owner| (1..=MOST_HALVINGS).for_each(|count| take_slices(owner, count, step, workers)));
     stage(owner, Stage::Report, |owner| {
         let Sets { dynamics, bodies, contacts, .. } = owner.sets();
+        dynamics.stats.solver.copy_from(dynamics.stepper.stats());
         contacts.find_touches(dynamics.stepper.changed_touches(), step, bodies);
     });
     stage(owner, Stage::Sleep, settle);
@@ -181,13 +183,34 @@ fn form_islands(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) {
 }
 
 fn solve(Sets { dynamics, bodies, contacts, joints, soft }: Sets<'_>, step: f32, workers: &Workers<'_>) -> Result<()> {
-    let Dynamics { stepper, clock, settings, field_list, stats, .. } = dynamics;
+    let Dynamics { stepper, clock, settings, field_list, .. } = dynamics;
     let mut constraints = constraints(contacts, joints, soft);
     constraints.follow_step_length(clock.last_step, step);
     let around = clock.context(step, settings, field_list).around;
-    stepper.solve(bodies, &mut constraints, around, &settings.sleep, workers).inspect_err(|_| contacts.outdate())?;
-    stats.solver.copy_from(stepper.stats());
-    Ok(())
+    stepper.solve(bodies, &mut constraints, around, &settings.sleep, workers).inspect_err(|_| contacts.outdate())
+}
+
+/// Collides, solves and sweeps the islands that asked for this many halvings of the step, slice by slice.
+fn take_slices(owner: &mut dyn Owner, halvings: u8, step: f32, workers: &Workers<'_>) {
+    let Sets { dynamics, bodies, contacts, joints, .. } = owner.sets();
+    if !dynamics.stepper.begin_slices(halvings, step, bodies, contacts, joints.lend().links) {
+        return;
+    }
+    let count = 1 << halvings;
+    for index in 0..count {
+        let Sets { dynamics: Dynamics { clock, settings, field_list, stats, .. }, bodies, contacts, .. } = owner.sets();
+        let context = clock.context(step, settings, field_list).slice(index, count);
+        stats.collided_pairs += contacts.update_slice(bodies, &context, workers);
+        owner.edit_contacts();
+        let Sets { dynamics: Dynamics { stepper, clock, settings, field_list, .. }, bodies, contacts, joints, .. } =
+            owner.sets();
+        let around = clock.context(step, settings, field_list).slice(index, count).around;
+        contacts.record_starts(bodies, workers);
+        stepper.solve_slice(halvings, bodies, (contacts, joints.lend()), around, &settings.sleep, workers);
+        contacts.sweep(bodies, joints, around.step, workers);
+    }
+    let Sets { dynamics, bodies, contacts, joints, .. } = owner.sets();
+    dynamics.stepper.end_slices(halvings, bodies, contacts, joints.lend());
 }
 
 fn constraints<'a>(

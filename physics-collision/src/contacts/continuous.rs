@@ -4,6 +4,7 @@
 //! by itself, with their momentum and restitution. Only a body that the solve has thrown off that path is swept
 //! again here. Its motion is clamped to the time of impact, and so is that of the bodies that it is joined to.
 
+use crate::Impact;
 use crate::internal::{Motion, Sweep, time_of_impact};
 use physics_constraints::roles::Joints;
 use physics_core::internal::lanes::AHEAD;
@@ -18,10 +19,8 @@ use super::reach::BodyColliders;
 
 /// A body that leaves its predicted path by this share of its size could pass through something, and is swept.
 const MOST_DEVIATION: f32 = 0.5;
-/// The most bodies that are clamped as one. In a larger structure some part would be holding up the rest all the time.
-const LARGEST_ASSEMBLY: usize = 64;
-
-type Assembly = SmallVec<[u32; LARGEST_ASSEMBLY]>;
+/// One that leaves it by this many sizes could get right through a dynamic body, and is swept against those too.
+const THROUGH: f32 = 2.0;
 
 /// Where a moving body was at the start of the step.
 #[derive(Clone, Copy, Debug, Keep)]
@@ -34,16 +33,37 @@ pub(super) struct Start {
     spin: f32,
 }
 
+/// Where all the moving bodies were.
+#[derive(CloneInPlace, Debug, Default, Keep)]
+pub(super) struct Starts {
+    /// The dynamic bodies in rising order, and then the kinematic ones.
+    list: Vec<Start>,
+    dynamic: usize,
+}
+
+/// Where a body's motion is to end.
+#[derive(Clone, Copy, Debug)]
+struct Clamp {
+    body: u32,
+    /// Of the step.
+    share: f32,
+    /// How far the place that it meets moves in the rest of the step, in m. It is carried along.
+    carry: Vector,
+}
+
 /// What continuous collision keeps of a step.
 #[derive(CloneInPlace, Debug, Default, Keep)]
 pub(super) struct Continuous {
-    /// The dynamic bodies in rising order, and then the kinematic ones.
-    starts: Vec<Start>,
-    dynamic: usize,
+    pub starts: Starts,
     #[keep(scratch)]
     runs: Vec<Padded<Run>>,
     #[keep(scratch)]
-    clamps: Vec<(u32, f32)>,
+    clamps: Vec<Clamp>,
+    /// The bodies that have been clamped, with all that they are joined to.
+    #[keep(scratch)]
+    clamped: Vec<u32>,
+    #[keep(scratch)]
+    is_clamped: Vec<bool>,
     #[keep(scratch)]
     colliders: Vec<u32>,
     #[keep(scratch)]
@@ -53,8 +73,7 @@ pub(super) struct Continuous {
 /// What is to be done for a run of bodies after the solve.
 #[derive(Clone, Debug, Default)]
 struct Run {
-    /// The bodies whose motion is to be clamped, and to which share of the step.
-    clamps: Vec<(u32, f32)>,
+    clamps: Vec<Clamp>,
     colliders: Vec<u32>,
 }
 
@@ -69,28 +88,28 @@ impl Continuous {
             Start { body: bodies.id_at(index), centre, rotation, velocity, spin }
         };
         let awake = bodies.awake();
-        self.dynamic = awake.len();
-        self.starts.truncate(awake.len());
-        let known = self.starts.len();
-        workers.for_slices(&mut self.starts, BODY_GRAIN, |first, part| {
+        self.starts.dynamic = awake.len();
+        self.starts.list.truncate(awake.len());
+        let known = self.starts.list.len();
+        workers.for_slices(&mut self.starts.list, BODY_GRAIN, |first, part| {
             part.iter_mut().zip(&awake[first..]).for_each(|(place, &index)| *place = start(index));
         });
-        make_room(&mut self.starts, awake.len() - known + bodies.driven().len());
-        self.starts.extend(awake[known..].iter().chain(bodies.driven()).map(|&index| start(index)));
+        make_room(&mut self.starts.list, awake.len() - known + bodies.driven().len());
+        self.starts.list.extend(awake[known..].iter().chain(bodies.driven()).map(|&index| start(index)));
     }
 
     /// Forgets the bodies that have been frozen since.
     pub fn drop_stopped(&mut self, bodies: &BodySet) {
-        self.starts.retain(|start| bodies[start.body.index()].is_moving());
-        self.dynamic = self.starts.len() - bodies.driven().len();
+        self.starts.list.retain(|start| bodies[start.body.index()].is_moving());
+        self.starts.dynamic = self.starts.list.len() - bodies.driven().len();
     }
 
     pub fn is_sound(&self) -> bool {
-        self.dynamic <= self.starts.len()
+        self.starts.dynamic <= self.starts.list.len()
     }
 
     fn of(&self, body: u32) -> Option<&Start> {
-        let (dynamic, kinematic) = self.starts.split_at(self.dynamic);
+        let (dynamic, kinematic) = self.starts.list.split_at(self.starts.dynamic);
         [dynamic, kinematic]
             .into_iter()
             .find_map(|list| Some(&list[list.binary_search_by_key(&body, |start| start.body.index()).ok()?]))
@@ -99,9 +118,14 @@ impl Continuous {
 
 impl Start {
     /// How far the body's surface may be from where the contacts expected it, in m.
-    fn deviation(&self, body: &RigidBody, attached: &BodyColliders, step: f32) -> f32 {
+    fn deviation(&self, body: &RigidBody, attached: &BodyColliders, step: f32, others_move: bool) -> f32 {
         let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
-        let along = (travel.dot(&expected) / expected.norm_squared().max(1e-30)).clamp(0.0, 1.0);
+        // To stop short is safe among things that stand still.
+        let along = if others_move {
+            1.0
+        } else {
+            (travel.dot(&expected) / expected.norm_squared().max(1e-30)).clamp(0.0, 1.0)
+        };
         let turn = attached.surface_spin(body) * step;
         // Contacts take a turn for a straight line, which is wrong by half its square.
         (travel - expected * along).norm() + attached.swing * ((turn - self.spin * step).max(0.0) + turn * turn / 2.0)
@@ -133,26 +157,22 @@ impl ContactSet {
             for start in starts {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
-                if body.kind() == BodyKind::Dynamic
-                    && start.deviation(body, attached, step) > MOST_DEVIATION * attached.size
-                {
-                    let share = self.sweep(start, step, bodies, joints);
-                    if share < 1.0 {
-                        run.clamps.extend(
-                            assembly_of(start.body.index(), bodies, joints).into_iter().map(|body| (body, share)),
-                        );
-                    }
+                let deviation = start.deviation(body, attached, step, !bodies.driven().is_empty()) / attached.size;
+                // A body that will take the step in slices has not moved yet.
+                let has_moved = || (start.centre, start.rotation) != (body.centre_of_mass(), body.rotation());
+                if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && has_moved() {
+                    run.clamps.extend(self.sweep(start, step, deviation > THROUGH, bodies, joints));
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }
         };
-        workers.for_runs(&self.continuous.starts, BODY_GRAIN, &mut runs, inspect).for_each(drop);
+        workers.for_runs(&self.continuous.starts.list, BODY_GRAIN, &mut runs, inspect).for_each(drop);
         moved.clear();
         for Padded(run) in &mut runs {
             self.continuous.clamps.append(&mut run.clamps);
             moved.append(&mut run.colliders);
         }
-        self.clamp_motions(step, bodies);
+        self.clamp_motions(step, bodies, joints);
         moved.sort_unstable();
         self.colliders.follow_all(&moved, workers, &mut self.continuous.outgrown, |body| {
             bodies.prefetch(body.index() + AHEAD as u32);
@@ -165,7 +185,7 @@ impl ContactSet {
     /// The bodies that the last step moved. Some may have been removed since.
     #[doc(hidden)]
     pub fn moved_bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.continuous.starts.iter().map(|start| start.body)
+        self.continuous.starts.list.iter().map(|start| start.body)
     }
 
     /// Where a body was before the last step.
@@ -187,84 +207,98 @@ impl ContactSet {
         Motion { start: pose, centre: pose.to_local(start.centre), travel, turn: start.turn(state, step) }
     }
 
-    /// The share of the step after which a body first met something.
-    fn sweep(&self, start: &Start, step: f32, bodies: &BodySet, joints: &dyn Joints) -> f32 {
+    /// Where a body first met something, if it did.
+    fn sweep(
+        &self,
+        start: &Start,
+        step: f32,
+        is_far_off: bool,
+        bodies: &BodySet,
+        joints: &dyn Joints,
+    ) -> Option<Clamp> {
         let index = start.body.index();
-        let (body, mut first) = (&bodies[index], 1.0);
+        let (body, mut first) = (&bodies[index], None::<Clamp>);
         let is_joined = !joints.joined_to(index, bodies).is_empty();
         let margin = Vector::repeat(body.reach()).cast::<f64>();
         let (min, max) =
             (start.centre.inf(&body.centre_of_mass()) - margin, start.centre.sup(&body.centre_of_mass()) + margin);
+        let mut others = SmallVec::<[u32; 32]>::new();
+        self.colliders.fixed_in_box(min, max, |other| others.push(other));
+        let meets_dynamic = body.is_bullet() || is_far_off && !is_joined;
+        if meets_dynamic || self.table.has_kinematic {
+            self.colliders.headed_for(min, max, |other| others.push(other));
+        }
+        // The order of the trees is no part of a world's state.
+        others.sort_unstable();
         for &collider in &self.attached[index as usize].colliders {
             let (placed, motion) = (self.colliders.placed(collider), self.motion_of(collider, index, step, bodies));
             if placed.sensor || !placed.is_active() {
                 continue;
             }
-            // A limb that only grazes something is no reason to hold up the whole figure.
-            let resting = self.table.depth_of(collider, &self.colliders).or(is_joined.then_some(0.0));
-            let mut others = SmallVec::<[u32; 32]>::new();
-            if body.is_bullet() {
-                self.colliders.in_box(min, max, |other| others.push(other))
-            } else {
-                self.colliders.fixed_in_box(min, max, |other| others.push(other))
-            }
-            // The order of the trees is no part of a world's state.
-            others.sort_unstable();
-            for other in others {
+            // A limb that only grazes something is no reason to hold up the whole articulation.
+            let resting = self.table.depth_of(collider, bodies).or(is_joined.then_some(0.0));
+            for &other in &others {
                 let target = self.colliders.placed(other);
                 let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { continue };
-                let sweep = Sweep { gap: 0.0, until: first, resting };
-                let impact = time_of_impact(
-                    &placed.shape,
-                    &motion,
-                    &target.shape,
-                    &self.motion_of(other, owner, step, bodies),
-                    sweep,
-                );
-                first = impact.map_or(first, |impact| impact.fraction.min(first));
+                let is_dynamic = bodies[owner].kind() == BodyKind::Dynamic;
+                if is_dynamic && !meets_dynamic || !bodies.keeps_time(owner) && !bodies[owner].is_stopped() {
+                    continue;
+                }
+                let (theirs, until) =
+                    (self.motion_of(other, owner, step, bodies), first.map_or(1.0, |clamp| clamp.share));
+                let sweep = Sweep { gap: 0.0, until, resting: resting.or(is_dynamic.then_some(0.0)) };
+                let impact = time_of_impact(&placed.shape, &motion, &target.shape, &theirs, sweep);
+                if let Some(Impact { fraction, point, .. }) = impact.filter(|impact| impact.fraction < until) {
+                    let carry = match bodies[owner].is_moving() {
+                        true => offset(point, theirs.at(1.0).to_world(theirs.at(fraction).to_local(point))),
+                        false => Vector::zeros(),
+                    };
+                    first = Some(Clamp { body: index, share: fraction, carry });
+                }
             }
         }
         first
     }
 
-    /// Clamps each body's motion to the earliest share that any part of its assembly called for.
-    fn clamp_motions(&mut self, step: f32, bodies: &mut BodySet) {
-        let mut clamps = std::mem::take(&mut self.continuous.clamps);
-        clamps.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        clamps.dedup_by_key(|&mut (body, _)| body);
-        clamps.drain(..).for_each(|(body, share)| self.clamp_motion(body, share, step, bodies));
-        self.continuous.clamps = clamps;
+    /// Clamps the motion of each assembly of joined bodies to the earliest share that any of them called for.
+    fn clamp_motions(&mut self, step: f32, bodies: &mut BodySet, joints: &dyn Joints) {
+        let (mut clamps, mut clamped) =
+            (std::mem::take(&mut self.continuous.clamps), std::mem::take(&mut self.continuous.clamped));
+        clamps.sort_unstable_by(|a, b| a.share.total_cmp(&b.share).then(a.body.cmp(&b.body)));
+        if !clamps.is_empty() {
+            self.continuous.is_clamped.resize(bodies.places(), false);
+        }
+        for clamp in clamps.drain(..) {
+            let (mut next, is_clamped) = (clamped.len(), &mut self.continuous.is_clamped);
+            let mut is_new = |&body: &u32| !std::mem::replace(&mut is_clamped[body as usize], true);
+            let first = next;
+            clamped.extend([clamp.body].into_iter().filter(&mut is_new));
+            while let Some(&member) = clamped.get(next) {
+                clamped.extend(joints.joined_to(member, bodies).into_iter().filter(&mut is_new));
+                next += 1;
+            }
+            clamped[first..].iter().for_each(|&body| self.clamp_motion(Clamp { body, ..clamp }, step, bodies));
+        }
+        clamped.drain(..).for_each(|body| self.continuous.is_clamped[body as usize] = false);
+        (self.continuous.clamps, self.continuous.clamped) = (clamps, clamped);
     }
 
-    fn clamp_motion(&mut self, index: u32, share: f32, step: f32, bodies: &mut BodySet) {
+    fn clamp_motion(&mut self, Clamp { body: index, share, carry }: Clamp, step: f32, bodies: &mut BodySet) {
         let (Some(start), body) = (self.continuous.of(index), &bodies[index]) else { return };
-        let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share);
+        let carry = carry.component_mul(&body.linear_factor()).cast::<f64>();
+        let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share) + carry;
         let mut rotation = rotation_by(start.turn(body, step) * share) * start.rotation;
         rotation.renormalize_fast();
         bodies.place_centre(index, centre, rotation);
         self.attached[index as usize].colliders.iter().for_each(|&collider| self.table.outdate(collider));
     }
 
-    /// Whether `other` is sure to be solid to `collider`. A hook may let it through, so that is left to the contact.
+    /// Whether `other` is solid to `collider`. A hooked one is, unless the hook has let this collider through.
     fn stops(&self, collider: u32, other: u32) -> bool {
         let (own, target) = (self.colliders.placed(collider), self.colliders.placed(other));
-        let hooked = (own.hooked || target.hooked) && self.table.has_hook;
-        !target.sensor && !hooked && self.colliders.may_pair(collider, other) && !self.ignores([collider, other])
+        let pairs = || self.table.pairs_of(collider).iter().map(|&pair| &self.table.pairs[pair as usize]);
+        let is_waived =
+            (own.hooked || target.hooked) && pairs().any(|pair| pair.waived && pair.colliders.contains(&other));
+        !target.sensor && !is_waived && self.colliders.may_pair(collider, other) && !self.ignores([collider, other])
     }
-}
-
-/// The body and all that joints tie to it, or the body alone if those are too many.
-fn assembly_of(body: u32, bodies: &BodySet, joints: &dyn Joints) -> Assembly {
-    let (mut members, mut searched) = (Assembly::from_slice(&[body]), 0);
-    while let Some(&member) = members.get(searched) {
-        for other in joints.joined_to(member, bodies) {
-            match members.len() {
-                _ if members.contains(&other) => {}
-                LARGEST_ASSEMBLY => return Assembly::from_slice(&[body]),
-                _ => members.push(other),
-            }
-        }
-        searched += 1;
-    }
-    members
 }

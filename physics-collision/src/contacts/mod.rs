@@ -3,8 +3,9 @@
 //! | Stage of a step | File |
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
-//! | contacts | `update` goes over the pairs, `narrow` collides one, `patches` and `surface` write its contact |
+//! | contacts | `update` goes over the pairs, `narrow` collides one, `speculation` checks what is still ahead, and `patches` and `surface` write its contact |
 //! | sweep | `continuous` |
+//! | slices | `slices` |
 //! | report | `touches` |
 
 mod continuous;
@@ -19,6 +20,8 @@ mod patches;
 mod reach;
 mod rebuild;
 mod role;
+mod slices;
+mod speculation;
 mod surface;
 mod touches;
 mod update;
@@ -35,7 +38,7 @@ use pairs::Prediction;
 use physics_constraints::contact::{Contact, PatchKind, PatchLink};
 use physics_core::internal::{IndexSet, Padded};
 use physics_core::keep::{CloneInPlace, Keep};
-use physics_core::{BodyId, Vector};
+use physics_core::{BodyId, BodyKind, BodySet, Vector};
 use reach::BodyColliders;
 pub use rebuild::Begun;
 use smallvec::SmallVec;
@@ -83,6 +86,8 @@ pub struct ContactSet {
     /// What was added to the gaps of the patches, in m.
     #[keep(cache)]
     allowed_penetration: f32,
+    #[keep(scratch)]
+    slices: slices::Slices,
 }
 
 impl std::fmt::Debug for ContactSet {
@@ -104,7 +109,7 @@ impl ContactSet {
     }
 }
 
-/// Two colliders whose boxes overlap. A sensor comes first, and otherwise a fixed collider.
+/// Two colliders whose boxes overlap. A sensor comes first, then a fixed collider, and then a kinematic one.
 #[derive(CloneInPlace, Debug, Default, Keep)]
 struct Pair {
     colliders: [u32; 2],
@@ -132,6 +137,8 @@ struct Pair {
     /// Whether the surfaces have more to them than the two numbers below, or differ from part to part.
     rich: bool,
     hooked: bool,
+    /// Whether the hook dropped the whole contact when it last saw it.
+    waived: bool,
     reports_hits: bool,
     friction: f32,
     restitution: f32,
@@ -177,6 +184,9 @@ struct PairTable {
     active: IndexSet,
     /// How many reasons each pair of bodies has not to collide, under both orders of the two.
     excluded: Exclusions,
+    /// Whether any pair has had a kinematic body. Until then, none need be looked for.
+    #[keep(cache)]
+    has_kinematic: bool,
     /// Whether the owner of the set edits the contacts of hooked colliders.
     #[keep(derived)]
     has_hook: bool,
@@ -255,11 +265,11 @@ impl PairTable {
         self.pairs.iter_mut().for_each(|pair| pair.outdated = true);
     }
 
-    /// How deep a collider lay in anything fixed in the last step, in m, if it touched any.
-    fn depth_of(&self, collider: u32, colliders: &ColliderSet) -> Option<f32> {
+    /// How deep a collider lay in anything immovable in the last step, in m, if it touched any.
+    fn depth_of(&self, collider: u32, bodies: &BodySet) -> Option<f32> {
         let rests = |&&pair: &&u32| {
             let pair = &self.pairs[pair as usize];
-            pair.touching && pair.role == Role::Solid && colliders.placed(pair.colliders[0]).fixed
+            pair.touching && pair.role == Role::Solid && bodies[pair.bodies[0]].kind() != BodyKind::Dynamic
         };
         let patches = self.pairs_of(collider).iter().filter(rests).flat_map(|&pair| &self.patches[pair as usize]);
         patches.map(|patch| (-patch.gap()).clamp(0.0, patch.tolerance)).reduce(f32::max)

@@ -5,13 +5,14 @@
 //! contact recycling, with the distance scaled to the shapes.
 
 use crate::ColliderSet;
-use crate::internal::{Manifold, Motion, Scratch, Sweep, collide, smooth_seam, time_of_impact};
+use crate::internal::{Manifold, Placed, Scratch, collide, smooth_seam};
 use glamx::{Mat4, Vec4};
 use physics_constraints::batch::StepContext;
 use physics_constraints::contact::{Contact, PatchKind};
 use physics_constraints::roles::SetContext;
+use physics_core::internal::Id;
 use physics_core::math::offset;
-use physics_core::{BodySet, Pose, RigidBody, Vector};
+use physics_core::{BodyId, BodyKind, BodySet, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
 
 use super::motion::{BodyMotion, Motions};
@@ -24,8 +25,6 @@ const RECYCLE: f32 = 0.04;
 const MOST_SAG: f32 = 0.2;
 /// Two shapes that close by more than this many sizes in a step are swept, and not looked for ahead.
 const FAST: f32 = 4.0;
-/// A hit that is foreseen across more than this many sizes of sideways travel may be a near miss, and is swept too.
-const GLANCING: f32 = 0.75;
 /// Shapes at rest get contact points within this share of the smaller one's size, up to this many metres.
 const MARGIN: f32 = 0.05;
 const MOST_MARGIN: f32 = 0.02;
@@ -40,7 +39,7 @@ pub(super) fn base_margin(size: f32) -> f32 {
 pub(super) struct Buffers {
     pub scratch: Scratch,
     pub manifolds: Vec<Manifold>,
-    writer: Writer,
+    pub writer: Writer,
 }
 
 /// What every pair of a step is updated with.
@@ -49,9 +48,11 @@ pub(super) struct Narrow<'a> {
     pub motions: Motions<'a>,
     pub colliders: &'a ColliderSet,
     pub has_hook: bool,
-    gravity: Vector,
-    allowed_penetration: f32,
-    step: f32,
+    has_kinematic: bool,
+    pub gravity: Vector,
+    pub allowed_penetration: f32,
+    pub step: f32,
+    whole_step: f32,
     /// How far gravity can move a body in a step, in m.
     fall: f32,
 }
@@ -67,7 +68,7 @@ pub(super) struct Approach {
 impl Approach {
     /// The most by which the surfaces can close, in m.
     #[inline(always)]
-    fn closing(self) -> f32 {
+    pub fn closing(self) -> f32 {
         self.travel.norm() + self.extra
     }
 }
@@ -112,14 +113,17 @@ impl<'a> Narrow<'a> {
         colliders: &'a ColliderSet,
         context: &SetContext<'_>,
         has_hook: bool,
+        has_kinematic: bool,
     ) -> Self {
-        let StepContext { gravity, step, .. } = context.around;
+        let StepContext { gravity, step, whole_step, .. } = context.around;
         let fall = gravity.norm() * step * step / 2.0;
         Self {
             bodies,
             motions,
             colliders,
             has_hook,
+            has_kinematic,
+            whole_step,
             gravity,
             allowed_penetration: context.allowed_penetration,
             step,
@@ -199,47 +203,37 @@ impl<'a> Narrow<'a> {
     ) {
         let (base, closing) = (base_margin(pair.size), approach.closing());
         let is_fast = closing > FAST * pair.size;
-        let continuous = bodies.iter().any(|body| body.is_bullet() || body.inverse_mass() == 0.0);
         // A sweep finds only the first touch. A thin shape that topples must also see where its far edge will land.
         let reach = FAST * pair.size + if pair.near { 2.0 * pair.swings[0].max(pair.swings[1]) } else { 0.0 };
-        let margin = base + if is_fast && continuous && !pair.near { pair.size } else { closing.min(reach) };
+        let margin = base + if is_fast && !pair.near { pair.size } else { closing.min(reach) };
         let placed = pair.colliders.map(|collider| self.colliders.placed(collider));
         let site = Site::new([placed[0].pose, placed[1].pose], bodies.map(RigidBody::centre_of_mass));
         let distance = self.find_manifolds(pair, &site, margin, buffers);
         pair.clearance = if buffers.manifolds.is_empty() { distance.max(margin) } else { margin };
 
         // A manifold that the bodies cannot close in this step would only cost the solver time.
-        let (travel, mut glancing) = (site.poses[0].rotation.inverse_transform_vector(&approach.travel), true);
+        let travel = site.poses[0].rotation.inverse_transform_vector(&approach.travel);
         buffers.manifolds.retain(|manifold| {
-            let gap = manifold.points().iter().fold(f32::MAX, |least, point| least.min(point.gap));
-            let along = -travel.dot(&manifold.normal);
-            let kept = gap < base + along.max(0.0) + approach.extra;
+            let gap = manifold.gap();
+            let kept = gap < base + (-travel.dot(&manifold.normal)).max(0.0) + approach.extra;
             pair.clearance = if kept { pair.clearance } else { pair.clearance.min(gap) };
-            glancing &= !kept || (gap > base && travel.norm_squared() - along * along > (GLANCING * pair.size).powi(2));
             kept
         });
-        let glancing = glancing && !buffers.manifolds.is_empty();
-        if buffers.manifolds.is_empty() && !pair.near && !(is_fast && continuous) {
+        if buffers.manifolds.is_empty() && !pair.near && !is_fast {
             return;
         }
 
         if !pair.has_surface {
             surface::mix(pair, self.colliders);
         }
-        let slop = self.allowed_penetration;
         buffers.writer.begin(contact);
-        if !glancing {
-            buffers
-                .manifolds
-                .iter()
-                .for_each(|manifold| buffers.writer.add(contact, pair, manifold, &site, slop, None));
-        }
-        if glancing || (is_fast && continuous) {
+        self.add_checked(pair, bodies, site, approach, contact, buffers);
+        if is_fast && closing + base > margin {
             pair.outdated = true;
-            self.add_impact_contact(pair, bodies, contact, buffers);
+            self.add_swept(pair, bodies, contact, buffers);
         }
         if pair.rich {
-            surface::enrich(contact, pair, self.colliders, bodies, self.step);
+            surface::enrich(contact, pair, self.colliders, bodies, self.whole_step);
         }
         buffers.writer.carry_forces(contact);
         pair.parts = contact.first().map_or(pair.parts, |patch| patch.parts);
@@ -250,47 +244,18 @@ impl<'a> Narrow<'a> {
         };
     }
 
-    /// Adds the time-of-impact contact: the one that the shapes have when they first meet in this step, if they do.
-    #[inline(never)]
-    fn add_impact_contact(
-        &self,
-        pair: &mut Pair,
-        bodies: [&RigidBody; 2],
-        contact: &mut Contact,
-        buffers: &mut Buffers,
-    ) {
-        let placed = pair.colliders.map(|collider| self.colliders.placed(collider));
-        let motions = [0, 1].map(|side| Motion {
-            start: placed[side].pose,
-            centre: placed[side].pose.to_local(bodies[side].centre_of_mass()),
-            travel: (bodies[side].velocity() + bodies[side].acceleration(self.gravity) * self.step / 2.0) * self.step,
-            turn: bodies[side].angular_velocity() * self.step,
-        });
-        let (base, sweep) = (base_margin(pair.size), Sweep::new(0.0));
-        let Some(impact) = time_of_impact(&placed[0].shape, &motions[0], &placed[1].shape, &motions[1], sweep) else {
-            return;
-        };
-        let moves = motions.map(|motion| [motion.travel * impact.fraction, motion.turn * impact.fraction]);
-        let centres = [0, 1].map(|side| bodies[side].centre_of_mass() + moves[side][0].cast());
-        let site = Site::new(motions.map(|motion| motion.at(impact.fraction)), centres);
-        self.find_manifolds(pair, &site, base + pair.size, buffers);
-        let slop = self.allowed_penetration;
-        buffers
-            .manifolds
-            .iter()
-            .for_each(|manifold| buffers.writer.add(contact, pair, manifold, &site, slop, Some(moves)));
-    }
-
     /// Returns a lower bound on the distance, in m, if there are none.
-    fn find_manifolds(&self, pair: &mut Pair, site: &Site, margin: f32, buffers: &mut Buffers) -> f32 {
+    pub fn find_manifolds(&self, pair: &mut Pair, site: &Site, margin: f32, buffers: &mut Buffers) -> f32 {
         let [a, b] = pair.colliders.map(|collider| self.colliders.placed(collider));
         let Buffers { scratch, manifolds, .. } = buffers;
         manifolds.clear();
         let distance = collide(&a.shape, &b.shape, &site.relative, margin, &mut pair.cache, scratch, manifolds);
-        if a.fixed && manifolds.iter().any(|manifold| manifold.near_edge) {
-            let neighbours = self.fixed_near(pair, &site.poses[1], margin);
+        if manifolds.iter().any(|manifold| manifold.near_edge) && self.is_immovable(a) {
+            // The neighbours are where the step began, so the mover is put where it lies beside the first collider.
+            let pose = if a.fixed { site.poses[1] } else { a.pose.then(&site.relative) };
+            let neighbours = self.immovable_near(pair, &pose, margin);
             let neighbours = neighbours.iter().map(|&index| self.colliders.placed(index));
-            let neighbours = neighbours.map(|other| (&other.shape, other.pose.relative(&site.poses[1])));
+            let neighbours = neighbours.map(|other| (&other.shape, other.pose.relative(&pose)));
             manifolds.retain_mut(|manifold| {
                 smooth_seam(manifold, &a.shape, &b.shape, &site.relative, margin, neighbours.clone(), scratch)
             });
@@ -299,16 +264,27 @@ impl<'a> Narrow<'a> {
         distance
     }
 
-    /// The other fixed solids that the pair's second collider could touch at `pose`.
-    fn fixed_near(&self, pair: &Pair, pose: &Pose, margin: f32) -> SmallVec<[u32; 16]> {
+    #[inline]
+    fn is_immovable(&self, placed: &Placed) -> bool {
+        let is_kinematic = |body: BodyId| self.bodies[body.index()].kind() == BodyKind::Kinematic;
+        placed.fixed || self.has_kinematic && placed.owner.is_some_and(is_kinematic)
+    }
+
+    /// The other fixed and kinematic solids that the pair's second collider could touch at `pose`.
+    fn immovable_near(&self, pair: &Pair, pose: &Pose, margin: f32) -> SmallVec<[u32; 16]> {
         let [own, mover] = pair.colliders;
         let reach = Vector::repeat(self.colliders.placed(mover).shape.outer_radius().min(1e6) + margin).cast::<f64>();
         let mut found = SmallVec::new();
-        self.colliders.fixed_in_box(pose.position - reach, pose.position + reach, |other| {
-            if other != own && !self.colliders.placed(other).sensor && self.colliders.may_pair(other, mover) {
+        let offer = |other| {
+            let placed = self.colliders.placed(other);
+            if other != own && !placed.sensor && self.is_immovable(placed) && self.colliders.may_pair(other, mover) {
                 found.push(other);
             }
-        });
+        };
+        match self.has_kinematic {
+            true => self.colliders.in_box(pose.position - reach, pose.position + reach, offer),
+            false => self.colliders.fixed_in_box(pose.position - reach, pose.position + reach, offer),
+        }
         // The order of the trees is no part of a world's state.
         found.sort_unstable();
         found

@@ -64,6 +64,7 @@ impl ContactSet {
     pub(super) fn add_pair(&mut self, colliders: [u32; 2], bodies: &BodySet) {
         let mut pair = self.describe(colliders, bodies);
         let table = &mut self.table;
+        table.has_kinematic |= bodies[pair.bodies[0]].kind() == BodyKind::Kinematic;
         let index = table.free.pop().unwrap_or_else(|| {
             table.pairs.push(Pair::default());
             table.patches.push(Default::default());
@@ -85,7 +86,8 @@ impl ContactSet {
     pub(super) fn describe(&self, [a, b]: [u32; 2], set: &BodySet) -> Pair {
         let rank = |collider: u32| {
             let placed = self.colliders.placed(collider);
-            (!placed.sensor, !placed.fixed, collider)
+            let is_dynamic = placed.owner.is_some_and(|body| set[body.index()].kind() == BodyKind::Dynamic);
+            (!placed.sensor, !placed.fixed, is_dynamic, collider)
         };
         let colliders = if rank(a) < rank(b) { [a, b] } else { [b, a] };
         let placed = colliders.map(|collider| self.colliders.placed(collider));
@@ -137,6 +139,7 @@ impl ContactSet {
             new.parts.reverse();
             new.places.reverse();
         }
+        self.table.has_kinematic |= bodies[new.bodies[0]].kind() == BodyKind::Kinematic;
         *old = new;
         self.table.active.set(index, true);
     }

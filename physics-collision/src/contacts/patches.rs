@@ -1,7 +1,9 @@
 //! From manifolds to the patches that solvers take, with the forces of the last step carried over.
 
+use crate::Shape;
 use crate::internal::Manifold;
-use physics_constraints::contact::{Contact, NO_POINT, Patch, PatchState};
+use crate::manifold::{Curvature, curvature};
+use physics_constraints::contact::{Contact, FLAT, NO_POINT, Patch, PatchState};
 use physics_core::math::{offset, perpendicular};
 use physics_core::{LocalPose, Point, Pose, Vector};
 
@@ -37,6 +39,108 @@ impl Site {
             arms: centres.map(|centre| offset(centre, poses[1].position)),
         }
     }
+
+    /// From each centre of mass to a point in the first collider's frame, in the world's axes.
+    #[inline]
+    pub fn arms_to(&self, point: Vector) -> [Vector; 2] {
+        let from_origin = self.poses[0].rotation * (point - self.relative.translation.vector);
+        self.arms.map(|arm| arm + from_origin)
+    }
+
+    /// A manifold's patch. If it lies ahead, `moves` are each body's travel and turn until then.
+    #[inline]
+    pub fn patch(
+        &self,
+        pair: &Pair,
+        shapes: [&Shape; 2],
+        manifold: &Manifold,
+        slop: f32,
+        moves: Option<[[Vector; 2]; 2]>,
+    ) -> Patch {
+        /// A solver takes the points in order, and converges best if each is far from the one before.
+        const ORDER: [[usize; 4]; 2] = [[0, 1, 2, 3], [0, 2, 1, 3]];
+        let (points, turn, tolerance) = (manifold.points(), self.poses[0].rotation, tolerance(pair.size));
+        let normal = turn * manifold.normal;
+        // Three points that touch hold the bodies flat. Any tilt is then only the give of the contact.
+        let follows = points.len() < 3 || points.iter().filter(|point| point.gap < tolerance).count() < 3;
+        let (tangent, curvature_radii) =
+            if follows { self.curvatures(shapes, manifold, normal) } else { (perpendicular(normal), [0.0; 4]) };
+
+        // Friction acts at the centre of the points that touch, or that will touch first.
+        let (mut weights, mut centre, mut gap) = ([1.0; 4], points[0].position, points[0].gap);
+        if points.len() > 1 {
+            let nearest = points.iter().fold(f32::MAX, |least, point| least.min(point.gap)).max(0.0);
+            let mut sum = 0.0;
+            for (weight, point) in weights.iter_mut().zip(points) {
+                *weight = (2.0 - (point.gap - nearest) / tolerance).clamp(0.0, 1.0);
+                sum += *weight;
+            }
+            weights = weights.map(|weight| weight / sum);
+            centre +=
+                points.iter().zip(weights).map(|(point, weight)| (point.position - centre) * weight).sum::<Vector>();
+            gap = points.iter().zip(weights).map(|(point, weight)| point.gap * weight).sum();
+        }
+        let middle = turn * (centre - self.relative.translation.vector);
+        let mut patch = Patch {
+            state: PatchState { gaps: [NO_POINT; 4], ..PatchState::default() },
+            normal,
+            friction: pair.friction,
+            first_arm: self.arms[0] + middle - normal * (gap / 2.0),
+            restitution: pair.restitution,
+            second_arm: self.arms[1] + middle + normal * (gap / 2.0),
+            tolerance,
+            tangent,
+            radius: 0.0,
+            places: [[0.0; 4]; 2],
+            ids: [points[0].id; 4],
+            parts: manifold.parts,
+            preload: 0.0,
+            len: manifold.len,
+            curvature_radii,
+            follows,
+            is_ahead: moves.is_some(),
+            surface: None,
+        };
+        patch.state.gaps[0] = points[0].gap + slop;
+        if points.len() > 1 {
+            let along = turn.inverse_transform_vector(&tangent);
+            let across = manifold.normal.cross(&along);
+            for (place, &index) in ORDER[usize::from(points.len() == 4)][..points.len()].iter().enumerate() {
+                let (point, from_centre) = (points[index], points[index].position - centre);
+                let (u, v) = (from_centre.dot(&along), from_centre.dot(&across));
+                (patch.places[0][place], patch.places[1][place]) = (u, v);
+                (patch.state.gaps[place], patch.ids[place]) = (point.gap + slop, point.id);
+                patch.radius += weights[index] * (u * u + v * v).sqrt();
+            }
+        }
+        if let Some(moves) = moves {
+            backdate(&mut patch, moves);
+        }
+        patch
+    }
+
+    /// A patch's tangent, which lies along a rim if there is one, and its radii of curvature.
+    #[inline]
+    fn curvatures(&self, shapes: [&Shape; 2], manifold: &Manifold, normal: Vector) -> (Vector, [f32; 4]) {
+        let outwards = [manifold.normal, self.relative.rotation.inverse_transform_vector(&-manifold.normal)];
+        let (mut tangent, mut radii) = (None, [0.0; 4]);
+        for side in 0..2 {
+            [radii[2 * side], radii[2 * side + 1]] = match curvature(shapes[side], manifold.parts[side], outwards[side])
+            {
+                // Only one face can carry the normal.
+                Curvature::Flat if radii[0] == FLAT => [0.0; 2],
+                Curvature::Flat => [FLAT; 2],
+                Curvature::Round(radius) => [radius; 2],
+                Curvature::Rim(radius, along) => {
+                    let along = self.poses[side].rotation * along;
+                    let share = tangent.get_or_insert(along).dot(&along).powi(2);
+                    [radius * share, radius * (1.0 - share)]
+                }
+            };
+        }
+        let square = tangent.and_then(|along| (along - normal * along.dot(&normal)).try_normalize(0.5));
+        (square.unwrap_or_else(|| perpendicular(normal)), radii)
+    }
 }
 
 /// What is kept of a patch while its contact is rewritten.
@@ -71,76 +175,6 @@ impl Writer {
             len: len.into(),
         }));
         contact.clear();
-    }
-
-    /// Adds a manifold's patch. If it lies ahead, `moves` are each body's travel and turn until then.
-    #[inline]
-    pub fn add(
-        &self,
-        contact: &mut Contact,
-        pair: &Pair,
-        manifold: &Manifold,
-        site: &Site,
-        slop: f32,
-        moves: Option<[[Vector; 2]; 2]>,
-    ) {
-        /// A solver takes the points in order, and converges best if each is far from the one before.
-        const ORDER: [[usize; 4]; 2] = [[0, 1, 2, 3], [0, 2, 1, 3]];
-        let (points, turn, tolerance) = (manifold.points(), site.poses[0].rotation, tolerance(pair.size));
-        if contact.len() == MOST_PATCHES {
-            return;
-        }
-        let normal = turn * manifold.normal;
-        let tangent = perpendicular(normal);
-
-        // Friction acts at the centre of the points that touch, or that will touch first.
-        let (mut weights, mut centre, mut gap) = ([1.0; 4], points[0].position, points[0].gap);
-        if points.len() > 1 {
-            let nearest = points.iter().fold(f32::MAX, |least, point| least.min(point.gap)).max(0.0);
-            let mut sum = 0.0;
-            for (weight, point) in weights.iter_mut().zip(points) {
-                *weight = (2.0 - (point.gap - nearest) / tolerance).clamp(0.0, 1.0);
-                sum += *weight;
-            }
-            weights = weights.map(|weight| weight / sum);
-            centre +=
-                points.iter().zip(weights).map(|(point, weight)| (point.position - centre) * weight).sum::<Vector>();
-            gap = points.iter().zip(weights).map(|(point, weight)| point.gap * weight).sum();
-        }
-        let middle = turn * (centre - site.relative.translation.vector);
-        let mut patch = Patch {
-            state: PatchState { gaps: [NO_POINT; 4], ..PatchState::default() },
-            normal,
-            friction: pair.friction,
-            first_arm: site.arms[0] + middle - normal * (gap / 2.0),
-            restitution: pair.restitution,
-            second_arm: site.arms[1] + middle + normal * (gap / 2.0),
-            tolerance,
-            tangent,
-            radius: 0.0,
-            places: [[0.0; 4]; 2],
-            ids: [points[0].id; 4],
-            parts: manifold.parts,
-            preload: 0.0,
-            len: manifold.len,
-            surface: None,
-        };
-        patch.state.gaps[0] = points[0].gap + slop;
-        if points.len() > 1 {
-            let along = turn.inverse_transform_vector(&tangent);
-            let across = manifold.normal.cross(&along);
-            for (place, &index) in ORDER[usize::from(points.len() == 4)][..points.len()].iter().enumerate() {
-                let (point, from_centre) = (points[index], points[index].position - centre);
-                let (u, v) = (from_centre.dot(&along), from_centre.dot(&across));
-                (patch.places[0][place], patch.places[1][place]) = (u, v);
-                (patch.state.gaps[place], patch.ids[place]) = (point.gap + slop, point.id);
-                patch.radius += weights[index] * (u * u + v * v).sqrt();
-            }
-        }
-        if let Some(moves) = moves {
-            backdate(&mut patch, moves);
-        }
-        contact.push(patch);
     }
 
     /// Gives each new patch the forces of the nearest old one that faces the same way.

@@ -63,7 +63,7 @@ pub(super) fn swing_of(placed: &Placed, body: &RigidBody) -> f32 {
 
 /// The length in m that a collider's tolerances follow: half its thickness, or a share of a surface's extent.
 pub(super) fn size_of(placed: &Placed) -> f32 {
-    if placed.inner_radius > 0.0 { placed.inner_radius } else { 0.25 * placed.shape.outer_radius() }.min(FARTHEST_REACH)
+    placed.shape.size().min(FARTHEST_REACH)
 }
 
 /// The unit vector in the body's frame about which it can spin without moving any surface, as a wheel or a limb can.

@@ -34,7 +34,25 @@ impl Contacts for ContactSet {
     }
 
     fn update(&mut self, bodies: &mut BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> usize {
-        self.update_active(bodies, context, workers)
+        self.table.watched.clear();
+        self.table.active.refresh();
+        self.update_pairs(bodies, context, workers)
+    }
+
+    fn neighbours(&self, body: u32, found: &mut Vec<u32>) {
+        found.extend(self.pairs_of_body(body).flat_map(|pair| self.table.pairs[pair as usize].bodies));
+    }
+
+    fn begin_slices(&mut self, bodies: &BodySet) {
+        self.set_step_aside(bodies);
+    }
+
+    fn update_slice(&mut self, bodies: &mut BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> usize {
+        self.collide_slice(bodies, context, workers)
+    }
+
+    fn end_slices(&mut self, bodies: &BodySet, changed: &mut Vec<u32>) {
+        self.sum_slices(bodies, changed);
     }
 
     fn finish_update(&mut self, context: &SetContext<'_>) {
@@ -112,6 +130,7 @@ impl ContactSet {
         let Pair { bodies: ends, touching, .. } = self.table.pairs[pair as usize];
         let link = |(place, patch)| PatchLink::new(ends, pair, place, patch, touching);
         self.table.links.extend(contact.iter().enumerate().map(link));
+        self.table.pairs[pair as usize].waived = contact.is_empty();
         if contact.is_empty() {
             self.end_touch(pair, bodies);
         }

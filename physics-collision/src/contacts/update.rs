@@ -45,8 +45,10 @@ enum Request {
 }
 
 impl ContactSet {
+    /// Updates the active pairs, or in a slice its own.
+    ///
     /// Returns how many pairs were collided. If it wakes a body it must be called again, for that body's pairs.
-    pub(super) fn update_active(
+    pub(super) fn update_pairs(
         &mut self,
         bodies: &mut BodySet,
         context: &SetContext<'_>,
@@ -54,21 +56,21 @@ impl ContactSet {
     ) -> usize {
         let mut collided = 0;
         self.table.links.clear();
-        self.table.watched.clear();
         self.table.deep.clear();
         self.table.hooked.clear();
         let mut outputs = std::mem::take(&mut self.table.outputs);
-        let PairTable { pairs, patches, active, has_hook, links, motion_cache, .. } = &mut self.table;
-        active.refresh();
+        let PairTable { pairs, patches, active, has_hook, has_kinematic, links, motion_cache, .. } = &mut self.table;
+        let in_slice = context.around.step < context.around.whole_step;
+        let list = if in_slice { &self.slices.pairs } else { active.list() };
         bodies.refresh_lists();
-        let motions = motion_cache.fill(bodies, &self.attached, active.list().len(), workers);
-        let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook);
+        let motions = motion_cache.fill(bodies, &self.attached, list.len(), workers);
+        let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);
-        make_room(links, active.list().len());
+        make_room(links, list.len());
         std::mem::swap(links, &mut outputs[0].0.links);
         workers
-            .for_spans((pairs, patches), active.list(), GRAIN, &mut outputs, |run, mut pairs, mut contacts, output| {
+            .for_spans((pairs, patches), list, GRAIN, &mut outputs, |run, mut pairs, mut contacts, output| {
                 (0..run.len())
                     .step_by(GROUP)
                     .for_each(|first| output.visit(&narrow, &run[first..], &mut pairs, &mut contacts));
@@ -80,6 +82,8 @@ impl ContactSet {
             collided += std::mem::take(&mut output.collided);
             for (pair, request) in output.requests.drain(..) {
                 match request {
+                    // Events are of the whole step, and its tallies need their pairs.
+                    Request::Drop | Request::Part | Request::Watch(_) if in_slice => {}
                     Request::Drop => self.drop_pair(pair, bodies),
                     Request::Rest => _ = self.table.active.set(pair, false),
                     Request::Wake => {

@@ -20,6 +20,7 @@ mod round;
 mod seam;
 mod segment;
 mod solid;
+mod surface;
 mod triangle;
 
 use physics_core::internal::lanes::prefetch;
@@ -32,6 +33,7 @@ use composite::Nearby;
 use convex::Convex;
 use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
 pub use seam::smooth_seam;
+pub(crate) use surface::{Curvature, curvature, has_face_under};
 
 /// One point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,6 +62,12 @@ pub struct Manifold {
 }
 
 impl Manifold {
+    /// The smallest gap, in m.
+    #[inline]
+    pub fn gap(&self) -> f32 {
+        self.points().iter().fold(f32::MAX, |least, point| patch::lesser(point.gap, least))
+    }
+
     /// The points that count.
     #[inline]
     pub fn points(&self) -> &[ManifoldPoint] {

@@ -57,13 +57,7 @@ pub(super) struct Scale {
 impl Scale {
     #[inline]
     pub fn new(a: &Shape, b: &Shape, frame: &Frame, margin: f32) -> Self {
-        let thickness = |shape: &Shape| match shape.inner_radius() {
-            0.0 => f32::INFINITY,
-            inner => inner,
-        };
-        let outer = lesser(a.outer_radius(), b.outer_radius());
-        let size = lesser(thickness(a), thickness(b));
-        let size = if size < f32::INFINITY { size } else { 0.25 * outer };
+        let (outer, size) = (lesser(a.outer_radius(), b.outer_radius()), lesser(a.size(), b.size()));
         let round_off = 2e-7 * frame.origin.abs().max_element();
         Self { margin, size, tolerance: 4e-3 * size + 2e-5 * outer + round_off, round_off }
     }

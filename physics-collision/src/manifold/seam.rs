@@ -165,7 +165,8 @@ pub(super) fn smooth_part_of_b(
 }
 
 /// One convex part of a shape, and where it lies in the shape.
-fn leaf<'a>(shape: &'a Shape, part: u32, store: &'a mut Option<Triangle>) -> Option<(Convex<'a>, Frame)> {
+#[inline]
+pub(super) fn leaf<'a>(shape: &'a Shape, part: u32, store: &'a mut Option<Triangle>) -> Option<(Convex<'a>, Frame)> {
     match shape.kind() {
         Kind::Mesh(mesh) if (part as usize) < mesh.triangle_count() => {
             Some((Convex::Triangle(store.insert(Triangle::of(mesh, part))), Frame::IDENTITY))

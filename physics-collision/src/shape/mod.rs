@@ -47,6 +47,7 @@ struct Data {
     kind: Kind,
     outer_radius: f32,
     inner_radius: f32,
+    size: f32,
     /// Empty, or a material index for each triangle.
     materials: Box<[u16]>,
     /// The copy that [`Shape::as_parry`] makes when it is first called.
@@ -86,7 +87,12 @@ impl Shape {
     }
 
     fn with_materials(kind: Kind, outer_radius: f32, inner_radius: f32, materials: Box<[u16]>) -> Self {
+        let size = match &kind {
+            Kind::Mesh(mesh) => mesh.half_thickness().min(0.25 * outer_radius),
+            _ => inner_radius,
+        };
         Self(Arc::new(Data {
+            size,
             kind,
             outer_radius,
             inner_radius,
@@ -123,6 +129,12 @@ impl Shape {
     #[inline]
     pub fn inner_radius(&self) -> f32 {
         self.0.inner_radius
+    }
+
+    /// The length in m that its tolerances follow: half its thickness, or a share of an open surface's extent.
+    #[inline]
+    pub(crate) fn size(&self) -> f32 {
+        self.0.size
     }
 
     /// Whether this is the endless [`plane`](Self::plane).

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use nalgebra::Quaternion;
+use nalgebra::{Matrix3, Quaternion};
 use physics_core::internal::BodyOutcome;
 
 use super::forces::Forces;
@@ -12,6 +12,7 @@ use super::rotation::SpinBlock;
 use super::{Members, Sources, quad, vector};
 use crate::lanes::AHEAD;
 use crate::lanes::prelude::*;
+use physics_core::math::rotation_by;
 use physics_core::{Rotation, Vector, Workers};
 
 /// A linear and an angular part: a velocity, an acceleration or a small displacement.
@@ -189,6 +190,19 @@ impl SolverBodies {
                 }
             });
         });
+    }
+
+    /// Gives one body a new velocity, and moves and turns it by a twist.
+    pub fn redirect(&mut self, slot: usize, velocity: [Vector; 2], by: [Vector; 2]) {
+        self.velocity[slot] = velocity.map(|part| quad(part, 0.0));
+        self.shift[slot] = [0, 1].map(|part| quad(vector(self.shift[slot][part]) + by[part], 0.0));
+        self.rotation[slot] =
+            [(rotation_by(by[1]).into_inner() * Quaternion::from(self.rotation[slot][0])).coords.into()];
+    }
+
+    /// A body's inverse inertia at its present attitude, in the world's axes. That in `mass` may be the step's first.
+    pub fn inverse_inertia_now(&self, slot: usize) -> Matrix3<f32> {
+        self.spins[slot / BLOCK].inverse_inertia(slot % BLOCK, self.rotation[slot][0])
     }
 
     /// Turns the inverse inertias into the world's axes.

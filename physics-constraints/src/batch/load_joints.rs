@@ -308,7 +308,7 @@ impl JointBlock {
             };
         }
         for total in &self.total {
-            put!(lanes.v3(total).scaled(lanes.splat(clock.step.recip())).and(zero));
+            put!(lanes.v3(total).scaled(lanes.splat(clock.span.recip())).and(zero));
         }
         let mut error = zero;
         if self.layout.point {
@@ -339,7 +339,7 @@ impl JointBlock {
             let (mass, inertia) = self.ends.inverses(lanes, side);
             (linear, angular) = (linear + force.times(mass), angular + inertia * torque);
         }
-        let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.step);
+        let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.span);
         lanes.store(&mut outcome.strains, strain);
         lanes.store(&mut outcome.errors, error / lanes.load(&self.tolerance));
     }

@@ -1,6 +1,7 @@
 //! Moving contact patches into the lanes.
 
-use super::{Layouts, Members, PatchBlock, Sources, quad};
+use super::follow::Geometry;
+use super::{Layouts, Members, Motion, PatchBlock, Sources, StepContext, quad};
 use crate::contact::{Patch, Surface};
 use crate::lanes::Item;
 use crate::lanes::prelude::*;
@@ -21,20 +22,22 @@ impl Layouts {
 
         let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
         let (simd, stored, nothing) = (workers.simd(), sources.contacts.patches(&members.patches), Patch::default());
+        let context = &sources.context;
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.items_in(lanes));
                     let mut patches = [&nothing; BLOCK];
-                    (block.points_used, block.rich, block.bouncy) = (0, false, false);
+                    (block.points_used, block.rich, block.awaits_impact, block.follows) = (0, false, false, false);
+                    block.geometry.leads = Column([Geometry::FIXED; BLOCK]);
                     for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.items[..block.len()]).enumerate() {
-                        let link;
-                        (link, *patch) = stored.get(item);
+                        *patch = stored.get(item).1;
                         block.points_used = block.points_used.max(patch.len.into());
                         block.preload.0[lane] = patch.preload;
                         block.rich |= patch.surface.is_some();
-                        block.bouncy |= link.kind.is_bouncy();
+                        block.follows |= patch.follows;
+                        block.geometry.leads.0[lane] = [Geometry::FIXED, 0.5, 0.0][usize::from(patch.follows) << u8::from(patch.is_ahead)];
                     }
                     block.ends.inspect();
                     if block.rich {
@@ -43,9 +46,16 @@ impl Layouts {
                     for lanes in Lanes::covering(token, block.len()) {
                         ahead(1, lanes).for_each(|item| stored.prefetch_state(item));
                         block.load(lanes, &patches);
+                        let motion = block.ends.read(lanes, velocity);
+                        if block.follows {
+                            block.lead(lanes, motion, context.step);
+                        }
+                        if block.points_used > 1 {
+                            block.centre_on_pressure(lanes);
+                        }
                         block.compute_effective_mass(lanes, mass);
                         ahead(0, lanes).for_each(|item| stored.prefetch_patch(item));
-                        block.review(lanes, &patches, velocity);
+                        block.review(lanes, &patches, motion, context);
                     }
                 }
             });
@@ -75,6 +85,9 @@ impl PatchBlock {
         lanes.store_all(&mut self.slip, V3::<S>::of(gather!(p => p.state.slip)).0);
         lanes.store_all(&mut self.normal_shift, lanes.zeros().0);
         lanes.store_all(&mut self.total, lanes.zeros().0);
+        if self.follows {
+            lanes.store_all(&mut self.geometry.curvature_radii, gather!(p => p.curvature_radii));
+        }
         let (along, across) = (gather!(p => p.places[0]), gather!(p => p.places[1]));
         let (gaps, forces) = (gather!(p => p.state.gaps), gather!(p => p.state.forces));
         for (index, point) in self.points.iter_mut().enumerate().take(self.points_used) {
@@ -102,18 +115,32 @@ impl PatchBlock {
         }
     }
 
-    /// Checks what was stored against the velocities, which the user may have changed since.
+    /// Checks what was stored against the velocities, which the user may have changed since, and watches the
+    /// patches that may have an impact.
     #[inline(always)]
-    fn review<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK], velocity: Shared<'_, 2>) {
-        let (axes, relative) = (self.axes(lanes), self.relative(lanes, velocity));
+    fn review<S: Token>(
+        &mut self,
+        lanes: Lanes<S>,
+        patches: &[&Patch; BLOCK],
+        motion: Motion<S>,
+        context: &StepContext<'_>,
+    ) {
+        let (axes, relative) = (self.axes(lanes), motion.relative(lanes, &self.arms));
         let (normal_motion, mut load, mut dropped) = (axes.normal_motion(relative), lanes.splat(0.0), lanes.splat(0.0));
+        let (tolerance, fall) = (lanes.load(&self.tolerance), context.gravity.norm() * context.step);
+        let mut watched = lanes.load(&self.restitution).simd_gt(lanes.splat(0.0));
         for point in &mut self.points[..self.points_used.min(4)] {
-            let stays = point.at(lanes, normal_motion).simd_lt(lanes.splat(PARTING));
+            let (speed, gap) = (point.at(lanes, normal_motion), lanes.load(&point.gap));
+            let soon = gap.simd_gt(tolerance).select(speed - fall, speed);
+            watched |= soon.simd_lt(tolerance * -context.blow_rate()) & (gap + soon * context.step).simd_lt(tolerance);
+            let stays = speed.simd_lt(lanes.splat(PARTING));
             let force = lanes.only(stays, lanes.load(&point.impulse));
             (load, dropped) = (load + force, dropped + (lanes.load(&point.impulse) - force));
             lanes.store(&mut point.impulse, force);
         }
         lanes.store(&mut self.dropped_force, dropped);
+        lanes.store(&mut self.impact, lanes.only(watched, lanes.splat(Self::WATCHED)));
+        self.awaits_impact |= watched.any_true();
         let friction = lanes.v3(&self.friction_impulse).or(load.simd_gt(lanes.splat(0.0)), lanes.zeros());
         lanes.store_all(&mut self.friction_impulse, friction.0);
 

@@ -5,6 +5,7 @@
 
 mod bodies;
 mod ends;
+mod follow;
 mod forces;
 mod joint_rows;
 mod joints;
@@ -41,12 +42,21 @@ pub struct StepContext<'a> {
     pub fields: &'a [Arc<dyn ForceField>],
     /// At the start of the step, in s.
     pub time: f64,
-    /// The step's length, in s.
+    /// The length of the step, or of the slice of it that is being taken, in s.
     pub step: f32,
+    /// The length of the whole step, in s.
+    pub whole_step: f32,
     /// The slowest impact that bounces, in m/s.
     pub bounce_threshold: f32,
     /// Scales the frequency that rigid rows get from the substep. It is under 1 in a step that is shorter than usual.
     pub stiffness_scale: f32,
+}
+
+impl StepContext<'_> {
+    /// In 1/s. A patch that closes by more tolerances than this in a second has an impact, and not just a load.
+    pub fn blow_rate(&self) -> f32 {
+        4.0 / self.whole_step
+    }
 }
 
 /// The stored state that problems are loaded from.
@@ -119,8 +129,8 @@ pub struct Layouts {
 impl Layouts {
     /// Loads a batch. The joints' rows are not written until [`refresh_joints`](Self::refresh_joints).
     pub fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
-        let StepContext { time, step, .. } = sources.context;
-        self.clock = Clock { time, step, substep: 1.0 };
+        let StepContext { time, step, whole_step, .. } = sources.context;
+        self.clock = Clock { time, step: whole_step, span: step, substep: 1.0 };
         self.bodies.load(members, sources, workers);
         self.load_patches(members, sources, workers);
         self.load_joints(members, sources, workers);

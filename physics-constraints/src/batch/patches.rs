@@ -35,8 +35,10 @@ pub struct PatchBlock {
     pub points_used: usize,
     /// Whether `surface` is in use.
     pub rich: bool,
-    /// Whether any has restitution.
-    pub bouncy: bool,
+    /// Whether any is watched for an [`impact`](Self::impact).
+    pub awaits_impact: bool,
+    /// Whether any one's geometry follows its bodies.
+    pub follows: bool,
     /// Once they are stored, a bit for each whose contact may have begun or ceased to touch.
     pub changed_touches: u16,
     /// Kept when it is not in use, so that it need not be allocated again.
@@ -75,6 +77,12 @@ pub struct PatchBlock {
     pub dropped_force: Column,
     /// The overlap that a load holds, in tolerances, once the patches have been judged.
     pub error: Column,
+    /// How far its bodies turned beyond what its fixed rows can stand for, in tolerances. In use if any patch follows.
+    pub bend: Column,
+    /// [`WATCHED`](Self::WATCHED), [`HIT`](Self::HIT), or zero for a patch that expects no impact.
+    pub impact: Column,
+    /// In use if any follows.
+    pub(super) geometry: super::follow::Geometry,
 }
 
 /// What rich surfaces add to a block. A plain patch in such a block gets the bits that it would get elsewhere.
@@ -178,6 +186,11 @@ impl PointColumns {
 }
 
 impl PatchBlock {
+    /// Marks a patch that may have an impact in this step.
+    pub const WATCHED: f32 = 1.0;
+    /// Marks one that has it in the coming substep.
+    pub const HIT: f32 = 2.0;
+
     /// How many patches there are.
     #[inline(always)]
     pub fn len(&self) -> usize {

@@ -5,10 +5,13 @@
 //! and each other term about one of its own axes. Taken in a symmetric order they are a second-order step of the
 //! McLachlan and Reich family, which is exact for symmetric tops.
 
-use super::Twist;
+use nalgebra::{Matrix3, Quaternion};
+
+use super::{Twist, lane_of, quad, vector};
 use crate::lanes::prelude::*;
 use crate::lanes::sin_cos;
-use physics_core::{RigidBody, Vector};
+use physics_core::internal::{Inertia, RestrainedInertia};
+use physics_core::{RigidBody, Rotation, Vector};
 
 /// The inertias of a block of bodies, in their own frames.
 #[derive(Clone, Default)]
@@ -22,6 +25,10 @@ pub(super) struct SpinBlock {
     factors: [Column; 3],
     /// Whether any body's moments differ.
     pub anisotropic: bool,
+    /// A bit for each lane whose inertia is a [`RestrainedInertia`].
+    restrained: u16,
+    /// Those of them that can turn about several axes, so that the inertia about these changes.
+    precessing: u16,
 }
 
 impl SpinBlock {
@@ -40,8 +47,32 @@ impl SpinBlock {
             if free {
                 self.excess[0].0[lane] = 1.0 - inverse.y / inverse.x;
                 self.excess[1].0[lane] = 1.0 - inverse.y / inverse.z;
+            } else if body.inertia().is_restrained_by(factors) {
+                self.restrained |= 1 << lane;
+                self.precessing |= u16::from(factors.iter().filter(|&&factor| factor > 0.0).count() > 1) << lane;
             }
         }
+    }
+
+    fn restrained_at(&self, lane: usize, rotation: Quad) -> RestrainedInertia {
+        let turn = |parts: Quad| Rotation::new_unchecked(Quaternion::from(parts));
+        let axes = turn(self.axes.each_ref().map(|part| part.0[lane]));
+        let inertia = Inertia { inverse_moments: lane_of(&self.inverse_moments, lane), axes };
+        RestrainedInertia::new(&inertia, turn(rotation), lane_of(&self.factors, lane))
+    }
+
+    /// One body's inverse inertia at `rotation`, in the world's axes.
+    pub fn inverse_inertia(&self, lane: usize, rotation: Quad) -> Matrix3<f32> {
+        if self.restrained >> lane & 1 == 1 {
+            return self.restrained_at(lane, rotation).inverse();
+        }
+        let (moments, mut scaled) =
+            (lane_of(&self.inverse_moments, lane), Matrix3::from_diagonal(&lane_of(&self.factors, lane)));
+        if moments.x != moments.z {
+            let axes = Quaternion::from(rotation) * Quaternion::from(self.axes.each_ref().map(|part| part.0[lane]));
+            scaled *= Rotation::new_unchecked(axes).to_rotation_matrix().into_inner();
+        }
+        scaled * Matrix3::from_diagonal(&moments) * scaled.transpose()
     }
 
     /// Turns the bodies for `time` seconds, and changes their spins so that they keep their momenta.
@@ -90,11 +121,18 @@ impl SpinBlock {
         } else {
             (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * before).renormalized()
         };
+        let earlier = if self.precessing != 0 { Some(*rotation) } else { None };
         lanes.scatter(
             after.parts(),
             #[inline(always)]
             |lane, parts| rotation[lane][0] = parts,
         );
+        if let Some(earlier) = &earlier {
+            for lane in chosen(lanes, self.precessing) {
+                let [from, to] = [earlier[lane][0], rotation[lane][0]].map(|at| self.restrained_at(lane, at));
+                velocity[lane][1] = quad(from.carry_spin(vector(velocity[lane][1]), &to), 0.0);
+            }
+        }
     }
 
     /// Writes the inverse inertias in the world's axes.
@@ -127,7 +165,20 @@ impl SpinBlock {
             #[inline(always)]
             |lane, part| mass[lane][2] = part,
         );
+        if self.restrained != 0 {
+            for lane in chosen(lanes, self.restrained) {
+                let inverse = self.restrained_at(lane, rotation[lane][0]).inverse();
+                mass[lane][1][..3].copy_from_slice(&[inverse.m11, inverse.m22, inverse.m33]);
+                mass[lane][2][..3].copy_from_slice(&[inverse.m12, inverse.m13, inverse.m23]);
+            }
+        }
     }
+}
+
+/// The lanes of a register whose bits are set.
+#[inline(always)]
+fn chosen<S: Token>(lanes: Lanes<S>, bits: u16) -> impl Iterator<Item = usize> {
+    (lanes.first()..lanes.first() + Lanes::<S>::WIDTH).filter(move |lane| bits >> lane & 1 == 1)
 }
 
 /// Turns the body by `angle` about one of its axes, which turns the other two parts of a fixed vector the opposite

@@ -176,7 +176,7 @@ impl Layouts {
 
     pub(super) fn unload_sparse(&self, outcomes: &mut Vec<SparseOutcome>) {
         outcomes.resize_with(outcomes.len().max(self.sparse.len()), Default::default);
-        let Clock { step, substep, .. } = self.clock;
+        let Clock { span: step, substep, .. } = self.clock;
         for (block, outcome) in self.sparse.iter().zip(outcomes) {
             outcome.state.clone_from(&block.state);
             outcome.load = block.total.map(|part| part / step);

@@ -3,7 +3,7 @@
 //! Unlike bodies and joints, patches are written straight back while they are still in the cache, because they are
 //! most of a step's memory.
 
-use super::{Layouts, PatchBlock};
+use super::{Layouts, PatchBlock, lane_of};
 use crate::contact::{NO_POINT, PatchLink, PatchState, touches};
 use crate::lanes::prelude::*;
 use crate::lanes::{OwnPatches, PatchLinks, SharedContacts};
@@ -22,7 +22,7 @@ impl Layouts {
     /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
     pub fn judge_patches(&mut self, workers: &Workers<'_>) {
         let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
-        let creep = (self.clock.step / CREEP_TIME).min(0.01);
+        let creep = (self.clock.span / CREEP_TIME).min(0.01);
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
@@ -66,7 +66,9 @@ impl Layouts {
 impl PatchBlock {
     #[inline(always)]
     fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32) {
-        let (zero, normal_shift) = (lanes.splat(0.0), self.axes(lanes).normal_motion(self.relative(lanes, shift)));
+        let moved = self.ends.read(lanes, shift);
+        let (zero, normal_shift) =
+            (lanes.splat(0.0), self.axes(lanes).normal_motion(moved.relative(lanes, &self.arms)));
         let (mut overlap, mut least) = (zero, lanes.splat(NO_POINT));
         for point in &mut self.points[..self.points_used.min(4)] {
             let before = lanes.load(&point.gap) + lanes.load(&self.preload);
@@ -78,7 +80,14 @@ impl PatchBlock {
         if let Some(surface) = self.surface() {
             overlap = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), overlap);
         }
-        lanes.store(&mut self.error, overlap * lanes.inverse(lanes.load(&self.tolerance)));
+        let per_tolerance = lanes.inverse(lanes.load(&self.tolerance));
+        lanes.store(&mut self.error, overlap * per_tolerance);
+        if self.follows {
+            // A patch that stayed clear by more than its error was not felt, and would not have been.
+            let clear = lanes.only(lanes.load(&self.total[2]).simd_le(zero), lanes.max(least, zero));
+            let bend = lanes.max(self.finish_following(lanes, moved) - clear, zero);
+            lanes.store(&mut self.bend, bend * per_tolerance);
+        }
         self.follow_load(lanes, overlap, least, normal_shift.0[0], creep);
     }
 
@@ -140,6 +149,10 @@ impl PatchBlock {
             }
             if (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite() {
                 (patch.state, patch.preload) = (*state, self.preload.0[lane]);
+                if patch.follows {
+                    [patch.first_arm, patch.second_arm, patch.normal, patch.tangent] =
+                        self.geometry.vectors.each_ref().map(|vector| lane_of(vector, lane));
+                }
                 self.changed_touches |=
                     u16::from(touches(state, self.tolerance.0[lane], link.touching) != link.touching) << lane;
             } else {

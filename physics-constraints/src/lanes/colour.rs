@@ -177,6 +177,11 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         }
     }
 
+    /// What was coloured.
+    pub fn items(&self) -> &[Item<N>] {
+        &self.items
+    }
+
     /// For each item: its block times [`BLOCK`], plus its lane.
     pub fn places(&self) -> &[u32] {
         &self.places

@@ -11,8 +11,15 @@ fn a_body_that_tumbles_about_its_middle_axis_keeps_its_momentum() {
     let body = Body::dynamic().mass(1.0).inertia(moments).angular_velocity(spin);
     bodies.insert(body).unwrap();
     let (gravity, workers) = (Vector::zeros(), Workers::solo(Simd::default()));
-    let context =
-        StepContext { gravity, fields: &[], time: 0.0, step: 4.0, bounce_threshold: 1.0, stiffness_scale: 1.0 };
+    let context = StepContext {
+        gravity,
+        fields: &[],
+        time: 0.0,
+        step: 4.0,
+        whole_step: 4.0,
+        bounce_threshold: 1.0,
+        stiffness_scale: 1.0,
+    };
     let contacts = SharedContacts::new(&mut [], [].into_iter(), &mut LinkCheck::default());
     let sources = Sources {
         bodies: &bodies,

@@ -76,4 +76,48 @@ impl Inertia {
         let moments = moments.map(|moment| if (moment / moments.y - 1.0).abs() < 1e-6 { moments.y } else { moment });
         Self { inverse_moments: moments.map(f32::recip), axes }
     }
+
+    /// Whether these angular factors do more to it than scale its inverse, so that it takes a [`RestrainedInertia`].
+    #[inline]
+    pub fn is_restrained_by(&self, factors: Vector) -> bool {
+        self.inverse_moments.x != self.inverse_moments.z && factors != Vector::repeat(factors.x)
+    }
+}
+
+/// The inertia of a body whose angular factors differ from axis to axis, in the world's axes.
+///
+/// A locked axis is an axle's bearing: it takes up whatever torque keeps the body from turning about it. So its row
+/// and column leave the tensor `I` before that is inverted. With factors `f`, the tensor is `Iᵢⱼ / max(fᵢ, fⱼ)`, which
+/// goes smoothly from there to `I / f` for equal factors. It is kept as `S⁻¹ A S⁻¹` with `S = √f`, which stays finite.
+pub struct RestrainedInertia {
+    scale: Vector3<f64>,
+    tensor: Matrix3<f64>,
+}
+
+impl RestrainedInertia {
+    /// For a dynamic body at `rotation`. `scale` holds the square roots of its factors.
+    pub fn new(inertia: &Inertia, rotation: Rotation, scale: Vector) -> Self {
+        let (axes, scale) = ((rotation * inertia.axes).cast::<f64>().to_rotation_matrix(), scale.cast::<f64>());
+        let moments = Matrix3::from_diagonal(&inertia.inverse_moments.cast().map(f64::recip));
+        let tensor = (axes * moments * axes.transpose()).map_with_location(|i, j, entry| {
+            let (less, more) = (scale[i].min(scale[j]), scale[i].max(scale[j]));
+            if i == j { entry } else { entry * less / more.max(f64::MIN_POSITIVE) }
+        });
+        Self { scale, tensor }
+    }
+
+    /// In 1/(kg m²).
+    pub fn inverse(&self) -> Matrix3<f32> {
+        self.tensor.try_inverse().unwrap_or_default().component_mul(&(self.scale * self.scale.transpose())).cast()
+    }
+
+    /// The spin that keeps the energy, and the angular momentum about the free axes, once the body has turned to `after`.
+    pub fn carry_spin(&self, spin: Vector, after: &Self) -> Vector {
+        let free = spin.cast::<f64>().zip_map(&self.scale, |spin, scale| if scale > 0.0 { spin / scale } else { 0.0 });
+        let momentum = self.tensor * free;
+        let carried = after.tensor.try_inverse().unwrap_or_default() * momentum;
+        // A step along the old spin can only add energy, by the Cauchy-Schwarz inequality.
+        let carried = carried * (free.dot(&momentum) / carried.dot(&momentum).max(f64::MIN_POSITIVE)).sqrt();
+        Vector::from_fn(|i, _| if self.scale[i] > 0.0 { (carried[i] * self.scale[i]) as f32 } else { spin[i] })
+    }
 }

@@ -10,7 +10,7 @@ mod stored;
 
 pub use builder::{Body, BodyKind};
 pub use edit::BodyMut;
-pub use inertia::{Inertia, MassSource};
+pub use inertia::{Inertia, MassSource, RestrainedInertia};
 pub use set::Progress;
 pub use set::{BODY_GRAIN, BodySet, Change};
 pub use sleep::Rest;

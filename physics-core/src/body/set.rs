@@ -1,5 +1,6 @@
 //! All the bodies of a simulation, and which of them are awake.
 
+mod focus;
 mod rebuild;
 
 use std::ops::{Index, IndexMut};
@@ -18,6 +19,7 @@ use crate::lanes::prefetch;
 use crate::math::{offset, rotation_by, turn_of};
 use crate::scheduler::Padded;
 use crate::{BodyId, Error, MassProperties, Point, Pose, Result, Rotation, Vector, Workers};
+use focus::Focus;
 
 /// A body began or ceased to be moved by steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Keep)]
@@ -40,6 +42,8 @@ const RECENT: usize = 12;
 #[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct BodySet {
     bodies: Arena<BodyId, RigidBody>,
+    #[keep(scratch)]
+    focus: Focus,
     #[keep(derived)]
     dynamic: IndexSet,
     #[keep(derived)]
@@ -282,17 +286,19 @@ impl BodySet {
     /// The awake dynamic bodies, in rising order.
     #[inline]
     pub fn awake(&self) -> &[u32] {
-        self.dynamic.list()
+        if self.focus.is_set() { &self.focus.dynamic } else { self.dynamic.list() }
     }
 
     /// The moving kinematic bodies, in rising order.
     #[inline]
     pub fn driven(&self) -> &[u32] {
-        self.kinematic.list()
+        if self.focus.is_set() { &self.focus.kinematic } else { self.kinematic.list() }
     }
 
     /// Gives kinematic bodies the velocity that reaches their target in `step` s, and stops those that have none.
     pub fn aim_kinematic(&mut self, step: f32) {
+        // A panic may have cut the last step short.
+        self.focus.dynamic.clear();
         self.kinematic.refresh();
         for place in 0..self.driven().len() {
             let index = self.driven()[place];
@@ -318,7 +324,8 @@ impl BodySet {
 
     /// Carries the kinematic bodies along their paths for `step` s.
     pub fn advance_kinematic(&mut self, step: f32) {
-        for &index in self.kinematic.list() {
+        for place in 0..self.driven().len() {
+            let index = self.driven()[place];
             let body = &mut self.bodies[index];
             if let Drive::Toward(target) = body.seldom.drive {
                 body.place_centre(target.position, target.rotation);
@@ -338,7 +345,8 @@ impl BodySet {
         outputs: &'o mut Vec<Padded<O>>,
         job: impl Fn(u32, &mut RigidBody, &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
-        let (bodies, awake) = (self.bodies.places_mut(), self.dynamic.list());
+        let awake = if self.focus.is_set() { &self.focus.dynamic } else { self.dynamic.list() };
+        let bodies = self.bodies.places_mut();
         workers.for_indices(bodies, awake, BODY_GRAIN, outputs, move |index, place, output| {
             place.iter_mut().for_each(|body| job(index, body, output));
         })

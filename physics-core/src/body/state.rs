@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::inertia::Inertia;
+use super::inertia::{Inertia, RestrainedInertia};
 use super::sleep::Rest;
 use super::{Body, BodyKind, MassSource};
 use crate::keep::Keep;
@@ -175,6 +175,9 @@ impl RigidBody {
     /// The change of spin that an angular impulse makes.
     pub(crate) fn spin_from(&self, impulse: Vector) -> Vector {
         let (axes, scale) = (self.rotation * self.inertia.axes, self.factors[1].map(f32::sqrt));
+        if self.inertia.is_restrained_by(self.factors[1]) {
+            return RestrainedInertia::new(&self.inertia, self.rotation, scale).inverse() * impulse;
+        }
         let local = axes.inverse_transform_vector(&impulse.component_mul(&scale));
         (axes * local.component_mul(&self.inertia.inverse_moments)).component_mul(&scale)
     }
@@ -419,6 +422,11 @@ impl RigidBody {
     pub fn commit(&mut self, outcome: &BodyOutcome, effort: Effort) {
         self.place_centre(self.centre + outcome.travel.cast(), outcome.rotation);
         (self.velocity, self.angular_velocity, self.effort) = (outcome.velocity, outcome.angular_velocity, effort);
+    }
+
+    /// Drops the loads that were for one step.
+    #[inline]
+    pub fn clear_step_load(&mut self) {
         if self.loaded {
             (self.step_load, self.borne) = ([Vector::zeros(); 2], false);
             self.loaded = self.seldom.constant_load != self.step_load;

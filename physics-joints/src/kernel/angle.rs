@@ -30,13 +30,13 @@ pub fn twist_of<S: Token>(lanes: Lanes<S>, turn: Quat<S>) -> Wide<S> {
     atan2(lanes, (x + x) * w, w * w - x * x)
 }
 
-/// Counts a turn whenever `angle` has wrapped since it was last seen, and returns the whole turns in rad.
-/// `state` is the last angle and the count.
+/// Counts a turn whenever `angle` has wrapped since it was last seen, where `counts` holds, and returns the whole
+/// turns in rad. `state` is the last angle and the count.
 #[inline(always)]
-pub fn count_turns<S: Token>(lanes: Lanes<S>, angle: Wide<S>, state: &mut [Column]) -> Wide<S> {
+pub fn count_turns<S: Token>(lanes: Lanes<S>, angle: Wide<S>, counts: Mask<S>, state: &mut [Column]) -> Wide<S> {
     let (jump, one) = (angle - lanes.load(&state[0]), lanes.splat(1.0));
     let wraps = lanes.only(jump.simd_lt(lanes.splat(-PI)), one) - lanes.only(jump.simd_gt(lanes.splat(PI)), one);
-    let turns = lanes.load(&state[1]) + wraps;
+    let turns = lanes.load(&state[1]) + lanes.only(counts, wraps);
     lanes.store(&mut state[0], angle);
     lanes.store(&mut state[1], turns);
     turns * TAU

@@ -6,10 +6,12 @@ use physics_constraints::batch::{Jacobian, JointBlock};
 use physics_core::internal::lanes::prelude::*;
 
 use super::angle::{atan2, count_turns, twist_of};
-use super::{Coordinate, Family};
+use super::{Coordinate, Cross, Family};
 
 /// Keeps Jacobians finite where an angle has no meaning, as twist has none when the axes are opposed.
 const NEARLY_SINGULAR: f32 = 1e-3;
+/// The cosine of the swing beyond which a twist that wraps is no turn: passing near the opposed pose makes it wrap too.
+const OPPOSED: f32 = -0.9;
 
 /// A coordinate at the present poses.
 #[derive(Clone, Copy)]
@@ -43,6 +45,8 @@ pub struct Geometry<S: Token> {
     pub axes: [V3<S>; 3],
     arms: [V3<S>; 2],
     separation: V3<S>,
+    /// From the second frame's axes to the first's.
+    relative: Quat<S>,
     /// The second frame's, in the first.
     second: [V3<S>; 3],
     /// The angle between the x axes and its sine, if a coordinate needs them.
@@ -68,9 +72,9 @@ impl<S: Token> Geometry<S> {
             let sine = Wide::<S>::sqrt(y * y + z * z);
             swing = [atan2(lanes, sine, x), sine];
         }
-        if constants == 1 && family != Family::Cardan {
-            let angle = twist_of(lanes, relative);
-            twist = [angle, count_turns(lanes, angle, &mut block.parameters[0][..2])];
+        if constants == 1 && !family.is_cardan() {
+            let (angle, counts) = (twist_of(lanes, relative), second[0].0[0].simd_gt(lanes.splat(OPPOSED)));
+            twist = [angle, count_turns(lanes, angle, counts, &mut block.parameters[0][..2])];
         }
         if needs[1] {
             let off = relative * Quat::of(lanes.load_all(&block.parameters[constants])).inverse();
@@ -81,7 +85,19 @@ impl<S: Token> Geometry<S> {
             turn = (off.xyz.scaled(off.w.simd_lt(zero).select(-ratio, ratio) * 2.0), bend);
         }
         let (arms, separation) = ([lanes.v3(&block.arms[0]), lanes.v3(&block.arms[1])], lanes.v3(&block.separation));
-        Self { lanes, frames, axes: frames[0].axes(), arms, separation, second, swing, twist, turn, constants }
+        Self {
+            lanes,
+            frames,
+            axes: frames[0].axes(),
+            arms,
+            separation,
+            relative,
+            second,
+            swing,
+            twist,
+            turn,
+            constants,
+        }
     }
 
     #[inline(always)]
@@ -96,7 +112,9 @@ impl<S: Token> Geometry<S> {
             Coordinate::Cord => return self.cord(block),
             Coordinate::Mesh => return self.mesh(block),
             Coordinate::Twist | Coordinate::Rack => {
-                let scale = one / lanes.max(ux + 1.0, lanes.splat(NEARLY_SINGULAR));
+                // This is 1 + ux, without the cancellation.
+                let (x, w) = (self.relative.xyz.0[0], self.relative.w);
+                let scale = one / lanes.max((x * x + w * w) * 2.0, lanes.splat(NEARLY_SINGULAR * NEARLY_SINGULAR));
                 (self.twist[0], self.twist[1], V3([one, uy * scale, uz * scale]))
             }
             Coordinate::Swing(axis) => {
@@ -113,7 +131,11 @@ impl<S: Token> Geometry<S> {
                 let across = turn.cross(unit[axis]);
                 (turn.0[axis], zero, unit[axis] + across.scaled(lanes.splat(0.5)) + turn.cross(across).scaled(bend))
             }
-            Coordinate::Cardan(which) => self.cardan(which, block),
+            Coordinate::Roll => {
+                let (V3([x, y, z]), w) = (self.relative.xyz, self.relative.w);
+                (x + x, zero, V3([w, z, -y]))
+            }
+            Coordinate::Cardan(cross, axis) => self.cardan(cross, axis, block),
         };
         let jacobian = Jacobian::about(lanes, self.frames[0].rotate(rate));
         if coordinate != Coordinate::Rack {
@@ -139,18 +161,24 @@ impl<S: Token> Geometry<S> {
         Measure::new(self.lanes, self.axes[axis].dot(self.separation), jacobian)
     }
 
-    /// With `q = Rx(α) Rz(γ) Ry(β)` and the second y axis `v`, the rates are the basis dual to x, v and their normal.
+    /// With the arms `i` and `j` and their normal `k`, `q = Rᵢ(α) Rₖ(γ) Rⱼ(β)`. The rates are the basis dual to the
+    /// first arm, the second arm `v` and their normal.
     #[inline(always)]
-    fn cardan(&self, which: usize, block: &mut JointBlock) -> (Wide<S>, Wide<S>, V3<S>) {
-        let (lanes, zero, V3([vx, vy, vz])) = (self.lanes, self.lanes.splat(0.0), self.second[1]);
-        let square = lanes.max(vy * vy + vz * vz, lanes.splat(NEARLY_SINGULAR));
-        let (y, x, rate, scale) = match which {
-            0 => (vz, vy, V3([square, -(vx * vy), -(vx * vz)]), square),
-            1 => (self.second[2].0[0], self.second[0].0[0], V3([zero, vy, vz]), square),
-            _ => (-vx, square.sqrt(), V3([zero, -vz, vy]), square.sqrt()),
+    fn cardan(&self, cross: Cross, axis: usize, block: &mut JointBlock) -> (Wide<S>, Wide<S>, V3<S>) {
+        let (lanes, zero, Cross(i, j), (k, hand)) = (self.lanes, self.lanes.splat(0.0), cross, cross.normal());
+        let [vi, vj, vk] = [self.second[j].0[i], self.second[j].0[j], self.second[j].0[k]];
+        let square = lanes.max(vj * vj + vk * vk, lanes.splat(NEARLY_SINGULAR));
+        let (y, x, parts, scale) = match axis {
+            _ if axis == i => (vk, vj, [square, -(vi * vj), -(vi * vk)], square),
+            _ if axis == j => (self.second[k].0[i], self.second[i].0[i], [zero, vj, vk], square),
+            _ => (-vi, square.sqrt(), [zero, -vk, vj], square.sqrt()),
         };
-        let angle = atan2(lanes, y, x);
-        let whole = if which < 2 { count_turns(lanes, angle, &mut block.parameters[0][2 * which..]) } else { zero };
+        let (angle, mut rate) = (atan2(lanes, y * hand, x), lanes.zeros());
+        [rate.0[i], rate.0[j], rate.0[k]] = parts;
+        let whole = match Coordinate::Cardan(cross, axis).turns_at() {
+            Some(place) => count_turns(lanes, angle, zero.simd_eq(zero), &mut block.parameters[0][place..]),
+            None => zero,
+        };
         (angle, whole, rate.scaled(lanes.inverse(scale)))
     }
 

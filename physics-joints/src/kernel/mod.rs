@@ -9,7 +9,7 @@ mod coordinates;
 mod rows;
 
 use physics_constraints::batch::JointBlock;
-use physics_constraints::joint::{Clock, RowKernel};
+use physics_constraints::joint::{Clock, Layout, RowKernel};
 use physics_core::Simd;
 use physics_core::internal::lanes::prelude::*;
 
@@ -31,9 +31,12 @@ pub enum Coordinate {
     Cone,
     /// A part of the shortest turn from a target attitude to the second frame. The constant is the target.
     Turn(usize),
-    /// The angles of a Cardan joint: about the first frame's x, about the second's y, and out of square.
-    /// The first two count turns.
-    Cardan(usize),
+    /// Twice the x part of the quaternion from one frame to the other. It is zero where the twist is, but unlike
+    /// that it stays smooth where the x axes are opposed.
+    Roll,
+    /// One of the angles of a Cardan joint, by its axis. Those about the cross's two arms count turns, and the third
+    /// is by how much the arms are out of square.
+    Cardan(Cross, usize),
     /// Between the anchors. The constant is the length to hold.
     Distance,
     /// The first strand plus a ratio times the second. The constants are the length to hold and the ratio, the
@@ -46,6 +49,34 @@ pub enum Coordinate {
     Rack,
 }
 
+/// The arms of a Cardan joint's cross: an axis of the first frame, and another of the second. One of them is x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cross(pub usize, pub usize);
+
+impl Cross {
+    pub const XY: Self = Self(0, 1);
+    pub const YX: Self = Self(1, 0);
+    pub const ZX: Self = Self(2, 0);
+
+    /// The axis across both arms, and 1 or −1 as the three are right-handed or not.
+    #[inline(always)]
+    pub fn normal(self) -> (usize, f32) {
+        (3 - self.0 - self.1, if self.1 == (self.0 + 1) % 3 { 1.0 } else { -1.0 })
+    }
+}
+
+impl Coordinate {
+    /// Where its last angle and its whole turns are in the first quad of state, if it counts turns.
+    #[inline(always)]
+    pub fn turns_at(self) -> Option<usize> {
+        match self {
+            Self::Twist | Self::Cardan(_, 0) => Some(0),
+            Self::Cardan(cross, axis) if axis != cross.normal().0 => Some(2),
+            _ => None,
+        }
+    }
+}
+
 /// A set of coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -53,6 +84,12 @@ pub enum Family {
     Round,
     Axes,
     Cardan,
+    /// Turns about the first frame's y, and then about the second's x.
+    CardanYx,
+    /// The same with z for y.
+    CardanZx,
+    /// Swings any way without twisting, as a constant-velocity joint does.
+    Homokinetic,
     Distance,
     Pulley,
     Gear,
@@ -60,12 +97,36 @@ pub enum Family {
 }
 
 impl Family {
+    const ALL: &[Self] = &[
+        Self::Round,
+        Self::Axes,
+        Self::Cardan,
+        Self::CardanYx,
+        Self::CardanZx,
+        Self::Homokinetic,
+        Self::Distance,
+        Self::Pulley,
+        Self::Gear,
+        Self::Rack,
+    ];
+
+    /// That of a built-in joint's layout.
+    pub fn of(layout: Layout) -> Self {
+        Self::ALL[usize::from(layout.kind)]
+    }
+
     pub fn coordinates(self) -> &'static [Coordinate] {
-        use Coordinate::{Cardan, Cone, Cord, Distance, Mesh, Offset, Rack, Swing, Turn, Twist};
+        use Coordinate::{Cardan, Cone, Cord, Distance, Mesh, Offset, Rack, Roll, Swing, Turn, Twist};
+        const fn cardan(cross: Cross) -> [Coordinate; 6] {
+            [Offset(0), Offset(1), Offset(2), Cardan(cross, 0), Cardan(cross, 1), Cardan(cross, 2)]
+        }
         match self {
             Self::Round => &[Offset(0), Offset(1), Offset(2), Turn(0), Turn(1), Turn(2), Twist, Cone],
             Self::Axes => &[Offset(0), Offset(1), Offset(2), Twist, Swing(1), Swing(2), Cone],
-            Self::Cardan => &[Offset(0), Offset(1), Offset(2), Cardan(0), Cardan(1), Cardan(2)],
+            Self::Cardan => &const { cardan(Cross::XY) },
+            Self::CardanYx => &const { cardan(Cross::YX) },
+            Self::CardanZx => &const { cardan(Cross::ZX) },
+            Self::Homokinetic => &[Offset(0), Offset(1), Offset(2), Roll, Turn(1), Turn(2), Cone],
             Self::Distance => &[Distance],
             Self::Pulley => &[Cord],
             Self::Gear => &[Mesh],
@@ -73,9 +134,19 @@ impl Family {
         }
     }
 
+    /// The three angles that a joint reports.
+    pub fn angles(self) -> [Coordinate; 3] {
+        let own = if self.is_cardan() || self == Self::Homokinetic { self } else { Self::Axes };
+        [3, 4, 5].map(|slot| own.coordinates()[slot])
+    }
+
+    #[inline(always)]
+    pub fn is_cardan(self) -> bool {
+        matches!(self, Self::Cardan | Self::CardanYx | Self::CardanZx)
+    }
+
     pub fn kernel(self) -> &'static dyn RowKernel {
-        [&Self::Round, &Self::Axes, &Self::Cardan, &Self::Distance, &Self::Pulley, &Self::Gear, &Self::Rack]
-            [self as usize]
+        &Self::ALL[self as usize]
     }
 
     /// How many quads of state it keeps. Where turns are counted, that is the last angle and the whole turns, twice.
@@ -83,8 +154,8 @@ impl Family {
         match self {
             _ if !roles.any() => 0,
             Self::Round => usize::from(roles.uses(6)),
-            Self::Axes | Self::Cardan | Self::Rack => 1,
-            Self::Distance | Self::Pulley => 0,
+            Self::Axes | Self::Cardan | Self::CardanYx | Self::CardanZx | Self::Rack => 1,
+            Self::Homokinetic | Self::Distance | Self::Pulley => 0,
             Self::Gear => 3,
         }
     }
@@ -92,7 +163,7 @@ impl Family {
     /// How many quads of constants follow the state.
     pub fn constants(self) -> usize {
         match self {
-            Self::Axes | Self::Cardan => 0,
+            Self::Axes | Self::Cardan | Self::CardanYx | Self::CardanZx => 0,
             Self::Pulley => 3,
             _ => 1,
         }

@@ -26,8 +26,12 @@ struct Cursor<'a, S: Token> {
 #[inline(always)]
 pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, clock: Clock) {
     let (roles, round) = (Roles(block.layout.variant), family == Family::Round);
-    let swings = if round { roles.uses(7) } else { family == Family::Axes };
-    let geometry = Geometry::new(lanes, family, block, [swings, round && roles.uses(3)]);
+    let needs = match family {
+        Family::Round => [roles.uses(7), roles.uses(3)],
+        Family::Homokinetic => [roles.uses(6), roles.uses(4) || roles.uses(5)],
+        _ => [family == Family::Axes, false],
+    };
+    let geometry = Geometry::new(lanes, family, block, needs);
     let (holds, frictions) = (roles.count(Role::Hold), roles.count(Role::Friction));
     let rows = [0, holds, holds + frictions, holds + frictions + roles.count(Role::Motor)];
     let (parameter, rigid) = (usize::from(block.layout.state) + family.constants(), block.layout.locked > 0);
@@ -37,7 +41,7 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
 
     for (slot, &coordinate) in family.coordinates().iter().enumerate() {
         // A Cardan joint counts its turns even where nothing acts.
-        if !roles.uses(slot) && !matches!(coordinate, Coordinate::Cardan(_)) {
+        if !roles.uses(slot) && !matches!(coordinate, Coordinate::Cardan(..)) {
             continue;
         }
         let measure = geometry.measure(coordinate, cursor.block);
@@ -55,7 +59,7 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
         if roles.has(slot, Role::Friction) {
             let (most, coefficients) = (cursor.quad()[0], splat(lanes, Coefficients::MOTOR));
             let jacobian = match coordinate {
-                Coordinate::Turn(axis) => Jacobian::about(lanes, geometry.axes[axis]),
+                Coordinate::Turn(axis) if round => Jacobian::about(lanes, geometry.axes[axis]),
                 _ => jacobian,
             };
             cursor.put(Role::Friction, Row { jacobian, error: zero, speed: zero, bounds: [-most, most], coefficients });

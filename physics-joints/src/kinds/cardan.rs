@@ -6,7 +6,7 @@ use physics_core::{IntoPoint, IntoVector, Pose, Result, Softness};
 
 use super::Describe;
 use crate::frames::Frames;
-use crate::kernel::{Coordinate, Family};
+use crate::kernel::{Coordinate, Cross, Family};
 use crate::recipe::Recipe;
 use crate::{Axis, Motor};
 
@@ -41,7 +41,7 @@ impl Universal {
 }
 
 impl Describe for Universal {
-    const MAIN: Coordinate = Coordinate::Cardan(0);
+    const MAIN: Coordinate = Coordinate::Cardan(Cross::XY, 0);
 
     fn settle(&mut self, check: Check<&str>, _: [Pose; 2]) -> Result<()> {
         self.angles.iter().try_for_each(|axis| axis.validate(check, "limits"))
@@ -109,7 +109,7 @@ impl Wheel {
 }
 
 impl Describe for Wheel {
-    const MAIN: Coordinate = Coordinate::Cardan(1);
+    const MAIN: Coordinate = Coordinate::Cardan(Cross::XY, 1);
 
     fn settle(&mut self, check: Check<&str>, _: [Pose; 2]) -> Result<()> {
         [self.suspension, self.steering, self.spin].iter().try_for_each(|axis| axis.validate(check, "limits"))

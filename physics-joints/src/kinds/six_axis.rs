@@ -1,5 +1,7 @@
 //! The general joint.
 
+use std::f32::consts::PI;
+
 use physics_core::internal::Check;
 use physics_core::keep::Keep;
 use physics_core::{Pose, Result, Vector};
@@ -13,9 +15,9 @@ use crate::recipe::Recipe;
 
 /// A joint whose three offsets and three angles are each locked, limited, free or driven. All are locked at first.
 ///
-/// The angle about x is a twist, which counts turns, and is the joint's position. Those about y and z are the
-/// parts of the swing, the shortest turn from one x axis to the other, which must stay under half a turn. So
-/// an axis that is to spin freely should be x.
+/// The angle about x is a twist, and is the joint's position. Those about y and z are the parts of the swing, the
+/// shortest turn from one x axis to the other. Any angle can spin without end. The twist counts its turns, and so does
+/// the angle about y or z if the other of the two is locked.
 #[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct SixAxis {
@@ -71,6 +73,24 @@ impl Describe for SixAxis {
     fn recipe(&self, _: &mut [Pose; 2]) -> Recipe {
         let ([x, y, z], [twist, about_y, about_z]) = (self.offsets, self.angles);
         let cone = Axis { limits: self.swing_limit.map(|angle| [0.0, angle]), ..Axis::FREE };
-        Recipe::new(Family::Axes, &[x, y, z, twist, about_y, about_z, cone])
+        // Twist and swing are singular where the x axes are opposed. With an angle locked, other coordinates have
+        // the same values and no singular pose.
+        match (about_y.locked, about_z.locked, self.within_cone(about_y), self.within_cone(about_z)) {
+            (false, true, Some(about_y), _) => Recipe::new(Family::CardanYx, &[x, y, z, twist, about_y, about_z]),
+            (true, false, _, Some(about_z)) => Recipe::new(Family::CardanZx, &[x, y, z, twist, about_y, about_z]),
+            (false, false, ..) if twist.locked => {
+                Recipe::new(Family::Homokinetic, &[x, y, z, twist, about_y, about_z, cone])
+            }
+            _ => Recipe::new(Family::Axes, &[x, y, z, twist, about_y, about_z, cone]),
+        }
+    }
+}
+
+impl SixAxis {
+    /// The only axis of the swing, with the cone as its limits. Soft limits and the rigid cone cannot be merged.
+    fn within_cone(&self, axis: Axis) -> Option<Axis> {
+        let Some(cone) = self.swing_limit.filter(|&angle| angle < PI) else { return Some(axis) };
+        let limits = axis.limits.unwrap_or([-cone, cone]).map(|limit| limit.clamp(-cone, cone));
+        axis.limit_softness.is_none().then_some(Axis { limits: Some(limits), ..axis })
     }
 }

@@ -9,7 +9,6 @@ use physics_core::{BodySet, Error, JointId, Result, Softness};
 
 use super::{Entry, JointRef, JointSet};
 use crate::builder::{Definition, Settings};
-use crate::kernel::Family;
 
 /// Changes one joint. A change wakes its bodies, unless it writes the values that were there.
 pub struct JointMut<'a> {
@@ -60,16 +59,17 @@ impl JointMut<'_> {
         if self.entry().broken { self.replace(Entry { broken: false, ..self.entry().clone() }) } else { Ok(()) }
     }
 
-    /// Counts whole turns anew, so that the first two [`angles`](JointRef::angles) come as near to these as the
-    /// bodies' poses allow, in rad. Poses tell an angle only up to whole turns. Nothing moves.
-    pub fn recount_turns(&mut self, angles: [f32; 2]) -> Result<()> {
+    /// Counts whole turns anew, so that the first [`angles`](JointRef::angles) come as near to these as the bodies'
+    /// poses allow, in rad. Poses tell an angle only up to whole turns. Nothing moves.
+    pub fn recount_turns<const N: usize>(&mut self, angles: [f32; N]) -> Result<()> {
         let (view, index) = (self.view(), self.id.index());
         angles.iter().try_for_each(|&angle| Check(view.kind()).finite("angles", angle).map(drop))?;
-        let (now, constraint) = (view.angles(), &mut self.set.joint_constraints[index as usize]);
-        let counted = if constraint.layout.kind == Family::Cardan as u16 { 2 } else { 1 };
-        for which in (0..counted).filter(|_| constraint.layout.state == 1) {
-            let turns = ((angles[which] - now[which]) / TAU).round();
-            constraint.parameters[0][2 * which + 1] += turns;
+        let present = view.angular().into_iter().zip(view.angles());
+        let constraint = &mut self.set.joint_constraints[index as usize];
+        for ((coordinate, now), wanted) in present.zip(angles) {
+            let Some(place) = coordinate.turns_at().filter(|_| constraint.layout.state == 1) else { continue };
+            let turns = ((wanted - now) / TAU).round();
+            constraint.parameters[0][place + 1] += turns;
             if turns != 0.0 {
                 self.set.entries[index].indices().for_each(|body| self.bodies.disturb(body));
             }

@@ -12,7 +12,7 @@ use physics_core::{BodySet, Pose, Result};
 use super::Entry;
 use crate::builder::Definition;
 use crate::frames::in_world;
-use crate::kernel::Coordinate;
+use crate::kernel::Family;
 use crate::kinds::Kind;
 use crate::readout::Reading;
 use crate::recipe::Recipe;
@@ -47,10 +47,12 @@ impl Entry {
                 if fresh {
                     constraint.layout.state = 0;
                 }
+                let regrouped = Family::of(constraint.layout) != recipe.family;
                 constraint.frames = frames;
                 recipe.write(softness, iterations, constraint);
-                if fresh && constraint.layout.state == 1 {
-                    start_turns(kind, &recipe, constraint, bodies);
+                if (fresh || regrouped) && constraint.layout.state == 1 {
+                    // Every family counts the turns about x in the same place.
+                    start_turns(kind, &recipe, if fresh { 0 } else { 2 }, constraint, bodies);
                 }
                 self.running = recipe.running_speed();
                 follow_poses(kind, constraint, bodies) || self.running.is_some()
@@ -65,14 +67,12 @@ fn pose_of(body: u32, bodies: &BodySet) -> Pose {
     if body == WORLD { Pose::default() } else { bodies[body].pose() }
 }
 
-/// Poses tell an angle only up to whole turns. Takes the one that is nearest to its limits.
-fn start_turns(kind: &Kind, recipe: &Recipe, constraint: &mut JointConstraint, bodies: &BodySet) {
+/// Poses tell an angle only up to whole turns. Takes the one that is nearest to its limits, for the counts from
+/// the place `first` on.
+fn start_turns(kind: &Kind, recipe: &Recipe, first: usize, constraint: &mut JointConstraint, bodies: &BodySet) {
     for (&coordinate, axis) in recipe.family.coordinates().iter().zip(&recipe.axes) {
-        let place = match coordinate {
-            Coordinate::Twist | Coordinate::Cardan(0) => 0,
-            Coordinate::Cardan(1) => 2,
-            _ => continue,
-        };
+        let Some(place) = coordinate.turns_at().filter(|&place| place >= first) else { continue };
+        constraint.parameters[0][place..place + 2].fill(0.0);
         let angle = Reading::new(kind, constraint, bodies, 0.0).value(coordinate) as f32;
         let [low, high] = axis.limits.unwrap_or([angle; 2]);
         let turns = (angle.clamp(low, high) - angle) / TAU;

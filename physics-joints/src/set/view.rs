@@ -201,12 +201,13 @@ impl<'a> JointRef<'a> {
     }
 
     fn main(&self) -> Coordinate {
-        self.built_in().map_or(Coordinate::Distance, |(kind, _)| kind.main())
+        match self.built_in().map_or(Coordinate::Distance, |(kind, _)| kind.main()) {
+            Coordinate::Twist => self.angular()[0],
+            other => other,
+        }
     }
 
-    fn angular(&self) -> [Coordinate; 3] {
-        let cardan = self.built_in().is_some_and(|(_, constraint)| constraint.layout.kind == Family::Cardan as u16);
-        let plain = [Coordinate::Twist, Coordinate::Swing(1), Coordinate::Swing(2)];
-        if cardan { [0, 1, 2].map(Coordinate::Cardan) } else { plain }
+    pub(super) fn angular(&self) -> [Coordinate; 3] {
+        self.built_in().map_or(Family::Axes, |(_, constraint)| Family::of(constraint.layout)).angles()
     }
 }

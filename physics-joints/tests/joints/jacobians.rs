@@ -57,7 +57,7 @@ fn rows_at(constraint: &JointConstraint, start: [Pose; 2], poses: [Pose; 2]) -> 
     }
     fill(&mut block.separation, offset(poses[0].position, poses[1].position) + arms[1] - arms[0]);
     fill(&mut block.first_shift, offset(start[0].position, poses[0].position));
-    let clock = Clock { time: 0.0, step: STEP, substep: STEP };
+    let clock = Clock { time: 0.0, step: STEP, span: STEP, substep: STEP };
     constraint.kernel.unwrap().write_rows(Simd::default(), &mut block, clock);
     block
 }

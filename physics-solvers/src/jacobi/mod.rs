@@ -125,20 +125,12 @@ impl Jacobi {
             },
             SweepSoftness::soft(substep, JOINT_RATE * problem.context.stiffness_scale / substep, JOINT_DAMPING),
         ];
+        split_bodies(problem.layouts, 1.0, workers);
+        problem.layouts.refresh_joints(false, workers);
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, leapfrog && index + 1 == substeps);
-            if problem.bouncy || index == 0 {
-                // A blow passes from body to body, and meets each whole.
-                if index > 0 {
-                    split_bodies(problem.layouts, f32::MAX, workers);
-                }
-                impact::bounce(problem, halves, workers);
-                split_bodies(problem.layouts, 1.0, workers);
-            }
-            if index == 0 {
-                problem.layouts.refresh_joints(false, workers);
-            }
+            impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
             report.sweeps += self.iterate(problem, scratch, push, workers).0;

@@ -107,7 +107,7 @@ impl Pgs {
         let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
-            impact::bounce(problem, halves, workers);
+            impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             sweeps.integrate_velocities(problem, halves);
             sweeps.solve(problem, self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT));

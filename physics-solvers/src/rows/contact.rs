@@ -71,10 +71,9 @@ pub fn solve_normal<S: Token>(
                 if softness.springs { lanes.only(touches, scale * (before - mass * (speed + bias))) } else { before };
             after = (coefficients[1] + coefficients[2]).simd_gt(zero).select(sprung, after);
         }
-        if block.bouncy && !softness.springs {
-            // Slowing a point ahead of the next substep would rob it of its bounce there.
-            let waits = apart & before.simd_eq(zero) & lanes.load(&block.restitution).simd_gt(zero);
-            after = lanes.only(!waits, after);
+        if !softness.springs {
+            // Slowing a point ahead of the next substep would rob it of its impact there.
+            after = lanes.only(!(apart & before.simd_eq(zero)), after);
         }
         let after = lanes.max(after, zero);
         *speeds += point.effect(lanes, &block.response).scaled(after - before);
@@ -235,7 +234,7 @@ pub fn slip<S: Token>(
 
 /// Carries each sticking patch's slip over to the next step, for the solvers whose friction has a memory.
 pub fn keep_slip(Layouts { bodies, patches, clock, .. }: &mut Layouts, workers: &Workers<'_>) {
-    let (simd, shift, step) = (workers.simd(), Shared::reading(&bodies.shift), clock.step);
+    let (simd, shift, step) = (workers.simd(), Shared::reading(&bodies.shift), clock.span);
     patches.visit(workers, |blocks| {
         each_register!(simd, blocks, |lanes, block| {
             let slip = slip(lanes, block, &block.axes(lanes), block.relative(lanes, shift), step);

@@ -28,7 +28,6 @@ pub struct Class {
     mixed: bool,
     /// Whether custom joints take turns with a stronger mode.
     custom: bool,
-    bouncy: bool,
     unconstrained: bool,
 }
 
@@ -78,7 +77,6 @@ impl Class {
             mode,
             mixed,
             custom: mode > 0 && island.sparse > 0,
-            bouncy: island.bouncy,
             unconstrained: island.constraints() + island.groups == 0,
         }
     }
@@ -95,15 +93,25 @@ impl Batch {
         given_substeps: Option<u32>,
         sources: &Sources<'_>,
         forest: &Islands,
+        islands: &[Island],
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, mixed, bouncy, unconstrained, .. } = self.class;
-        let (effort, context) = (Effort { level, mode, calm: 0 }, sources.context);
+        let Class { level, mode, mixed, unconstrained, .. } = self.class;
+        // The slices have made the substeps shorter already.
+        let slicing = islands[self.islands[0] as usize].slicing;
+        let (effort, context) = (Effort { level: level.saturating_sub(slicing), mode, calm: 0 }, sources.context);
+        let given_substeps = given_substeps.map(|count| count >> slicing);
         self.solve_with_particles(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
             workspace.reported_errors.clear();
-            let mut problem = Problem { layouts, workspace, context, effort, mixed, bouncy, given_substeps };
+            workspace.impacts.reset();
+            if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
+                let place = |&body: &u32| batch.islands.binary_search(&forest.of(body)).unwrap_or(0) as u32;
+                workspace.impacts.islands.extend(batch.members.bodies.iter().map(place));
+                workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
+            }
+            let mut problem = Problem { layouts, workspace, context, effort, mixed, given_substeps };
             batch.report = if unconstrained {
                 Ok(problem.integrate_free_bodies(workers))
             } else {

@@ -37,6 +37,7 @@ impl Stepper {
                 match verdict {
                     Verdict::Retry(effort) => island.last_effort = std::mem::replace(&mut island.effort, effort),
                     Verdict::FallBack => (island.effort, island.capped) = (island.last_effort, true),
+                    Verdict::Slice(count) => (island.done, island.restless, island.halvings) = (true, true, count),
                     Verdict::Skip => (island.done, island.restless) = (true, true),
                     Verdict::Accept => island.done = true,
                 }
@@ -45,7 +46,7 @@ impl Stepper {
                     continue;
                 }
                 (stats.substeps, stats.residual) =
-                    (stats.substeps.max(report.substeps), stats.residual.max(report.residual));
+                    (stats.substeps.max(report.substeps << island.slicing), stats.residual.max(report.residual));
                 let (direct, error) = (island.effort.mode > 0, self.policy.error(island));
                 let raised = island.effort.level > 0 || direct;
                 if raised || error > 1.0 {
@@ -53,7 +54,7 @@ impl Stepper {
                     stats.hard_islands.push(HardIsland {
                         body,
                         bodies: size,
-                        substeps: report.substeps,
+                        substeps: report.substeps << island.slicing,
                         raised,
                         direct,
                         error,
@@ -109,6 +110,9 @@ impl Stepper {
             let outcome = &batches[island.batch as usize].outcome.bodies[place as usize];
             let rests = if is_sane(outcome) {
                 body.commit(outcome, island.effort);
+                if island.slicing == 0 {
+                    body.clear_step_load();
+                }
                 sleep.enabled && body.note_rest(sleep, step, outcome.travel.norm(), island.supported)
             } else {
                 diagnostics.runaways.push(index);

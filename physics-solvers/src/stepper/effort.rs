@@ -14,6 +14,12 @@ use crate::{Solver, SolverConfig};
 const BUDGET: u32 = 4096;
 /// At most 64 times the usual substeps.
 const TOP_LEVEL: u8 = 6;
+/// A step is cut into at most 32 slices.
+pub const MOST_HALVINGS: u8 = 5;
+/// The share of a contact's tolerance by which its path may bend within a step or a slice.
+const BEND: f32 = 0.5;
+/// A constraint's work in a slice, where it is also collided anew.
+const SLICE_WORK: u32 = 8;
 /// Halving the substeps quadruples the error, so under this many tolerances it would still be met with room to spare.
 const CALM: f32 = 0.15;
 /// For how many steps an island must be calm before it gets less.
@@ -44,6 +50,8 @@ pub enum Verdict {
     Accept,
     /// The island is solved again, with this effort.
     Retry(Effort),
+    /// The bodies turned too far for their contacts. The step is halved this many times, and taken in slices.
+    Slice(u8),
     /// The solver refused more effort, so the island is solved again as it was before.
     FallBack,
     /// The solver refused that too, so the island stays where it is.
@@ -56,6 +64,8 @@ pub struct Policy {
     /// Multiplies every constraint's own tolerance.
     tolerance: f32,
     budget: u32,
+    /// A slice has at least one substep.
+    most_halvings: u8,
 }
 
 impl Policy {
@@ -64,12 +74,14 @@ impl Policy {
             adapts: solver.follows_effort() && config.substep_count().is_none(),
             tolerance: config.positive("tolerance")?.unwrap_or(1.0),
             budget: config.count("budget", u32::MAX)?.unwrap_or(BUDGET),
+            most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros() as u8),
         })
     }
 
     /// Settles the effort of an island's first try, from the most that any of its bodies had.
     pub fn start(&self, island: &mut Island, solver: &dyn Solver) {
         island.work = [0, 1].map(|mode| solver.work(island.size(), mode).unwrap_or(u32::MAX));
+        island.impact_work = (2 * self.budget.min(1 << 30)).saturating_sub(4 * island.constraints());
         // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
         let small_loop = (island.loops > 0 || island.ground_joints > 1) && island.joints <= SMALL_LOOP;
         // Along a row of stiff motors it overshoots, and a figure that stands by its muscles would hop and fall.
@@ -92,6 +104,9 @@ impl Policy {
             (false, true) => return Verdict::Accept,
             (false, false) => {}
         }
+        if let halvings @ 1.. = self.halvings(island) {
+            return Verdict::Slice(halvings);
+        }
         let (error, Effort { level, mode, .. }) = (self.need(island), island.effort);
         let raised = if mode == 0 && self.wants_mode(island) && self.affords_mode(island) {
             (level.min(self.top_level(island, 1)), 1)
@@ -99,7 +114,7 @@ impl Policy {
             (level, mode)
         } else {
             let doublings = (1..4).find(|&count| error < (1 << (2 * count)) as f32).unwrap_or(4);
-            ((level + doublings).min(self.top_level(island, mode)), mode)
+            ((level.max(island.slicing) + doublings).min(self.top_level(island, mode)), mode)
         };
         match raised == (level, mode) {
             true => Verdict::Accept,
@@ -116,6 +131,18 @@ impl Policy {
             true if level > 0 => Effort { level: level - 1, mode, calm: 0 },
             true if island.errors.strain > SLACK * self.tolerance * leeway(island) => Effort { level, mode, calm },
             true => Effort::default(),
+        }
+    }
+
+    /// How often an island's step is to be halved. Each halving leaves a quarter of the bend.
+    fn halvings(&self, island: &Island) -> u8 {
+        let bend = island.errors.bend / (BEND * self.tolerance);
+        let wanted = (0..MOST_HALVINGS).take_while(|&count| bend > (1 << (2 * count)) as f32).count() as u8;
+        let affordable = self.budget.checked_div(island.work[0].saturating_mul(SLICE_WORK)).unwrap_or(0).max(1).ilog2();
+        if island.slicing == 0 && island.groups + island.sparse == 0 {
+            wanted.min(affordable as u8).min(self.most_halvings)
+        } else {
+            0
         }
     }
 

@@ -5,6 +5,7 @@ mod commit;
 mod effort;
 mod particles;
 mod patches;
+mod slices;
 mod sparse;
 mod survey;
 
@@ -26,6 +27,7 @@ use crate::{Solver, SolverConfig, registry};
 use batches::Batch;
 use commit::Diagnostics;
 pub use commit::RUNAWAY;
+pub use effort::MOST_HALVINGS;
 use effort::Policy;
 use survey::Island;
 
@@ -131,6 +133,7 @@ pub struct Stepper {
     shuffle: Option<u32>,
     stats: SolveStats,
     storage: Storage,
+    slices: slices::Slices,
 }
 
 /// Nothing here outlives a step, so a clone starts without it.
@@ -156,11 +159,11 @@ struct Storage {
 impl Clone for Stepper {
     fn clone(&self) -> Self {
         let (config, solver, stats) = (self.config.clone(), self.solver.clone_solver(), self.stats.clone());
-        Self { config, solver, stats, storage: Storage::default(), ..*self }
+        Self { config, solver, stats, storage: Storage::default(), slices: Default::default(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { config, solver, policy, shuffle, stats, storage: _ } = source;
+        let Self { config, solver, policy, shuffle, stats, storage: _, slices: _ } = source;
         if self.config != *config {
             self.config.clone_from(config);
         }
@@ -190,7 +193,15 @@ impl Stepper {
     pub fn new(config: SolverConfig) -> Result<Self> {
         let solver = registry::make(&config)?;
         let (policy, shuffle) = (Policy::new(&config, &*solver)?, config.count("shuffle", u32::MAX)?);
-        Ok(Self { config, solver, policy, shuffle, stats: SolveStats::default(), storage: Storage::default() })
+        Ok(Self {
+            config,
+            solver,
+            policy,
+            shuffle,
+            stats: SolveStats::default(),
+            storage: Storage::default(),
+            slices: Default::default(),
+        })
     }
 
     /// What it was made from.
@@ -225,9 +236,21 @@ impl Stepper {
         workers: &Workers<'_>,
     ) -> Result<()> {
         self.solver.begin_step(context.step);
+        self.solve_islands(bodies, constraints, context, sleep, workers)
+    }
+
+    fn solve_islands(
+        &mut self,
+        bodies: &mut BodySet,
+        constraints: &mut Constraints<'_>,
+        context: StepContext<'_>,
+        sleep: &SleepConfig,
+        workers: &Workers<'_>,
+    ) -> Result<()> {
         self.storage.workspaces.resize_with(workers.count().max(self.storage.workspaces.len()), Default::default);
         clear_and_trim(&mut self.storage.changed_touches);
-        let mut first_try = true;
+        // In a slice, other islands have moved already.
+        let mut first_try = context.step == context.whole_step;
         loop {
             let count = self.fill_batches(bodies, constraints);
             if count == 0 {
@@ -249,7 +272,7 @@ impl Stepper {
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
             let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
                 let mut workspace = workspaces[thread].lock().unwrap_or_else(PoisonError::into_inner);
-                batch.solve(solver, given, &sources, forest, &mut workspace, workers);
+                batch.solve(solver, given, &sources, forest, islands, &mut workspace, workers);
                 batch.judge(&self.policy, islands);
                 batch.store_patches(&mut workspace.0, &sources, forest, workers);
             };

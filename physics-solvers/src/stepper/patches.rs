@@ -13,8 +13,8 @@ use super::effort::Verdict;
 pub struct Findings {
     /// The contacts that may have begun or ceased to touch.
     pub changed_touches: Vec<u32>,
-    /// By slot: the bits of the worst error. They are in the order of the errors' sizes, with NaN the largest.
-    worst: Vec<u32>,
+    /// By slot: the bits of the worst overlap and bend. They are in the order of the errors' sizes, with NaN the largest.
+    worst: Vec<[u32; 2]>,
 }
 
 impl Batch {
@@ -44,20 +44,24 @@ impl Batch {
         layouts.judge_patches(workers);
         let (worst, movable) = (&mut self.findings.worst, layouts.bodies.movable.clone());
         worst.clear();
-        worst.resize(movable.end, 0);
+        worst.resize(movable.end, [0; 2]);
         for block in layouts.patches.blocks() {
-            for (lane, error) in block.error.0.iter().enumerate().take(block.len()) {
+            for lane in 0..block.len() {
                 let worst = &mut worst[block.ends.slots.get(0, lane).max(block.ends.slots.get(1, lane))];
-                *worst = error.abs().to_bits().max(*worst);
+                worst[0] = block.error.0[lane].abs().to_bits().max(worst[0]);
+                if block.follows {
+                    worst[1] = block.bend.0[lane].abs().to_bits().max(worst[1]);
+                }
             }
         }
         let mut place = 0;
-        for (&body, &bits) in self.members.bodies.iter().zip(&worst[movable]).filter(|&(_, &bits)| bits != 0) {
+        for (&body, &bits) in self.members.bodies.iter().zip(&worst[movable]).filter(|&(_, &bits)| bits != [0; 2]) {
             if self.islands[place] != forest.of(body) {
                 place = self.islands.binary_search(&forest.of(body)).unwrap_or(0);
             }
-            let errors = &mut self.errors[place];
-            errors.contacts = errors.contacts.max(f32::from_bits(bits.min(f32::INFINITY.to_bits())));
+            let (errors, [overlap, bend]) =
+                (&mut self.errors[place], bits.map(|bits| f32::from_bits(bits.min(f32::INFINITY.to_bits()))));
+            (errors.contacts, errors.bend) = (errors.contacts.max(overlap), errors.bend.max(bend));
         }
     }
 }

@@ -28,7 +28,8 @@ pub struct Island {
     pub supported: bool,
     /// Whether that something moves.
     pub driven: bool,
-    pub bouncy: bool,
+    /// How many visits to constraints its impacts may make.
+    pub impact_work: u32,
     /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.
     pub work: [u32; 2],
     pub effort: Effort,
@@ -36,6 +37,9 @@ pub struct Island {
     pub last_effort: Effort,
     /// Whether the solver has refused it more effort in this step.
     pub capped: bool,
+    /// How often the step that it is in was halved, and how often it has asked for that.
+    pub slicing: u8,
+    pub halvings: u8,
     /// Of the last try.
     pub errors: Errors,
     /// Whether it needs no further try.
@@ -58,6 +62,8 @@ pub struct Island {
 pub struct Errors {
     pub contacts: f32,
     pub joints: f32,
+    /// How far its contacts' paths bent.
+    pub bend: f32,
     /// The sum of the joints' errors.
     pub stretch: f32,
     /// How far the joints' forces would move their bodies in a step. Only known in a stronger mode.
@@ -80,8 +86,17 @@ impl Island {
 impl Stepper {
     /// Groups the awake bodies. The body set's lists must be up to date.
     pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) {
-        let Storage { forest, islands, runaways, ring: loops, .. } = &mut self.storage;
-        runaways.clear();
+        self.storage.runaways.clear();
+        self.survey(bodies, constraints, 0);
+        let stats = &mut self.stats;
+        (stats.islands, stats.substeps, stats.work, stats.residual) = (self.storage.islands.len(), 0, 0, 0.0);
+        stats.hard_islands.clear();
+        stats.refusal = None;
+    }
+
+    /// `slicing` is how often the step has been halved.
+    pub(super) fn survey(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, slicing: u8) {
+        let Storage { forest, islands, ring: loops, .. } = &mut self.storage;
         forest.reset(bodies.awake(), bodies.places());
         loops.clear();
         loops.extend(constraints.joints.iter().filter(|link| forest.join(link.bodies)).map(|link| link.bodies[0]));
@@ -91,7 +106,7 @@ impl Stepper {
         islands.clear();
         islands.resize(
             forest.finish(),
-            Island { effort: Effort { calm: u16::MAX, ..Effort::default() }, ..Island::default() },
+            Island { effort: Effort { calm: u16::MAX, ..Effort::default() }, slicing, ..Island::default() },
         );
 
         for &body in bodies.awake().iter().rev() {
@@ -121,7 +136,6 @@ impl Stepper {
             let island = &mut islands[island as usize];
             island.patches += run.len() as u32;
             for link in run {
-                island.bouncy |= link.kind.is_bouncy();
                 island.supported |= link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
             }
             island.driven |= !bodies.driven().is_empty() && run.iter().flat_map(|link| link.bodies).any(drives);
@@ -139,10 +153,5 @@ impl Stepper {
         }
         loops.iter().for_each(|&body| islands[forest.of(body) as usize].loops += 1);
         islands.iter_mut().for_each(|island| self.policy.start(island, &*self.solver));
-
-        let stats = &mut self.stats;
-        (stats.islands, stats.substeps, stats.work, stats.residual) = (islands.len(), 0, 0, 0.0);
-        stats.hard_islands.clear();
-        stats.refusal = None;
     }
 }

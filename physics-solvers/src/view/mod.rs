@@ -122,9 +122,10 @@ impl Problem<'_> {
         }
     }
 
-    /// Resolves the bounces of the coming substep. Call it before [`accelerate`](Self::accelerate).
+    /// Solves the impacts of the coming substep, with their bounces. Call it before [`accelerate`](Self::accelerate).
     pub fn bounce(&mut self, workers: &Workers<'_>) {
-        crate::impact::bounce(self, 2, workers);
+        self.layouts.refresh_joints(false, workers);
+        crate::impact::resolve(self, 2, workers);
     }
 }
 

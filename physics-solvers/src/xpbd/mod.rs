@@ -107,9 +107,10 @@ impl Xpbd {
                 lanes, block, state, substep
             ));
         });
+        problem.layouts.refresh_joints(false, workers);
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 1..=substeps {
-            impact::bounce(problem, 2, workers);
+            impact::resolve(problem, 2, workers);
             problem.watch_hosts(false);
             problem.accelerate(workers);
             soft::substep(problem.layouts, &mut scratch.old_shifts, self.iterations, workers);

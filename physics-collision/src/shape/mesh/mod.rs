@@ -51,6 +51,17 @@ impl Mesh {
         matches!(self, Self::Indexed(mesh) if mesh.hole.is_none())
     }
 
+    /// Twice its volume over its area, in m: from two thirds of a ball's radius to a board's thickness. It is infinite
+    /// for a surface that has no inside, or that is only folded flat.
+    pub fn half_thickness(&self) -> f32 {
+        let (mut volume, mut area, centre) = (0.0, 0.0, self.bounds().centre());
+        for triangle in 0..if self.is_closed() { self.triangle_count() as u32 } else { 0 } {
+            let [a, b, c] = self.corners(triangle).map(|corner| (corner - centre).as_dvec3());
+            (volume, area) = (volume + a.dot(b.cross(c)) / 6.0, area + (b - a).cross(c - a).length() / 2.0);
+        }
+        if volume.abs() > 1e-5 * area * area.sqrt() { (2.0 * volume.abs() / area) as f32 } else { f32::INFINITY }
+    }
+
     #[inline(always)]
     pub fn vertex(&self, index: u32) -> Vec3A {
         match self {

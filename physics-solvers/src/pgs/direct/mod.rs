@@ -119,7 +119,7 @@ impl Direct {
         }
         for (body, &slot) in self.bodies.iter_mut().zip(&self.pattern.slots) {
             self.geometric_stiffness[slot as usize] +=
-                body.update_mass(bodies.mass[slot as usize]) * (clock.substep / clock.step);
+                body.update_mass(bodies.mass[slot as usize]) * (clock.substep / clock.span);
         }
         self.parts.iter_mut().for_each(|part| part.is_factored = false);
         (self.owes_drag, self.substep) = (true, clock.substep);

@@ -1,0 +1,170 @@
+//! One impact, with all that it sets off at the same moment.
+
+use physics_constraints::batch::Layouts;
+
+use super::Impacts;
+
+/// The share of a blow's speed to which the patches that are hit are solved.
+const ACCURACY: f32 = 2e-4;
+/// A disturbance of under this share of it is not passed on, and is left to the substep.
+const SPREAD: f32 = 0.01;
+/// The rounds that the patches that are hit get even when the island's allowance is spent.
+const OWN_ROUNDS: u32 = 24;
+/// What still closes after this many waves does not bounce.
+const MOST_WAVES: u32 = 64;
+
+/// All but `due` hold places of copies.
+#[derive(Default)]
+pub struct Lists {
+    /// The patches that are hit in this wave.
+    wave: Vec<usize>,
+    /// The bodies that this round has disturbed.
+    disturbed: Vec<usize>,
+    /// The bodies that this wave has moved, and those that any has. Either may name a body twice.
+    moved: Vec<usize>,
+    all_moved: Vec<usize>,
+    /// The constraints of this round.
+    due: Vec<u32>,
+    /// Counts the waves and the rounds, so that what was marked in an earlier one needs no clearing.
+    stamp: u32,
+}
+
+impl Lists {
+    fn next_stamp(&mut self) -> u32 {
+        self.stamp = self.stamp.checked_add(1).unwrap_or(1);
+        self.stamp
+    }
+}
+
+impl Impacts {
+    /// Solves the impact of a patch `time` seconds into the substep, unless an earlier one has changed its course.
+    pub(super) fn resolve_event(&mut self, layouts: &Layouts, patch: u32, time: f32) {
+        let place = self.graph.patch(layouts, patch, self.timing);
+        let (trigger, slots) = (&self.graph.patches[place], layouts.patches.items()[patch as usize].slots);
+        let (slots, is_bouncy) = (slots.map(|slot| slot as usize), trigger.is_bouncy());
+        let is_due = trigger
+            .next_hit(&self.graph.bodies, time, self.timing)
+            .is_some_and(|hit| hit <= time + 1e-3 * self.timing.substep);
+        let mut allowance = *self.allowance(layouts, slots);
+        if !is_due || allowance == 0 && !is_bouncy {
+            return;
+        }
+        self.lists.all_moved.clear();
+        self.lists.moved.clear();
+        self.lists.moved.extend(self.graph.patches[place].ends);
+        self.lists.wave.clear();
+        for _ in 0..MOST_WAVES {
+            let wave = self.lists.next_stamp();
+            let speed = self.gather_wave(layouts, wave, time);
+            if self.lists.wave.is_empty() {
+                break;
+            }
+            self.compress(layouts, wave, time, speed, &mut allowance);
+            if !self.restitute(time) {
+                break;
+            }
+        }
+        *self.allowance(layouts, slots) = allowance;
+        self.graph.patches[place].count_event();
+        self.list_constraints(|lists| &mut lists.all_moved);
+        for turn in 0..self.lists.due.partition_point(|&constraint| constraint < self.graph.patch_count) {
+            self.schedule(layouts, self.lists.due[turn], time);
+        }
+    }
+
+    /// Makes `due` the constraints of a list of bodies, in rising order, and empties that list.
+    fn list_constraints(&mut self, bodies: impl Fn(&mut Lists) -> &mut Vec<usize>) {
+        let (mut due, bodies) = (std::mem::take(&mut self.lists.due), bodies(&mut self.lists));
+        due.clear();
+        bodies.sort_unstable();
+        bodies.dedup();
+        bodies.drain(..).for_each(|body| due.extend_from_slice(self.graph.around(body)));
+        due.sort_unstable();
+        due.dedup();
+        self.lists.due = due;
+    }
+
+    /// Adds to the wave the patches that are being hit, starting from the bodies that have moved. Returns the highest
+    /// speed at which any closes or slides on from a bounce, in m/s.
+    fn gather_wave(&mut self, layouts: &Layouts, wave: u32, time: f32) -> f32 {
+        let mut speed = 0.0f32;
+        for &place in &self.lists.wave {
+            speed = speed.max(self.graph.patches[place].follow_through(&self.graph.bodies, wave, time));
+        }
+        while !self.lists.moved.is_empty() {
+            self.list_constraints(|lists| &mut lists.moved);
+            let patch_count = self.graph.patch_count;
+            for &constraint in self.lists.due.iter().take_while(|&&constraint| constraint < patch_count) {
+                let place = self.graph.patch(layouts, constraint, self.timing);
+                let patch = &mut self.graph.patches[place];
+                if let Some(closing) = patch.try_hit(&self.graph.bodies, wave, time) {
+                    speed = speed.max(closing);
+                    self.lists.wave.push(place);
+                    self.lists.moved.extend(patch.ends);
+                }
+            }
+        }
+        speed
+    }
+
+    /// Iterates until the wave's patches are stopped, and all that this disturbs has settled.
+    fn compress(&mut self, layouts: &Layouts, wave: u32, time: f32, speed: f32, allowance: &mut u32) {
+        self.lists.disturbed.clear();
+        for count in 1.. {
+            let (round, mut worst) = (self.lists.next_stamp(), 0.0f32);
+            self.list_constraints(|lists| &mut lists.disturbed);
+            for turn in 0..self.lists.wave.len() {
+                let patch = &mut self.graph.patches[self.lists.wave[turn]];
+                let (change, ends) = (patch.solve(&mut self.graph.bodies, time), patch.ends);
+                // After a bounce the bodies are off at once, so the first round always looks around.
+                self.note_change(ends, round, change > SPREAD * speed || count == 1);
+                worst = worst.max(change);
+            }
+            for turn in 0..self.lists.due.len() {
+                let (constraint, graph) = (self.lists.due[turn], &mut self.graph);
+                let (change, ends) = if constraint < graph.patch_count {
+                    let place = graph.patch(layouts, constraint, self.timing);
+                    let patch = &mut graph.patches[place];
+                    (patch.support(&mut graph.bodies, wave, time), patch.ends)
+                } else {
+                    let place = graph.joint(layouts, constraint);
+                    let joint = &mut graph.joints[place];
+                    (joint.solve(&mut graph.bodies, &mut graph.rows, wave, time), joint.ends)
+                };
+                if change > 0.0 {
+                    self.note_change(ends, round, change > SPREAD * speed);
+                }
+            }
+            *allowance = allowance.saturating_sub((self.lists.wave.len() + self.lists.due.len()) as u32);
+            if *allowance == 0 {
+                self.lists.disturbed.clear();
+            }
+            if self.lists.disturbed.is_empty() && (worst <= ACCURACY * speed || count >= OWN_ROUNDS) {
+                break;
+            }
+        }
+    }
+
+    /// Notes that a constraint has changed the velocities of its bodies, and whether by enough to be passed on.
+    fn note_change(&mut self, ends: [usize; 2], round: u32, disturbs: bool) {
+        for end in ends {
+            let body = &mut self.graph.bodies[end];
+            if body.is_movable && std::mem::replace(&mut body.round, round) != round {
+                self.lists.moved.push(end);
+            }
+            if body.is_movable && disturbs {
+                self.lists.disturbed.push(end);
+            }
+        }
+    }
+
+    /// Lets the wave's patches bounce, keeps in it those that did, and says whether there were any.
+    fn restitute(&mut self, time: f32) -> bool {
+        let Lists { wave, moved, all_moved, .. } = &mut self.lists;
+        moved.sort_unstable();
+        moved.dedup();
+        all_moved.extend_from_slice(moved);
+        wave.retain(|&place| self.graph.patches[place].bounce(&mut self.graph.bodies, time));
+        !wave.is_empty()
+    }
+}

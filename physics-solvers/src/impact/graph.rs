@@ -1,0 +1,124 @@
+//! Which constraints meet at which body, and scalar copies of those that a substep's impacts have reached.
+
+use physics_constraints::batch::Layouts;
+
+use super::Timing;
+use super::body::Body;
+use super::joint::{Joint, Row};
+use super::patch::Patch;
+
+const ABSENT: u32 = u32::MAX;
+
+/// Constraints are numbered with the patches first and the joints after them, each in the batch's order.
+#[derive(Default)]
+pub struct Graph {
+    pub bodies: Vec<Body>,
+    pub patches: Vec<Patch>,
+    pub joints: Vec<Joint>,
+    pub rows: Vec<Row>,
+    pub patch_count: u32,
+    /// By slot: where its constraints start in `neighbours`. Empty until a batch has its first impact.
+    starts: Vec<u32>,
+    neighbours: Vec<u32>,
+    /// By slot, and by constraint: the place of its copy.
+    body_places: Vec<u32>,
+    places: Vec<u32>,
+}
+
+impl Graph {
+    pub fn reset(&mut self) {
+        self.starts.clear();
+        self.forget_copies();
+    }
+
+    fn forget_copies(&mut self) {
+        self.bodies.clear();
+        self.patches.clear();
+        self.joints.clear();
+        self.rows.clear();
+    }
+
+    /// Sorts the constraints by body, by counting.
+    #[cold]
+    fn build(&mut self, Layouts { bodies, patches, joints, .. }: &Layouts) {
+        let ends = || patches.items().iter().chain(joints.items()).map(|item| item.slots);
+        let first = bodies.movable.start as u32;
+        self.patch_count = patches.items().len() as u32;
+        self.starts.resize(bodies.movable.end + 2, 0);
+        ends().flatten().filter(|&slot| slot >= first).for_each(|slot| self.starts[slot as usize + 2] += 1);
+        (1..self.starts.len()).for_each(|slot| self.starts[slot] += self.starts[slot - 1]);
+        self.neighbours.resize(self.starts[bodies.movable.end + 1] as usize, 0);
+        for (constraint, slots) in (0..).zip(ends()) {
+            for slot in slots.into_iter().filter(|&slot| slot >= first) {
+                let cursor = &mut self.starts[slot as usize + 1];
+                self.neighbours[*cursor as usize] = constraint;
+                *cursor += 1;
+            }
+        }
+        for (places, len) in [(&mut self.body_places, bodies.movable.end), (&mut self.places, ends().count())] {
+            places.clear();
+            places.resize(len, ABSENT);
+        }
+    }
+
+    /// The constraints of the body at a place.
+    pub fn around(&self, body: usize) -> &[u32] {
+        let slot = self.bodies[body].slot;
+        &self.neighbours[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    }
+
+    fn body(&mut self, layouts: &Layouts, slot: usize) -> usize {
+        if self.body_places[slot] == ABSENT {
+            self.body_places[slot] = self.bodies.len() as u32;
+            self.bodies.push(Body::new(&layouts.bodies, slot));
+        }
+        self.body_places[slot] as usize
+    }
+
+    /// The place of a patch's copy, which is made if need be.
+    #[inline]
+    pub fn patch(&mut self, layouts: &Layouts, constraint: u32, timing: Timing) -> usize {
+        if self.starts.is_empty() {
+            self.build(layouts);
+        }
+        if self.places[constraint as usize] == ABSENT {
+            let (block, lane) = layouts.patches.place(constraint as usize);
+            let ends = block.ends.slots.of(lane).map(|slot| self.body(layouts, slot));
+            self.places[constraint as usize] = self.patches.len() as u32;
+            self.patches.push(Patch::new(layouts, constraint, ends, timing));
+        }
+        self.places[constraint as usize] as usize
+    }
+
+    /// The place of a joint's copy, which is made if need be.
+    #[inline]
+    pub fn joint(&mut self, layouts: &Layouts, constraint: u32) -> usize {
+        if self.places[constraint as usize] == ABSENT {
+            let item = constraint - self.patch_count;
+            let (block, lane) = layouts.joints.place(item as usize);
+            let ends = block.ends.slots.of(lane).map(|slot| self.body(layouts, slot));
+            self.places[constraint as usize] = self.joints.len() as u32;
+            self.joints.push(Joint::new(layouts, item, ends, &self.bodies, &mut self.rows));
+        }
+        self.places[constraint as usize] as usize
+    }
+
+    /// Writes the substep's results into the lanes, and drops the copies.
+    pub fn commit(&mut self, layouts: &mut Layouts) {
+        for patch in &self.patches {
+            patch.commit(layouts, &self.bodies);
+            self.places[patch.item as usize] = ABSENT;
+        }
+        for joint in &self.joints {
+            joint.commit(layouts, &self.rows);
+            self.places[(self.patch_count + joint.item) as usize] = ABSENT;
+        }
+        for body in &self.bodies {
+            if body.is_movable && body.round != 0 {
+                layouts.bodies.redirect(body.slot, body.velocity, body.backdating);
+            }
+            self.body_places[body.slot] = ABSENT;
+        }
+        self.forget_copies();
+    }
+}

@@ -1,0 +1,136 @@
+//! The rigid rows of a joint, which pass a blow on. Springs, motors and friction have only finite forces, and take no part.
+
+use std::ops::Range;
+
+use physics_constraints::batch::{Layouts, lane_of};
+use physics_core::Vector;
+
+use super::body::{Body, Pair};
+
+/// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
+const REDUNDANT: f32 = 1e-6;
+/// A limit takes part when it is within this many m or rad.
+const AT_LIMIT: f32 = 2e-3;
+
+pub struct Joint {
+    pub item: u32,
+    /// The places of its bodies.
+    pub ends: [usize; 2],
+    rows: Range<usize>,
+    /// The wave that its rows' impulses belong to.
+    wave: u32,
+}
+
+/// It is orthogonal to the joint's earlier bilateral rows in the metric of the masses, so one pass solves them as a block.
+#[derive(Clone, Copy)]
+pub struct Row {
+    jacobian: [Pair; 2],
+    /// `M⁻¹ Jᵀ`.
+    effect: [Pair; 2],
+    effective_mass: f32,
+    /// The speed that it had to spare before any impact.
+    room: f32,
+    /// Zero or infinite.
+    bounds: [f32; 2],
+    /// In this wave, and in the whole substep.
+    impulse: f32,
+    total: f32,
+}
+
+#[inline]
+fn dot(a: &[Pair; 2], b: &[Pair; 2]) -> f32 {
+    a[0][0].dot(&b[0][0]) + a[0][1].dot(&b[0][1]) + a[1][0].dot(&b[1][0]) + a[1][1].dot(&b[1][1])
+}
+
+impl Joint {
+    pub fn new(layouts: &Layouts, item: u32, ends: [usize; 2], bodies: &[Body], rows: &mut Vec<Row>) -> Self {
+        let ((block, lane), first) = (layouts.joints.place(item as usize), rows.len());
+        let effect_of = |jacobian: &[Pair; 2]| [0, 1].map(|side| bodies[ends[side]].response(jacobian[side]));
+        for number in 0..block.layout.total_rows() as usize {
+            let (mut bounds, mut target) = ([f32::NEG_INFINITY, f32::INFINITY], 0.0);
+            if let Some(single) = block.single(number) {
+                let (error, [_, damping, compliance]) =
+                    (single.error.0[lane], lane_of(&single.coefficients, lane).into());
+                bounds = single
+                    .bounds
+                    .each_ref()
+                    .map(|bound| bound.0[lane])
+                    .map(|most| if most.is_infinite() { most } else { 0.0 });
+                let is_slack = bounds[0] == 0.0 && error > AT_LIMIT || bounds[1] == 0.0 && error < -AT_LIMIT;
+                if damping + compliance != 0.0 || bounds == [0.0; 2] || is_slack {
+                    continue;
+                }
+                target = single.speed.0[lane];
+            }
+            let mut jacobian = [0, 1].map(|side| {
+                let parts = block.jacobian_of(lane, number, side);
+                [Vector::from_column_slice(&parts[..3]), Vector::from_column_slice(&parts[3..])]
+            });
+            let before = ends.map(|end| [0, 1].map(|part| bodies[end].velocity[part] - bodies[end].change[part]));
+            let speed = dot(&jacobian, &before) - target;
+            let room = if bounds[0] == 0.0 {
+                speed.max(0.0)
+            } else if bounds[1] == 0.0 {
+                speed.min(0.0)
+            } else {
+                0.0
+            };
+            let whole = dot(&jacobian, &effect_of(&jacobian));
+            for earlier in rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0) {
+                let overlap = dot(&jacobian, &earlier.effect) * earlier.effective_mass;
+                for (own, other) in jacobian.as_flattened_mut().iter_mut().zip(earlier.jacobian.as_flattened()) {
+                    *own -= other * overlap;
+                }
+            }
+            let effect = effect_of(&jacobian);
+            let left = dot(&jacobian, &effect);
+            if left > whole * REDUNDANT {
+                rows.push(Row {
+                    jacobian,
+                    effect,
+                    effective_mass: left.recip(),
+                    room,
+                    bounds,
+                    impulse: 0.0,
+                    total: 0.0,
+                });
+            }
+        }
+        Self { item, ends, rows: first..rows.len(), wave: 0 }
+    }
+
+    /// Undoes what the impacts have done to its rows' speeds. Returns the most that this changed a body's speed at the
+    /// joint, in m/s.
+    pub fn solve(&mut self, bodies: &mut [Body], rows: &mut [Row], wave: u32, time: f32) -> f32 {
+        let is_new = std::mem::replace(&mut self.wave, wave) != wave;
+        let start = self.ends.map(|end| bodies[end].change);
+        let (mut change, mut worst) = (start, 0.0f32);
+        for row in &mut rows[self.rows.clone()] {
+            let before = if is_new { 0.0 } else { row.impulse };
+            let wanted = before - row.effective_mass * (dot(&row.jacobian, &change) + row.room);
+            row.impulse = wanted.max(row.bounds[0]).min(row.bounds[1]);
+            let step = row.impulse - before;
+            for (sum, effect) in change.as_flattened_mut().iter_mut().zip(row.effect.as_flattened()) {
+                *sum += effect * step;
+            }
+            row.total += step;
+            // This speed has the kinetic energy of the step on the lighter body, whatever the row's units.
+            worst = worst.max(step * step / row.effective_mass);
+        }
+        for side in 0..2 {
+            bodies[self.ends[side]].accelerate([0, 1].map(|part| change[side][part] - start[side][part]), time);
+        }
+        (worst * self.ends.map(|end| bodies[end].inverse_mass.max()).into_iter().sum::<f32>()).sqrt()
+    }
+
+    /// Adds its impulses to the step's totals.
+    pub fn commit(&self, layouts: &mut Layouts, rows: &[Row]) {
+        let (block, lane) = layouts.joints.place_mut(self.item as usize);
+        let sum =
+            |part: usize| rows[self.rows.clone()].iter().map(|row| row.jacobian[1][part] * row.total).sum::<Vector>();
+        let (impulse, arm) = (sum(0), lane_of(&block.arms[1], lane));
+        for (total, part) in block.total.iter_mut().zip([impulse, sum(1) - arm.cross(&impulse)]) {
+            (0..3).for_each(|axis| total[axis].0[lane] += part[axis]);
+        }
+    }
+}

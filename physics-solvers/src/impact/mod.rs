@@ -1,0 +1,133 @@
+//! Impacts, solved as impacts: at the moment of touching, to convergence, and apart from the forces that last.
+//!
+//! A substep's few sweeps cannot spread a blow through a stack, and warm starting would deal it a second time. So before
+//! each substep, the patches that would be hit in it are taken in the order of their times:
+//!
+//! 1. *Compression.* Gauss-Seidel finds the impulses that stop the patch. The joints and inelastic patches that this
+//!    disturbs join in, so the work goes only where the blow does.
+//! 2. *Restitution.* Each bouncy patch gives `e` times its impulse again (Poisson's rule, which adds no energy).
+//! 3. The bouncy patches that now close are the next *wave*. Those of one wave are solved together, which keeps symmetry,
+//!    and waves follow one another, which carries a blow along a row of balls (Smith et al. 2012).
+//!
+//! A body's path is kept exact by moving it back by the distance that it would not have covered at its new velocity.
+
+mod body;
+mod event;
+mod graph;
+mod joint;
+mod patch;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use physics_constraints::batch::{Layouts, PatchBlock};
+use physics_constraints::lanes::prelude::*;
+use physics_core::Workers;
+
+use crate::Problem;
+use crate::rows::each_register;
+use graph::Graph;
+
+/// What is known of the coming substep.
+#[derive(Clone, Copy, Default)]
+struct Timing {
+    /// In s.
+    substep: f32,
+    /// From the time of the velocities to the middle of the substep, in s.
+    lead: f32,
+    /// The slowest impact that bounces, in m/s.
+    bounce_threshold: f32,
+    /// Times a patch's tolerance, the slowest inelastic impact that is solved here, in m/s.
+    blow_rate: f32,
+}
+
+/// The storage of a batch's impacts.
+#[derive(Default)]
+pub struct Impacts {
+    /// By movable slot: the body's island, numbered within the batch.
+    pub islands: Vec<u32>,
+    /// By island: how many more visits to constraints its impacts may make in this step.
+    pub allowances: Vec<u32>,
+    graph: Graph,
+    /// The bits of each coming impact's time, and its patch.
+    queue: BinaryHeap<Reverse<(u32, u32)>>,
+    lists: event::Lists,
+    timing: Timing,
+}
+
+impl Impacts {
+    /// Forgets the last batch.
+    pub fn reset(&mut self) {
+        self.graph.reset();
+        self.islands.clear();
+        self.allowances.clear();
+    }
+
+    fn schedule(&mut self, layouts: &Layouts, patch: u32, now: f32) {
+        let place = self.graph.patch(layouts, patch, self.timing);
+        if let Some(time) = self.graph.patches[place].next_hit(&self.graph.bodies, now, self.timing) {
+            self.queue.push(Reverse((time.to_bits(), patch)));
+        }
+    }
+
+    fn allowance(&mut self, layouts: &Layouts, [first, second]: [usize; 2]) -> &mut u32 {
+        &mut self.allowances[self.islands[first.max(second) - layouts.bodies.movable.start] as usize]
+    }
+}
+
+/// Solves the impacts of the coming substep, whose kick will be `halves` halves of it long. The joints' rows must be
+/// written.
+pub fn resolve(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) {
+    let (layouts, impacts) = (&mut *problem.layouts, &mut problem.workspace.impacts);
+    if !layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
+        return;
+    }
+    let (substep, context) = (layouts.clock.substep, &problem.context);
+    let timing = Timing {
+        substep,
+        lead: substep * halves as f32 / 2.0,
+        bounce_threshold: context.bounce_threshold,
+        blow_rate: context.blow_rate(),
+    };
+    impacts.timing = timing;
+    let (bodies, simd) = (&layouts.bodies, workers.simd());
+    let records = [&bodies.velocity, &bodies.shift, &bodies.acceleration].map(|twists| Shared::reading(twists));
+    layouts.patches.visit(workers, |blocks| {
+        each_register!(simd, blocks, |lanes, block| if block.awaits_impact {
+            find_hits(lanes, block, records, timing);
+        });
+    });
+    for block in layouts.patches.blocks().iter().filter(|block| block.awaits_impact) {
+        for lane in (0..block.len()).filter(|&lane| block.impact.0[lane] == PatchBlock::HIT) {
+            if block.restitution.0[lane] > 0.0 || *impacts.allowance(layouts, block.ends.slots.of(lane)) > 0 {
+                impacts.schedule(layouts, block.ends.items[lane], 0.0);
+            }
+        }
+    }
+    while let Some(Reverse((time, patch))) = impacts.queue.pop() {
+        impacts.resolve_event(layouts, patch, f32::from_bits(time));
+    }
+    impacts.graph.commit(layouts);
+}
+
+/// Marks the watched patches that close fast, and would touch within the substep.
+#[inline(always)]
+fn find_hits<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared<'_, 2>; 3], timing: Timing) {
+    let (zero, axes, [velocity, shift, acceleration]) = (lanes.splat(0.0), block.axes(lanes), records);
+    let watched = lanes.load(&block.impact).simd_gt(zero);
+    if !watched.any_true() {
+        return;
+    }
+    let speeds = axes.normal_motion(block.relative(lanes, velocity));
+    let mean = speeds + axes.normal_motion(block.relative(lanes, acceleration)).scaled(lanes.splat(timing.lead));
+    let end = axes.normal_motion(block.relative(lanes, shift)) + mean.scaled(lanes.splat(timing.substep));
+    let bouncy = lanes.load(&block.restitution).simd_gt(zero);
+    let least = bouncy.select(lanes.splat(timing.bounce_threshold), lanes.load(&block.tolerance) * timing.blow_rate);
+    let mut mark = lanes.splat(PatchBlock::WATCHED);
+    for point in block.points() {
+        let hit =
+            point.at(lanes, speeds).simd_lt(-least) & (lanes.load(&point.gap) + point.at(lanes, end)).simd_lt(zero);
+        mark = hit.select(lanes.splat(PatchBlock::HIT), mark);
+    }
+    lanes.store(&mut block.impact, lanes.only(watched, mark));
+}

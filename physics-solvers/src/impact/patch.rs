@@ -1,0 +1,351 @@
+//! A contact patch in an impact. Its points are solved exactly, and its friction acts at the centre of their pressure.
+//!
+//! As in the lanes, the normal rows see three numbers: the normal velocity at the centre, and its slopes along the two
+//! axes. A point at `(u, v)` has the row `(1, u, v)`. Friction sees the sliding along the two axes, and the twist.
+
+use physics_constraints::batch::{Layouts, PatchBlock, lane_of, vector};
+use physics_constraints::contact::NO_POINT;
+use physics_constraints::lanes::Column;
+use physics_core::Vector;
+use physics_core::nalgebra::{Matrix3, Vector2, Vector3};
+
+use super::Timing;
+use super::body::{Body, Pair};
+
+/// Every set of up to three points, by their bits. A fourth adds nothing that three cannot do.
+const SUBSETS: [u8; 14] = [1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14];
+/// A patch that is hit more often than this in one substep is chattering, and is left to the substep.
+const MOST_EVENTS: u32 = 8;
+
+pub struct Patch {
+    pub item: u32,
+    /// The places of its bodies.
+    pub ends: [usize; 2],
+    /// Two in its plane, and the normal.
+    axes: [Vector; 3],
+    arms: [Vector; 2],
+    /// Each point's row, and its gap at the start of the substep in m.
+    points: [(Vector, f32); 4],
+    len: usize,
+    /// What the outside forces add to the normal motion's speed in a second.
+    gain: Vector,
+    /// The slowest impact that it takes as one, in m/s.
+    threshold: f32,
+    tolerance: f32,
+    restitution: f32,
+    is_rigid: bool,
+    /// Coulomb's coefficient along each axis.
+    friction: Vector2<f32>,
+    /// The sliding that friction aims at, in m/s.
+    belt: Vector2<f32>,
+    timing: Timing,
+    events: u32,
+    /// The inverse effective masses of the normal rows and of friction, once it has had to push.
+    responses: Option<[Matrix3<f32>; 2]>,
+    held: Held,
+    /// Along the three axes, in N s.
+    total: Vector,
+}
+
+/// What a patch holds in one wave.
+#[derive(Default)]
+struct Held {
+    wave: u32,
+    /// A bit for each point that touches.
+    touching: u8,
+    /// The points that last pushed.
+    active: u8,
+    /// Whether it is one of the patches that the wave hits, and whether it will bounce.
+    is_hit: bool,
+    bounces: bool,
+    /// What the outside forces have added to the normal motion's speed by the time of the impact.
+    fallen: Vector,
+    /// At each point, in N s.
+    impulses: [f32; 4],
+    /// The impulses of the bounce that went before, whose friction is still to come.
+    rebound: [f32; 4],
+    /// Along the two axes, and the moment about the normal through the patch's centre.
+    friction: Vector,
+}
+
+impl Patch {
+    pub fn new(layouts: &Layouts, item: u32, ends: [usize; 2], timing: Timing) -> Self {
+        let (block, lane) = layouts.patches.place(item as usize);
+        let (normal, tangent, surface) = (lane_of(&block.normal, lane), lane_of(&block.tangent, lane), block.surface());
+        let pair = |columns: &[_; 2]| Vector2::from(columns.each_ref().map(|it: &Column| it.0[lane]));
+        let (restitution, tolerance) = (block.restitution.0[lane], block.tolerance.0[lane]);
+        let mut patch = Self {
+            item,
+            ends,
+            axes: [tangent, normal.cross(&tangent), normal],
+            arms: block.arms.each_ref().map(|arm| lane_of(arm, lane)),
+            points: Default::default(),
+            len: block.points().iter().take_while(|point| point.gap.0[lane] < NO_POINT / 2.0).count(),
+            gain: Vector::zeros(),
+            threshold: if restitution > 0.0 { timing.bounce_threshold } else { tolerance * timing.blow_rate },
+            tolerance,
+            restitution,
+            is_rigid: surface.is_none_or(|it| it.coefficients[1].0[lane] + it.coefficients[2].0[lane] == 0.0),
+            friction: surface.map_or(Vector2::repeat(1.0), |it| pair(&it.friction_scale)) * block.friction.0[lane],
+            belt: surface.map_or(Vector2::zeros(), |it| pair(&it.velocity)),
+            timing,
+            events: 0,
+            responses: None,
+            held: Held::default(),
+            total: Vector::zeros(),
+        };
+        let slots = block.ends.slots.of(lane);
+        let shift = patch.normal_motion(slots.map(|slot| layouts.bodies.shift[slot].map(vector)));
+        patch.gain = patch.normal_motion(slots.map(|slot| layouts.bodies.acceleration[slot].map(vector)));
+        for (own, point) in patch.points.iter_mut().zip(block.points()) {
+            let row = Vector::new(1.0, point.place[0].0[lane], point.place[1].0[lane]);
+            *own = (row, point.gap.0[lane] + row.dot(&shift));
+        }
+        patch
+    }
+
+    pub fn is_bouncy(&self) -> bool {
+        self.restitution > 0.0
+    }
+
+    pub fn count_event(&mut self) {
+        self.events += 1;
+    }
+
+    #[inline]
+    fn relative(&self, [first, second]: [Pair; 2]) -> Pair {
+        let linear = (second[0] + second[1].cross(&self.arms[1])) - (first[0] + first[1].cross(&self.arms[0]));
+        [linear, second[1] - first[1]]
+    }
+
+    #[inline]
+    fn normal_motion(&self, twists: [Pair; 2]) -> Vector {
+        let ([linear, angular], [tangent, bitangent, normal]) = (self.relative(twists), &self.axes);
+        Vector::new(linear.dot(normal), -angular.dot(bitangent), angular.dot(tangent))
+    }
+
+    #[inline]
+    fn sliding(&self, twists: [Pair; 2]) -> Vector {
+        let ([linear, angular], [tangent, bitangent, normal]) = (self.relative(twists), &self.axes);
+        Vector::new(linear.dot(tangent), linear.dot(bitangent), angular.dot(normal))
+    }
+
+    #[inline]
+    fn velocities(&self, bodies: &[Body]) -> [Pair; 2] {
+        self.ends.map(|end| bodies[end].velocity)
+    }
+
+    /// The changes of the bodies' velocities that a pressure and a friction make.
+    #[inline]
+    fn effect(&self, bodies: &[Body], pressure: Vector, friction: Vector) -> [Pair; 2] {
+        let [tangent, bitangent, normal] = &self.axes;
+        let impulse = tangent * friction.x + bitangent * friction.y + normal * pressure.x;
+        let moment = tangent * pressure.z - bitangent * pressure.y + normal * friction.z;
+        let on = |side: usize| [impulse, self.arms[side].cross(&impulse) + moment];
+        [bodies[self.ends[0]].response(on(0).map(|part| -part)), bodies[self.ends[1]].response(on(1))]
+    }
+
+    #[inline]
+    fn apply(&mut self, bodies: &mut [Body], pressure: Vector, friction: Vector, time: f32) {
+        let effect = self.effect(bodies, pressure, friction);
+        (0..2).for_each(|side| bodies[self.ends[side]].accelerate(effect[side], time));
+        self.total += Vector::new(friction.x, friction.y, pressure.x);
+    }
+
+    /// The normal motion's speeds, their mean over the substep, and how far that motion has got by `time`.
+    #[inline]
+    fn course(&self, bodies: &[Body], time: f32) -> [Vector; 3] {
+        let speeds = self.normal_motion(self.velocities(bodies));
+        let mean = speeds + self.gain * self.timing.lead;
+        [speeds, mean, self.normal_motion(self.ends.map(|end| bodies[end].backdating)) + mean * time]
+    }
+
+    /// The time from `now` on at which it is next hit in this substep.
+    pub fn next_hit(&self, bodies: &[Body], now: f32, timing: Timing) -> Option<f32> {
+        let [speeds, mean, moved] = self.course(bodies, now);
+        let closing = self.points[..self.len]
+            .iter()
+            .filter(|(row, _)| row.dot(&speeds) < -self.threshold && row.dot(&mean) < 0.0);
+        let first = closing.map(|(row, gap)| now + (gap + row.dot(&moved)).max(0.0) / -row.dot(&mean)).reduce(f32::min);
+        first.filter(|&time| time < timing.substep && self.events < MOST_EVENTS && (self.is_rigid || self.is_bouncy()))
+    }
+
+    /// Starts a wave with no impulses. Returns the speed at which its fastest touching point closes, in m/s.
+    fn enter(&mut self, bodies: &[Body], wave: u32, time: f32) -> f32 {
+        let [speeds, _, moved] = self.course(bodies, time);
+        let (mut touching, mut closing, mut least) = (0, 0.0f32, f32::MAX);
+        for (index, (row, gap)) in self.points[..self.len].iter().enumerate() {
+            least = least.min(*gap);
+            if gap + row.dot(&moved) < 0.5 * self.tolerance {
+                (touching, closing) = (touching | 1 << index, closing.max(-row.dot(&speeds)));
+            }
+        }
+        // What touches already has not been falling freely, so it gains no speed before the blow.
+        let fall = if least > 0.0 && time > 0.0 { time + self.timing.lead - self.timing.substep / 2.0 } else { 0.0 };
+        self.held = Held { wave, touching, active: self.held.active, fallen: self.gain * fall, ..Held::default() };
+        closing
+    }
+
+    /// Joins the wave as one of the patches that it hits, if it closes fast enough, and then returns that speed.
+    pub fn try_hit(&mut self, bodies: &[Body], wave: u32, time: f32) -> Option<f32> {
+        if self.held.wave == wave || !(self.is_rigid || self.is_bouncy()) {
+            return None;
+        }
+        let closing = self.enter(bodies, wave, time);
+        self.held.is_hit = closing > self.threshold;
+        self.held.bounces = self.held.is_hit && self.is_bouncy();
+        self.held.is_hit.then_some(closing)
+    }
+
+    /// Stays on in the wave after its bounce, for that bounce's friction. Returns its speed in m/s.
+    pub fn follow_through(&mut self, bodies: &[Body], wave: u32, time: f32) -> f32 {
+        let rebound = self.held.impulses.map(|impulse| impulse * self.restitution);
+        let closing = self.enter(bodies, wave, time);
+        (self.held.rebound, self.held.is_hit, self.held.bounces) = (rebound, true, closing > self.threshold);
+        self.relative(self.velocities(bodies))[0].norm()
+    }
+
+    /// As [`solve`](Self::solve), for a patch that the wave has only disturbed. A bouncy one waits for the next wave.
+    pub fn support(&mut self, bodies: &mut [Body], wave: u32, time: f32) -> f32 {
+        if self.is_bouncy() || !self.is_rigid {
+            return 0.0;
+        }
+        if self.held.wave != wave {
+            self.enter(bodies, wave, time);
+        }
+        if self.held.is_hit || self.held.touching == 0 { 0.0 } else { self.solve(bodies, time) }
+    }
+
+    /// Gives its restitution, and says whether it has any.
+    pub fn bounce(&mut self, bodies: &mut [Body], time: f32) -> bool {
+        if self.held.bounces {
+            self.apply(bodies, self.pressure(self.held.impulses) * self.restitution, Vector::zeros(), time);
+        }
+        self.held.bounces
+    }
+
+    #[inline]
+    fn pressure(&self, impulses: [f32; 4]) -> Vector {
+        self.points.iter().zip(impulses).map(|((row, _), impulse)| row * impulse).sum()
+    }
+
+    /// Stops its touching points, and then its sliding. Returns by how much that changed their speeds, in m/s.
+    pub fn solve(&mut self, bodies: &mut [Body], time: f32) -> f32 {
+        let (speeds, before) =
+            (self.normal_motion(self.velocities(bodies)) + self.held.fallen, self.pressure(self.held.impulses));
+        if before.x == 0.0 && self.held.rebound == [0.0; 4] && self.worst_closing(speeds) <= 0.0 {
+            return 0.0;
+        }
+        let [normal, tangential] = self.responses.unwrap_or_else(|| self.find_responses(bodies));
+        self.held.impulses = self.stop(&normal, speeds - normal * before);
+        let step = self.pressure(self.held.impulses) - before;
+        self.apply(bodies, step, Vector::zeros(), time);
+        let effect = normal * step;
+        let change = self.worst_closing(effect).max(self.worst_closing(-effect));
+        if self.friction == Vector2::zeros() { change } else { change.max(self.rub(bodies, &tangential, time)) }
+    }
+
+    #[inline]
+    fn worst_closing(&self, speeds: Vector) -> f32 {
+        let touching = self.points.iter().enumerate().filter(|(index, _)| self.held.touching >> index & 1 == 1);
+        touching.fold(0.0, |worst, (_, (row, _))| worst.max(-row.dot(&speeds)))
+    }
+
+    fn find_responses(&mut self, bodies: &[Body]) -> [Matrix3<f32>; 2] {
+        let (units, zero) = ([Vector::x(), Vector::y(), Vector::z()], Vector::zeros());
+        let normal = units.map(|unit| self.normal_motion(self.effect(bodies, unit, zero)));
+        let tangential = units.map(|unit| self.sliding(self.effect(bodies, zero, unit)));
+        *self.responses.insert([Matrix3::from_columns(&normal), Matrix3::from_columns(&tangential)])
+    }
+
+    /// The impulses that stop the touching points, whose speeds without them are `free`. That is a complementarity
+    /// problem small enough to solve by trying each set of points, the last one's first.
+    fn stop(&mut self, response: &Matrix3<f32>, free: Vector) -> [f32; 4] {
+        let (touching, noise) = (self.held.touching, 1e-5 * self.worst_closing(free));
+        let mut best = (self.worst_closing(free), 0, [0.0; 4]);
+        for subset in
+            [self.held.active].into_iter().chain(SUBSETS).filter(|&subset| subset != 0 && subset & !touching == 0)
+        {
+            if best.0 <= noise {
+                break;
+            }
+            let Some(impulses) = self.stop_only(subset, response, free) else { continue };
+            let miss = self.worst_closing(free + response * self.pressure(impulses));
+            if miss < best.0 {
+                best = (miss, subset, impulses);
+            }
+        }
+        self.held.active = best.1;
+        best.2
+    }
+
+    /// The impulses that stop a set of points, unless one would have to pull. The points of a narrow patch have
+    /// nearly the same row, so this takes `f64`.
+    fn stop_only(&self, subset: u8, response: &Matrix3<f32>, free: Vector) -> Option<[f32; 4]> {
+        let (mut impulses, members) = ([0.0; 4], || (0..4).filter(move |index| subset >> index & 1 == 1));
+        let mut rows = Matrix3::<f64>::zeros();
+        members().enumerate().for_each(|(place, index)| rows.set_column(place, &self.points[index].0.cast()));
+        let mut matrix: Matrix3<f64> = rows.tr_mul(&(response.cast::<f64>() * rows));
+        (subset.count_ones() as usize..3).for_each(|unused| matrix[(unused, unused)] = 1.0);
+        if matrix.determinant() <= 1e-13 * matrix.m11 * matrix.m22 * matrix.m33 {
+            return None;
+        }
+        let solution = matrix.try_inverse()? * -rows.tr_mul(&free.cast::<f64>());
+        members().enumerate().for_each(|(place, index)| impulses[index] = solution[place].max(0.0) as f32);
+        (solution.min() >= -1e-5 * solution.max()).then_some(impulses)
+    }
+
+    /// Solves friction at the centre of pressure. Returns by how much that changed the sliding, in m/s.
+    fn rub(&mut self, bodies: &mut [Body], response: &Matrix3<f32>, time: f32) -> f32 {
+        let loads = [0, 1, 2, 3].map(|index| self.held.impulses[index] + self.held.rebound[index]);
+        let (pressure, mut after) = (self.pressure(loads), Vector::zeros());
+        if pressure.x > 0.0 {
+            let centre = pressure.yz() / pressure.x;
+            let spread = self.points.iter().zip(loads).map(|((row, _), load)| (row.yz() - centre).norm() * load);
+            let radius = spread.sum::<f32>() / pressure.x;
+            // From two forces at the centre of pressure and a twist over the radius, to the patch's own three numbers.
+            let lever = Matrix3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -centre.y, centre.x, radius);
+            let sliding = self.sliding(self.velocities(bodies)) - self.belt.push(0.0);
+            let free = lever.tr_mul(&(sliding - response * self.held.friction));
+            let limits = self.friction.push(self.friction.mean()) * pressure.x;
+            after = lever * most_dissipative(&lever.tr_mul(&(response * lever)), free, limits);
+        }
+        let step = after - std::mem::replace(&mut self.held.friction, after);
+        self.apply(bodies, Vector::zeros(), step, time);
+        (response * step).xy().norm()
+    }
+
+    /// Adds its impulses to the step's totals, follows its bodies' backdating, and keeps a watch on it if they moved.
+    pub fn commit(&self, layouts: &mut Layouts, bodies: &[Body]) {
+        let (block, lane) = layouts.patches.place_mut(self.item as usize);
+        let moved = self.normal_motion(self.ends.map(|end| bodies[end].backdating));
+        for axis in 0..3 {
+            block.total[axis].0[lane] += self.total[axis];
+            block.normal_shift[axis].0[lane] += moved[axis];
+        }
+        (block.impact.0[lane], block.awaits_impact) = (PatchBlock::WATCHED, true);
+    }
+}
+
+/// The impulse `f` in the ellipsoid with half axes `limits` that leaves the least energy, `fᵀ K f / 2 + fᵀ s`.
+///
+/// In units of the limits that is a trust-region problem: `(K + σ) f = −s`, with `σ ≥ 0` such that `|f| ≤ 1`. Newton's
+/// method on `1 / |f|` finds `σ` in a few steps (Moré and Sorensen 1983).
+fn most_dissipative(response: &Matrix3<f32>, sliding: Vector, limits: Vector) -> Vector {
+    let scale = Matrix3::from_diagonal(&limits.cast::<f64>());
+    let (matrix, sliding) = (scale * response.cast::<f64>() * scale, scale * sliding.cast::<f64>());
+    let (mut shift, mut impulse) = (1e-7 * matrix.trace(), Vector3::<f64>::zeros());
+    for _ in 0..6 {
+        let Some(inverse) = (matrix + Matrix3::identity() * shift).try_inverse() else { break };
+        impulse = inverse * -sliding;
+        let length = impulse.norm();
+        if length > 1.0 {
+            impulse /= length;
+        }
+        if length <= 1.001 {
+            break;
+        }
+        shift += (length - 1.0) / impulse.dot(&(inverse * impulse));
+    }
+    (scale * impulse).cast()
+}
