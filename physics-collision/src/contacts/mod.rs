@@ -3,7 +3,7 @@
 //! | Stage of a step | File |
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
-//! | contacts | `update` goes over the pairs, `narrow` collides one, `speculation` checks what is still ahead, and `patches` and `surface` write its contact |
+//! | contacts | `update` goes over the pairs, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, and `patches` and `surface` write its contact |
 //! | sweep | `continuous` |
 //! | slices | `slices` |
 //! | report | `touches` |
@@ -13,6 +13,7 @@ mod crowds;
 mod edit;
 mod event;
 mod filter;
+mod followers;
 mod motion;
 mod narrow;
 mod pairs;
@@ -210,6 +211,12 @@ struct PairTable {
     /// By collider index: how many deep pairs it has, and how many of them are solved.
     #[keep(scratch)]
     overlaps: Vec<[u32; 2]>,
+    /// The bodies that contacts will move far from their paths in this step, and by how many m.
+    #[keep(scratch)]
+    deflected: Vec<(u32, Vector)>,
+    /// By body index: whether it is among those.
+    #[keep(scratch)]
+    queued: Vec<bool>,
     #[keep(scratch)]
     found: Vec<[u32; 2]>,
     #[keep(scratch)]

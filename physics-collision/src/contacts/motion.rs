@@ -56,6 +56,11 @@ pub(super) struct Motions<'a> {
 }
 
 impl MotionCache {
+    /// Motions that are worked out as they are needed.
+    pub fn bypass<'a>(&self, bodies: &'a BodySet, attached: &'a [BodyColliders]) -> Motions<'a> {
+        Motions { cached: &[], round: 0, bodies, attached }
+    }
+
     /// Caches the motions, if there are enough `pairs` to make that pay. The body set's lists must be up to date.
     pub fn fill<'a>(
         &'a mut self,
@@ -66,7 +71,7 @@ impl MotionCache {
     ) -> Motions<'a> {
         let awake = bodies.awake();
         let Some(&last) = awake.last().filter(|_| pairs >= PAIRS_PER_BODY * awake.len()) else {
-            return Motions { cached: &[], round: 0, bodies, attached };
+            return self.bypass(bodies, attached);
         };
         if self.round == u32::MAX {
             *self = Self::default();

@@ -193,6 +193,19 @@ impl<'a> Narrow<'a> {
         true
     }
 
+    /// Looks as far ahead as the pair needs if its second body is moved `by` so much more against the first.
+    /// Says whether the shapes were collided.
+    pub fn collide_deflected(&self, pair: &mut Pair, by: Vector, contact: &mut Contact, buffers: &mut Buffers) -> bool {
+        let (now, approach) = self.observe(pair);
+        let approach = Approach { travel: approach.travel + by, ..approach };
+        let is_close = self.colliders.box_distance(pair.colliders[0], pair.colliders[1]) < approach.closing();
+        if is_close {
+            (pair.last_pose, pair.outdated) = (now, true);
+            self.collide(pair, self.bodies_of(pair), approach, contact, buffers);
+        }
+        is_close
+    }
+
     fn collide(
         &self,
         pair: &mut Pair,

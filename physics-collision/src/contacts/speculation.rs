@@ -17,6 +17,8 @@ use crate::manifold::{Curvature, curvature, has_face_under};
 const NEGLIGIBLE: f32 = 0.2;
 /// A round surface may also slide by this share of its radius, which turns its normal by as many radians.
 const TURN: f32 = 0.02;
+/// A normal that is found from afar may be off by this many radians, since parts are merged and faces are preferred.
+const BLUR: f32 = 0.035;
 /// After this many advances the planes are taken as they are.
 const MOST_ADVANCES: usize = 8;
 /// A later manifold within this cosine of an earlier patch's normal, and no nearer, is that patch again.
@@ -180,7 +182,7 @@ impl Narrow<'_> {
             [arms[0] - normal * (radii[0] + point.gap / 2.0), arms[1] + normal * (radii[1] + point.gap / 2.0)];
         let travels = [0, 1].map(|side| (moves[side][0] + moves[side][1].cross(&centres[side])) * when);
         let slide = (travels[1] - travels[0]) - normal * normal.dot(&(travels[1] - travels[0]));
-        if slide.norm() <= negligible + TURN * (radii[0] + radii[1]) {
+        if slide.norm() + BLUR * point.gap <= negligible + TURN * (radii[0] + radii[1]) {
             return Forecast::Hit(when);
         }
         let slide = site.poses[0].rotation.inverse_transform_vector(&slide);

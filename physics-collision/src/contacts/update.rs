@@ -4,9 +4,9 @@ use physics_constraints::contact::{Contact, Patch, PatchLink};
 use physics_constraints::roles::SetContext;
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
-use physics_core::{BodySet, Workers};
+use physics_core::{BodySet, Vector, Workers};
 
-use super::ContactSet;
+use super::{ContactSet, followers};
 use super::narrow::{Buffers, Narrow};
 use super::{Pair, PairTable, Role};
 
@@ -25,6 +25,7 @@ pub(super) struct Output {
     links: Vec<PatchLink>,
     requests: Vec<(u32, Request)>,
     collided: usize,
+    deflected: Vec<(u32, Vector)>,
     pub buffers: Buffers,
 }
 
@@ -57,6 +58,7 @@ impl ContactSet {
         let mut collided = 0;
         self.table.links.clear();
         self.table.deep.clear();
+        self.table.deflected.clear();
         self.table.hooked.clear();
         let mut outputs = std::mem::take(&mut self.table.outputs);
         let PairTable { pairs, patches, active, has_hook, has_kinematic, links, motion_cache, .. } = &mut self.table;
@@ -79,6 +81,7 @@ impl ContactSet {
         std::mem::swap(links, &mut outputs[0].0.links);
         for Padded(output) in &mut outputs {
             self.table.links.append(&mut output.links);
+            self.table.deflected.append(&mut output.deflected);
             collided += std::mem::take(&mut output.collided);
             for (pair, request) in output.requests.drain(..) {
                 match request {
@@ -98,7 +101,8 @@ impl ContactSet {
             }
         }
         self.table.outputs = outputs;
-        collided
+        // After a body has woken, all is updated again.
+        if bodies.changes().is_empty() || in_slice { collided + self.look_behind(bodies, context) } else { collided }
     }
 }
 
@@ -194,6 +198,10 @@ impl Output {
         if !moves || bodies[0].is_stopped() || bodies[1].is_stopped() {
             let wakes = moves || contact.iter().any(|patch| patch.gap() < -INTRUSION * patch.tolerance);
             return wakes && request(Request::Wake);
+        }
+        let travel = (bodies[1].velocity() - bodies[0].velocity()) * narrow.step;
+        if let Some(deflection) = followers::deflection(pair, contact, travel) {
+            self.deflected.extend(followers::shares(pair, bodies, deflection));
         }
         if super::crowds::is_deep(pair, contact, bodies) {
             // So that it is counted again in the next step.

@@ -13,6 +13,8 @@ const SAME_NORMAL: f32 = 0.9994;
 const SAME_NORMAL_FOR_SPHERE: f32 = 0.99999;
 /// A later point must beat an earlier one by this factor, so that round-off never decides between equals.
 const CLEARLY: f32 = 1.013;
+/// The reach in m that a point must gain to make up for a metre more of gap.
+const GAP_PENALTY: f32 = 0.5;
 /// A direction that no shape is likely to be symmetric about.
 const ASKEW: Vec3A = Vec3A::new(0.79, 0.53, 0.31);
 
@@ -53,11 +55,10 @@ fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
     };
     let least = 2.0 * scale.tolerance;
     let origin = first.position;
-    if let Some(b) = best(points, origin, least * least, |at| at.cross(normal).length_squared()).map(&mut keep) {
-        let across = normal.cross(b);
-        let least = least * across.length();
+    if let Some(b) = best(points, origin, least, |at| at.cross(normal).length()).map(&mut keep) {
+        let across = normal.cross(b).normalize();
         if let Some(c) = best(points, origin, least, |at| at.dot(across).abs()).map(&mut keep) {
-            let up = normal * c.dot(across).signum();
+            let up = normal * c.dot(across).signum() / b.length();
             let [ab, bc, ca] = [b.cross(up), (c - b).cross(up), up.cross(c)];
             best(points, origin, least, |at| at.dot(ab).max((at - b).dot(bc)).max(at.dot(ca))).map(keep);
         }
@@ -65,14 +66,16 @@ fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
     manifold
 }
 
-/// The point whose offset from `origin` scores highest, if that is above `least`.
+/// Of the points whose offset from `origin` has a `reach` of over `least` m, the one that reaches farthest.
+///
+/// A gap counts against a point, so that one on top of a board never stands for the one below it.
 #[inline(always)]
-fn best(points: &[Candidate], origin: Vec3A, mut least: f32, score: impl Fn(Vec3A) -> f32) -> Option<&Candidate> {
-    let mut best = None;
+fn best(points: &[Candidate], origin: Vec3A, least: f32, reach: impl Fn(Vec3A) -> f32) -> Option<&Candidate> {
+    let (mut best, mut highest) = (None, f32::MIN);
     for point in points {
-        let score = score(point.position - origin);
-        if score > least {
-            (best, least) = (Some(point), score * CLEARLY);
+        let reach = reach(point.position - origin);
+        if reach > least && reach - GAP_PENALTY * point.gap > highest {
+            (best, highest) = (Some(point), reach * CLEARLY - GAP_PENALTY * point.gap);
         }
     }
     best

@@ -19,6 +19,9 @@ use crate::shape::wide::Vectors;
 /// The slope by which a neighbour may rise above a real contact's plane, for round-off.
 const RISE: f32 = 2e-3;
 
+/// Down to this many tolerances behind a face, a solid is taken to have come through it.
+const SHALLOW: f32 = 4.0;
+
 /// A convex solid in a mesh's frame.
 pub(super) struct Mover<'a> {
     pub solid: Convex<'a>,
@@ -147,7 +150,7 @@ impl Meeting<'_> {
         let is_beside =
             || self.facet.active_edges[self.side] != 0 && !face.covers(self.turned.point(self.solid.centre()), 0.0);
         // A solid that reaches far behind the plane may pass the triangle by, so it gets the full test.
-        if self.facet.active_edges[self.side] != 0 || height < -0.5 * scale.size {
+        if self.facet.active_edges[self.side] != 0 || height < -SHALLOW * scale.tolerance {
             let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, last_axis, patch);
             // One triangle of a mesh can sink right through another, and must still be pushed back.
             let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
@@ -175,7 +178,13 @@ impl Meeting<'_> {
                 self.solid.clip(&Face { side_planes: &side_planes, ..face }, &self.turned, patch);
             }
         }
-        if patch.least_gap() < lesser(axis.gap, 0.0) - 0.5 * scale.size {
+        // Points that lie far deeper than the solid really is in the triangle are of a part that has gone around it.
+        let depth = -lesser(axis.gap, 0.0);
+        let deepest = match self.solid {
+            Convex::Triangle(_) => 2.0 * scale.size,
+            _ => lesser(SHALLOW * depth, depth + 0.5 * scale.size) + SHALLOW * scale.tolerance,
+        };
+        if patch.least_gap() < -deepest {
             patch.clear();
         }
         (axis, is_beside())

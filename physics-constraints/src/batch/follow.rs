@@ -71,22 +71,27 @@ impl Geometry {
 
 impl PatchBlock {
     /// Brings the stored geometry to the end of a step in which the bodies `moved`. Returns how far the points' curved
-    /// paths are from the straight ones that the rows took, in m: `|θ| |Δr| / 8`, the sagitta of their arcs.
+    /// paths are from the straight ones that the rows took, in m.
+    ///
+    /// That is the sagitta of their arcs: `|θ| |Δr| / 8` for a turn, and `s² / 8R` for a slide `s` around a curve.
     #[inline(always)]
     pub(super) fn finish_following<S: Token>(&mut self, lanes: Lanes<S>, moved: Motion<S>) -> Wide<S> {
-        let (vectors, mut bend) = (self.geometry.moved(lanes, moved), lanes.splat(0.0));
-        let tilt = (vectors[2] - lanes.v3(&self.geometry.vectors[2])).norm();
-        for side in 0..2 {
-            let (travel, is_face) = (
-                (vectors[side] - lanes.v3(&self.geometry.vectors[side])).norm(),
-                lanes.load(&self.geometry.curvature_radii[2 * side]).simd_lt(lanes.splat(0.0)),
-            );
-            bend += is_face.select(tilt, moved.angular[side].norm()) * travel;
-        }
+        let (zero, geometry) = (lanes.splat(0.0), &mut self.geometry);
+        let (after, radii) = (geometry.moved(lanes, moved), lanes.load_all(&geometry.curvature_radii));
+        let mut changes = after;
         for index in 0..4 {
-            lanes.store_all(&mut self.geometry.vectors[index], vectors[index].0);
+            changes[index] -= lanes.v3(&geometry.vectors[index]);
+            lanes.store_all(&mut geometry.vectors[index], after[index].0);
         }
-        bend * 0.125
+        let is_face = [radii[0].simd_lt(zero), radii[2].simd_lt(zero)];
+        let slide = (moved.linear[1] + changes[1]) - (moved.linear[0] + changes[0]);
+        let (slides, mut bend) = ([slide.dot(after[3]), slide.dot(after[2].cross(after[3]))], zero);
+        for index in 0..2 {
+            bend += changes[2].or(is_face[index], moved.angular[index]).norm() * changes[index].norm();
+            let around = slides[index] * slides[index] * lanes.inverse(radii[index] + radii[2 + index]);
+            bend += lanes.only(!(is_face[0] | is_face[1]), around);
+        }
+        lanes.only(lanes.load(&geometry.leads).simd_ge(zero), bend * 0.125)
     }
 
     /// Notes the stored geometry, and moves the rows ahead at the bodies' velocities.

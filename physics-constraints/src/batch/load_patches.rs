@@ -30,6 +30,7 @@ impl Layouts {
                     let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.items_in(lanes));
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.awaits_impact, block.follows) = (0, false, false, false);
+                    block.is_deep = false;
                     block.geometry.leads = Column([Geometry::FIXED; BLOCK]);
                     for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.items[..block.len()]).enumerate() {
                         *patch = stored.get(item).1;
@@ -140,6 +141,7 @@ impl PatchBlock {
         }
         lanes.store(&mut self.dropped_force, dropped);
         lanes.store(&mut self.impact, lanes.only(watched, lanes.splat(Self::WATCHED)));
+        self.is_deep |= (self.least_gap(lanes) - lanes.load(&self.preload)).simd_lt(-tolerance).any_true();
         self.awaits_impact |= watched.any_true();
         let friction = lanes.v3(&self.friction_impulse).or(load.simd_gt(lanes.splat(0.0)), lanes.zeros());
         lanes.store_all(&mut self.friction_impulse, friction.0);

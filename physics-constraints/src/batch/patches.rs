@@ -37,6 +37,8 @@ pub struct PatchBlock {
     pub rich: bool,
     /// Whether any is watched for an [`impact`](Self::impact).
     pub awaits_impact: bool,
+    /// Whether any overlaps by more than its tolerance at the start of the step.
+    pub is_deep: bool,
     /// Whether any one's geometry follows its bodies.
     pub follows: bool,
     /// Once they are stored, a bit for each whose contact may have begun or ceased to touch.

@@ -88,7 +88,10 @@ impl Pgs {
     fn softnesses(&self, substep: f32, stiffness_scale: f32, direct: bool) -> [SweepSoftness; 2] {
         match self.stabilization {
             Stabilization::Soft => [
-                SweepSoftness::soft(substep, CONTACT_RATE * stiffness_scale / substep, CONTACT_DAMPING),
+                SweepSoftness {
+                    spares_stale: true,
+                    ..SweepSoftness::soft(substep, CONTACT_RATE * stiffness_scale / substep, CONTACT_DAMPING)
+                },
                 if direct {
                     SweepSoftness::firm(substep, ERROR_SHARE)
                 } else {
@@ -110,7 +113,11 @@ impl Pgs {
             impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             sweeps.integrate_velocities(problem, halves);
-            sweeps.solve(problem, self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT));
+            let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
+            if index == 0 && softnesses[0].spares_stale {
+                split::take_out_stale(problem, &mut sweeps.scratch.pushes, softnesses[0], workers);
+            }
+            sweeps.solve(problem, softnesses);
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, &mut sweeps.scratch.pushes, self.iterations, workers);
             }

@@ -6,7 +6,7 @@ use physics_core::Workers;
 
 use super::ERROR_SHARE;
 use crate::Problem;
-use crate::rows::{MAX_PUSH_SPEED, each_register, joint, sparse};
+use crate::rows::{MAX_PUSH_SPEED, SweepSoftness, contact, each_register, joint, sparse};
 
 /// What the pushes of one substep have come to.
 #[derive(Default)]
@@ -19,37 +19,80 @@ pub struct Pushes {
 
 #[derive(Default)]
 struct PatchPushes {
+    /// The overlap that is left alone, in m.
+    allowed: Column,
+    /// Whether any patch is deeper.
+    is_deep: bool,
     /// What each point has pushed so far, in kg m.
     points: [Column; 4],
 }
 
-/// Moves the bodies by a share of their errors. The pushes are solved as displacements, from zero.
+/// How a push takes errors out.
+#[derive(Clone, Copy)]
+struct Shares {
+    contacts: f32,
+    /// In m.
+    most: f32,
+    joints: f32,
+}
+
+/// Moves the bodies by a share of their errors.
 pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, iterations: u32, workers: &Workers<'_>) {
-    let Layouts { bodies, patches, joints, sparse, clock, .. } = &mut *problem.layouts;
-    let Pushes { displacements: pushes, patches: held } = pushes;
-    bodies.zeroed(pushes);
-    patches.fit(held);
-    let (simd, most) = (workers.simd(), MAX_PUSH_SPEED * clock.substep);
-    for round in 0..iterations {
-        sparse::push(sparse, pushes, ERROR_SHARE);
-        joints.sweep(pushes, workers, |blocks, pushes| {
-            each_register!(simd, blocks, |lanes, block| {
-                let mut motion = block.ends.read(lanes, pushes);
-                push_joint(lanes, block, &mut motion);
-                block.ends.write(lanes, pushes, motion);
-            });
+    let layouts = &mut *problem.layouts;
+    layouts.patches.fit(&mut pushes.patches);
+    let shares = Shares { contacts: ERROR_SHARE, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: ERROR_SHARE };
+    push(layouts, pushes, shares, iterations, workers);
+}
+
+/// Once in a step, moves the bodies out of the overlap that no load explains: what they were created with, or what came
+/// unforeseen. Through a soft contact that would take speed, which one relaxing sweep cannot get back out of a heap.
+pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: SweepSoftness, workers: &Workers<'_>) {
+    const SWEEPS: u32 = 2;
+    let (layouts, simd) = (&mut *problem.layouts, workers.simd());
+    if !layouts.patches.blocks().iter().any(|block| block.is_deep) {
+        return;
+    }
+    layouts.patches.fit(&mut pushes.patches);
+    layouts.patches.visit_with(&mut pushes.patches, workers, |blocks, held| {
+        each_register!(simd, (blocks, held), |lanes, block, held| {
+            let allowed = contact::explained_overlap(lanes, block, softness);
+            lanes.store(&mut held.allowed, allowed);
+            held.is_deep |= block.is_deep && (block.least_gap(lanes) - lanes.load(&block.preload)).simd_lt(-allowed).any_true();
         });
+    });
+    if pushes.patches.iter().any(|held| held.is_deep) {
+        let shares = Shares { contacts: 0.5, most: MAX_PUSH_SPEED * layouts.clock.span, joints: 0.0 };
+        push(layouts, pushes, shares, SWEEPS, workers);
+        let shift = Shared::reading(&layouts.bodies.shift);
+        layouts.patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| contact::measure(lanes, block, shift)));
+    }
+}
+
+/// The pushes are solved as displacements, from zero.
+fn push(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, iterations: u32, workers: &Workers<'_>) {
+    let Layouts { bodies, patches, joints, sparse, .. } = layouts;
+    let (Pushes { displacements: pushes, patches: held }, simd) = (pushes, workers.simd());
+    bodies.zeroed(pushes);
+    for _ in 0..iterations {
         patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
             each_register!(simd, (blocks, held), |lanes, block, held| {
                 let mut motion = block.ends.read(lanes, pushes);
-                push_patch(lanes, block, held, &mut motion, most, round == 0);
+                push_patch(lanes, block, held, &mut motion, shares);
+                block.ends.write(lanes, pushes, motion);
+            });
+        });
+        sparse::push(sparse, pushes, shares.joints);
+        joints.sweep(pushes, workers, |blocks, pushes| {
+            each_register!(simd, blocks, |lanes, block| {
+                let mut motion = block.ends.read(lanes, pushes);
+                push_joint(lanes, block, &mut motion, shares.joints);
                 block.ends.write(lanes, pushes, motion);
             });
         });
     }
     bodies.displace(pushes, workers);
     // The errors that the push takes out must not be mistaken for curvature after the move.
-    problem.layouts.refresh_joints(false, workers);
+    layouts.refresh_joints(false, workers);
 }
 
 #[inline(always)]
@@ -58,8 +101,7 @@ fn push_patch<S: Token>(
     block: &PatchBlock,
     held: &mut PatchPushes,
     motion: &mut Motion<S>,
-    most: f32,
-    first: bool,
+    shares: Shares,
 ) {
     let (axes, zero, normal_shift) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.normal_shift));
     let (mut pushed, mut change) = (axes.normal_motion(motion.relative(lanes, &block.arms)), lanes.zeros());
@@ -67,10 +109,11 @@ fn push_patch<S: Token>(
         Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
         None => zero.simd_eq(zero),
     };
+    let allowed = lanes.load(&held.allowed);
     for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut held.points) {
         let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
-        let error = gap.simd_gt(zero).select(gap, lanes.max(gap * ERROR_SHARE, lanes.splat(-most)));
-        let before = if first { zero } else { lanes.load(held) };
+        let error = gap.simd_gt(zero).select(gap, lanes.clamp((gap + allowed) * shares.contacts, lanes.splat(-shares.most), zero));
+        let before = lanes.load(held);
         let after =
             lanes.only(rigid, lanes.max(before - lanes.load(&point.mass) * (point.at(lanes, pushed) + error), zero));
         lanes.store(held, after);
@@ -81,16 +124,16 @@ fn push_patch<S: Token>(
 }
 
 #[inline(always)]
-fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>) {
+fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>, share: f32) {
     if block.layout.point {
         let error =
-            motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(lanes.splat(ERROR_SHARE));
+            motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(lanes.splat(share));
         block.apply_at_point(lanes, motion, -(lanes.sym3(&block.point.mass) * error));
     }
     for row in &block.rows {
         let (jacobian, zero) = (row.jacobian(lanes), lanes.splat(0.0));
         let ([_, damping, compliance], [low, high]) = (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
-        let push = -lanes.load(&row.mass) * (jacobian.dot(motion) + lanes.load(&row.error) * ERROR_SHARE);
+        let push = -lanes.load(&row.mass) * (jacobian.dot(motion) + lanes.load(&row.error) * share);
         let allowed = (push.simd_gt(zero) & high.simd_gt(zero)) | (push.simd_lt(zero) & low.simd_lt(zero));
         let acts = (damping + compliance).simd_eq(zero) & allowed & !joint::is_slack(lanes, row);
         *motion = motion.plus(block.ends.effect(lanes, &jacobian), lanes.only(acts, push));

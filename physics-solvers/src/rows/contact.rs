@@ -48,6 +48,10 @@ pub fn solve_normal<S: Token>(
 ) -> (V3<S>, Wide<S>) {
     let (zero, one, normal_shift) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.normal_shift));
     let (mut change, mut load, rate) = (lanes.zeros(), zero, softness.substep.recip());
+    let mut fastest = lanes.splat(MAX_PUSH_SPEED);
+    if softness.spares_stale {
+        fastest = lanes.min(explained_overlap(lanes, block, softness) * softness.bias_rate, fastest);
+    }
     if !softness.springs && block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
         if deep.any_true() {
@@ -60,7 +64,7 @@ pub fn solve_normal<S: Token>(
         let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, normal_shift), point.at(lanes, *speeds));
         // A point that is still apart may close its gap in this substep, and no more.
         let apart = gap.simd_gt(zero);
-        let bias = apart.select(gap * rate, lanes.max(gap * softness.bias_rate, lanes.splat(-MAX_PUSH_SPEED)));
+        let bias = apart.select(gap * rate, lanes.max(gap * softness.bias_rate, -fastest));
         let scale = apart.select(one, lanes.splat(softness.mass_scale));
         let mut after = scale * (before - mass * bias) - (scale * mass) * speed;
         if let Some(surface) = block.surface() {
@@ -82,6 +86,19 @@ pub fn solve_normal<S: Token>(
         lanes.store(&mut block.points[index].impulse, after);
     }
     (change, load)
+}
+
+/// The most overlap that the patches' loads explain, in m. At rest a soft point has `λ (1 − s) = −s m β C`.
+#[inline(always)]
+pub fn explained_overlap<S: Token>(lanes: Lanes<S>, block: &PatchBlock, softness: SweepSoftness) -> Wide<S> {
+    /// Allows for a load that is growing.
+    const LEEWAY: f32 = 2.0;
+    let mut load = lanes.splat(0.0);
+    for point in block.points() {
+        load += lanes.load(&point.impulse);
+    }
+    let give = LEEWAY * (1.0 - softness.mass_scale) / (softness.mass_scale * softness.bias_rate);
+    load * lanes.inverse(lanes.load(&block.points[0].mass)) * give + lanes.load(&block.tolerance)
 }
 
 /// Scales down all the impulses of the `chosen` rigid patches at once, as far as stops them from opening. Returns the

@@ -36,6 +36,8 @@ pub struct SweepSoftness {
     pub mass_scale: f32,
     /// How far the middle of the motion that these velocities make lies ahead of the poses, in s.
     pub lead: f32,
+    /// Whether a contact pushes out only the overlap that its load explains. The rest is then taken out by displacement.
+    pub spares_stale: bool,
     /// Whether springs get their force. They must get it only once in a substep, before the bodies move.
     pub springs: bool,
     /// Whether friction is solved.
@@ -58,6 +60,7 @@ impl SweepSoftness {
             bias_rate: share / substep,
             mass_scale: 1.0,
             lead: substep / 2.0,
+            spares_stale: false,
             springs: true,
             friction: true,
         }
