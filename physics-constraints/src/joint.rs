@@ -50,8 +50,8 @@ pub struct Layout {
     pub state: u8,
     /// Sweeps in each pass, or 0 for the solver's own number.
     pub iterations: u8,
-    /// Whether a motor acts in it.
-    pub powered: bool,
+    /// Whether a load can break it.
+    pub breakable: bool,
 }
 
 impl Layout {
@@ -94,12 +94,23 @@ pub struct JointConstraint {
     /// For the kernel: `layout.parameters` quads.
     #[keep(derived)]
     pub parameters: Vec<Quad>,
+    /// The force in N and the torque in N m that break it.
+    #[keep(derived)]
+    pub strength: [f32; 2],
     /// Each row's force and curvature at the end of the last step: `layout.warm_start()` quads, zero at first.
     pub warm_start: SmallVec<[Quad; 2]>,
     /// On the second body, averaged over the last step, in N.
     pub force: Vector,
     /// On the second body about its anchor, averaged over the last step, in N m.
     pub torque: Vector,
+}
+
+impl JointConstraint {
+    /// A force and a torque as a multiple of its strength.
+    #[inline]
+    pub fn overload(&self, [force, torque]: [Vector; 2]) -> f32 {
+        (force.norm() / self.strength[0]).max(torque.norm() / self.strength[1]).clamp(0.0, 1e30)
+    }
 }
 
 /// One joint of a step, with all that islands and colours need to know of it.

@@ -59,6 +59,8 @@ pub struct ContactCounts {
     pub pairs: usize,
     /// The patches to solve.
     pub patches: usize,
+    /// The bodies that a contact will throw far off their paths.
+    pub blows: usize,
 }
 
 /// A contact set's part in a step. The methods up to `report` are in the order in which a step calls them.

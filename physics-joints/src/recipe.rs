@@ -70,7 +70,7 @@ impl Recipe {
         }
         constraint.kernel = roles.any().then(|| self.family.kernel());
         constraint.layout = Layout {
-            powered: roles.count(Role::Motor) > 0,
+            breakable: before.breakable,
             kind: self.family as u16,
             variant: roles.0,
             point,

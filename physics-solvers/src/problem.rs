@@ -85,7 +85,7 @@ impl Problem<'_> {
 
     /// Moves and turns every body for one substep at its velocity, and keeps its angular momentum.
     pub fn advance(&mut self, workers: &Workers<'_>) {
-        self.layouts.advance(&self.context, workers);
+        self.layouts.advance(&self.context, self.updates_contact_masses(), workers);
         if self.carries_particles() {
             self.layouts.particles.drift(workers);
             self.layouts.particles.hosts.follow(&self.layouts.bodies);
@@ -99,11 +99,10 @@ impl Problem<'_> {
         }
     }
 
-    /// Whether the contacts take up the bodies' inertias anew after each move, as the joints do. If the two disagree on
-    /// a slender body that spins, each turn that they take adds energy, which a few soft substeps can bear and many can't.
+    /// Whether the contacts take up the bodies' inertias anew after each move, as joints and the direct solve do. If the
+    /// two disagreed on a slender body that spins, each turn that they took would add energy.
     pub(crate) fn updates_contact_masses(&self) -> bool {
-        const FEW_SUBSTEPS: f32 = 4.5;
-        self.mixed && (self.effort.mode > 0 || self.step_length() > FEW_SUBSTEPS * self.layouts.clock.substep)
+        (self.mixed || self.effort.mode > 0) && !self.layouts.patches.is_empty()
     }
 
     /// Adds a whole substep of gravity, forces and damping to the velocities.

@@ -60,7 +60,7 @@ pub struct IslandSize {
     pub joints: u32,
     /// Joints that implement the `Joint` trait.
     pub custom_joints: u32,
-    /// The loops that built-in joints close, leaving out those by way of the fixed frame.
+    /// The loops that built-in joints and contacts close, leaving out those by way of the fixed frame.
     pub loops: u32,
 }
 

@@ -218,9 +218,10 @@ fn constraints<'a>(
     joints: &'a mut dyn Joints,
     soft: &'a mut dyn SoftBodies,
 ) -> Constraints<'a> {
+    let blows = contacts.counts().blows;
     let ((contacts, patches), Linked { joint_constraints, links: joints, sparse, sparse_links }) =
         (contacts.lend(), joints.lend());
-    Constraints { contacts, patches, joint_constraints, joints, sparse, sparse_links, groups: soft.lend() }
+    Constraints { contacts, patches, blows, joint_constraints, joints, sparse, sparse_links, groups: soft.lend() }
 }
 
 /// Puts resting islands to sleep, breaks overloaded joints, and disables the bodies that ran away.

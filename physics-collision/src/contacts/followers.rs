@@ -12,24 +12,43 @@ use super::{ContactSet, Pair, PairTable, Role};
 /// How far a contact will move its second body from its path, against the first, if that is past the resting margin.
 #[inline]
 pub(super) fn deflection(pair: &Pair, contact: &Contact, travel: Vector) -> Option<Vector> {
-    let pushes = contact.iter().map(|patch| {
-        (patch.normal, (-travel.dot(&patch.normal) - patch.gap().max(0.0)) * (1.0 + patch.restitution))
-    });
+    let pushes = contact
+        .iter()
+        .map(|patch| (patch.normal, (-travel.dot(&patch.normal) - patch.gap().max(0.0)) * (1.0 + patch.restitution)));
     let (normal, length) = pushes.max_by(|a, b| a.1.total_cmp(&b.1))?;
     (length > base_margin(pair.size)).then(|| normal * length)
 }
 
 /// A pair's dynamic bodies, each with its share of a deflection.
-pub(super) fn shares(pair: &Pair, bodies: [&RigidBody; 2], deflection: Vector) -> impl Iterator<Item = (u32, Vector)> + use<> {
+pub(super) fn shares(
+    pair: &Pair,
+    bodies: [&RigidBody; 2],
+    deflection: Vector,
+) -> impl Iterator<Item = (u32, Vector)> + use<> {
     let [first, second] = bodies.map(RigidBody::inverse_mass);
     let both = [(pair.bodies[0], -first), (pair.bodies[1], second)];
-    both.into_iter().filter(|&(_, own)| own != 0.0).map(move |(body, own)| (body, deflection * (own / (first + second))))
+    both.into_iter()
+        .filter(|&(_, own)| own != 0.0)
+        .map(move |(body, own)| (body, deflection * (own / (first + second))))
 }
 
 impl ContactSet {
     /// Goes back along the queues behind the bodies that will be `deflected`. Returns how many pairs it collided.
     pub(super) fn look_behind(&mut self, bodies: &BodySet, context: &SetContext<'_>) -> usize {
-        let PairTable { pairs, patches, lists, links, hooked, deflected, queued, outputs, motion_cache, has_hook, has_kinematic, .. } = &mut self.table;
+        let PairTable {
+            pairs,
+            patches,
+            lists,
+            links,
+            hooked,
+            deflected,
+            queued,
+            outputs,
+            motion_cache,
+            has_hook,
+            has_kinematic,
+            ..
+        } = &mut self.table;
         let Some(output) = outputs.first_mut().filter(|_| !deflected.is_empty()) else { return 0 };
         let motions = motion_cache.bypass(bodies, &self.attached);
         let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
@@ -38,10 +57,12 @@ impl ContactSet {
         let (mut collided, mut next) = (0, 0);
         while let Some(&(leader, by)) = deflected.get(next) {
             next += 1;
-            let own = self.attached[leader as usize].colliders.iter().filter_map(|&collider| lists.get(collider as usize));
+            let own =
+                self.attached[leader as usize].colliders.iter().filter_map(|&collider| lists.get(collider as usize));
             for &index in own.flatten() {
                 let (pair, contact) = (&mut pairs[index as usize], &mut patches[index as usize]);
-                let (follower, by) = if pair.bodies[0] == leader { (pair.bodies[1], -by) } else { (pair.bodies[0], by) };
+                let (follower, by) =
+                    if pair.bodies[0] == leader { (pair.bodies[1], -by) } else { (pair.bodies[0], by) };
                 if pair.role != Role::Solid || !pair.near && pair.clearance > 2.0 * by.norm() + base_margin(pair.size) {
                     continue;
                 }

@@ -214,6 +214,9 @@ struct PairTable {
     /// The bodies that contacts will move far from their paths in this step, and by how many m.
     #[keep(scratch)]
     deflected: Vec<(u32, Vector)>,
+    /// How many there were, before their followers.
+    #[keep(scratch)]
+    blows: usize,
     /// By body index: whether it is among those.
     #[keep(scratch)]
     queued: Vec<bool>,

@@ -62,7 +62,11 @@ impl Contacts for ContactSet {
     }
 
     fn counts(&self) -> ContactCounts {
-        ContactCounts { pairs: self.table.active.list().len(), patches: self.table.links.len() }
+        ContactCounts {
+            pairs: self.table.active.list().len(),
+            patches: self.table.links.len(),
+            blows: self.table.blows,
+        }
     }
 
     fn lend(&mut self) -> (&mut [Contact], &[PatchLink]) {

@@ -6,8 +6,8 @@ use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
 use physics_core::{BodySet, Vector, Workers};
 
-use super::{ContactSet, followers};
 use super::narrow::{Buffers, Narrow};
+use super::{ContactSet, followers};
 use super::{Pair, PairTable, Role};
 
 /// The fewest pairs that are worth handing to another thread.
@@ -100,7 +100,7 @@ impl ContactSet {
                 }
             }
         }
-        self.table.outputs = outputs;
+        (self.table.outputs, self.table.blows) = (outputs, self.table.deflected.len());
         // After a body has woken, all is updated again.
         if bodies.changes().is_empty() || in_slice { collided + self.look_behind(bodies, context) } else { collided }
     }

@@ -12,6 +12,16 @@ pub fn lane_of(columns: &[Column; 3], lane: usize) -> Vector {
     Vector::new(columns[0].0[lane], columns[1].0[lane], columns[2].0[lane])
 }
 
+impl RowColumns {
+    /// Whether one lane's row is rigid, and has an error that its bounds let it push against.
+    #[inline]
+    pub fn is_holding(&self, lane: usize) -> bool {
+        let (error, [low, high]) = (self.error.0[lane], self.bounds.each_ref().map(|bound| bound.0[lane]));
+        self.coefficients[1].0[lane] + self.coefficients[2].0[lane] == 0.0
+            && if error > 0.0 { low < 0.0 } else { high > 0.0 }
+    }
+}
+
 impl JointBlock {
     /// The row with this number, unless it is one of the point's.
     #[inline]

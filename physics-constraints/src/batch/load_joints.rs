@@ -12,18 +12,41 @@ use physics_core::{Point, Pose, Rotation, Vector, Workers};
 /// The results of a block of joints.
 #[derive(Clone, Debug, Default)]
 pub struct JointOutcome {
-    /// Each lane's index in [`Members::joints`].
-    pub items: [u32; BLOCK],
-    /// Each lane's error, in tolerances.
-    pub errors: Column,
-    /// The acceleration that each lane's force would give its bodies, in tolerances per s². An iterative
-    /// solver's error is in proportion to it.
-    pub strains: Column,
+    /// For each lane, the fields of its [`JointMeasures`].
+    errors: Column,
+    strains: Column,
+    flexing: Column,
     /// The force, the torque, the warm-start cache and the state.
     quads: Vec<[Quad; BLOCK]>,
 }
 
+/// How well a joint held.
+#[derive(Clone, Copy, Debug)]
+pub struct JointMeasures {
+    /// Its gap, in tolerances.
+    pub error: f32,
+    /// The acceleration that its force would give its bodies, in tolerances per s². An iterative solver's error is in
+    /// proportion to it.
+    pub strain: f32,
+    /// The power that a gap of one tolerance takes as the joint's load turns with its bodies, in W.
+    pub flexing: f32,
+}
+
 impl Outcome {
+    /// Of the joint at one of the `joint_places`.
+    #[inline]
+    pub fn measures(&self, at: u32) -> JointMeasures {
+        let (JointOutcome { errors, strains, flexing, .. }, lane) =
+            (&self.joints[at as usize / BLOCK], at as usize % BLOCK);
+        JointMeasures { error: errors.0[lane], strain: strains.0[lane], flexing: flexing.0[lane] }
+    }
+
+    /// The mean force and torque of the joint at one of the `joint_places`.
+    #[inline]
+    pub fn load(&self, at: u32) -> [Vector; 2] {
+        [0, 1].map(|part| vector(self.joints[at as usize / BLOCK].quads[part][at as usize % BLOCK]))
+    }
+
     /// Stores the results of the joint at `place` in [`Members::joints`], if they are finite.
     #[inline]
     pub fn commit_joint(&self, place: u32, constraint: &mut JointConstraint) {
@@ -147,14 +170,14 @@ impl Layouts {
 
     pub(super) fn unload_joints(&mut self, outcomes: &mut Vec<JointOutcome>, workers: &Workers<'_>) {
         let (simd, clock) = (workers.simd(), self.clock);
+        let velocity = Shared::reading(&self.bodies.velocity);
         outcomes.resize_with(self.joints.blocks().len(), Default::default);
         self.joints.visit_with(outcomes, workers, |blocks, outcomes| {
             in_lanes!(simd, token => {
                 for (block, outcome) in blocks.iter().zip(outcomes.iter_mut()) {
-                    outcome.items = block.ends.items;
                     outcome.quads.resize(2 + block.layout.warm_start() + usize::from(block.layout.state), [[0.0; 4]; BLOCK]);
                     for lanes in Lanes::covering(token, block.len()) {
-                        block.unload(lanes, clock, outcome);
+                        block.unload(lanes, clock, velocity, outcome);
                     }
                 }
             });
@@ -291,7 +314,7 @@ impl JointBlock {
     }
 
     #[inline(always)]
-    fn unload<S: Token>(&self, lanes: Lanes<S>, clock: Clock, outcome: &mut JointOutcome) {
+    fn unload<S: Token>(&self, lanes: Lanes<S>, clock: Clock, velocity: Shared<'_, 2>, outcome: &mut JointOutcome) {
         /// The error in rad of a row that only turns, for each m of tolerance.
         const TURNING: f32 = 2.5;
         let (zero, rate) = (lanes.splat(0.0), clock.substep.recip());
@@ -341,6 +364,12 @@ impl JointBlock {
         }
         let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.span);
         lanes.store(&mut outcome.strains, strain);
+        let (spins, load) = (
+            self.ends.read(lanes, velocity).angular,
+            lanes.v3(&self.total[0]).norm() + lanes.v3(&self.total[1]).norm() * TURNING,
+        );
+        let turning = lanes.min(spins[0].norm(), spins[1].norm()) + (spins[1] - spins[0]).norm() * 0.5;
+        lanes.store(&mut outcome.flexing, load * lanes.load(&self.tolerance) * turning / clock.span);
         lanes.store(&mut outcome.errors, error / lanes.load(&self.tolerance));
     }
 }

@@ -22,7 +22,7 @@ pub use bodies::{SolverBodies, Twist};
 pub use ends::{Ends, Motion, Wrench};
 pub use joint_rows::lane_of;
 pub use joints::{Jacobian, JointBlock, PointRows, Row, RowColumns};
-pub use load_joints::JointOutcome;
+pub use load_joints::{JointMeasures, JointOutcome};
 pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};
 pub use physics_core::internal::BodyOutcome;
 pub use sparse::{SparseBlock, SparseBlocks, SparseOutcome, SparseRow};
@@ -159,9 +159,13 @@ impl Layouts {
     }
 
     /// Moves the bodies for one substep at their velocities, and finds the forces at their new poses.
-    pub fn advance(&mut self, context: &StepContext<'_>, workers: &Workers<'_>) {
+    pub fn advance(&mut self, context: &StepContext<'_>, needs_inertia: bool, workers: &Workers<'_>) {
         self.clock.time += f64::from(self.clock.substep);
-        self.bodies.advance(self.clock.substep, !self.joints.is_empty() || !self.sparse.is_empty(), workers);
+        self.bodies.advance(
+            self.clock.substep,
+            needs_inertia || !self.joints.is_empty() || !self.sparse.is_empty(),
+            workers,
+        );
         self.bodies.refresh_forces(context.fields, self.clock.time);
     }
 

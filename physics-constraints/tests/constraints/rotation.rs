@@ -36,7 +36,7 @@ fn a_body_that_tumbles_about_its_middle_axis_keeps_its_momentum() {
     layouts.set_substep(1.0 / 240.0, &workers);
     let momentum = moments.component_mul(&spin);
     for _ in 0..960 {
-        layouts.advance(&context, &workers);
+        layouts.advance(&context, false, &workers);
         layouts.unload(&mut outcome, &workers);
         let (rotation, now) = (outcome.bodies[0].rotation, outcome.bodies[0].angular_velocity);
         let own = rotation.inverse() * now;

@@ -17,7 +17,9 @@ pub struct Effort {
     /// Which of the solver's modes is used. The usual one is 0.
     pub mode: u8,
     /// For how many steps less effort would have done.
-    pub calm: u16,
+    pub calm: u8,
+    /// For how many more steps it will not ask for more, since the world's budget could not pay.
+    pub wait: u8,
 }
 
 /// Where a solve has left a body.

@@ -49,6 +49,8 @@ impl Entry {
                 }
                 let regrouped = Family::of(constraint.layout) != recipe.family;
                 constraint.frames = frames;
+                (constraint.strength, constraint.layout.breakable) =
+                    (self.settings.strength, self.settings.can_break());
                 recipe.write(softness, iterations, constraint);
                 if (fresh || regrouped) && constraint.layout.state == 1 {
                     // Every family counts the turns about x in the same place.

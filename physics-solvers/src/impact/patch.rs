@@ -283,6 +283,11 @@ impl Patch {
     /// nearly the same row, so this takes `f64`.
     fn stop_only(&self, subset: u8, response: &Matrix3<f32>, free: Vector) -> Option<[f32; 4]> {
         let (mut impulses, members) = ([0.0; 4], || (0..4).filter(move |index| subset >> index & 1 == 1));
+        if subset.is_power_of_two() {
+            let (index, row) = (subset.trailing_zeros() as usize, self.points[subset.trailing_zeros() as usize].0);
+            impulses[index] = -row.dot(&free) / row.dot(&(response * row));
+            return (0.0..f32::MAX).contains(&impulses[index]).then_some(impulses);
+        }
         let mut rows = Matrix3::<f64>::zeros();
         members().enumerate().for_each(|(place, index)| rows.set_column(place, &self.points[index].0.cast()));
         let mut matrix: Matrix3<f64> = rows.tr_mul(&(response.cast::<f64>() * rows));

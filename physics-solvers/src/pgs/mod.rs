@@ -23,7 +23,7 @@ use sweeps::Sweeps;
 
 pub const SETTINGS: &[&str] = &["stabilization", "warm_start", "joint_iterations", "direct"];
 
-/// The mode in which joints are solved directly.
+/// The mode in which joints and contacts are solved directly.
 const DIRECT: u8 = 1;
 const SUBSTEPS: u32 = 4;
 /// The contacts' frequency as a share of the substep rate. Past an eighth, stacks shake for ever.
@@ -87,16 +87,14 @@ impl Pgs {
     /// The softness of contacts and of joints before the move.
     fn softnesses(&self, substep: f32, stiffness_scale: f32, direct: bool) -> [SweepSoftness; 2] {
         match self.stabilization {
+            // The direct solve takes overlaps out itself.
+            _ if direct => [SweepSoftness::firm(substep, 0.0), SweepSoftness::firm(substep, ERROR_SHARE)],
             Stabilization::Soft => [
                 SweepSoftness {
                     spares_stale: true,
                     ..SweepSoftness::soft(substep, CONTACT_RATE * stiffness_scale / substep, CONTACT_DAMPING)
                 },
-                if direct {
-                    SweepSoftness::firm(substep, ERROR_SHARE)
-                } else {
-                    SweepSoftness::soft(substep, JOINT_RATE * stiffness_scale / substep, JOINT_DAMPING)
-                },
+                SweepSoftness::soft(substep, JOINT_RATE * stiffness_scale / substep, JOINT_DAMPING),
             ],
             Stabilization::SplitImpulse => [SweepSoftness::firm(substep, 0.0); 2],
             Stabilization::Baumgarte => [SweepSoftness::firm(substep, ERROR_SHARE); 2],
@@ -108,15 +106,12 @@ impl Pgs {
         let substep = problem.cut(substeps, workers);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
+        let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             sweeps.integrate_velocities(problem, halves);
-            let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
-            if index == 0 && softnesses[0].spares_stale {
-                split::take_out_stale(problem, &mut sweeps.scratch.pushes, softnesses[0], workers);
-            }
             sweeps.solve(problem, softnesses);
             if self.stabilization == Stabilization::SplitImpulse {
                 split::push_apart(problem, &mut sweeps.scratch.pushes, self.iterations, workers);
@@ -132,6 +127,10 @@ impl Pgs {
             }
             let relaxes = last || (self.stabilization == Stabilization::Soft && !Sweeps::all_direct(problem));
             sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
+        }
+        if self.stabilization == Stabilization::Soft {
+            let [contacts, _] = self.softnesses(substep, problem.context.stiffness_scale, false);
+            split::take_out_stale(problem, &mut sweeps.scratch.pushes, contacts, workers);
         }
         if problem.mode() == DIRECT {
             sweeps.scratch.direct.errors().for_each(|(slot, error)| problem.report_error(slot, error));
@@ -149,13 +148,15 @@ impl Solver for Pgs {
         true
     }
 
-    /// A joint that is solved directly counts twice, and loops fill the factor in as those of a flat net do.
+    /// Loops fill the factor in as those of a flat net do. The figures are measured times over that of a contact.
     fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
-        let sweeps = island.contacts + island.joints + island.custom_joints;
-        let factoring = island.loops.saturating_mul(island.loops.isqrt()).saturating_add(island.joints);
+        const DIRECT_WORK: u32 = 16;
+        let sweeps = island.contacts + 2 * (island.joints + island.custom_joints);
+        let filling = island.loops.saturating_mul(2 * island.loops.isqrt());
+        let factoring = (island.contacts + island.joints).saturating_mul(DIRECT_WORK).saturating_add(filling);
         match mode {
             0 => Some(sweeps),
-            DIRECT if self.direct && island.joints > 1 => Some(sweeps.saturating_add(factoring)),
+            DIRECT if self.direct && island.contacts + island.joints > 0 => Some(sweeps.saturating_add(factoring)),
             _ => None,
         }
     }

@@ -42,12 +42,13 @@ pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, iterations: u3
     layouts.patches.fit(&mut pushes.patches);
     let shares = Shares { contacts: ERROR_SHARE, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: ERROR_SHARE };
     push(layouts, pushes, shares, iterations, workers);
+    // The errors that the push takes out must not be mistaken for curvature after the move.
+    layouts.refresh_joints(false, workers);
 }
 
-/// Once in a step, moves the bodies out of the overlap that no load explains: what they were created with, or what came
+/// At the end of a step, moves the bodies out of the overlap that no load explains: what they were created with, or what came
 /// unforeseen. Through a soft contact that would take speed, which one relaxing sweep cannot get back out of a heap.
 pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: SweepSoftness, workers: &Workers<'_>) {
-    const SWEEPS: u32 = 2;
     let (layouts, simd) = (&mut *problem.layouts, workers.simd());
     if !layouts.patches.blocks().iter().any(|block| block.is_deep) {
         return;
@@ -57,14 +58,13 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: 
         each_register!(simd, (blocks, held), |lanes, block, held| {
             let allowed = contact::explained_overlap(lanes, block, softness);
             lanes.store(&mut held.allowed, allowed);
-            held.is_deep |= block.is_deep && (block.least_gap(lanes) - lanes.load(&block.preload)).simd_lt(-allowed).any_true();
+            held.is_deep |=
+                block.is_deep && (block.least_gap(lanes) - lanes.load(&block.preload)).simd_lt(-allowed).any_true();
         });
     });
     if pushes.patches.iter().any(|held| held.is_deep) {
         let shares = Shares { contacts: 0.5, most: MAX_PUSH_SPEED * layouts.clock.span, joints: 0.0 };
-        push(layouts, pushes, shares, SWEEPS, workers);
-        let shift = Shared::reading(&layouts.bodies.shift);
-        layouts.patches.visit(workers, |blocks| each_register!(simd, blocks, |lanes, block| contact::measure(lanes, block, shift)));
+        push(layouts, pushes, shares, 1, workers);
     }
 }
 
@@ -91,8 +91,6 @@ fn push(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, iterations: 
         });
     }
     bodies.displace(pushes, workers);
-    // The errors that the push takes out must not be mistaken for curvature after the move.
-    layouts.refresh_joints(false, workers);
 }
 
 #[inline(always)]
@@ -112,7 +110,9 @@ fn push_patch<S: Token>(
     let allowed = lanes.load(&held.allowed);
     for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut held.points) {
         let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
-        let error = gap.simd_gt(zero).select(gap, lanes.clamp((gap + allowed) * shares.contacts, lanes.splat(-shares.most), zero));
+        let error = gap
+            .simd_gt(zero)
+            .select(gap, lanes.clamp((gap + allowed) * shares.contacts, lanes.splat(-shares.most), zero));
         let before = lanes.load(held);
         let after =
             lanes.only(rigid, lanes.max(before - lanes.load(&point.mass) * (point.at(lanes, pushed) + error), zero));
@@ -126,8 +126,7 @@ fn push_patch<S: Token>(
 #[inline(always)]
 fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>, share: f32) {
     if block.layout.point {
-        let error =
-            motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(lanes.splat(share));
+        let error = motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(lanes.splat(share));
         block.apply_at_point(lanes, motion, -(lanes.sym3(&block.point.mass) * error));
     }
     for row in &block.rows {

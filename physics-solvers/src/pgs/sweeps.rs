@@ -57,15 +57,15 @@ impl<'a> Sweeps<'a> {
 
     /// Writes the joints' rows at the current poses.
     pub fn refresh(&mut self, problem: &mut Problem<'_>, just_moved: bool) {
-        if just_moved && problem.updates_contact_masses() {
-            self.find_reaction(problem, 0.0);
-        }
         problem.layouts.refresh_joints(just_moved, self.workers);
         if problem.mode() == DIRECT {
             if just_moved && self.scratch.direct.correct(problem.layouts, self.workers) {
                 problem.layouts.refresh_joints(false, self.workers);
             }
             self.scratch.direct.read_rows(problem.layouts);
+        }
+        if just_moved && problem.updates_contact_masses() {
+            self.find_reaction(problem, 0.0);
         }
     }
 
@@ -97,65 +97,57 @@ impl<'a> Sweeps<'a> {
 
     /// The sweeps before the move.
     pub fn solve(&mut self, problem: &mut Problem<'_>, softnesses: [SweepSoftness; 2]) {
-        let rounds = self.rounds(problem);
-        for round in 0..rounds {
-            self.joints(problem, softnesses[1], round, false);
-            if round < self.solver.iterations {
-                self.patches(problem, softnesses[0], false, false);
-            }
-        }
-        self.count += rounds;
+        self.pass(problem, softnesses, false);
     }
 
     /// Measures the gaps after the move and counts the substep's impulses, with sweeps if it is to `solve`.
     pub fn relax(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, solve: bool) {
-        if !solve {
-            sparse::count(&mut problem.layouts.sparse);
-            return self.only_measure(problem);
+        if solve {
+            self.residual = 0.0;
+            self.pass(problem, [softness; 2], true);
         }
-        let rounds = self.rounds(problem);
-        self.residual = 0.0;
-        for round in 0..rounds {
-            self.joints(problem, softness, round, true);
-            if round < self.solver.iterations {
-                self.patches(problem, softness, round == 0, round + 1 == self.solver.iterations);
-            }
+        if !solve || problem.mode() == DIRECT {
+            self.only_measure(problem);
         }
         sparse::count(&mut problem.layouts.sparse);
-        self.count += rounds;
     }
 
-    /// Whether the direct solve has all the rows. It then undoes whatever a relaxing pass did, which can be left out.
+    /// Whether the direct solve has all the rows. It adds no speed that a relaxing pass would have to remove.
     pub fn all_direct(problem: &Problem<'_>) -> bool {
-        problem.mode() == DIRECT && problem.layouts.patches.is_empty() && problem.layouts.sparse.is_empty()
+        problem.mode() == DIRECT && problem.layouts.sparse.is_empty()
     }
 
-    fn rounds(&self, problem: &Problem<'_>) -> u32 {
-        let least = sparse::rounds(&problem.layouts.sparse, self.solver.joint_iterations).max(self.solver.iterations);
-        if problem.mode() == DIRECT {
-            // A contact pushes one link as if it were free, so the joints need the last word.
-            return least + u32::from(!problem.layouts.patches.is_empty());
+    /// Goes over the contacts and the joints, each with its softness. The pass that `relaxes` also measures the gaps.
+    fn pass(&mut self, problem: &mut Problem<'_>, [contacts, joints]: [SweepSoftness; 2], relaxes: bool) {
+        let (&Pgs { iterations, joint_iterations, .. }, is_direct) = (self.solver, problem.mode() == DIRECT);
+        let mut rounds = sparse::rounds(&problem.layouts.sparse, joint_iterations).max(iterations);
+        if !is_direct {
+            let blocks = problem.layouts.joints.blocks().iter();
+            rounds = blocks.map(|block| joint::sweeps_of(block, joint_iterations)).fold(rounds, u32::max);
         }
-        let joints = problem.layouts.joints.blocks().iter();
-        joints.map(|block| joint::sweeps_of(block, self.solver.joint_iterations)).fold(least, u32::max)
-    }
-
-    fn joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {
-        let Layouts { bodies, sparse, .. } = &mut *problem.layouts;
-        sparse::sweep(sparse, &mut bodies.velocity, None, softness, [round, self.solver.joint_iterations]);
-        if problem.mode() != DIRECT {
-            return self.sweep_joints(problem, softness, round, count);
+        for round in 0..rounds {
+            let Layouts { bodies, sparse, .. } = &mut *problem.layouts;
+            sparse::sweep(sparse, &mut bodies.velocity, None, joints, [round, joint_iterations]);
+            if !is_direct {
+                self.sweep_joints(problem, joints, round, relaxes);
+            }
+            if round < iterations {
+                self.patches(
+                    problem,
+                    contacts,
+                    relaxes && round == 0,
+                    relaxes && !is_direct && round + 1 == iterations,
+                );
+            }
+            // That sweep has found the direction of sliding friction, and a first guess of which points push.
+            if is_direct {
+                self.scratch.direct.solve(problem.layouts, joints, self.workers);
+            }
         }
-        if round > 0 || problem.layouts.patches.is_empty() {
-            self.scratch.direct.solve(problem.layouts, softness, self.workers);
+        if is_direct && relaxes && !problem.layouts.patches.is_empty() {
+            self.find_reaction(problem, 0.0);
         }
-        if count && round + 1 == self.rounds(problem) {
-            let simd = self.workers.simd();
-            problem
-                .layouts
-                .joints
-                .visit(self.workers, |blocks| each_register!(simd, blocks, |lanes, block| block.count(lanes, 1.0)));
-        }
+        self.count += rounds;
     }
 
     fn sweep_joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {

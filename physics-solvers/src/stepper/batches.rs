@@ -8,8 +8,9 @@ use physics_core::internal::{Effort, make_room};
 use physics_core::{BodySet, Result, Workers};
 
 use super::effort::{Policy, Verdict};
+use super::errors::Errors;
 use super::patches::Findings;
-use super::survey::{Errors, Island};
+use super::survey::Island;
 use super::{Constraints, Stepper, Storage};
 use crate::problem::Workspace;
 use crate::{Problem, Report, Solver};
@@ -47,6 +48,8 @@ pub struct Batch {
     /// For each of `islands`.
     pub verdicts: Vec<Verdict>,
     pub findings: Findings,
+    /// For each of `islands`, while errors are found.
+    pub motions: Vec<[f32; 2]>,
 }
 
 impl Default for Batch {
@@ -63,6 +66,7 @@ impl Default for Batch {
             report: Ok(Report::default()),
             errors: Vec::new(),
             verdicts: Vec::new(),
+            motions: Vec::new(),
             findings: Findings::default(),
         }
     }
@@ -100,7 +104,8 @@ impl Batch {
         let Class { level, mode, mixed, unconstrained, .. } = self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
-        let (effort, context) = (Effort { level: level.saturating_sub(slicing), mode, calm: 0 }, sources.context);
+        let (effort, context) =
+            (Effort { level: level.saturating_sub(slicing), mode, ..Effort::default() }, sources.context);
         let given_substeps = given_substeps.map(|count| count >> slicing);
         self.solve_with_particles(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
@@ -119,13 +124,14 @@ impl Batch {
             };
             layouts.unload(&mut batch.outcome, workers);
         });
-        self.find_errors(forest);
-        if mode > 0 {
-            self.find_loads(forest, context.step);
+        self.errors.clear();
+        self.errors.resize(self.islands.len(), Errors::default());
+        self.find_patch_errors(layouts, forest, mode > 0, workers);
+        if !self.members.joints.is_empty() {
+            self.find_joint_errors(forest, sources, mode > 0);
         }
         self.find_reported_errors(forest, &workspace.reported_errors);
         self.find_sparse_errors(sources.sparse, forest);
-        self.find_patch_errors(layouts, forest, workers);
     }
 
     /// Gives each island its verdict, from the errors of the solve.
@@ -136,43 +142,6 @@ impl Batch {
         self.verdicts.extend(
             tries.map(|(&index, &errors)| policy.verdict(&Island { errors, ..islands[index as usize] }, refused)),
         );
-    }
-
-    fn find_errors(&mut self, forest: &Islands) {
-        /// Errors under this many tolerances decide nothing.
-        const NEGLIGIBLE: f32 = 0.05;
-        self.errors.clear();
-        self.errors.resize(self.islands.len(), Errors::default());
-        for block in &self.outcome.joints {
-            let errors =
-                block.items.iter().zip(block.errors.0).filter(|(_, error)| *error > NEGLIGIBLE || error.is_nan());
-            for (link, error) in
-                errors.filter_map(|(&item, error)| Some((self.members.joints.get(item as usize)?, error)))
-            {
-                let island = || self.islands.binary_search(&forest.of_either(link.bodies)).unwrap_or(0);
-                let errors = &mut self.errors[if self.islands.len() == 1 { 0 } else { island() }];
-                let error = if error.is_nan() { f32::INFINITY } else { error };
-                (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + error);
-            }
-        }
-    }
-
-    /// After a stronger mode, which may leave no gap to tell how hard an island is.
-    fn find_loads(&mut self, forest: &Islands, step: f32) {
-        let place = |island: u32| self.islands.binary_search(&island).unwrap_or(0);
-        for (&item, strain) in self.outcome.joints.iter().flat_map(|block| block.items.iter().zip(block.strains.0)) {
-            if let Some(link) = self.members.joints.get(item as usize) {
-                let worst = &mut self.errors[place(forest.of_either(link.bodies))].strain;
-                *worst = worst.max(strain * step * step);
-            }
-        }
-    }
-
-    fn find_reported_errors(&mut self, forest: &Islands, by_slot: &[f32]) {
-        for (&body, &error) in self.members.bodies.iter().rev().zip(by_slot.iter().rev()) {
-            let worst = &mut self.errors[self.islands.binary_search(&forest.of(body)).unwrap_or(0)].reported;
-            *worst = worst.max(error);
-        }
     }
 }
 
@@ -204,6 +173,13 @@ impl Stepper {
         for (island, run) in forest.runs(constraints.joints, |link| link.bodies) {
             let ends = run.iter().flat_map(|link| link.bodies);
             match members_for(&islands[island as usize], ends, bodies, forest, batches) {
+                Some(members) if !self.broken.is_empty() => {
+                    for link in run {
+                        let holds = self.broken.binary_search(&link.constraint).is_err();
+                        joint_places.push(if holds { members.joints.len() as u32 } else { u32::MAX });
+                        members.joints.extend(holds.then_some(link));
+                    }
+                }
                 Some(members) => {
                     joint_places.extend((members.joints.len() as u32..).take(run.len()));
                     make_room(&mut members.joints, run.len());

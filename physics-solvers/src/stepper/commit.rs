@@ -1,11 +1,15 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
 use physics_constraints::batch::BodyOutcome;
+use physics_constraints::island::Islands;
+use physics_constraints::joint::JointConstraint;
 use physics_constraints::lanes::{AHEAD, prefetch};
 use physics_core::internal::Padded;
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
+use super::batches::Batch;
 use super::effort::Verdict;
+use super::errors::Places;
 use super::survey::Island;
 use super::{Constraints, HardIsland, Stepper, Storage};
 
@@ -23,8 +27,30 @@ pub struct Diagnostics {
 }
 
 impl Stepper {
+    /// Pays for the verdicts that ask for more work, best value first. Those that the purse cannot pay for fall back.
+    fn grant_requests(&mut self, count: usize) {
+        let Storage { batches, islands, requests, .. } = &mut self.storage;
+        for (number, batch) in (0..).zip(&batches[..count]) {
+            for (place, &verdict) in
+                batch.verdicts.iter().enumerate().filter(|(_, verdict)| **verdict != Verdict::Accept)
+            {
+                let island = Island { errors: batch.errors[place], ..islands[batch.islands[place] as usize] };
+                let error = self.policy.need(&island).max(island.errors.bend).max(1.0);
+                requests.push([(self.policy.price(&island, verdict) as f32 / error).to_bits(), number, place as u32]);
+            }
+        }
+        requests.sort_unstable();
+        for [_, number, place] in requests.drain(..) {
+            let (batch, place) = (&mut batches[number as usize], place as usize);
+            if !self.policy.pay(&mut islands[batch.islands[place] as usize], batch.verdicts[place]) {
+                batch.verdicts[place] = Verdict::FallBack;
+            }
+        }
+    }
+
     /// Carries out the batches' verdicts.
     pub(super) fn accept(&mut self, count: usize, bodies: &BodySet, constraints: &mut Constraints<'_>) {
+        self.grant_requests(count);
         let Storage { batches, islands, forest, changed_touches, .. } = &mut self.storage;
         for batch in &batches[..count] {
             let report = batch.report.clone().unwrap_or_default();
@@ -38,6 +64,7 @@ impl Stepper {
                     Verdict::Retry(effort) => island.last_effort = std::mem::replace(&mut island.effort, effort),
                     Verdict::FallBack => (island.effort, island.capped) = (island.last_effort, true),
                     Verdict::Slice(count) => (island.done, island.restless, island.halvings) = (true, true, count),
+                    Verdict::Break(_) => island.breakages += 1,
                     Verdict::Skip => (island.done, island.restless) = (true, true),
                     Verdict::Accept => island.done = true,
                 }
@@ -63,6 +90,9 @@ impl Stepper {
                 island.effort = self.policy.next(island);
             }
 
+            if batch.verdicts.iter().any(|verdict| matches!(verdict, Verdict::Break(_))) {
+                batch.break_joints(constraints.joint_constraints, forest, &mut self.broken);
+            }
             changed_touches.extend_from_slice(&batch.findings.changed_touches);
             batch.commit_sparse(constraints.sparse, forest, islands);
             if all {
@@ -179,6 +209,23 @@ impl Stepper {
             ring.extend(island.iter().map(|&(_, body)| body));
             act(bodies, ring);
         }
+    }
+}
+
+impl Batch {
+    /// Adds the joints that the verdicts break to a rising list. Each shows the load that it broke under.
+    fn break_joints(&self, constraints: &mut [JointConstraint], forest: &Islands, broken: &mut Vec<u32>) {
+        let mut places = Places::new(&self.islands);
+        for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
+            let (constraint, load) = (&mut constraints[link.constraint as usize], self.outcome.load(at));
+            let overload = constraint.overload(load);
+            if matches!(self.verdicts[places.of(forest.of_either(link.bodies))], Verdict::Break(least) if overload > least)
+            {
+                [constraint.force, constraint.torque] = load.map(|part| part * (1.001 / overload).min(1.0));
+                broken.push(link.constraint);
+            }
+        }
+        broken.sort_unstable();
     }
 }
 

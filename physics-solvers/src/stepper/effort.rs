@@ -1,8 +1,9 @@
-//! How much work each island gets.
+//! How much work each island gets. That follows from its measured errors and from what more work would cost, and from
+//! nothing else.
 //!
-//! A rigid row yields in proportion to its load and to the square of the substep. So an island whose error is over
-//! the tolerance is solved again, in the same step, with its substeps doubled as often as that error calls for.
-//! Once it has been well under the tolerance for a while, they are halved again.
+//! A rigid row yields in proportion to its load and to the square of the substep. So an island whose error is over the
+//! tolerance is solved again, in the same step, in the cheapest way that should meet it: with its substeps doubled, or in
+//! the solver's stronger mode. All such work comes out of one purse for the world.
 
 use physics_core::Result;
 use physics_core::internal::Effort;
@@ -10,38 +11,26 @@ use physics_core::internal::Effort;
 use super::survey::Island;
 use crate::{Solver, SolverConfig};
 
-/// Constraints times the factor by which the substeps are raised.
+/// An island's work times the factor by which its substeps are raised.
 const BUDGET: u32 = 4096;
+/// The world's budget, and an island's for a stronger mode, over that.
+const WORLD_SHARE: u32 = 4;
+/// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
+const RESERVE: u32 = 6;
+/// The usual work counts this many times in the world's budget, for the collision and the upkeep that come with it.
+const UPKEEP: u32 = 3;
 /// At most 64 times the usual substeps.
 const TOP_LEVEL: u8 = 6;
 /// A step is cut into at most 32 slices.
 pub const MOST_HALVINGS: u8 = 5;
-/// The share of a contact's tolerance by which its path may bend within a step or a slice.
-const BEND: f32 = 0.5;
-/// A constraint's work in a slice, where it is also collided anew.
-const SLICE_WORK: u32 = 8;
-/// Halving the substeps quadruples the error, so under this many tolerances it would still be met with room to spare.
-const CALM: f32 = 0.15;
-/// For how many steps an island must be calm before it gets less.
-const PATIENCE: u16 = 20;
-/// A loose jointed figure, such as a ragdoll, has no parts whose masses differ by more than this factor.
-const EVEN_MASSES: f32 = 32.0;
-/// The tolerances that such a figure is allowed besides, for each m/s that it tumbles at.
-const TUMBLING: f32 = 4.0;
-/// Its joints are allowed no more tolerances than this, however fast it is.
-const WIDEST_GAP: f32 = 8.0;
-/// Under this speed in m/s it is coming to rest, and a change of effort would stir it.
-const SETTLING: f32 = 0.3;
-/// Its contacts are allowed this many times as much again, since they are on slender limbs and carry little.
-const ARTICULATION_CONTACTS: f32 = 3.0;
-/// It gets this many doublings of its substeps, which it shares lanes for, before it is solved directly.
-const ARTICULATION_LEVEL: u8 = 2;
-/// A loop of up to this many joints is solved directly from the start.
-const SMALL_LOOP: u32 = 24;
-/// So is an island of that size with this many motors.
-const MUSCLES: u32 = 6;
-/// Iterated joints yield by about a fortieth of their strain, so under this they would be well within the tolerance.
-const SLACK: f32 = 10.0;
+/// An island gets less effort once the error that this would leave is under so many tolerances.
+const CALM: f32 = 0.6;
+/// It must have been so for this many steps, in which a load has time to show.
+const PATIENCE: u8 = 3;
+/// An island that the purse could not pay for waits this many steps before it asks again.
+const WAIT: u8 = 6;
+/// An impact takes some dozen visits to each constraint. With fewer to spend, it is left to the substeps.
+const VISITS: u32 = 12;
 
 /// What becomes of a try.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +41,9 @@ pub enum Verdict {
     Retry(Effort),
     /// The bodies turned too far for their contacts. The step is halved this many times, and taken in slices.
     Slice(u8),
-    /// The solver refused more effort, so the island is solved again as it was before.
+    /// The joints that are loaded past this many times their strength break, and the island is solved without them.
+    Break(f32),
+    /// The solver refused more effort, or the purse could not pay for it. The island is solved again as it was before.
     FallBack,
     /// The solver refused that too, so the island stays where it is.
     Skip,
@@ -64,122 +55,181 @@ pub struct Policy {
     /// Multiplies every constraint's own tolerance.
     tolerance: f32,
     budget: u32,
+    world_budget: u32,
     /// A slice has at least one substep.
     most_halvings: u8,
+    /// The extra work that this step may still do.
+    purse: u32,
+    /// How many visits to constraints each island's impacts may make in this step.
+    impact_work: u32,
 }
 
 impl Policy {
     pub fn new(config: &SolverConfig, solver: &dyn Solver) -> Result<Self> {
+        let budget = config.count("budget", u32::MAX)?.unwrap_or(BUDGET);
         Ok(Self {
             adapts: solver.follows_effort() && config.substep_count().is_none(),
             tolerance: config.positive("tolerance")?.unwrap_or(1.0),
-            budget: config.count("budget", u32::MAX)?.unwrap_or(BUDGET),
-            most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros() as u8),
+            budget,
+            world_budget: config.count("world_budget", u32::MAX)?.unwrap_or(budget.saturating_mul(WORLD_SHARE)),
+            most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros().min(5) as u8),
+            purse: 0,
+            impact_work: 0,
         })
     }
 
-    /// Settles the effort of an island's first try, from the most that any of its bodies had.
-    pub fn start(&self, island: &mut Island, solver: &dyn Solver) {
-        island.work = [0, 1].map(|mode| solver.work(island.size(), mode).unwrap_or(u32::MAX));
-        island.impact_work = (2 * self.budget.min(1 << 30)).saturating_sub(4 * island.constraints());
-        // Iteration leaves a small error in a loop that drains its energy long before any gap shows.
-        let small_loop = (island.loops > 0 || island.ground_joints > 1) && island.joints <= SMALL_LOOP;
-        // Along a row of stiff motors it overshoots, and a figure that stands by its muscles would hop and fall.
-        let muscled = island.powered >= MUSCLES && island.joints <= SMALL_LOOP;
-        let mode = u8::from(self.affords_mode(island) && (island.effort.mode > 0 || small_loop || muscled));
-        (island.effort.mode, island.effort.level) = (mode, island.effort.level.min(self.top_level(island, mode)));
+    /// Fills the purse for a step in which `blows` contacts expect an impact.
+    pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
+        let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
+        self.purse = self.world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(self.world_budget / RESERVE);
+        self.impact_work = self.purse / 2 / blows.min(islands.len()).max(1) as u32;
     }
 
-    /// An island's error in tolerances.
+    /// Settles the effort of an island's first try, from the most that any of its bodies had, and pays for it.
+    pub fn start(&mut self, island: &mut Island) {
+        island.impact_work = if self.impact_work >= VISITS * island.constraints() { self.impact_work } else { 0 };
+        if island.effort.level == 0 && island.effort.mode == 0 {
+            return;
+        }
+        // The slices were paid for when they were granted.
+        let purse = if island.slicing > 0 { u32::MAX } else { self.purse.saturating_add(island.work[0]) };
+        let Effort { level, mode, .. } = island.effort;
+        let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
+        (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
+        if island.slicing == 0 {
+            self.purse = purse.saturating_sub(cost(island, island.effort));
+        }
+    }
+
+    /// An island's worst overlap or joint gap, in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
-        let contacts = island.errors.contacts / if is_loose_articulation(island) { ARTICULATION_CONTACTS } else { 1.0 };
-        (contacts / leeway(island)).max(island.errors.joints / leeway(island).min(WIDEST_GAP)) / self.tolerance
+        island.errors.contacts.max(island.errors.joints) / self.tolerance
     }
 
     /// Judges an island's last try. This alone decides whether a result stands.
     pub fn verdict(&self, island: &Island, refused: bool) -> Verdict {
-        match (refused, island.capped) {
-            (true, false) => return Verdict::FallBack,
-            (true, true) => return Verdict::Skip,
-            (false, true) => return Verdict::Accept,
-            (false, false) => {}
+        if refused {
+            return if island.capped { Verdict::Skip } else { Verdict::FallBack };
         }
-        if let halvings @ 1.. = self.halvings(island) {
-            return Verdict::Slice(halvings);
+        if !island.capped && island.effort.wait == 0 {
+            if let halvings @ 1.. = self.halvings(island) {
+                return Verdict::Slice(halvings);
+            }
+            if let Some(effort) = self.raised(island) {
+                return Verdict::Retry(effort);
+            }
         }
-        let (error, Effort { level, mode, .. }) = (self.need(island), island.effort);
-        let raised = if mode == 0 && self.wants_mode(island) && self.affords_mode(island) {
-            (level.min(self.top_level(island, 1)), 1)
-        } else if error <= 1.0 {
-            (level, mode)
-        } else {
-            let doublings = (1..4).find(|&count| error < (1 << (2 * count)) as f32).unwrap_or(4);
-            ((level.max(island.slicing) + doublings).min(self.top_level(island, mode)), mode)
-        };
-        match raised == (level, mode) {
-            true => Verdict::Accept,
-            false => Verdict::Retry(Effort { level: raised.0, mode: raised.1, calm: 0 }),
+        // Once the weakest joint is gone the others may hold, so it goes alone. Later tries take more at once.
+        match (island.errors.overload, island.breakages) {
+            (..=1.0, _) | (_, 4..) => Verdict::Accept,
+            (worst, count) => Verdict::Break((worst * [0.999, 0.5, 0.25, 0.0][usize::from(count)]).max(1.0)),
         }
+    }
+
+    /// What a verdict asks of the purse.
+    pub fn price(&self, island: &Island, verdict: Verdict) -> u32 {
+        match verdict {
+            Verdict::Retry(effort) => cost(island, effort),
+            Verdict::Slice(halvings) => slice_cost(island, halvings),
+            _ => 0,
+        }
+    }
+
+    /// Pays for a verdict if the purse can, and says whether it could. If not, the island waits.
+    pub fn pay(&mut self, island: &mut Island, verdict: Verdict) -> bool {
+        let left = self.purse.checked_sub(self.price(island, verdict));
+        self.purse = left.unwrap_or(self.purse);
+        if left.is_none() {
+            island.effort.wait = WAIT;
+            island.last_effort = island.effort;
+        }
+        left.is_some()
     }
 
     /// The effort that an accepted island's bodies take into the next step.
     pub fn next(&self, island: &Island) -> Effort {
-        let Effort { level, mode, calm } = island.effort;
-        match self.need(island) < CALM && (level > 0 || mode > 0) {
-            false => Effort { level, mode, calm: 0 },
-            true if calm < PATIENCE && !is_tumbling(island) => Effort { level, mode, calm: calm + 1 },
-            true if level > 0 => Effort { level: level - 1, mode, calm: 0 },
-            true if island.errors.strain > SLACK * self.tolerance * leeway(island) => Effort { level, mode, calm },
-            true => Effort::default(),
+        let effort = Effort { wait: island.effort.wait.saturating_sub(1), ..island.effort };
+        if effort.level == 0 && effort.mode == 0 {
+            return Effort { calm: 0, ..effort };
+        }
+        let level = effort.level.max(island.slicing);
+        let mut lower = Effort { level: doubled(level, self.need(island) / CALM).min(effort.level), calm: 0, ..effort };
+        if effort.mode > 0 {
+            let iterated =
+                Effort { level: doubled(0, island.errors.iterated() / self.tolerance / CALM), mode: 0, ..lower };
+            lower = if cost(island, iterated) < cost(island, lower) && iterated.level < TOP_LEVEL {
+                iterated
+            } else {
+                lower
+            };
+        }
+        match (lower.level, lower.mode) == (effort.level, effort.mode) {
+            false if effort.calm < PATIENCE => Effort { calm: effort.calm + 1, ..effort },
+            _ => lower,
         }
     }
 
-    /// How often an island's step is to be halved. Each halving leaves a quarter of the bend.
+    /// The error that more substeps would mend, in tolerances.
+    pub fn need(&self, island: &Island) -> f32 {
+        let errors = &island.errors;
+        let drain = if island.effort.mode == 0 { errors.drain } else { 0.0 };
+        let measured = errors.contacts.max(errors.stretch.sqrt()).max(drain) / self.tolerance;
+        measured.max(errors.reported / self.tolerance.max(1.0))
+    }
+
+    /// The cheapest effort that should meet the tolerance, or else the most that can be paid for, if that is more.
+    fn raised(&self, island: &Island) -> Option<Effort> {
+        let (need, Effort { level, mode, .. }) = (self.need(island), island.effort);
+        if need <= 1.0 {
+            return None;
+        }
+        let level = level.max(island.slicing);
+        let wanted = Effort { level: doubled(level, need), mode, ..Effort::default() };
+        let top = self.top_level(island, mode, self.purse).unwrap_or(0);
+        let stronger = Effort { mode: 1, ..Effort::default() };
+        let is_better = wanted.level > top || cost(island, stronger) <= cost(island, wanted);
+        if mode == 0 && is_better && self.top_level(island, 1, self.purse).is_some() {
+            return Some(stronger);
+        }
+        (top > level).then_some(Effort { level: wanted.level.min(top), ..wanted })
+    }
+
+    /// How often an island's step is to be halved. Each halving leaves a quarter of the bend. All its bodies pay for
+    /// the slices, so the bend is taken as a mean over them.
     fn halvings(&self, island: &Island) -> u8 {
-        let bend = island.errors.bend / (BEND * self.tolerance);
-        let wanted = (0..MOST_HALVINGS).take_while(|&count| bend > (1 << (2 * count)) as f32).count() as u8;
-        let affordable = self.budget.checked_div(island.work[0].saturating_mul(SLICE_WORK)).unwrap_or(0).max(1).ilog2();
-        if island.slicing == 0 && island.groups + island.sparse == 0 {
-            wanted.min(affordable as u8).min(self.most_halvings)
-        } else {
-            0
+        let bend = island.errors.bend / (self.tolerance * island.bodies as f32);
+        if bend <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
+            return 0;
         }
+        let most = self.purse.min(self.budget.max(cost(island, island.effort)));
+        let wanted = doubled(0, bend).min(self.most_halvings);
+        (1..=wanted).rev().find(|&count| slice_cost(island, count) <= most).unwrap_or(0)
     }
 
-    /// The measured error, or the one that the solver reported.
-    fn need(&self, island: &Island) -> f32 {
-        self.error(island).max(island.errors.reported / self.tolerance.max(1.0))
-    }
-
-    fn top_level(&self, island: &Island, mode: u8) -> u8 {
-        let factor = if self.adapts { self.budget.checked_div(island.work[usize::from(mode)]).unwrap_or(0) } else { 0 };
-        (factor.max(1).ilog2() as u8).min(TOP_LEVEL)
-    }
-
-    /// Along a structure that is held from outside, the joints' errors add up, and they last as long as its load does.
-    fn wants_mode(&self, island: &Island) -> bool {
-        let error = if island.ground_joints > 0 { island.errors.stretch } else { island.errors.joints };
-        error > self.tolerance * leeway(island).min(WIDEST_GAP)
-            && (!is_loose_articulation(island) || island.effort.level >= ARTICULATION_LEVEL)
-    }
-
-    fn affords_mode(&self, island: &Island) -> bool {
-        self.adapts && island.work[1] < u32::MAX && island.work[1] <= self.budget
+    /// The most doublings of its substeps that an island may have in a mode, unless it may not have the mode at all.
+    fn top_level(&self, island: &Island, mode: u8, purse: u32) -> Option<u8> {
+        let budget = if mode > 0 { self.budget.saturating_mul(WORLD_SHARE) } else { self.budget };
+        let work = island.work[usize::from(mode)];
+        let factor = budget.min(purse).checked_div(work).filter(|_| self.adapts && work < u32::MAX)?;
+        factor.checked_ilog2().map(|level| (level as u8).min(TOP_LEVEL))
     }
 }
 
-/// Whether it is a tree of joints between like masses that no joint holds up.
-fn is_loose_articulation(island: &Island) -> bool {
-    let [least, most] = island.inverse_masses;
-    island.joints > 0 && island.loops + island.ground_joints == 0 && most <= least * EVEN_MASSES
+/// The level at which an error that was measured at `level` would be 1 or less. It rises by four at most, since a large
+/// error is no longer in proportion to anything.
+fn doubled(level: u8, error: f32) -> u8 {
+    let meets = |&other: &u8| error * (1u32 << (2 * level)) as f32 <= (1u32 << (2 * other)) as f32;
+    (0..level + 4).find(meets).unwrap_or(if level == 0 && error > 1024.0 { TOP_LEVEL } else { level + 4 })
 }
 
-/// A tumbling figure's errors come from blows. They pass in a few steps, and are small beside its travel in one.
-fn leeway(island: &Island) -> f32 {
-    if is_loose_articulation(island) && island.patches > 0 { 1.0 + TUMBLING * island.fastest.sqrt() } else { 1.0 }
+fn cost(island: &Island, effort: Effort) -> u32 {
+    island.work[usize::from(effort.mode)].saturating_mul(1 << effort.level)
 }
 
-/// The effort of such a figure falls as soon as it can.
-fn is_tumbling(island: &Island) -> bool {
-    is_loose_articulation(island) && island.fastest > SETTLING * SETTLING
+/// Each slice collides the island anew, and solves it with at least the usual substeps.
+fn slice_cost(island: &Island, halvings: u8) -> u32 {
+    /// The work of colliding a patch, and of moving a body, in a slice.
+    const COLLIDING: u32 = 6;
+    let solving = cost(island, Effort { level: island.effort.level.max(halvings), ..island.effort });
+    solving.saturating_add((island.patches + island.bodies).saturating_mul(COLLIDING << halvings))
 }

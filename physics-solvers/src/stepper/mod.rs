@@ -3,6 +3,7 @@
 mod batches;
 mod commit;
 mod effort;
+mod errors;
 mod particles;
 mod patches;
 mod slices;
@@ -32,7 +33,7 @@ use effort::Policy;
 use survey::Island;
 
 /// The keys that every solver takes, since they are read here.
-pub const COMMON_SETTINGS: &[&str] = &["tolerance", "budget", "shuffle"];
+pub const COMMON_SETTINGS: &[&str] = &["tolerance", "budget", "world_budget", "shuffle"];
 
 /// The constraints of a step. Each that is linked must have an awake dynamic body, and no sleeping one.
 pub struct Constraints<'a> {
@@ -40,6 +41,8 @@ pub struct Constraints<'a> {
     pub contacts: &'a mut [Contact],
     /// The patches to solve.
     pub patches: &'a [PatchLink],
+    /// How many contacts expect an impact.
+    pub blows: usize,
     /// Every joint between two bodies.
     pub joint_constraints: &'a mut [JointConstraint],
     /// The joints to solve, in the order of their constraints.
@@ -134,6 +137,8 @@ pub struct Stepper {
     stats: SolveStats,
     storage: Storage,
     slices: slices::Slices,
+    /// The joints that have broken in this step, in rising order.
+    broken: Vec<u32>,
 }
 
 /// Nothing here outlives a step, so a clone starts without it.
@@ -151,6 +156,8 @@ struct Storage {
     workspaces: Vec<Mutex<(Layouts, Workspace)>>,
     sleepers: Vec<(u32, u32)>,
     ring: Vec<u32>,
+    /// The islands that ask for more work: the bits of its price for each tolerance of error, the batch and the place.
+    requests: Vec<[u32; 3]>,
     runaways: Vec<u32>,
     diagnostics: Vec<Padded<Diagnostics>>,
     changed_touches: Vec<u32>,
@@ -159,11 +166,19 @@ struct Storage {
 impl Clone for Stepper {
     fn clone(&self) -> Self {
         let (config, solver, stats) = (self.config.clone(), self.solver.clone_solver(), self.stats.clone());
-        Self { config, solver, stats, storage: Storage::default(), slices: Default::default(), ..*self }
+        Self {
+            config,
+            solver,
+            stats,
+            storage: Storage::default(),
+            slices: Default::default(),
+            broken: Vec::new(),
+            ..*self
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { config, solver, policy, shuffle, stats, storage: _, slices: _ } = source;
+        let Self { config, solver, policy, shuffle, stats, storage: _, slices: _, broken: _ } = source;
         if self.config != *config {
             self.config.clone_from(config);
         }
@@ -201,6 +216,7 @@ impl Stepper {
             stats: SolveStats::default(),
             storage: Storage::default(),
             slices: Default::default(),
+            broken: Vec::new(),
         })
     }
 

@@ -7,14 +7,15 @@ use physics_core::Workers;
 
 use super::batches::Batch;
 use super::effort::Verdict;
+use super::errors::Places;
 
 /// What a batch has found of its patches.
 #[derive(Default)]
 pub struct Findings {
     /// The contacts that may have begun or ceased to touch.
     pub changed_touches: Vec<u32>,
-    /// By slot: the bits of the worst overlap and bend. They are in the order of the errors' sizes, with NaN the largest.
-    worst: Vec<[u32; 2]>,
+    /// For each body: the place of its island.
+    places: Vec<u32>,
 }
 
 impl Batch {
@@ -37,31 +38,46 @@ impl Batch {
         }
     }
 
-    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, forest: &Islands, workers: &Workers<'_>) {
+    /// If the solve `is_exact`, the sag that iteration would leave is found too.
+    pub(super) fn find_patch_errors(
+        &mut self,
+        layouts: &mut Layouts,
+        forest: &Islands,
+        is_exact: bool,
+        workers: &Workers<'_>,
+    ) {
+        /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
+        const YIELD: f32 = 0.1;
         if layouts.patches.is_empty() || self.report.is_err() {
             return;
         }
         layouts.judge_patches(workers);
-        let (worst, movable) = (&mut self.findings.worst, layouts.bodies.movable.clone());
-        worst.clear();
-        worst.resize(movable.end, [0; 2]);
+        let (first, has_joints, mut places) =
+            (layouts.bodies.movable.start, !layouts.joints.is_empty(), Places::new(&self.islands));
+        let (by_slot, is_one) = (&mut self.findings.places, self.islands.len() == 1);
+        by_slot.clear();
+        by_slot.extend(self.members.bodies.iter().filter(|_| !is_one).map(|&body| places.of(forest.of(body)) as u32));
+        let (yielding, larger) =
+            (
+                YIELD * layouts.clock.step.powi(2) / layouts.clock.span,
+                |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) },
+            );
         for block in layouts.patches.blocks() {
             for lane in 0..block.len() {
-                let worst = &mut worst[block.ends.slots.get(0, lane).max(block.ends.slots.get(1, lane))];
-                worst[0] = block.error.0[lane].abs().to_bits().max(worst[0]);
+                let slot = block.ends.slots.get(0, lane).max(block.ends.slots.get(1, lane));
+                let errors = &mut self.errors[if is_one { 0 } else { by_slot[slot - first] as usize }];
+                errors.contacts = larger(errors.contacts, block.error.0[lane]);
                 if block.follows {
-                    worst[1] = block.bend.0[lane].abs().to_bits().max(worst[1]);
+                    errors.bend = larger(errors.bend, block.bend.0[lane]);
+                }
+                if has_joints {
+                    errors.pressing += block.total[2].0[lane];
+                }
+                if is_exact {
+                    let sag = block.total[2].0[lane] * block.response[0].0[lane] * yielding;
+                    errors.sag = larger(errors.sag, sag / block.tolerance.0[lane]);
                 }
             }
-        }
-        let mut place = 0;
-        for (&body, &bits) in self.members.bodies.iter().zip(&worst[movable]).filter(|&(_, &bits)| bits != [0; 2]) {
-            if self.islands[place] != forest.of(body) {
-                place = self.islands.binary_search(&forest.of(body)).unwrap_or(0);
-            }
-            let (errors, [overlap, bend]) =
-                (&mut self.errors[place], bits.map(|bits| f32::from_bits(bits.min(f32::INFINITY.to_bits()))));
-            (errors.contacts, errors.bend) = (errors.contacts.max(overlap), errors.bend.max(bend));
         }
     }
 }

@@ -72,6 +72,7 @@ impl Stepper {
             sparse,
             sparse_links: &[],
             groups: &mut [],
+            blows: 0,
         };
         self.stats.hard_islands.truncate(self.slices.listed);
         std::mem::swap(&mut self.storage, &mut self.slices.storage);
@@ -90,7 +91,9 @@ impl Stepper {
     pub fn end_slices(&mut self, halvings: u8, bodies: &mut BodySet, contacts: &mut dyn Contacts, joints: Linked<'_>) {
         for (sums, link) in self.slices.loads.iter().zip(&self.slices.joints) {
             let joint = &mut joints.joint_constraints[link.constraint as usize];
-            [joint.force, joint.torque] = sums.map(|sum| sum / (1 << halvings) as f32);
+            if self.broken.binary_search(&link.constraint).is_err() {
+                [joint.force, joint.torque] = sums.map(|sum| sum / (1 << halvings) as f32);
+            }
         }
         let Storage { runaways, changed_touches, .. } = &mut self.storage;
         bodies.finish_focus();

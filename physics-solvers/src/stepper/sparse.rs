@@ -60,8 +60,9 @@ impl Batch {
     pub(super) fn find_sparse_errors(&mut self, joints: &[SparseJoint], forest: &Islands) {
         for (&index, outcome) in self.members.sparse.iter().zip(&self.outcome.sparse) {
             if let Ok(place) = self.islands.binary_search(&(island_of(&joints[index as usize], forest) as u32)) {
-                let worst = &mut self.errors[place].joints;
-                *worst = if outcome.error.is_nan() { f32::INFINITY } else { worst.max(outcome.error) };
+                let (errors, error) =
+                    (&mut self.errors[place], if outcome.error.is_nan() { f32::INFINITY } else { outcome.error });
+                (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + error * error);
             }
         }
     }

@@ -5,6 +5,7 @@ use physics_constraints::lanes::AHEAD;
 use physics_core::BodySet;
 use physics_core::internal::Effort;
 
+use super::errors::Errors;
 use super::particles::ties;
 use super::{Constraints, Stepper, Storage, sparse};
 use crate::IslandSize;
@@ -16,14 +17,12 @@ pub struct Island {
     pub bodies: u32,
     pub patches: u32,
     pub joints: u32,
-    /// How many of those have a motor.
-    pub powered: u32,
     /// How many joints over any number of bodies it has.
     pub sparse: u32,
     /// How many groups of particles it has.
     pub groups: u32,
-    /// How many loops its joints close, leaving out those by way of the fixed frame.
-    pub loops: u32,
+    /// How many pairs of its bodies a joint or a contact couples.
+    pub edges: u32,
     /// Whether it touches or hangs from something that it cannot move.
     pub supported: bool,
     /// Whether that something moves.
@@ -40,6 +39,8 @@ pub struct Island {
     /// How often the step that it is in was halved, and how often it has asked for that.
     pub slicing: u8,
     pub halvings: u8,
+    /// How often joints have broken in it in this step.
+    pub breakages: u8,
     /// Of the last try.
     pub errors: Errors,
     /// Whether it needs no further try.
@@ -49,27 +50,6 @@ pub struct Island {
     /// Whether a body is not ready to sleep.
     pub restless: bool,
     pub batch: u32,
-    /// How many of its joints hold it to something that it cannot move.
-    pub ground_joints: u32,
-    /// The least and the greatest inverse mass of its bodies, in 1/kg.
-    pub inverse_masses: [f32; 2],
-    /// The square of its fastest body's speed at the start of the step, in m²/s².
-    pub fastest: f32,
-}
-
-/// An island's worst errors, in tolerances.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Errors {
-    pub contacts: f32,
-    pub joints: f32,
-    /// How far its contacts' paths bent.
-    pub bend: f32,
-    /// The sum of the joints' errors.
-    pub stretch: f32,
-    /// How far the joints' forces would move their bodies in a step. Only known in a stronger mode.
-    pub strain: f32,
-    /// What the solver has reported itself.
-    pub reported: f32,
 }
 
 impl Island {
@@ -78,8 +58,8 @@ impl Island {
     }
 
     pub fn size(&self) -> IslandSize {
-        let Self { bodies, patches: contacts, joints, sparse: custom_joints, loops, .. } = *self;
-        IslandSize { bodies, contacts, joints, custom_joints, loops }
+        let Self { bodies, patches: contacts, joints, sparse: custom_joints, edges, .. } = *self;
+        IslandSize { bodies, contacts, joints, custom_joints, loops: (edges + 1).saturating_sub(bodies) }
     }
 }
 
@@ -87,6 +67,7 @@ impl Stepper {
     /// Groups the awake bodies. The body set's lists must be up to date.
     pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) {
         self.storage.runaways.clear();
+        self.broken.clear();
         self.survey(bodies, constraints, 0);
         let stats = &mut self.stats;
         (stats.islands, stats.substeps, stats.work, stats.residual) = (self.storage.islands.len(), 0, 0, 0.0);
@@ -96,29 +77,26 @@ impl Stepper {
 
     /// `slicing` is how often the step has been halved.
     pub(super) fn survey(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, slicing: u8) {
-        let Storage { forest, islands, ring: loops, .. } = &mut self.storage;
+        let Storage { forest, islands, .. } = &mut self.storage;
         forest.reset(bodies.awake(), bodies.places());
-        loops.clear();
-        loops.extend(constraints.joints.iter().filter(|link| forest.join(link.bodies)).map(|link| link.bodies[0]));
+        constraints.joints.iter().for_each(|link| _ = forest.join(link.bodies));
         constraints.patches.iter().for_each(|link| _ = forest.join(link.bodies));
         sparse::join(constraints, forest);
         ties(constraints.groups).for_each(|ends| _ = forest.join(ends));
         islands.clear();
         islands.resize(
             forest.finish(),
-            Island { effort: Effort { calm: u16::MAX, ..Effort::default() }, slicing, ..Island::default() },
+            Island { effort: Effort { calm: u8::MAX, ..Effort::default() }, slicing, ..Island::default() },
         );
 
         for &body in bodies.awake().iter().rev() {
             bodies.prefetch(body.wrapping_sub(AHEAD as u32));
             let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
-            let ([least, most], own) = (island.inverse_masses, bodies[body].inverse_mass());
-            island.inverse_masses = [if island.bodies == 0 { own } else { least.min(own) }, most.max(own)];
-            island.fastest = island.fastest.max(bodies[body].velocity().norm_squared());
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
             island.effort.mode = island.effort.mode.max(effort.mode);
             island.supported |= bodies[body].is_borne();
+            island.effort.wait = island.effort.wait.max(effort.wait);
             island.effort.calm = island.effort.calm.min(effort.calm);
         }
         let drives = |body: u32| !bodies.driven().is_empty() && bodies.driven().binary_search(&body).is_ok();
@@ -135,23 +113,30 @@ impl Stepper {
         for (island, run) in forest.runs(constraints.patches, |link| link.bodies) {
             let island = &mut islands[island as usize];
             island.patches += run.len() as u32;
+            let mut last = [0; 2];
             for link in run {
-                island.supported |= link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
+                let is_held = link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
+                island.supported |= is_held;
+                island.edges += u32::from(!is_held & (std::mem::replace(&mut last, link.bodies) != link.bodies));
             }
             island.driven |= !bodies.driven().is_empty() && run.iter().flat_map(|link| link.bodies).any(drives);
         }
         for link in constraints.joints {
             let (island, held) = island_of(islands, link.bodies);
             islands[island].joints += 1;
-            islands[island].powered += u32::from(link.layout.powered);
-            islands[island].ground_joints += u32::from(held);
+            islands[island].edges += u32::from(!held);
         }
         sparse::survey(constraints, bodies, forest, islands);
         ties(constraints.groups).for_each(|ends| _ = island_of(islands, ends));
         for group in constraints.groups.iter().filter(|group| group.active) {
             islands[forest.of(group.proxy) as usize].groups += 1;
         }
-        loops.iter().for_each(|&body| islands[forest.of(body) as usize].loops += 1);
-        islands.iter_mut().for_each(|island| self.policy.start(island, &*self.solver));
+        for island in islands.iter_mut().filter(|island| island.constraints() > 0) {
+            island.work = [0, 1].map(|mode| self.solver.work(island.size(), mode).unwrap_or(u32::MAX));
+        }
+        if slicing == 0 {
+            self.policy.open_purse(islands, constraints.blows);
+        }
+        islands.iter_mut().for_each(|island| self.policy.start(island));
     }
 }

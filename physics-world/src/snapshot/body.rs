@@ -44,7 +44,7 @@ impl BodySnapshot {
         let singles = singles.into_iter().flatten().chain([&rest.time, &rest.peak]).flat_map(|part| part.to_le_bytes());
         let flags = u8::from(asleep) | u8::from(rest.settled) << 1 | effort.mode.min(1) << 2;
         let mut bytes = [0; Self::BYTES];
-        let all = doubles.chain(singles).chain([flags, effort.level]).chain(effort.calm.to_le_bytes());
+        let all = doubles.chain(singles).chain([flags, effort.level, effort.calm, effort.wait]);
         bytes.iter_mut().zip(all).for_each(|(place, byte)| *place = byte);
         bytes
     }
@@ -72,7 +72,7 @@ impl BodySnapshot {
                 peak: check.not_negative("speed at rest", single(11))?,
                 settled,
             },
-            effort: Effort { level: bytes[97], mode: mode.into(), calm: u16::from_le_bytes([bytes[98], bytes[99]]) },
+            effort: Effort { level: bytes[97], mode: mode.into(), calm: bytes[98], wait: bytes[99] },
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! All the joint rows of an island as one block of the Gauss-Seidel sweep, solved exactly in `f64`.
+//! All the joints and contacts of an island as one block of the Gauss-Seidel sweep, solved exactly in `f64`.
 //!
 //! Iteration carries a force one joint further in each sweep, and slower still from a heavy body through a light
 //! one. Here every row is given a slight compliance `γ`, and the bodies' change of velocity is solved for:
@@ -6,16 +6,20 @@
 //! `(M + Jᵀ γ⁻¹ J) Δv = −Jᵀ γ⁻¹ r` and `Δλ = −γ⁻¹ (r + J Δv)`, where `r` is each row's residual.
 //!
 //! That matrix has a block for each body, whatever its joints. So redundant rows cost nothing, and the work for a chain,
-//! a tree or a hub is in proportion to its size. Limits and motors take part while their force is within its bounds,
-//! which a few tries settle. Contacts and custom joints stay iterative, and take turns with this solve.
+//! a tree or a hub is in proportion to its size. Contacts, limits and motors take part while their force is within its
+//! bounds, which a few tries settle. Custom joints stay iterative, and take turns with this solve.
 
+mod analysis;
 mod body;
+mod contact;
+mod correction;
 mod factor;
 mod part;
 mod pattern;
 mod rows;
 
-use physics_constraints::batch::{JointBlock, Layouts, SolverBodies, Twist, lane_of};
+use physics_constraints::batch::{JointBlock, Layouts, Twist, lane_of};
+use physics_constraints::island::Islands;
 use physics_constraints::lanes::prelude::*;
 use physics_core::{Vector, Workers};
 
@@ -23,13 +27,11 @@ use crate::rows::SweepSoftness;
 use body::Body;
 use factor::{Factor, Six};
 use part::{OPEN_TRIES, Part, speed};
-use pattern::{OUTSIDE, Pattern};
-use rows::{Joint, Row, Terms};
+use pattern::Pattern;
+use rows::{Constraint, Row, Terms};
 
 /// The `h² k / m` of a taut link that counts as one tolerance. From 2 it is damped, which takes energy.
 const TOLERATED_STIFFNESS: f32 = 1.5;
-/// An error of this many m or rad in a substep is not worth correcting.
-const ROUNDING: f64 = 2e-7;
 /// Redundant rows that disagree by less than this many m or rad in a substep are taken to fit.
 const MISFIT: f64 = 1e-5;
 
@@ -39,9 +41,14 @@ pub struct Direct {
     pattern: Pattern,
     factor: Factor,
     parts: Vec<Part>,
-    /// A joint's first place, its index in the batch, its block and its lane.
-    order: Vec<[u32; 4]>,
-    joints: Vec<Joint>,
+    /// Each constraint's first place, and its number: the joints come first, and then the patches.
+    order: Vec<[u32; 2]>,
+    /// The groups of bodies that joints alone connect, with all that is immovable as one.
+    forest: Islands,
+    /// By slot: whether a joint at the body closes a loop.
+    closes_loop: Vec<bool>,
+    slots: Vec<u32>,
+    constraints: Vec<Constraint>,
     rows: Vec<Row>,
     /// By block.
     terms: Vec<Vec<Terms>>,
@@ -63,56 +70,10 @@ pub struct Direct {
 }
 
 impl Direct {
-    /// Finds the order in which the bodies are eliminated.
-    pub fn analyse(&mut self, Layouts { bodies, joints, .. }: &Layouts) {
-        self.geometric_stiffness.clear();
-        self.geometric_stiffness.resize(bodies.movable.end, 0.0);
-        let (blocks, pattern) = (joints.blocks(), &mut self.pattern);
-        let lanes = || (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |lane| (block, lane)));
-        let slots = |(block, lane): (usize, usize)| blocks[block].ends.slots.of(lane);
-        pattern.analyse(bodies.movable.clone(), lanes().map(slots));
-        let places = |at| slots(at).map(|slot| pattern.place_of[slot]);
-        self.order.clear();
-        self.order.extend(lanes().map(|(block, lane)| {
-            let [a, b] = places((block, lane));
-            [a.min(b), blocks[block].ends.items[lane], block as u32, lane as u32]
-        }));
-        self.order.sort_unstable();
-
-        self.parts.clear();
-        self.joints.clear();
-        self.least_cfm.resize(blocks.len(), Column::default());
-        let mut row = 0;
-        for part in &pattern.parts {
-            let (first_joint, first_row) = (self.joints.len(), row);
-            for entry in self.order[first_joint..].iter().take_while(|entry| part.contains(&(entry[0] as usize))) {
-                let (block, lane) = (entry[2] as usize, entry[3] as usize);
-                let (slots, [a, b]) = (slots((block, lane)), places((block, lane)));
-                let beside = (a.max(b) != OUTSIDE).then(|| pattern.block(a.min(b), a.max(b)));
-                let rows = row..row + blocks[block].layout.total_rows() as usize;
-                row = rows.end;
-                self.joints.push(Joint { block, lane, slots, places: [a, b], beside, rows });
-            }
-            let joints = first_joint..self.joints.len();
-            let ground_joints = self.joints[joints.clone()].iter().filter(|joint| joint.beside.is_none()).count();
-            let looped = ground_joints > 1 || joints.len() - ground_joints >= part.len();
-            for joint in &self.joints[joints.clone()] {
-                self.least_cfm[joint.block].0[joint.lane] = if looped { rows::LOOP_CFM } else { rows::LEAST_CFM };
-            }
-            self.parts.push(Part { places: part.clone(), joints, rows: first_row..row, looped, is_factored: false });
-        }
-        self.factor.fit(pattern);
-        self.rows.resize(row, Row::default());
-        self.bodies.resize(pattern.slots.len(), Body::default());
-        self.changes.resize(pattern.slots.len(), Six::default());
-        self.velocities.resize(bodies.movable.end, Six::default());
-        self.terms.resize_with(blocks.len().max(self.terms.len()), Vec::new);
-    }
-
     /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `geometric_stiffness`.
     pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts) {
         self.bodies.iter_mut().for_each(|body| body.springs = Default::default());
-        for joint in &self.joints {
+        for joint in self.constraints.iter().filter(|joint| !joint.is_patch) {
             let block = &joints.blocks()[joint.block];
             joint.read_jacobians(block, &mut self.rows[joint.rows.clone()]);
             stiffen(joint, block, clock.substep, &mut self.bodies);
@@ -131,12 +92,8 @@ impl Direct {
     }
 
     /// Solves the rows toward `softness`, whose rigid rows must not be soft. If it takes errors out, the rate is chosen here.
-    pub fn solve(
-        &mut self,
-        Layouts { bodies, joints, .. }: &mut Layouts,
-        softness: SweepSoftness,
-        workers: &Workers<'_>,
-    ) {
+    pub fn solve(&mut self, layouts: &mut Layouts, softness: SweepSoftness, workers: &Workers<'_>) {
+        let Layouts { bodies, joints, patches, .. } = &*layouts;
         let drags = softness.springs && std::mem::take(&mut self.owes_drag);
         for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
             *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
@@ -151,77 +108,52 @@ impl Direct {
             for (wide, &[[x, y, z, _], [a, b, c, _]]) in self.velocities.iter_mut().zip(&bodies.velocity) {
                 *wide = Six::of([x, y, z], [a, b, c]);
             }
-            for joint in &self.joints {
+            for joint in &mut self.constraints {
                 let rows = &mut self.rows[joint.rows.clone()];
-                joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows);
+                match joint.is_patch {
+                    true => joint.read_patch_terms(&patches.blocks()[joint.block], softness.substep, !softness.springs, rows),
+                    false => joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows),
+                }
                 for row in rows {
                     row.residual = speed(row, &self.velocities, joint.slots) + row.bias + row.compliance * row.impulse;
                     row.free = row.weight > 0.0 && (row.is_inside() || row.wants_inside());
                 }
             }
         });
-        (0..self.parts.len())
-            .for_each(|part| self.solve_part(part, OPEN_TRIES, joints.blocks_mut(), softness.substep, workers));
+        (0..self.parts.len()).for_each(|part| self.solve_part(part, OPEN_TRIES, layouts, softness.substep, workers));
+        let bodies = &mut layouts.bodies;
         for &slot in &self.pattern.slots {
             let slot = slot as usize;
             bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);
         }
     }
 
-    /// Comes after the move and the refresh, and says whether it moved any body again.
-    ///
-    /// The solve had to take the rows' curvatures from the substep before. Now that this one's are known, the difference
-    /// is solved for with the same factor, which is Newton's step for SHAKE. Without it, a whipping chain gains energy.
-    pub fn correct(&mut self, Layouts { bodies, joints, clock, .. }: &mut Layouts, workers: &Workers<'_>) -> bool {
-        let (substep, mut moved) = (f64::from(clock.substep), false);
-        self.velocities.fill(Six::default());
-        for index in 0..self.parts.len() {
-            let mut surprise = 0.0f64;
-            for joint in &self.joints[self.parts[index].joints.clone()] {
-                for (number, row) in self.rows[joint.rows.clone()].iter_mut().enumerate() {
-                    let curvature = f64::from(joints.blocks()[joint.block].curvature(number).0[joint.lane]);
-                    (row.bias, row.compliance) = ((curvature - row.curvature) * substep / 2.0, 0.0);
-                    row.residual = row.bias;
-                    surprise = surprise.max(if row.free { row.bias.abs() } else { 0.0 });
-                }
-            }
-            if surprise * substep > ROUNDING {
-                self.solve_part(index, 0, joints.blocks_mut(), clock.substep, workers);
-                moved = true;
-            }
-        }
-        if moved {
-            bodies.zeroed(&mut self.moves);
-            for &slot in &self.pattern.slots {
-                let (slot, still) = (slot as usize, Twist::default());
-                self.moves[slot] = narrow(&self.velocities[slot], bodies.mass[slot], still);
-            }
-            SolverBodies::add_scaled(&mut bodies.velocity, &self.moves, 1.0, workers);
-            self.moves.as_flattened_mut().as_flattened_mut().iter_mut().for_each(|part| *part *= clock.substep);
-            bodies.displace(&self.moves, workers);
-        }
-        moved
-    }
-
     fn solve_part(
         &mut self,
         index: usize,
         tries: usize,
-        blocks: &mut [JointBlock],
+        Layouts { joints, patches, .. }: &mut Layouts,
         substep: f32,
         workers: &Workers<'_>,
     ) {
         let part = self.parts[index].clone();
         in_lanes!(workers.simd(), _token => {
             self.settle(index, tries);
-            if part.looped {
+            // The least impulses with the same effect might have a contact pull.
+            if part.looped && !part.has_patches {
                 self.relieve(&part, MISFIT / f64::from(substep));
             }
         });
-        for joint in &self.joints[part.joints] {
-            for (number, row) in self.rows[joint.rows.clone()].iter().enumerate() {
-                blocks[joint.block].impulse_mut(number).0[joint.lane] = row.impulse as f32;
+        for joint in &self.constraints[part.constraints] {
+            let rows = &self.rows[joint.rows.clone()];
+            if joint.is_patch {
+                joint.write_patch_impulses(&mut patches.blocks_mut()[joint.block], rows);
+                continue;
             }
+            let block = &mut joints.blocks_mut()[joint.block];
+            rows.iter()
+                .enumerate()
+                .for_each(|(number, row)| block.impulse_mut(number).0[joint.lane] = row.impulse as f32);
         }
     }
 }
@@ -239,7 +171,7 @@ fn narrow(wide: &Six, inverses: [Quad; 3], mut locked: Twist) -> Twist {
 
 /// Adds the springs that a joint's pull makes on its bodies.
 #[inline(always)]
-fn stiffen(joint: &Joint, block: &JointBlock, substep: f32, bodies: &mut [Body]) {
+fn stiffen(joint: &Constraint, block: &JointBlock, substep: f32, bodies: &mut [Body]) {
     let layout = block.layout;
     // A weld's bodies turn as one, which is not as light as either.
     if layout.total_rows() - u32::from(layout.rows - layout.locked) == 6 {

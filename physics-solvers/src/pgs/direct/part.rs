@@ -1,10 +1,11 @@
-//! Solving one set of bodies that joints connect. Each is solved alone, so it gets the same bits in any batch.
+//! Solving one set of bodies that joints and contacts connect. Each is solved alone, so it gets the same bits in any batch.
 
 use std::ops::Range;
 
 use super::Direct;
+use super::contact::FRICTION_ROWS;
 use super::factor::{Block, Factor, Six, add_outer};
-use super::rows::{Joint, Row};
+use super::rows::{Constraint, Row};
 
 /// For this many tries a row may leave its bound. After that rows only stop at theirs, so that the search ends.
 pub const OPEN_TRIES: usize = 4;
@@ -14,10 +15,11 @@ const LAST_TRY: usize = 8;
 #[derive(Clone)]
 pub struct Part {
     pub places: Range<usize>,
-    pub joints: Range<usize>,
+    pub constraints: Range<usize>,
     pub rows: Range<usize>,
     /// Whether its joints close a loop, by way of the fixed frame or not.
     pub looped: bool,
+    pub has_patches: bool,
     pub is_factored: bool,
 }
 
@@ -37,17 +39,44 @@ impl Direct {
                 self.assemble(&part);
                 self.factor.factor(&self.pattern, part.places.clone());
             }
-            if self.step(&part, attempt < open_tries) {
-                break;
+            if self.step(&part, attempt < open_tries) & self.bound_friction(&part) {
+                return;
             }
         }
+        // The last try has left impulses on their bounds that the bodies have not had yet.
+        self.rows[part.rows.clone()].iter_mut().for_each(|row| row.residual = 0.0);
+        self.step(&part, false);
+        self.changes[part.places].fill(Six::default());
+    }
+
+    /// Holds each patch's friction to what its load can give, and says whether all was within that.
+    #[inline(always)]
+    fn bound_friction(&mut self, part: &Part) -> bool {
+        /// Sliding friction may be this far over its bound before that is worth another solve.
+        const SLACK: f64 = 1.02;
+        let mut settled = true;
+        for patch in &self.constraints[part.constraints.clone()] {
+            let Some(coefficient) = patch.friction else { continue };
+            let (points, friction) = self.rows[patch.rows.clone()].split_at_mut(patch.rows.len() - FRICTION_ROWS);
+            let most = coefficient * points.iter().map(|row| row.impulse).sum::<f64>();
+            let size = friction.iter().map(|row| row.impulse * row.impulse).sum::<f64>().sqrt();
+            if size > most * if friction[0].weight > 0.0 { 1.0 } else { SLACK } {
+                for row in friction {
+                    let change = row.impulse * (most / size - 1.0);
+                    push(row, patch, change, &mut self.changes);
+                    (row.impulse, row.weight, row.free) = (row.impulse + change, 0.0, false);
+                }
+                settled = false;
+            }
+        }
+        settled
     }
 
     /// Redundant rows never quite agree, and being so stiff they would fight over their rounding with great forces that
     /// cancel. This keeps the least impulses that have the same effect, unless the rows disagree by more than `noise` m/s.
     #[inline(always)]
     pub(super) fn relieve(&mut self, part: &Part, noise: f64) {
-        let joints = &self.joints[part.joints.clone()];
+        let joints = &self.constraints[part.constraints.clone()];
         for joint in joints {
             for row in self.rows[joint.rows.clone()].iter().filter(|row| row.free && row.rigid) {
                 push(row, joint, row.impulse, &mut self.changes);
@@ -84,7 +113,7 @@ impl Direct {
             diagonal[place] = self.bodies[place].mass;
             beside[self.pattern.blocks_of(place)].fill(Block::default());
         }
-        for joint in &self.joints[part.joints.clone()] {
+        for joint in &self.constraints[part.constraints.clone()] {
             let first = usize::from(joint.places[1] < joint.places[0]);
             for row in self.rows[joint.rows.clone()].iter().filter(|row| row.free) {
                 let (earlier, later) = (&row.jacobian[first], &row.jacobian[1 - first]);
@@ -102,7 +131,7 @@ impl Direct {
     /// and if the search is still `open`, those that would leave theirs are freed.
     #[inline(always)]
     fn step(&mut self, part: &Part, open: bool) -> bool {
-        for joint in &self.joints[part.joints.clone()] {
+        for joint in &self.constraints[part.constraints.clone()] {
             for row in self.rows[joint.rows.clone()].iter().filter(|row| row.free) {
                 push(row, joint, -row.residual * row.weight, &mut self.changes);
             }
@@ -113,7 +142,7 @@ impl Direct {
             *velocity = velocity.plus(&std::mem::take(&mut self.changes[place]), 1.0);
         }
         let mut settled = true;
-        for joint in &self.joints[part.joints.clone()] {
+        for joint in &self.constraints[part.constraints.clone()] {
             for row in self.rows[joint.rows.clone()].iter_mut().filter(|row| row.weight > 0.0) {
                 let speed = speed(row, &self.velocities, joint.slots) + row.bias;
                 let wanted = row.impulse - (speed + row.compliance * row.impulse) * row.factored;
@@ -137,7 +166,7 @@ pub fn speed(row: &Row, velocities: &[Six], slots: [usize; 2]) -> f64 {
 }
 
 #[inline(always)]
-fn push(row: &Row, joint: &Joint, impulse: f64, impulses: &mut [Six]) {
+pub fn push(row: &Row, joint: &Constraint, impulse: f64, impulses: &mut [Six]) {
     for side in 0..2 {
         if let Some(sum) = impulses.get_mut(joint.places[side] as usize) {
             *sum = sum.plus(&row.jacobian[side], impulse);

@@ -18,16 +18,21 @@ const STRAINED: f32 = 1.0;
 /// Past this error in m or rad it is an ordinary spring, so that no load can pull it apart for good.
 const WIDE_OPEN: f32 = 0.1;
 /// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
-const BIAS_RATE: f32 = 30.0;
+pub const BIAS_RATE: f32 = 30.0;
 /// A further bias speed that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
 /// motion near a singular pose hangs on the smallest errors.
 const GENTLE: f32 = 0.02;
+/// Up to this many m or rad of an error is taken out by speed. That shows in the forces, so the rest is by displacement.
+pub const SLIGHT: f32 = 5e-5;
 /// The largest share of an error that is taken out in a substep.
-const MOST_SHARE: f32 = 0.5;
+pub const MOST_SHARE: f32 = 0.5;
 
-/// Where a joint is in the lanes, in the matrix and among the rows.
+/// Where a joint or a patch is in the lanes, in the matrix and among the rows.
 #[derive(Clone)]
-pub struct Joint {
+pub struct Constraint {
+    pub is_patch: bool,
+    /// Coulomb's coefficient, for a patch whose friction is solved here.
+    pub friction: Option<f64>,
     pub block: usize,
     pub lane: usize,
     pub slots: [usize; 2],
@@ -79,7 +84,7 @@ impl Row {
     }
 }
 
-impl Joint {
+impl Constraint {
     #[inline(always)]
     pub fn read_jacobians(&self, block: &JointBlock, rows: &mut [Row]) {
         let (point, singles) = rows.split_at_mut(rows.len() - block.rows.len());
@@ -131,7 +136,8 @@ pub fn write_terms<S: Token>(
         let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
         let (rate, strained) = bias_rate(lanes, separation.norm(), gentle, substep);
         let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least + strained, softness);
-        let bias = joint::point_bias(lanes, block, unbiased) + separation.scaled(rate * pulls);
+        let bias = joint::point_bias(lanes, block, unbiased)
+            + separation.scaled(rate * lanes.min(lanes.splat(SLIGHT) / separation.norm(), one) * pulls);
         for (terms, bias) in point.iter_mut().zip(bias.0) {
             lanes.store_all(terms, [bias, compliance, weight]);
         }
@@ -144,7 +150,14 @@ pub fn write_terms<S: Token>(
         let (rate, strained) = bias_rate(lanes, error.abs(), gentle, substep);
         let [compliance, weight] =
             compliance_and_weight(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), softness);
-        lanes.store_all(terms, [bias + error * rate * pulls, compliance, lanes.only(acts, weight)]);
+        lanes.store_all(
+            terms,
+            [
+                bias + lanes.clamp(error, lanes.splat(-SLIGHT), lanes.splat(SLIGHT)) * rate * pulls,
+                compliance,
+                lanes.only(acts, weight),
+            ],
+        );
     }
 }
 

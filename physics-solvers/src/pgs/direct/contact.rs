@@ -1,0 +1,94 @@
+//! A contact patch's rows: one for each point, and then three of friction.
+//!
+//! Friction is in the matrix while it sticks. Once it passes its bound it is put on that and left there, and the sweep
+//! before each solve turns it against the sliding.
+
+use physics_constraints::batch::{PatchBlock, lane_of};
+use physics_constraints::contact::NO_POINT;
+use physics_core::Vector;
+
+use super::factor::Six;
+use super::rows::{Constraint, Row};
+
+/// A row's share of its own inverse mass by which a change of its impulse yields. Its load does not.
+const CFM: f32 = 1e-6;
+/// A gap of under this many tolerances counts as none. The points of a flat patch then agree exactly, as such stiff rows must.
+const CLOSED: f32 = 0.02;
+/// How many rows of friction there are.
+pub const FRICTION_ROWS: usize = 3;
+
+/// How many points a patch has.
+#[inline(always)]
+pub fn point_count(block: &PatchBlock, lane: usize) -> usize {
+    block.points().iter().take_while(|point| point.gap.0[lane] < NO_POINT / 2.0).count()
+}
+
+/// A point's true gap when it was last measured, in m.
+#[inline(always)]
+pub fn gap(block: &PatchBlock, lane: usize, index: usize) -> f32 {
+    let point = &block.points[index];
+    let row = Vector::new(1.0, point.place[0].0[lane], point.place[1].0[lane]);
+    point.gap.0[lane] + block.preload.0[lane] + row.dot(&lane_of(&block.normal_shift, lane))
+}
+
+impl Constraint {
+    /// A patch's rows do not change within a step.
+    pub fn read_patch_jacobians(&self, block: &PatchBlock, rows: &mut [Row]) {
+        let (normal, tangent) = (lane_of(&block.normal, self.lane), lane_of(&block.tangent, self.lane));
+        let (bitangent, (points, friction)) = (normal.cross(&tangent), rows.split_at_mut(rows.len() - FRICTION_ROWS));
+        for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
+            let arm = lane_of(&block.arms[side], self.lane);
+            let along = |axis: Vector| Six::of((axis * sign).into(), (arm.cross(&axis) * sign).into());
+            let about = |axis: Vector| Six::of([0.0; 3], (axis * sign).into());
+            for (row, point) in points.iter_mut().zip(&block.points) {
+                let [u, v] = point.place.each_ref().map(|place| f64::from(place.0[self.lane]));
+                row.jacobian[side] = along(normal).plus(&about(bitangent), -u).plus(&about(tangent), v);
+            }
+            let twist = about(normal * block.radius.0[self.lane]);
+            friction
+                .iter_mut()
+                .zip([along(tangent), along(bitangent), twist])
+                .for_each(|(row, part)| row.jacobian[side] = part);
+        }
+    }
+
+    /// Compliant points, and friction with a grain, stay with the sweep. After the move, a point that is apart `waits`.
+    #[inline(always)]
+    pub fn read_patch_terms(&mut self, block: &PatchBlock, substep: f32, waits: bool, rows: &mut [Row]) {
+        let (lane, surface, (points, friction)) =
+            (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
+        let is_rigid = surface.is_none_or(|it| it.coefficients[1].0[lane] + it.coefficients[2].0[lane] == 0.0);
+        let mut load = 0.0;
+        for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
+            let room = (gap(block, lane, index) - CLOSED * block.tolerance.0[lane]).max(0.0);
+            (row.bias, row.impulse) = (f64::from(room / substep), point.impulse.0[lane].into());
+            let acts = is_rigid && !(waits && room > 0.0 && row.impulse == 0.0);
+            (row.weight, row.bounds) =
+                (if acts { f64::from(point.mass.0[lane] / CFM) } else { 0.0 }, [0.0, f64::INFINITY]);
+            load += row.impulse;
+        }
+        let mut squared = 0.0;
+        for (index, row) in friction.iter_mut().enumerate() {
+            row.bias = surface.and_then(|it| it.velocity.get(index)).map_or(0.0, |belt| -f64::from(belt.0[lane]));
+            (row.impulse, row.bounds) =
+                (block.friction_impulse[index].0[lane].into(), [f64::NEG_INFINITY, f64::INFINITY]);
+            squared += row.impulse * row.impulse;
+        }
+        let is_plain = surface.is_none_or(|it| it.friction_scale.iter().all(|scale| scale.0[lane] == 1.0));
+        self.friction = is_plain.then_some(block.friction.0[lane].into());
+        let sticks = self.friction.is_some_and(|friction| squared < (0.999 * friction * load).powi(2));
+        let weight = if sticks { f64::from(block.friction_mass.0[lane] / CFM) } else { 0.0 };
+        friction.iter_mut().for_each(|row| row.weight = weight);
+    }
+
+    #[inline(always)]
+    pub fn write_patch_impulses(&self, block: &mut PatchBlock, rows: &[Row]) {
+        let (points, friction) = rows.split_at(rows.len() - FRICTION_ROWS);
+        block.points.iter_mut().zip(points).for_each(|(point, row)| point.impulse.0[self.lane] = row.impulse as f32);
+        block
+            .friction_impulse
+            .iter_mut()
+            .zip(friction)
+            .for_each(|(column, row)| column.0[self.lane] = row.impulse as f32);
+    }
+}

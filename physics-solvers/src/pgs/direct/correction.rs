@@ -1,0 +1,108 @@
+//! What is put right after each move, with the factor that the solve before it has left.
+
+use physics_constraints::batch::{Layouts, SolverBodies, Twist};
+use physics_core::Workers;
+
+use super::contact::{FRICTION_ROWS, gap};
+use super::factor::Six;
+use super::part::push;
+use super::rows::{BIAS_RATE, MOST_SHARE, SLIGHT};
+use super::{Direct, narrow};
+use crate::rows::MAX_PUSH_SPEED;
+use crate::rows::joint::MAX_PULL_SPEED;
+
+/// An error of this many m or rad in a substep is not worth correcting.
+const ROUNDING: f64 = 2e-7;
+/// The overlap that is left alone, in tolerances.
+const LEFT: f32 = 0.05;
+
+impl Direct {
+    /// Comes after the move and the refresh, and says whether it moved any body again.
+    pub fn correct(&mut self, layouts: &mut Layouts, workers: &Workers<'_>) -> bool {
+        layouts.bodies.zeroed(&mut self.moves);
+        let bends = self.follow_curvature(layouts, workers);
+        if bends {
+            SolverBodies::add_scaled(&mut layouts.bodies.velocity, &self.moves, 1.0, workers);
+            self.moves.as_flattened_mut().as_flattened_mut().iter_mut().for_each(|part| *part *= layouts.clock.substep);
+        }
+        let moves = self.close_gaps(layouts) || bends;
+        if moves {
+            layouts.bodies.displace(&self.moves, workers);
+        }
+        moves
+    }
+
+    /// Puts a change of velocity into `moves`, and says whether there is any.
+    ///
+    /// The solve had to take the rows' curvatures from the substep before. Now that this one's are known, the difference
+    /// is solved for, which is Newton's step for SHAKE. Without it, a whipping chain gains energy.
+    fn follow_curvature(&mut self, layouts: &mut Layouts, workers: &Workers<'_>) -> bool {
+        let (substep, mut moved) = (f64::from(layouts.clock.substep), false);
+        self.velocities.fill(Six::default());
+        for index in 0..self.parts.len() {
+            let mut surprise = 0.0f64;
+            for joint in &self.constraints[self.parts[index].constraints.clone()] {
+                let block = (!joint.is_patch).then(|| &layouts.joints.blocks()[joint.block]);
+                for (number, row) in self.rows[joint.rows.clone()].iter_mut().enumerate() {
+                    let curvature = block.map_or(0.0, |block| f64::from(block.curvature(number).0[joint.lane]));
+                    (row.bias, row.compliance) = ((curvature - row.curvature) * substep / 2.0, 0.0);
+                    row.residual = row.bias;
+                    surprise = surprise.max(if row.free { row.bias.abs() } else { 0.0 });
+                }
+            }
+            if surprise * substep > ROUNDING {
+                self.solve_part(index, 0, layouts, layouts.clock.substep, workers);
+                moved = true;
+            }
+        }
+        for slot in self.pattern.slots.iter().map(|&slot| slot as usize).filter(|_| moved) {
+            self.moves[slot] = narrow(&self.velocities[slot], layouts.bodies.mass[slot], Twist::default());
+        }
+        moved
+    }
+
+    /// Adds to `moves` the displacement that takes out a share of the rigid rows' errors, and says whether there is
+    /// any. It leaves no speed and shows in no force, so an island takes no jolt when it is first solved directly.
+    fn close_gaps(&mut self, Layouts { bodies, joints, patches, clock, .. }: &Layouts) -> bool {
+        let (share, mut moved) = ((BIAS_RATE * clock.substep).min(MOST_SHARE), false);
+        for part in &self.parts {
+            let mut is_open = false;
+            for joint in &self.constraints[part.constraints.clone()] {
+                let rows =
+                    &self.rows[joint.rows.start..joint.rows.end - if joint.is_patch { FRICTION_ROWS } else { 0 }];
+                for (number, row) in rows.iter().enumerate().filter(|(_, row)| row.factored > 0.0) {
+                    let step = if joint.is_patch {
+                        let block = &patches.blocks()[joint.block];
+                        let depth = -gap(block, joint.lane, number) - LEFT * block.tolerance.0[joint.lane];
+                        (depth * share).clamp(0.0, MAX_PUSH_SPEED * clock.substep)
+                    } else {
+                        // The curvature's correction has yet to move the bodies, by as much as its bias asked.
+                        let block = &joints.blocks()[joint.block];
+                        let error = block.error(number).0[joint.lane] - row.bias as f32 * clock.substep;
+                        let holds = block.single(number).is_none_or(|single| single.is_holding(joint.lane));
+                        let excess = if holds { error - error.clamp(-SLIGHT, SLIGHT) } else { 0.0 };
+                        (-excess * share).clamp(-MAX_PULL_SPEED * clock.substep, MAX_PULL_SPEED * clock.substep)
+                    };
+                    if step.abs() > ROUNDING as f32 {
+                        push(row, joint, f64::from(step) * row.factored, &mut self.changes);
+                        is_open = true;
+                    }
+                }
+            }
+            if is_open {
+                self.factor.solve(&self.pattern, part.places.clone(), &mut self.changes);
+                for place in part.places.clone() {
+                    let slot = self.pattern.slots[place] as usize;
+                    let by = narrow(&std::mem::take(&mut self.changes[place]), bodies.mass[slot], Twist::default());
+                    self.moves[slot]
+                        .as_flattened_mut()
+                        .iter_mut()
+                        .zip(by.as_flattened())
+                        .for_each(|(sum, by)| *sum += by);
+                }
+            }
+            moved |= is_open;
+        }
+        moved
+    }
+}

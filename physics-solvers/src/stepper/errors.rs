@@ -1,0 +1,113 @@
+//! What a batch measures of each of its islands after a try.
+
+use physics_constraints::batch::Sources;
+use physics_constraints::island::Islands;
+
+use super::batches::Batch;
+
+/// An iterated joint yields by about this share of the distance that its force would move its bodies in a step.
+const JOINT_YIELD: f32 = 1.0 / 40.0;
+/// Joints that give may take this share of their island's kinetic energy in a second.
+const ENERGY_RATE: f32 = 2e-4;
+/// They may also take this share of the power that passes through its contacts, which lose far more by themselves.
+const CONTACT_SHARE: f32 = 0.02;
+/// Motion that is slower than this many m/s has no energy worth keeping.
+const STILL: f32 = 0.05;
+
+/// An island's errors, in tolerances.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Errors {
+    /// The worst overlap that a load holds.
+    pub contacts: f32,
+    /// The worst joint gap.
+    pub joints: f32,
+    /// The sum of the squares of the joints' gaps, which add up along a chain.
+    pub stretch: f32,
+    /// The power that goes into flexing its joints. In a stronger mode, the power that would with iteration.
+    pub drain: f32,
+    /// How far its contacts' paths bent.
+    pub bend: f32,
+    /// What the solver has reported itself.
+    pub reported: f32,
+    /// The `contacts` and the `stretch` that iteration would leave under the present loads. Known in a stronger mode.
+    pub sag: f32,
+    pub strain: f32,
+    /// The greatest load on a joint, over its strength.
+    pub overload: f32,
+    /// The sum of its contacts' normal impulses, in N s. Known if the batch has joints.
+    pub pressing: f32,
+}
+
+impl Errors {
+    /// The error that iteration would leave at the usual substeps, after a try in a stronger mode.
+    pub fn iterated(&self) -> f32 {
+        self.sag.max(self.strain.sqrt()).max(self.drain)
+    }
+}
+
+/// Finds an island's place among those of a batch. Its bodies and constraints mostly come in runs.
+pub struct Places<'a> {
+    islands: &'a [u32],
+    last: usize,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(islands: &'a [u32]) -> Self {
+        Self { islands, last: 0 }
+    }
+
+    #[inline]
+    pub fn of(&mut self, island: u32) -> usize {
+        if self.islands[self.last] != island {
+            self.last = self.islands.binary_search(&island).unwrap_or(0);
+        }
+        self.last
+    }
+}
+
+impl Batch {
+    /// Comes after the patches' errors, since the energy that joints may take depends on the contacts.
+    pub(super) fn find_joint_errors(&mut self, forest: &Islands, sources: &Sources<'_>, is_exact: bool) {
+        let (step, mut places) = (sources.context.step, Places::new(&self.islands));
+        let yielding = JOINT_YIELD * sources.context.whole_step.powi(2);
+        for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
+            let (errors, measured) =
+                (&mut self.errors[places.of(forest.of_either(link.bodies))], self.outcome.measures(at));
+            let error = if measured.error.is_nan() { f32::INFINITY } else { measured.error };
+            let expected = measured.strain * yielding;
+            (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + error * error);
+            errors.strain += expected * expected;
+            errors.drain += measured.flexing * if is_exact { expected } else { error };
+            if link.layout.breakable {
+                let overload = sources.joint_constraints[link.constraint as usize].overload(self.outcome.load(at));
+                errors.overload = errors.overload.max(overload);
+            }
+        }
+        // By island: twice the kinetic energy, and the mass.
+        self.motions.clear();
+        self.motions.resize(self.islands.len(), [0.0; 2]);
+        if self.errors.iter().any(|errors| errors.drain > 0.0) {
+            for (&index, outcome) in self.members.bodies.iter().zip(&self.outcome.bodies) {
+                let (sums, body) = (&mut self.motions[places.of(forest.of(index))], &sources.bodies[index]);
+                let mass = if body.is_proxy() { 0.0 } else { body.inverse_mass().recip() };
+                let turning = outcome.angular_velocity.norm_squared() / body.inertia().inverse_moments.y;
+                *sums = [sums[0] + mass * outcome.velocity.norm_squared() + turning.min(f32::MAX), sums[1] + mass];
+            }
+        }
+        for (errors, &[energy, mass]) in
+            self.errors.iter_mut().zip(&self.motions).filter(|(errors, _)| errors.drain > 0.0)
+        {
+            let squared = energy / mass + STILL * STILL;
+            errors.drain /=
+                ENERGY_RATE * mass * squared / 2.0 + CONTACT_SHARE * errors.pressing / step * squared.sqrt();
+        }
+    }
+
+    pub(super) fn find_reported_errors(&mut self, forest: &Islands, by_slot: &[f32]) {
+        let mut places = Places::new(&self.islands);
+        for (&body, &error) in self.members.bodies.iter().rev().zip(by_slot.iter().rev()) {
+            let worst = &mut self.errors[places.of(forest.of(body))].reported;
+            *worst = worst.max(error);
+        }
+    }
+}
