@@ -79,6 +79,8 @@ pub struct PatchBlock {
     pub dropped_force: Column,
     /// The overlap that a load holds, in tolerances, once the patches have been judged.
     pub error: Column,
+    /// That overlap together with the preload, which hides it but makes the patch no stiffer.
+    pub give: Column,
     /// How far its bodies turned beyond what its fixed rows can stand for, in tolerances. In use if any patch follows.
     pub bend: Column,
     /// [`WATCHED`](Self::WATCHED), [`HIT`](Self::HIT), or zero for a patch that expects no impact.

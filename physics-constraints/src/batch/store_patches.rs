@@ -82,6 +82,7 @@ impl PatchBlock {
         }
         let per_tolerance = lanes.inverse(lanes.load(&self.tolerance));
         lanes.store(&mut self.error, overlap * per_tolerance);
+        lanes.store(&mut self.give, (overlap + lanes.load(&self.preload)) * per_tolerance);
         if self.follows {
             // A patch that stayed clear by more than its error was not felt, and would not have been.
             let clear = lanes.only(lanes.load(&self.total[2]).simd_le(zero), lanes.max(least, zero));

@@ -173,7 +173,7 @@ impl Policy {
     pub fn need(&self, island: &Island) -> f32 {
         let errors = &island.errors;
         let drain = if island.effort.mode == 0 { errors.drain } else { 0.0 };
-        let measured = errors.contacts.max(errors.stretch.sqrt()).max(drain) / self.tolerance;
+        let measured = errors.contacts.max(errors.sinking).max(errors.stretch.sqrt()).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
     }
 

@@ -19,6 +19,8 @@ const STILL: f32 = 0.05;
 pub struct Errors {
     /// The worst overlap that a load holds.
     pub contacts: f32,
+    /// How far its centre of mass sinks because contacts give. Along a stack that adds up, and can make it buckle.
+    pub sinking: f32,
     /// The worst joint gap.
     pub joints: f32,
     /// The sum of the squares of the joints' gaps, which add up along a chain.
@@ -29,13 +31,15 @@ pub struct Errors {
     pub bend: f32,
     /// What the solver has reported itself.
     pub reported: f32,
-    /// The `contacts` and the `stretch` that iteration would leave under the present loads. Known in a stronger mode.
+    /// The `contacts` or `sinking`, and the `stretch`, that iteration would leave under the present loads. Known in a stronger mode.
     pub sag: f32,
     pub strain: f32,
     /// The greatest load on a joint, over its strength.
     pub overload: f32,
-    /// The sum of its contacts' normal impulses, in N s. Known if the batch has joints.
+    /// The sum of its contacts' normal impulses, in N s.
     pub pressing: f32,
+    /// That of the contacts on immovable things, and the largest of any one.
+    pub bearing: [f32; 2],
 }
 
 impl Errors {

@@ -39,44 +39,43 @@ impl Batch {
     }
 
     /// If the solve `is_exact`, the sag that iteration would leave is found too.
-    pub(super) fn find_patch_errors(
-        &mut self,
-        layouts: &mut Layouts,
-        forest: &Islands,
-        is_exact: bool,
-        workers: &Workers<'_>,
-    ) {
+    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, forest: &Islands, is_exact: bool, workers: &Workers<'_>) {
         /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
         const YIELD: f32 = 0.1;
+        /// An island as a whole may sink by this many tolerances.
+        const SINKING: f32 = 4.0;
         if layouts.patches.is_empty() || self.report.is_err() {
             return;
         }
         layouts.judge_patches(workers);
-        let (first, has_joints, mut places) =
-            (layouts.bodies.movable.start, !layouts.joints.is_empty(), Places::new(&self.islands));
+        let (first, mut places) = (layouts.bodies.movable.start, Places::new(&self.islands));
         let (by_slot, is_one) = (&mut self.findings.places, self.islands.len() == 1);
         by_slot.clear();
         by_slot.extend(self.members.bodies.iter().filter(|_| !is_one).map(|&body| places.of(forest.of(body)) as u32));
-        let (yielding, larger) =
-            (
-                YIELD * layouts.clock.step.powi(2) / layouts.clock.span,
-                |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) },
-            );
+        let yielding = YIELD * layouts.clock.step.powi(2) / layouts.clock.span;
+        let larger = |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) };
         for block in layouts.patches.blocks() {
             for lane in 0..block.len() {
-                let slot = block.ends.slots.get(0, lane).max(block.ends.slots.get(1, lane));
-                let errors = &mut self.errors[if is_one { 0 } else { by_slot[slot - first] as usize }];
-                errors.contacts = larger(errors.contacts, block.error.0[lane]);
+                let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane]);
+                let errors = &mut self.errors[if is_one { 0 } else { by_slot[a.max(b) - first] as usize }];
+                let mut give = block.give.0[lane];
+                if is_exact {
+                    give = load * block.response[0].0[lane] * yielding / block.tolerance.0[lane];
+                    errors.sag = larger(errors.sag, give);
+                }
                 if block.follows {
                     errors.bend = larger(errors.bend, block.bend.0[lane]);
                 }
-                if has_joints {
-                    errors.pressing += block.total[2].0[lane];
-                }
-                if is_exact {
-                    let sag = block.total[2].0[lane] * block.response[0].0[lane] * yielding;
-                    errors.sag = larger(errors.sag, sag / block.tolerance.0[lane]);
-                }
+                errors.contacts = larger(errors.contacts, block.error.0[lane]);
+                (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
+                errors.bearing = [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, larger(errors.bearing[1], load)];
+            }
+        }
+        // By virtual work, the centre of mass sinks by the sum of each load times its give, over the weight.
+        for errors in &mut self.errors {
+            errors.sinking /= SINKING * errors.bearing[0].max(errors.bearing[1]).max(f32::MIN_POSITIVE);
+            if is_exact {
+                errors.sag = errors.sag.max(std::mem::take(&mut errors.sinking));
             }
         }
     }

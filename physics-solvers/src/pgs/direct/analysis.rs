@@ -1,6 +1,6 @@
 //! Laying out a batch's constraints for the direct solve, once in a step.
 
-use physics_constraints::batch::Layouts;
+use physics_constraints::batch::{Layouts, vector};
 use physics_constraints::lanes::prelude::*;
 
 use super::Direct;
@@ -32,6 +32,8 @@ impl Direct {
         self.least_cfm.resize(joints.blocks().len(), Column::default());
         for places in &pattern.parts {
             let (first, first_row) = (self.constraints.len(), self.rows.len());
+            let mass_of = |&slot: &u32| vector(bodies.mass[slot as usize][0]).max().recip();
+            let part_mass = pattern.slots[places.clone()].iter().map(mass_of).filter(|mass| mass.is_finite()).sum::<f32>();
             let looped = pattern.slots[places.clone()].iter().any(|&slot| self.closes_loop[slot as usize]);
             for &[_, number] in self.order[first..].iter().take_while(|entry| places.contains(&(entry[0] as usize))) {
                 let patch = (number as usize).checked_sub(joint_count);
@@ -50,7 +52,7 @@ impl Direct {
                 let beside = (a.max(b) != OUTSIDE).then(|| pattern.block(a.min(b), a.max(b)));
                 self.rows.resize(rows.end, Row::default());
                 let constraint =
-                    Constraint { is_patch: patch.is_some(), friction: None, block, lane, slots, places, beside, rows };
+                    Constraint { is_patch: patch.is_some(), friction: None, part_mass, block, lane, slots, places, beside, rows };
                 match patch {
                     Some(_) => constraint
                         .read_patch_jacobians(&patches.blocks()[block], &mut self.rows[constraint.rows.clone()]),

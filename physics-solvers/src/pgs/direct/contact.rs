@@ -1,5 +1,8 @@
 //! A contact patch's rows: one for each point, and then three of friction.
 //!
+//! A point is a damped spring that is sized for all the mass that may come to rest on it. So no load sinks it, and yet
+//! a jam, such as a track that is too short for its wheels, makes only a finite force.
+//!
 //! Friction is in the matrix while it sticks. Once it passes its bound it is put on that and left there, and the sweep
 //! before each solve turns it against the sliding.
 
@@ -9,11 +12,12 @@ use physics_core::Vector;
 
 use super::factor::Six;
 use super::rows::{Constraint, Row};
+use crate::rows::SweepSoftness;
 
-/// A row's share of its own inverse mass by which a change of its impulse yields. Its load does not.
-const CFM: f32 = 1e-6;
-/// A gap of under this many tolerances counts as none. The points of a flat patch then agree exactly, as such stiff rows must.
-const CLOSED: f32 = 0.02;
+/// A row's weight over the mass of its part. At the usual substeps, that mass sinks one point by a tenth of a millimetre.
+const FIRMNESS: f32 = 14.0;
+/// The share of an overlap that is taken out in a substep. What is over one tolerance is taken out by displacement.
+const SHARE: f32 = 0.125;
 /// How many rows of friction there are.
 pub const FRICTION_ROWS: usize = 3;
 
@@ -52,20 +56,21 @@ impl Constraint {
         }
     }
 
-    /// Compliant points, and friction with a grain, stay with the sweep. After the move, a point that is apart `waits`.
+    /// Compliant points, and friction with a grain, stay with the sweep.
     #[inline(always)]
-    pub fn read_patch_terms(&mut self, block: &PatchBlock, substep: f32, waits: bool, rows: &mut [Row]) {
-        let (lane, surface, (points, friction)) =
-            (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
+    pub fn read_patch_terms(&mut self, block: &PatchBlock, softness: SweepSoftness, rows: &mut [Row]) {
+        let (lane, surface, (points, friction)) = (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
         let is_rigid = surface.is_none_or(|it| it.coefficients[1].0[lane] + it.coefficients[2].0[lane] == 0.0);
-        let mut load = 0.0;
+        let (weight, mut load) = (f64::from(FIRMNESS * self.part_mass.max(block.points[0].mass.0[lane])), 0.0);
         for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
-            let room = (gap(block, lane, index) - CLOSED * block.tolerance.0[lane]).max(0.0);
-            (row.bias, row.impulse) = (f64::from(room / substep), point.impulse.0[lane].into());
-            let acts = is_rigid && !(waits && room > 0.0 && row.impulse == 0.0);
-            (row.weight, row.bounds) =
-                (if acts { f64::from(point.mass.0[lane] / CFM) } else { 0.0 }, [0.0, f64::INFINITY]);
-            load += row.impulse;
+            let (gap, impulse) = (gap(block, lane, index), f64::from(point.impulse.0[lane]));
+            // After the move nothing yields or is pushed out, and a point that is still apart waits for its impact.
+            let overlap = if softness.springs { SHARE * gap.max(-block.tolerance.0[lane]) } else { 0.0 };
+            let acts = is_rigid && point.mass.0[lane] > 0.0 && (softness.springs || gap <= 0.0 || impulse > 0.0);
+            row.bias = f64::from(if gap > 0.0 { gap } else { overlap } / softness.substep);
+            row.compliance = if softness.springs { weight.recip() } else { 0.0 };
+            (row.impulse, row.weight, row.bounds) = (impulse, if acts { weight } else { 0.0 }, [0.0, f64::INFINITY]);
+            load += impulse;
         }
         let mut squared = 0.0;
         for (index, row) in friction.iter_mut().enumerate() {
@@ -77,8 +82,7 @@ impl Constraint {
         let is_plain = surface.is_none_or(|it| it.friction_scale.iter().all(|scale| scale.0[lane] == 1.0));
         self.friction = is_plain.then_some(block.friction.0[lane].into());
         let sticks = self.friction.is_some_and(|friction| squared < (0.999 * friction * load).powi(2));
-        let weight = if sticks { f64::from(block.friction_mass.0[lane] / CFM) } else { 0.0 };
-        friction.iter_mut().for_each(|row| row.weight = weight);
+        friction.iter_mut().for_each(|row| row.weight = if sticks { weight } else { 0.0 });
     }
 
     #[inline(always)]

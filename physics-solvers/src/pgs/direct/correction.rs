@@ -13,8 +13,6 @@ use crate::rows::joint::MAX_PULL_SPEED;
 
 /// An error of this many m or rad in a substep is not worth correcting.
 const ROUNDING: f64 = 2e-7;
-/// The overlap that is left alone, in tolerances.
-const LEFT: f32 = 0.05;
 
 impl Direct {
     /// Comes after the move and the refresh, and says whether it moved any body again.
@@ -73,7 +71,7 @@ impl Direct {
                 for (number, row) in rows.iter().enumerate().filter(|(_, row)| row.factored > 0.0) {
                     let step = if joint.is_patch {
                         let block = &patches.blocks()[joint.block];
-                        let depth = -gap(block, joint.lane, number) - LEFT * block.tolerance.0[joint.lane];
+                        let depth = -gap(block, joint.lane, number) - block.tolerance.0[joint.lane];
                         (depth * share).clamp(0.0, MAX_PUSH_SPEED * clock.substep)
                     } else {
                         // The curvature's correction has yet to move the bodies, by as much as its bias asked.

@@ -111,7 +111,7 @@ impl Direct {
             for joint in &mut self.constraints {
                 let rows = &mut self.rows[joint.rows.clone()];
                 match joint.is_patch {
-                    true => joint.read_patch_terms(&patches.blocks()[joint.block], softness.substep, !softness.springs, rows),
+                    true => joint.read_patch_terms(&patches.blocks()[joint.block], softness, rows),
                     false => joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows),
                 }
                 for row in rows {

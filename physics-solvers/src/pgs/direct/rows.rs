@@ -12,11 +12,6 @@ use crate::rows::{SweepSoftness, joint};
 pub const LEAST_CFM: f32 = 1e-7;
 /// The least CFM where joints close a loop. Near a singular pose, stiffer rows would turn their rounding into motion.
 pub const LOOP_CFM: f32 = 2e-5;
-/// A rigid row yields by a further share, which is its pull in a substep over this many m or rad. That puts a ceiling on
-/// its force, so joints that contradict each other stay finite.
-const STRAINED: f32 = 1.0;
-/// Past this error in m or rad it is an ordinary spring, so that no load can pull it apart for good.
-const WIDE_OPEN: f32 = 0.1;
 /// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
 pub const BIAS_RATE: f32 = 30.0;
 /// A further bias speed that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
@@ -33,6 +28,8 @@ pub struct Constraint {
     pub is_patch: bool,
     /// Coulomb's coefficient, for a patch whose friction is solved here.
     pub friction: Option<f64>,
+    /// For a patch: the mass of all the bodies in its part, in kg.
+    pub part_mass: f32,
     pub block: usize,
     pub lane: usize,
     pub slots: [usize; 2],
@@ -134,8 +131,8 @@ pub fn write_terms<S: Token>(
         (SweepSoftness { bias_rate: 0.0, ..softness }, if softness.bias_rate > 0.0 { 1.0 } else { 0.0 });
     if block.layout.point {
         let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
-        let (rate, strained) = bias_rate(lanes, separation.norm(), gentle, substep);
-        let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least + strained, softness);
+        let rate = bias_rate(lanes, separation.norm(), gentle, substep);
+        let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least, softness);
         let bias = joint::point_bias(lanes, block, unbiased)
             + separation.scaled(rate * lanes.min(lanes.splat(SLIGHT) / separation.norm(), one) * pulls);
         for (terms, bias) in point.iter_mut().zip(bias.0) {
@@ -147,9 +144,9 @@ pub fn write_terms<S: Token>(
         let holds = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero)
             & !joint::is_slack(lanes, row);
         let error = lanes.only(holds, lanes.load(&row.error));
-        let (rate, strained) = bias_rate(lanes, error.abs(), gentle, substep);
+        let rate = bias_rate(lanes, error.abs(), gentle, substep);
         let [compliance, weight] =
-            compliance_and_weight(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), softness);
+            compliance_and_weight(lanes, lanes.load(&row.mass), least + (one / scale - 1.0), softness);
         lanes.store_all(
             terms,
             [
@@ -161,12 +158,10 @@ pub fn write_terms<S: Token>(
     }
 }
 
-/// The share of an error of this size that is taken out per second, and the CFM that comes with it.
+/// The share of an error of this size that is taken out per second.
 #[inline(always)]
-fn bias_rate<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
-    let rate = lanes.min(gentle * lanes.inverse(error) + BIAS_RATE, lanes.splat(MOST_SHARE / substep));
-    let cfm = lanes.min(error, lanes.splat(WIDE_OPEN)) * rate * (substep / STRAINED);
-    (lanes.min(lanes.splat(joint::MAX_PULL_SPEED) / error, rate), cfm)
+fn bias_rate<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> Wide<S> {
+    lanes.min(gentle * lanes.inverse(error) + BIAS_RATE, lanes.splat(MOST_SHARE / substep))
 }
 
 /// The compliance and the weight of a row that yields by the share `cfm` of its inverse mass.
