@@ -139,7 +139,7 @@ impl<'a> Sweeps<'a> {
                     relaxes && !is_direct && round + 1 == iterations,
                 );
             }
-            // That sweep has found the direction of sliding friction, and a first guess of which points push.
+            // That sweep has given a first guess of which points push.
             if is_direct {
                 self.scratch.direct.solve(problem.layouts, joints, self.workers);
             }

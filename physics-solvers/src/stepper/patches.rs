@@ -39,7 +39,13 @@ impl Batch {
     }
 
     /// If the solve `is_exact`, the sag that iteration would leave is found too.
-    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, forest: &Islands, is_exact: bool, workers: &Workers<'_>) {
+    pub(super) fn find_patch_errors(
+        &mut self,
+        layouts: &mut Layouts,
+        forest: &Islands,
+        is_exact: bool,
+        workers: &Workers<'_>,
+    ) {
         /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
         const YIELD: f32 = 0.1;
         /// An island as a whole may sink by this many tolerances.
@@ -68,7 +74,8 @@ impl Batch {
                 }
                 errors.contacts = larger(errors.contacts, block.error.0[lane]);
                 (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
-                errors.bearing = [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, larger(errors.bearing[1], load)];
+                errors.bearing =
+                    [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, larger(errors.bearing[1], load)];
             }
         }
         // By virtual work, the centre of mass sinks by the sum of each load times its give, over the weight.

@@ -33,7 +33,8 @@ impl Direct {
         for places in &pattern.parts {
             let (first, first_row) = (self.constraints.len(), self.rows.len());
             let mass_of = |&slot: &u32| vector(bodies.mass[slot as usize][0]).max().recip();
-            let part_mass = pattern.slots[places.clone()].iter().map(mass_of).filter(|mass| mass.is_finite()).sum::<f32>();
+            let part_mass =
+                pattern.slots[places.clone()].iter().map(mass_of).filter(|mass| mass.is_finite()).sum::<f32>();
             let looped = pattern.slots[places.clone()].iter().any(|&slot| self.closes_loop[slot as usize]);
             for &[_, number] in self.order[first..].iter().take_while(|entry| places.contains(&(entry[0] as usize))) {
                 let patch = (number as usize).checked_sub(joint_count);
@@ -51,8 +52,18 @@ impl Direct {
                 let places @ [a, b] = slots.map(|slot| pattern.place_of[slot]);
                 let beside = (a.max(b) != OUTSIDE).then(|| pattern.block(a.min(b), a.max(b)));
                 self.rows.resize(rows.end, Row::default());
-                let constraint =
-                    Constraint { is_patch: patch.is_some(), friction: None, part_mass, block, lane, slots, places, beside, rows };
+                let constraint = Constraint {
+                    is_patch: patch.is_some(),
+                    friction: 0.0,
+                    most_friction: 0.0,
+                    part_mass,
+                    block,
+                    lane,
+                    slots,
+                    places,
+                    beside,
+                    rows,
+                };
                 match patch {
                     Some(_) => constraint
                         .read_patch_jacobians(&patches.blocks()[block], &mut self.rows[constraint.rows.clone()]),
@@ -62,12 +73,17 @@ impl Direct {
             }
             let (constraints, rows) = (first..self.constraints.len(), first_row..self.rows.len());
             let has_patches = self.constraints[first..].iter().any(|constraint| constraint.is_patch);
+            let is_bounded = |joint: &Constraint| {
+                joints.blocks()[joint.block].layout.rows > joints.blocks()[joint.block].layout.locked
+            };
+            let has_bounds = has_patches || self.constraints[first..].iter().any(is_bounded);
             self.parts.push(Part {
                 places: places.clone(),
                 constraints,
                 rows,
                 looped,
                 has_patches,
+                has_bounds,
                 is_factored: false,
             });
         }

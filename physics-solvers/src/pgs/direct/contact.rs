@@ -2,9 +2,6 @@
 //!
 //! A point is a damped spring that is sized for all the mass that may come to rest on it. So no load sinks it, and yet
 //! a jam, such as a track that is too short for its wheels, makes only a finite force.
-//!
-//! Friction is in the matrix while it sticks. Once it passes its bound it is put on that and left there, and the sweep
-//! before each solve turns it against the sliding.
 
 use physics_constraints::batch::{PatchBlock, lane_of};
 use physics_constraints::contact::NO_POINT;
@@ -59,9 +56,10 @@ impl Constraint {
     /// Compliant points, and friction with a grain, stay with the sweep.
     #[inline(always)]
     pub fn read_patch_terms(&mut self, block: &PatchBlock, softness: SweepSoftness, rows: &mut [Row]) {
-        let (lane, surface, (points, friction)) = (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
+        let (lane, surface, (points, friction)) =
+            (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
         let is_rigid = surface.is_none_or(|it| it.coefficients[1].0[lane] + it.coefficients[2].0[lane] == 0.0);
-        let (weight, mut load) = (f64::from(FIRMNESS * self.part_mass.max(block.points[0].mass.0[lane])), 0.0);
+        let weight = f64::from(FIRMNESS * self.part_mass.max(block.points[0].mass.0[lane]));
         for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
             let (gap, impulse) = (gap(block, lane, index), f64::from(point.impulse.0[lane]));
             // After the move nothing yields or is pushed out, and a point that is still apart waits for its impact.
@@ -70,19 +68,15 @@ impl Constraint {
             row.bias = f64::from(if gap > 0.0 { gap } else { overlap } / softness.substep);
             row.compliance = if softness.springs { weight.recip() } else { 0.0 };
             (row.impulse, row.weight, row.bounds) = (impulse, if acts { weight } else { 0.0 }, [0.0, f64::INFINITY]);
-            load += impulse;
         }
-        let mut squared = 0.0;
+        let is_plain = surface.is_none_or(|it| it.friction_scale.iter().all(|scale| scale.0[lane] == 1.0));
+        self.friction = block.friction.0[lane].into();
         for (index, row) in friction.iter_mut().enumerate() {
             row.bias = surface.and_then(|it| it.velocity.get(index)).map_or(0.0, |belt| -f64::from(belt.0[lane]));
             (row.impulse, row.bounds) =
                 (block.friction_impulse[index].0[lane].into(), [f64::NEG_INFINITY, f64::INFINITY]);
-            squared += row.impulse * row.impulse;
+            row.weight = if is_plain && self.friction > 0.0 { weight } else { 0.0 };
         }
-        let is_plain = surface.is_none_or(|it| it.friction_scale.iter().all(|scale| scale.0[lane] == 1.0));
-        self.friction = is_plain.then_some(block.friction.0[lane].into());
-        let sticks = self.friction.is_some_and(|friction| squared < (0.999 * friction * load).powi(2));
-        friction.iter_mut().for_each(|row| row.weight = if sticks { weight } else { 0.0 });
     }
 
     #[inline(always)]

@@ -43,13 +43,12 @@ impl Direct {
                 let block = (!joint.is_patch).then(|| &layouts.joints.blocks()[joint.block]);
                 for (number, row) in self.rows[joint.rows.clone()].iter_mut().enumerate() {
                     let curvature = block.map_or(0.0, |block| f64::from(block.curvature(number).0[joint.lane]));
-                    (row.bias, row.compliance) = ((curvature - row.curvature) * substep / 2.0, 0.0);
-                    row.residual = row.bias;
-                    surprise = surprise.max(if row.free { row.bias.abs() } else { 0.0 });
+                    row.bias = (curvature - row.curvature) * substep / 2.0;
+                    surprise = surprise.max(if row.factored > 0.0 { row.bias.abs() } else { 0.0 });
                 }
             }
             if surprise * substep > ROUNDING {
-                self.solve_part(index, 0, layouts, layouts.clock.substep, workers);
+                self.solve_part(index, true, layouts, layouts.clock.substep, workers);
                 moved = true;
             }
         }

@@ -7,13 +7,14 @@
 //!
 //! That matrix has a block for each body, whatever its joints. So redundant rows cost nothing, and the work for a chain,
 //! a tree or a hub is in proportion to its size. Contacts, limits and motors take part while their force is within its
-//! bounds, which a few tries settle. Custom joints stay iterative, and take turns with this solve.
+//! bounds, which `newton` settles. Custom joints stay iterative, and take turns with this solve.
 
 mod analysis;
 mod body;
 mod contact;
 mod correction;
 mod factor;
+mod newton;
 mod part;
 mod pattern;
 mod rows;
@@ -26,7 +27,7 @@ use physics_core::{Vector, Workers};
 use crate::rows::SweepSoftness;
 use body::Body;
 use factor::{Factor, Six};
-use part::{OPEN_TRIES, Part, speed};
+use part::Part;
 use pattern::Pattern;
 use rows::{Constraint, Row, Terms};
 
@@ -115,12 +116,13 @@ impl Direct {
                     false => joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows),
                 }
                 for row in rows {
-                    row.residual = speed(row, &self.velocities, joint.slots) + row.bias + row.compliance * row.impulse;
-                    row.free = row.weight > 0.0 && (row.is_inside() || row.wants_inside());
+                    let speeds = [0, 1].map(|side| row.jacobian[side].dot(&self.velocities[joint.slots[side]]));
+                    row.residual = speeds[0] + speeds[1] + row.bias + row.compliance * row.impulse;
+                    (row.held, row.target, row.next_weight) = (row.impulse, row.impulse, 0.0);
                 }
             }
         });
-        (0..self.parts.len()).for_each(|part| self.solve_part(part, OPEN_TRIES, layouts, softness.substep, workers));
+        (0..self.parts.len()).for_each(|part| self.solve_part(part, false, layouts, softness.substep, workers));
         let bodies = &mut layouts.bodies;
         for &slot in &self.pattern.slots {
             let slot = slot as usize;
@@ -131,14 +133,14 @@ impl Direct {
     fn solve_part(
         &mut self,
         index: usize,
-        tries: usize,
+        only_biases: bool,
         Layouts { joints, patches, .. }: &mut Layouts,
         substep: f32,
         workers: &Workers<'_>,
     ) {
         let part = self.parts[index].clone();
         in_lanes!(workers.simd(), _token => {
-            self.settle(index, tries);
+            if only_biases { self.follow_biases(&part) } else { self.settle(index) }
             // The least impulses with the same effect might have a contact pull.
             if part.looped && !part.has_patches {
                 self.relieve(&part, MISFIT / f64::from(substep));

@@ -26,8 +26,9 @@ pub const MOST_SHARE: f32 = 0.5;
 #[derive(Clone)]
 pub struct Constraint {
     pub is_patch: bool,
-    /// Coulomb's coefficient, for a patch whose friction is solved here.
-    pub friction: Option<f64>,
+    /// For a patch: Coulomb's coefficient, and the bound of its friction impulse.
+    pub friction: f64,
+    pub most_friction: f64,
     /// For a patch: the mass of all the bodies in its part, in kg.
     pub part_mass: f32,
     pub block: usize,
@@ -56,30 +57,19 @@ pub struct Row {
     pub curvature: f64,
     /// Whether it is no spring or damper.
     pub rigid: bool,
-    /// Whether the solve may change its impulse.
-    pub free: bool,
-    /// What it asks for, at the present velocities.
+    /// The impulse that it had before the solve.
+    pub held: f64,
+    /// What it asks for at the present velocities, with that impulse.
     pub residual: f64,
+    /// Where a step of Newton's method takes its impulse, and how much that step changes its speed.
+    pub target: f64,
+    pub slope: f64,
+    /// Its weight in the next factor.
+    pub next_weight: f64,
 }
 
 /// The bias, the compliance and the weight of one row of each joint in a block.
 pub type Terms = [Column; 3];
-
-impl Row {
-    #[inline(always)]
-    pub fn is_inside(&self) -> bool {
-        self.bounds[0] < self.impulse && self.impulse < self.bounds[1]
-    }
-
-    /// Whether its residual asks for a change that its bounds allow.
-    #[inline(always)]
-    pub fn wants_inside(&self) -> bool {
-        /// In m/s or rad/s. Less is rounding, which would have rows come and go for nothing.
-        const NOTICEABLE: f64 = 1e-5;
-        (self.residual < -NOTICEABLE && self.impulse < self.bounds[1])
-            || (self.residual > NOTICEABLE && self.impulse > self.bounds[0])
-    }
-}
 
 impl Constraint {
     #[inline(always)]
