@@ -16,7 +16,9 @@ const MOST_STEPS: usize = 8;
 /// A row that lacks this much speed is as good as met, in m/s or rad/s.
 const NOTICEABLE: f64 = 2e-3;
 /// A row may be past its bound by this share of the largest impulse in its constraint.
-const EXCESS: f64 = 0.01;
+const EXCESS: f64 = 0.02;
+/// Friction may miss by this share of the largest bound on friction in its part.
+const FRICTION_MISS: f64 = 0.1;
 
 impl Row {
     /// `λ(v)` before it is clamped, a share `t` of the way along the step.
@@ -80,6 +82,8 @@ impl Direct {
     #[inline(always)]
     fn linearise(&mut self, part: &Part, count: usize) -> Option<bool> {
         let (mut is_new, mut is_met) = (false, count > 0);
+        let heaviest =
+            self.constraints[part.constraints.clone()].iter().fold(0.0, |most, it| it.most_friction.max(most));
         for constraint in &mut self.constraints[part.constraints.clone()] {
             let (singles, friction) = constraint.split(&mut self.rows);
             let (largest, load) =
@@ -123,12 +127,8 @@ impl Direct {
             for row in friction.iter_mut().filter(|row| row.weight > 0.0) {
                 // While it slides, this weight turns it against the sliding, as in reweighted least squares.
                 (row.target, row.next_weight) = (row.wanted(0.0) * grip, row.weight * grip);
-                let allowed = if grip < 1.0 {
-                    5.0 * EXCESS * constraint.most_friction.max(EXCESS * largest)
-                } else {
-                    NOTICEABLE * row.weight
-                };
-                is_met &= (row.target - row.impulse).abs() <= allowed;
+                // What sliding friction still lacks, the next substep makes up.
+                is_met &= count > WHOLE_STEPS || (row.target - row.impulse).abs() <= FRICTION_MISS * heaviest;
             }
         }
         if is_met {
