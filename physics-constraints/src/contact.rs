@@ -41,11 +41,10 @@ pub struct Patch {
     pub radius: f32,
     /// The points' places along the first and the second axis, in m.
     pub places: [Quad; 2],
-    /// How each surface bends away from the normal: its radii of curvature along the two axes in m, for the first and
-    /// then the second body. A sharp corner has zeros, and a face [`FLAT`].
-    pub curvature_radii: Quad,
+    /// How each surface bends away from the normal, in m. A sharp corner has zero, and a face [`FLAT`].
+    pub curvature_radii: [f32; 2],
     /// The features that made the points.
-    pub ids: [u32; 4],
+    pub ids: [u16; 4],
     /// The triangle or part of each collider.
     pub parts: [u32; 2],
     /// How many points there are.
@@ -54,6 +53,8 @@ pub struct Patch {
     pub follows: bool,
     /// Whether its geometry is that of a moment later in the step, when the shapes will meet.
     pub is_ahead: bool,
+    /// A bit for each surface and each of the two axes, set where the surface is sharp along that axis, as a rim is across.
+    pub sharp: u8,
     /// Only for surfaces with more to them than friction and restitution.
     pub surface: Option<Box<Surface>>,
 }
@@ -118,6 +119,12 @@ impl Patch {
     #[inline]
     pub fn bitangent(&self) -> Vector {
         self.normal.cross(&self.tangent)
+    }
+
+    /// The radii of curvature along the two axes, of the first surface and then of the second, in m.
+    #[inline(always)]
+    pub fn radii(&self) -> Quad {
+        [0, 1, 2, 3].map(|place| if self.sharp >> place & 1 == 1 { 0.0 } else { self.curvature_radii[place / 2] })
     }
 
     /// From the patch's centre to a point, in m.

@@ -5,9 +5,11 @@ use std::fmt::Debug;
 use smallvec::SmallVec;
 
 use crate::batch::JointBlock;
+use crate::contact::WORLD;
 use crate::lanes::Quad;
 use physics_core::keep::{CloneInPlace, Keep};
-use physics_core::{Point, Rotation, Simd, Vector};
+use physics_core::math::offset;
+use physics_core::{BodySet, Point, Pose, Rotation, Simd, Vector};
 
 /// Writes the rows of one kind of joint, for a block of them at once. It is pure and picks its own lanes.
 pub trait RowKernel: Debug + Sync {
@@ -35,7 +37,7 @@ pub struct Layout {
     /// Tells kernels apart. Equal numbers must mean the same kernel.
     pub kind: u16,
     /// For the kernel's own use, such as a bit for each optional row.
-    pub variant: u32,
+    pub variant: u64,
     /// Whether the two anchors are held together rigidly. These three rows need no kernel.
     pub point: bool,
     /// Whether its rows act along the line between the anchors, as a rope's do.
@@ -52,6 +54,10 @@ pub struct Layout {
     pub iterations: u8,
     /// Whether a load can break it.
     pub breakable: bool,
+    /// Whether its two bodies get equal and opposite loads, which those of a gear or a pulley do not.
+    pub is_internal: bool,
+    /// Whether any row is a rotor.
+    pub has_rotors: bool,
 }
 
 impl Layout {
@@ -106,6 +112,19 @@ pub struct JointConstraint {
 }
 
 impl JointConstraint {
+    /// Applies its force and torque to its bodies for this step, as an outside load.
+    pub fn pass_on_load(&self, bodies: &mut BodySet) {
+        let [first, second] = &self.frames;
+        let pose = if second.body == WORLD { Pose::default() } else { bodies[second.body].pose() };
+        let anchor = pose.position + pose.rotation.cast::<f64>() * second.anchor.coords;
+        for (body, sign) in [(first.body, -1.0), (second.body, 1.0)] {
+            if body != WORLD && self.layout.is_internal {
+                let torque = self.torque + offset(bodies[body].centre_of_mass(), anchor).cross(&self.force);
+                bodies[body].bear(self.force * sign, torque * sign, false);
+            }
+        }
+    }
+
     /// A force and a torque as a multiple of its strength.
     #[inline]
     pub fn overload(&self, [force, torque]: [Vector; 2]) -> f32 {

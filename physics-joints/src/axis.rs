@@ -69,11 +69,18 @@ pub struct Axis {
     pub motor: Option<Motor>,
     /// The force that it takes to move it, in N.
     pub friction: f32,
+    /// The force against it for each m/s, in N s/m.
+    #[keep(default)]
+    pub damping: f32,
+    /// The mass of a rotor that moves with the axis alone, in kg, or about an axis its inertia in kg m². For a geared
+    /// motor that is the rotor's own times the square of the ratio.
+    #[keep(default)]
+    pub armature: f32,
 }
 
 impl Axis {
     /// Nothing acts along it.
-    pub const FREE: Self = Self { locked: false, limits: None, limit_softness: None, motor: None, friction: 0.0 };
+    pub const FREE: Self = Self { locked: false, limits: None, limit_softness: None, motor: None, friction: 0.0, damping: 0.0, armature: 0.0 };
     /// It is held at zero.
     pub const LOCKED: Self = Self { locked: true, ..Self::FREE };
 
@@ -98,6 +105,16 @@ impl Axis {
         Self { friction, ..self }
     }
 
+    /// Sets the force against it for each m/s, in N s/m.
+    pub fn damping(self, damping: f32) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Sets the mass of its rotor, in kg.
+    pub fn armature(self, armature: f32) -> Self {
+        Self { armature, ..self }
+    }
+
     /// `key` names the limits.
     pub(crate) fn validate(&self, check: Check<&str>, key: &str) -> Result<()> {
         if let Some([low, high]) = self.limits {
@@ -106,6 +123,8 @@ impl Axis {
         }
         self.limit_softness.map_or(Ok(()), |softness| softness.validate(check.0))?;
         self.motor.map_or(Ok(()), |motor| motor.validate(check))?;
+        check.not_negative("damping", self.damping)?;
+        check.not_negative("armature", self.armature)?;
         check.not_negative("friction", self.friction).map(drop)
     }
 }
@@ -137,6 +156,16 @@ macro_rules! one_axis {
             #[doc = concat!("Sets what it takes to move the joint, in ", $force, ".")]
             pub fn friction(self, friction: f32) -> Self {
                 Self { $axis: self.$axis.friction(friction), ..self }
+            }
+
+            #[doc = concat!("Sets the viscous damping, in ", $force, " for each ", $unit, "/s.")]
+            pub fn damping(self, damping: f32) -> Self {
+                Self { $axis: self.$axis.damping(damping), ..self }
+            }
+
+            #[doc = concat!("Sets the inertia of a rotor, in ", $force, " for each ", $unit, "/s².")]
+            pub fn armature(self, armature: f32) -> Self {
+                Self { $axis: self.$axis.armature(armature), ..self }
             }
         }
     };

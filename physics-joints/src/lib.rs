@@ -51,6 +51,7 @@
 
 mod axis;
 mod builder;
+mod carried;
 mod custom;
 mod frames;
 mod kernel;
@@ -61,6 +62,7 @@ mod set;
 
 pub use axis::{Axis, Motor};
 pub use builder::JointBuilder;
+pub use carried::Carried;
 pub use custom::{Joint, register_joint};
 pub use kinds::{
     Ball, Distance, Fixed, Gear, Grab, Hinge, PoseMotor, Pulley, RackAndPinion, SixAxis, Slider, Universal, Wheel,

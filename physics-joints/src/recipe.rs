@@ -54,6 +54,8 @@ impl Recipe {
         for (slot, axis) in self.axes.iter().enumerate().skip(if point { 3 } else { 0 }) {
             let moves = !axis.locked || softness.is_some();
             roles.set(slot, Role::Hold, axis.locked);
+            roles.set(slot, Role::Rotor, moves && axis.armature > 0.0);
+            roles.set(slot, Role::Damper, moves && axis.damping > 0.0);
             roles.set(slot, Role::Friction, moves && axis.friction > 0.0);
             roles.set(slot, Role::Motor, moves && axis.motor.is_some());
             roles.set(slot, Role::Limit, moves && axis.limits.is_some());
@@ -71,6 +73,8 @@ impl Recipe {
         constraint.kernel = roles.any().then(|| self.family.kernel());
         constraint.layout = Layout {
             breakable: before.breakable,
+            is_internal: !matches!(self.family, Family::Gear | Family::Pulley),
+            has_rotors: roles.count(Role::Rotor) > 0,
             kind: self.family as u16,
             variant: roles.0,
             point,
@@ -94,8 +98,8 @@ fn pack_axis(axis: &Axis, slot: usize, roles: Roles, parameters: &mut Vec<Quad>)
         let [low, high] = limits.map(|limit| limit.clamp(-NO_LIMIT, NO_LIMIT));
         parameters.extend([[low, high, 0.0, 0.0], axis.limit_softness.map_or(quad_of(Coefficients::RIGID), pack)]);
     }
-    if roles.has(slot, Role::Friction) {
-        parameters.push([axis.friction, 0.0, 0.0, 0.0]);
+    for (role, value) in [(Role::Rotor, axis.armature), (Role::Damper, axis.damping), (Role::Friction, axis.friction)] {
+        parameters.extend(roles.has(slot, role).then_some([value, 0.0, 0.0, 0.0]));
     }
     if let Some(motor) = axis.motor.filter(|_| roles.has(slot, Role::Motor)) {
         let coefficients = motor.spring.map_or(quad_of(Coefficients::MOTOR), pack);

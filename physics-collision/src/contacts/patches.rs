@@ -63,8 +63,8 @@ impl Site {
         let normal = turn * manifold.normal;
         // Three points that touch hold the bodies flat. Any tilt is then only the give of the contact.
         let follows = points.len() < 3 || points.iter().filter(|point| point.gap < tolerance).count() < 3;
-        let (tangent, curvature_radii) =
-            if follows { self.curvatures(shapes, manifold, normal) } else { (perpendicular(normal), [0.0; 4]) };
+        let (tangent, curvature_radii, sharp) =
+            if follows { self.curvatures(shapes, manifold, normal) } else { (perpendicular(normal), [0.0; 2], 0) };
 
         // Friction acts at the centre of the points that touch, or that will touch first.
         let (mut weights, mut centre, mut gap) = ([1.0; 4], points[0].position, points[0].gap);
@@ -92,12 +92,13 @@ impl Site {
             tangent,
             radius: 0.0,
             places: [[0.0; 4]; 2],
-            ids: [points[0].id; 4],
+            ids: [folded(points[0].id); 4],
             parts: manifold.parts,
             preload: 0.0,
             len: manifold.len,
             curvature_radii,
             follows,
+            sharp,
             is_ahead: moves.is_some(),
             surface: None,
         };
@@ -109,7 +110,7 @@ impl Site {
                 let (point, from_centre) = (points[index], points[index].position - centre);
                 let (u, v) = (from_centre.dot(&along), from_centre.dot(&across));
                 (patch.places[0][place], patch.places[1][place]) = (u, v);
-                (patch.state.gaps[place], patch.ids[place]) = (point.gap + slop, point.id);
+                (patch.state.gaps[place], patch.ids[place]) = (point.gap + slop, folded(point.id));
                 patch.radius += weights[index] * (u * u + v * v).sqrt();
             }
         }
@@ -119,27 +120,27 @@ impl Site {
         patch
     }
 
-    /// A patch's tangent, which lies along a rim if there is one, and its radii of curvature.
+    /// A patch's tangent, which lies along a rim if there is one, its radii of curvature, and where it is sharp.
     #[inline]
-    fn curvatures(&self, shapes: [&Shape; 2], manifold: &Manifold, normal: Vector) -> (Vector, [f32; 4]) {
+    fn curvatures(&self, shapes: [&Shape; 2], manifold: &Manifold, normal: Vector) -> (Vector, [f32; 2], u8) {
         let outwards = [manifold.normal, self.relative.rotation.inverse_transform_vector(&-manifold.normal)];
-        let (mut tangent, mut radii) = (None, [0.0; 4]);
+        let (mut tangent, mut radii, mut sharp) = (None, [0.0; 2], 0);
         for side in 0..2 {
-            [radii[2 * side], radii[2 * side + 1]] = match curvature(shapes[side], manifold.parts[side], outwards[side])
-            {
+            radii[side] = match curvature(shapes[side], manifold.parts[side], outwards[side]) {
                 // Only one face can carry the normal.
-                Curvature::Flat if radii[0] == FLAT => [0.0; 2],
-                Curvature::Flat => [FLAT; 2],
-                Curvature::Round(radius) => [radius; 2],
+                Curvature::Flat if radii[0] == FLAT => 0.0,
+                Curvature::Flat => FLAT,
+                Curvature::Round(radius) => radius,
                 Curvature::Rim(radius, along) => {
                     let along = self.poses[side].rotation * along;
-                    let share = tangent.get_or_insert(along).dot(&along).powi(2);
-                    [radius * share, radius * (1.0 - share)]
+                    let is_along = tangent.get_or_insert(along).dot(&along).powi(2) > 0.5;
+                    sharp |= 1 << (2 * side + usize::from(is_along));
+                    radius
                 }
             };
         }
         let square = tangent.and_then(|along| (along - normal * along.dot(&normal)).try_normalize(0.5));
-        (square.unwrap_or_else(|| perpendicular(normal)), radii)
+        (square.unwrap_or_else(|| perpendicular(normal)), radii, sharp)
     }
 }
 
@@ -151,7 +152,7 @@ struct Old {
     arm: Vector,
     state: PatchState,
     preload: f32,
-    ids: [u32; 4],
+    ids: [u16; 4],
     len: usize,
 }
 
@@ -188,6 +189,12 @@ impl Writer {
             }
         }
     }
+}
+
+/// Half of an id is enough to tell four points apart.
+#[inline]
+fn folded(id: u32) -> u16 {
+    (id ^ id >> 16) as u16
 }
 
 /// Widens the gaps by what the bodies close before they get there.

@@ -109,7 +109,7 @@ impl<'a> ContactRef<'a> {
                 depth: set.allowed_penetration - state.gaps[index],
                 impulse: state.impulse[2] * share,
                 relative_velocity: second - first,
-                feature: patch.ids[index],
+                feature: patch.ids[index].into(),
             }
         })
     }

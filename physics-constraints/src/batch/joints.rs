@@ -58,6 +58,10 @@ pub struct RowColumns {
     pub curvature: Column,
     /// The error as the kernel last gave it.
     pub(super) last_error: Column,
+    /// For a rotor.
+    pub inverse_armature: Column,
+    /// Whether it ties the bodies to a rotor: a mass of one freedom, whose speed is the row's target.
+    pub is_rotor: bool,
 }
 
 /// The three rows that hold each joint's anchors together. Their error is the block's `separation`.
@@ -142,6 +146,7 @@ impl RowColumns {
     /// Stores what a kernel has worked out.
     #[inline(always)]
     pub fn write<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
+        self.is_rotor = false;
         self.set_jacobian(lanes, row.jacobian);
         lanes.store(&mut self.error, row.error);
         lanes.store(&mut self.speed, row.speed);
@@ -150,6 +155,17 @@ impl RowColumns {
             &mut self.coefficients,
             [row.coefficients.stiffness, row.coefficients.damping, row.coefficients.compliance],
         );
+    }
+
+    /// Stores a rotor's row. With an armature `a` and a speed `u` it asks for `J v = u − λ / a`, which is what a damper
+    /// of `a / h` does in a substep `h`. The rotor's speed then changes by the impulses that are counted.
+    #[inline(always)]
+    pub fn write_rotor<S: Token>(&mut self, lanes: Lanes<S>, jacobian: Jacobian<S>, armature: Wide<S>, substep: f32) {
+        let (zero, endless) = (lanes.splat(0.0), lanes.splat(f32::INFINITY));
+        let coefficients = Coefficients { stiffness: zero, damping: armature / substep, compliance: lanes.splat(1.0) };
+        self.write(lanes, Row { jacobian, error: zero, speed: lanes.load(&self.speed), bounds: [-endless, endless], coefficients });
+        lanes.store(&mut self.inverse_armature, lanes.inverse(armature));
+        self.is_rotor = true;
     }
 
     /// The rows' Jacobians.
@@ -241,8 +257,12 @@ impl JointBlock {
         if self.layout.point {
             force += lanes.v3(&self.point.impulse).scaled(lanes.splat(share));
         }
-        for row in &self.rows {
+        for row in &mut self.rows {
             let (linear, impulse) = (lanes.v3(&row.linear[1]), lanes.load(&row.impulse) * share);
+            if row.is_rotor {
+                let speed = lanes.load(&row.speed) - impulse * lanes.load(&row.inverse_armature);
+                lanes.store(&mut row.speed, speed);
+            }
             let moment = lanes.v3(&row.angular[1]) - lanes.v3(&self.arms[1]).cross(linear);
             let torque = lanes.v3(&self.total[1]) + moment.scaled(impulse);
             force += linear.scaled(impulse);
@@ -282,7 +302,9 @@ impl JointBlock {
             if index < self.layout.locked.into() {
                 lanes.store(&mut row.error, targets.0[0]);
             }
-            lanes.store(&mut row.speed, targets.0[1]);
+            if !row.is_rotor {
+                lanes.store(&mut row.speed, targets.0[1]);
+            }
             if new_curvature {
                 lanes.store(&mut row.curvature, targets.0[2]);
             }

@@ -16,6 +16,8 @@ pub struct JointOutcome {
     errors: Column,
     strains: Column,
     flexing: Column,
+    loads: Column,
+    conditioning: Column,
     /// The force, the torque, the warm-start cache and the state.
     quads: Vec<[Quad; BLOCK]>,
 }
@@ -30,15 +32,20 @@ pub struct JointMeasures {
     pub strain: f32,
     /// The power that a gap of one tolerance takes as the joint's load turns with its bodies, in W.
     pub flexing: f32,
+    /// Its force, and its torque over a lever of its tolerances, in N.
+    pub load: f32,
+    /// How hard its rotors are for iteration, in tolerances: they outweigh their links, as a heavy box does a light one.
+    pub conditioning: f32,
 }
 
 impl Outcome {
     /// Of the joint at one of the `joint_places`.
     #[inline]
     pub fn measures(&self, at: u32) -> JointMeasures {
-        let (JointOutcome { errors, strains, flexing, .. }, lane) =
-            (&self.joints[at as usize / BLOCK], at as usize % BLOCK);
-        JointMeasures { error: errors.0[lane], strain: strains.0[lane], flexing: flexing.0[lane] }
+        let (block, lane) = (&self.joints[at as usize / BLOCK], at as usize % BLOCK);
+        let [error, strain, flexing, load, conditioning] =
+            [&block.errors, &block.strains, &block.flexing, &block.loads, &block.conditioning].map(|column| column.0[lane]);
+        JointMeasures { error, strain, flexing, load, conditioning }
     }
 
     /// The mean force and torque of the joint at one of the `joint_places`.
@@ -123,6 +130,35 @@ impl Layouts {
                         block.load_frames(lanes, &joint_constraints, sources);
                         ahead.flat_map(|link| link.bodies).for_each(|body| sources.bodies.prefetch(body));
                         block.load_warm_start(lanes, &joint_constraints);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Gives each rotor the speed that its axis has.
+    pub(super) fn start_rotors(&mut self, workers: &Workers<'_>) {
+        if !self.joint_classes.iter().any(|layout| layout.has_rotors) {
+            return;
+        }
+        let (simd, clock, bodies) = (workers.simd(), self.clock, &self.bodies);
+        let (shift, velocity) = (Shared::reading(&bodies.shift), Shared::reading(&bodies.velocity));
+        let rotation = Shared::reading(&bodies.rotation);
+        self.joints.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut().filter(|block| block.layout.has_rotors) {
+                    for lanes in Lanes::covering(token, block.len()) {
+                        block.place_frames(lanes, shift, rotation);
+                    }
+                    if let Some(kernel) = block.kernel {
+                        kernel.write_rows(simd, block, clock);
+                    }
+                    for lanes in Lanes::covering(token, block.len()) {
+                        let motion = block.ends.read(lanes, velocity);
+                        for row in block.rows.iter_mut().filter(|row| row.is_rotor) {
+                            let speed = row.jacobian(lanes).dot(&motion);
+                            lanes.store(&mut row.speed, speed);
+                        }
                     }
                 }
             });
@@ -370,6 +406,13 @@ impl JointBlock {
         );
         let turning = lanes.min(spins[0].norm(), spins[1].norm()) + (spins[1] - spins[0]).norm() * 0.5;
         lanes.store(&mut outcome.flexing, load * lanes.load(&self.tolerance) * turning / clock.span);
+        lanes.store(&mut outcome.loads, load / clock.span);
+        let mut conditioning = zero;
+        for row in self.rows.iter().filter(|row| row.is_rotor) {
+            let ratio = lanes.inverse(lanes.load(&row.inverse_armature) * lanes.load(&row.mass));
+            conditioning = lanes.max(ratio * 4.0, conditioning);
+        }
+        lanes.store(&mut outcome.conditioning, conditioning);
         lanes.store(&mut outcome.errors, error / lanes.load(&self.tolerance));
     }
 }

@@ -30,7 +30,7 @@ impl Layouts {
                     let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.items_in(lanes));
                     let mut patches = [&nothing; BLOCK];
                     (block.points_used, block.rich, block.awaits_impact, block.follows) = (0, false, false, false);
-                    block.is_deep = false;
+                    (block.is_deep, block.preload) = (false, Column::default());
                     block.geometry.leads = Column([Geometry::FIXED; BLOCK]);
                     for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.items[..block.len()]).enumerate() {
                         *patch = stored.get(item).1;
@@ -87,7 +87,7 @@ impl PatchBlock {
         lanes.store_all(&mut self.normal_shift, lanes.zeros().0);
         lanes.store_all(&mut self.total, lanes.zeros().0);
         if self.follows {
-            lanes.store_all(&mut self.geometry.curvature_radii, gather!(p => p.curvature_radii));
+            lanes.store_all(&mut self.geometry.curvature_radii, gather!(p => p.radii()));
         }
         let (along, across) = (gather!(p => p.places[0]), gather!(p => p.places[1]));
         let (gaps, forces) = (gather!(p => p.state.gaps), gather!(p => p.state.forces));

@@ -134,6 +134,7 @@ impl Layouts {
         self.bodies.load(members, sources, workers);
         self.load_patches(members, sources, workers);
         self.load_joints(members, sources, workers);
+        self.start_rotors(workers);
         self.load_sparse(members, sources);
         if !self.particles.is_empty() {
             self.particles.load(members, sources, &self.bodies);

@@ -184,6 +184,8 @@ impl RowKernel for Family {
 #[derive(Clone, Copy)]
 pub enum Role {
     Hold,
+    Rotor,
+    Damper,
     Friction,
     Motor,
     Limit,
@@ -191,11 +193,11 @@ pub enum Role {
 
 /// A byte for each role, with a bit for each slot.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Roles(pub u32);
+pub struct Roles(pub u64);
 
 impl Roles {
     pub fn set(&mut self, slot: usize, role: Role, acts: bool) {
-        self.0 |= u32::from(acts) << (SLOTS * role as usize + slot);
+        self.0 |= u64::from(acts) << (SLOTS * role as usize + slot);
     }
 
     #[inline(always)]
@@ -210,7 +212,7 @@ impl Roles {
 
     #[inline(always)]
     pub fn uses(self, slot: usize) -> bool {
-        self.0 & (0x0101_0101 << slot) != 0
+        self.0 & (0x0101_0101_0101 << slot) != 0
     }
 
     pub fn any(self) -> bool {

@@ -20,7 +20,7 @@ struct Cursor<'a, S: Token> {
     block: &'a mut JointBlock,
     clock: Clock,
     parameter: usize,
-    rows: [usize; 4],
+    rows: [usize; 6],
 }
 
 #[inline(always)]
@@ -32,8 +32,10 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
         _ => [family == Family::Axes, false],
     };
     let geometry = Geometry::new(lanes, family, block, needs);
-    let (holds, frictions) = (roles.count(Role::Hold), roles.count(Role::Friction));
-    let rows = [0, holds, holds + frictions, holds + frictions + roles.count(Role::Motor)];
+    let (holds, mut rows) = (roles.count(Role::Hold), [0; 6]);
+    for role in [Role::Hold, Role::Rotor, Role::Damper, Role::Friction, Role::Motor] {
+        rows[role as usize + 1] = rows[role as usize] + roles.count(role);
+    }
     let (parameter, rigid) = (usize::from(block.layout.state) + family.constants(), block.layout.locked > 0);
     let mut cursor = Cursor { lanes, block, clock, parameter, rows };
     let (zero, endless) = (lanes.splat(0.0), lanes.splat(f32::INFINITY));
@@ -56,13 +58,24 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
         if roles.has(slot, Role::Limit) {
             range = cursor.limit(&measure, coordinate != Coordinate::Cone);
         }
+        // What resists speed acts about a ball joint's own axes, and not along the turn to its motor's target.
+        let along = match coordinate {
+            Coordinate::Turn(axis) if round => Jacobian::about(lanes, geometry.axes[axis]),
+            _ => jacobian,
+        };
+        let free = Row { jacobian: along, error: zero, speed: zero, bounds: [-endless, endless], coefficients: splat(lanes, Coefficients::MOTOR) };
+        if roles.has(slot, Role::Rotor) {
+            let (armature, row) = (cursor.quad()[0], cursor.rows[Role::Rotor as usize]);
+            cursor.block.rows[row].write_rotor(lanes, along, armature, clock.substep);
+            cursor.rows[Role::Rotor as usize] += 1;
+        }
+        if roles.has(slot, Role::Damper) {
+            let coefficients = Coefficients { stiffness: zero, damping: cursor.quad()[0], compliance: lanes.splat(1.0) };
+            cursor.put(Role::Damper, Row { coefficients, ..free });
+        }
         if roles.has(slot, Role::Friction) {
-            let (most, coefficients) = (cursor.quad()[0], splat(lanes, Coefficients::MOTOR));
-            let jacobian = match coordinate {
-                Coordinate::Turn(axis) if round => Jacobian::about(lanes, geometry.axes[axis]),
-                _ => jacobian,
-            };
-            cursor.put(Role::Friction, Row { jacobian, error: zero, speed: zero, bounds: [-most, most], coefficients });
+            let most = cursor.quad()[0];
+            cursor.put(Role::Friction, Row { bounds: [-most, most], ..free });
         }
         if roles.has(slot, Role::Motor) {
             let shared = round && roles.has(slot / 3 * 3 + 2, Role::Motor);

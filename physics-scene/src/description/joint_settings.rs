@@ -167,6 +167,10 @@ pub struct Axis {
     pub motor: Option<Switch<Motor>>,
     /// The force that it takes to move it, in N. The default is 0.
     pub friction: Option<f32>,
+    /// The force against it for each m/s, in N s/m. The default is 0.
+    pub viscous_friction: Option<f32>,
+    /// The mass of a rotor that moves with it, in kg. The default is 0.
+    pub armature: Option<f32>,
     /// Whether it is held at zero.
     pub locked: Option<bool>,
 }

@@ -1,4 +1,4 @@
-//! The rigid rows of a joint, which pass a blow on. Springs, motors and friction have only finite forces, and take no part.
+//! The rigid rows and the rotors of a joint, which pass a blow on. Springs, motors and friction have only finite forces, and take no part.
 
 use std::ops::Range;
 
@@ -30,6 +30,8 @@ pub struct Row {
     effective_mass: f32,
     /// The speed that it had to spare before any impact.
     room: f32,
+    /// For a rotor: its place among the joint's single rows, and its inverse armature.
+    rotor: Option<(usize, f32)>,
     /// Zero or infinite.
     bounds: [f32; 2],
     /// In this wave, and in the whole substep.
@@ -48,7 +50,9 @@ impl Joint {
         let effect_of = |jacobian: &[Pair; 2]| [0, 1].map(|side| bodies[ends[side]].response(jacobian[side]));
         for number in 0..block.layout.total_rows() as usize {
             let (mut bounds, mut target) = ([f32::NEG_INFINITY, f32::INFINITY], 0.0);
-            if let Some(single) = block.single(number) {
+            let rotor = block.single(number).filter(|single| single.is_rotor);
+            let rotor = rotor.map(|single| (number - 3 * usize::from(block.layout.point), single.inverse_armature.0[lane]));
+            if let Some(single) = block.single(number).filter(|_| rotor.is_none()) {
                 let (error, [_, damping, compliance]) =
                     (single.error.0[lane], lane_of(&single.coefficients, lane).into());
                 bounds = single
@@ -76,7 +80,7 @@ impl Joint {
                 0.0
             };
             let whole = dot(&jacobian, &effect_of(&jacobian));
-            for earlier in rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0) {
+            for earlier in rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0 && row.rotor.is_none()) {
                 let overlap = dot(&jacobian, &earlier.effect) * earlier.effective_mass;
                 for (own, other) in jacobian.as_flattened_mut().iter_mut().zip(earlier.jacobian.as_flattened()) {
                     *own -= other * overlap;
@@ -88,7 +92,7 @@ impl Joint {
                 rows.push(Row {
                     jacobian,
                     effect,
-                    effective_mass: left.recip(),
+                    effective_mass: (left + rotor.map_or(0.0, |rotor| rotor.1)).recip(), rotor,
                     room,
                     bounds,
                     impulse: 0.0,
@@ -107,7 +111,8 @@ impl Joint {
         let (mut change, mut worst) = (start, 0.0f32);
         for row in &mut rows[self.rows.clone()] {
             let before = if is_new { 0.0 } else { row.impulse };
-            let wanted = before - row.effective_mass * (dot(&row.jacobian, &change) + row.room);
+            let yielded = row.rotor.map_or(0.0, |(_, inverse_armature)| row.total * inverse_armature);
+            let wanted = before - row.effective_mass * (dot(&row.jacobian, &change) + row.room + yielded);
             row.impulse = wanted.max(row.bounds[0]).min(row.bounds[1]);
             let step = row.impulse - before;
             for (sum, effect) in change.as_flattened_mut().iter_mut().zip(row.effect.as_flattened()) {
@@ -128,6 +133,9 @@ impl Joint {
         let (block, lane) = layouts.joints.place_mut(self.item as usize);
         let sum =
             |part: usize| rows[self.rows.clone()].iter().map(|row| row.jacobian[1][part] * row.total).sum::<Vector>();
+        for row in &rows[self.rows.clone()] {
+            row.rotor.into_iter().for_each(|(place, inverse)| block.rows[place].speed.0[lane] -= row.total * inverse);
+        }
         let (impulse, arm) = (sum(0), lane_of(&block.arms[1], lane));
         for (total, part) in block.total.iter_mut().zip([impulse, sum(1) - arm.cross(&impulse)]) {
             (0..3).for_each(|axis| total[axis].0[lane] += part[axis]);

@@ -1,6 +1,7 @@
 //! The split impulse: errors are taken out by push velocities that move the bodies and are then thrown away.
 
 use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock, Twist};
+use physics_constraints::contact::NO_POINT;
 use physics_constraints::lanes::prelude::*;
 use physics_core::Workers;
 
@@ -57,9 +58,9 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: 
     layouts.patches.visit_with(&mut pushes.patches, workers, |blocks, held| {
         each_register!(simd, (blocks, held), |lanes, block, held| {
             let allowed = contact::explained_overlap(lanes, block, softness);
-            lanes.store(&mut held.allowed, allowed);
-            held.is_deep |=
-                block.is_deep && (block.least_gap(lanes) - lanes.load(&block.preload)).simd_lt(-allowed).any_true();
+            let is_deep = (block.least_gap(lanes) - lanes.load(&block.preload)).simd_lt(-allowed);
+            lanes.store(&mut held.allowed, is_deep.select(allowed, lanes.splat(NO_POINT)));
+            held.is_deep |= is_deep.any_true();
         });
     });
     if pushes.patches.iter().any(|held| held.is_deep) {

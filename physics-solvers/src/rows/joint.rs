@@ -62,6 +62,10 @@ pub fn point_bias<S: Token>(lanes: Lanes<S>, block: &JointBlock, softness: Sweep
 #[inline(always)]
 pub fn row_terms<S: Token>(lanes: Lanes<S>, row: &RowColumns, softness: SweepSoftness) -> (Wide<S>, Wide<S>, Mask<S>) {
     let (zero, one, most) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(MAX_PULL_SPEED));
+    if row.is_rotor {
+        let scale = one / (lanes.load(&row.mass) * lanes.load(&row.inverse_armature) + 1.0);
+        return (-lanes.load(&row.speed), scale, zero.simd_eq(zero));
+    }
     let (error, coefficients) = (lanes.load(&row.error), lanes.load_all(&row.coefficients));
     let (rigid, slack) = ((coefficients[1] + coefficients[2]).simd_eq(zero), is_slack(lanes, row));
     let firm = slack.select(error / softness.substep, lanes.clamp(error * softness.bias_rate, -most, most));

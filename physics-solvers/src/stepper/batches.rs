@@ -128,7 +128,7 @@ impl Batch {
         self.errors.resize(self.islands.len(), Errors::default());
         self.find_patch_errors(layouts, forest, mode > 0, workers);
         if !self.members.joints.is_empty() {
-            self.find_joint_errors(forest, sources, mode > 0);
+            self.find_joint_errors(forest, sources, Effort { level: level.max(slicing), ..effort });
         }
         self.find_reported_errors(forest, &workspace.reported_errors);
         self.find_sparse_errors(sources.sparse, forest);

@@ -35,21 +35,23 @@ impl Stepper {
                 batch.verdicts.iter().enumerate().filter(|(_, verdict)| **verdict != Verdict::Accept)
             {
                 let island = Island { errors: batch.errors[place], ..islands[batch.islands[place] as usize] };
-                let error = self.policy.need(&island).max(island.errors.bend).max(1.0);
+                let error = self.policy.urgency(&island).max(1.0);
                 requests.push([(self.policy.price(&island, verdict) as f32 / error).to_bits(), number, place as u32]);
             }
         }
         requests.sort_unstable();
         for [_, number, place] in requests.drain(..) {
             let (batch, place) = (&mut batches[number as usize], place as usize);
-            if !self.policy.pay(&mut islands[batch.islands[place] as usize], batch.verdicts[place]) {
+            let island = &mut islands[batch.islands[place] as usize];
+            island.errors = batch.errors[place];
+            if !self.policy.pay(island, batch.verdicts[place]) {
                 batch.verdicts[place] = Verdict::FallBack;
             }
         }
     }
 
     /// Carries out the batches' verdicts.
-    pub(super) fn accept(&mut self, count: usize, bodies: &BodySet, constraints: &mut Constraints<'_>) {
+    pub(super) fn accept(&mut self, count: usize, bodies: &mut BodySet, constraints: &mut Constraints<'_>) {
         self.grant_requests(count);
         let Storage { batches, islands, forest, changed_touches, .. } = &mut self.storage;
         for batch in &batches[..count] {
@@ -91,7 +93,7 @@ impl Stepper {
             }
 
             if batch.verdicts.iter().any(|verdict| matches!(verdict, Verdict::Break(_))) {
-                batch.break_joints(constraints.joint_constraints, forest, &mut self.broken);
+                batch.break_joints(constraints.joint_constraints, bodies, forest, &mut self.broken);
             }
             changed_touches.extend_from_slice(&batch.findings.changed_touches);
             batch.commit_sparse(constraints.sparse, forest, islands);
@@ -213,8 +215,8 @@ impl Stepper {
 }
 
 impl Batch {
-    /// Adds the joints that the verdicts break to a rising list. Each shows the load that it broke under.
-    fn break_joints(&self, constraints: &mut [JointConstraint], forest: &Islands, broken: &mut Vec<u32>) {
+    /// Adds the joints that the verdicts break to a rising list. In the next try each passes on its breaking load.
+    fn break_joints(&self, constraints: &mut [JointConstraint], bodies: &mut BodySet, forest: &Islands, broken: &mut Vec<u32>) {
         let mut places = Places::new(&self.islands);
         for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
             let (constraint, load) = (&mut constraints[link.constraint as usize], self.outcome.load(at));
@@ -222,6 +224,7 @@ impl Batch {
             if matches!(self.verdicts[places.of(forest.of_either(link.bodies))], Verdict::Break(least) if overload > least)
             {
                 [constraint.force, constraint.torque] = load.map(|part| part * (1.001 / overload).min(1.0));
+                constraint.pass_on_load(bodies);
                 broken.push(link.constraint);
             }
         }

@@ -14,11 +14,17 @@ use crate::{Solver, SolverConfig};
 /// An island's work times the factor by which its substeps are raised.
 const BUDGET: u32 = 4096;
 /// The world's budget, and an island's for a stronger mode, over that.
-const WORLD_SHARE: u32 = 4;
+const WORLD_SHARE: u32 = 16;
+/// An error of this many tolerances may draw on the whole purse. A smaller one may draw on a part of it, which goes with
+/// its square root, down to the least.
+const GRAVE: f32 = 144.0;
+const LEAST_PART: f32 = 0.1;
+/// The lanes that a small island leaves empty once it is solved apart from the others, as work.
+const IDLE_LANES: u32 = 24;
 /// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
 const RESERVE: u32 = 6;
-/// The usual work counts this many times in the world's budget, for the collision and the upkeep that come with it.
-const UPKEEP: u32 = 3;
+/// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
+const UPKEEP: u32 = 12;
 /// At most 64 times the usual substeps.
 const TOP_LEVEL: u8 = 6;
 /// A step is cut into at most 32 slices.
@@ -58,8 +64,9 @@ pub struct Policy {
     world_budget: u32,
     /// A slice has at least one substep.
     most_halvings: u8,
-    /// The extra work that this step may still do.
+    /// The extra work that this step may do, and how much of that has been granted.
     purse: u32,
+    spent: u32,
     /// How many visits to constraints each island's impacts may make in this step.
     impact_work: u32,
 }
@@ -74,6 +81,7 @@ impl Policy {
             world_budget: config.count("world_budget", u32::MAX)?.unwrap_or(budget.saturating_mul(WORLD_SHARE)),
             most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros().min(5) as u8),
             purse: 0,
+            spent: 0,
             impact_work: 0,
         })
     }
@@ -82,7 +90,7 @@ impl Policy {
     pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
         let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
         self.purse = self.world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(self.world_budget / RESERVE);
-        self.impact_work = self.purse / 2 / blows.min(islands.len()).max(1) as u32;
+        (self.spent, self.impact_work) = (0, self.purse / 8 / blows.min(islands.len()).max(1) as u32);
     }
 
     /// Settles the effort of an island's first try, from the most that any of its bodies had, and pays for it.
@@ -92,12 +100,12 @@ impl Policy {
             return;
         }
         // The slices were paid for when they were granted.
-        let purse = if island.slicing > 0 { u32::MAX } else { self.purse.saturating_add(island.work[0]) };
+        let purse = if island.slicing > 0 { u32::MAX } else { self.left(GRAVE) };
         let Effort { level, mode, .. } = island.effort;
         let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
         if island.slicing == 0 {
-            self.purse = purse.saturating_sub(cost(island, island.effort));
+            self.spent = self.spent.saturating_add(cost(island, island.effort).saturating_sub(island.work[0]));
         }
     }
 
@@ -137,13 +145,24 @@ impl Policy {
 
     /// Pays for a verdict if the purse can, and says whether it could. If not, the island waits.
     pub fn pay(&mut self, island: &mut Island, verdict: Verdict) -> bool {
-        let left = self.purse.checked_sub(self.price(island, verdict));
-        self.purse = left.unwrap_or(self.purse);
-        if left.is_none() {
-            island.effort.wait = WAIT;
-            island.last_effort = island.effort;
+        let price = self.price(island, verdict);
+        let is_paid = price <= self.left(self.urgency(island));
+        if is_paid {
+            self.spent += price;
+        } else {
+            (island.effort.wait, island.last_effort) = (WAIT, Effort { wait: WAIT, ..island.effort });
         }
-        left.is_some()
+        is_paid
+    }
+
+    /// The worst of the errors that more work of any kind would mend, in tolerances.
+    pub fn urgency(&self, island: &Island) -> f32 {
+        self.need(island).max(self.bend(island))
+    }
+
+    /// The work that an island with this error can still be granted.
+    fn left(&self, error: f32) -> u32 {
+        ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32).saturating_sub(self.spent)
     }
 
     /// The effort that an accepted island's bodies take into the next step.
@@ -173,7 +192,7 @@ impl Policy {
     pub fn need(&self, island: &Island) -> f32 {
         let errors = &island.errors;
         let drain = if island.effort.mode == 0 { errors.drain } else { 0.0 };
-        let measured = errors.contacts.max(errors.sinking).max(errors.stretch.sqrt()).max(drain) / self.tolerance;
+        let measured = errors.contacts.max(errors.sinking).max(errors.stretch).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
     }
 
@@ -185,23 +204,28 @@ impl Policy {
         }
         let level = level.max(island.slicing);
         let wanted = Effort { level: doubled(level, need), mode, ..Effort::default() };
-        let top = self.top_level(island, mode, self.purse).unwrap_or(0);
+        let left = self.left(need);
+        let top = self.top_level(island, mode, left).unwrap_or(0);
         let stronger = Effort { mode: 1, ..Effort::default() };
         let is_better = wanted.level > top || cost(island, stronger) <= cost(island, wanted);
-        if mode == 0 && is_better && self.top_level(island, 1, self.purse).is_some() {
+        if mode == 0 && is_better && self.top_level(island, 1, left).is_some() {
             return Some(stronger);
         }
         (top > level).then_some(Effort { level: wanted.level.min(top), ..wanted })
     }
 
-    /// How often an island's step is to be halved. Each halving leaves a quarter of the bend. All its bodies pay for
-    /// the slices, so the bend is taken as a mean over them.
+    /// All of an island's bodies pay for its slices, so its bend is taken as a mean over them.
+    fn bend(&self, island: &Island) -> f32 {
+        island.errors.bend / (self.tolerance * island.bodies as f32)
+    }
+
+    /// How often an island's step is to be halved. Each halving leaves a quarter of the bend.
     fn halvings(&self, island: &Island) -> u8 {
-        let bend = island.errors.bend / (self.tolerance * island.bodies as f32);
+        let bend = self.bend(island);
         if bend <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
             return 0;
         }
-        let most = self.purse.min(self.budget.max(cost(island, island.effort)));
+        let most = self.left(bend).min(self.budget.max(cost(island, island.effort)));
         let wanted = doubled(0, bend).min(self.most_halvings);
         (1..=wanted).rev().find(|&count| slice_cost(island, count) <= most).unwrap_or(0)
     }
@@ -210,8 +234,9 @@ impl Policy {
     fn top_level(&self, island: &Island, mode: u8, purse: u32) -> Option<u8> {
         let budget = if mode > 0 { self.budget.saturating_mul(WORLD_SHARE) } else { self.budget };
         let work = island.work[usize::from(mode)];
-        let factor = budget.min(purse).checked_div(work).filter(|_| self.adapts && work < u32::MAX)?;
-        factor.checked_ilog2().map(|level| (level as u8).min(TOP_LEVEL))
+        let factor = budget.checked_div(work).filter(|_| self.adapts && work < u32::MAX)?;
+        let top = (factor.checked_ilog2()? as u8).min(TOP_LEVEL);
+        (0..=top).rev().find(|&level| cost(island, Effort { level, mode, ..Effort::default() }) <= purse)
     }
 }
 
@@ -223,7 +248,8 @@ fn doubled(level: u8, error: f32) -> u8 {
 }
 
 fn cost(island: &Island, effort: Effort) -> u32 {
-    island.work[usize::from(effort.mode)].saturating_mul(1 << effort.level)
+    let idle = if effort.level > 0 { IDLE_LANES } else { 0 };
+    island.work[usize::from(effort.mode)].saturating_add(idle).saturating_mul(1 << effort.level)
 }
 
 /// Each slice collides the island anew, and solves it with at least the usual substeps.

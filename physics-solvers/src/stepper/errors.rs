@@ -2,11 +2,14 @@
 
 use physics_constraints::batch::Sources;
 use physics_constraints::island::Islands;
+use physics_core::internal::Effort;
 
 use super::batches::Batch;
 
 /// An iterated joint yields by about this share of the distance that its force would move its bodies in a step.
 const JOINT_YIELD: f32 = 1.0 / 40.0;
+/// A chain as a whole may stretch by this many tolerances.
+const STRETCHING: f32 = 1.5;
 /// Joints that give may take this share of their island's kinetic energy in a second.
 const ENERGY_RATE: f32 = 2e-4;
 /// They may also take this share of the power that passes through its contacts, which lose far more by themselves.
@@ -23,8 +26,10 @@ pub struct Errors {
     pub sinking: f32,
     /// The worst joint gap.
     pub joints: f32,
-    /// The sum of the squares of the joints' gaps, which add up along a chain.
+    /// How far the joints' gaps, which add up along a chain, let its greatest load move.
     pub stretch: f32,
+    /// That load, in N.
+    pub pull: f32,
     /// The power that goes into flexing its joints. In a stronger mode, the power that would with iteration.
     pub drain: f32,
     /// How far its contacts' paths bent.
@@ -45,7 +50,7 @@ pub struct Errors {
 impl Errors {
     /// The error that iteration would leave at the usual substeps, after a try in a stronger mode.
     pub fn iterated(&self) -> f32 {
-        self.sag.max(self.strain.sqrt()).max(self.drain)
+        self.sag.max(self.strain).max(self.drain)
     }
 }
 
@@ -71,7 +76,8 @@ impl<'a> Places<'a> {
 
 impl Batch {
     /// Comes after the patches' errors, since the energy that joints may take depends on the contacts.
-    pub(super) fn find_joint_errors(&mut self, forest: &Islands, sources: &Sources<'_>, is_exact: bool) {
+    pub(super) fn find_joint_errors(&mut self, forest: &Islands, sources: &Sources<'_>, effort: Effort) {
+        let (is_exact, shortening) = (effort.mode > 0, 0.25f32.powi(effort.level.into()));
         let (step, mut places) = (sources.context.step, Places::new(&self.islands));
         let yielding = JOINT_YIELD * sources.context.whole_step.powi(2);
         for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
@@ -79,13 +85,19 @@ impl Batch {
                 (&mut self.errors[places.of(forest.of_either(link.bodies))], self.outcome.measures(at));
             let error = if measured.error.is_nan() { f32::INFINITY } else { measured.error };
             let expected = measured.strain * yielding;
-            (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + error * error);
-            errors.strain += expected * expected;
+            (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + measured.load * error);
+            (errors.strain, errors.pull) = (errors.strain + measured.load * expected, errors.pull.max(measured.load));
+            errors.reported = errors.reported.max(if is_exact { 0.0 } else { measured.conditioning * shortening });
+            errors.sag = errors.sag.max(measured.conditioning);
             errors.drain += measured.flexing * if is_exact { expected } else { error };
             if link.layout.breakable {
                 let overload = sources.joint_constraints[link.constraint as usize].overload(self.outcome.load(at));
                 errors.overload = errors.overload.max(overload);
             }
+        }
+        for errors in &mut self.errors {
+            let pull = (STRETCHING * errors.pull).max(f32::MIN_POSITIVE);
+            (errors.stretch, errors.strain) = ((errors.stretch / pull).max(errors.joints), errors.strain / pull);
         }
         // By island: twice the kinetic energy, and the mass.
         self.motions.clear();

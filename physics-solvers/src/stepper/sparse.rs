@@ -62,7 +62,7 @@ impl Batch {
             if let Ok(place) = self.islands.binary_search(&(island_of(&joints[index as usize], forest) as u32)) {
                 let (errors, error) =
                     (&mut self.errors[place], if outcome.error.is_nan() { f32::INFINITY } else { outcome.error });
-                (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + error * error);
+                (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch.max(error));
             }
         }
     }

@@ -51,6 +51,7 @@ impl Xpbd {
 
     /// Corrects the poses and the velocities. Returns the number of sweeps.
     fn correct(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, elapsed: f32, workers: &Workers<'_>) -> u32 {
+        let stiffness_scale = problem.context.stiffness_scale;
         let (layouts, Scratch { corrections, moves, states, .. }) = (&mut *problem.layouts, scratch);
         layouts.forget_impulses(workers);
         layouts.refresh_joints(false, workers);
@@ -66,7 +67,7 @@ impl Xpbd {
                 sweep_registers!(simd, blocks, own => Largest::default(), |lanes, block, correction| {
                     let sweeps = joint::sweeps_of(block, usual);
                     if round < sweeps {
-                        project::joint(lanes, block, &mut correction, velocity, substep);
+                        project::joint(lanes, block, &mut correction, velocity, substep, stiffness_scale);
                     }
                     if back && round + 1 == sweeps {
                         block.count(lanes, 1.0);

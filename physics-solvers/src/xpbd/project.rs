@@ -148,13 +148,15 @@ pub fn joint<S: Token>(
     correction: &mut Motion<S>,
     velocity: Shared<'_, 2>,
     substep: f32,
+    stiffness_scale: f32,
 ) {
     let (motion, rate) = (block.ends.read(lanes, velocity), lanes.splat(substep.recip()));
     if block.layout.point {
-        // All that this substep has opened is undone at once, and an older gap at a bounded speed.
+        // All that this substep has opened is undone at once, and an older gap at a bounded speed. In a step that is
+        // shorter than usual, that is no faster than it would be in a usual one.
         let speed = motion.relative(lanes, &block.arms).0;
         let older = lanes.v3(&block.separation).scaled(rate) - speed;
-        let pull = older.scaled(lanes.min(lanes.splat(MAX_PULL_SPEED) / older.norm(), lanes.splat(1.0)));
+        let pull = older.scaled(lanes.min(lanes.splat(MAX_PULL_SPEED) / older.norm(), lanes.splat(stiffness_scale)));
         let error = correction.relative(lanes, &block.arms).0 + speed + pull;
         let change = -(lanes.sym3(&block.point.mass) * error);
         let held = lanes.v3(&block.point.impulse) + change;
@@ -166,8 +168,9 @@ pub fn joint<S: Token>(
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
         let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
         let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
-        let eased =
-            is_slack(lanes, row).select(error, lanes.clamp(error, speed - MAX_PULL_SPEED, speed + MAX_PULL_SPEED));
+        let older = lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
+        // A limit that this substep has reached was not passed before, and has no older error.
+        let eased = is_slack(lanes, row).select(error, (older * error).simd_gt(lanes.splat(0.0)).select(speed + older, error));
         let error = (coefficients[1] + coefficients[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
         let after = bounded(lanes, row, scale * (before - mass * (jacobian.dot(correction) + error)), substep);
         lanes.store(&mut row.impulse, after);

@@ -6,10 +6,9 @@ use physics_core::Workers;
 use super::contact::{FRICTION_ROWS, gap};
 use super::factor::Six;
 use super::part::push;
-use super::rows::{BIAS_RATE, MOST_SHARE, SLIGHT};
+use super::rows::{BIAS_RATE, MOST_SHARE, SLIGHT, WIDE};
 use super::{Direct, narrow};
 use crate::rows::MAX_PUSH_SPEED;
-use crate::rows::joint::MAX_PULL_SPEED;
 
 /// An error of this many m or rad in a substep is not worth correcting.
 const ROUNDING: f64 = 2e-7;
@@ -77,9 +76,8 @@ impl Direct {
                         let block = &joints.blocks()[joint.block];
                         let error = block.error(number).0[joint.lane] - row.bias as f32 * clock.substep;
                         let holds = block.single(number).is_none_or(|single| single.is_holding(joint.lane));
-                        let excess = if holds { error - error.clamp(-SLIGHT, SLIGHT) } else { 0.0 };
-                        (-excess * share).clamp(-MAX_PULL_SPEED * clock.substep, MAX_PULL_SPEED * clock.substep)
-                    };
+                        if holds { (error.clamp(-SLIGHT, SLIGHT) - error.clamp(-WIDE, WIDE)) * share } else { 0.0 }
+};
                     if step.abs() > ROUNDING as f32 {
                         push(row, joint, f64::from(step) * row.factored, &mut self.changes);
                         is_open = true;

@@ -19,6 +19,13 @@ pub const BIAS_RATE: f32 = 30.0;
 const GENTLE: f32 = 0.02;
 /// Up to this many m or rad of an error is taken out by speed. That shows in the forces, so the rest is by displacement.
 pub const SLIGHT: f32 = 5e-5;
+/// What is over this many m or rad is taken out by speed again. Joints that are so far apart may contradict each other,
+/// and only forces can settle on a compromise.
+pub const WIDE: f32 = 0.01;
+/// Such a row yields by a further share, which is its pull in a substep over this many m or rad. That keeps its force finite.
+const STRAINED: f32 = 1.0;
+/// Past this error in m or rad it is an ordinary spring, so that no load can pull it apart for good.
+const WIDE_OPEN: f32 = 0.1;
 /// The largest share of an error that is taken out in a substep.
 pub const MOST_SHARE: f32 = 0.5;
 
@@ -121,10 +128,10 @@ pub fn write_terms<S: Token>(
         (SweepSoftness { bias_rate: 0.0, ..softness }, if softness.bias_rate > 0.0 { 1.0 } else { 0.0 });
     if block.layout.point {
         let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
-        let rate = bias_rate(lanes, separation.norm(), gentle, substep);
-        let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least, softness);
+        let (rate, strained) = bias_rate(lanes, separation.norm(), gentle, substep);
+        let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least + strained, softness);
         let bias = joint::point_bias(lanes, block, unbiased)
-            + separation.scaled(rate * lanes.min(lanes.splat(SLIGHT) / separation.norm(), one) * pulls);
+            + separation.scaled(rate * pulls);
         for (terms, bias) in point.iter_mut().zip(bias.0) {
             lanes.store_all(terms, [bias, compliance, weight]);
         }
@@ -134,13 +141,13 @@ pub fn write_terms<S: Token>(
         let holds = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero)
             & !joint::is_slack(lanes, row);
         let error = lanes.only(holds, lanes.load(&row.error));
-        let rate = bias_rate(lanes, error.abs(), gentle, substep);
+        let (rate, strained) = bias_rate(lanes, error.abs(), gentle, substep);
         let [compliance, weight] =
-            compliance_and_weight(lanes, lanes.load(&row.mass), least + (one / scale - 1.0), softness);
+            compliance_and_weight(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), SweepSoftness { springs: softness.springs || row.is_rotor, ..softness });
         lanes.store_all(
             terms,
             [
-                bias + lanes.clamp(error, lanes.splat(-SLIGHT), lanes.splat(SLIGHT)) * rate * pulls,
+                bias + error * rate * pulls,
                 compliance,
                 lanes.only(acts, weight),
             ],
@@ -148,10 +155,13 @@ pub fn write_terms<S: Token>(
     }
 }
 
-/// The share of an error of this size that is taken out per second.
+/// The share of an error of this size that speed takes out per second, and the CFM that comes with it.
 #[inline(always)]
-fn bias_rate<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> Wide<S> {
-    lanes.min(gentle * lanes.inverse(error) + BIAS_RATE, lanes.splat(MOST_SHARE / substep))
+fn bias_rate<S: Token>(lanes: Lanes<S>, error: Wide<S>, gentle: Wide<S>, substep: f32) -> (Wide<S>, Wide<S>) {
+    let rate = lanes.min(gentle * lanes.inverse(error) + BIAS_RATE, lanes.splat(MOST_SHARE / substep));
+    let beyond = lanes.max(error - WIDE, lanes.splat(0.0));
+    let speed = lanes.min((lanes.min(error, lanes.splat(SLIGHT)) + beyond) * rate, lanes.splat(joint::MAX_PULL_SPEED));
+    (speed * lanes.inverse(error), lanes.min(beyond, lanes.splat(WIDE_OPEN)) * rate * (substep / STRAINED))
 }
 
 /// The compliance and the weight of a row that yields by the share `cfm` of its inverse mass.

@@ -161,6 +161,8 @@ fn axis(mut axis: Axis, keys: &described::Axis) -> Axis {
     axis.limit_softness = keys.limit_softness.map_or(axis.limit_softness, Switch::on);
     axis = axis.given(keys.motor, |axis, given| axis.motor(given.on().map(motor)));
     axis.friction = keys.friction.unwrap_or(axis.friction);
+    axis.damping = keys.viscous_friction.unwrap_or(axis.damping);
+    axis.armature = keys.armature.unwrap_or(axis.armature);
     axis.locked = keys.locked.unwrap_or(axis.locked);
     axis
 }

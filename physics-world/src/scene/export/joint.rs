@@ -84,6 +84,7 @@ fn freedom(own: Axis) -> Option<Freedom> {
 
 fn axis(own: Axis) -> described::Axis {
     let mut axis = described::Axis::new().friction(unless(own.friction, 0.0)).locked(unless(own.locked, false));
+    (axis.viscous_friction, axis.armature) = (unless(own.damping, 0.0), unless(own.armature, 0.0));
     axis.limits = own.limits.map(limits);
     axis.limit_softness = own.limit_softness.map(Switch::On);
     axis.motor = own.motor.map(|own| {
