@@ -103,6 +103,9 @@ pub struct JointConstraint {
     /// The force in N and the torque in N m that break it.
     #[keep(derived)]
     pub strength: [f32; 2],
+    /// Whether the solve has found it overloaded, and left it out.
+    #[keep(scratch)]
+    pub has_given_way: bool,
     /// Each row's force and curvature at the end of the last step: `layout.warm_start()` quads, zero at first.
     pub warm_start: SmallVec<[Quad; 2]>,
     /// On the second body, averaged over the last step, in N.

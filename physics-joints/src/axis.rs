@@ -80,7 +80,15 @@ pub struct Axis {
 
 impl Axis {
     /// Nothing acts along it.
-    pub const FREE: Self = Self { locked: false, limits: None, limit_softness: None, motor: None, friction: 0.0, damping: 0.0, armature: 0.0 };
+    pub const FREE: Self = Self {
+        locked: false,
+        limits: None,
+        limit_softness: None,
+        motor: None,
+        friction: 0.0,
+        damping: 0.0,
+        armature: 0.0,
+    };
     /// It is held at zero.
     pub const LOCKED: Self = Self { locked: true, ..Self::FREE };
 

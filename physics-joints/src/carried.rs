@@ -58,7 +58,9 @@ impl Carried {
     fn numbers(&self) -> Vec<f32> {
         let (vectors, rest) = match *self {
             Self::Gear { axes, ratio } => (axes.to_vec(), vec![ratio]),
-            Self::Pulley { anchors, pulleys, ratio, length, slack } => ([anchors, pulleys].concat(), vec![ratio, length, slack.into()]),
+            Self::Pulley { anchors, pulleys, ratio, length, slack } => {
+                ([anchors, pulleys].concat(), vec![ratio, length, slack.into()])
+            }
         };
         vectors.iter().flatten().copied().chain(rest).collect()
     }
@@ -87,10 +89,12 @@ impl Joint for Carried {
                 rows.add(slip as f32).angular(0, first).angular(1, second).angular(CARRIER, -first - second);
             }
             Self::Pulley { anchors, pulleys, ratio, length, slack } => {
-                let ends = [0, 1].map(|side| [rows.body(side).pose.to_world(anchors[side]), carrier.to_world(pulleys[side])]);
+                let ends =
+                    [0, 1].map(|side| [rows.body(side).pose.to_world(anchors[side]), carrier.to_world(pulleys[side])]);
                 let strands = ends.map(|[anchor, pulley]| offset(pulley, anchor));
                 let most = if slack { 0.0 } else { f32::INFINITY };
-                let mut row = rows.add(strands[0].norm() + ratio * strands[1].norm() - length).bounds(f32::NEG_INFINITY..=most);
+                let mut row =
+                    rows.add(strands[0].norm() + ratio * strands[1].norm() - length).bounds(f32::NEG_INFINITY..=most);
                 for (side, weight) in [1.0, ratio].into_iter().enumerate() {
                     let along = strands[side].try_normalize(0.0).unwrap_or_default() * weight;
                     row = row.at_point(side, ends[side][0], along).at_point(CARRIER, ends[side][1], -along);
@@ -124,7 +128,8 @@ impl Joint for Carried {
 
 /// How far a wheel has turned against the carrier since it was first seen, in rad.
 fn turn(rows: &mut Rows<'_>, wheel: usize, axis: Vector) -> f64 {
-    let (relative, across) = (rows.body(CARRIER).pose.rotation.inverse() * rows.body(wheel).pose.rotation, perpendicular(axis));
+    let (relative, across) =
+        (rows.body(CARRIER).pose.rotation.inverse() * rows.body(wheel).pose.rotation, perpendicular(axis));
     let Some([x, y, z, turn]) = rows.state().get_mut(4 * wheel..4 * wheel + 4) else { return 0.0 };
     if [*x, *y, *z] == [0.0; 3] {
         [*x, *y, *z] = relative.inverse_transform_vector(&across).cast().into();

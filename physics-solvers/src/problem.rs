@@ -32,6 +32,9 @@ pub struct Problem<'a> {
     pub(crate) effort: Effort,
     /// Whether every island has both joints and contacts.
     pub(crate) mixed: bool,
+    /// Whether no contact has a force to start from.
+    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
+    pub(crate) cold: bool,
     pub(crate) given_substeps: Option<u32>,
 }
 

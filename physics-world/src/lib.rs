@@ -78,7 +78,7 @@ pub use physics_core::{
 };
 pub use physics_core::{CharacterId, VehicleId, WaterId};
 pub use physics_joints::{
-    Axis, Ball, Carried, BodyState, Distance, Fixed, Gear, Grab, Hinge, Joint, JointBuilder, JointMut, JointRef, Motor,
+    Axis, Ball, BodyState, Carried, Distance, Fixed, Gear, Grab, Hinge, Joint, JointBuilder, JointMut, JointRef, Motor,
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
 pub use physics_softbody::{
@@ -108,8 +108,8 @@ pub mod prelude {
         Vector, Voxels, World, WorldConfig,
     };
     pub use crate::{
-        Axis, Ball, Carried, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley, RackAndPinion, Rows,
-        SixAxis, Slider, Universal, Wheel,
+        Axis, Ball, Carried, Distance, Fixed, Gear, Grab, Hinge, Joint, JointId, Motor, PoseMotor, Pulley,
+        RackAndPinion, Rows, SixAxis, Slider, Universal, Wheel,
     };
     pub use crate::{Beam, RayHit, SoftBody, SoftBodyId, SoftEventKind};
     pub use crate::{

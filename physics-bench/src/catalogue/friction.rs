@@ -25,10 +25,7 @@ fn block_holds() -> Case {
 fn block_slides() -> Case {
     let (build, (sin, cos)) = (|| ramp(30.0, 3.0, cuboid([1.0, 0.3, 1.0]), 0.15), 30f64.to_radians().sin_cos());
     let measure = travel().near(G * (sin - 0.5 * cos) * 9.0 / 2.0, 0.03);
-    case("block_slides", "A block slides down a ramp just over the angle of friction.", build, measure).limit(
-        &["pgs"],
-        "From a cold start, one sweep finds too little friction, and the first step leaves 1 cm/s too much.",
-    )
+    case("block_slides", "A block slides down a ramp just over the angle of friction.", build, measure)
 }
 
 fn sleds() -> Case {

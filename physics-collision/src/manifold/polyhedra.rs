@@ -88,8 +88,8 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
             let id = mix(a as u32, !(b as u32));
             return (axis.gap > scale.margin || self.cross_edges(&self.edges(a, b), axis, id, patch)).then_some(axis);
         }
-        // Apart, and near a corner, the face's points may be somewhat farther than the nearest ones.
-        if patch.is_empty() || flat.gap > 0.0 && patch.least_gap() > 1.25 * flat.gap + scale.tolerance {
+        // Apart, and near a corner, the face's points may be farther than the nearest ones.
+        if patch.is_empty() || flat.gap > 0.0 && patch.least_gap() > flat.gap + scale.tolerance {
             patch.clear();
             return None;
         }

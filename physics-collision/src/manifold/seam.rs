@@ -7,8 +7,9 @@ use glamx::{Vec3A, Vec4};
 use physics_core::LocalPose;
 use smallvec::SmallVec;
 
-use super::convex::{Convex, by_kind};
-use super::patch::{Candidate, Patch, Piece, Scale, least_gap};
+use super::convex::{self, Convex, by_kind};
+use super::lathe::Lathe;
+use super::patch::{CachedAxis, Candidate, Patch, Piece, Scale, least_gap};
 use super::solid::{Face, Polyhedron, Solid};
 use super::triangle::Triangle;
 use super::{Manifold, Scratch, merge};
@@ -95,6 +96,7 @@ pub(super) fn is_near_edge(solid: &Convex, centre: Vec3A, normal: Vec3A) -> bool
             (centre.abs().cmpgt(cuboid.half) & is_other_face).any() || is_tilted
         }
         Convex::Hull(_) => true,
+        Convex::Lathe(lathe) => normal.y.abs() > 0.0 && normal.y.abs() < 1.0 || (centre.y.abs() > lathe.half_height) == (centre.with_y(0.0).length() > lathe.radius),
         _ => false,
     }
 }
@@ -227,12 +229,25 @@ impl Contact<'_> {
         let nearer = |a: Ridden, b: Ridden| if b.distance < a.distance { b } else { a };
         by_kind!(&self.solid,
             solid => (0..solid.face_count()).filter_map(|face| try_face(face, solid.plane(face))).reduce(nearer),
+            Convex::Lathe(lathe) => {
+                let side = lathe.side_normal(self.frame.point(self.mover.centre()));
+                // A cone has no top, and nothing can carry its side on.
+                let faces = [Vec3A::NEG_Y, Vec3A::Y, side].into_iter().take(if lathe.top_radius > 0.0 { 3 } else { 1 });
+                faces.enumerate().filter_map(|(face, up)| try_face(face, (up, lathe.reach(up)))).reduce(nearer)
+            },
             _ => None,
         )
     }
 
     /// Adds the mover's points on a face, and gives its normal.
     fn ride(&self, Ridden { face, lean, .. }: Ridden, patch: &mut Patch) -> Vec3A {
+        if let Convex::Lathe(lathe) = self.solid {
+            // The mover meets the same solid, made wider under a cap and longer under the side.
+            let more = self.mover.extent() + self.scale.margin;
+            let (radius, half_height) = if face < 2 { (lathe.radius + more, lathe.half_height) } else { (lathe.radius, lathe.half_height + more) };
+            let longer = Convex::Lathe(Lathe { radius, top_radius: radius, half_height });
+            return convex::touch(&longer, &self.mover, &self.frame, &mut CachedAxis::Nothing, patch).normal;
+        }
         let mut clip = |face: Face| {
             let side_planes: SmallVec<[Planes; 4]> =
                 face.side_planes.iter().map(|side_planes| widened(side_planes, lean, self.scale)).collect();
@@ -264,6 +279,7 @@ pub(super) fn touches(shape: &Shape, point: Vec3A, tolerance: f32) -> bool {
         Kind::Hull(hull) => {
             hull.plane_blocks.iter().all(|planes| planes.heights(point).cmple(Vec4::splat(tolerance)).all())
         }
+        &Kind::Cylinder { radius, half_height } => (point.with_y(0.0).length() - radius).max(point.y.abs() - half_height) <= tolerance,
         Kind::Mesh(mesh) => {
             let mut touches = false;
             mesh.triangles_in(point - tolerance, point + tolerance, |index| {

@@ -163,9 +163,18 @@ impl RowColumns {
     pub fn write_rotor<S: Token>(&mut self, lanes: Lanes<S>, jacobian: Jacobian<S>, armature: Wide<S>, substep: f32) {
         let (zero, endless) = (lanes.splat(0.0), lanes.splat(f32::INFINITY));
         let coefficients = Coefficients { stiffness: zero, damping: armature / substep, compliance: lanes.splat(1.0) };
-        self.write(lanes, Row { jacobian, error: zero, speed: lanes.load(&self.speed), bounds: [-endless, endless], coefficients });
+        self.write(
+            lanes,
+            Row { jacobian, error: zero, speed: lanes.load(&self.speed), bounds: [-endless, endless], coefficients },
+        );
         lanes.store(&mut self.inverse_armature, lanes.inverse(armature));
         self.is_rotor = true;
+    }
+
+    /// What the next step needs besides the force: the curvature, or by how much the axis is faster than its rotor.
+    #[inline(always)]
+    pub(super) fn kept_beside_force<S: Token>(&self, lanes: Lanes<S>, motion: &Motion<S>) -> Wide<S> {
+        if self.is_rotor { self.jacobian(lanes).dot(motion) - lanes.load(&self.speed) } else { lanes.load(&self.curvature) }
     }
 
     /// The rows' Jacobians.

@@ -44,7 +44,8 @@ impl Outcome {
     pub fn measures(&self, at: u32) -> JointMeasures {
         let (block, lane) = (&self.joints[at as usize / BLOCK], at as usize % BLOCK);
         let [error, strain, flexing, load, conditioning] =
-            [&block.errors, &block.strains, &block.flexing, &block.loads, &block.conditioning].map(|column| column.0[lane]);
+            [&block.errors, &block.strains, &block.flexing, &block.loads, &block.conditioning]
+                .map(|column| column.0[lane]);
         JointMeasures { error, strain, flexing, load, conditioning }
     }
 
@@ -136,7 +137,8 @@ impl Layouts {
         });
     }
 
-    /// Gives each rotor the speed that its axis has.
+    /// Gives each rotor the speed that its axis has, less the lead that the axis had on it after the last step. That is
+    /// stored in the place of the curvature, which a rotor does not have.
     pub(super) fn start_rotors(&mut self, workers: &Workers<'_>) {
         if !self.joint_classes.iter().any(|layout| layout.has_rotors) {
             return;
@@ -156,7 +158,8 @@ impl Layouts {
                     for lanes in Lanes::covering(token, block.len()) {
                         let motion = block.ends.read(lanes, velocity);
                         for row in block.rows.iter_mut().filter(|row| row.is_rotor) {
-                            let speed = row.jacobian(lanes).dot(&motion);
+                            let speed = row.jacobian(lanes).dot(&motion) - lanes.load(&row.curvature);
+                            lanes.store(&mut row.curvature, lanes.splat(0.0));
                             lanes.store(&mut row.speed, speed);
                         }
                     }
@@ -354,7 +357,7 @@ impl JointBlock {
         /// The error in rad of a row that only turns, for each m of tolerance.
         const TURNING: f32 = 2.5;
         let (zero, rate) = (lanes.splat(0.0), clock.substep.recip());
-        let mut quads = outcome.quads.iter_mut();
+        let (mut quads, motion) = (outcome.quads.iter_mut(), self.ends.read(lanes, velocity));
         macro_rules! put {
             ($values:expr) => {
                 if let Some(quads) = quads.next() {
@@ -378,7 +381,7 @@ impl JointBlock {
         for rows in self.rows.chunks(2) {
             let (a, b) = (&rows[0], &rows[rows.len() - 1]);
             let forces = [lanes.load(&a.impulse) * rate, lanes.load(&b.impulse) * rate];
-            put!([forces[0], lanes.load(&a.curvature), forces[1], lanes.load(&b.curvature)]);
+            put!([forces[0], a.kept_beside_force(lanes, &motion), forces[1], b.kept_beside_force(lanes, &motion)]);
         }
         for columns in &self.parameters[..self.layout.state.into()] {
             put!(lanes.load_all(columns));
@@ -401,7 +404,7 @@ impl JointBlock {
         let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.span);
         lanes.store(&mut outcome.strains, strain);
         let (spins, load) = (
-            self.ends.read(lanes, velocity).angular,
+            motion.angular,
             lanes.v3(&self.total[0]).norm() + lanes.v3(&self.total[1]).norm() * TURNING,
         );
         let turning = lanes.min(spins[0].norm(), spins[1].norm()) + (spins[1] - spins[0]).norm() * 0.5;

@@ -216,7 +216,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         self.colours.is_empty()
     }
 
-    /// Makes `states` a fresh one for each block, for [`sweep_with`](Self::sweep_with) or
+    /// Makes `states` hold one for each block, with whatever was left in it, for [`sweep_with`](Self::sweep_with) or
     /// [`visit_with`](Self::visit_with). That is how a solver keeps state of its own for each row.
     pub fn reset<T: Default>(&self, states: &mut Vec<T>) {
         states.clear();

@@ -63,14 +63,21 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
             Coordinate::Turn(axis) if round => Jacobian::about(lanes, geometry.axes[axis]),
             _ => jacobian,
         };
-        let free = Row { jacobian: along, error: zero, speed: zero, bounds: [-endless, endless], coefficients: splat(lanes, Coefficients::MOTOR) };
+        let free = Row {
+            jacobian: along,
+            error: zero,
+            speed: zero,
+            bounds: [-endless, endless],
+            coefficients: splat(lanes, Coefficients::MOTOR),
+        };
         if roles.has(slot, Role::Rotor) {
             let (armature, row) = (cursor.quad()[0], cursor.rows[Role::Rotor as usize]);
             cursor.block.rows[row].write_rotor(lanes, along, armature, clock.substep);
             cursor.rows[Role::Rotor as usize] += 1;
         }
         if roles.has(slot, Role::Damper) {
-            let coefficients = Coefficients { stiffness: zero, damping: cursor.quad()[0], compliance: lanes.splat(1.0) };
+            let coefficients =
+                Coefficients { stiffness: zero, damping: cursor.quad()[0], compliance: lanes.splat(1.0) };
             cursor.put(Role::Damper, Row { coefficients, ..free });
         }
         if roles.has(slot, Role::Friction) {

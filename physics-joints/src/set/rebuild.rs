@@ -66,8 +66,8 @@ impl JointSet {
         }
         let constraint = &mut self.joint_constraints[index as usize];
         constraint.warm_start.resize(fresh.warm_start.len(), [0.0; 4]);
-        let JointConstraint { frames, layout, kernel, parameters, .. } = fresh;
-        *constraint = JointConstraint { frames, layout, kernel, parameters, ..std::mem::take(constraint) };
+        let JointConstraint { frames, layout, kernel, parameters, strength, .. } = fresh;
+        *constraint = JointConstraint { frames, layout, kernel, parameters, strength, ..std::mem::take(constraint) };
         Ok(())
     }
 

@@ -81,7 +81,8 @@ impl Joints for JointSet {
             let index = self.watched.list()[place];
             let ([force, torque], entry) = (self.load(index), &mut self.entries[index]);
             let [most_force, most_torque] = entry.settings.strength;
-            if entry.acts() && (force.norm() > most_force || torque.norm() > most_torque) {
+            let has_given_way = std::mem::take(&mut self.joint_constraints[index as usize].has_given_way);
+            if entry.acts() && (has_given_way || force.norm() > most_force || torque.norm() > most_torque) {
                 let separated = entry.separates();
                 entry.broken = true;
                 self.broken.push(self.entries.id_at(index));

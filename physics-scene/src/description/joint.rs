@@ -261,9 +261,13 @@ impl JointKind {
     pub fn own_keys(self) -> &'static [&'static str] {
         match self {
             Self::Ball => &["swing_limit", "twist_limits", "limit_softness", "motor", "friction"],
-            Self::Hinge | Self::Slider => &["limits", "limit_softness", "motor", "friction", "viscous_friction", "armature", "locked"],
+            Self::Hinge | Self::Slider => {
+                &["limits", "limit_softness", "motor", "friction", "viscous_friction", "armature", "locked"]
+            }
             Self::Fixed => &[],
-            Self::Distance => &["length", "limits", "limit_softness", "motor", "friction", "viscous_friction", "armature", "locked"],
+            Self::Distance => {
+                &["length", "limits", "limit_softness", "motor", "friction", "viscous_friction", "armature", "locked"]
+            }
             Self::Universal => &["first", "second"],
             Self::Wheel => &["suspension", "steering", "spin"],
             Self::Gear => &["ratio"],

@@ -51,7 +51,8 @@ impl Joint {
         for number in 0..block.layout.total_rows() as usize {
             let (mut bounds, mut target) = ([f32::NEG_INFINITY, f32::INFINITY], 0.0);
             let rotor = block.single(number).filter(|single| single.is_rotor);
-            let rotor = rotor.map(|single| (number - 3 * usize::from(block.layout.point), single.inverse_armature.0[lane]));
+            let rotor =
+                rotor.map(|single| (number - 3 * usize::from(block.layout.point), single.inverse_armature.0[lane]));
             if let Some(single) = block.single(number).filter(|_| rotor.is_none()) {
                 let (error, [_, damping, compliance]) =
                     (single.error.0[lane], lane_of(&single.coefficients, lane).into());
@@ -80,7 +81,9 @@ impl Joint {
                 0.0
             };
             let whole = dot(&jacobian, &effect_of(&jacobian));
-            for earlier in rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0 && row.rotor.is_none()) {
+            for earlier in
+                rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0 && row.rotor.is_none())
+            {
                 let overlap = dot(&jacobian, &earlier.effect) * earlier.effective_mass;
                 for (own, other) in jacobian.as_flattened_mut().iter_mut().zip(earlier.jacobian.as_flattened()) {
                     *own -= other * overlap;
@@ -92,7 +95,8 @@ impl Joint {
                 rows.push(Row {
                     jacobian,
                     effect,
-                    effective_mass: (left + rotor.map_or(0.0, |rotor| rotor.1)).recip(), rotor,
+                    effective_mass: (left + rotor.map_or(0.0, |rotor| rotor.1)).recip(),
+                    rotor,
                     room,
                     bounds,
                     impulse: 0.0,

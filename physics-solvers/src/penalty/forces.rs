@@ -160,9 +160,10 @@ pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motio
             .only(!is_slack(lanes, row), mass * (lanes.clamp(error * (rate * rate), -most, most) + speed * damping));
         let driven = mass * (speed + error * coefficients[0] * lanes.inverse(coefficients[1])) * (VISCOSITY / substep);
         let sprung = (coefficients[0] * error + coefficients[1] * speed) / coefficients[2];
-        let mut force = coefficients[2].simd_gt(zero).select(sprung, coefficients[1].simd_gt(zero).select(driven, rigid));
+        let mut force =
+            coefficients[2].simd_gt(zero).select(sprung, coefficients[1].simd_gt(zero).select(driven, rigid));
         if row.is_rotor {
-            force = driven / (mass * lanes.load(&row.inverse_armature) + 1.0);
+            force = mass * speed / ((mass * lanes.load(&row.inverse_armature) + 1.0) * (2.0 * substep));
         }
         let impulse = bounded(lanes, row, force * -substep, substep);
         lanes.store(&mut row.impulse, impulse);

@@ -21,7 +21,10 @@ pub fn substep_rate(layouts: &Layouts) -> f32 {
     });
     let joints = layouts.joints.blocks().iter().flat_map(|block| {
         block
-            .rows.iter().filter(|row| !row.is_rotor).flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.coefficients, &row.mass, lane)))
+            .rows
+            .iter()
+            .filter(|row| !row.is_rotor)
+            .flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.coefficients, &row.mass, lane)))
     });
     let patches = layouts.patches.blocks().iter().filter_map(|block| Some((block, block.surface()?))).flat_map(
         |(block, surface)| {

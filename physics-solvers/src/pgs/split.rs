@@ -9,6 +9,9 @@ use super::ERROR_SHARE;
 use crate::Problem;
 use crate::rows::{MAX_PUSH_SPEED, SweepSoftness, contact, each_register, joint, sparse};
 
+/// In m/s. One sweep carries a push only one joint further, so a faster one would open the next.
+const JOINTED_PUSH_SPEED: f32 = 0.5;
+
 /// What the pushes of one substep have come to.
 #[derive(Default)]
 pub struct Pushes {
@@ -40,6 +43,7 @@ struct Shares {
 /// Moves the bodies by a share of their errors.
 pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, iterations: u32, workers: &Workers<'_>) {
     let layouts = &mut *problem.layouts;
+    pushes.patches.clear();
     layouts.patches.fit(&mut pushes.patches);
     let shares = Shares { contacts: ERROR_SHARE, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: ERROR_SHARE };
     push(layouts, pushes, shares, iterations, workers);
@@ -54,6 +58,7 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: 
     if !layouts.patches.blocks().iter().any(|block| block.is_deep) {
         return;
     }
+    pushes.patches.clear();
     layouts.patches.fit(&mut pushes.patches);
     layouts.patches.visit_with(&mut pushes.patches, workers, |blocks, held| {
         each_register!(simd, (blocks, held), |lanes, block, held| {
@@ -64,7 +69,8 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: 
         });
     });
     if pushes.patches.iter().any(|held| held.is_deep) {
-        let shares = Shares { contacts: 0.5, most: MAX_PUSH_SPEED * layouts.clock.span, joints: 0.0 };
+        let speed = if problem.mixed { JOINTED_PUSH_SPEED } else { MAX_PUSH_SPEED };
+        let shares = Shares { contacts: 0.5, most: speed * layouts.clock.span, joints: 0.0 };
         push(layouts, pushes, shares, 1, workers);
     }
 }

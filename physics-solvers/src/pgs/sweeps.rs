@@ -8,6 +8,8 @@ use super::{DIRECT, Pgs, Scratch};
 use crate::Problem;
 use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse, sweep_registers};
 
+const COLD_SWEEPS: u32 = 6;
+
 /// The patches' rows do not change within a step, so only the first warm start has to sweep them. The change of
 /// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
 pub struct Sweeps<'a> {
@@ -16,6 +18,7 @@ pub struct Sweeps<'a> {
     workers: &'a Workers<'a>,
     pub count: u32,
     pub residual: f32,
+    has_relaxed: bool,
 }
 
 impl<'a> Sweeps<'a> {
@@ -33,9 +36,12 @@ impl<'a> Sweeps<'a> {
         if problem.mode() == DIRECT {
             scratch.direct.analyse(problem.layouts);
         }
-        let mut sweeps = Self { solver, scratch, workers, count: 0, residual: 0.0 };
+        let mut sweeps = Self { solver, scratch, workers, count: 0, residual: 0.0, has_relaxed: false };
         sweeps.find_reaction(problem, if leapfrog { -0.5 } else { 0.0 });
         sweeps.refresh(problem, false);
+        if problem.mode() == DIRECT {
+            sweeps.scratch.direct.stop_flexing(problem.layouts);
+        }
         sweeps
     }
 
@@ -114,12 +120,15 @@ impl<'a> Sweeps<'a> {
 
     /// Whether the direct solve has all the rows. It adds no speed that a relaxing pass would have to remove.
     pub fn all_direct(problem: &Problem<'_>) -> bool {
-        problem.mode() == DIRECT && problem.layouts.sparse.is_empty()
+        problem.mode() == DIRECT && problem.layouts.sparse.is_empty() && problem.layouts.particles.is_empty()
     }
 
     /// Goes over the contacts and the joints, each with its softness. The pass that `relaxes` also measures the gaps.
     fn pass(&mut self, problem: &mut Problem<'_>, [contacts, joints]: [SweepSoftness; 2], relaxes: bool) {
         let (&Pgs { iterations, joint_iterations, .. }, is_direct) = (self.solver, problem.mode() == DIRECT);
+        // With no warm start, the first relaxing pass has to find all the friction, which one sweep cannot.
+        let is_first = relaxes && !std::mem::replace(&mut self.has_relaxed, true);
+        let iterations = if is_first && problem.cold && !is_direct { iterations.max(COLD_SWEEPS) } else { iterations };
         let mut rounds = sparse::rounds(&problem.layouts.sparse, joint_iterations).max(iterations);
         if !is_direct {
             let blocks = problem.layouts.joints.blocks().iter();

@@ -29,6 +29,8 @@ pub struct Class {
     mixed: bool,
     /// Whether custom joints take turns with a stronger mode.
     custom: bool,
+    /// Whether it has contacts, and none has a force to start from.
+    cold: bool,
     unconstrained: bool,
 }
 
@@ -81,6 +83,7 @@ impl Class {
             mode,
             mixed,
             custom: mode > 0 && island.sparse > 0,
+            cold: island.patches > 0 && !island.is_warm,
             unconstrained: island.constraints() + island.groups == 0,
         }
     }
@@ -101,7 +104,7 @@ impl Batch {
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, mixed, unconstrained, .. } = self.class;
+        let Class { level, mode, mixed, cold, unconstrained, .. } = self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
         let (effort, context) =
@@ -116,7 +119,7 @@ impl Batch {
                 workspace.impacts.islands.extend(batch.members.bodies.iter().map(place));
                 workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
             }
-            let mut problem = Problem { layouts, workspace, context, effort, mixed, given_substeps };
+            let mut problem = Problem { layouts, workspace, context, effort, mixed, cold, given_substeps };
             batch.report = if unconstrained {
                 Ok(problem.integrate_free_bodies(workers))
             } else {

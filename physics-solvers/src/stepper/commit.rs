@@ -216,7 +216,13 @@ impl Stepper {
 
 impl Batch {
     /// Adds the joints that the verdicts break to a rising list. In the next try each passes on its breaking load.
-    fn break_joints(&self, constraints: &mut [JointConstraint], bodies: &mut BodySet, forest: &Islands, broken: &mut Vec<u32>) {
+    fn break_joints(
+        &self,
+        constraints: &mut [JointConstraint],
+        bodies: &mut BodySet,
+        forest: &Islands,
+        broken: &mut Vec<u32>,
+    ) {
         let mut places = Places::new(&self.islands);
         for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
             let (constraint, load) = (&mut constraints[link.constraint as usize], self.outcome.load(at));
@@ -224,6 +230,7 @@ impl Batch {
             if matches!(self.verdicts[places.of(forest.of_either(link.bodies))], Verdict::Break(least) if overload > least)
             {
                 [constraint.force, constraint.torque] = load.map(|part| part * (1.001 / overload).min(1.0));
+                constraint.has_given_way = true;
                 constraint.pass_on_load(bodies);
                 broken.push(link.constraint);
             }

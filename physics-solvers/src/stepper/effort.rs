@@ -100,12 +100,13 @@ impl Policy {
             return;
         }
         // The slices were paid for when they were granted.
-        let purse = if island.slicing > 0 { u32::MAX } else { self.left(GRAVE) };
+        let purse = if island.slicing > 0 { u32::MAX } else { self.left(island, GRAVE) };
         let Effort { level, mode, .. } = island.effort;
         let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
         if island.slicing == 0 {
-            self.spent = self.spent.saturating_add(cost(island, island.effort).saturating_sub(island.work[0]));
+            island.paid = cost(island, island.effort).saturating_sub(island.work[0]);
+            self.spent += island.paid;
         }
     }
 
@@ -146,9 +147,10 @@ impl Policy {
     /// Pays for a verdict if the purse can, and says whether it could. If not, the island waits.
     pub fn pay(&mut self, island: &mut Island, verdict: Verdict) -> bool {
         let price = self.price(island, verdict);
-        let is_paid = price <= self.left(self.urgency(island));
+        let is_paid = price <= self.left(island, self.urgency(island));
         if is_paid {
-            self.spent += price;
+            let more = price.saturating_sub(island.paid);
+            (self.spent, island.paid) = (self.spent + more, island.paid + more);
         } else {
             (island.effort.wait, island.last_effort) = (WAIT, Effort { wait: WAIT, ..island.effort });
         }
@@ -160,9 +162,9 @@ impl Policy {
         self.need(island).max(self.bend(island))
     }
 
-    /// The work that an island with this error can still be granted.
-    fn left(&self, error: f32) -> u32 {
-        ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32).saturating_sub(self.spent)
+    /// The work that an island with this error can be granted, in place of what it has.
+    fn left(&self, island: &Island, error: f32) -> u32 {
+        ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32).saturating_sub(self.spent - island.paid)
     }
 
     /// The effort that an accepted island's bodies take into the next step.
@@ -191,7 +193,8 @@ impl Policy {
     /// The error that more substeps would mend, in tolerances.
     pub fn need(&self, island: &Island) -> f32 {
         let errors = &island.errors;
-        let drain = if island.effort.mode == 0 { errors.drain } else { 0.0 };
+        // Substeps hardly mend the drain, and rounding adds to it, so it counts only where a stronger mode could.
+        let drain = if island.effort.mode == 0 && island.work[1] < u32::MAX { errors.drain } else { 0.0 };
         let measured = errors.contacts.max(errors.sinking).max(errors.stretch).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
     }
@@ -204,7 +207,7 @@ impl Policy {
         }
         let level = level.max(island.slicing);
         let wanted = Effort { level: doubled(level, need), mode, ..Effort::default() };
-        let left = self.left(need);
+        let left = self.left(island, need);
         let top = self.top_level(island, mode, left).unwrap_or(0);
         let stronger = Effort { mode: 1, ..Effort::default() };
         let is_better = wanted.level > top || cost(island, stronger) <= cost(island, wanted);
@@ -225,7 +228,7 @@ impl Policy {
         if bend <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
             return 0;
         }
-        let most = self.left(bend).min(self.budget.max(cost(island, island.effort)));
+        let most = self.left(island, bend).min(self.budget.max(cost(island, island.effort)));
         let wanted = doubled(0, bend).min(self.most_halvings);
         (1..=wanted).rev().find(|&count| slice_cost(island, count) <= most).unwrap_or(0)
     }

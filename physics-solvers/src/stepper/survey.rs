@@ -25,13 +25,17 @@ pub struct Island {
     pub edges: u32,
     /// Whether it touches or hangs from something that it cannot move.
     pub supported: bool,
-    /// Whether that something moves.
+    /// Whether any of its contacts touched in the last step, and so has a force to start from.
+    pub is_warm: bool,
+    /// Whether what it cannot move moves.
     pub driven: bool,
     /// How many visits to constraints its impacts may make.
     pub impact_work: u32,
     /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.
     pub work: [u32; 2],
     pub effort: Effort,
+    /// The extra work that it has been granted in this step.
+    pub paid: u32,
     /// The effort of the try before this one.
     pub last_effort: Effort,
     /// Whether the solver has refused it more effort in this step.
@@ -116,7 +120,7 @@ impl Stepper {
             let mut last = [0; 2];
             for link in run {
                 let is_held = link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
-                island.supported |= is_held;
+                (island.supported, island.is_warm) = (island.supported | is_held, island.is_warm | link.touching);
                 island.edges += u32::from(!is_held & (std::mem::replace(&mut last, link.bodies) != link.bodies));
             }
             island.driven |= !bodies.driven().is_empty() && run.iter().flat_map(|link| link.bodies).any(drives);
@@ -133,6 +137,10 @@ impl Stepper {
         }
         for island in islands.iter_mut().filter(|island| island.constraints() > 0) {
             island.work = [0, 1].map(|mode| self.solver.work(island.size(), mode).unwrap_or(u32::MAX));
+            // A stronger mode knows nothing of particles, so it would size contacts for the wrong load.
+            if island.groups > 0 && island.joints == 0 {
+                island.work[1] = u32::MAX;
+            }
         }
         if slicing == 0 {
             self.policy.open_purse(islands, constraints.blows);

@@ -168,9 +168,11 @@ pub fn joint<S: Token>(
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
         let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
         let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
-        let older = lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
+        let older =
+            lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
         // A limit that this substep has reached was not passed before, and has no older error.
-        let eased = is_slack(lanes, row).select(error, (older * error).simd_gt(lanes.splat(0.0)).select(speed + older, error));
+        let eased =
+            is_slack(lanes, row).select(error, (older * error).simd_gt(lanes.splat(0.0)).select(speed + older, error));
         let error = (coefficients[1] + coefficients[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
         let after = bounded(lanes, row, scale * (before - mass * (jacobian.dot(correction) + error)), substep);
         lanes.store(&mut row.impulse, after);

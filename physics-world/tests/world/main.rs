@@ -4,6 +4,7 @@ mod edits;
 mod events;
 mod games;
 mod joints;
+mod laws;
 mod motion;
 mod rigid;
 #[cfg(feature = "scene")]

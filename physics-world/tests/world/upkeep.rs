@@ -55,7 +55,7 @@ fn a_steady_step_allocates_nothing() {
         world.add_joint(Hinge::new([-7.0, 5.0, 0.0], [0.0, 0.0, 1.0]).between(floor, bob)).unwrap();
         run(&mut world, 4.0);
         let counted = allocation_counter::measure(|| (0..30).for_each(|_| world.step(STEP).unwrap()));
-        assert_eq!(counted.count_total, 0, "{solver}");
+        assert_eq!(counted.count_total, 0, "{solver}: {counted:?}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! What is put right after each move, with the factor that the solve before it has left.
+//! What the direct solve puts right beside its forces: the bending of paths, gaps, and the flexing that iteration left.
 
 use physics_constraints::batch::{Layouts, SolverBodies, Twist};
 use physics_core::Workers;
@@ -6,14 +6,47 @@ use physics_core::Workers;
 use super::contact::{FRICTION_ROWS, gap};
 use super::factor::Six;
 use super::part::push;
-use super::rows::{BIAS_RATE, MOST_SHARE, SLIGHT, WIDE};
-use super::{Direct, narrow};
+use super::pattern::Pattern;
+use super::rows::{BIAS_RATE, LOOP_CFM, MOST_SHARE, SLIGHT, WIDE};
+use super::{Direct, narrow, widen};
 use crate::rows::MAX_PUSH_SPEED;
 
 /// An error of this many m or rad in a substep is not worth correcting.
 const ROUNDING: f64 = 2e-7;
 
+/// Iterated joints that hold their tolerance flex at up to this many m/s or rad/s.
+const FLEXING: f64 = 0.05;
+/// Joints that flex slower than this are left to the solve.
+const SLOW: f64 = 2e-3;
+
 impl Direct {
+    /// Comes before the first substep. An island that was iterated until now sways a little in its joints. To stop that
+    /// with their forces would be a jolt, which could break one, so it is stopped here.
+    pub fn stop_flexing(&mut self, Layouts { bodies, joints, .. }: &mut Layouts) {
+        for index in 0..self.parts.len() {
+            let (part, mut fastest) = (self.parts[index].clone(), 0.0f64);
+            for joint in self.constraints[part.constraints.clone()].iter().filter(|joint| !joint.is_patch) {
+                let (block, velocities) = (&joints.blocks()[joint.block], joint.slots.map(|slot| widen(bodies.velocity[slot])));
+                let locked = 3 * usize::from(block.layout.point) + usize::from(block.layout.locked);
+                for (number, row) in self.rows[joint.rows.clone()][..locked].iter_mut().enumerate() {
+                    let speed = row.jacobian[0].dot(&velocities[0]) + row.jacobian[1].dot(&velocities[1]);
+                    let mass = block.single(number).map_or_else(|| &block.point.mass[number], |single| &single.mass);
+                    (row.bias, row.next_weight) = (speed.clamp(-FLEXING, FLEXING), f64::from(mass.0[joint.lane] / LOOP_CFM));
+                    fastest = fastest.max(speed.abs());
+                }
+            }
+            if fastest > SLOW {
+                let slots = |pattern: &Pattern, place: usize| pattern.slots[place] as usize;
+                part.places.clone().map(|place| slots(&self.pattern, place)).for_each(|slot| self.velocities[slot] = widen(bodies.velocity[slot]));
+                self.factor_part(&part);
+                self.follow_biases(&part);
+                for slot in part.places.map(|place| slots(&self.pattern, place)) {
+                    bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);
+                }
+            }
+        }
+    }
+
     /// Comes after the move and the refresh, and says whether it moved any body again.
     pub fn correct(&mut self, layouts: &mut Layouts, workers: &Workers<'_>) -> bool {
         layouts.bodies.zeroed(&mut self.moves);
@@ -77,7 +110,7 @@ impl Direct {
                         let error = block.error(number).0[joint.lane] - row.bias as f32 * clock.substep;
                         let holds = block.single(number).is_none_or(|single| single.is_holding(joint.lane));
                         if holds { (error.clamp(-SLIGHT, SLIGHT) - error.clamp(-WIDE, WIDE)) * share } else { 0.0 }
-};
+                    };
                     if step.abs() > ROUNDING as f32 {
                         push(row, joint, f64::from(step) * row.factored, &mut self.changes);
                         is_open = true;

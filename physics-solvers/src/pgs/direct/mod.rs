@@ -106,8 +106,8 @@ impl Direct {
                     rows::write_terms(lanes, block, softness, self.substep, least, terms);
                 }
             }
-            for (wide, &[[x, y, z, _], [a, b, c, _]]) in self.velocities.iter_mut().zip(&bodies.velocity) {
-                *wide = Six::of([x, y, z], [a, b, c]);
+            for (wide, &velocity) in self.velocities.iter_mut().zip(&bodies.velocity) {
+                *wide = widen(velocity);
             }
             for joint in &mut self.constraints {
                 let rows = &mut self.rows[joint.rows.clone()];
@@ -158,6 +158,11 @@ impl Direct {
                 .for_each(|(number, row)| block.impulse_mut(number).0[joint.lane] = row.impulse as f32);
         }
     }
+}
+
+#[inline(always)]
+fn widen([[x, y, z, _], [a, b, c, _]]: Twist) -> Six {
+    Six::of([x, y, z], [a, b, c])
 }
 
 /// `wide`, but `locked` along the axes in which a body with these inverse masses cannot move.

@@ -130,8 +130,7 @@ pub fn write_terms<S: Token>(
         let (V3([x, y, z]), separation) = (lanes.sym3(&block.point.mass).diagonal(), lanes.v3(&block.separation));
         let (rate, strained) = bias_rate(lanes, separation.norm(), gentle, substep);
         let [compliance, weight] = compliance_and_weight(lanes, (x + y + z) / 3.0, least + strained, softness);
-        let bias = joint::point_bias(lanes, block, unbiased)
-            + separation.scaled(rate * pulls);
+        let bias = joint::point_bias(lanes, block, unbiased) + separation.scaled(rate * pulls);
         for (terms, bias) in point.iter_mut().zip(bias.0) {
             lanes.store_all(terms, [bias, compliance, weight]);
         }
@@ -142,16 +141,13 @@ pub fn write_terms<S: Token>(
             & !joint::is_slack(lanes, row);
         let error = lanes.only(holds, lanes.load(&row.error));
         let (rate, strained) = bias_rate(lanes, error.abs(), gentle, substep);
-        let [compliance, weight] =
-            compliance_and_weight(lanes, lanes.load(&row.mass), least + strained + (one / scale - 1.0), SweepSoftness { springs: softness.springs || row.is_rotor, ..softness });
-        lanes.store_all(
-            terms,
-            [
-                bias + error * rate * pulls,
-                compliance,
-                lanes.only(acts, weight),
-            ],
+        let [compliance, weight] = compliance_and_weight(
+            lanes,
+            lanes.load(&row.mass),
+            least + strained + (one / scale - 1.0),
+            SweepSoftness { springs: softness.springs || row.is_rotor, ..softness },
         );
+        lanes.store_all(terms, [bias + error * rate * pulls, compliance, lanes.only(acts, weight)]);
     }
 }
 

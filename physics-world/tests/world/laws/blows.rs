@@ -1,0 +1,65 @@
+//! Blows, overlaps and presses: none may throw anything.
+
+use super::*;
+
+/// A spring gives back at least an eighth of a blow, and a column passes that up to its lightest box.
+#[test]
+fn dead_blows_stop_dead() {
+    holds([0.1, 0.1, 0.1, 0.8], |dice, config| {
+        let (width, pace, mut top) = (dice.between(0.1, 2.0), dice.between(2.0, 20.0), dice.between(0.2, 0.6));
+        let mut world = dice.grounded(config, 40.0);
+        for _ in 0..1 + dice.below(5) {
+            let height = width * dice.between(0.2, 0.8);
+            let block = Body::dynamic().at([0.0, (top + height / 2.0).into(), 0.0]).velocity([0.0, -pace, 0.0]);
+            world.add_body(block.collider(Collider::cuboid([width, height, width]).density(dice.between(300.0, 3000.0)))).unwrap();
+            top += height + 0.01 * width * dice.below(2) as f32;
+        }
+        let upward = |body: BodyRef<'_>| body.velocity().y.max(body.velocity().xz().norm());
+        largest(record(&mut world, 1.0, |world| largest(dynamic_bodies(world).map(upward)))) / pace
+    });
+}
+
+#[test]
+fn bodies_that_start_in_one_another_part_with_no_speed() {
+    holds([0.3, 1.0, 1.0, 1.0], |dice, config| {
+        let (mut world, length) = (World::new(config.gravity([0.0; 3])).unwrap(), dice.between(0.2, 1.5));
+        for _ in 0..2 + dice.below(30) {
+            let body = Body::dynamic().at(point(dice.direction() * 0.2 * length)).rotated(dice.rotation());
+            world.add_body(body.collider(Collider::new(dice.shape(length)))).unwrap();
+        }
+        run(&mut world, 1.5);
+        fastest(&world)
+    });
+}
+
+/// The figure is a body's speed over the press's.
+#[test]
+fn a_press_shoots_nothing_out() {
+    holds([6.0; 4], |dice, config| {
+        let (length, pace) = (dice.between(0.2, 1.0), dice.between(0.3, 2.0));
+        let (mut world, _) = with_floor(config);
+        let shape = [Shape::cuboid([length; 3]), Shape::sphere(length / 2.0), Shape::cylinder(length / 2.0, length)];
+        let victim = Collider::new(shape[dice.below(3) as usize].clone().unwrap());
+        world.add_body(Body::dynamic().at([0.0, f64::from(length) / 2.0, 0.0]).collider(victim)).unwrap();
+        let press = Body::kinematic().at([0.0, f64::from(length) + 0.55, 0.0]).velocity([0.0, -pace, 0.0]);
+        let tilt = physics_world::math::rotation_by(dice.direction() * dice.between(1e-4, 0.03));
+        world.add_body(press.rotated(tilt).collider(Collider::cuboid([2.0, 1.0, 2.0]))).unwrap();
+        largest(record(&mut world, (0.05 + 0.8 * length) / pace, fastest)) / pace.max(1.0)
+    });
+}
+
+/// The figure is how far the lowest point is from the ground, over the thickness.
+#[test]
+fn dropped_boards_come_to_rest_on_the_ground() {
+    holds([0.1; 4], |dice, config| {
+        let (length, mut world) = (dice.between(0.1, 2.0), dice.grounded(config, 60.0));
+        let size = Vector::new(length, length / dice.between(3.0, 40.0), length / dice.between(1.0, 3.0));
+        let shape = if dice.below(2) == 0 { mesh_box(size) } else { Shape::cuboid(size).unwrap() };
+        let board = Body::dynamic().at([0.3, (length + dice.between(0.2, 4.0)).into(), 0.2]).rotated(dice.rotation());
+        let board = board.angular_velocity(dice.direction() * dice.between(1.0, 10.0));
+        let board = world.add_body(board.collider(Collider::new(shape.clone()))).unwrap();
+        run(&mut world, 4.0);
+        let board = world.body(board).unwrap();
+        (board.position().y as f32 + extent(&shape, board.rotation(), 1)[0]).abs() / size.y
+    });
+}

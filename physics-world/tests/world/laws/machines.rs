@@ -1,0 +1,82 @@
+//! Joints, effort and odd steps.
+
+use physics_world::Skeleton;
+
+use super::*;
+
+/// The figure is how much further the top of a column strays with a slack rope in it, in m.
+#[test]
+fn an_idle_joint_does_no_harm() {
+    holds([0.005; 4], |dice, config| {
+        let (count, edge) = (4 + dice.below(10), dice.between(0.3, 1.5));
+        let (place, roped) = (|level: u32| [0.0, f64::from(edge) * (f64::from(level) + 0.5), 0.0], 1 + dice.below(count - 1));
+        let [bare, joined] = [false, true].map(|has_rope| {
+            let (mut world, _) = with_floor(config.clone());
+            let boxes = (0..count).map(|level| Body::dynamic().at(place(level)).collider(Collider::cuboid([edge; 3])));
+            let boxes = world.add_bodies(boxes).unwrap();
+            if has_rope {
+                let rope = Distance::new(place(roped - 1), place(roped)).limits(0.0..=100.0);
+                world.add_joint(rope.between(boxes[roped as usize - 1], boxes[roped as usize]).collide(true)).unwrap();
+            }
+            run(&mut world, 1.0);
+            (position(&world, boxes[count as usize - 1]) - Point::from(place(count - 1))).norm() as f32
+        });
+        joined - bare
+    });
+}
+
+/// The figure is the momentum that a car loses to a weld, over the weld's breaking load for two steps.
+#[test]
+fn a_joint_that_breaks_passes_on_no_more_than_its_breaking_load() {
+    holds([1.0; 4], |dice, config| {
+        let (mut world, pace, strength) = (World::new(config.gravity([0.0; 3])).unwrap(), dice.between(3.0, 30.0), dice.between(200.0, 2000.0));
+        let car = cube([-2.0, 0.0, 0.0]).mass(1200.0).velocity([pace, 0.0, 0.0]);
+        let ids = world.add_bodies([car, cube([0.0; 3]).mass(dice.between(5.0, 50.0))]).unwrap();
+        world.add_joint(Fixed::new([0.0; 3]).between(None, ids[1]).break_force(strength)).unwrap();
+        run(&mut world, 0.6);
+        let momentum: f32 = dynamic_bodies(&world).map(|body| body.mass() * body.velocity().x).sum();
+        (1200.0 * pace - momentum) / (2.0 * strength * STEP)
+    });
+}
+
+/// The figure is the fastest that a limb moves afterwards, in m/s.
+#[test]
+fn one_odd_step_throws_no_resting_ragdoll() {
+    holds([0.3; 4], |dice, config| {
+        let (mut world, _) = with_floor(config);
+        let lying = physics_world::math::rotation_by([1.57, 0.0, 0.0]);
+        world.add_ragdoll(&Skeleton::humanoid(dice.between(1.0, 2.0), 70.0).at([0.0, 0.3, 0.0]).rotated(lying)).unwrap();
+        run(&mut world, 2.5);
+        world.step(dice.between(2e-7, 5e-3)).unwrap();
+        largest(record(&mut world, 0.3, fastest))
+    });
+}
+
+#[test]
+fn a_box_carries_ten_thousand_times_its_mass() {
+    let (mut world, _) = with_floor(config("pgs").sleep(false));
+    let ids = world.add_bodies([cube([0.0, 0.5, 0.0]).mass(1.0), cube([0.1, 1.6, 0.05]).mass(1e4)]).unwrap();
+    run(&mut world, 3.0);
+    near("height", position(&world, ids[1]).y, 1.5, 0.002);
+    near("speed", fastest(&world), 0.0, 0.002);
+}
+
+#[test]
+fn a_column_of_fifty_stands() {
+    let ((mut world, _), mut dice) = (with_floor(config("pgs").sleep(false)), Dice::new(1));
+    let level = |level: u32| cube([0.0; 3]).at(point(dice.direction().xz().insert_row(1, 0.0) * 0.01 + Vector::y() * (level as f32 + 0.5)));
+    let top = world.add_bodies((0..50).map(level)).unwrap()[49];
+    run(&mut world, 20.0);
+    near("stray", (position(&world, top) - Point::new(0.0, 49.5, 0.0)).norm(), 0.0, 0.05);
+}
+
+#[test]
+fn the_worlds_budget_bounds_the_work_of_a_step() {
+    let (mut world, _) = with_floor(config("pgs").solver(SolverConfig::pgs().setting("world_budget", 6000).setting("direct", false)));
+    for x in (0..40).map(|i| 3.0 * f64::from(i) - 60.0) {
+        world.add_bodies([cube([x, 0.5, 0.0]).mass(1.0), cube([x, 1.5, 0.0]).mass(300.0)]).unwrap();
+    }
+    // A unit of the budget is a constraint in eight sweeps, and a try that is thrown away may have cost as much again.
+    let most = largest(record(&mut world, 1.0, |world| world.stats().solver.work as f32 / 8.0));
+    assert!((500.0..12_000.0).contains(&most), "{most}");
+}
