@@ -131,6 +131,11 @@ impl Start {
         (travel - expected * along).norm() + attached.swing * ((turn - self.spin * step).max(0.0) + turn * turn / 2.0)
     }
 
+    /// Whether the body has moved. One that will take the step in slices has not, yet.
+    fn is_left(&self, body: &RigidBody) -> bool {
+        (self.centre, self.rotation) != (body.centre_of_mass(), body.rotation())
+    }
+
     fn turn(&self, body: &RigidBody, step: f32) -> Vector {
         // Two attitudes cannot tell how many times the body went round between them.
         let spun = body.angular_velocity() * step;
@@ -158,9 +163,7 @@ impl ContactSet {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
                 let deviation = start.deviation(body, attached, step, !bodies.driven().is_empty()) / attached.size;
-                // A body that will take the step in slices has not moved yet.
-                let has_moved = || (start.centre, start.rotation) != (body.centre_of_mass(), body.rotation());
-                if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && has_moved() {
+                if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && start.is_left(body) {
                     run.clamps.extend(self.sweep(start, step, deviation > THROUGH, bodies, joints));
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
@@ -242,6 +245,14 @@ impl ContactSet {
                 let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { continue };
                 let is_dynamic = bodies[owner].kind() == BodyKind::Dynamic;
                 if is_dynamic && !meets_dynamic || !bodies.keeps_time(owner) && !bodies[owner].is_stopped() {
+                    continue;
+                }
+                if is_dynamic
+                    && self
+                        .continuous
+                        .of(owner)
+                        .is_some_and(|start| !start.is_left(&bodies[owner]) && start.velocity != Vector::zeros())
+                {
                     continue;
                 }
                 let (theirs, until) =

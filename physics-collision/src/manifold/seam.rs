@@ -96,7 +96,10 @@ pub(super) fn is_near_edge(solid: &Convex, centre: Vec3A, normal: Vec3A) -> bool
             (centre.abs().cmpgt(cuboid.half) & is_other_face).any() || is_tilted
         }
         Convex::Hull(_) => true,
-        Convex::Lathe(lathe) => normal.y.abs() > 0.0 && normal.y.abs() < 1.0 || (centre.y.abs() > lathe.half_height) == (centre.with_y(0.0).length() > lathe.radius),
+        Convex::Lathe(lathe) => {
+            normal.y.abs() > 0.0 && normal.y.abs() < 1.0
+                || (centre.y.abs() > lathe.half_height) == (centre.with_y(0.0).length() > lathe.radius)
+        }
         _ => false,
     }
 }
@@ -244,7 +247,11 @@ impl Contact<'_> {
         if let Convex::Lathe(lathe) = self.solid {
             // The mover meets the same solid, made wider under a cap and longer under the side.
             let more = self.mover.extent() + self.scale.margin;
-            let (radius, half_height) = if face < 2 { (lathe.radius + more, lathe.half_height) } else { (lathe.radius, lathe.half_height + more) };
+            let (radius, half_height) = if face < 2 {
+                (lathe.radius + more, lathe.half_height)
+            } else {
+                (lathe.radius, lathe.half_height + more)
+            };
             let longer = Convex::Lathe(Lathe { radius, top_radius: radius, half_height });
             return convex::touch(&longer, &self.mover, &self.frame, &mut CachedAxis::Nothing, patch).normal;
         }
@@ -279,7 +286,9 @@ pub(super) fn touches(shape: &Shape, point: Vec3A, tolerance: f32) -> bool {
         Kind::Hull(hull) => {
             hull.plane_blocks.iter().all(|planes| planes.heights(point).cmple(Vec4::splat(tolerance)).all())
         }
-        &Kind::Cylinder { radius, half_height } => (point.with_y(0.0).length() - radius).max(point.y.abs() - half_height) <= tolerance,
+        &Kind::Cylinder { radius, half_height } => {
+            (point.with_y(0.0).length() - radius).max(point.y.abs() - half_height) <= tolerance
+        }
         Kind::Mesh(mesh) => {
             let mut touches = false;
             mesh.triangles_in(point - tolerance, point + tolerance, |index| {

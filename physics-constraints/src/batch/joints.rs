@@ -174,7 +174,11 @@ impl RowColumns {
     /// What the next step needs besides the force: the curvature, or by how much the axis is faster than its rotor.
     #[inline(always)]
     pub(super) fn kept_beside_force<S: Token>(&self, lanes: Lanes<S>, motion: &Motion<S>) -> Wide<S> {
-        if self.is_rotor { self.jacobian(lanes).dot(motion) - lanes.load(&self.speed) } else { lanes.load(&self.curvature) }
+        if self.is_rotor {
+            self.jacobian(lanes).dot(motion) - lanes.load(&self.speed)
+        } else {
+            lanes.load(&self.curvature)
+        }
     }
 
     /// The rows' Jacobians.

@@ -403,10 +403,8 @@ impl JointBlock {
         }
         let strain = (linear.norm() + angular.norm() / TURNING) / (lanes.load(&self.tolerance) * clock.span);
         lanes.store(&mut outcome.strains, strain);
-        let (spins, load) = (
-            motion.angular,
-            lanes.v3(&self.total[0]).norm() + lanes.v3(&self.total[1]).norm() * TURNING,
-        );
+        let (spins, load) =
+            (motion.angular, lanes.v3(&self.total[0]).norm() + lanes.v3(&self.total[1]).norm() * TURNING);
         let turning = lanes.min(spins[0].norm(), spins[1].norm()) + (spins[1] - spins[0]).norm() * 0.5;
         lanes.store(&mut outcome.flexing, load * lanes.load(&self.tolerance) * turning / clock.span);
         lanes.store(&mut outcome.loads, load / clock.span);

@@ -22,12 +22,12 @@ impl Layouts {
     /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
     pub fn judge_patches(&mut self, workers: &Workers<'_>) {
         let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
-        let creep = (self.clock.span / CREEP_TIME).min(0.01);
+        let (creep, span) = ((self.clock.span / CREEP_TIME).min(0.01), self.clock.span);
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
                     for lanes in Lanes::covering(token, block.len()) {
-                        block.judge(lanes, shift, creep);
+                        block.judge(lanes, shift, creep, span);
                     }
                 }
             });
@@ -65,7 +65,7 @@ impl Layouts {
 
 impl PatchBlock {
     #[inline(always)]
-    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32) {
+    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32, span: f32) {
         let moved = self.ends.read(lanes, shift);
         let (zero, normal_shift) =
             (lanes.splat(0.0), self.axes(lanes).normal_motion(moved.relative(lanes, &self.arms)));
@@ -80,6 +80,8 @@ impl PatchBlock {
         if let Some(surface) = self.surface() {
             overlap = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), overlap);
         }
+        // No solver yields by over half of what the load would move the bodies. The rest was there, and is no error.
+        overlap = lanes.min(lanes.load(&self.total[2]) * lanes.load(&self.response[0]) * (0.5 * span), overlap);
         let per_tolerance = lanes.inverse(lanes.load(&self.tolerance));
         lanes.store(&mut self.error, overlap * per_tolerance);
         lanes.store(&mut self.give, (overlap + lanes.load(&self.preload)) * per_tolerance);

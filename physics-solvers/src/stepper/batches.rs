@@ -133,6 +133,7 @@ impl Batch {
         if !self.members.joints.is_empty() {
             self.find_joint_errors(forest, sources, Effort { level: level.max(slicing), ..effort });
         }
+        self.discount_self_stress(forest, sources);
         self.find_reported_errors(forest, &workspace.reported_errors);
         self.find_sparse_errors(sources.sparse, forest);
     }

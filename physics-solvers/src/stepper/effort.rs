@@ -164,7 +164,8 @@ impl Policy {
 
     /// The work that an island with this error can be granted, in place of what it has.
     fn left(&self, island: &Island, error: f32) -> u32 {
-        ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32).saturating_sub(self.spent - island.paid)
+        ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32)
+            .saturating_sub(self.spent - island.paid)
     }
 
     /// The effort that an accepted island's bodies take into the next step.

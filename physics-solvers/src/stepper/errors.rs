@@ -1,6 +1,6 @@
 //! What a batch measures of each of its islands after a try.
 
-use physics_constraints::batch::Sources;
+use physics_constraints::batch::{Sources, StepContext};
 use physics_constraints::island::Islands;
 use physics_core::internal::Effort;
 
@@ -45,6 +45,8 @@ pub struct Errors {
     pub pressing: f32,
     /// That of the contacts on immovable things, and the largest of any one.
     pub bearing: [f32; 2],
+    /// The impulses that its bodies' weight and inertia can account for, in N s.
+    pub loading: f32,
 }
 
 impl Errors {
@@ -116,6 +118,33 @@ impl Batch {
             let squared = energy / mass + STILL * STILL;
             errors.drain /=
                 ENERGY_RATE * mass * squared / 2.0 + CONTACT_SHARE * errors.pressing / step * squared.sqrt();
+        }
+    }
+
+    /// Scales down the contacts' errors in a jam, where they only push against each other and no effort can help.
+    ///
+    /// A true load comes from the bodies' weight and inertia, or from a joint. The rest is self-stress.
+    pub(super) fn discount_self_stress(&mut self, forest: &Islands, sources: &Sources<'_>) {
+        /// Wedges and levers may multiply a load by this much.
+        const ADVANTAGE: f32 = 8.0;
+        let StepContext { gravity, step, fields, .. } = sources.context;
+        let is_known = fields.is_empty() && self.members.groups.is_empty() && self.members.sparse.is_empty();
+        if !is_known || self.errors.iter().all(|errors| errors.contacts.max(errors.sinking).max(errors.sag) <= 1.0) {
+            return;
+        }
+        let mut places = Places::new(&self.islands);
+        for (&index, outcome) in self.members.bodies.iter().zip(&self.outcome.bodies) {
+            let body = &sources.bodies[index];
+            let turning = (outcome.angular_velocity - body.angular_velocity()).norm() * body.reach();
+            let change =
+                (outcome.velocity - body.velocity()).norm() + turning + body.acceleration(gravity).norm() * step;
+            let driven = body.applied_torque().norm() * step / body.reach().max(f32::EPSILON);
+            self.errors[places.of(forest.of(index))].loading += change / body.inverse_mass() + driven;
+        }
+        for errors in &mut self.errors {
+            let share = (ADVANTAGE * (errors.loading + errors.pull * step) / errors.bearing[1]).min(1.0);
+            (errors.contacts, errors.sinking) = (errors.contacts * share, errors.sinking * share);
+            errors.sag *= if errors.pull > 0.0 { 1.0 } else { share };
         }
     }
 

@@ -15,6 +15,8 @@ use crate::rows::SweepSoftness;
 const FIRMNESS: f32 = 14.0;
 /// The share of an overlap that is taken out in a substep. What is over one tolerance is taken out by displacement.
 const SHARE: f32 = 0.125;
+/// In tolerances a second. However short the substeps, no faster push may stay in the velocities.
+const MOST_RATE: f32 = 30.0;
 /// How many rows of friction there are.
 pub const FRICTION_ROWS: usize = 3;
 
@@ -63,7 +65,11 @@ impl Constraint {
         for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
             let (gap, impulse) = (gap(block, lane, index), f64::from(point.impulse.0[lane]));
             // After the move nothing yields or is pushed out, and a point that is still apart waits for its impact.
-            let overlap = if softness.springs { SHARE * gap.max(-block.tolerance.0[lane]) } else { 0.0 };
+            let overlap = if softness.springs {
+                (SHARE * gap).max(-block.tolerance.0[lane] * SHARE.min(MOST_RATE * softness.substep))
+            } else {
+                0.0
+            };
             let acts = is_rigid && point.mass.0[lane] > 0.0 && (softness.springs || gap <= 0.0 || impulse > 0.0);
             row.bias = f64::from(if gap > 0.0 { gap } else { overlap } / softness.substep);
             row.compliance = if softness.springs { weight.recip() } else { 0.0 };

@@ -26,18 +26,23 @@ impl Direct {
         for index in 0..self.parts.len() {
             let (part, mut fastest) = (self.parts[index].clone(), 0.0f64);
             for joint in self.constraints[part.constraints.clone()].iter().filter(|joint| !joint.is_patch) {
-                let (block, velocities) = (&joints.blocks()[joint.block], joint.slots.map(|slot| widen(bodies.velocity[slot])));
+                let (block, velocities) =
+                    (&joints.blocks()[joint.block], joint.slots.map(|slot| widen(bodies.velocity[slot])));
                 let locked = 3 * usize::from(block.layout.point) + usize::from(block.layout.locked);
                 for (number, row) in self.rows[joint.rows.clone()][..locked].iter_mut().enumerate() {
                     let speed = row.jacobian[0].dot(&velocities[0]) + row.jacobian[1].dot(&velocities[1]);
                     let mass = block.single(number).map_or_else(|| &block.point.mass[number], |single| &single.mass);
-                    (row.bias, row.next_weight) = (speed.clamp(-FLEXING, FLEXING), f64::from(mass.0[joint.lane] / LOOP_CFM));
+                    (row.bias, row.next_weight) =
+                        (speed.clamp(-FLEXING, FLEXING), f64::from(mass.0[joint.lane] / LOOP_CFM));
                     fastest = fastest.max(speed.abs());
                 }
             }
             if fastest > SLOW {
                 let slots = |pattern: &Pattern, place: usize| pattern.slots[place] as usize;
-                part.places.clone().map(|place| slots(&self.pattern, place)).for_each(|slot| self.velocities[slot] = widen(bodies.velocity[slot]));
+                part.places
+                    .clone()
+                    .map(|place| slots(&self.pattern, place))
+                    .for_each(|slot| self.velocities[slot] = widen(bodies.velocity[slot]));
                 self.factor_part(&part);
                 self.follow_biases(&part);
                 for slot in part.places.map(|place| slots(&self.pattern, place)) {

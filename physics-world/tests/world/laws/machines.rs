@@ -9,7 +9,8 @@ use super::*;
 fn an_idle_joint_does_no_harm() {
     holds([0.005; 4], |dice, config| {
         let (count, edge) = (4 + dice.below(10), dice.between(0.3, 1.5));
-        let (place, roped) = (|level: u32| [0.0, f64::from(edge) * (f64::from(level) + 0.5), 0.0], 1 + dice.below(count - 1));
+        let (place, roped) =
+            (|level: u32| [0.0, f64::from(edge) * (f64::from(level) + 0.5), 0.0], 1 + dice.below(count - 1));
         let [bare, joined] = [false, true].map(|has_rope| {
             let (mut world, _) = with_floor(config.clone());
             let boxes = (0..count).map(|level| Body::dynamic().at(place(level)).collider(Collider::cuboid([edge; 3])));
@@ -29,7 +30,8 @@ fn an_idle_joint_does_no_harm() {
 #[test]
 fn a_joint_that_breaks_passes_on_no_more_than_its_breaking_load() {
     holds([1.0; 4], |dice, config| {
-        let (mut world, pace, strength) = (World::new(config.gravity([0.0; 3])).unwrap(), dice.between(3.0, 30.0), dice.between(200.0, 2000.0));
+        let (mut world, pace, strength) =
+            (World::new(config.gravity([0.0; 3])).unwrap(), dice.between(3.0, 30.0), dice.between(200.0, 2000.0));
         let car = cube([-2.0, 0.0, 0.0]).mass(1200.0).velocity([pace, 0.0, 0.0]);
         let ids = world.add_bodies([car, cube([0.0; 3]).mass(dice.between(5.0, 50.0))]).unwrap();
         world.add_joint(Fixed::new([0.0; 3]).between(None, ids[1]).break_force(strength)).unwrap();
@@ -45,7 +47,9 @@ fn one_odd_step_throws_no_resting_ragdoll() {
     holds([0.3; 4], |dice, config| {
         let (mut world, _) = with_floor(config);
         let lying = physics_world::math::rotation_by([1.57, 0.0, 0.0]);
-        world.add_ragdoll(&Skeleton::humanoid(dice.between(1.0, 2.0), 70.0).at([0.0, 0.3, 0.0]).rotated(lying)).unwrap();
+        world
+            .add_ragdoll(&Skeleton::humanoid(dice.between(1.0, 2.0), 70.0).at([0.0, 0.3, 0.0]).rotated(lying))
+            .unwrap();
         run(&mut world, 2.5);
         world.step(dice.between(2e-7, 5e-3)).unwrap();
         largest(record(&mut world, 0.3, fastest))
@@ -64,7 +68,9 @@ fn a_box_carries_ten_thousand_times_its_mass() {
 #[test]
 fn a_column_of_fifty_stands() {
     let ((mut world, _), mut dice) = (with_floor(config("pgs").sleep(false)), Dice::new(1));
-    let level = |level: u32| cube([0.0; 3]).at(point(dice.direction().xz().insert_row(1, 0.0) * 0.01 + Vector::y() * (level as f32 + 0.5)));
+    let level = |level: u32| {
+        cube([0.0; 3]).at(point(dice.direction().xz().insert_row(1, 0.0) * 0.01 + Vector::y() * (level as f32 + 0.5)))
+    };
     let top = world.add_bodies((0..50).map(level)).unwrap()[49];
     run(&mut world, 20.0);
     near("stray", (position(&world, top) - Point::new(0.0, 49.5, 0.0)).norm(), 0.0, 0.05);
@@ -72,11 +78,14 @@ fn a_column_of_fifty_stands() {
 
 #[test]
 fn the_worlds_budget_bounds_the_work_of_a_step() {
-    let (mut world, _) = with_floor(config("pgs").solver(SolverConfig::pgs().setting("world_budget", 6000).setting("direct", false)));
-    for x in (0..40).map(|i| 3.0 * f64::from(i) - 60.0) {
-        world.add_bodies([cube([x, 0.5, 0.0]).mass(1.0), cube([x, 1.5, 0.0]).mass(300.0)]).unwrap();
-    }
-    // A unit of the budget is a constraint in eight sweeps, and a try that is thrown away may have cost as much again.
-    let most = largest(record(&mut world, 1.0, |world| world.stats().solver.work as f32 / 8.0));
-    assert!((500.0..12_000.0).contains(&most), "{most}");
+    let [small, large] = [1500, 100_000].map(|budget| {
+        let solver = SolverConfig::pgs().setting("world_budget", budget).setting("direct", false);
+        let (mut world, _) = with_floor(config("pgs").solver(solver));
+        for x in (0..40).map(|i| 3.0 * f64::from(i) - 60.0) {
+            world.add_bodies([cube([x, 0.5, 0.0]).mass(1.0), cube([x, 1.5, 0.0]).mass(3000.0)]).unwrap();
+        }
+        // A unit of the budget is a constraint in eight sweeps.
+        largest(record(&mut world, 1.0, |world| world.stats().solver.work as f32 / 8.0))
+    });
+    assert!(small < 1500.0 && large > 1500.0, "{small}, {large}");
 }

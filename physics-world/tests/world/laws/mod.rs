@@ -20,10 +20,15 @@ fn holds(bounds: [f32; 4], law: impl Fn(&mut Dice, WorldConfig) -> f32) {
     let mut faults = Vec::new();
     for (solver, bound) in EVERY.into_iter().zip(bounds) {
         let figure = |seed| (seed, law(&mut Dice::new(seed), config(solver).sleep(false)));
-        let mut broken: Vec<_> = (0..draws).map(figure).filter(|(_, figure)| *figure > bound || figure.is_nan()).collect();
+        let mut broken: Vec<_> =
+            (0..draws).map(figure).filter(|(_, figure)| *figure > bound || figure.is_nan()).collect();
         broken.sort_by(|a, b| b.1.total_cmp(&a.1));
         if !broken.is_empty() {
-            faults.push(format!("{solver}: {} over {bound}, by seed {:?}", broken.len(), &broken[..broken.len().min(3)]));
+            faults.push(format!(
+                "{solver}: {} over {bound}, by seed {:?}",
+                broken.len(),
+                &broken[..broken.len().min(3)]
+            ));
         }
     }
     assert!(faults.is_empty(), "of {draws} draws, {}", faults.join("; "));
@@ -56,7 +61,9 @@ fn dynamic_bodies(world: &World) -> impl Iterator<Item = BodyRef<'_>> {
 }
 
 fn energy(world: &World) -> f32 {
-    let own = |body: BodyRef<'_>| body.kinetic_energy() - body.mass() * world.gravity().dot(&body.centre_of_mass().coords.cast());
+    let own = |body: BodyRef<'_>| {
+        body.kinetic_energy() - body.mass() * world.gravity().dot(&body.centre_of_mass().coords.cast())
+    };
     dynamic_bodies(world).map(own).sum()
 }
 

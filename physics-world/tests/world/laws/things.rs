@@ -40,7 +40,11 @@ impl Dice {
             _ => {
                 let poles = (0..6).map(|pole| Vector::ith(pole / 2, [1.0, -1.0][pole % 2]));
                 let corners = poles.chain((0..10).map(|_| self.direction()));
-                Shape::hull(corners.map(|corner| corner.component_mul(&Vector::new(length, middle, least)) / 2.0).collect::<Vec<_>>())
+                Shape::hull(
+                    corners
+                        .map(|corner| corner.component_mul(&Vector::new(length, middle, least)) / 2.0)
+                        .collect::<Vec<_>>(),
+                )
             }
         }
         .unwrap()
