@@ -300,6 +300,11 @@ impl ContactSet {
         let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share) + carry;
         let mut rotation = rotation_by(start.turn(body, step) * share) * start.rotation;
         rotation.renormalize_fast();
+        // A slender body's spin about its length would be a tumble of far more energy in another attitude.
+        if body.inertia().inverse_moments.x != body.inertia().inverse_moments.z && body.angular_factor().min() == 1.0 {
+            let spin = rotation * body.rotation().inverse_transform_vector(&body.angular_velocity());
+            bodies.set_motion(index, body.velocity(), spin);
+        }
         bodies.place_centre(index, centre, rotation);
         self.attached[index as usize].colliders.iter().for_each(|&collider| self.table.outdate(collider));
     }

@@ -177,15 +177,16 @@ impl SolverBodies {
         });
     }
 
-    /// Moves and turns each body by a twist, and leaves its velocity as it is.
+    /// Moves and turns each body by a twist, which gives it no speed.
     pub fn displace(&mut self, by: &[Twist], workers: &Workers<'_>) {
         Self::add_scaled(&mut self.shift, by, 1.0, workers);
-        let (simd, by) = (workers.simd(), by.as_chunks::<BLOCK>().0);
-        workers.for_slices(self.rotation.as_chunks_mut::<BLOCK>().0, GRAIN / BLOCK, |first, rotation| {
+        let (simd, spins, by) = (workers.simd(), &self.spins, by.as_chunks::<BLOCK>().0);
+        let motions = (blocks(&mut self.velocity), blocks(&mut self.rotation));
+        workers.for_parts(motions, GRAIN / BLOCK, |first, (velocity, rotation)| {
             in_lanes!(simd, token => {
-                for (rotation, by) in rotation.iter_mut().zip(&by[first..]) {
+                for (block, spin) in spins[first..][..rotation.len()].iter().enumerate() {
                     for lanes in Lanes::covering(token, BLOCK) {
-                        super::rotation::turn_by(lanes, rotation, by);
+                        spin.turn_by(lanes, &mut velocity[block], &mut rotation[block], &by[first + block]);
                     }
                 }
             });
@@ -194,10 +195,11 @@ impl SolverBodies {
 
     /// Gives one body a new velocity, and moves and turns it by a twist.
     pub fn redirect(&mut self, slot: usize, velocity: [Vector; 2], by: [Vector; 2]) {
-        self.velocity[slot] = velocity.map(|part| quad(part, 0.0));
+        let (turn, before) = (rotation_by(by[1]), self.rotation[slot][0]);
+        let spin = self.spins[slot / BLOCK].carried(slot % BLOCK, velocity[1], before, turn);
+        self.velocity[slot] = [velocity[0], spin].map(|part| quad(part, 0.0));
         self.shift[slot] = [0, 1].map(|part| quad(vector(self.shift[slot][part]) + by[part], 0.0));
-        self.rotation[slot] =
-            [(rotation_by(by[1]).into_inner() * Quaternion::from(self.rotation[slot][0])).coords.into()];
+        self.rotation[slot] = [(turn.into_inner() * Quaternion::from(before)).coords.into()];
     }
 
     /// A body's inverse inertia at its present attitude, in the world's axes. That in `mass` may be the step's first.

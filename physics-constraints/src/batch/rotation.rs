@@ -13,6 +13,10 @@ use crate::lanes::sin_cos;
 use physics_core::internal::{Inertia, RestrainedInertia};
 use physics_core::{RigidBody, Rotation, Vector};
 
+/// In rad. Longer parts of a turn would let the energy drift.
+const MOST_TURN: f32 = 0.5;
+const MOST_PARTS: f32 = 64.0;
+
 /// The inertias of a block of bodies, in their own frames.
 #[derive(Clone, Default)]
 pub(super) struct SpinBlock {
@@ -102,12 +106,20 @@ impl SpinBlock {
             spin -= principal.rotate(V3([x * excess_1, zero, z * excess_3]));
             let (mut x, mut y, mut z) = (x - x * excess_1, y, z - z * excess_3);
 
-            let (sin, cos) = turn_back(lanes, x * rate_1 * (time / 2.0), &mut y, &mut z);
-            let mut own = Quat { xyz: V3([sin, zero, zero]), w: cos };
-            let (sin, cos) = turn_back(lanes, z * rate_3 * time, &mut x, &mut y);
-            own = own * Quat { xyz: V3([zero, zero, sin]), w: cos };
-            let (sin, cos) = turn_back(lanes, x * rate_1 * (time / 2.0), &mut y, &mut z);
-            own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
+            // The two turns about its own axes do not commute, so a fast body takes them in parts.
+            let pace = (x * rate_1).abs() + (spin.dot(spin) * (rate_1 * rate_3).abs()).sqrt();
+            let longest = lanes.max(lanes.splat(MOST_TURN) / pace, lanes.splat(time / MOST_PARTS));
+            let (mut own, mut left) = (Quat { xyz: lanes.zeros(), w: lanes.splat(1.0) }, lanes.splat(time));
+            while left.simd_gt(zero).any_true() {
+                let part = (longest.simd_lt(left) & rate_3.abs().simd_gt(zero)).select(longest, left);
+                let (sin, cos) = turn_back(lanes, x * rate_1 * part * 0.5, &mut y, &mut z);
+                own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
+                let (sin, cos) = turn_back(lanes, z * rate_3 * part, &mut x, &mut y);
+                own = own * Quat { xyz: V3([zero, zero, sin]), w: cos };
+                let (sin, cos) = turn_back(lanes, x * rate_1 * part * 0.5, &mut y, &mut z);
+                own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
+                left -= part;
+            }
 
             let own = Quat { xyz: axes.rotate(own.xyz), w: own.w };
             let after = (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * (before * own)).renormalized();
@@ -132,6 +144,59 @@ impl SpinBlock {
                 let [from, to] = [earlier[lane][0], rotation[lane][0]].map(|at| self.restrained_at(lane, at));
                 velocity[lane][1] = quad(from.carry_spin(vector(velocity[lane][1]), &to), 0.0);
             }
+        }
+    }
+
+    /// One body's spin after it is displaced from the attitude `from` by `turn`. See [`turn_by`](Self::turn_by).
+    pub fn carried(&self, lane: usize, spin: Vector, from: Quad, turn: Rotation) -> Vector {
+        let [first, last] = self.excess.each_ref().map(|part| part.0[lane]);
+        let axes = Quaternion::from(from) * Quaternion::from(self.axes.each_ref().map(|part| part.0[lane]));
+        let principal = Rotation::new_unchecked(axes);
+        let own = principal * principal.inverse_transform_vector(&spin).component_mul(&Vector::new(first, 0.0, last));
+        spin + (turn * own - own)
+    }
+
+    /// Turns each body by the angular part of a twist. One whose twist is zero keeps its bits.
+    ///
+    /// The part of its spin that is about its own axes turns with it. Left behind, a rod's cheap spin about its length
+    /// would become a tumble, with up to `I₂/I₁` times the energy.
+    #[inline(always)]
+    pub fn turn_by<S: Token>(
+        &self,
+        lanes: Lanes<S>,
+        velocity: &mut [Twist; BLOCK],
+        rotation: &mut [[Quad; 1]; BLOCK],
+        by: &[Twist; BLOCK],
+    ) {
+        let turn = Quat::turning(
+            lanes,
+            V3::<S>::of(lanes.gather(
+                #[inline(always)]
+                |lane| by[lane][1],
+            )),
+        );
+        let before = Quat::<S>::of(lanes.gather(
+            #[inline(always)]
+            |lane| rotation[lane][0],
+        ));
+        lanes.scatter(
+            (turn * before).parts(),
+            #[inline(always)]
+            |lane, parts| rotation[lane][0] = parts,
+        );
+        if self.anisotropic {
+            let spin = V3::<S>::of(lanes.gather(
+                #[inline(always)]
+                |lane| velocity[lane][1],
+            ));
+            let (zero, principal) = (lanes.splat(0.0), before * Quat::of(lanes.load_all(&self.axes)));
+            let (V3([x, _, z]), [first, last]) = (principal.inverse().rotate(spin), lanes.load_all(&self.excess));
+            let own = principal.rotate(V3([x * first, zero, z * last]));
+            lanes.scatter(
+                (spin + (turn.rotate(own) - own)).and(zero),
+                #[inline(always)]
+                |lane, spin| velocity[lane][1] = spin,
+            );
         }
     }
 
@@ -189,23 +254,4 @@ fn turn_back<S: Token>(lanes: Lanes<S>, angle: Wide<S>, a: &mut Wide<S>, b: &mut
     let (whole_sin, whole_cos) = (sin * cos * 2.0, sin * sin * -2.0 + 1.0);
     (*a, *b) = (*a * whole_cos + *b * whole_sin, *b * whole_cos - *a * whole_sin);
     (sin, cos)
-}
-
-/// Turns each body by the angular part of a twist. One whose twist is zero keeps its bits.
-#[inline(always)]
-pub(super) fn turn_by<S: Token>(lanes: Lanes<S>, rotation: &mut [[Quad; 1]; BLOCK], by: &[Twist; BLOCK]) {
-    let turn = V3::<S>::of(lanes.gather(
-        #[inline(always)]
-        |lane| by[lane][1],
-    ));
-    let before = Quat::<S>::of(lanes.gather(
-        #[inline(always)]
-        |lane| rotation[lane][0],
-    ));
-    let after = Quat::turning(lanes, turn) * before;
-    lanes.scatter(
-        after.parts(),
-        #[inline(always)]
-        |lane, parts| rotation[lane][0] = parts,
-    );
 }

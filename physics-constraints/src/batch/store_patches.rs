@@ -88,6 +88,9 @@ impl PatchBlock {
         if self.follows {
             // A patch that stayed clear by more than its error was not felt, and would not have been.
             let clear = lanes.only(lanes.load(&self.total[2]).simd_le(zero), lanes.max(least, zero));
+            // After a large turn the straight paths say nothing about that.
+            let turned = moved.angular[0].dot(moved.angular[0]) + moved.angular[1].dot(moved.angular[1]);
+            let clear = lanes.only(turned.simd_lt(lanes.splat(2.0)), clear);
             let bend = lanes.max(self.finish_following(lanes, moved) - clear, zero);
             lanes.store(&mut self.bend, bend * per_tolerance);
         }

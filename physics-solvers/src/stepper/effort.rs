@@ -78,7 +78,9 @@ impl Policy {
             adapts: solver.follows_effort() && config.substep_count().is_none(),
             tolerance: config.positive("tolerance")?.unwrap_or(1.0),
             budget,
-            world_budget: config.count("world_budget", u32::MAX)?.unwrap_or(budget.saturating_mul(WORLD_SHARE)),
+            world_budget: config
+                .count("world_budget", u32::MAX)?
+                .unwrap_or(budget.max(BUDGET).saturating_mul(WORLD_SHARE)),
             most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros().min(5) as u8),
             purse: 0,
             spent: 0,
@@ -127,6 +129,11 @@ impl Policy {
             if let Some(effort) = self.raised(island) {
                 return Verdict::Retry(effort);
             }
+        }
+        // Iterated forces swing about the true ones, so a joint breaks only on the word of a stronger mode, if there is one.
+        let may_check = !island.capped && island.effort.mode == 0 && island.effort.wait == 0;
+        if island.errors.overload > 1.0 && may_check && self.top_level(island, 1, self.left(island, 1.0)).is_some() {
+            return Verdict::Retry(Effort { mode: 1, ..Effort::default() });
         }
         // Once the weakest joint is gone the others may hold, so it goes alone. Later tries take more at once.
         match (island.errors.overload, island.breakages) {
@@ -179,11 +186,8 @@ impl Policy {
         if effort.mode > 0 {
             let iterated =
                 Effort { level: doubled(0, island.errors.iterated() / self.tolerance / CALM), mode: 0, ..lower };
-            lower = if cost(island, iterated) < cost(island, lower) && iterated.level < TOP_LEVEL {
-                iterated
-            } else {
-                lower
-            };
+            // Iterated rows yield before they hold, which is a jolt unless their loads are light.
+            lower = if iterated.level <= 1 && cost(island, iterated) < cost(island, lower) { iterated } else { lower };
         }
         match (lower.level, lower.mode) == (effort.level, effort.mode) {
             false if effort.calm < PATIENCE => Effort { calm: effort.calm + 1, ..effort },

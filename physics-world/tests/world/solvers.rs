@@ -43,7 +43,7 @@ fn only_the_hard_island_is_raised_and_in_the_step_of_the_blow() {
     let stats = &world.stats().solver;
     assert_eq!((stats.islands, stats.hard_islands.len()), (2, 1));
     let hard = stats.hard_islands[0];
-    assert!(hard.raised && hard.bodies == 2 && hard.substeps > 4 && hard.error <= 1.0, "{hard:?}");
+    assert!(hard.raised && hard.bodies == 2 && hard.direct && hard.error <= 1.0, "{hard:?}");
 
     world.remove_body(heavy).unwrap();
     run(&mut world, 4.0);
@@ -52,7 +52,9 @@ fn only_the_hard_island_is_raised_and_in_the_step_of_the_blow() {
 
 #[test]
 fn a_number_of_substeps_and_a_budget_are_obeyed_and_the_miss_is_reported() {
-    for (solver, substeps) in [(SolverConfig::pgs().substeps(7), 7), (SolverConfig::pgs().setting("budget", 4), 8)] {
+    for (solver, substeps) in
+        [(SolverConfig::pgs().substeps(7), 7), (SolverConfig::pgs().setting("budget", 4).setting("direct", false), 8)]
+    {
         let mut world = under(solver);
         heavy_on_light(&mut world);
         run(&mut world, 0.25);

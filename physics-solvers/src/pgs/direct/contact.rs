@@ -15,8 +15,8 @@ use crate::rows::SweepSoftness;
 const FIRMNESS: f32 = 14.0;
 /// The share of an overlap that is taken out in a substep. What is over one tolerance is taken out by displacement.
 const SHARE: f32 = 0.125;
-/// In tolerances a second. However short the substeps, no faster push may stay in the velocities.
-const MOST_RATE: f32 = 30.0;
+/// A push stays in the velocities. So it is no faster than what holds the point's load, plus this many tolerances a second.
+const IDLE_RATE: f32 = 2.0;
 /// How many rows of friction there are.
 pub const FRICTION_ROWS: usize = 3;
 
@@ -65,8 +65,9 @@ impl Constraint {
         for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
             let (gap, impulse) = (gap(block, lane, index), f64::from(point.impulse.0[lane]));
             // After the move nothing yields or is pushed out, and a point that is still apart waits for its impact.
+            let fastest = (impulse / weight) as f32 + IDLE_RATE * block.tolerance.0[lane];
             let overlap = if softness.springs {
-                (SHARE * gap).max(-block.tolerance.0[lane] * SHARE.min(MOST_RATE * softness.substep))
+                (SHARE * gap.max(-block.tolerance.0[lane])).max(-fastest * softness.substep)
             } else {
                 0.0
             };

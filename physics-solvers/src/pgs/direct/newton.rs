@@ -19,6 +19,8 @@ const NOTICEABLE: f64 = 2e-3;
 const EXCESS: f64 = 0.02;
 /// Friction may miss by this share of the largest bound on friction in its part.
 const FRICTION_MISS: f64 = 0.1;
+/// It may be past its own bound by this share of that.
+const FRICTION_EXCESS: f64 = 0.04;
 
 impl Row {
     /// `λ(v)` before it is clamped, a share `t` of the way along the step.
@@ -115,18 +117,27 @@ impl Direct {
                 };
             }
             // The bound lags the load, which keeps the problem convex. After a blow it catches up.
-            if count <= WHOLE_STEPS {
-                constraint.most_friction = constraint.friction * load.max(0.0);
-            }
+            // Later it may only fall, as when a motor that pressed too hard has reached its cap.
+            constraint.most_friction = match count {
+                ..=WHOLE_STEPS => constraint.friction * load.max(0.0),
+                _ => {
+                    let wanted = singles.iter().map(|row| row.target).sum::<f64>();
+                    constraint.most_friction.min(constraint.friction * load.max(wanted).max(0.0))
+                }
+            };
             let size = friction.iter().map(|row| row.impulse * row.impulse).sum::<f64>().sqrt();
             let grip = if count == 0 && size < 0.999 * constraint.most_friction {
                 1.0
             } else {
                 constraint.grip(friction, 0.0)
             };
+            // Friction that holds more than it can must let go, and so must not stiffen the matrix.
+            let slips = count > 0 && size > constraint.most_friction + FRICTION_EXCESS * heaviest;
+            is_met &= !slips;
+            let stiffness = if slips { 1e-3 * grip } else { grip };
             for row in friction.iter_mut().filter(|row| row.weight > 0.0) {
                 // While it slides, this weight turns it against the sliding, as in reweighted least squares.
-                (row.target, row.next_weight) = (row.wanted(0.0) * grip, row.weight * grip);
+                (row.target, row.next_weight) = (row.wanted(0.0) * grip, row.weight * stiffness);
                 // What sliding friction still lacks, the next substep makes up.
                 is_met &= count > WHOLE_STEPS || (row.target - row.impulse).abs() <= FRICTION_MISS * heaviest;
             }
