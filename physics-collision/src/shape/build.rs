@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 use physics_core::internal::Check;
 use physics_core::{Error, IntoVector, LocalPose, MassProperties, Result, Vector};
 
 use super::compound::{Compound, Parts, total_mass};
-use super::convert::{from_glam, pack, to_glam, unpack};
+use super::convert::{pack, unpack};
+use super::decompose::decompose;
 use super::hull::Hull;
 use super::mesh::{Heightfield, IndexedMesh, Mesh};
 use super::voxels::VoxelParts;
@@ -59,6 +59,9 @@ impl Shape {
     }
 
     /// The convex hull of `points`, which must not all lie in one plane.
+    ///
+    /// Up to 256 corners are all kept. A hull with more is reduced, by so little that it would hold every point
+    /// if it were 0.1% larger.
     pub fn hull(points: impl IntoIterator<Item = impl IntoVector>) -> Result<Self> {
         let points = checked_vertices("hull", points)?;
         let hull = Hull::new(&points)?;
@@ -160,6 +163,8 @@ impl Shape {
 
     /// A compound of hulls that approximates a concave mesh (V-HACD), for a solid that moves.
     /// It can take seconds, so call it while loading.
+    ///
+    /// A convex mesh is one part. The mass is that of the mesh if it is closed, and else that of the parts.
     pub fn convex_decomposition(
         vertices: impl IntoIterator<Item = impl IntoVector>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
@@ -167,16 +172,7 @@ impl Shape {
         let item = "convex decomposition";
         let vertices = checked_vertices(item, vertices)?;
         let triangles = checked_triangles(item, triangles, vertices.len())?;
-        let whole = Self::hull(triangles.iter().flatten().map(|&vertex| vertices[vertex as usize]))?;
-        let points: Vec<_> = vertices.into_iter().map(to_glam).collect();
-        let pieces = VHACD::decompose(&VHACDParameters::default(), &points, &triangles, true);
-        let hulls = pieces.compute_primitive_intersections(&points, &triangles).into_iter();
-        // A piece that is too flat to be a hull has no volume to miss.
-        let mut parts: Vec<_> = hulls.filter_map(|piece| Self::hull(piece.into_iter().map(from_glam)).ok()).collect();
-        if parts.is_empty() {
-            parts.push(whole);
-        }
-        Self::compound(parts.into_iter().map(|part| (LocalPose::identity(), part)))
+        decompose(&vertices, &triangles)
     }
 
     /// This mesh or heightfield with a material index for each triangle, in the order of

@@ -4,6 +4,7 @@ mod adjacency;
 mod build;
 pub(crate) mod compound;
 pub(crate) mod convert;
+mod decompose;
 mod geometry;
 pub(crate) mod hull;
 mod mass;

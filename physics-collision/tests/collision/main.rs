@@ -3,6 +3,8 @@
 mod broad_phase;
 mod colliders;
 mod contact_set;
+mod decomposition;
+mod hulls;
 mod luck;
 mod manifold_properties;
 mod manifolds;

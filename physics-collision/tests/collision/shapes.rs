@@ -103,16 +103,6 @@ fn a_heightfield_has_rows_along_z_and_parrys_triangle_numbers() {
 }
 
 #[test]
-fn a_decomposition_leaves_the_hollow_open() {
-    let legs = [([0.0; 3], [3.0, 1.0, 1.0]), ([-1.0, 1.5, 0.0], [1.0, 2.0, 1.0])];
-    let bent = Shape::compound(legs.map(|(place, size)| (at(place), Shape::cuboid(size).unwrap()))).unwrap();
-    let (vertices, triangles) = bent.triangles();
-    let parts = Shape::convex_decomposition(vertices, triangles).unwrap();
-    assert!((mass(&parts).mass() - 5.0).abs() < 0.5, "{:?}", mass(&parts));
-    assert!(manifolds(&parts, &Shape::sphere(0.2).unwrap(), &at([0.1, 1.1, 0.0]), 0.0).is_empty());
-}
-
-#[test]
 fn parrys_shapes_become_ours() {
     let lying = Shape::from_parry(SharedShape::capsule_x(1.0, 0.5)).unwrap();
     assert!((lying.bounds(&Default::default()).1 - Vector::new(1.5, 0.5, 0.5)).norm() < 1e-6);

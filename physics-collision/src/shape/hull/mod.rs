@@ -1,13 +1,18 @@
 //! Convex hulls with whole polygons for faces, laid out for separating-axis tests.
 
+mod polygons;
+mod quickhull;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glamx::{DVec3, Vec3, Vec3A, Vec4};
+use glamx::{DVec3, Vec3A, Vec4};
 use physics_core::{Error, Result, Vector};
+use polygons::{convex_outline, merge_coplanar};
+use quickhull::Triangulation;
 
 use super::adjacency::Adjacency;
-use super::convert::{from_glam, pack, to_glam};
+use super::convert::{pack, to_glam};
 use super::mesh::sides;
 use super::wide::{Edges, Planes, Vectors, blocks_of_four};
 
@@ -49,24 +54,17 @@ pub(crate) struct Edge {
 }
 
 impl Hull {
-    pub fn new(points: &[Vector]) -> Result<Self> {
-        let refuse = || flat(points.len());
-        let exact: Vec<DVec3> = points.iter().map(|&point| to_glam(point).as_dvec3()).collect();
-        let size = solid_size(&exact).ok_or_else(refuse)?;
-        let given: Vec<Vec3> = points.iter().map(|&point| to_glam(point)).collect();
-        let (vertices, triangles) = parry3d::transformation::try_convex_hull(&given).map_err(|_| refuse())?;
-        let hull = Self::from_triangles(vertices.into_iter().map(from_glam).collect(), triangles, size);
-        Ok(Self { given: points.to_vec(), ..hull.ok_or_else(refuse)? })
+    pub fn new(given: &[Vector]) -> Result<Self> {
+        let surface = Triangulation::new(&widened(given));
+        surface.and_then(|surface| Self::from_surface(given, surface)).ok_or_else(|| flat(given.len()))
     }
 
-    fn from_triangles(points: Vec<Vector>, triangles: Vec<[u32; 3]>, size: f64) -> Option<Self> {
-        let exact: Vec<DVec3> = points.iter().map(|&point| to_glam(point).as_dvec3()).collect();
-        let owners: BTreeMap<[u32; 2], usize> =
-            triangles.iter().enumerate().flat_map(|(index, &t)| sides(t).map(|side| (side, index))).collect();
-        if triangles.len() < 4 || owners.keys().any(|&[from, to]| !owners.contains_key(&[to, from])) {
-            return None;
-        }
-        let (face_of, normals) = merge_coplanar(&exact, &triangles, &owners, size);
+    fn from_surface(given: &[Vector], surface: Triangulation) -> Option<Self> {
+        let points: Vec<Vector> = surface.corners.iter().map(|&corner| given[corner]).collect();
+        let exact = widened(&points);
+        let owned_sides = |(index, &triangle)| sides(triangle).map(|side| (side, index));
+        let owners: BTreeMap<[u32; 2], usize> = surface.triangles.iter().enumerate().flat_map(owned_sides).collect();
+        let (face_of, normals) = merge_coplanar(&exact, &surface, &owners);
         let vertices: Vec<Vec3A> = points.iter().map(|&point| pack(point)).collect();
         let (mut edges, mut edge_faces, mut memberships) = (Vec::new(), Vec::new(), Vec::new());
         let mut outlines = vec![Vec::new(); normals.len()];
@@ -84,16 +82,16 @@ impl Hull {
             }
         }
 
+        let vertex_blocks: Vec<_> = blocks_of_four(&vertices).map(Vectors::new).collect();
         let (mut faces, mut corners, mut side_planes) = (Vec::new(), Vec::new(), Vec::new());
         for (mut outline, &normal) in outlines.into_iter().zip(&normals) {
+            convex_outline(&mut outline, normal);
             if outline.len() < 3 {
                 return None;
             }
-            let middle = outline.iter().sum::<Vec3A>() / outline.len() as f32;
-            let (u, v) = normal.any_orthonormal_pair();
-            let angle = |corner: &Vec3A| libm::atan2f((corner - middle).dot(v), (corner - middle).dot(u));
-            outline.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
-            let offset = outline.iter().map(|corner| corner.dot(normal)).fold(f32::MIN, f32::max);
+            // Taken over every vertex, so that no plane cuts the hull, whatever merging did to its normal.
+            let offset =
+                vertex_blocks.iter().fold(Vec4::MIN, |most, block| most.max(block.along(normal))).max_element();
             let range = corners.len() as u32..(corners.len() + outline.len()) as u32;
             faces.push(HullFace { normal, offset, corners: range, first_side_plane: side_planes.len() as u32 });
             let mut ends = outline.clone();
@@ -114,7 +112,7 @@ impl Hull {
             normals: [0, 1].map(|side| Vectors::new(faces.map(|pair| normals[pair[side]]))),
         });
         Some(Self {
-            vertex_blocks: blocks_of_four(&vertices).map(Vectors::new).collect(),
+            vertex_blocks,
             plane_blocks: plane_blocks.collect(),
             edge_blocks: edge_blocks.collect(),
             faces_at_vertex: Adjacency::new(vertices.len(), memberships),
@@ -125,8 +123,8 @@ impl Hull {
             corners,
             side_planes,
             points,
-            triangles,
-            given: Vec::new(),
+            triangles: surface.triangles,
+            given: given.to_vec(),
         })
     }
 
@@ -140,57 +138,11 @@ impl Hull {
     }
 }
 
-pub(super) fn flat(count: usize) -> Error {
+fn flat(count: usize) -> Error {
     let value = format_args!("a flat or degenerate set of {count} points");
     Error::invalid("hull", "vertices", value, "four or more points that enclose a volume")
 }
 
-/// About the diameter of the points, unless they lie in one plane to within what `f32` can tell.
-fn solid_size(points: &[DVec3]) -> Option<f64> {
-    let first = *points.first()?;
-    let mut rest: Vec<DVec3> = points.iter().map(|point| point - first).collect();
-    let mut extents = [0.0f64; 3];
-    for extent in &mut extents {
-        let farthest = *rest.iter().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
-        let axis = farthest.try_normalize()?;
-        *extent = farthest.length();
-        rest.iter_mut().for_each(|offset| *offset -= axis * offset.dot(axis));
-    }
-    (extents[2] > 1e-6 * extents[0].max(first.length())).then_some(extents[0])
-}
-
-/// Each triangle's face, and each face's normal. A face grows from its largest triangle, whose plane is the surest.
-fn merge_coplanar(
-    points: &[DVec3],
-    triangles: &[[u32; 3]],
-    owners: &BTreeMap<[u32; 2], usize>,
-    size: f64,
-) -> (Vec<usize>, Vec<Vec3A>) {
-    let corners = |triangle: usize| triangles[triangle].map(|vertex| points[vertex as usize]);
-    let areas: Vec<DVec3> = (0..triangles.len()).map(corners).map(|[a, b, c]| (b - a).cross(c - a)).collect();
-    let mut order: Vec<usize> = (0..triangles.len()).collect();
-    order.sort_by(|&a, &b| areas[b].length_squared().total_cmp(&areas[a].length_squared()));
-    let tolerance = 2e-6 * size + 2e-7 * points[0].length();
-    let (mut face_of, mut normals) = (vec![usize::MAX; triangles.len()], Vec::new());
-    for seed in order {
-        if face_of[seed] != usize::MAX {
-            continue;
-        }
-        let (normal, anchor) = (areas[seed].normalize_or(DVec3::Y), corners(seed)[0]);
-        let (mut open, mut area) = (vec![seed], DVec3::ZERO);
-        face_of[seed] = normals.len();
-        while let Some(triangle) = open.pop() {
-            area += areas[triangle];
-            for [from, to] in sides(triangles[triangle]) {
-                let next = owners[&[to, from]];
-                let level = corners(next).iter().all(|corner| (corner - anchor).dot(normal).abs() <= tolerance);
-                if level && face_of[next] == usize::MAX && areas[next].dot(normal) >= -tolerance * size {
-                    face_of[next] = normals.len();
-                    open.push(next);
-                }
-            }
-        }
-        normals.push(area.normalize_or(normal).as_vec3a());
-    }
-    (face_of, normals)
+fn widened(points: &[Vector]) -> Vec<DVec3> {
+    points.iter().map(|&point| to_glam(point).as_dvec3()).collect()
 }
