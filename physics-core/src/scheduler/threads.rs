@@ -3,14 +3,19 @@
 use std::marker::PhantomData;
 use std::num::NonZero;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 
-use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Board, Workers};
 use crate::check::Check;
 use crate::{Error, Result, Simd};
 
 const MOST_THREADS: usize = 1024;
+/// How many runs' helpers may wait in a busy pool's queue. Later runs ask for none, so the queue stays short.
+const MOST_QUEUED_RUNS: usize = 16;
 
 /// Where a step finds its threads. The results have the same bits whichever is chosen.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +49,8 @@ pub struct Executor {
     /// Unknown for the ambient pool, until a step is called.
     count: Option<usize>,
     cores: usize,
+    /// The helpers that have been asked for and have not started.
+    queued: Arc<AtomicUsize>,
     simd: Simd,
 }
 
@@ -61,13 +68,13 @@ impl Executor {
                 (Some(count), Some(Arc::new(pool.map_err(refusal)?)))
             }
         };
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Ok(Self { pool, count, cores, simd: simd.available() })
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        Ok(Self { pool, count, cores, queued: Arc::default(), simd: simd.available() })
     }
 
     /// The calling thread alone, with the widest lanes.
     pub fn solo() -> Self {
-        Self { pool: None, count: Some(1), cores: 1, simd: Simd::default().available() }
+        Self { pool: None, count: Some(1), cores: 1, queued: Arc::default(), simd: Simd::default().available() }
     }
 
     /// How many threads a step may use.
@@ -84,31 +91,37 @@ impl Executor {
     pub fn run<R>(&self, wanted: usize, work: impl FnOnce(&Workers<'_>) -> R) -> R {
         // Helpers spin, so one without a core of its own only gets in the way.
         let count = if wanted > 1 { wanted.min(self.threads()).min(self.cores) } else { 1 };
-        if count == 1 {
+        if count == 1 || self.queued.load(Relaxed) >= MOST_QUEUED_RUNS * self.cores {
             return work(&Workers::solo(self.simd));
         }
-        let board = Board::new(count);
-        let workers = Workers { board: Some(&board), count, simd: self.simd, not_shared: PhantomData };
+        let board = Closing(Arc::new(Board::new(count)));
+        (1..count).for_each(|thread| self.spawn_helper(board.0.clone(), thread));
+        work(&Workers { board: Some(&board.0), count, simd: self.simd, not_shared: PhantomData })
+    }
+
+    /// The helper shares the board and is never joined. One that starts after the work is done finds the board closed.
+    fn spawn_helper(&self, board: Arc<Board>, index: usize) {
+        let (queued, poster) = (self.queued.clone(), thread::current().id());
+        queued.fetch_add(1, Relaxed);
+        let help = move || {
+            queued.fetch_sub(1, Relaxed);
+            // A poster that waits in rayon between stages may be handed its own helper, which would wait for it.
+            if thread::current().id() != poster {
+                board.help(index);
+            }
+        };
         match &self.pool {
-            Some(pool) => pool.in_place_scope(|scope| lead(scope, &board, &workers, work)),
-            None => rayon::in_place_scope(|scope| lead(scope, &board, &workers, work)),
+            Some(pool) => pool.spawn(help),
+            None => rayon::spawn(help),
         }
     }
 }
 
-fn lead<'s, R>(scope: &Scope<'s>, board: &'s Board, workers: &Workers<'_>, work: impl FnOnce(&Workers<'_>) -> R) -> R {
-    /// Sends the helpers home even if `work` panics.
-    struct Closing<'a>(&'a Board);
+/// Sends the helpers home even if the work panics.
+struct Closing(Arc<Board>);
 
-    impl Drop for Closing<'_> {
-        fn drop(&mut self) {
-            self.0.close();
-        }
+impl Drop for Closing {
+    fn drop(&mut self) {
+        self.0.close();
     }
-
-    let _closing = Closing(board);
-    for thread in 1..workers.count {
-        scope.spawn(move |_| board.help(thread));
-    }
-    work(workers)
 }
