@@ -37,6 +37,7 @@ mod batch;
 mod bodies;
 mod character;
 mod config;
+mod draft;
 mod drawing;
 mod edit;
 mod event;
@@ -99,6 +100,12 @@ pub use {physics_collision as collision, physics_solvers as solvers};
 
 /// The description of a rigid body and its colliders. [`physics_core::Body`] lists its methods.
 pub type Body = physics_core::Body<Collider>;
+
+/// What the command line shares with this crate. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::draft::Draft;
+}
 
 /// What most programs need: `use physics_world::prelude::*`.
 pub mod prelude {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
+use physics_world::internal::Draft;
 use physics_world::prelude::*;
 use physics_world::scene::{Format, Scene};
 
@@ -55,10 +56,22 @@ pub fn find(word: &Path, cases: &[Case]) -> Result<(Option<Case>, Scene)> {
     Err(Error::input(format!("there is no scene `{text}`{}: {advice}", hint.unwrap_or_default())))
 }
 
-/// Refuses an output that would overwrite the scene itself.
-pub fn check_output(output: &Path, scene: &Path) -> Result<()> {
-    match (output.canonicalize(), scene.canonicalize()) {
-        (Ok(a), Ok(b)) if a == b => Err(Error::in_file(output)("this is the scene, which would be overwritten")),
-        _ => Ok(()),
+/// A file's part in a command, and its path if it was given.
+pub type Role<'a> = (&'a str, Option<&'a Path>);
+
+/// Refuses, before any work is done, an output that cannot be written or that is one of the other files.
+pub fn check_outputs(outputs: &[Role], inputs: &[Role]) -> Result<()> {
+    let mut taken = Vec::from_iter(inputs.iter().filter_map(|&(role, path)| Some((path?.canonicalize().ok()?, role))));
+    for (role, path) in outputs.iter().filter_map(|&(role, path)| Some((role, path?))) {
+        // Opening a pipe only to close it again would end its reader.
+        if path.exists() && !path.is_file() && !path.is_dir() {
+            continue;
+        }
+        let target = Draft::begin(path).and_then(|_| Draft::target(path)).map_err(Error::in_file(path))?;
+        if let Some((_, other)) = taken.iter().find(|(known, _)| *known == target) {
+            return Err(Error::in_file(path)(format!("this is {other}, which would be overwritten by {role}")));
+        }
+        taken.push((target, role));
     }
+    Ok(())
 }

@@ -1,16 +1,16 @@
 //! `run`: one scene under one solver.
 
-use std::fs::File;
 use std::io::BufWriter;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use physics_world::Snapshot;
+use physics_world::internal::Draft;
 use physics_world::scene::{Simulation, Trace, limits};
 use serde_json::{Map, json};
 
-use super::options::{WorldOptions, check_output};
+use super::options::{WorldOptions, check_outputs};
 use super::say;
 use crate::contender::{Run as Times, runaway};
 use crate::record::Recording;
@@ -48,7 +48,7 @@ pub struct Run {
 }
 
 /// A trace with the path that its errors name.
-type TraceFile<'a> = (Trace<BufWriter<File>>, &'a Path);
+type TraceFile<'a> = (Trace<BufWriter<Draft>>, &'a Path);
 
 impl Run {
     pub fn execute(&self, cases: &[Case]) -> Result<()> {
@@ -56,24 +56,27 @@ impl Run {
         let mut simulation = scene.start_with(self.world.config())?;
         self.resume.iter().try_for_each(|path| resume(&mut simulation, path))?;
         let last_step = self.steps.unwrap_or(simulation.last_step());
-        [&self.trace, &self.gltf, &self.save]
-            .into_iter()
-            .flatten()
-            .try_for_each(|path| check_output(path, &self.scene))?;
-
-        self.save.iter().try_for_each(|path| check_folder(path))?;
+        self.check_paths()?;
         let mut trace = self.trace.as_deref().map(|path| begin_trace(path, &simulation)).transpose()?;
-        // A path that cannot be written is refused before the run, not after it.
-        self.gltf.iter().try_for_each(|path| File::create(path).map(drop).map_err(Error::in_file(path)))?;
         let mut recording = self.gltf.as_ref().map(|_| Recording::begin(&simulation, last_step));
 
         let times = self.advance(&mut simulation, last_step, &mut trace, &mut recording);
-        // What led up to a failure is worth keeping.
-        trace.map(|(trace, path)| trace.finish().map_err(Error::in_file(path))).transpose()?;
-        recording.zip(self.gltf.as_ref()).map(|(recording, path)| recording.write_gltf(path)).transpose()?;
+        // What led up to a failed step is worth keeping, but a trace that could not be written is cut short.
+        if matches!(times, Ok(_) | Err(Error::Failed(_))) {
+            trace.map(finish_trace).transpose()?;
+            recording.zip(self.gltf.as_ref()).map(|(recording, path)| recording.write_gltf(path)).transpose()?;
+        }
         let times = times?;
         self.save.iter().try_for_each(|path| simulation.snapshot().write(path)).map_err(Error::input)?;
         say(self.summary(scene.name(), &simulation, &times))
+    }
+
+    /// A run may save over the snapshot that it resumes. No other two of its files may be one.
+    fn check_paths(&self) -> Result<()> {
+        let [trace, gltf, save, resume] = [&self.trace, &self.gltf, &self.save, &self.resume].map(Option::as_deref);
+        let (scene, trace, gltf) = (("the scene", Some(&*self.scene)), ("--trace", trace), ("--gltf", gltf));
+        check_outputs(&[trace, gltf], &[scene, ("the snapshot to resume", resume)])?;
+        check_outputs(&[trace, gltf, ("--save", save)], &[scene])
     }
 
     /// Returns the time inside the world's steps.
@@ -134,13 +137,11 @@ fn resume(simulation: &mut Simulation, path: &Path) -> Result<()> {
     simulation.restore(&snapshot).map_err(Error::in_file(path))
 }
 
-/// Refuses a snapshot's path before the run, and leaves a file that is there alone.
-fn check_folder(path: &Path) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    tempfile::tempfile_in(folder).map(drop).map_err(Error::in_file(path))
+fn begin_trace<'a>(path: &'a Path, simulation: &Simulation) -> Result<TraceFile<'a>> {
+    let trace = Draft::begin(path).and_then(|file| Trace::new(BufWriter::with_capacity(1 << 16, file), simulation));
+    Ok((trace.map_err(Error::in_file(path))?, path))
 }
 
-fn begin_trace<'a>(path: &'a Path, simulation: &Simulation) -> Result<TraceFile<'a>> {
-    let trace = File::create(path).and_then(|file| Trace::new(BufWriter::with_capacity(1 << 16, file), simulation));
-    Ok((trace.map_err(Error::in_file(path))?, path))
+fn finish_trace((trace, path): TraceFile) -> Result<()> {
+    trace.finish().and_then(|buffer| buffer.into_inner()?.commit()).map_err(Error::in_file(path))
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use physics_world::internal::Draft;
 
 use super::bench::comparison;
-use super::options::{WorldOptions, check_output, find};
+use super::options::{WorldOptions, check_outputs, find};
 use super::progress::Status;
 use super::solvers::Entrants;
 use super::{say, units};
@@ -33,15 +34,15 @@ pub struct View {
 impl View {
     pub fn execute(&self, cases: &[Case]) -> Result<()> {
         let comparison = comparison(vec![find(&self.scene, cases)?], &self.entrants, &self.world)?;
-        check_output(&self.out, &self.scene)?;
         self.out.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::in_file(&self.out))?;
+        check_outputs(&[("--out", Some(&self.out))], &[("the scene", Some(&self.scene))])?;
 
         let (comparison, mut status) = (comparison.rounds(0).sweep_time(Duration::ZERO), Status::default());
         let report = comparison.time_limit(self.time_limit).run(|progress| status.comparison(progress))?;
         drop(status);
         let replay = report.replays.iter().flatten().next();
         let replay = replay.ok_or_else(|| Error::failed("the scene is too large for a replay; try `run --gltf`"))?;
-        fs::write(&self.out, replay_page(replay)).map_err(Error::in_file(&self.out))?;
+        Draft::replace(&self.out, replay_page(replay)).map_err(Error::in_file(&self.out))?;
         say(format_args!("Open {} in a browser.", self.out.display()))
     }
 }

@@ -5,6 +5,7 @@ mod document;
 use std::collections::HashMap;
 use std::path::Path;
 
+use physics_world::internal::Draft;
 use physics_world::prelude::*;
 use serde_json::{Value, json};
 
@@ -29,7 +30,7 @@ impl Recording {
         let (path, document) = (path.as_ref(), Writer::write(self));
         let is_binary = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb"));
         let bytes = if is_binary { document.into_binary() } else { document.into_text() };
-        std::fs::write(path, bytes).map_err(Error::in_file(path))
+        Draft::replace(path, bytes).map_err(Error::in_file(path))
     }
 }
 

@@ -14,6 +14,8 @@ pub(crate) mod text;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use physics_world::internal::Draft;
+
 use self::replay::Replay;
 use crate::results::{Results, Trial};
 use crate::{Error, Result};
@@ -54,7 +56,7 @@ impl Report {
         fs::create_dir_all(folder).map_err(Error::in_file(folder))?;
         let write = |name: &str, text: String| {
             let path = folder.join(name);
-            fs::write(&path, text).map_err(Error::in_file(&path)).map(|()| path.clone())
+            Draft::replace(&path, text).map_err(Error::in_file(&path)).map(|()| path.clone())
         };
         write("results.json", self.results.to_json())?;
         write("results.csv", self.results.to_csv())?;

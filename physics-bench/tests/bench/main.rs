@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod comparing;
+mod files;
 mod program;
 mod running;
 mod tuning;

@@ -1,6 +1,7 @@
 //! Runs the real program in a folder of its own.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
@@ -42,9 +43,18 @@ impl Desk {
     }
 
     /// `line` is split at its spaces.
-    pub fn try_run(&self, line: &str) -> Done {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_physics-bench"));
-        let output = command.args(line.split(' ')).current_dir(self.0.path()).output().unwrap();
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn try_run(&self, line: &str) -> Done {
+        let output = self.command(line).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Done { status: output.status.code().unwrap(), out, err }
     }

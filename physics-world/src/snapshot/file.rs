@@ -1,14 +1,14 @@
 //! Snapshots as bytes and as files. `docs/determinism.md` describes the format.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use physics_core::keep::{Reader, Writer};
 use physics_core::{Error, Result};
 
 use super::{Snapshot, Source, stored};
+use crate::draft::Draft;
 
 const MAGIC: [u8; 8] = *b"\x89PHYSNAP";
 /// Of the lasting state. Raise it with every change that an older release would misread.
@@ -65,10 +65,11 @@ impl Snapshot {
     }
 
     /// Writes a file. Whatever happens meanwhile, the path has either its old contents or all of the new.
+    /// A file that is replaced keeps its permissions.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let written = self.to_bytes().and_then(|bytes| {
-            replace_file(path, &bytes).map_err(|error| Error::snapshot(format_args!("cannot be written: {error}")))
+            Draft::replace(path, &bytes).map_err(|error| Error::snapshot(format_args!("cannot be written: {error}")))
         });
         written.map_err(|error| in_file(path, error))
     }
@@ -122,20 +123,4 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
     (&file).take(HEADER as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     file.take(stated_length(&bytes)?).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
-}
-
-/// Writes beside the file, and then renames.
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    static WRITES: AtomicU64 = AtomicU64::new(0);
-    // A link should go on pointing to the snapshot, and a device must not be replaced by one.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    let draft =
-        path.with_file_name(format!(".{}-{}.draft", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed)));
-    let mut file = File::create_new(&draft)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
-    drop(file);
-    written.and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
