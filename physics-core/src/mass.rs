@@ -57,6 +57,24 @@ impl MassProperties {
         Self { centre, inertia: turn * self.inertia * turn.transpose(), ..self }
     }
 
+    /// What is left when a lighter `part` is taken away, by the parallel axis theorem.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without(self, part: Self) -> Self {
+        self.joined(Self { mass: -part.mass, inertia: -part.inertia, ..part })
+    }
+
+    fn joined(self, part: Self) -> Self {
+        let mass = self.mass + part.mass;
+        let between = part.centre - self.centre;
+        let spread = Matrix3::identity() * between.norm_squared() - between * between.transpose();
+        Self {
+            mass,
+            centre: self.centre + between * (part.mass / mass),
+            inertia: self.inertia + part.inertia + spread * (self.mass * part.mass / mass),
+        }
+    }
+
     /// The principal moments in kg m², smallest first, and the rotation from their axes to the frame's.
     pub fn principal(&self) -> (Vector, Rotation) {
         let scale = self.inertia.amax();
@@ -86,15 +104,6 @@ impl MassProperties {
 impl Sum for MassProperties {
     /// Parts in one frame, joined by the parallel axis theorem.
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.filter(|part| part.mass > 0.0).fold(Self::default(), |whole, part| {
-            let mass = whole.mass + part.mass;
-            let between = part.centre - whole.centre;
-            let spread = Matrix3::identity() * between.norm_squared() - between * between.transpose();
-            Self {
-                mass,
-                centre: whole.centre + between * (part.mass / mass),
-                inertia: whole.inertia + part.inertia + spread * (whole.mass * part.mass / mass),
-            }
-        })
+        parts.filter(|part| part.mass > 0.0).fold(Self::default(), Self::joined)
     }
 }

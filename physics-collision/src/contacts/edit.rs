@@ -1,9 +1,12 @@
 //! Adding, changing and removing the colliders of bodies, whose masses follow.
 
+use std::collections::BTreeMap;
+
 use physics_core::internal::{Id, make_room};
 use physics_core::{Body, BodyId, BodyKind, BodySet, ColliderId, Error, MassProperties, Result, Vector};
 
 use super::ContactSet;
+use super::mass::{Share, Tally, explain_no_mass};
 use super::reach::{BodyColliders, reach_of, size_of, swing_of, symmetry_axis_of};
 use crate::{Collider, Placement};
 
@@ -24,20 +27,64 @@ impl ContactSet {
         bodies: &mut BodySet,
     ) -> Result<Vec<ColliderId>> {
         let colliders: Vec<Collider> = colliders.into_iter().collect();
-        self.check_mass(body, None, &colliders, bodies)?;
+        let tally = self.check_mass(body, &[], colliders.iter().map(Share::of_new), bodies)?;
         let ids = self.attach(body, colliders, bodies)?;
-        self.update_mass(body, bodies)?;
+        self.update_mass(body, tally, &Vec::from_iter(ids.iter().map(|id| id.index())), bodies)?;
         Ok(ids)
     }
 
     /// Removes a collider. If it was all that gave its body a mass, the body keeps that mass.
     pub fn remove_collider(&mut self, id: ColliderId, bodies: &mut BodySet) -> Result<()> {
         let body = self.owner(id)?;
-        self.check_mass(body, Some(id), &[], bodies)?;
-        let list = &mut self.attached[body.index() as usize].colliders;
-        list.iter().rposition(|&index| index == id.index()).map(|place| list.remove(place));
+        let tally = self.check_mass(body, &[id.index()], [], bodies)?;
+        self.attached[body.index() as usize].remove(&[id.index()]);
         self.detach(id.index(), bodies)?;
-        self.update_mass(body, bodies)
+        self.update_mass(body, tally, &[], bodies)
+    }
+
+    /// Hands colliders over to `body`. They keep their ids and their places in the world, and the masses of all the
+    /// bodies follow. If any is refused, none moves. Returns the bodies that lost a collider.
+    pub fn move_colliders(
+        &mut self,
+        ids: impl IntoIterator<Item = ColliderId>,
+        body: BodyId,
+        bodies: &mut BodySet,
+    ) -> Result<Vec<BodyId>> {
+        let (frame, mut moving) = (bodies.get(body)?.pose(), BTreeMap::new());
+        for id in ids {
+            let (owner, collider) = (self.owner(id)?, self.colliders.get(id)?);
+            let mut moved = collider.to_collider();
+            // Between bodies at one pose, the offset keeps its bits.
+            if bodies[owner.index()].pose() != frame {
+                moved.local = frame.relative(&collider.pose());
+                moved.local.rotation.renormalize();
+            }
+            moving.extend((owner != body).then_some(((owner, id.index()), moved)));
+        }
+        let keys = Vec::from_iter(moving.keys().copied());
+        let mut losses = Vec::new();
+        for lost in keys.chunk_by(|a, b| a.0 == b.0) {
+            let (owner, lost) = (lost[0].0, Vec::from_iter(lost.iter().map(|key| key.1)));
+            losses.push((owner, self.check_mass(owner, &lost, [], bodies)?, lost));
+        }
+        if losses.is_empty() {
+            return Ok(Vec::new());
+        }
+        let tally = self.check_mass(body, &[], moving.values().map(Share::of_new), bodies)?;
+
+        self.cover(bodies);
+        for ((_, index), moved) in moving {
+            self.drop_pairs_of(index, bodies);
+            self.colliders.transfer(index, moved, placement(body, bodies), !bodies[body.index()].is_enabled());
+        }
+        for (owner, tally, lost) in &losses {
+            self.attached[owner.index() as usize].remove(lost);
+            self.update_mass(*owner, *tally, &[], bodies)?;
+        }
+        let gained = Vec::from_iter(keys.iter().map(|key| key.1));
+        self.attached[body.index() as usize].colliders.extend_from_slice(&gained);
+        self.update_mass(body, tally, &gained, bodies)?;
+        Ok(losses.into_iter().map(|loss| loss.0).collect())
     }
 
     /// Changes a collider with its builder's methods, keeping its id. Says whether anything changed.
@@ -52,9 +99,9 @@ impl ContactSet {
         if after.same_as(&before) {
             return Ok(false);
         }
-        self.check_mass(body, Some(id), std::slice::from_ref(&after), bodies)?;
+        let tally = self.check_mass(body, &[id.index()], [Share::of_new(&after)], bodies)?;
         self.colliders.replace(id, after)?;
-        self.update_mass(body, bodies)?;
+        self.update_mass(body, tally, &[id.index()], bodies)?;
         self.review_pairs(id.index(), bodies);
         Ok(true)
     }
@@ -86,7 +133,8 @@ impl ContactSet {
 impl ContactSet {
     pub fn check_body(&self, mut body: Body<Collider>) -> Result<CheckedBody> {
         let colliders = body.take_colliders();
-        let mass = BodySet::check(&body, self.mass_with(None, None, &colliders)?)?;
+        let tally = colliders.iter().try_fold(Tally::default(), |all, it| Ok(all.with([Share::of_new(it)?])))?;
+        let mass = BodySet::check(&body, tally.mass()).map_err(|error| explain_no_mass(error, &colliders))?;
         Ok(CheckedBody(body, colliders, mass))
     }
 
@@ -121,10 +169,6 @@ impl ContactSet {
         }
     }
 
-    pub fn mass_of_colliders(&self, body: BodyId) -> Result<MassProperties> {
-        self.mass_with(Some(body), None, &[])
-    }
-
     pub fn owner(&self, id: ColliderId) -> Result<BodyId> {
         self.colliders.get(id)?.body().ok_or_else(|| Error::stale(id))
     }
@@ -151,56 +195,19 @@ impl ContactSet {
     }
 
     fn detach(&mut self, collider: u32, bodies: &mut BodySet) -> Result<()> {
+        self.drop_pairs_of(collider, bodies);
+        self.colliders.remove(self.colliders.id_at(collider))
+    }
+
+    fn drop_pairs_of(&mut self, collider: u32, bodies: &mut BodySet) {
         while let Some(&pair) = self.table.pairs_of(collider).last() {
             self.wake_pair(pair, bodies);
             self.drop_pair(pair, bodies);
         }
-        self.colliders.remove(self.colliders.id_at(collider))
-    }
-
-    /// Refuses a change of colliders that would leave their body with a mass that none can have.
-    fn check_mass(&self, id: BodyId, without: Option<ColliderId>, with: &[Collider], bodies: &BodySet) -> Result<()> {
-        let body = bodies.get(id)?;
-        if body.kind() == BodyKind::Fixed {
-            return Ok(());
-        }
-        body.mass_source().resolve(self.mass_with(Some(id), without, with)?, id).map(drop)
-    }
-
-    /// Brings a body's mass up to date with its colliders. A fixed one, which may have thousands, is left until it is freed.
-    fn update_mass(&mut self, id: BodyId, bodies: &mut BodySet) -> Result<()> {
-        let body = bodies.get(id)?;
-        if body.kind() != BodyKind::Fixed {
-            bodies.set_mass(id, body.mass_source(), self.mass_of_colliders(id)?)?;
-            bodies.disturb(id.index());
-            self.review_body(id.index(), bodies);
-        }
-        Ok(())
-    }
-
-    /// The mass of a body's colliders, `without` one and `with` some more. Sensors and disabled colliders count
-    /// only if no other has any mass.
-    fn mass_with(
-        &self,
-        body: Option<BodyId>,
-        without: Option<ColliderId>,
-        with: &[Collider],
-    ) -> Result<MassProperties> {
-        let mut sums = [MassProperties::default(); 2];
-        let mut add = |solid: bool, mass: Option<MassProperties>| {
-            sums[usize::from(solid)] = [sums[usize::from(solid)]].into_iter().chain(mass).sum();
-        };
-        for kept in body.into_iter().flat_map(|body| self.colliders_of(body)) {
-            add(kept.is_enabled() && !kept.is_sensor(), kept.mass_properties().filter(|_| Some(kept.id()) != without));
-        }
-        for collider in with {
-            add(collider.is_solid(), collider.mass_properties()?);
-        }
-        Ok(sums[usize::from(sums[1].mass() > 0.0)])
     }
 
     /// Finds how far a body's colliders reach, after they or its centre of mass have changed.
-    fn measure(&mut self, index: u32, bodies: &mut BodySet) {
+    pub(super) fn measure(&mut self, index: u32, bodies: &mut BodySet) {
         let (body, attached) = (&bodies[index], &mut self.attached[index as usize]);
         let mut reach: f32 = 0.0;
         (attached.swing, attached.size, attached.symmetry_axis) = (0.0, f32::INFINITY, Vector::zeros());

@@ -14,6 +14,7 @@ mod edit;
 mod event;
 mod filter;
 mod followers;
+mod mass;
 mod motion;
 mod narrow;
 mod pairs;
@@ -77,6 +78,9 @@ pub type PairFilter = dyn Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + 
 pub struct ContactSet {
     /// By body index.
     attached: Vec<BodyColliders>,
+    /// The bodies of many colliders that have been edited since the last step.
+    #[keep(cache)]
+    reshaped: Vec<BodyId>,
     colliders: ColliderSet,
     #[keep(name = "contacts")]
     table: PairTable,

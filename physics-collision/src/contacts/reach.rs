@@ -1,5 +1,6 @@
 //! How far a turn of a body can move the surfaces of its colliders.
 
+use super::mass::Tally;
 use crate::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
 use crate::internal::Placed;
 use physics_core::keep::{CloneInPlace, Keep};
@@ -23,9 +24,22 @@ pub(super) struct BodyColliders {
     /// The axis in the body's frame about which it can spin without moving any of their surfaces, or zero.
     #[keep(default, name = "spindle")]
     pub symmetry_axis: Vector,
+    /// The sums of their masses, if they are many.
+    #[keep(cache)]
+    pub tally: Option<Box<Tally>>,
 }
 
 impl BodyColliders {
+    /// Takes out the `rising` indices.
+    pub fn remove(&mut self, rising: &[u32]) {
+        /// Indices that are compared at once.
+        const RUN: usize = 64;
+        let &[only] = rising else { return self.colliders.retain(|index| rising.binary_search(index).is_err()) };
+        let start = RUN * self.colliders.chunks(RUN).rposition(|run| run.contains(&only)).unwrap_or(0);
+        let place = self.colliders[start..].iter().position(|&index| index == only);
+        place.map(|place| self.colliders.remove(start + place));
+    }
+
     #[inline(always)]
     pub fn has_symmetry_axis(&self) -> bool {
         self.symmetry_axis != Vector::zeros()

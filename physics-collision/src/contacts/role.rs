@@ -34,6 +34,7 @@ impl Contacts for ContactSet {
     }
 
     fn update(&mut self, bodies: &mut BodySet, context: &SetContext<'_>, workers: &Workers<'_>) -> usize {
+        self.follow_reshaped(bodies);
         self.table.watched.clear();
         self.table.active.refresh();
         self.update_pairs(bodies, context, workers)

@@ -208,6 +208,13 @@ impl ColliderSet {
         id
     }
 
+    /// Gives a collider another body, and a description that differs only in its offset and rotation.
+    pub(crate) fn transfer(&mut self, index: u32, collider: Collider, placement: Placement, suspended: bool) {
+        let placed = Placed { suspended, ..Placed::new(self.placed[index].shape.clone(), &collider, &placement) };
+        self.details[index as usize] = Some(Arc::new(collider));
+        self.relink(self.placed.id_at(index), placed);
+    }
+
     fn relink(&mut self, id: ColliderId, placed: Placed) {
         self.broad_phase.remove(id.index());
         self.placed[id.index()] = placed;

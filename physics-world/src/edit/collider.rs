@@ -29,6 +29,19 @@ impl World {
         self.follow_colliders_of(body)
     }
 
+    /// Hands a collider over to another body. It keeps its id and its place in the world, and both masses follow.
+    /// Its contacts end, and those that it still has begin again with the new body.
+    pub fn move_collider(&mut self, id: ColliderId, body: BodyId) -> Result<()> {
+        self.move_colliders([id], body)
+    }
+
+    /// Hands many colliders over to a body, faster than one by one. If any is refused, none moves.
+    pub fn move_colliders(&mut self, ids: impl IntoIterator<Item = ColliderId>, body: BodyId) -> Result<()> {
+        let losers = self.contacts.move_colliders(ids, body, &mut self.bodies)?;
+        let gainer = (!losers.is_empty()).then_some(body);
+        losers.into_iter().chain(gainer).try_for_each(|body| self.follow_colliders_of(body))
+    }
+
     /// Changes a collider with its builder's methods, keeping its id:
     /// `world.modify_collider(id, |collider| collider.friction(0.9).enabled(false))`.
     pub fn modify_collider(&mut self, id: ColliderId, change: impl FnOnce(Collider) -> Collider) -> Result<()> {

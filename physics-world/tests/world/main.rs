@@ -1,5 +1,6 @@
 //! The world's behaviour, against known answers.
 
+mod colliders;
 mod edits;
 mod events;
 mod games;

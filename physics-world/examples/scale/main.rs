@@ -1,4 +1,7 @@
 //! Measures how a step's cost grows with the world: `cargo run --release -p physics-world --example scale`.
+//! Names after that, such as `-- tiles waters`, choose among the measurements.
+
+mod growth;
 
 use std::time::{Duration, Instant};
 
@@ -102,7 +105,23 @@ fn streaming() -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    idle_bodies()?;
-    awake_bodies()?;
-    streaming()
+    type Measurement = fn() -> Result<()>;
+    let all: [(&str, Measurement); 10] = [
+        ("idle", idle_bodies),
+        ("awake", awake_bodies),
+        ("streaming", streaming),
+        ("colliders", growth::colliders),
+        ("tiles", growth::tiles),
+        ("waters", growth::waters),
+        ("meshes", growth::meshes),
+        ("heightfields", growth::heightfields),
+        ("cloth", growth::thick_cloth),
+        ("snapshots", growth::snapshots),
+    ];
+    let (names, chosen) = (all.map(|(name, _)| name), Vec::from_iter(std::env::args().skip(1)));
+    if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(physics_world::Error::invalid("scale", "name", unknown, format!("one of {names:?}")));
+    }
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|chosen| chosen == name);
+    all.iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(_, measure)| measure())
 }
