@@ -12,11 +12,12 @@ use physics_constraints::contact::{Contact, PatchKind};
 use physics_constraints::roles::SetContext;
 use physics_core::internal::Id;
 use physics_core::math::offset;
-use physics_core::{BodyId, BodyKind, BodySet, Pose, RigidBody, Vector};
+use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Vector};
 use smallvec::SmallVec;
 
 use super::motion::{BodyMotion, Motions};
 use super::patches::{Site, Writer};
+use super::reach::size_of;
 use super::{Pair, RelativePose, Role, surface};
 
 /// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
@@ -266,7 +267,7 @@ impl<'a> Narrow<'a> {
         if manifolds.iter().any(|manifold| manifold.near_edge) && self.is_immovable(a) {
             // The neighbours are where the step began, so the mover is put where it lies beside the first collider.
             let pose = if a.fixed { site.poses[1] } else { a.pose.then(&site.relative) };
-            let neighbours = self.immovable_near(pair, &pose, margin);
+            let neighbours = self.immovable_near(pair, seam_bounds(manifolds, [a, b], site, &pose));
             let neighbours = neighbours.iter().map(|&index| self.colliders.placed(index));
             let neighbours = neighbours.map(|other| (&other.shape, other.pose.relative(&pose)));
             manifolds.retain_mut(|manifold| {
@@ -283,10 +284,9 @@ impl<'a> Narrow<'a> {
         placed.fixed || self.has_kinematic && placed.owner.is_some_and(is_kinematic)
     }
 
-    /// The other fixed and kinematic solids that the pair's second collider could touch at `pose`.
-    fn immovable_near(&self, pair: &Pair, pose: &Pose, margin: f32) -> SmallVec<[u32; 16]> {
+    /// The other fixed and kinematic solids in a box, which the pair's second collider could touch.
+    fn immovable_near(&self, pair: &Pair, [min, max]: [Point; 2]) -> SmallVec<[u32; 16]> {
         let [own, mover] = pair.colliders;
-        let reach = Vector::repeat(self.colliders.placed(mover).shape.outer_radius().min(1e6) + margin).cast::<f64>();
         let mut found = SmallVec::new();
         let offer = |other| {
             let placed = self.colliders.placed(other);
@@ -295,11 +295,24 @@ impl<'a> Narrow<'a> {
             }
         };
         match self.has_kinematic {
-            true => self.colliders.in_box(pose.position - reach, pose.position + reach, offer),
-            false => self.colliders.fixed_in_box(pose.position - reach, pose.position + reach, offer),
+            true => self.colliders.in_box(min, max, offer),
+            false => self.colliders.fixed_in_box(min, max, offer),
         }
         // The order of the trees is no part of a world's state.
         found.sort_unstable();
         found
     }
+}
+
+/// A box around all the places at which [`smooth_seam`] may look for a neighbour, when `b` is at `pose`. They lie
+/// within a gap, a size and a few tolerances of the points, however large the mover is.
+fn seam_bounds(manifolds: &[Manifold], [a, b]: [&Placed; 2], site: &Site, pose: &Pose) -> [Point; 2] {
+    let (outer, apart) = (a.shape.outer_radius().min(b.shape.outer_radius()), site.relative.translation.vector);
+    let slack = size_of(a).min(size_of(b)) + 1e-3 * outer + 1e-5 * apart.norm();
+    let points = manifolds.iter().filter(|manifold| manifold.near_edge).flat_map(Manifold::points);
+    points.fold([f64::MAX, f64::MIN].map(|x| Point::new(x, x, x)), |[min, max], point| {
+        let at = pose.to_world(site.relative.rotation.inverse_transform_vector(&(point.position - apart)));
+        let reach = Vector::repeat(point.gap.abs() + slack).cast::<f64>();
+        [min.inf(&(at - reach)), max.sup(&(at + reach))]
+    })
 }
