@@ -37,7 +37,13 @@ pub fn count_turns<S: Token>(lanes: Lanes<S>, angle: Wide<S>, counts: Mask<S>, s
     let (jump, one) = (angle - lanes.load(&state[0]), lanes.splat(1.0));
     let wraps = lanes.only(jump.simd_lt(lanes.splat(-PI)), one) - lanes.only(jump.simd_gt(lanes.splat(PI)), one);
     let turns = lanes.load(&state[1]) + lanes.only(counts, wraps);
-    lanes.store(&mut state[0], angle);
+    store_if_finite(lanes, &mut state[0], angle);
     lanes.store(&mut state[1], turns);
     turns * TAU
+}
+
+/// Stores a joint's lasting state. That outlives a runaway, in whose last step the angles may not be numbers.
+#[inline(always)]
+pub fn store_if_finite<S: Token>(lanes: Lanes<S>, state: &mut Column, value: Wide<S>) {
+    lanes.store(state, value.abs().simd_le(lanes.splat(f32::MAX)).select(value, lanes.load(state)));
 }

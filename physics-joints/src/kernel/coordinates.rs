@@ -5,7 +5,7 @@
 use physics_constraints::batch::{Jacobian, JointBlock};
 use physics_core::internal::lanes::prelude::*;
 
-use super::angle::{atan2, count_turns, twist_of};
+use super::angle::{atan2, count_turns, store_if_finite, twist_of};
 use super::{Coordinate, Cross, Family};
 
 /// Keeps Jacobians finite where an angle has no meaning, as twist has none when the axes are opposed.
@@ -215,10 +215,13 @@ impl<S: Token> Geometry<S> {
         for side in 0..2 {
             let before = &mut block.parameters[1 + side];
             turned[side] = twist_of(lanes, Quat::of(lanes.load_all(before)).inverse() * self.frames[side]);
-            lanes.store_all(before, self.frames[side].parts());
+            let now = self.frames[side].parts();
+            for part in 0..4 {
+                store_if_finite(lanes, &mut before[part], now[part]);
+            }
         }
         let slip = lanes.load(&block.parameters[0][0]) + (turned[0] + turned[1] * ratio);
-        lanes.store(&mut block.parameters[0][0], slip);
+        store_if_finite(lanes, &mut block.parameters[0][0], slip);
         let angular = [self.axes[0], self.frames[0].rotate(self.second[0]).scaled(ratio)];
         Measure::new(lanes, slip, Jacobian { linear: [lanes.zeros(); 2], angular })
     }
