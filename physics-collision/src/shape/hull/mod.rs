@@ -9,7 +9,7 @@ use std::ops::Range;
 use glamx::{DVec3, Vec3A, Vec4};
 use physics_core::{Error, Result, Vector};
 use polygons::{convex_outline, merge_coplanar};
-use quickhull::Triangulation;
+use quickhull::{MOST_EXACT_CORNERS, Triangulation};
 
 use super::adjacency::Adjacency;
 use super::convert::{pack, to_glam};
@@ -55,11 +55,25 @@ pub(crate) struct Edge {
 
 impl Hull {
     pub fn new(given: &[Vector]) -> Result<Self> {
-        let surface = Triangulation::new(&widened(given));
-        surface.and_then(|surface| Self::from_surface(given, surface)).ok_or_else(|| flat(given.len()))
+        let hull = Self::around(given).ok_or_else(|| flat(given.len()))?;
+        Ok(Self { given: given.to_vec(), ..hull.with_only_corners().unwrap_or(hull) })
     }
 
-    fn from_surface(given: &[Vector], surface: Triangulation) -> Option<Self> {
+    /// Round-off can lift a point on an edge or a face to a vertex. This is the hull without those, if it has any.
+    fn with_only_corners(&self) -> Option<Self> {
+        let is_corner = |vertex: &usize| self.faces_at_vertex.get(*vertex).len() >= 3;
+        let corners = Vec::from_iter((0..self.points.len()).filter(is_corner).map(|vertex| self.points[vertex]));
+        // A larger hull would be reduced a second time.
+        let hull =
+            (corners.len() < self.points.len().min(MOST_EXACT_CORNERS + 1)).then(|| Self::around(&corners))??;
+        let round_off = 1e-6 * self.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f32::max);
+        let slack = Vec4::splat(round_off.min(1e-3 * self.thickness()));
+        let holds = |&vertex: &Vec3A| hull.plane_blocks.iter().all(|planes| planes.heights(vertex).cmple(slack).all());
+        self.vertices.iter().all(holds).then_some(hull)
+    }
+
+    fn around(given: &[Vector]) -> Option<Self> {
+        let surface = Triangulation::new(&widened(given))?;
         let points: Vec<Vector> = surface.corners.iter().map(|&corner| given[corner]).collect();
         let exact = widened(&points);
         let owned_sides = |(index, &triangle)| sides(triangle).map(|side| (side, index));
@@ -124,7 +138,7 @@ impl Hull {
             side_planes,
             points,
             triangles: surface.triangles,
-            given: given.to_vec(),
+            given: Vec::new(),
         })
     }
 

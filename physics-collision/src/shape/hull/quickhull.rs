@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glamx::DVec3;
 
 /// A hull with no more corners than this keeps them all.
-const MOST_EXACT_CORNERS: usize = 256;
+pub(super) const MOST_EXACT_CORNERS: usize = 256;
 /// The excess that a larger hull may leave out. It then lacks at most three times this share of its volume.
 const REDUCTION: f64 = 1e-3;
 /// An excess that is only the round-off of `f32`.
