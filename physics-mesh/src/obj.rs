@@ -116,6 +116,10 @@ impl Reader {
             self.corners.push(index as u32);
         }
         let corners = first..self.corners.len();
+        // Blender has written loose edges as faces. They have no area.
+        if corners.len() == 2 {
+            return Ok(());
+        }
         if !(3..=MOST_CORNERS).contains(&corners.len()) {
             return Err(format!("a face needs from 3 to {MOST_CORNERS} vertices, but this has {}", corners.len()));
         }

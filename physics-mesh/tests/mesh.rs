@@ -103,6 +103,7 @@ fn any_statement_may_go_on_in_the_next_line() {
         ("v 1 0 0", "v \\\n1 0 0"),
         ("4//1\n", "4//1 \\"),
         // These are no continuations.
+        ("o square", "f 1 2\no square"),
         ("o square", "o C:\\models\\"),
         ("o square", "# from C:\\models\\"),
     ] {
