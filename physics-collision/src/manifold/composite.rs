@@ -6,8 +6,7 @@ use super::convex::{self, Convex};
 use super::mesh::{self, Mover};
 use super::patch::{Patch, Scale, lesser};
 use super::solid::Face;
-use super::triangle::Triangle;
-use super::{PairCache, Scratch, clip, foreign, seam};
+use super::{PairCache, Scratch, clip, foreign, seam, two_meshes};
 use crate::Shape;
 use crate::shape::Kind;
 use crate::shape::compound::Compound;
@@ -75,6 +74,11 @@ impl Nearby {
         (nearby, room)
     }
 
+    /// Makes a cache fit for another mover, and keeps its memory.
+    pub fn forget(cache: &mut PairCache) {
+        cache.nearby.iter_mut().for_each(|nearby| nearby.total = 0);
+    }
+
     /// Whether its parts rise and exist. That is enough, since they are only used on a shape of `total` parts.
     pub fn is_sound(&self) -> bool {
         let exists = |(part, cache): &(u32, PairCache)| (*part as usize) < self.total && cache.is_sound();
@@ -104,7 +108,7 @@ impl Nearby {
 }
 
 #[inline]
-fn bounds(shape: &Shape, frame: &Frame) -> (Vec3A, Vec3A) {
+pub(super) fn bounds(shape: &Shape, frame: &Frame) -> (Vec3A, Vec3A) {
     let (low, high) = shape.rotated_bounds(&frame.axes);
     (low + frame.origin, high + frame.origin)
 }
@@ -149,17 +153,7 @@ pub(super) fn gather(
         (Kind::Plane, Kind::Plane, ..) => f32::MAX,
         (Kind::Plane, Kind::Mesh(mesh), ..) => vertices_on_ground(mesh, frame, scale, scratch),
         (Kind::Mesh(ground), Kind::Mesh(mesh), ..) if a.outer_radius() >= b.outer_radius() => {
-            let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), margin, cache);
-            let (low, high) = bounds(b, frame);
-            for (index, cache) in &mut nearby.parts {
-                let (triangle, first) = (Triangle::of(mesh, *index), scratch.pieces.len());
-                let [p, q, r] = triangle.corners.map(|corner| frame.point(corner));
-                let bounds = (p.min(q).min(r), p.max(q).max(r));
-                let mover = Mover { solid: Convex::Triangle(&triangle), frame, centre: low.midpoint(high), bounds };
-                distance = lesser(distance, mesh::gather(a, ground, &mover, scale, cache, scratch));
-                scratch.pieces[first..].iter_mut().for_each(|piece| piece.parts[1] = *index);
-            }
-            distance
+            two_meshes::gather((a, ground), (b, mesh), frame, scale, cache, scratch)
         }
         _ => {
             let first = scratch.pieces.len();

@@ -22,6 +22,7 @@ mod segment;
 mod solid;
 mod surface;
 mod triangle;
+mod two_meshes;
 
 use physics_core::internal::lanes::prefetch;
 use physics_core::keep::{CloneInPlace, Keep};
