@@ -7,7 +7,7 @@ use physics_core::keep::{CloneInPlace, Keep};
 use super::Bounds;
 
 /// The least doubt about a vertex, as a share of its radius. It keeps the links of resting contacts.
-const LEAST_DOUBT: f32 = 0.5;
+pub const LEAST_DOUBT: f32 = 0.5;
 
 #[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct Motion {

@@ -9,8 +9,9 @@ use physics_core::math::offset;
 use physics_core::{Combine, Simd, Vector, Workers};
 
 use super::four::{Four, Patch};
+use super::motion::LEAST_DOUBT;
 use super::sieve::{Paths, Sieves};
-use super::surface::bits;
+use super::surface::{NEARNESS, Reach, bits};
 use super::{Bounds, WarmStartCache, inherit, link};
 use crate::state::State;
 
@@ -18,8 +19,7 @@ use crate::state::State;
 const MOST_LINKS: usize = 48;
 /// The pairs of leaves in one piece of work.
 const GRAIN: usize = 256;
-/// Points of one body rest no farther apart than this share of their distance in the material.
-const NEARNESS: f32 = 0.5;
+const PIECES_PER_THREAD: usize = 8;
 
 /// The share of their distance by which two things can sink into each other and still be clearly apart.
 const SUNK: f32 = 0.5;
@@ -63,6 +63,13 @@ impl<'a> Meeting<'a> {
         self.parties[0].index == self.parties[1].index
     }
 
+    /// `None` unless this is a thick body with itself, since in any other the boxes sift as well.
+    fn reach(&self) -> Option<Reach> {
+        let (spacing, doubt) = (self.parties[0].state.surface.spacing, LEAST_DOUBT * self.distance);
+        (self.is_alone() && self.distance > spacing)
+            .then_some(Reach { thickness: self.distance + doubt, slack: 0.25 * spacing })
+    }
+
     /// Adds the links to `links`, in an order that does not depend on the threads. The rest is storage.
     pub fn find(
         &self,
@@ -73,7 +80,10 @@ impl<'a> Meeting<'a> {
         let [own, far] = self.parties.map(|party| party.state);
         let shift = Bounds::between(-self.between, -self.between).swept(own.motion.common - far.motion.common);
         pairs.clear();
-        own.surface.pair((!self.is_alone()).then_some(&far.surface), &shift, pairs);
+        match self.is_alone() {
+            true => own.surface.pair_within(self.reach(), pairs),
+            false => own.surface.pair_with(&far.surface, &shift, pairs),
+        }
         let (simd, pieces) = (workers.simd(), pairs.len().div_ceil(GRAIN));
         let most = MOST_LINKS * (own.rest.len() + far.rest.len());
         let end = links.len() + most;
@@ -81,13 +91,18 @@ impl<'a> Meeting<'a> {
             pairs.chunks(GRAIN).for_each(|pairs| self.among_leaves(pairs, &shift, simd, end, links));
             return links.truncate(end);
         }
-        outputs.resize_with(pieces.max(outputs.len()), Vec::new);
-        workers.for_slices(&mut outputs[..pieces], 1, |first, outputs| {
-            for (output, pairs) in outputs.iter_mut().zip(pairs.chunks(GRAIN).skip(first)) {
-                self.among_leaves(pairs, &shift, simd, most, output);
-            }
-        });
-        outputs.iter_mut().for_each(|output| links.append(output));
+        // A few pieces for each thread at a time, since in a knot each one may find as many links as are kept in all.
+        let at_once = PIECES_PER_THREAD * workers.count();
+        outputs.resize_with(pieces.min(at_once).max(outputs.len()), Vec::new);
+        for pairs in pairs.chunks(GRAIN * at_once) {
+            let room = end.saturating_sub(links.len());
+            workers.for_slices(&mut outputs[..pairs.len().div_ceil(GRAIN)], 1, |first, outputs| {
+                for (output, pairs) in outputs.iter_mut().zip(pairs.chunks(GRAIN).skip(first)) {
+                    self.among_leaves(pairs, &shift, simd, room, output);
+                }
+            });
+            outputs.iter_mut().for_each(|output| links.append(output));
+        }
         links.truncate(end);
     }
 
@@ -95,7 +110,7 @@ impl<'a> Meeting<'a> {
     fn among_leaves(&self, pairs: &[[usize; 2]], shift: &Bounds, simd: Simd, most: usize, links: &mut Vec<Link>) {
         let ([own, far], alone) = (self.parties.map(|party| &party.state.surface), self.is_alone());
         let back = Bounds { low: shift.high.map(|x| -x), high: shift.low.map(|x| -x) };
-        let mut sieves = Sieves::default();
+        let (mut sieves, reach) = (Sieves::default(), self.reach());
         in_lanes!(simd, token => {
             for &[first, second] in pairs {
                 if links.len() >= most {
@@ -107,6 +122,9 @@ impl<'a> Meeting<'a> {
                     let mut found = there.overlapping(token, &here.bounds_of(lane % BLOCK).plus(*shift));
                     if alone && first == second {
                         found &= !1 << lane;
+                    }
+                    if let Some(reach) = reach {
+                        found &= there.within_reach(token, here, lane % BLOCK, reach);
                     }
                     if found & u32::from(kin[lane % BLOCK]) != 0 {
                         found &= !(there.alike(token, here, lane % BLOCK) & u32::from(kin[lane % BLOCK]));
@@ -261,6 +279,14 @@ impl<'a> Meeting<'a> {
         // The two lips of a tear are at the same place in the material, and neither is on any side of the other.
         if free < super::rigid::LEAST_FREE || distance < 0.1 * self.distance {
             return;
+        }
+        if distance < self.distance {
+            // The tests that led here took the whole thickness, and a doubt in proportion to it.
+            let (ways, doubt) = self.ways(four, weights);
+            let closing = ways.iter().map(|way| -way.dot(&normal)).fold(0.0, f32::max);
+            if height - distance > closing + doubt - LEAST_DOUBT * (self.distance - distance) {
+                return;
+            }
         }
         let side = Side::Group { index: self.parties[1].index, own: OWN as u8 };
         let key = four.key(self.parties[1].index);

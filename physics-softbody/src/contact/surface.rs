@@ -11,6 +11,8 @@ use crate::topology::{self, Lists};
 
 /// A vertex lies on a fold if the cosine between any of its faces and their mean is under this.
 const FLAT: f32 = 0.5;
+/// Points of one body rest no farther apart than this share of their distance in the material.
+pub const NEARNESS: f32 = 0.5;
 
 /// A triangle, a segment that repeats its last corner, or a point that repeats its only one.
 #[derive(Clone, Copy, Debug)]
@@ -58,11 +60,34 @@ pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// How near two parts of one body must come to be linked, in a body that is thicker than its faces are long.
+///
+/// The boxes of such a body overlap far and wide even when it lies flat. But parts that are close in the material
+/// rest only a share of that distance apart, so most of them are out of reach.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// By how much two boxes are grown between them, in m: the thickness, and the least doubt about each.
+    pub thickness: f32,
+    /// The gap within which a resting contact keeps its links, in m.
+    pub slack: f32,
+}
+
+impl Reach {
+    /// `rests` are around the same two parts as `boxes`, in the rest shape.
+    fn spans(self, [a, b]: [Bounds; 2], rests: [Bounds; 2]) -> bool {
+        let ([a, b], [own, far]) = ([a.corners(), b.corners()], rests.map(|rest| rest.corners()));
+        let gap = (a[0] - b[1]).sup(&(b[0] - a[1])).add_scalar(self.thickness).sup(&Vector::zeros()).norm();
+        gap <= (NEARNESS * (own[1] - far[0]).sup(&(far[1] - own[0])).norm()).min(self.thickness) + self.slack
+    }
+}
+
 /// A block of faces, side by side.
 #[derive(CloneInPlace, Debug, Default)]
 pub struct Leaf {
     low: [Column; 3],
     high: [Column; 3],
+    /// The lowest and the highest corner of each face in the rest shape.
+    rest: [[Column; 3]; 2],
     /// Each face's normal, or a segment's direction, now and at the end of the step.
     facing: [[Column; 3]; 2],
     /// For each leaf close by in the material, and each face here: a bit for each face there that is close by.
@@ -87,6 +112,25 @@ impl Leaf {
                 apart = lanes.max(lanes.max(low[axis] - bounds.high[axis], -high[axis] + bounds.low[axis]), apart);
             }
             found |= (apart.simd_le(lanes.splat(0.0)).to_bitmask() as u32) << lanes.first();
+        }
+        found
+    }
+
+    /// A bit for each face that may come within its [`Reach`] of one of `other`'s.
+    #[inline(always)]
+    pub fn within_reach<S: Token>(&self, token: S, other: &Self, lane: usize, reach: Reach) -> u32 {
+        let mut found = 0;
+        for lanes in Lanes::covering(token, BLOCK) {
+            let (mut gaps, mut spans) = (lanes.zeros(), lanes.zeros());
+            for axis in 0..3 {
+                let above = lanes.load(&self.low[axis]) - other.high[axis].0[lane];
+                let below = -lanes.load(&self.high[axis]) + other.low[axis].0[lane];
+                gaps.0[axis] = lanes.max(lanes.max(above, below) + reach.thickness, lanes.splat(0.0));
+                let ahead = lanes.load(&self.rest[1][axis]) - other.rest[0][axis].0[lane];
+                spans.0[axis] = lanes.max(ahead, -lanes.load(&self.rest[0][axis]) + other.rest[1][axis].0[lane]);
+            }
+            let most = lanes.min(spans.norm() * NEARNESS, lanes.splat(reach.thickness));
+            found |= (gaps.norm().simd_le(most + reach.slack).to_bitmask() as u32) << lanes.first();
         }
         found
     }
@@ -139,6 +183,8 @@ pub struct Surface {
     /// The longest edge at rest, in m.
     pub spacing: f32,
     boxes: Vec<Bounds>,
+    /// The same boxes in the rest shape.
+    rest_boxes: Vec<Bounds>,
     /// Storage: the way that each face faces, and for each vertex the sum of those and whether they differ much.
     facings: Vec<[Vector; 2]>,
     folds: Vec<(Vector, bool)>,
@@ -167,14 +213,11 @@ impl Surface {
         }
         let empty =
             Leaf { low: [Column([f32::MAX; BLOCK]); 3], high: [Column([f32::MIN; BLOCK]); 3], ..Leaf::default() };
-        Self {
-            faces,
-            leaves: vec![empty; count],
-            valences,
-            spacing,
-            boxes: vec![Bounds::default(); 2 * count],
-            ..Self::default()
-        }
+        let (leaves, boxes) = (vec![empty; count], vec![Bounds::default(); 2 * count]);
+        let mut surface = Self { faces, leaves, valences, spacing, boxes, ..Self::default() };
+        surface.fit(&Vec::from_iter(rest.iter().map(|&vertex| Bounds::between(vertex, vertex))));
+        surface.leaves.iter_mut().for_each(|leaf| leaf.rest = [leaf.low, leaf.high]);
+        Self { rest_boxes: surface.boxes.clone(), ..surface }
     }
 
     /// Around everything.
@@ -283,38 +326,45 @@ impl Surface {
         }
     }
 
-    /// Lists the pairs of leaves that overlap once `shift` is added to this surface's. With no `other`, they are
-    /// its own, each pair once, and each leaf with itself.
-    pub fn pair(&self, other: Option<&Self>, shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
-        match other {
-            Some(other) => self.pair_nodes(other, [0..self.leaves.len(), 0..other.leaves.len()], shift, pairs),
-            None => self.pair_within(0..self.leaves.len(), shift, pairs),
-        }
+    /// Lists the pairs of leaves that overlap once `shift` is added to this surface's.
+    pub fn pair_with(&self, other: &Self, shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
+        let meet = |[own, far]: [usize; 2]| self.boxes[own].plus(*shift).overlaps(&other.boxes[far]);
+        pair_nodes([0..self.leaves.len(), 0..other.leaves.len()], &meet, pairs);
     }
 
-    fn pair_within(&self, node: Node, shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
-        if node.len() == 1 {
-            return pairs.push([node.start; 2]);
-        }
-        halves(&node).into_iter().for_each(|half| self.pair_within(half, shift, pairs));
-        self.pair_nodes(self, halves(&node), shift, pairs);
-    }
-
-    fn pair_nodes(&self, other: &Self, [own, far]: [Node; 2], shift: &Bounds, pairs: &mut Vec<[usize; 2]>) {
-        if !self.boxes[place(&own)].plus(*shift).overlaps(&other.boxes[place(&far)]) {
-        } else if own.len() + far.len() == 2 {
-            pairs.push([own.start, far.start]);
-        } else if own.len() > far.len() {
-            halves(&own).into_iter().for_each(|half| self.pair_nodes(other, [half, far.clone()], shift, pairs));
-        } else {
-            halves(&far).into_iter().for_each(|half| self.pair_nodes(other, [own.clone(), half], shift, pairs));
-        }
+    /// Lists the pairs of its own leaves that overlap and are within `reach`, each once, and each leaf with itself.
+    pub fn pair_within(&self, reach: Option<Reach>, pairs: &mut Vec<[usize; 2]>) {
+        let meet = |nodes: [usize; 2]| {
+            let spans = |reach: Reach| reach.spans(nodes.map(|at| self.boxes[at]), nodes.map(|at| self.rest_boxes[at]));
+            self.boxes[nodes[0]].overlaps(&self.boxes[nodes[1]]) && reach.is_none_or(spans)
+        };
+        pair_under(0..self.leaves.len(), &meet, pairs);
     }
 
     /// The box of one leaf.
     #[inline]
     pub fn leaf_bounds(&self, leaf: usize) -> Bounds {
         self.boxes[2 * leaf + 1]
+    }
+}
+
+fn pair_under(node: Node, meet: &impl Fn([usize; 2]) -> bool, pairs: &mut Vec<[usize; 2]>) {
+    if node.len() == 1 {
+        return pairs.push([node.start; 2]);
+    }
+    halves(&node).into_iter().for_each(|half| pair_under(half, meet, pairs));
+    pair_nodes(halves(&node), meet, pairs);
+}
+
+/// `meet` is given the places of two nodes' boxes.
+fn pair_nodes([own, far]: [Node; 2], meet: &impl Fn([usize; 2]) -> bool, pairs: &mut Vec<[usize; 2]>) {
+    if !meet([place(&own), place(&far)]) {
+    } else if own.len() + far.len() == 2 {
+        pairs.push([own.start, far.start]);
+    } else if own.len() > far.len() {
+        halves(&own).into_iter().for_each(|half| pair_nodes([half, far.clone()], meet, pairs));
+    } else {
+        halves(&far).into_iter().for_each(|half| pair_nodes([own.clone(), half], meet, pairs));
     }
 }
 

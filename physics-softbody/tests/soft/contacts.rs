@@ -217,3 +217,32 @@ fn an_overlap_at_the_start_throws_nothing() {
         near(solver, heights(&world, rug)[0], 0.005, 0.001);
     }
 }
+
+/// The most memory that a sheet of 1 m and `cells` by `cells`, which is 0.2 m thick, holds in its first steps.
+fn memory_of_thick_cloth(cells: u32) -> u64 {
+    let mut world = weightless("pgs");
+    world.add_soft_body(sheet(1.0, 0.0, cells).stiffness(10.0).thickness(0.2).self_collision(true)).unwrap();
+    allocation_counter::measure(|| drop(run(&mut world, 2.0 * STEP))).bytes_max
+}
+
+#[test]
+fn flat_cloth_that_is_thicker_than_its_cells_has_few_links_with_itself() {
+    let each = [12, 36].map(|cells| memory_of_thick_cloth(cells) / u64::from(cells + 1).pow(2));
+    assert!(each.iter().all(|&bytes| bytes < 10_000), "{each:?} bytes a vertex");
+}
+
+#[test]
+fn a_strip_that_is_thicker_than_its_cells_rests_on_itself_at_its_thickness() {
+    let (mut world, _) = with_floor(config("pgs"));
+    let strip = SoftBody::grid([0.0, 0.03, 0.0], [0.0, 0.0, 0.09], [1.5, 0.0, 0.0], [3, 50]).unwrap();
+    let strip = world.add_soft_body(strip.mass(0.2).damping(5.0).thickness(0.06).self_collision(true)).unwrap();
+    // The far part is laid back over the near one, round a bend with a radius of 5 cm.
+    let folded = Vec::from_iter(world.soft_body(strip).unwrap().positions().map(|point| {
+        let turn = ((point.x - 0.8) / 0.05).clamp(0.0, std::f64::consts::PI);
+        let back = (point.x - 0.8 - 0.05 * turn).max(0.0);
+        [point.x.min(0.8) + 0.05 * turn.sin() - back, 0.08 - 0.05 * turn.cos(), point.z]
+    }));
+    world.soft_body_mut(strip).unwrap().set_positions(folded).unwrap();
+    run(&mut world, 1.0);
+    near("the height of the far end", at(&world, strip, 4 * 51 - 2).y, 0.09, 0.005);
+}
