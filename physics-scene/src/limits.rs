@@ -16,6 +16,8 @@ pub const BODIES: usize = 1_000_000;
 pub const COLLIDERS: usize = 4_000_000;
 /// Vertices, triangles or heights in one list.
 pub const ELEMENTS: usize = 10_000_000;
+/// Chunks of 16 by 16 by 16 cells that the blocks of one shape of voxels reach into, counted for each block.
+pub const VOXEL_CHUNKS: u64 = 1 << 20;
 /// Bytes in a name.
 pub const NAME_BYTES: usize = 256;
 /// Steps in a run: its duration times its rate.

@@ -56,6 +56,13 @@ pub enum Shape {
         /// The full extent along x and z, in m.
         size: [f32; 2],
     },
+    /// The filled cells of a grid. Cell `[i, j, k]` begins at that many cell sizes from the origin.
+    Voxels {
+        /// The edges of a cell, in m.
+        cell_size: Vector,
+        /// Each filled block's lowest cell and its highest. Blocks may overlap.
+        blocks: Vec<[[i32; 3]; 2]>,
+    },
     /// Several shapes as one.
     Compound {
         /// Each with its own pose.

@@ -85,6 +85,7 @@ leaves! {
     f32: "a finite number, at most 1e18 in size", single, shortest;
     u64: "a whole number, zero or more", whole, Value::from;
     u32: "a whole number from 0 to 4294967295", |value| whole(value)?.try_into().ok(), Value::from;
+    i32: "a whole number from -2147483648 to 2147483647", signed, Value::from;
     u16: "a whole number from 0 to 65535", |value| whole(value)?.try_into().ok(), Value::from;
 }
 
@@ -101,6 +102,10 @@ fn shortest(value: f32) -> Value {
 fn whole(value: &Value) -> Option<u64> {
     let is_whole = |number: &f64| number.fract() == 0.0 && (0.0..=9e15).contains(number);
     value.as_u64().or_else(|| Some(value.as_f64().filter(is_whole)? as u64))
+}
+
+fn signed(value: &Value) -> Option<i32> {
+    value.as_f64().filter(|&number| f64::from(number as i32) == number).map(|number| number as i32)
 }
 
 impl<T: Item + Default, const N: usize> Item for [T; N] {

@@ -10,6 +10,8 @@ mod motion;
 mod rigid;
 #[cfg(feature = "scene")]
 mod scenes;
+#[cfg(feature = "scene")]
+mod shapes;
 mod solvers;
 #[cfg(feature = "scene")]
 mod state;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
 use physics_scene::internal::Place;
-use physics_scene::{Part, Points, Shape as Described, Triangles};
+use physics_scene::{Part, Points, Shape as Described, Triangles, limits};
 
 use crate::scene::Result;
-use crate::{LocalPose, MeshFile, Shape, Vector};
+use crate::{Error, LocalPose, MeshFile, Shape, Vector, Voxels};
 
 /// What tells two shapes of one kind apart.
 #[derive(PartialEq, Eq, Hash)]
@@ -55,6 +55,7 @@ impl Shapes {
                 Shape::convex_decomposition(vertices.clone(), triangles.clone())
             }
             Described::Heightfield { heights, size } => Shape::heightfield(heights.clone(), *size),
+            Described::Voxels { cell_size, blocks } => voxels(*cell_size, blocks),
             Described::Compound { parts } => {
                 let parts = at.each("parts", parts).map(|(part, at)| self.part(part, &at));
                 Shape::compound(parts.collect::<Result<Vec<_>>>()?)
@@ -68,6 +69,21 @@ impl Shapes {
         let shape = part.scale.map_or(Ok(shape.clone()), |scale| at.accept(shape.scaled(scale.0)))?;
         Ok((LocalPose::from_parts(part.position.into(), part.rotation), shape))
     }
+}
+
+fn voxels(cell_size: Vector, blocks: &[[[i32; 3]; 2]]) -> crate::Result<Shape> {
+    // A block is six numbers however large it is, so the size of the file does not bound the work.
+    let chunks = |[low, high]: &[[i32; 3]; 2]| {
+        (0..3).map(|axis| f64::from((high[axis] >> 4).abs_diff(low[axis] >> 4) + 1)).product::<f64>()
+    };
+    let count: f64 = blocks.iter().map(chunks).sum();
+    if count > limits::VOXEL_CHUNKS as f64 {
+        let expected = format!("within {} chunks of 16 by 16 by 16 cells", limits::VOXEL_CHUNKS);
+        return Err(Error::invalid("voxels", "blocks", format_args!("{count} chunks"), expected));
+    }
+    let mut voxels = Voxels::new(cell_size)?;
+    blocks.iter().try_for_each(|&[low, high]| voxels.fill(low, high, true))?;
+    Shape::voxels(&voxels)
 }
 
 /// Nothing for a shape that is not worth sharing.

@@ -28,7 +28,9 @@ fn material_name(index: usize) -> String {
 }
 
 pub(super) fn describe(body: &BodyRef, materials: &mut Materials) -> Written<described::Body> {
-    let mass = body.mass_source();
+    // A decomposition is written as its parts, which weigh more than the mesh that they came from.
+    let is_decomposed = body.colliders().any(|own| own.shape().own_mass().is_some());
+    let mass = if is_decomposed && body.mass() > 0.0 { body.mass_properties().into() } else { body.mass_source() };
     let mut described = described::Body::new()
         .name(body_name(body.id()))
         .kind(body.kind())
@@ -88,6 +90,9 @@ fn shape(own: &Shape) -> Option<described::Shape> {
         Geometry::Mesh { vertices, triangles } => described::Shape::mesh(vertices.iter().copied(), triangles),
         Geometry::Heightfield { heights, size } => {
             described::Shape::Heightfield { heights: heights.iter().map(|row| row.to_vec()).collect(), size }
+        }
+        Geometry::Voxels { voxels } => {
+            described::Shape::Voxels { cell_size: voxels.cell_size(), blocks: voxels.blocks().collect() }
         }
         Geometry::Compound { parts } => {
             let parts = parts.iter().map(|(pose, part)| {
