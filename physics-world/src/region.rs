@@ -2,7 +2,7 @@
 
 use physics_core::internal::{Check, Id};
 use physics_core::keep::{CloneInPlace, Keep};
-use physics_core::{BodyId, IntoPoint, Point, Result, RigidBody};
+use physics_core::{BodyId, BodySet, IntoPoint, Point, Result, RigidBody};
 
 use crate::World;
 
@@ -61,7 +61,7 @@ impl World {
         self.freezer.frozen.sort_unstable();
         self.freezer.frozen.dedup();
         self.freezer.frozen.retain(|&id| {
-            let Some(body) = bodies.get(id).ok().filter(|body| body.is_frozen()) else { return false };
+            let Some(body) = frozen_body(bodies, id) else { return false };
             let stays = region.as_ref().is_some_and(|region| !region.holds(body));
             if !stays {
                 bodies.wake(id.index());
@@ -79,7 +79,12 @@ impl World {
         if frozen.len() > 2 * self.bodies.len() {
             frozen.sort_unstable();
             frozen.dedup();
-            frozen.retain(|&id| self.bodies.get(id).is_ok());
+            frozen.retain(|&id| frozen_body(&self.bodies, id).is_some());
         }
     }
+}
+
+/// The body that `id` names, if it is still frozen. It may be a soft body's stand-in, which `BodySet::get` hides.
+fn frozen_body(bodies: &BodySet, id: BodyId) -> Option<&RigidBody> {
+    bodies.at(id.index()).filter(|body| bodies.id_at(id.index()) == id && body.is_frozen())
 }

@@ -31,6 +31,10 @@ macro_rules! stored_as {
         impl Keep for $kind {
             fn write(&self, writer: &mut Writer) {
                 let there: fn(&Self) -> $stored = $there;
+                let back: fn($stored) -> Option<Self> = $back;
+                if writer.is_lasting() && back(there(self)).is_none() {
+                    writer.refuse(concat!("it holds a value that could not be read back: ", $reason));
+                }
                 there(self).write(writer);
             }
 
@@ -67,6 +71,9 @@ fn unit(parts: [f32; 4]) -> Option<Rotation> {
 
 impl Keep for f32 {
     fn write(&self, writer: &mut Writer) {
+        if self.is_nan() && writer.is_lasting() {
+            writer.refuse("it holds a value that could not be read back: it is not a number");
+        }
         writer.single(*self);
     }
 

@@ -64,6 +64,11 @@ impl Writer {
         self.mode == Mode::Hash
     }
 
+    /// Whether a value that a reader refuses would keep the whole file from opening.
+    pub(super) fn is_lasting(&self) -> bool {
+        self.mode == Mode::Lasting
+    }
+
     /// Makes the whole encoding fail.
     pub fn refuse(&mut self, reason: impl Display) {
         self.refusal.get_or_insert_with(|| reason.to_string());

@@ -69,7 +69,10 @@ impl State {
             self.recipe.skin.as_ref().map_or_else(Vec::new, |skin| skin::bind(&skin.0, vertices, tetrahedra));
         let (motion, step_rate) = (std::mem::replace(&mut self.motion, Motion::new(count)), group.step_rate);
         let stored = std::mem::take(&mut group.elements);
+        // A step that the solver refused leaves a moving pin with its speed, which a rebuild would take away.
+        let velocities = group.velocities.clone();
         self.rebuild(group);
+        self.moves.iter().for_each(|&(pin, _)| group.velocities[pin as usize] = velocities[pin as usize]);
 
         each_kind!([ref mut made = group.elements, ref stored = stored] take_forces(made, stored));
         // Each step aims these anew, and keeps only their forces.

@@ -30,10 +30,15 @@ impl SoftBodySet {
     pub fn end_step(&mut self, bodies: &mut BodySet) {
         for index in 0..self.groups.len() as u32 {
             let Group { active, proxy, .. } = self.groups[index as usize];
-            if !active || bodies[proxy].is_frozen() {
+            if !active {
                 continue;
             }
             let (state, group) = (&mut self.states[index], &mut self.groups[index as usize]);
+            if bodies[proxy].is_frozen() {
+                // Its pins were given their speeds for a solve that did not come. They move when it resumes.
+                state.moves.iter().for_each(|&(pin, _)| group.velocities[pin as usize] = Vector::zeros());
+                continue;
+            }
             let (count, broken) = (state.rest.len() as u32, state.broken_beams);
             state.finish(group);
             state.place_proxy(group, bodies);

@@ -26,11 +26,11 @@ impl Churn {
     }
 
     /// Above the floor, in a space small enough for things to meet.
-    fn point(&mut self) -> Point {
+    pub fn point(&mut self) -> Point {
         Point::from([0.0, 1.6, 0.0]) + self.vector(1.3).cast()
     }
 
-    fn pick<T>(&mut self, items: impl Iterator<Item = T>) -> Option<T> {
+    pub fn pick<T>(&mut self, items: impl Iterator<Item = T>) -> Option<T> {
         self.dice.choice(Vec::from_iter(items))
     }
 

@@ -3,6 +3,7 @@
 mod churn;
 mod files;
 mod fuzz;
+mod mixed;
 mod pinned;
 mod properties;
 mod robust;
