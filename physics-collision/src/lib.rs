@@ -81,7 +81,7 @@ pub type Body = physics_core::Body<Collider>;
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::broad_phase::StoredProxy;
+    pub use crate::broad_phase::{BoxTree, StoredProxy};
     pub use crate::contacts::{Begun, CheckedBody, PairFilter};
     pub use crate::geometry::{Facet, Piece, Separation, visit_pieces};
     pub use crate::manifold::{Manifold, ManifoldPoint, PairCache, Scratch, collide, smooth_seam};

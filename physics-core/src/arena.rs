@@ -5,20 +5,21 @@ use std::ops::{Index, IndexMut};
 
 use crate::id::Id;
 use crate::keep::{CloneInPlace, Fault, Keep, Reader, Writer, same_members};
+use crate::tracked::Tracked;
 use crate::{Error, Result};
 
 /// Items under ids of type `I`. Hot code goes by the bare index, which stays the same while an item lives.
 #[derive(CloneInPlace, Debug)]
 pub struct Arena<I, T> {
-    items: Vec<Option<T>>,
-    generations: Vec<u32>,
+    items: Tracked<Option<T>>,
+    generations: Tracked<u32>,
     free: Vec<u32>,
     id: PhantomData<I>,
 }
 
 impl<I, T> Default for Arena<I, T> {
     fn default() -> Self {
-        Self { items: Vec::new(), generations: Vec::new(), free: Vec::new(), id: PhantomData }
+        Self { items: Tracked::default(), generations: Tracked::default(), free: Vec::new(), id: PhantomData }
     }
 }
 
@@ -26,8 +27,7 @@ impl<I: Id, T> Arena<I, T> {
     /// Stores `item` in the place that was freed last, or in a new one.
     pub fn insert(&mut self, item: T) -> I {
         let index = self.free.pop().unwrap_or_else(|| {
-            make_room(&mut self.items, 1);
-            self.items.push(None);
+            self.items.grow(self.items.len() + 1, || None);
             self.generations.push(0);
             self.items.len() as u32 - 1
         });
@@ -91,7 +91,7 @@ impl<I: Id, T> Arena<I, T> {
 
     /// The living items, in the order of their indices.
     pub fn iter(&self) -> impl Iterator<Item = (I, &T)> {
-        (0..).zip(&self.items).filter_map(|(index, item)| Some((self.id_at(index), item.as_ref()?)))
+        (0..).zip(self.items.iter()).filter_map(|(index, item)| Some((self.id_at(index), item.as_ref()?)))
     }
 
     /// How many items live.
@@ -111,7 +111,13 @@ impl<I: Id, T> Arena<I, T> {
 
     /// Every place, for changing items in parallel. A place must not be filled or emptied through this.
     pub fn places_mut(&mut self) -> &mut [Option<T>] {
-        &mut self.items
+        self.items.all_mut()
+    }
+
+    /// As [`places_mut`](Self::places_mut), where only the items at `indices` will change.
+    #[inline]
+    pub fn some_places_mut(&mut self, indices: &[u32]) -> &mut [Option<T>] {
+        self.items.some_mut(indices)
     }
 }
 
@@ -162,6 +168,6 @@ impl<I, T: Keep> Keep for Arena<I, T> {
         let empty = (0..).zip(&items).filter(|(_, item)| item.is_none()).map(|(index, _)| index);
         let agree = generations.len() == items.len() && same_members(&free, &Vec::from_iter(empty));
         reader.expect(agree, "the free ids are not those of the empty places")?;
-        Ok(Self { items, generations, free, id: PhantomData })
+        Ok(Self { items: items.into(), generations: generations.into(), free, id: PhantomData })
     }
 }

@@ -44,6 +44,7 @@ mod material;
 pub mod math;
 mod scheduler;
 mod softness;
+mod tracked;
 
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use error::{Error, Result};
@@ -70,4 +71,5 @@ pub mod internal {
     pub use crate::lanes;
     pub use crate::scheduler::{Executor, Padded, Span};
     pub use crate::softness::Coefficients;
+    pub use crate::tracked::Tracked;
 }

@@ -1,5 +1,8 @@
 //! The characters, vehicles and water of a world, and their two places in a step.
 
+use std::sync::Arc;
+
+use physics_collision::internal::BoxTree;
 use physics_core::internal::Arena;
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, CharacterId, VehicleId, WaterId};
@@ -15,6 +18,9 @@ pub(crate) struct Parts {
     pub characters: Arena<CharacterId, CharacterState>,
     pub vehicles: Arena<VehicleId, VehicleState>,
     pub waters: Arena<WaterId, Water>,
+    /// The boxes of the waters, by index. `None` from an edit of them until the next step.
+    #[keep(derived)]
+    pub water_tree: Option<Arc<BoxTree>>,
     /// A cache, which decides nothing.
     #[keep(scratch)]
     pub surfaces: Surfaces,

@@ -32,7 +32,7 @@ impl Bvh {
     pub fn of(leaves: impl IntoIterator<Item = (u32, Aabb)>) -> Self {
         let mut tree = Self::default();
         tree.rebuild(true, leaves);
-        tree.nodes.shrink_to_fit();
+        tree.nodes.edit(Vec::shrink_to_fit);
         Self { nodes: tree.nodes, root: tree.root, len: tree.len, ..Self::default() }
     }
 
@@ -101,11 +101,13 @@ impl Bvh {
             pieces.push((Child::leaf(collider), aabb));
         }
         if whole {
-            self.nodes.clear();
             self.free.clear();
             // A node has four children at most, and seldom under three.
-            self.nodes.shrink_to(self.len / 2);
-            self.nodes.reserve_exact(self.len / 2);
+            self.nodes.edit(|nodes| {
+                nodes.clear();
+                nodes.shrink_to(self.len / 2);
+                nodes.reserve_exact(self.len / 2);
+            });
             self.free.reserve(self.len / 2);
             items.reserve(self.len);
             self.insertions = 0;

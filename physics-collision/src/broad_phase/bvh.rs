@@ -6,15 +6,16 @@
 use super::Aabb;
 use super::build::BuildScratch;
 use super::node::{Child, Node, Slot, SplatAabb, WIDTH};
+use physics_core::internal::Tracked;
 use physics_core::keep::CloneInPlace;
 
 #[derive(CloneInPlace, Debug)]
 pub(crate) struct Bvh {
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Tracked<Node>,
     pub(super) free: Vec<u32>,
     pub(super) root: u32,
     /// Each leaf's slot, by collider index.
-    pub(super) places: Vec<Slot>,
+    pub(super) places: Tracked<Slot>,
     pub(super) len: usize,
     /// How many leaves were inserted one by one since the whole tree was built.
     pub(super) insertions: usize,
@@ -29,7 +30,7 @@ impl Default for Bvh {
     fn default() -> Self {
         let (free, places, scratch) = Default::default();
         Self {
-            nodes: vec![Node::EMPTY],
+            nodes: vec![Node::EMPTY].into(),
             free,
             root: 0,
             places,
@@ -108,9 +109,7 @@ impl Bvh {
     }
 
     pub(super) fn grow_slots(&mut self, collider: u32) {
-        if self.places.len() <= collider as usize {
-            self.places.resize(collider as usize + 1, Slot::NONE);
-        }
+        self.places.grow(collider as usize + 1, || Slot::NONE);
     }
 
     pub(super) fn allocate(&mut self) -> u32 {

@@ -5,6 +5,7 @@
 //! colliders in that buffer look for new pairs. The scheme is Box2D's.
 
 mod aabb;
+mod box_tree;
 mod build;
 mod bvh;
 mod lazy;
@@ -16,12 +17,13 @@ mod self_pairs;
 mod stored;
 
 pub(crate) use aabb::Aabb;
+pub use box_tree::BoxTree;
 pub(crate) use bvh::Bvh;
 use glamx::Vec3A;
 use lazy::LazyBvh;
 use pairs::{PairSet, Task};
 use physics_core::internal::lanes::{AHEAD, prefetch};
-use physics_core::internal::{BODY_GRAIN, Padded, Span, make_room};
+use physics_core::internal::{BODY_GRAIN, Padded, Span, Tracked};
 use physics_core::keep::CloneInPlace;
 use physics_core::{Pose, Vector, Workers};
 use plane::Plane;
@@ -99,8 +101,8 @@ impl ProxyBounds {
 
 #[derive(CloneInPlace, Debug, Default)]
 pub(crate) struct BroadPhase {
-    boxes: Vec<ProxyBounds>,
-    proxies: Vec<Proxy>,
+    boxes: Tracked<ProxyBounds>,
+    proxies: Tracked<Proxy>,
     fixed: Bvh,
     moving: Bvh,
     query_only: LazyBvh,
@@ -174,12 +176,8 @@ impl BroadPhase {
 
     fn set_proxy(&mut self, collider: u32, boxes: ProxyBounds, filter: Filter, kind: ProxyKind) {
         let index = collider as usize;
-        if self.proxies.len() <= index {
-            make_room(&mut self.boxes, 1);
-            make_room(&mut self.proxies, 1);
-            self.proxies.resize(index + 1, Proxy::default());
-            self.boxes.resize(index + 1, ProxyBounds { tight: Aabb::EMPTY, fat: Aabb::EMPTY });
-        }
+        self.proxies.grow(index + 1, Proxy::default);
+        self.boxes.grow(index + 1, || ProxyBounds { tight: Aabb::EMPTY, fat: Aabb::EMPTY });
         self.boxes[index] = boxes;
         self.proxies[index] = Proxy { filter, kind, ..self.proxies[index] };
         self.refilter(collider);
@@ -309,7 +307,9 @@ impl BroadPhase {
                 }
             }
         };
-        workers.for_spans((placed, &mut self.boxes), colliders, BODY_GRAIN, outputs, follow).for_each(drop);
+        workers
+            .for_spans((placed, self.boxes.some_mut(colliders)), colliders, BODY_GRAIN, outputs, follow)
+            .for_each(drop);
     }
 
     fn reserve_plane(&mut self, collider: u32, margin: f64) {

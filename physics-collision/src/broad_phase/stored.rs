@@ -1,8 +1,8 @@
 //! What a snapshot keeps of the broad phase. The trees are built anew, since no result depends on their shape.
 
-use physics_core::keep::Keep;
+use physics_core::keep::{Keep, mix};
 
-use super::{Aabb, BroadPhase, ProxyKind};
+use super::{Aabb, BroadPhase, Proxy, ProxyKind};
 
 /// One collider's proxy in a snapshot. Its fat box decides when its pairs are found and dropped.
 #[derive(Clone, Copy, Debug, Default, Keep)]
@@ -16,15 +16,31 @@ pub struct StoredProxy {
     is_buffered: bool,
 }
 
+impl Proxy {
+    fn awaits_pairs(&self) -> bool {
+        self.is_buffered && !matches!(self.kind, ProxyKind::Disabled | ProxyKind::QueryOnly)
+    }
+}
+
 impl BroadPhase {
+    /// A hash of all that [`stored_proxies`](Self::stored_proxies) gives. The other fat boxes follow from the poses.
+    pub fn hash_proxies(&self) -> u64 {
+        let fat =
+            self.boxes.hash_by(|boxes, writer| [boxes.fat.min, boxes.fat.max].map(<[f32; 3]>::from).write(writer));
+        let buffered = self.proxies.hash_by(|proxy, writer| proxy.awaits_pairs().write(writer));
+        // The planes are in no set order.
+        let margins = self.planes.iter().map(|plane| mix(plane.collider.into(), plane.margin.to_bits()));
+        mix(mix(fat, buffered), margins.fold(0, u64::wrapping_add))
+    }
+
     /// The proxies, by collider index.
     pub fn stored_proxies(&self) -> Vec<StoredProxy> {
-        let stored = |(proxy, boxes): (&super::Proxy, &super::ProxyBounds)| StoredProxy {
+        let stored = |(proxy, boxes): (&Proxy, &super::ProxyBounds)| StoredProxy {
             fat: (proxy.kind == ProxyKind::Moving).then(|| [boxes.fat.min.into(), boxes.fat.max.into()]),
             margin: None,
-            is_buffered: proxy.is_buffered && !matches!(proxy.kind, ProxyKind::Disabled | ProxyKind::QueryOnly),
+            is_buffered: proxy.awaits_pairs(),
         };
-        let mut stored_proxies: Vec<StoredProxy> = self.proxies.iter().zip(&self.boxes).map(stored).collect();
+        let mut stored_proxies: Vec<StoredProxy> = self.proxies.iter().zip(self.boxes.iter()).map(stored).collect();
         self.planes.iter().for_each(|plane| stored_proxies[plane.collider as usize].margin = Some(plane.margin));
         stored_proxies
     }

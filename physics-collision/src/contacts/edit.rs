@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use physics_core::internal::{Id, make_room};
+use physics_core::internal::Id;
 use physics_core::{Body, BodyId, BodyKind, BodySet, ColliderId, Error, MassProperties, Result, Vector};
 
 use super::ContactSet;
@@ -113,6 +113,7 @@ impl ContactSet {
         for collider in std::mem::take(&mut self.attached[index as usize]).colliders {
             self.detach(collider, bodies)?;
         }
+        self.keep_tally(index, None);
         self.table.forget_body(body);
         Ok(())
     }
@@ -177,10 +178,7 @@ impl ContactSet {
 impl ContactSet {
     /// Gives every body an entry, also one that was added with no colliders or by another set.
     pub(super) fn cover(&mut self, bodies: &BodySet) {
-        if let Some(more @ 1..) = bodies.places().checked_sub(self.attached.len()) {
-            make_room(&mut self.attached, more);
-            self.attached.resize_with(bodies.places(), BodyColliders::default);
-        }
+        self.attached.grow(bodies.places(), BodyColliders::default);
     }
 
     fn attach(&mut self, body: BodyId, colliders: Vec<Collider>, bodies: &BodySet) -> Result<Vec<ColliderId>> {

@@ -104,11 +104,24 @@ impl ContactSet {
 
     fn tally_without(&self, body: BodyId, removed: &[u32]) -> Tally {
         let share = |&collider: &u32| Share::of(self.colliders.view(collider));
-        let kept = self.attached.get(body.index() as usize).and_then(|attached| attached.tally.as_deref());
-        kept.and_then(|&kept| removed.iter().map(share).try_fold(kept, Tally::without)).unwrap_or_else(|| {
+        let kept = self.place_of_tally(body.index()).ok().map(|place| self.tallies[place].1);
+        kept.and_then(|kept| removed.iter().map(share).try_fold(kept, Tally::without)).unwrap_or_else(|| {
             let staying = self.collider_indices(body.index()).iter().filter(|it| removed.binary_search(it).is_err());
             Tally::default().with(staying.map(share))
         })
+    }
+
+    fn place_of_tally(&self, body: u32) -> Result<usize, usize> {
+        self.tallies.binary_search_by_key(&body, |kept| kept.0)
+    }
+
+    pub(super) fn keep_tally(&mut self, body: u32, tally: Option<Tally>) {
+        match (self.place_of_tally(body), tally) {
+            (Ok(place), Some(tally)) => self.tallies[place].1 = tally,
+            (Err(place), Some(tally)) => self.tallies.insert(place, (body, tally)),
+            (Ok(place), None) => _ = self.tallies.remove(place),
+            (Err(_), None) => {}
+        }
     }
 
     /// Gives a body the mass that [`check_mass`](Self::check_mass) found, once its colliders have been edited.
@@ -120,9 +133,8 @@ impl ContactSet {
         placed: &[u32],
         bodies: &mut BodySet,
     ) -> Result<()> {
-        let (index, attached) = (id.index(), &mut self.attached[id.index() as usize]);
-        let has_many = attached.colliders.len() > FEW;
-        attached.tally = tally.filter(|_| has_many).map(Box::new);
+        let (index, has_many) = (id.index(), self.collider_indices(id.index()).len() > FEW);
+        self.keep_tally(index, tally.filter(|_| has_many));
         let Some(tally) = tally else { return Ok(()) };
         let centre = bodies[index].local_centre_of_mass();
         bodies.set_mass(id, bodies[index].mass_source(), tally.mass())?;
@@ -133,7 +145,7 @@ impl ContactSet {
         }
         // Until the next step, its measures are only upper bounds.
         let (body, shift) = (&bodies[index], (bodies[index].local_centre_of_mass() - centre).norm());
-        let mut reach = body.reach() + shift;
+        let (mut reach, attached) = (body.reach() + shift, &mut self.attached[index as usize]);
         (attached.swing, attached.symmetry_axis) = (attached.swing + shift, Vector::zeros());
         for placed in placed.iter().map(|&collider| self.colliders.placed(collider)) {
             reach = reach.max(reach_of(placed, body));
@@ -152,6 +164,7 @@ impl ContactSet {
         reshaped.dedup();
         for id in reshaped {
             let Ok(body) = bodies.index_of(id) else { continue };
+            self.cover(bodies);
             self.measure(body, bodies);
             for &collider in &self.attached[body as usize].colliders {
                 let swing = swing_of(self.colliders.placed(collider), &bodies[body]);

@@ -38,7 +38,7 @@ use event::Events;
 pub use event::{ContactEvent, HitEvent, Touch};
 use pairs::Prediction;
 use physics_constraints::contact::{Contact, PatchKind, PatchLink};
-use physics_core::internal::{IndexSet, Padded};
+use physics_core::internal::{IndexSet, Padded, Tracked};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, BodyKind, BodySet, Vector};
 use reach::BodyColliders;
@@ -77,7 +77,10 @@ pub type PairFilter = dyn Fn(ColliderRef<'_>, ColliderRef<'_>) -> bool + Send + 
 #[derive(CloneInPlace, Default, Keep)]
 pub struct ContactSet {
     /// By body index.
-    attached: Vec<BodyColliders>,
+    attached: Tracked<BodyColliders>,
+    /// The summed masses of the bodies of many colliders, by rising body index.
+    #[keep(cache)]
+    tallies: Vec<(u32, mass::Tally)>,
     /// The bodies of many colliders that have been edited since the last step.
     #[keep(cache)]
     reshaped: Vec<BodyId>,
@@ -183,7 +186,7 @@ struct PairTable {
     free: Vec<u32>,
     /// By collider index.
     #[keep(derived)]
-    lists: Vec<SmallVec<[u32; 6]>>,
+    lists: Tracked<SmallVec<[u32; 6]>>,
     /// The pairs that have a moving body, or that were edited.
     #[keep(derived)]
     active: IndexSet,

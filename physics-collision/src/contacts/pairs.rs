@@ -70,10 +70,7 @@ impl ContactSet {
             table.patches.push(Default::default());
             table.pairs.len() as u32 - 1
         });
-        let needed = colliders[0].max(colliders[1]) as usize + 1;
-        let more = needed.saturating_sub(table.lists.len());
-        make_room(&mut table.lists, more);
-        table.lists.resize_with(needed.max(table.lists.len()), Default::default);
+        table.lists.grow(colliders[0].max(colliders[1]) as usize + 1, Default::default);
         for (place, collider) in pair.places.iter_mut().zip(pair.colliders) {
             *place = table.lists[collider as usize].len() as u32;
             table.lists[collider as usize].push(index);

@@ -1,6 +1,5 @@
 //! How far a turn of a body can move the surfaces of its colliders.
 
-use super::mass::Tally;
 use crate::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
 use crate::internal::Placed;
 use physics_core::keep::{CloneInPlace, Keep};
@@ -24,9 +23,6 @@ pub(super) struct BodyColliders {
     /// The axis in the body's frame about which it can spin without moving any of their surfaces, or zero.
     #[keep(default, name = "spindle")]
     pub symmetry_axis: Vector,
-    /// The sums of their masses, if they are many.
-    #[keep(cache)]
-    pub tally: Option<Box<Tally>>,
 }
 
 impl BodyColliders {

@@ -125,7 +125,7 @@ impl ContactSet {
         memberships.sort_unstable();
         let lists = &mut self.table.lists;
         for (collider, place, pair) in memberships {
-            lists.resize_with(collider as usize + 1, Default::default);
+            lists.grow(collider as usize + 1, Default::default);
             require(lists[collider as usize].len() == place as usize, "the pairs of a collider")?;
             lists[collider as usize].push(pair);
         }

@@ -7,7 +7,7 @@ mod view;
 
 use std::sync::Arc;
 
-use physics_core::internal::{Arena, Check, Id};
+use physics_core::internal::{Arena, Check, Id, Tracked};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, ColliderId, Pose, Result, Vector};
 pub use placed::Placed;
@@ -51,7 +51,7 @@ impl Placement {
 pub struct ColliderSet {
     pub(crate) placed: Arena<ColliderId, Placed>,
     /// What a step seldom reads, by the same index. Colliders that are alike share it.
-    details: Vec<Option<Arc<Collider>>>,
+    details: Tracked<Option<Arc<Collider>>>,
     #[keep(derived)]
     pub(crate) broad_phase: BroadPhase,
 }
@@ -200,11 +200,8 @@ impl ColliderSet {
         }
         let id = self.placed.insert(Placed::new(shape, &collider, placement));
         let details = recent().find(|other| other.same_as(&collider)).cloned().unwrap_or_else(|| Arc::new(collider));
-        physics_core::internal::make_room(&mut self.details, 1);
-        match self.details.get_mut(id.index() as usize) {
-            Some(place) => *place = Some(details),
-            None => self.details.push(Some(details)),
-        }
+        self.details.grow(id.index() as usize + 1, || None);
+        self.details[id.index() as usize] = Some(details);
         id
     }
 

@@ -14,11 +14,16 @@ impl ColliderSet {
         self.broad_phase.stored_proxies()
     }
 
+    /// A hash of the same, which costs only what has changed since the last.
+    pub fn hash_proxies(&self) -> u64 {
+        self.broad_phase.hash_proxies()
+    }
+
     /// Checks a set that was read from a file, and rebuilds what was left out. It knows no pairs yet.
     pub fn rebuild(&mut self, proxies: &[StoredProxy], is_disabled: &dyn Fn(BodyId) -> bool) -> Result<()> {
         let places = self.placed.places_mut();
         require(places.len() == self.details.len(), "the colliders")?;
-        for (index, (placed, details)) in (0..).zip(places.iter_mut().zip(&self.details)) {
+        for (index, (placed, details)) in (0..).zip(places.iter_mut().zip(self.details.iter())) {
             require(placed.is_some() == details.is_some(), "the colliders")?;
             self.broad_phase.insert_disabled(index);
             let (Some(placed), Some(details)) = (placed, details) else { continue };

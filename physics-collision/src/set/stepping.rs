@@ -76,7 +76,7 @@ impl ColliderSet {
         scratch: &mut Vec<Padded<Vec<u32>>>,
         pose_of: impl Fn(BodyId) -> Pose + Sync,
     ) {
-        self.broad_phase.follow_all(self.placed.places_mut(), indices, workers, scratch, |placed| {
+        self.broad_phase.follow_all(self.placed.some_places_mut(indices), indices, workers, scratch, |placed| {
             let Some(body) = placed.owner.map(&pose_of) else { return placed.pose };
             if placed.centred { body } else { body.then(&placed.local) }
         });
@@ -144,6 +144,18 @@ impl ColliderSet {
     #[inline]
     pub fn in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
         self.broad_phase.overlapping(Aabb::between(min, max), false, &mut found);
+    }
+
+    /// Reports every enabled collider but a plane whose box overlaps a world box, whatever its layers and its mask.
+    pub fn all_in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
+        let aabb = Aabb::between(min, max).clamped();
+        for tree in self.broad_phase.trees(|index| self.placed(index).aabb()) {
+            tree.overlapping(aabb, &mut |index| {
+                if self.placed(index).aabb().overlaps(&aabb) {
+                    found(index);
+                }
+            });
+        }
     }
 
     /// Reports the moving colliders that may reach a world box in this step, once their pairs have been found.

@@ -346,7 +346,7 @@ impl BodySet {
         job: impl Fn(u32, &mut RigidBody, &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
         let awake = if self.focus.is_set() { &self.focus.dynamic } else { self.dynamic.list() };
-        let bodies = self.bodies.places_mut();
+        let bodies = self.bodies.some_places_mut(awake);
         workers.for_indices(bodies, awake, BODY_GRAIN, outputs, move |index, place, output| {
             place.iter_mut().for_each(|body| job(index, body, output));
         })

@@ -3,4 +3,5 @@
 mod bodies;
 mod mass;
 mod softness;
+mod tracked;
 mod workers;

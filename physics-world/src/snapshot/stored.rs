@@ -39,16 +39,15 @@ pub(super) fn write(world: &World, writer: &mut Writer) {
     let World { contacts, joints, soft, .. } = world;
     let (begun, active_pairs) = (contacts.begun(), contacts.activity());
     writer.field("world", world);
-    writer.field(
-        "extracts",
-        &Extracts {
-            begun,
-            turns: joints.turns(),
-            wear: soft.wear(),
-            proxies: contacts.colliders().stored_proxies(),
-            active_pairs,
-        },
-    );
+    // Listing the proxies would cost a hash as much for each fixed collider as for one that has moved.
+    let proxies = match writer.is_hashing() {
+        true => {
+            writer.number(contacts.colliders().hash_proxies());
+            Vec::new()
+        }
+        false => contacts.colliders().stored_proxies(),
+    };
+    writer.field("extracts", &Extracts { begun, turns: joints.turns(), wear: soft.wear(), proxies, active_pairs });
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<(World, Extracts, Option<Origin>), Fault> {

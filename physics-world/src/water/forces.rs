@@ -1,6 +1,11 @@
 //! Buoyancy and drag.
 
+use std::sync::Arc;
+
+use physics_collision::internal::BoxTree;
+use physics_core::internal::Id;
 use physics_core::nalgebra::{Matrix3, Matrix6, Matrix6x3, UnitQuaternion, Vector6};
+use smallvec::SmallVec;
 
 use super::Water;
 use super::immersion::{Immersion, V, lever, stack};
@@ -19,10 +24,16 @@ impl World {
         }
         self.bodies.refresh_lists();
         let mut surfaces = std::mem::take(&mut self.parts.surfaces);
+        let boxes = self.parts.waters.iter().map(|(id, water)| (id.index(), water.bounds()));
+        let tree = self.parts.water_tree.get_or_insert_with(|| Arc::new(BoxTree::new(boxes))).clone();
         for place in 0..self.bodies.awake().len() {
             let index = self.bodies.awake()[place];
-            for (_, water) in self.parts.waters.iter() {
-                let body = &self.bodies[index];
+            let (centre, reach) = (self.bodies[index].centre_of_mass(), V::repeat(self.bodies[index].reach().into()));
+            let mut near = SmallVec::<[u32; 8]>::new();
+            tree.overlapping([centre - reach, centre + reach], |water| near.push(water));
+            near.sort_unstable();
+            for water in near {
+                let (body, water) = (&self.bodies[index], &self.parts.waters[water]);
                 if water.reaches(body.centre_of_mass(), body.reach())
                     && let Some(immersion) = self.immerse(index, water, &mut surfaces)
                     && let Some(load) = water.load(body, &immersion, self.dynamics.settings().gravity, step)

@@ -103,6 +103,12 @@ impl Water {
         (self.pose.to_local(centre).abs() - self.size / 2.0).iter().all(|&gap| gap <= radius)
     }
 
+    /// The lowest and the highest corner of a box around it, along the world's axes.
+    fn bounds(&self) -> [Point; 2] {
+        let half = (self.pose.rotation.to_rotation_matrix().matrix().abs() * self.size / 2.0).cast::<f64>();
+        [self.pose.position - half, self.pose.position + half]
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let check = Check("water");
         check.point("position", self.pose.position)?;
@@ -151,9 +157,18 @@ impl World {
         self.parts.waters.iter()
     }
 
+    /// Follows a change of `water`, and wakes what is in it.
     fn stir(&mut self, water: &Water) {
-        let inside = self.bodies.iter().filter(|(_, body)| water.reaches(body.centre_of_mass(), body.reach()));
-        let inside: Vec<u32> = inside.filter(|(_, body)| body.inverse_mass() > 0.0).map(|(id, _)| id.index()).collect();
-        inside.into_iter().for_each(|index| self.bodies.disturb(index));
+        self.parts.water_tree = None;
+        let ([min, max], mut inside) = (water.bounds(), Vec::new());
+        self.colliders().all_in_box(min, max, |collider| inside.extend(self.colliders().placed(collider).owner));
+        inside.sort_unstable_by_key(|id| id.index());
+        inside.dedup();
+        for index in inside.into_iter().map(Id::index) {
+            let body = &self.bodies[index];
+            if body.inverse_mass() > 0.0 && water.reaches(body.centre_of_mass(), body.reach()) {
+                self.bodies.disturb(index);
+            }
+        }
     }
 }

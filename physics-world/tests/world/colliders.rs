@@ -100,8 +100,9 @@ fn a_refused_move_changes_nothing() {
     let [from, to, gone] = [0.0, 5.0, 10.0].map(|x| world.add_body(cube([x, 0.0, 0.0])).unwrap());
     let (own, stale) = (first_collider(&world, from), first_collider(&world, gone));
     world.remove_body(gone).unwrap();
-    let wall = world.add_body(Body::fixed().collider(Collider::cuboid([100.0; 3]).density(1e18))).unwrap();
-    let (heavy, hash) = (first_collider(&world, wall), world.state_hash());
+    let wall = world.add_body(Body::fixed()).unwrap();
+    let heavy = world.add_collider(wall, Collider::cuboid([100.0; 3]).density(1e18)).unwrap();
+    let hash = world.state_hash();
     assert!(world.move_collider(own, gone).is_err() && world.move_colliders([own, stale], to).is_err());
     assert!(world.move_colliders([own, heavy], to).unwrap_err().to_string().contains("mass"));
     world.move_collider(own, from).unwrap();

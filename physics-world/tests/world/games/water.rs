@@ -67,3 +67,27 @@ fn drifts_with_the_current(mut world: World) -> Result<()> {
     near("the fall beside the water", -world.body(dry)?.velocity().y, 5.0 * G, 0.01);
     Ok(())
 }
+
+#[test]
+fn each_of_many_waters_holds_its_own_body_and_wakes_only_that_one() -> Result<()> {
+    let mut world = World::new(WorldConfig::default())?;
+    let (mut waters, mut floats) = (Vec::new(), Vec::new());
+    for index in 0..60 {
+        let top = Point::new(1e4 + 3.0 * f64::from(index % 8), f64::from(index), 3.0 * f64::from(index / 8));
+        let pond = Water::new([2.5, 2.0, 1.2]).at([top.x, top.y - 1.0, top.z]);
+        waters.push(world.add_water(pond.rotated(about(Vector::y(), 17.0 * index as f32)))?);
+        // A collider that meets nothing still floats.
+        let raft = Collider::cuboid([0.5, 0.1, 0.5]).density(500.0).mask(u64::from(index % 2 == 1));
+        floats.push(world.add_body(Body::dynamic().at(top).collider(raft))?);
+    }
+    run(&mut world, 3.0)?;
+    world.remove_water(waters[10])?;
+    world.remove_water(waters[11])?;
+    for (index, &raft) in floats.iter().enumerate() {
+        near("the height", world.body(raft)?.position().y, index as f64, 0.001);
+        assert_eq!(world.body(raft)?.is_asleep(), ![10, 11].contains(&index), "{index}");
+    }
+    run(&mut world, 0.5)?;
+    near("the fall", -world.body(floats[10])?.velocity().y, 0.5 * G, 0.01);
+    Ok(())
+}
