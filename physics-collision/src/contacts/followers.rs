@@ -52,6 +52,10 @@ impl ContactSet {
         let Some(output) = outputs.first_mut().filter(|_| !deflected.is_empty()) else { return 0 };
         let motions = motion_cache.bypass(bodies, &self.attached);
         let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
+        // A slab on a thousand tiles is deflected by each. The longest along each half of an axis stands for the rest.
+        let way = |&(body, by): &(u32, Vector)| (body, by.iamax(), by[by.iamax()] > 0.0);
+        deflected.sort_unstable_by_key(|entry| (way(entry), !entry.1.norm_squared().to_bits()));
+        deflected.dedup_by_key(|entry| way(entry));
         queued.resize(bodies.places(), false);
         deflected.iter().for_each(|&(body, _)| queued[body as usize] = true);
         let (mut collided, mut next) = (0, 0);
