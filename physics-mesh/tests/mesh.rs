@@ -95,6 +95,12 @@ fn different_names_are_different_materials() {
 }
 
 #[test]
+fn a_face_of_two_vertices_is_a_loose_edge() {
+    assert_eq!(Mesh::from_obj(format!("{OBJ}f 1 3\n").as_bytes()).unwrap(), square());
+    assert!(Mesh::from_obj(format!("{OBJ}f 1\n").as_bytes()).is_err());
+}
+
+#[test]
 fn any_statement_may_go_on_in_the_next_line() {
     for (from, to) in [
         ("vn 0 1 0", "vn 0 \\\n1 \\\r\n 0"),
@@ -103,7 +109,6 @@ fn any_statement_may_go_on_in_the_next_line() {
         ("v 1 0 0", "v \\\n1 0 0"),
         ("4//1\n", "4//1 \\"),
         // These are no continuations.
-        ("o square", "f 1 2\no square"),
         ("o square", "o C:\\models\\"),
         ("o square", "# from C:\\models\\"),
     ] {

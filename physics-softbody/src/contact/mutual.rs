@@ -66,8 +66,7 @@ impl<'a> Meeting<'a> {
     /// `None` unless this is a thick body with itself, since in any other the boxes sift as well.
     fn reach(&self) -> Option<Reach> {
         let (spacing, doubt) = (self.parties[0].state.surface.spacing, LEAST_DOUBT * self.distance);
-        (self.is_alone() && self.distance > spacing)
-            .then_some(Reach { thickness: self.distance + doubt, slack: 0.25 * spacing })
+        (self.is_alone() && self.distance > spacing).then_some(Reach { thickness: self.distance + doubt, spacing })
     }
 
     /// Adds the links to `links`, in an order that does not depend on the threads. The rest is storage.
@@ -123,11 +122,13 @@ impl<'a> Meeting<'a> {
                     if alone && first == second {
                         found &= !1 << lane;
                     }
+                    let mut kin = u32::from(kin[lane % BLOCK]);
                     if let Some(reach) = reach {
-                        found &= there.within_reach(token, here, lane % BLOCK, reach);
+                        let [within, close] = there.within_reach(token, here, lane % BLOCK, reach);
+                        (found, kin) = (found & within, kin | close);
                     }
-                    if found & u32::from(kin[lane % BLOCK]) != 0 {
-                        found &= !(there.alike(token, here, lane % BLOCK) & u32::from(kin[lane % BLOCK]));
+                    if found & kin != 0 {
+                        found &= !(there.alike(token, here, lane % BLOCK) & kin);
                     }
                     for other in bits(found) {
                         sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other]);
@@ -281,10 +282,11 @@ impl<'a> Meeting<'a> {
             return;
         }
         if distance < self.distance {
-            // The tests that led here took the whole thickness, and a doubt in proportion to it.
-            let (ways, doubt) = self.ways(four, weights);
-            let closing = ways.iter().map(|way| -way.dot(&normal)).fold(0.0, f32::max);
-            if height - distance > closing + doubt - LEAST_DOUBT * (self.distance - distance) {
+            // The tests that led here took the whole thickness. Points this near in the material also share their
+            // fate: whatever stops or surprises one does nearly the same to the other.
+            let ((ways, doubt), share) = (self.ways(four, weights), distance / self.distance);
+            let [free, first, second] = ways.map(|way| (-way.dot(&normal)).max(0.0));
+            if height - distance > free.max(share * first.max(second)) + share * doubt {
                 return;
             }
         }

@@ -13,6 +13,10 @@ use crate::topology::{self, Lists};
 const FLAT: f32 = 0.5;
 /// Points of one body rest no farther apart than this share of their distance in the material.
 pub const NEARNESS: f32 = 0.5;
+/// In a thick body, a resting contact keeps its links while its gap is under this share of an edge.
+const SLACK: f32 = 0.25;
+/// In a thick body, faces within this many edges are kin: too few to curl into a loop and meet while facing alike.
+const KIN: f32 = 5.0;
 
 /// A triangle, a segment that repeats its last corner, or a point that repeats its only one.
 #[derive(Clone, Copy, Debug)]
@@ -68,8 +72,8 @@ pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 pub struct Reach {
     /// By how much two boxes are grown between them, in m: the thickness, and the least doubt about each.
     pub thickness: f32,
-    /// The gap within which a resting contact keeps its links, in m.
-    pub slack: f32,
+    /// The longest edge at rest, in m.
+    pub spacing: f32,
 }
 
 impl Reach {
@@ -77,7 +81,7 @@ impl Reach {
     fn spans(self, [a, b]: [Bounds; 2], rests: [Bounds; 2]) -> bool {
         let ([a, b], [own, far]) = ([a.corners(), b.corners()], rests.map(|rest| rest.corners()));
         let gap = (a[0] - b[1]).sup(&(b[0] - a[1])).add_scalar(self.thickness).sup(&Vector::zeros()).norm();
-        gap <= (NEARNESS * (own[1] - far[0]).sup(&(far[1] - own[0])).norm()).min(self.thickness) + self.slack
+        gap <= (NEARNESS * (own[1] - far[0]).sup(&(far[1] - own[0])).norm()).min(self.thickness) + SLACK * self.spacing
     }
 }
 
@@ -116,10 +120,10 @@ impl Leaf {
         found
     }
 
-    /// A bit for each face that may come within its [`Reach`] of one of `other`'s.
+    /// A bit for each face that may come within its [`Reach`] of one of `other`'s, and one for each that is kin to it.
     #[inline(always)]
-    pub fn within_reach<S: Token>(&self, token: S, other: &Self, lane: usize, reach: Reach) -> u32 {
-        let mut found = 0;
+    pub fn within_reach<S: Token>(&self, token: S, other: &Self, lane: usize, reach: Reach) -> [u32; 2] {
+        let (mut found, mut kin) = (0, 0);
         for lanes in Lanes::covering(token, BLOCK) {
             let (mut gaps, mut spans) = (lanes.zeros(), lanes.zeros());
             for axis in 0..3 {
@@ -129,10 +133,12 @@ impl Leaf {
                 let ahead = lanes.load(&self.rest[1][axis]) - other.rest[0][axis].0[lane];
                 spans.0[axis] = lanes.max(ahead, -lanes.load(&self.rest[0][axis]) + other.rest[1][axis].0[lane]);
             }
-            let most = lanes.min(spans.norm() * NEARNESS, lanes.splat(reach.thickness));
-            found |= (gaps.norm().simd_le(most + reach.slack).to_bitmask() as u32) << lanes.first();
+            let span = spans.norm();
+            let most = lanes.min(span * NEARNESS, lanes.splat(reach.thickness)) + SLACK * reach.spacing;
+            found |= (gaps.norm().simd_le(most).to_bitmask() as u32) << lanes.first();
+            kin |= (span.simd_le(lanes.splat(KIN * reach.spacing)).to_bitmask() as u32) << lanes.first();
         }
-        found
+        [found, kin]
     }
 
     /// A bit for each face that faces within a right angle of one of `other`'s, all through the step.
