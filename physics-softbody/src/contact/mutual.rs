@@ -65,8 +65,8 @@ impl<'a> Meeting<'a> {
 
     /// `None` unless this is a thick body with itself, since in any other the boxes sift as well.
     fn reach(&self) -> Option<Reach> {
-        let (spacing, doubt) = (self.parties[0].state.surface.spacing, LEAST_DOUBT * self.distance);
-        (self.is_alone() && self.distance > spacing).then_some(Reach { thickness: self.distance + doubt, spacing })
+        let (spacing, least_doubt) = (self.parties[0].state.surface.spacing, LEAST_DOUBT * self.distance);
+        (self.is_alone() && self.distance > spacing).then_some(Reach { thickness: self.distance, least_doubt, spacing })
     }
 
     /// Adds the links to `links`, in an order that does not depend on the threads. The rest is storage.

@@ -6,7 +6,7 @@ use physics_core::Vector;
 use physics_core::internal::lanes::prelude::*;
 use physics_core::keep::CloneInPlace;
 
-use super::Bounds;
+use super::{Bounds, Motion};
 use crate::topology::{self, Lists};
 
 /// A vertex lies on a fold if the cosine between any of its faces and their mean is under this.
@@ -70,18 +70,26 @@ pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
 /// rest only a share of that distance apart, so most of them are out of reach.
 #[derive(Clone, Copy)]
 pub struct Reach {
-    /// By how much two boxes are grown between them, in m: the thickness, and the least doubt about each.
+    /// In m.
     pub thickness: f32,
+    /// About the gap between two faces that hold no surprise, in m.
+    pub least_doubt: f32,
     /// The longest edge at rest, in m.
     pub spacing: f32,
 }
 
 impl Reach {
+    /// By how much the boxes of two faces are grown between them at the least, in m.
+    #[inline(always)]
+    fn growth(self) -> f32 {
+        self.thickness + self.least_doubt
+    }
+
     /// `rests` are around the same two parts as `boxes`, in the rest shape.
     fn spans(self, [a, b]: [Bounds; 2], rests: [Bounds; 2]) -> bool {
         let ([a, b], [own, far]) = ([a.corners(), b.corners()], rests.map(|rest| rest.corners()));
-        let gap = (a[0] - b[1]).sup(&(b[0] - a[1])).add_scalar(self.thickness).sup(&Vector::zeros()).norm();
-        gap <= (NEARNESS * (own[1] - far[0]).sup(&(far[1] - own[0])).norm()).min(self.thickness) + SLACK * self.spacing
+        let gap = (a[0] - b[1]).sup(&(b[0] - a[1])).add_scalar(self.growth()).sup(&Vector::zeros()).norm();
+        gap <= (NEARNESS * (own[1] - far[0]).sup(&(far[1] - own[0])).norm()).min(self.growth()) + SLACK * self.spacing
     }
 }
 
@@ -92,6 +100,8 @@ pub struct Leaf {
     high: [Column; 3],
     /// The lowest and the highest corner of each face in the rest shape.
     rest: [[Column; 3]; 2],
+    /// The least doubt about any of each face's corners, in m.
+    doubts: Column,
     /// Each face's normal, or a segment's direction, now and at the end of the step.
     facing: [[Column; 3]; 2],
     /// For each leaf close by in the material, and each face here: a bit for each face there that is close by.
@@ -125,16 +135,20 @@ impl Leaf {
     pub fn within_reach<S: Token>(&self, token: S, other: &Self, lane: usize, reach: Reach) -> [u32; 2] {
         let (mut found, mut kin) = (0, 0);
         for lanes in Lanes::covering(token, BLOCK) {
+            let surprise = lanes.load(&self.doubts) + (other.doubts.0[lane] - reach.least_doubt);
             let (mut gaps, mut spans) = (lanes.zeros(), lanes.zeros());
             for axis in 0..3 {
                 let above = lanes.load(&self.low[axis]) - other.high[axis].0[lane];
                 let below = -lanes.load(&self.high[axis]) + other.low[axis].0[lane];
-                gaps.0[axis] = lanes.max(lanes.max(above, below) + reach.thickness, lanes.splat(0.0));
+                gaps.0[axis] = lanes.max(lanes.max(above, below) + surprise + reach.growth(), lanes.splat(0.0));
                 let ahead = lanes.load(&self.rest[1][axis]) - other.rest[0][axis].0[lane];
                 spans.0[axis] = lanes.max(ahead, -lanes.load(&self.rest[0][axis]) + other.rest[1][axis].0[lane]);
             }
             let span = spans.norm();
-            let most = lanes.min(span * NEARNESS, lanes.splat(reach.thickness)) + SLACK * reach.spacing;
+            // Parts that are close in the material are surprised alike, so only a share of the surprise counts.
+            let share = lanes.min(span * (NEARNESS / reach.thickness), lanes.splat(1.0));
+            let most =
+                lanes.min(span * NEARNESS, lanes.splat(reach.growth())) + share * surprise + SLACK * reach.spacing;
             found |= (gaps.norm().simd_le(most).to_bitmask() as u32) << lanes.first();
             kin |= (span.simd_le(lanes.splat(KIN * reach.spacing)).to_bitmask() as u32) << lanes.first();
         }
@@ -257,7 +271,7 @@ impl Surface {
     }
 
     /// Prepares for colliding with itself: neighbours in the material can only meet once it is folded between them.
-    pub fn face(&mut self, positions: &[Vector], travel: &[Vector]) {
+    pub fn face(&mut self, positions: &[Vector], Motion { travel, doubt, .. }: &Motion) {
         if self.leaves[0].kin.is_empty() {
             self.find_kin(positions.len());
         }
@@ -287,6 +301,8 @@ impl Surface {
         }
         // A face at a fold stands for vertices and edges that also belong to the other layer, so it is like no other.
         for (index, (face, facings)) in faces.iter().zip(&*all).enumerate() {
+            let [a, b, c] = face.corners.map(|corner| doubt[corner as usize]);
+            leaves[index / BLOCK].doubts.0[index % BLOCK] = a.min(b).min(c);
             let scale = f32::from(!face.corners.iter().any(|&corner| folds[corner as usize].1));
             for (columns, facing) in leaves[index / BLOCK].facing.iter_mut().zip(facings) {
                 (0..3).for_each(|axis| columns[axis].0[index % BLOCK] = facing[axis] * scale);

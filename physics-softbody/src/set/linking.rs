@@ -212,7 +212,7 @@ impl SoftBodySet {
         group.ties.iter().filter(|&&body| body != WORLD).for_each(|&body| _ = bodies.wake(body));
 
         if state.recipe.settings.self_collision {
-            state.surface.face(&group.positions, &state.motion.travel);
+            state.surface.face(&group.positions, &state.motion);
             Meeting::new([Party { index, state, group }; 2], &cache, step).find(
                 &mut links,
                 &mut storage.pairs,
