@@ -111,8 +111,8 @@ impl JointSet {
         let linked = self.links.binary_search_by_key(&index, |link| link.constraint).map(|place| self.links[place]);
         let changed = edited && active && linked != Ok(JointLink::new(index, &self.joint_constraints[index as usize]));
         self.links_outdated |= self.active.set(index, active) || changed;
-        // A joint that has just broken still shows the load that broke it.
-        if !acts && !self.entries[index].broken {
+        // A joint that has just broken still shows the load that broke it, unless that ran away.
+        if !acts && !(self.entries[index].broken && self.has_finite_load(index)) {
             self.unload(index);
         }
     }
@@ -125,6 +125,11 @@ impl JointSet {
             }
             Definition::Custom(_) => self.sparse[index as usize].load,
         }
+    }
+
+    fn has_finite_load(&self, index: u32) -> bool {
+        let warm_start = self.joint_constraints[index as usize].warm_start.as_flattened();
+        self.load(index).iter().flatten().chain(warm_start).all(|part| part.is_finite())
     }
 
     fn unload(&mut self, index: u32) {
