@@ -57,11 +57,7 @@ impl Nearby {
     ) -> (&'c mut Self, f32) {
         let limit = Vec3A::splat(shape.outer_radius());
         let (low, high) = (low.max(-limit).min(limit), high.max(-limit).min(limit));
-        let total = match shape.kind() {
-            Kind::Mesh(mesh) => mesh.triangle_count(),
-            Kind::Compound(compound) => compound.part_count(),
-            _ => 0,
-        };
+        let total = part_count(shape);
         let nearby =
             cache.nearby.get_or_insert_with(|| Box::new(Self { low, high, parts: Vec::with_capacity(8), total: 0 }));
         let room = 2.0 * margin.max(0.0) + 0.1 * (high - low).max_element();
@@ -74,9 +70,13 @@ impl Nearby {
         (nearby, room)
     }
 
-    /// Makes a cache fit for another mover, and keeps its memory.
-    pub fn forget(cache: &mut PairCache) {
-        cache.nearby.iter_mut().for_each(|nearby| nearby.total = 0);
+    /// Fills a cache for one look at a box, with no room to move in and nothing left of the last mover.
+    pub fn for_one_look(shape: &Shape, (low, high): (Vec3A, Vec3A), margin: f32, cache: &mut PairCache) {
+        let nearby = cache.nearby.get_or_insert_with(|| Box::new(Self { low, high, parts: Vec::new(), total: 0 }));
+        // A little more than the margin, so that round-off does not have it filled again.
+        let room = 1.05 * margin.max(0.0);
+        nearby.parts.clear();
+        nearby.refill(shape, low - room, high + room, part_count(shape));
     }
 
     /// Whether its parts rise and exist. That is enough, since they are only used on a shape of `total` parts.
@@ -104,6 +104,15 @@ impl Nearby {
         }
         parts.retain_mut(|(part, _)| std::mem::replace(part, *part & !STAYS) & STAYS != 0);
         parts.sort_unstable_by_key(|part| part.0);
+    }
+}
+
+#[inline]
+fn part_count(shape: &Shape) -> usize {
+    match shape.kind() {
+        Kind::Mesh(mesh) => mesh.triangle_count(),
+        Kind::Compound(compound) => compound.part_count(),
+        _ => 0,
     }
 }
 

@@ -20,8 +20,10 @@ use crate::shape::mesh::Mesh;
 
 /// Up to this many triangles around one are all collided.
 const FEW: usize = 32;
-/// A triangle that is within this many of its own radii of a place is collided where it is.
-const CLOSE: f32 = 2.0;
+/// In a crowd, a triangle is collided with what is within this share of its radius.
+const CLOSE: f32 = 0.5;
+/// A carried triangle stops this share of its radius short of its place.
+const SHORT: f32 = 0.1;
 /// The least cosine between a carried triangle's way back and a normal that still holds at the end of it.
 const FACING: f32 = 0.9;
 
@@ -40,10 +42,9 @@ pub(super) fn gather(
     for (index, cache) in &mut nearby.parts {
         let (triangle, first) = (Triangle::of(mesh, *index), scratch.pieces.len());
         let meeting = Meeting::new((a, ground), &triangle, frame, low.midpoint(high), scale);
-        let is_local = scale.margin <= CLOSE * meeting.radius || !meeting.is_crowded();
-        let gap = match is_local {
-            true => meeting.collide(Vec3A::ZERO, scale.margin, cache, scratch),
-            false => meeting.collide_from_afar(&mut passing, scratch),
+        let gap = match meeting.is_crowded() {
+            true => meeting.collide_in_crowd(&mut passing, scratch),
+            false => meeting.collide(Vec3A::ZERO, scale.margin, cache, scratch),
         };
         distance = lesser(distance, gap);
         scratch.pieces[first..].iter_mut().for_each(|piece| piece.parts[1] = *index);
@@ -80,18 +81,24 @@ impl<'a> Meeting<'a> {
         Self { shape, ground, triangle, frame, centre, scale, corners, middle, radius }
     }
 
+    fn bounds(&self, shift: Vec3A) -> (Vec3A, Vec3A) {
+        let [p, q, r] = self.corners;
+        (p.min(q).min(r) + shift, p.max(q).max(r) + shift)
+    }
+
     /// Collides the triangle as if it had moved by `shift`.
     fn collide(&self, shift: Vec3A, margin: f32, cache: &mut PairCache, scratch: &mut Scratch) -> f32 {
-        let ([p, q, r], frame) = (self.corners, &Frame { origin: self.frame.origin + shift, ..*self.frame });
-        let bounds = (p.min(q).min(r) + shift, p.max(q).max(r) + shift);
+        let (frame, bounds) = (&Frame { origin: self.frame.origin + shift, ..*self.frame }, self.bounds(shift));
         let mover = Mover { solid: Convex::Triangle(self.triangle), frame, centre: self.centre, bounds };
         mesh::gather(self.shape, self.ground, &mover, Scale { margin, ..self.scale }, cache, scratch)
     }
 
     fn is_crowded(&self) -> bool {
-        // A cache lists the triangles up to three margins away.
+        // A cache lists the triangles up to three margins from the nearest place within the mesh's radius.
+        let limit = Vec3A::splat(self.shape.outer_radius());
+        let middle = unpack(self.middle.clamp(-limit, limit)).cast();
         let half = V::repeat(f64::from(3.0 * self.scale.margin + self.radius));
-        let (volume, mut count) = (SearchVolume::cast(unpack(self.middle).cast(), half, V::zeros()), 0);
+        let (volume, mut count) = (SearchVolume::cast(middle, half, V::zeros()), 0);
         visit_parts(self.shape, &volume, &mut 0.0, &mut |_, _, limit| {
             count += 1;
             *limit = if count > FEW { -1.0 } else { *limit };
@@ -99,36 +106,51 @@ impl<'a> Meeting<'a> {
         count > FEW
     }
 
-    fn collide_from_afar(&self, cache: &mut PairCache, scratch: &mut Scratch) -> f32 {
+    /// `cache` is only storage. Returns a lower bound on the distance.
+    fn collide_in_crowd(&self, cache: &mut PairCache, scratch: &mut Scratch) -> f32 {
         let Some(nearest) = self.way_to_nearest() else { return self.scale.margin };
-        self.collide_at(nearest, cache, scratch);
-        let is_elsewhere = |faced: &Vec3A| faced.normalize_or_zero().dot(nearest.normalize_or_zero()) < FACING;
-        if let Some(faced) = self.way_to_faced().filter(is_elsewhere).filter(|way| way.length() > CLOSE * self.radius) {
-            self.collide_at(faced, cache, scratch);
+        let distance = nearest.length() - self.radius;
+        if distance <= CLOSE * self.radius {
+            self.collide_closely(Vec3A::ZERO, cache, scratch);
         }
-        nearest.length() - self.radius
+        if self.scale.margin > CLOSE * self.radius {
+            let is_elsewhere = |faced: &Vec3A| faced.normalize_or_zero().dot(nearest.normalize_or_zero()) < FACING;
+            let ways = [nearest].into_iter().chain(self.way_to_faced().filter(is_elsewhere));
+            ways.for_each(|way| self.carry_and_collide(way, cache, scratch));
+        }
+        distance
     }
 
-    /// Collides the triangle with the part of A that lies at `way` from its middle.
-    fn collide_at(&self, way: Vec3A, cache: &mut PairCache, scratch: &mut Scratch) {
-        Nearby::forget(cache);
-        if way.length() <= CLOSE * self.radius {
-            self.collide(Vec3A::ZERO, CLOSE * self.radius, cache, scratch);
+    fn collide_closely(&self, shift: Vec3A, cache: &mut PairCache, scratch: &mut Scratch) {
+        let margin = lesser(self.scale.margin, CLOSE * self.radius);
+        Nearby::for_one_look(self.shape, self.bounds(shift), margin, cache);
+        self.collide(shift, margin, cache, scratch);
+    }
+
+    /// Collides the triangle with the part of A that lies at `way` from its middle, unless that is close already.
+    fn carry_and_collide(&self, way: Vec3A, cache: &mut PairCache, scratch: &mut Scratch) {
+        let (first, direction) = (scratch.pieces.len(), way.normalize_or_zero());
+        let lead = self.corners.iter().map(|corner| (corner - self.middle).dot(direction)).fold(0.0, f32::max);
+        if way.length() - lead <= (CLOSE - SHORT) * self.radius {
             return;
         }
-        let (first, direction) = (scratch.pieces.len(), way.normalize());
-        let shift = way - direction * self.radius;
-        self.collide(shift, 1.25 * self.radius, cache, scratch);
-        for mut piece in scratch.pieces.split_off(first) {
+        let shift = way - direction * (lead + SHORT * self.radius);
+        self.collide_closely(shift, cache, scratch);
+        let mut kept = first;
+        for place in first..scratch.pieces.len() {
+            let mut piece = scratch.pieces[place].clone();
             let more = -piece.normal.dot(shift);
             for point in &mut scratch.points[piece.points.clone()] {
                 point.position -= shift + piece.normal * (0.5 * more);
                 point.gap += more;
             }
             piece.gap += more;
-            let holds = -piece.normal.dot(direction) >= FACING && piece.gap <= self.scale.margin;
-            scratch.pieces.extend(holds.then_some(piece));
+            if -piece.normal.dot(direction) >= FACING && piece.gap <= self.scale.margin {
+                scratch.pieces[kept] = piece;
+                kept += 1;
+            }
         }
+        scratch.pieces.truncate(kept);
     }
 
     fn way_to_nearest(&self) -> Option<Vec3A> {
