@@ -1,6 +1,7 @@
 //! The crate's behaviour, with no solver.
 
 mod bodies;
+mod keep;
 mod mass;
 mod softness;
 mod tracked;

@@ -112,7 +112,8 @@ impl JointSet {
         let changed = edited && active && linked != Ok(JointLink::new(index, &self.joint_constraints[index as usize]));
         self.links_outdated |= self.active.set(index, active) || changed;
         // A joint that has just broken still shows the load that broke it, unless that ran away.
-        if !acts && !(self.entries[index].broken && self.has_finite_load(index)) {
+        let shows_load = acts || self.entries[index].broken && self.has_finite_load(index);
+        if !shows_load {
             self.unload(index);
         }
     }
