@@ -14,8 +14,8 @@ use physics_core::internal::{Inertia, RestrainedInertia};
 use physics_core::{RigidBody, Rotation, Vector};
 
 /// In rad. Longer parts of a turn would let the energy drift.
-const MOST_TURN: f32 = 0.5;
-const MOST_PARTS: f32 = 64.0;
+const MOST_TURN: f32 = 0.25;
+const MOST_PARTS: f32 = 128.0;
 
 /// The inertias of a block of bodies, in their own frames.
 #[derive(Clone, Default)]
@@ -107,7 +107,8 @@ impl SpinBlock {
             let (mut x, mut y, mut z) = (x - x * excess_1, y, z - z * excess_3);
 
             // The two turns about its own axes do not commute, so a fast body takes them in parts.
-            let pace = (x * rate_1).abs() + (spin.dot(spin) * (rate_1 * rate_3).abs()).sqrt();
+            // Their `pace` is the most that the first can reach, which is conserved, so that the parts stay alike.
+            let pace = (rate_1 * (x * x * rate_1 - (x * x + y * y) * rate_3)).abs().sqrt();
             let longest = lanes.max(lanes.splat(MOST_TURN) / pace, lanes.splat(time / MOST_PARTS));
             let (mut own, mut left) = (Quat { xyz: lanes.zeros(), w: lanes.splat(1.0) }, lanes.splat(time));
             while left.simd_gt(zero).any_true() {

@@ -12,6 +12,9 @@ use crate::rows::{MAX_PUSH_SPEED, SweepSoftness, contact, each_register, joint, 
 /// In m/s. One sweep carries a push only one joint further, so a faster one would open the next.
 const JOINTED_PUSH_SPEED: f32 = 0.5;
 
+/// With one, a body in the middle of a crowd hardly makes room for itself.
+const PUSH_SWEEPS: u32 = 2;
+
 /// What the pushes of one substep have come to.
 #[derive(Default)]
 pub struct Pushes {
@@ -71,7 +74,7 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: 
     if pushes.patches.iter().any(|held| held.is_deep) {
         let speed = if problem.mixed { JOINTED_PUSH_SPEED } else { MAX_PUSH_SPEED };
         let shares = Shares { contacts: 0.5, most: speed * layouts.clock.span, joints: 0.0 };
-        push(layouts, pushes, shares, 1, workers);
+        push(layouts, pushes, shares, PUSH_SWEEPS, workers);
     }
 }
 

@@ -30,13 +30,17 @@ impl Stepper {
     /// Pays for the verdicts that ask for more work, best value first. Those that the purse cannot pay for fall back.
     fn grant_requests(&mut self, count: usize) {
         let Storage { batches, islands, requests, .. } = &mut self.storage;
-        for (number, batch) in (0..).zip(&batches[..count]) {
-            for (place, &verdict) in
-                batch.verdicts.iter().enumerate().filter(|(_, verdict)| **verdict != Verdict::Accept)
+        let tries = batches[..count].iter().flat_map(|batch| batch.islands.iter().zip(&batch.verdicts));
+        let demand =
+            tries.map(|(&index, &verdict)| u64::from(self.policy.price(&islands[index as usize], verdict))).sum();
+        for (number, batch) in (0..).zip(&mut batches[..count]) {
+            for (place, verdict) in
+                batch.verdicts.iter_mut().enumerate().filter(|(_, verdict)| **verdict != Verdict::Accept)
             {
                 let island = Island { errors: batch.errors[place], ..islands[batch.islands[place] as usize] };
+                *verdict = self.policy.rationed(&island, *verdict, demand);
                 let error = self.policy.urgency(&island).max(1.0);
-                requests.push([(self.policy.price(&island, verdict) as f32 / error).to_bits(), number, place as u32]);
+                requests.push([(self.policy.price(&island, *verdict) as f32 / error).to_bits(), number, place as u32]);
             }
         }
         requests.sort_unstable();

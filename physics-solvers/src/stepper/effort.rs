@@ -17,14 +17,17 @@ const BUDGET: u32 = 4096;
 const WORLD_SHARE: u32 = 16;
 /// An error of this many tolerances may draw on the whole purse. A smaller one may draw on a part of it, which goes with
 /// its square root, down to the least.
-const GRAVE: f32 = 144.0;
+const GRAVE: f32 = 25.0;
 const LEAST_PART: f32 = 0.1;
 /// The lanes that a small island leaves empty once it is solved apart from the others, as work.
 const IDLE_LANES: u32 = 24;
 /// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
 const RESERVE: u32 = 6;
 /// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
-const UPKEEP: u32 = 12;
+const UPKEEP: u32 = 9;
+/// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
+const FEW_CLAIMS: u32 = 12;
+const MOST_SHARES: u32 = 128;
 /// At most 64 times the usual substeps.
 const TOP_LEVEL: u8 = 6;
 /// A step is cut into at most 32 slices.
@@ -33,7 +36,7 @@ pub const MOST_HALVINGS: u8 = 5;
 const CALM: f32 = 0.6;
 /// It must have been so for this many steps, in which a load has time to show.
 const PATIENCE: u8 = 3;
-/// An island that the purse could not pay for waits this many steps before it asks again.
+/// An island that the purse could not pay for waits this many steps before it asks again, unless its error nears a grave one.
 const WAIT: u8 = 6;
 /// An impact takes some dozen visits to each constraint. With fewer to spend, it is left to the substeps.
 const VISITS: u32 = 12;
@@ -67,6 +70,8 @@ pub struct Policy {
     /// The extra work that this step may do, and how much of that has been granted.
     purse: u32,
     spent: u32,
+    /// The most that one island may take of it.
+    share: u32,
     /// How many visits to constraints each island's impacts may make in this step.
     impact_work: u32,
 }
@@ -84,6 +89,7 @@ impl Policy {
             most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros().min(5) as u8),
             purse: 0,
             spent: 0,
+            share: 0,
             impact_work: 0,
         })
     }
@@ -92,6 +98,9 @@ impl Policy {
     pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
         let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
         self.purse = self.world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(self.world_budget / RESERVE);
+        let claims =
+            islands.iter().filter(|it| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0).count();
+        self.share = self.purse / ((claims as u32).saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES);
         (self.spent, self.impact_work) = (0, self.purse / 8 / blows.min(islands.len()).max(1) as u32);
     }
 
@@ -122,7 +131,7 @@ impl Policy {
         if refused {
             return if island.capped { Verdict::Skip } else { Verdict::FallBack };
         }
-        if !island.capped && island.effort.wait == 0 {
+        if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 4.0) {
             if let halvings @ 1.. = self.halvings(island) {
                 return Verdict::Slice(halvings);
             }
@@ -151,6 +160,18 @@ impl Policy {
         }
     }
 
+    /// When the `demand` of all islands is more than is left, one doubling for many mends more than all of it for a few.
+    pub fn rationed(&self, island: &Island, verdict: Verdict, demand: u64) -> Verdict {
+        let Effort { level, mode, .. } = island.effort;
+        let doubled = Effort { level: level.max(island.slicing) + 1, mode, ..Effort::default() };
+        let is_short = demand > u64::from(self.purse.saturating_sub(self.spent));
+        let helps = self.need(island) > 1.0 && self.top_level(island, mode, self.purse) >= Some(doubled.level);
+        match is_short && helps && cost(island, doubled) < self.price(island, verdict) {
+            true => Verdict::Retry(doubled),
+            false => verdict,
+        }
+    }
+
     /// Pays for a verdict if the purse can, and says whether it could. If not, the island waits.
     pub fn pay(&mut self, island: &mut Island, verdict: Verdict) -> bool {
         let price = self.price(island, verdict);
@@ -173,6 +194,7 @@ impl Policy {
     fn left(&self, island: &Island, error: f32) -> u32 {
         ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32)
             .saturating_sub(self.spent - island.paid)
+            .min(self.share)
     }
 
     /// The effort that an accepted island's bodies take into the next step.
@@ -186,8 +208,13 @@ impl Policy {
         if effort.mode > 0 {
             let iterated =
                 Effort { level: doubled(0, island.errors.iterated() / self.tolerance / CALM), mode: 0, ..lower };
-            // Iterated rows yield before they hold, which is a jolt unless their loads are light.
-            lower = if iterated.level <= 1 && cost(island, iterated) < cost(island, lower) { iterated } else { lower };
+            // Iterated joints yield before they hold, which is a jolt unless their loads are light.
+            let is_light = doubled(0, island.errors.strain / self.tolerance / CALM) <= 1;
+            lower = if is_light && iterated.level < TOP_LEVEL && cost(island, iterated) < cost(island, lower) {
+                iterated
+            } else {
+                lower
+            };
         }
         match (lower.level, lower.mode) == (effort.level, effort.mode) {
             false if effort.calm < PATIENCE => Effort { calm: effort.calm + 1, ..effort },

@@ -19,8 +19,10 @@ const NOTICEABLE: f64 = 2e-3;
 const EXCESS: f64 = 0.02;
 /// Friction may miss by this share of the largest bound on friction in its part.
 const FRICTION_MISS: f64 = 0.1;
-/// It may be past its own bound by this share of that.
-const FRICTION_EXCESS: f64 = 0.04;
+/// It may be past its own bound by this share of that one and of its own.
+const FRICTION_EXCESS: f64 = 0.045;
+/// Friction that is further past it keeps this share of its weight in the matrix.
+const SLIPPING: f64 = 0.02;
 
 impl Row {
     /// `λ(v)` before it is clamped, a share `t` of the way along the step.
@@ -84,8 +86,10 @@ impl Direct {
     #[inline(always)]
     fn linearise(&mut self, part: &Part, count: usize) -> Option<bool> {
         let (mut is_new, mut is_met) = (false, count > 0);
-        let heaviest =
-            self.constraints[part.constraints.clone()].iter().fold(0.0, |most, it| it.most_friction.max(most));
+        let patches = self.constraints[part.constraints.clone()].iter().filter(|it| it.is_patch);
+        let heaviest = patches.fold(0.0, |most, it| {
+            (it.friction * it.split(&mut self.rows).0.iter().map(|row| row.impulse).sum::<f64>()).max(most)
+        });
         for constraint in &mut self.constraints[part.constraints.clone()] {
             let (singles, friction) = constraint.split(&mut self.rows);
             let (largest, load) =
@@ -131,10 +135,11 @@ impl Direct {
             } else {
                 constraint.grip(friction, 0.0)
             };
-            // Friction that holds more than it can must let go, and so must not stiffen the matrix.
-            let slips = count > 0 && size > constraint.most_friction + FRICTION_EXCESS * heaviest;
+            // Friction that holds more than it can must let go, once other contacts have had their chance to take over.
+            let slips =
+                count > 0 && size > constraint.most_friction + FRICTION_EXCESS * (constraint.most_friction + heaviest);
             is_met &= !slips;
-            let stiffness = if slips { 1e-3 * grip } else { grip };
+            let stiffness = if slips && count > WHOLE_STEPS { SLIPPING * grip } else { grip };
             for row in friction.iter_mut().filter(|row| row.weight > 0.0) {
                 // While it slides, this weight turns it against the sliding, as in reweighted least squares.
                 (row.target, row.next_weight) = (row.wanted(0.0) * grip, row.weight * stiffness);

@@ -80,3 +80,29 @@ fn steady_travel_changes_nothing() {
         (ends[0] - ends[1]).norm() as f32
     });
 }
+
+/// Its spin about its length is cheap, and must never be turned into a tumble.
+#[test]
+fn a_tossed_stick_gains_no_energy() {
+    holds([0.05, 0.05, 0.05, 0.3], |dice, config| {
+        let ((mut world, _), length) = (with_floor(config), dice.between(0.05, 1.0));
+        let [thin, wide] = [dice.between(20.0, 60.0), dice.between(8.0, 20.0)].map(|ratio| length / ratio);
+        let stick =
+            if dice.below(2) == 0 { Collider::capsule(thin, length) } else { Collider::cuboid([length, thin, wide]) };
+        let body = Body::dynamic().at([0.0, 1.0, 0.0]).rotated(dice.rotation()).velocity(dice.direction() * 5.0);
+        world.add_body(body.angular_velocity(dice.direction() * 20.0).collider(stick)).unwrap();
+        let energies = record(&mut world, 1.5, energy);
+        largest(energies.iter().copied()) / energies[0] - 1.0
+    });
+}
+
+#[test]
+fn a_fast_free_plank_keeps_its_energy() {
+    holds([0.03; 4], |dice, config| {
+        let mut world = World::new(config.gravity([0.0; 3])).unwrap();
+        let plank = Body::dynamic().angular_velocity(dice.direction() * dice.between(300.0, 2000.0));
+        world.add_body(plank.collider(Collider::cuboid([0.3, 0.005, dice.between(0.02, 0.2)]))).unwrap();
+        let before = energy(&world);
+        largest(record(&mut world, 2.0, |world| (energy(world) / before - 1.0).abs()))
+    });
+}

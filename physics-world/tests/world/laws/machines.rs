@@ -89,3 +89,44 @@ fn the_worlds_budget_bounds_the_work_of_a_step() {
     });
     assert!(small < 1500.0 && large > 1500.0, "{small}, {large}");
 }
+
+/// The figure is the error in the cube's speed, over that of a free fall.
+#[test]
+fn a_weak_gripper_lets_a_cube_slide() {
+    holds([0.1, 0.05, 0.35, 0.3], |dice, config| {
+        let (mut world, mass, share) = (World::new(config).unwrap(), dice.between(0.1, 10.0), dice.between(0.4, 0.85));
+        let held = Body::dynamic().mass(mass).collider(Collider::cuboid([0.1; 3]).friction(0.5));
+        let held = world.add_body(held).unwrap();
+        for side in [-1.0, 1.0] {
+            let finger = Body::dynamic()
+                .at([0.06 * side, 0.0, 0.0])
+                .mass(0.1)
+                .collider(Collider::cuboid([0.02, 2.0, 0.2]).friction(0.5));
+            let finger = world.add_body(finger).unwrap();
+            let slider = Slider::new([0.06 * side, 0.0, 0.0], [-side as f32, 0.0, 0.0])
+                .motor(Motor::speed(0.2, share * mass * G));
+            world.add_joint(slider.between(None, finger)).unwrap();
+        }
+        run(&mut world, 0.3);
+        (velocity(&world, held).y / (0.3 * G) + 1.0 - share).abs()
+    });
+}
+
+#[test]
+fn a_chain_at_rest_holds_with_a_steady_force_and_does_not_snap() {
+    for (load, strength) in [(1.0, 1.5), (100.0, 2.0)] {
+        let (mut world, weight) = (World::new(config("pgs").sleep(false)).unwrap(), (0.9 + load) * G);
+        let (mut above, mut joints) = (None, Vec::new());
+        for index in 0..10 {
+            let link =
+                Body::dynamic().at([0.0, -0.1 - 0.2 * f64::from(index), 0.0]).mass(if index < 9 { 0.1 } else { load });
+            let link = world.add_body(link.collider(Collider::cuboid([0.04, 0.18, 0.04]))).unwrap();
+            let joint = Ball::new([0.0, -0.2 * f64::from(index), 0.0]).between(above.replace(link), link);
+            joints.push(world.add_joint(joint.break_force(strength * weight)).unwrap());
+        }
+        run(&mut world, 0.5);
+        let off =
+            record(&mut world, 1.0, |world| (world.joint(joints[0]).unwrap().force().norm() / weight - 1.0).abs());
+        near("change of force", largest(off), 0.0, 0.05);
+    }
+}
