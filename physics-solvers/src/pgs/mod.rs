@@ -152,7 +152,7 @@ impl Solver for Pgs {
     fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
         const DIRECT_WORK: u32 = 16;
         let sweeps = island.contacts + 2 * (island.joints + island.custom_joints);
-        let filling = island.loops.saturating_mul(2 * island.loops.isqrt());
+        let filling = island.loops.saturating_mul(5 * island.loops.isqrt());
         let factoring = (island.contacts + island.joints).saturating_mul(DIRECT_WORK).saturating_add(filling);
         match mode {
             0 => Some(sweeps),

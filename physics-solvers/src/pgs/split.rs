@@ -12,9 +12,6 @@ use crate::rows::{MAX_PUSH_SPEED, SweepSoftness, contact, each_register, joint, 
 /// In m/s. One sweep carries a push only one joint further, so a faster one would open the next.
 const JOINTED_PUSH_SPEED: f32 = 0.5;
 
-/// With one, a body in the middle of a crowd hardly makes room for itself.
-const PUSH_SWEEPS: u32 = 2;
-
 /// What the pushes of one substep have come to.
 #[derive(Default)]
 pub struct Pushes {
@@ -48,6 +45,7 @@ pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, iterations: u3
     let layouts = &mut *problem.layouts;
     pushes.patches.clear();
     layouts.patches.fit(&mut pushes.patches);
+    layouts.bodies.zeroed(&mut pushes.displacements);
     let shares = Shares { contacts: ERROR_SHARE, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: ERROR_SHARE };
     push(layouts, pushes, shares, iterations, workers);
     // The errors that the push takes out must not be mistaken for curvature after the move.
@@ -74,20 +72,31 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: 
     if pushes.patches.iter().any(|held| held.is_deep) {
         let speed = if problem.mixed { JOINTED_PUSH_SPEED } else { MAX_PUSH_SPEED };
         let shares = Shares { contacts: 0.5, most: speed * layouts.clock.span, joints: 0.0 };
-        push(layouts, pushes, shares, PUSH_SWEEPS, workers);
+        // The deep patches go first, so that one sweep lets their neighbours make room.
+        let Pushes { displacements, patches: held } = &mut *pushes;
+        layouts.bodies.zeroed(displacements);
+        layouts.patches.sweep_with(held, displacements, workers, |blocks, held, displacements| {
+            each_register!(simd, (blocks, held), |lanes, block, held| {
+                if held.is_deep {
+                    let mut motion = block.ends.read(lanes, displacements);
+                    push_patch(lanes, block, held, &mut motion, shares, NO_POINT);
+                    block.ends.write(lanes, displacements, motion);
+                }
+            });
+        });
+        push(layouts, pushes, shares, 1, workers);
     }
 }
 
-/// The pushes are solved as displacements, from zero.
+/// The pushes are solved as displacements.
 fn push(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, iterations: u32, workers: &Workers<'_>) {
     let Layouts { bodies, patches, joints, sparse, .. } = layouts;
     let (Pushes { displacements: pushes, patches: held }, simd) = (pushes, workers.simd());
-    bodies.zeroed(pushes);
     for _ in 0..iterations {
         patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
             each_register!(simd, (blocks, held), |lanes, block, held| {
                 let mut motion = block.ends.read(lanes, pushes);
-                push_patch(lanes, block, held, &mut motion, shares);
+                push_patch(lanes, block, held, &mut motion, shares, f32::INFINITY);
                 block.ends.write(lanes, pushes, motion);
             });
         });
@@ -103,6 +112,7 @@ fn push(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, iterations: 
     bodies.displace(pushes, workers);
 }
 
+/// Only the patches that are allowed less overlap than `under` act.
 #[inline(always)]
 fn push_patch<S: Token>(
     lanes: Lanes<S>,
@@ -110,6 +120,7 @@ fn push_patch<S: Token>(
     held: &mut PatchPushes,
     motion: &mut Motion<S>,
     shares: Shares,
+    under: f32,
 ) {
     let (axes, zero, normal_shift) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.normal_shift));
     let (mut pushed, mut change) = (axes.normal_motion(motion.relative(lanes, &block.arms)), lanes.zeros());
@@ -118,6 +129,7 @@ fn push_patch<S: Token>(
         None => zero.simd_eq(zero),
     };
     let allowed = lanes.load(&held.allowed);
+    let rigid = rigid & allowed.simd_lt(lanes.splat(under));
     for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut held.points) {
         let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
         let error = gap

@@ -15,9 +15,9 @@ use crate::{Solver, SolverConfig};
 const BUDGET: u32 = 4096;
 /// The world's budget, and an island's for a stronger mode, over that.
 const WORLD_SHARE: u32 = 16;
-/// An error of this many tolerances may draw on the whole purse. A smaller one may draw on a part of it, which goes with
-/// its square root, down to the least.
-const GRAVE: f32 = 25.0;
+/// An error of this many tolerances may draw on the whole purse. A smaller one may draw on a part of it, in proportion, down
+/// to the least.
+const GRAVE: f32 = 14.0;
 const LEAST_PART: f32 = 0.1;
 /// The lanes that a small island leaves empty once it is solved apart from the others, as work.
 const IDLE_LANES: u32 = 24;
@@ -131,7 +131,7 @@ impl Policy {
         if refused {
             return if island.capped { Verdict::Skip } else { Verdict::FallBack };
         }
-        if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 4.0) {
+        if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 2.0) {
             if let halvings @ 1.. = self.halvings(island) {
                 return Verdict::Slice(halvings);
             }
@@ -192,9 +192,12 @@ impl Policy {
 
     /// The work that an island with this error can be granted, in place of what it has.
     fn left(&self, island: &Island, error: f32) -> u32 {
-        ((self.purse as f32 * (error / GRAVE).sqrt().clamp(LEAST_PART, 1.0)) as u32)
-            .saturating_sub(self.spent - island.paid)
-            .min(self.share)
+        self.part(error).saturating_sub(self.spent - island.paid).min(self.share)
+    }
+
+    /// The part of the purse that an error may draw on.
+    fn part(&self, error: f32) -> u32 {
+        (self.purse as f32 * (error / GRAVE).clamp(LEAST_PART, 1.0)) as u32
     }
 
     /// The effort that an accepted island's bodies take into the next step.
@@ -204,6 +207,13 @@ impl Policy {
             return Effort { calm: 0, ..effort };
         }
         let level = effort.level.max(island.slicing);
+        let measured = self.need(island) * (1u32 << (2 * level)) as f32;
+        let avoided = if effort.mode > 0 { measured.max(island.errors.iterated() / self.tolerance) } else { measured };
+        // The work goes on only while the error that it avoids would still be granted it.
+        let is_dear = self.spent / 2 > self.part(avoided);
+        if is_dear && effort.calm >= PATIENCE {
+            return Effort { wait: WAIT, ..Effort::default() };
+        }
         let mut lower = Effort { level: doubled(level, self.need(island) / CALM).min(effort.level), calm: 0, ..effort };
         if effort.mode > 0 {
             let iterated =
@@ -217,7 +227,7 @@ impl Policy {
             };
         }
         match (lower.level, lower.mode) == (effort.level, effort.mode) {
-            false if effort.calm < PATIENCE => Effort { calm: effort.calm + 1, ..effort },
+            is_same if (is_dear || !is_same) && effort.calm < PATIENCE => Effort { calm: effort.calm + 1, ..effort },
             _ => lower,
         }
     }
