@@ -14,7 +14,7 @@ const SAME_NORMAL_FOR_SPHERE: f32 = 0.99999;
 /// A later point must beat an earlier one by this factor, so that round-off never decides between equals.
 const CLEARLY: f32 = 1.013;
 /// The reach in m that a point must gain to make up for a metre more of gap.
-const GAP_PENALTY: f32 = 0.5;
+const GAP_PENALTY: f32 = 4.0;
 /// A direction that no shape is likely to be symmetric about.
 const ASKEW: Vec3A = Vec3A::new(0.79, 0.53, 0.31);
 

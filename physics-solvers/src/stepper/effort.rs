@@ -32,6 +32,8 @@ const MOST_SHARES: u32 = 128;
 const TOP_LEVEL: u8 = 6;
 /// A step is cut into at most 32 slices.
 pub const MOST_HALVINGS: u8 = 5;
+/// A contact's path may bend by this share of its tolerance. A blow there has a false lever, which changes angular momentum.
+const BEND: f32 = 0.4;
 /// An island gets less effort once the error that this would leave is under so many tolerances.
 const CALM: f32 = 0.6;
 /// It must have been so for this many steps, in which a load has time to show.
@@ -261,7 +263,7 @@ impl Policy {
 
     /// All of an island's bodies pay for its slices, so its bend is taken as a mean over them.
     fn bend(&self, island: &Island) -> f32 {
-        island.errors.bend / (self.tolerance * island.bodies as f32)
+        island.errors.bend / (BEND * self.tolerance * island.bodies as f32)
     }
 
     /// How often an island's step is to be halved. Each halving leaves a quarter of the bend.

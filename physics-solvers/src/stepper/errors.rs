@@ -11,7 +11,7 @@ const JOINT_YIELD: f32 = 1.0 / 40.0;
 /// A chain as a whole may stretch by this many tolerances.
 const STRETCHING: f32 = 1.5;
 /// Joints that give may take this share of their island's kinetic energy in a second.
-const ENERGY_RATE: f32 = 2e-4;
+const ENERGY_RATE: f32 = 5e-5;
 /// They may also take this share of the power that passes through its contacts, which lose far more by themselves.
 const CONTACT_SHARE: f32 = 0.02;
 /// Motion that is slower than this many m/s has no energy worth keeping.
