@@ -58,7 +58,7 @@ impl Bvh {
         self.grow_slots(collider);
         self.len += 1;
         // The same leaves may need more nodes once they have moved, and a step should not allocate.
-        self.nodes.reserve((self.len as usize / 2 + 8).saturating_sub(self.nodes.len()));
+        self.nodes.reserve((self.len / 2 + 8).saturating_sub(self.nodes.len()));
         self.insertions += 1;
         let probe = SplatAabb::from(aabb);
         let mut at = self.root;

@@ -99,8 +99,7 @@ impl Batch {
         solver: &dyn Solver,
         given_substeps: Option<u32>,
         sources: &Sources<'_>,
-        forest: &Islands,
-        islands: &[Island],
+        (forest, islands): (&Islands, &[Island]),
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {

@@ -239,8 +239,9 @@ impl Policy {
         let errors = &island.errors;
         // Substeps hardly mend the drain, and rounding adds to it, so it counts only where a stronger mode could.
         let drain = if island.effort.mode == 0 && island.work[1] < u32::MAX { errors.drain } else { 0.0 };
-        // A stronger mode does not yield. Its gaps mean that it lost track of a fast swing, and closing them takes energy.
-        let stretch = if island.effort.mode > 0 { 4.0 * errors.stretch } else { errors.stretch };
+        // A stronger mode does not yield. In a swing its gaps mean that it has lost track, and closing them takes energy.
+        let stretch =
+            if island.effort.mode > 0 { errors.drain.clamp(1.0, 4.0) * errors.stretch } else { errors.stretch };
         let measured = errors.contacts.max(errors.sinking).max(stretch).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
     }

@@ -288,7 +288,7 @@ impl Stepper {
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
             let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
                 let mut workspace = workspaces[thread].lock().unwrap_or_else(PoisonError::into_inner);
-                batch.solve(solver, given, &sources, forest, islands, &mut workspace, workers);
+                batch.solve(solver, given, &sources, (forest, islands), &mut workspace, workers);
                 batch.judge(&self.policy, islands);
                 batch.store_patches(&mut workspace.0, &sources, forest, workers);
             };

@@ -75,7 +75,10 @@ impl Space<'_> {
                 continue;
             }
             if lands && closing >= 0.0 && self.footing(path.end, hit).is_some() {
-                *velocity = surface;
+                // What is lighter than the character gives it only a part of its level speed.
+                let body = hit.body.and_then(|id| self.world.bodies.get(id).ok());
+                let ratio = body.map_or(0.0, |body| body.inverse_mass() * self.settings.mass).max(1.0);
+                *velocity = surface + self.flat(*velocity - surface) * (1.0 - ratio.recip());
                 break;
             }
             path.hits.push(hit);

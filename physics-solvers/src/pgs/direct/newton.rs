@@ -105,7 +105,7 @@ impl Direct {
                             || (bounded - row.impulse).abs() > 1e-2 * NOTICEABLE * row.weight
                             || bounded != row.impulse && bounded != wanted
                     }
-                    ..WHOLE_STEPS => bounded == wanted || was_bound && bounded != row.impulse,
+                    1..WHOLE_STEPS => bounded == wanted || was_bound && bounded != row.impulse,
                     _ => bounded == wanted,
                 };
                 let excess = (row.impulse - row.clamped(row.impulse)).abs();
