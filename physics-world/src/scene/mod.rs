@@ -1,7 +1,7 @@
 //! Scene files: a world, what happens to it, and for how long, written in TOML or JSON.
 //!
 //! A [`Scene`] comes from a file, or from the typed tables in [`description`]. [`Scene::start`] builds a [`Simulation`] from it, which owns the
-//! [`World`](crate::World), knows its items by name and carries out the scene's actions. A [`Trace`] writes the
+//! [`World`], knows its items by name and carries out the scene's actions. A [`Trace`] writes the
 //! states down.
 //!
 //! ```
