@@ -104,7 +104,22 @@ impl Document {
 
     /// Reads the OBJ or STL file that a `file` key names. Either kind of slash parts its folders.
     pub fn mesh(&self, file: &str) -> std::result::Result<Mesh, MeshFileError> {
-        Mesh::load(self.folder.join(file.replace('\\', "/")))
+        Mesh::load(self.path_of(file))
+    }
+
+    /// The paths of all the mesh files that it names.
+    pub fn mesh_files(&self) -> Vec<PathBuf> {
+        let (mut paths, mut pending) = (Vec::new(), vec![&self.tree]);
+        while let Some(value) = pending.pop() {
+            paths.extend(value.get("file").and_then(Value::as_str).map(|file| self.path_of(file)));
+            pending.extend(value.as_array().into_iter().flatten());
+            pending.extend(value.as_object().into_iter().flat_map(|table| table.values()));
+        }
+        paths
+    }
+
+    fn path_of(&self, file: &str) -> PathBuf {
+        self.folder.join(file.replace('\\', "/"))
     }
 
     /// Overrides a key of `[world]` or `[solver]`, as in `set("world.rate", "240")`. The value is written as in

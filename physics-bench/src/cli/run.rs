@@ -56,7 +56,7 @@ impl Run {
         let mut simulation = scene.start_with(self.world.config())?;
         self.resume.iter().try_for_each(|path| resume(&mut simulation, path))?;
         let last_step = self.steps.unwrap_or(simulation.last_step());
-        self.check_paths()?;
+        self.check_paths(&scene.mesh_files())?;
         let mut trace = self.trace.as_deref().map(|path| begin_trace(path, &simulation)).transpose()?;
         let mut recording = self.gltf.as_ref().map(|_| Recording::begin(&simulation, last_step));
 
@@ -72,11 +72,12 @@ impl Run {
     }
 
     /// A run may save over the snapshot that it resumes. No other two of its files may be one.
-    fn check_paths(&self) -> Result<()> {
+    fn check_paths(&self, meshes: &[PathBuf]) -> Result<()> {
         let [trace, gltf, save, resume] = [&self.trace, &self.gltf, &self.save, &self.resume].map(Option::as_deref);
         let (scene, trace, gltf) = (("the scene", Some(&*self.scene)), ("--trace", trace), ("--gltf", gltf));
         check_outputs(&[trace, gltf], &[scene, ("the snapshot to resume", resume)])?;
-        check_outputs(&[trace, gltf, ("--save", save)], &[scene])
+        let meshes = meshes.iter().map(|mesh| ("a mesh of the scene", Some(&**mesh)));
+        check_outputs(&[trace, gltf, ("--save", save)], &Vec::from_iter(meshes.chain([scene])))
     }
 
     /// Returns the time inside the world's steps.

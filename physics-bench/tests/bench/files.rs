@@ -74,3 +74,14 @@ fn permissions_links_and_pipes_are_kept() {
     assert_eq!([desk.lines("old.jsonl").len(), desk.lines("new.jsonl").len()], [61; 2]);
     assert_eq!(desk.run("run drop.toml --trace /dev/stdout --json").lines().count(), 62);
 }
+
+#[test]
+fn no_output_may_replace_a_mesh_of_the_scene() {
+    let (desk, mesh) = (desk(), "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n");
+    fs::write(desk.path("rock.obj"), mesh).unwrap();
+    let scene = "format = 1\nbody = [{ name = 'rock', collider = [{ shape = 'hull', file = 'rock.obj' }] }]\n";
+    fs::write(desk.path("rock.toml"), scene).unwrap();
+    desk.fails("run rock.toml --steps 1 --trace rock.obj", 2, &["mesh", "--trace"]);
+    desk.fails("run rock.toml --steps 1 --save ./rock.obj", 2, &["mesh", "--save"]);
+    assert_eq!(fs::read_to_string(desk.path("rock.obj")).unwrap(), mesh);
+}

@@ -7,7 +7,7 @@ use parry3d::transformation::voxelization::VoxelSet;
 use physics_core::{LocalPose, MassProperties, Result, Vector};
 
 use super::convert::{from_glam, to_glam};
-use super::mass::enclosed;
+use super::mass::{enclosed, solid};
 use super::mesh::weld::{Topology, connected};
 use super::{Geometry, Shape};
 
@@ -21,7 +21,7 @@ pub(super) fn decompose(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<S
     // A flat mesh is refused here.
     hull_of(vertices, triangles)?;
     let topology = Topology::new(vertices, triangles);
-    let mass = topology.holes.is_empty().then(|| enclosed(vertices, topology.triangles.iter().copied())).flatten();
+    let mass = topology.holes.is_empty().then(|| solid(vertices, topology.triangles.iter().copied())).flatten();
     let (mut parts, concave) = match mass {
         Some(whole) => convex_shells(vertices, topology.triangles, whole),
         None => (Vec::new(), topology.triangles),

@@ -1,5 +1,6 @@
 //! Mass properties, summed in `f64`.
 
+use std::collections::HashSet;
 use std::f64::consts::PI;
 
 use nalgebra::{Matrix3, Vector3};
@@ -8,6 +9,7 @@ use physics_core::{MassProperties, Vector};
 use super::compound::Compound;
 use super::convert::{from_glam, unpack};
 use super::mesh::Mesh;
+use super::mesh::weld::connected;
 use super::{Kind, Shape};
 
 impl Shape {
@@ -31,7 +33,9 @@ impl Shape {
     pub fn why_no_volume(&self) -> Option<String> {
         let Kind::Mesh(mesh) = self.kind() else { return self.is_plane().then(|| "it is a plane".into()) };
         let Mesh::Indexed(mesh) = &**mesh else { return Some("it is a heightfield".into()) };
-        let Some(hole) = &mesh.hole else { return self.at_unit_density().is_none().then(|| "its mesh is flat".into()) };
+        let Some(hole) = &mesh.hole else {
+            return self.at_unit_density().is_none().then(|| "its mesh is flat or two-sided".into());
+        };
         let (count, at) = (hole.edges.len(), <[f32; 3]>::from(mesh.vertices[hole.edges[0][0] as usize]));
         Some(format!("its mesh is open, with a hole of {count} edges at {at:?}"))
     }
@@ -63,7 +67,7 @@ impl Shape {
             Kind::Hull(ref hull) => enclosed(&hull.points, hull.triangles.iter().copied()),
             Kind::Mesh(ref mesh) => match &**mesh {
                 Mesh::Indexed(mesh) if mesh.hole.is_none() => {
-                    enclosed(&mesh.vertices, mesh.facets.iter().map(|facet| facet.corners))
+                    solid(&mesh.vertices, mesh.facets.iter().map(|facet| facet.corners))
                 }
                 _ => None,
             },
@@ -93,6 +97,35 @@ pub(super) fn stretched(mass: MassProperties, scale: Vector) -> MassProperties {
     // The covariance C = tr(I)/2 − I transforms as a tensor, and I = tr(C) − C.
     let spread = map * (Matrix3::identity() * (mass.inertia().trace() / 2.0) - mass.inertia()) * map * gain;
     MassProperties::new(mass.mass() * gain, map * mass.centre(), Matrix3::identity() * spread.trace() - spread)
+}
+
+/// The solid within a closed mesh. A repeated triangle counts once. A surface that faces against the largest is a cavity if
+/// it lies within another, and otherwise a mirrored part.
+pub(super) fn solid(vertices: &[Vector], triangles: impl Iterator<Item = [u32; 3]>) -> Option<MassProperties> {
+    let mut seen = HashSet::new();
+    let is_new = |&[a, b, c]: &[u32; 3]| seen.insert([a, b, c].min([b, c, a]).min([c, a, b]));
+    let mut shells = connected(vertices.len(), &Vec::from_iter(triangles.filter(is_new)));
+    let from = |origin: u32, triangle: &[u32; 3]| {
+        triangle.map(|vertex| vertices[vertex as usize].cast::<f64>() - vertices[origin as usize].cast())
+    };
+    let volume_of = |shell: &Vec<[u32; 3]>| -> f64 {
+        shell.iter().map(|triangle| from(shell[0][0], triangle)).map(|[a, b, c]| a.dot(&b.cross(&c))).sum()
+    };
+    let volumes = Vec::from_iter(shells.iter().map(volume_of));
+    let largest = volumes.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+    let (with, against): (Vec<_>, Vec<_>) = (0..shells.len()).partition(|&shell| volumes[shell] * largest >= 0.0);
+    for shell in against {
+        // Seen from within, a closed surface fills a solid angle of 4π (Van Oosterom and Strackee 1983).
+        let half_angle = |[a, b, c]: [Vector3<f64>; 3]| {
+            let [p, q, r] = [a.norm(), b.norm(), c.norm()];
+            libm::atan2(a.dot(&b.cross(&c)), p * q * r + a.dot(&b) * r + b.dot(&c) * p + c.dot(&a) * q)
+        };
+        let around = with.iter().flat_map(|&other| &shells[other]);
+        if around.map(|triangle| half_angle(from(shells[shell][0][0], triangle))).sum::<f64>().abs() < PI {
+            shells[shell].iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+    }
+    enclosed(vertices, shells.into_iter().flatten())
 }
 
 /// Sums signed tetrahedra from one vertex to each triangle, so a surface that is inside out gives the same.

@@ -68,3 +68,21 @@ fn a_concave_mesh_keeps_its_mass_its_hollow_and_all_of_its_surface() {
         }
     }
 }
+
+#[test]
+fn a_mirrored_part_adds_its_mass_a_cavity_takes_it_and_a_repeat_counts_once() {
+    let (corners, faces) = Shape::cuboid([1.0; 3]).unwrap().triangles();
+    let count = corners.len() as u32;
+    for (place, repeats, volume) in [(3.0, 1, 1.125), (0.0, 1, 0.875), (3.0, 2, 1.125)] {
+        let small = corners.iter().map(|corner| corner * 0.5 + Vector::x() * place);
+        let inverted = faces.iter().map(|&[a, b, c]| [a + count, c + count, b + count]);
+        let vertices = Vec::from_iter(corners.iter().copied().chain(small));
+        let triangles = Vec::from_iter(faces.iter().copied().chain(inverted)).repeat(repeats);
+        for shape in
+            [Shape::mesh(vertices.clone(), triangles.clone()), Shape::convex_decomposition(vertices, triangles)]
+        {
+            let mass = shape.unwrap().mass_properties(1.0).unwrap().mass();
+            assert!((mass - volume).abs() < 1e-5, "{mass}, not {volume}");
+        }
+    }
+}

@@ -63,6 +63,11 @@ impl From<Document> for Scene {
 }
 
 impl Scene {
+    /// The paths of all the mesh files that it names.
+    pub fn mesh_files(&self) -> Vec<std::path::PathBuf> {
+        self.document.mesh_files()
+    }
+
     /// Takes a description that was made in code. Errors call it `name`. Mesh files are found from the current folder.
     pub fn new(name: &str, description: &Description) -> Self {
         Document::new(name, description).into()
