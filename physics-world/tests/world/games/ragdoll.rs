@@ -59,10 +59,10 @@ fn drop_on_stairs(mut world: World, count: u8) -> Result<()> {
         worst = [0, 1].map(|part| worst[part].max(now[part]));
     }
     println!("asleep at {} s, worst {worst:?}, at rest {:?}", world.time(), excess(&world));
-    // At a hard landing `penalty` overshoots a limit, and `jacobi` lets a joint open. Both are documented.
-    let solver = world.solver().kind();
-    assert!(worst[0] < 0.15 || solver == "penalty", "in the fall: {worst:?}");
-    assert!(worst[1] < 0.02 || solver == "jacobi", "in the fall: {worst:?}");
+    // At a hard landing `penalty` overshoots a limit, since its limits are springs.
+    let overshoot = if world.solver().kind() == "penalty" { 0.3 } else { 0.15 };
+    assert!(worst[0] < overshoot, "in the fall: {worst:?}");
+    assert!(worst[1] < 0.02, "in the fall: {worst:?}");
     assert!(excess(&world)[0] < 0.02 && excess(&world)[1] < 0.003, "at rest: {:?}", excess(&world));
     Ok(())
 }
