@@ -10,8 +10,9 @@
 //! | `sparse` | `batch::SparseBlock` | rows over any number of rigid bodies |
 //! | `particles::Group` | `particles::SolverParticles` | elements among particles, and their links to bodies |
 //!
-//! Those modules are the engine's own, and may change in any release. Programs meet only [`Rows`], in which a custom
-//! joint writes itself, and [`ConstraintSet`].
+//! Those modules are the engine's own, and may change in any release. What a solver needs of them is published as
+//! `physics_solvers::blocks`. Here programs meet only [`Rows`], in which a custom joint writes itself, and
+//! [`ConstraintSet`].
 
 #[doc(hidden)]
 pub mod batch;

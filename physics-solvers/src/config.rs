@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::registry;
 
 /// The most substeps in a step, given or chosen.
-pub(crate) const MOST_SUBSTEPS: u32 = 10_000;
+pub const MOST_SUBSTEPS: u32 = 10_000;
 const MOST_ITERATIONS: u32 = 10_000;
 const CHECK: Check<&str> = Check("solver");
 

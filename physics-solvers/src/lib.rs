@@ -10,7 +10,8 @@
 //! | `penalty` | explicit springs and dampers |
 //!
 //! None knows a joint, a shape or a cloth by name. Each gets a [`Problem`]: a batch of islands whose constraints are
-//! plain rows. Implement [`Solver`] and call [`register_solver`] to add your own.
+//! plain rows. Implement [`Solver`] and call [`register_solver`] to add your own. The built-in ones use the
+//! faster [`blocks`] API, and nothing else that an outside solver could not.
 //!
 //! `physics-world` takes a `SolverConfig`. With no world, [`Dynamics`] steps bodies under any choice
 //! of contacts, joints and soft bodies:
@@ -30,6 +31,7 @@
 //! # Ok::<(), physics_solvers::Error>(())
 //! ```
 
+pub mod blocks;
 mod config;
 mod dynamics;
 mod impact;
@@ -54,7 +56,7 @@ pub use config::{Setting, SolverConfig, Substeps};
 pub use dynamics::Dynamics;
 pub use physics_constraints::ConstraintSet;
 #[doc(no_inline)]
-pub use physics_core::{Body, BodySet, Error, Result, SleepConfig, Softness, Workers, nalgebra};
+pub use physics_core::{Body, BodySet, Error, Result, Simd, SleepConfig, Softness, Vector, Workers, nalgebra};
 pub use problem::Problem;
 pub use registry::{register_solver, solver_names, solver_settings};
 pub use solver::{IslandSize, Report, Solver};

@@ -26,16 +26,18 @@ pub(crate) struct Workspace {
 
 /// A batch of islands, for one step.
 pub struct Problem<'a> {
-    pub(crate) layouts: &'a mut Layouts,
+    /// The bodies and constraints in lanes. Like the other fields, it belongs to the [block API](crate::blocks).
+    pub layouts: &'a mut Layouts,
     pub(crate) workspace: &'a mut Workspace,
-    pub(crate) context: StepContext<'a>,
+    /// What acts on every body, and for how long.
+    pub context: StepContext<'a>,
     pub(crate) effort: Effort,
     /// Whether every island has both joints and contacts.
-    pub(crate) mixed: bool,
+    pub mixed: bool,
     /// Whether no contact has a force to start from.
-    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
-    pub(crate) cold: bool,
-    pub(crate) given_substeps: Option<u32>,
+    pub cold: bool,
+    /// The number of substeps that the configuration asks for, unless it leaves that to the effort.
+    pub given_substeps: Option<u32>,
 }
 
 impl std::fmt::Debug for Problem<'_> {
@@ -102,12 +104,6 @@ impl Problem<'_> {
         }
     }
 
-    /// Whether the contacts take up the bodies' inertias anew after each move, as joints and the direct solve do. If the
-    /// two disagreed on a slender body that spins, each turn that they took would add energy.
-    pub(crate) fn updates_contact_masses(&self) -> bool {
-        (self.mixed || self.effort.mode > 0) && !self.layouts.patches.is_empty()
-    }
-
     /// Adds a whole substep of gravity, forces and damping to the velocities.
     pub fn accelerate(&mut self, workers: &Workers<'_>) {
         self.integrate_velocities(2, workers, |_| {});
@@ -121,39 +117,6 @@ impl Problem<'_> {
         !self.layouts.particles.is_empty() && !self.layouts.particles.own_steps
     }
 
-    /// Adds `halves` halves of a substep of gravity, forces and damping, and whatever `also` adds, undamped.
-    pub(crate) fn integrate_velocities(&mut self, halves: u32, workers: &Workers<'_>, also: impl FnOnce(&mut Self)) {
-        self.layouts.bodies.damp(halves);
-        self.layouts.bodies.integrate_velocities(self.layouts.clock.substep * halves as f32 / 2.0, workers);
-        also(self);
-        self.layouts.bodies.damp(halves);
-    }
-
-    /// After the last half substep of forces, the held impulses have now acted for a substep and a half, and are scaled to match,
-    /// so that the last sweeps can take back all that they gave. Returns that time, in s.
-    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
-    pub(crate) fn extend_last_substep(&mut self, workers: &Workers<'_>) -> f32 {
-        self.layouts.set_substep(1.5 * self.layouts.clock.substep, workers);
-        self.layouts.clock.substep
-    }
-
-    /// Cuts the substeps into the particles' small steps, in which no element rings through more than `angle` radians.
-    /// Says whether the bodies may be leapfrogged: not if they trade impulses with particles, whose velocities are not.
-    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
-    pub(crate) fn set_particle_steps(&mut self, substeps: u32, angle: f32) -> bool {
-        let Layouts { particles, clock, .. } = self.layouts;
-        if !particles.is_empty() {
-            particles.set_small_steps(substeps, clock.substep, angle);
-        }
-        !particles.hosts.any_movable()
-    }
-
-    /// Comes before the kick of each substep. To `anticipate`, it gives the bodies the particles' last push again.
-    #[cfg_attr(not(feature = "pgs"), allow(dead_code))]
-    pub(crate) fn watch_hosts(&mut self, anticipate: bool) {
-        self.layouts.particles.hosts.watch(&mut self.layouts.bodies, anticipate);
-    }
-
     /// Carries bodies that have no constraint through the step, by the leapfrog rule. That is exact under gravity.
     pub(crate) fn integrate_free_bodies(&mut self, workers: &Workers<'_>) -> Report {
         let substeps = self.given_substeps.unwrap_or(4);
@@ -164,5 +127,44 @@ impl Problem<'_> {
         }
         self.integrate_velocities(1, workers, |_| {});
         Report::new(substeps, 0, 0.0)
+    }
+}
+
+/// These belong to the [block API](crate::blocks), and follow the minor version.
+impl Problem<'_> {
+    /// Adds `halves` halves of a substep of gravity, forces and damping, and whatever `also` adds, undamped.
+    pub fn integrate_velocities(&mut self, halves: u32, workers: &Workers<'_>, also: impl FnOnce(&mut Self)) {
+        self.layouts.bodies.damp(halves);
+        self.layouts.bodies.integrate_velocities(self.layouts.clock.substep * halves as f32 / 2.0, workers);
+        also(self);
+        self.layouts.bodies.damp(halves);
+    }
+
+    /// After the last half substep of forces, the held impulses have now acted for a substep and a half, and are scaled to match,
+    /// so that the last sweeps can take back all that they gave. Returns that time, in s.
+    pub fn extend_last_substep(&mut self, workers: &Workers<'_>) -> f32 {
+        self.layouts.set_substep(1.5 * self.layouts.clock.substep, workers);
+        self.layouts.clock.substep
+    }
+
+    /// Cuts the substeps into the particles' small steps, in which no element rings through more than `angle` radians.
+    /// Says whether the bodies may be leapfrogged: not if they trade impulses with particles, whose velocities are not.
+    pub fn set_particle_steps(&mut self, substeps: u32, angle: f32) -> bool {
+        let Layouts { particles, clock, .. } = self.layouts;
+        if !particles.is_empty() {
+            particles.set_small_steps(substeps, clock.substep, angle);
+        }
+        !particles.hosts.any_movable()
+    }
+
+    /// Comes before the kick of each substep. To `anticipate`, it gives the bodies the particles' last push again.
+    pub fn watch_hosts(&mut self, anticipate: bool) {
+        self.layouts.particles.hosts.watch(&mut self.layouts.bodies, anticipate);
+    }
+
+    /// Whether the contacts take up the bodies' inertias anew after each move, as joints and the direct solve do. If the
+    /// two disagreed on a slender body that spins, each turn that they took would add energy.
+    pub fn updates_contact_masses(&self) -> bool {
+        (self.mixed || self.effort.mode > 0) && !self.layouts.patches.is_empty()
     }
 }

@@ -101,7 +101,7 @@ pub struct JointBlock {
     /// From the first centre of mass to the second, at the start of the step.
     pub(super) offset: [Column; 3],
     /// The gap in m between the anchors that counts as an error.
-    pub(super) tolerance: Column,
+    pub tolerance: Column,
     /// How far the first centre of mass has moved in the step, in m, if there is a kernel.
     pub first_shift: [Column; 3],
     /// From each joint frame's axes to the world's, if there is a kernel.

@@ -128,6 +128,7 @@ pub struct Layouts {
 
 impl Layouts {
     /// Loads a batch. The joints' rows are not written until [`refresh_joints`](Self::refresh_joints).
+    #[doc(hidden)]
     pub fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
         let StepContext { time, step, whole_step, .. } = sources.context;
         self.clock = Clock { time, step: whole_step, span: step, substep: 1.0 };
@@ -171,6 +172,7 @@ impl Layouts {
     }
 
     /// Reads the results out, but for the patches'.
+    #[doc(hidden)]
     pub fn unload(&mut self, outcome: &mut Outcome, workers: &Workers<'_>) {
         self.bodies.unload(&mut outcome.bodies, workers);
         self.unload_joints(&mut outcome.joints, workers);

@@ -20,6 +20,7 @@ const MOST_PRELOAD: f32 = 10.0;
 
 impl Layouts {
     /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
+    #[doc(hidden)]
     pub fn judge_patches(&mut self, workers: &Workers<'_>) {
         let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
         let (creep, span) = ((self.clock.span / CREEP_TIME).min(0.01), self.clock.span);
@@ -35,6 +36,7 @@ impl Layouts {
     }
 
     /// Stores the judged patches whose links are `accepted`, and lists the contacts that may have begun or ceased to touch.
+    #[doc(hidden)]
     pub fn store_patches(
         &mut self,
         links: &mut PatchLinks,

@@ -11,6 +11,7 @@ use physics_core::math::perpendicular;
 
 impl SolverParticles {
     /// Takes the batch's groups on, each with the step rate that it had. [`load`](Self::load) must follow.
+    #[doc(hidden)]
     pub fn admit(&mut self, members: &Members, groups: &[Group]) {
         self.groups.clear();
         let mut first = 1;
@@ -23,6 +24,7 @@ impl SolverParticles {
     }
 
     /// Lays the groups out as they are stored, once the `bodies` are loaded.
+    #[doc(hidden)]
     pub fn load(&mut self, members: &Members, sources: &Sources<'_>, bodies: &SolverBodies) {
         self.load_particles(sources.groups);
         let (groups, slots) = (&self.groups, self.velocity.len());
@@ -131,6 +133,7 @@ impl SolverParticles {
     }
 
     /// Measures each group's errors after a solve, and sets its step rate by them. Says whether to solve again.
+    #[doc(hidden)]
     pub fn review(&mut self, stored: &[Group]) -> bool {
         let (mut again, mut item) = (false, 0);
         for place in 0..self.groups.len() {
@@ -166,6 +169,7 @@ impl SolverParticles {
     }
 
     /// For each group: its index, and the speed of its fastest particle in m/s, which is not a number if any is not.
+    #[doc(hidden)]
     pub fn speeds(&self) -> impl Iterator<Item = (u32, f32)> {
         self.groups.iter().map(|group| {
             let squares = self.velocity[group.first..][..group.len].iter().map(|&[v]| vector(v).norm_squared());
@@ -174,6 +178,7 @@ impl SolverParticles {
     }
 
     /// Accepts the results for the groups whose particles are all slower than `most_speed`.
+    #[doc(hidden)]
     pub fn commit(&self, stored: &mut [Group], most_speed: f32) {
         let (rate, mut items, mut link) = (self.step.recip(), [0; 6], 0);
         for (loaded, (_, speed)) in self.groups.iter().zip(self.speeds()) {

@@ -74,7 +74,6 @@ impl Workers<'_> {
     }
 
     /// As [`for_slices`](Self::for_slices), also on nested pairs of slices, which are cut alike.
-    #[doc(hidden)]
     #[inline]
     pub fn for_parts<D: Divisible>(&self, items: D, grain: usize, job: impl Fn(usize, D) + Sync) {
         let (whole, len) = items.lend();

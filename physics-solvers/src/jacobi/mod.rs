@@ -9,13 +9,13 @@
 mod momentum;
 mod soft;
 
-use physics_constraints::batch::{Layouts, Motion, Twist, Wrench};
-use physics_constraints::lanes::prelude::*;
-use physics_core::{Result, Workers};
-
-use crate::rows::shares::{add, split_bodies};
-use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse, sweep_registers};
-use crate::{Problem, Report, Solver, SolverConfig, impact};
+use crate::blocks::prelude::*;
+use crate::blocks::shares::{add, split_bodies};
+use crate::blocks::{
+    Largest, Layouts, Motion, SweepSoftness, Twist, Wrench, contact, each_register, impact, joint, sparse,
+    sweep_registers,
+};
+use crate::{Problem, Report, Result, Solver, SolverConfig, Workers};
 
 pub const SETTINGS: &[&str] = &["momentum", "joint_iterations"];
 

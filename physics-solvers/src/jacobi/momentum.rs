@@ -4,8 +4,8 @@
 //! A constraint restarts, and carries nothing, when its step `z − y` opposes that momentum. The test is made for
 //! each constraint alone, so that islands stay independent.
 
-use physics_constraints::batch::{JointBlock, Layouts, PatchBlock};
-use physics_constraints::lanes::prelude::*;
+use crate::blocks::prelude::*;
+use crate::blocks::{JointBlock, Layouts, PatchBlock};
 
 /// The impulses `z′`, by block. The first round carries nothing, so what an earlier batch left here has no effect.
 #[derive(Default)]

@@ -1,13 +1,9 @@
 //! Particles by simultaneous impulses: each constraint meets its own share of its particles, and carries momentum.
 
-use physics_constraints::batch::Layouts;
-use physics_constraints::each_kind;
-use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles};
-use physics_core::Workers;
-
-use crate::rows::each_register;
-use crate::rows::soft::{self, Ceilings, RowTerms, Terms};
+use crate::Workers;
+use crate::blocks::prelude::*;
+use crate::blocks::soft::{self, Ceilings, RowTerms, Terms};
+use crate::blocks::{ElementBlock, Layouts, SolverParticles, each_kind, each_register};
 
 /// The most radians through which an elastic element may ring in a small step.
 pub const ANGLE: f32 = 0.8;

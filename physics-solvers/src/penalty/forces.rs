@@ -1,10 +1,8 @@
 //! The force of each row, which is stored as its impulse over a substep.
 
-use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock};
-use physics_constraints::lanes::prelude::*;
-
-use crate::rows::contact;
-use crate::rows::joint::{MAX_PULL_SPEED, bounded, is_slack};
+use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
+use crate::blocks::prelude::*;
+use crate::blocks::{JointBlock, Layouts, Motion, PatchBlock, contact};
 
 /// The damping ratio of joints and of sticking friction.
 pub const DAMPING: f32 = 0.5;

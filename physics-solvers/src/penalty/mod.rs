@@ -10,12 +10,9 @@ mod stability;
 
 use std::f32::consts::TAU;
 
-use physics_constraints::batch::{Layouts, Motion, Twist};
-use physics_constraints::lanes::prelude::*;
-use physics_core::{Error, Result, Workers};
-
-use crate::rows::{Largest, contact, each_register, shares};
-use crate::{Problem, Report, Solver, SolverConfig};
+use crate::blocks::prelude::*;
+use crate::blocks::{Largest, Layouts, Motion, Twist, contact, each_register, shares};
+use crate::{Error, Problem, Report, Result, Solver, SolverConfig, Workers};
 use forces::Springs;
 
 pub const SETTINGS: &[&str] = &["frequency", "max_substeps"];
@@ -45,7 +42,7 @@ pub struct Penalty {
 
 impl Penalty {
     pub fn new(config: &SolverConfig) -> Result<Self> {
-        let max_substeps = config.count("max_substeps", crate::config::MOST_SUBSTEPS)?.unwrap_or(MAX_SUBSTEPS);
+        let max_substeps = config.count("max_substeps", crate::blocks::MOST_SUBSTEPS)?.unwrap_or(MAX_SUBSTEPS);
         Ok(Self { frequency: config.positive("frequency")?, max_substeps })
     }
 
@@ -113,7 +110,7 @@ impl Solver for Penalty {
 /// Applies `share` of a substep of every constraint's force. Returns the highest speed at which a spring is working.
 fn push(problem: &mut Problem<'_>, scratch: &mut Scratch, springs: Springs, share: f32, workers: &Workers<'_>) -> f32 {
     sparse::find_forces(&mut problem.layouts.sparse, &scratch.old_velocities, springs);
-    crate::rows::sparse::warm_start(problem.layouts, share, share);
+    crate::blocks::sparse::warm_start(problem.layouts, share, share);
     let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
     let (before, shift) = (Shared::reading(&scratch.old_velocities), Shared::reading(&bodies.shift));
     let (simd, velocity, largest) = (workers.simd(), &mut bodies.velocity, Largest::default());

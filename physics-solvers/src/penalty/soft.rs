@@ -2,13 +2,9 @@
 //!
 //! A rigid row is the stiffest spring that the step can carry, on the row's own share of its particles' masses.
 
-use physics_constraints::batch::Layouts;
-use physics_constraints::each_kind;
-use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles};
-use physics_core::Workers;
-
-use crate::rows::{each_register, soft};
+use crate::Workers;
+use crate::blocks::prelude::*;
+use crate::blocks::{ElementBlock, Layouts, SolverParticles, each_kind, each_register, soft};
 
 /// The most radians through which an elastic element may ring in a small step.
 pub const ANGLE: f32 = 0.5;

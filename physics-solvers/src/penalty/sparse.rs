@@ -1,10 +1,8 @@
 //! The forces of joints over any number of bodies. The formulas are those of [`of_joint`](super::forces::of_joint).
 
-use physics_constraints::batch::{SparseBlock, SparseRow, Twist};
-use physics_core::internal::Coefficients;
-
 use super::forces::{DAMPING, Springs, VISCOSITY};
-use crate::rows::joint::MAX_PULL_SPEED;
+use crate::blocks::joint::MAX_PULL_SPEED;
+use crate::blocks::{Coefficients, SparseBlock, SparseRow, Twist};
 
 /// Sets each row's impulse over a substep, from its error and these velocities.
 pub fn find_forces(blocks: &mut [SparseBlock], velocity: &[Twist], springs: Springs) {

@@ -1,7 +1,6 @@
 //! How short a substep the scene's own springs and dampers need.
 
-use physics_constraints::batch::Layouts;
-use physics_constraints::lanes::Column;
+use crate::blocks::{Column, Layouts};
 
 /// The radians of swing, and the share of its speed that a damper takes, that one row may have in a substep.
 /// Two would be the limit for a row alone, and a body has several.

@@ -3,11 +3,9 @@
 //! What the edges hold is kept summed for each particle, so warm starting is one addition. The sweep then only
 //! exchanges each edge's old impulse for its new one, along its new direction, and the sums take up the difference.
 
-use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{SolverParticles, add_vectors};
-use physics_core::Workers;
-
-use crate::rows::each_register;
+use crate::Workers;
+use crate::blocks::prelude::*;
+use crate::blocks::{SolverParticles, add_vectors, each_register};
 
 /// The sums are made afresh after this many small steps, before their rounding can act as a force.
 const LIFETIME: u32 = 96;
@@ -98,7 +96,7 @@ impl Edges {
         self.age += 1;
     }
 
-    /// The rows are those of [`crate::rows::soft`].
+    /// The rows are those of [`crate::blocks::soft`].
     pub fn sweep(&mut self, particles: &mut SolverParticles, workers: &Workers<'_>) {
         let SolverParticles { velocity: records, shift, elements, step, .. } = particles;
         add_vectors(&mut self.sums, records, -1.0, workers);

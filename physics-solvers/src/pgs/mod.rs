@@ -13,11 +13,8 @@ mod soft;
 mod split;
 mod sweeps;
 
-use physics_constraints::batch::Twist;
-use physics_core::{Result, Workers};
-
-use crate::rows::SweepSoftness;
-use crate::{IslandSize, Problem, Report, Solver, SolverConfig, impact};
+use crate::blocks::{SweepSoftness, Twist, impact};
+use crate::{IslandSize, Problem, Report, Result, Solver, SolverConfig, Workers};
 use direct::Direct;
 use sweeps::Sweeps;
 

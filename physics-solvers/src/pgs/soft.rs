@@ -1,14 +1,10 @@
 //! Particles by sequential impulses: each small step applies what the rows hold, sweeps them, and moves.
 
-use physics_constraints::batch::Layouts;
-use physics_constraints::each_kind;
-use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles};
-use physics_core::Workers;
-
 use super::edges::Edges;
-use crate::rows::each_register;
-use crate::rows::soft::{self, Ceilings, LinkTerms, RowTerms, Terms};
+use crate::Workers;
+use crate::blocks::prelude::*;
+use crate::blocks::soft::{self, Ceilings, LinkTerms, RowTerms, Terms};
+use crate::blocks::{ElementBlock, Layouts, SolverParticles, each_kind, each_register};
 
 /// The most radians through which an elastic element may ring in a small step.
 pub const ANGLE: f32 = 1.0;

@@ -1,13 +1,12 @@
 //! The split impulse: errors are taken out by push velocities that move the bodies and are then thrown away.
 
-use physics_constraints::batch::{JointBlock, Layouts, Motion, PatchBlock, Twist};
-use physics_constraints::contact::NO_POINT;
-use physics_constraints::lanes::prelude::*;
-use physics_core::Workers;
-
 use super::ERROR_SHARE;
-use crate::Problem;
-use crate::rows::{MAX_PUSH_SPEED, SweepSoftness, contact, each_register, joint, sparse};
+use crate::blocks::prelude::*;
+use crate::blocks::{
+    JointBlock, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, SweepSoftness, Twist, contact, each_register,
+    joint, sparse,
+};
+use crate::{Problem, Workers};
 
 /// In m/s. One sweep carries a push only one joint further, so a faster one would open the next.
 const JOINTED_PUSH_SPEED: f32 = 0.5;

@@ -1,12 +1,11 @@
 //! The passes of one solve over the joints and the patches.
 
-use physics_constraints::batch::{Layouts, SolverBodies, Twist};
-use physics_constraints::lanes::prelude::*;
-use physics_core::Workers;
-
 use super::{DIRECT, Pgs, Scratch};
-use crate::Problem;
-use crate::rows::{Largest, SweepSoftness, contact, each_register, joint, sparse, sweep_registers};
+use crate::blocks::prelude::*;
+use crate::blocks::{
+    Largest, Layouts, SolverBodies, SweepSoftness, Twist, contact, each_register, joint, sparse, sweep_registers,
+};
+use crate::{Problem, Workers};
 
 const COLD_SWEEPS: u32 = 6;
 

@@ -3,12 +3,6 @@
 //! They say nothing of the order of the blocks, of which velocities are read, or of how errors are taken out.
 //! That is what makes each solver its own method.
 
-// A build with only some of the solvers uses only some of these.
-#![cfg_attr(
-    not(all(feature = "pgs", feature = "jacobi", feature = "xpbd", feature = "penalty")),
-    allow(dead_code, unused)
-)]
-
 pub mod contact;
 pub mod joint;
 pub mod shares;
@@ -19,6 +13,8 @@ use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use physics_constraints::lanes::prelude::*;
+
+pub(crate) use crate::each_register;
 
 /// The fastest that an overlap is taken out, in m/s. Box3D's and Rapier's value.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
@@ -87,12 +83,13 @@ impl Largest {
         }
     }
 
+    /// The largest that was noted, or zero.
     pub fn get(self) -> f32 {
         f32::from_bits(self.0.into_inner())
     }
 }
 
-/// The bias and the scale that give a row its [softness coefficients](physics_core::internal::Coefficients).
+/// The bias and the scale that give a row its [softness coefficients](crate::blocks::Coefficients).
 ///
 /// The spring is evaluated a share `θ` of the way through the substep's motion. Backward Euler, `θ = 1`, is safe at
 /// any stiffness, but damps. So a spring that the substep resolves well gets a smaller `θ`, and keeps its swing.
@@ -114,25 +111,27 @@ pub fn spring<S: Token>(
 ///
 /// After `=> largest` the code gives sizes, and that [`Largest`] is told of them. With `(blocks, states)` it also gets
 /// the solver's own state for the block.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! each_register {
     ($simd:expr, $blocks:ident $(=> $largest:ident)?, |$lanes:ident, $block:ident| $body:expr) => {{
-        let states = physics_constraints::lanes::no_states();
-        each_register!($simd, ($blocks, states) $(=> $largest)?, |$lanes, $block, _state| $body)
+        let states = $crate::blocks::no_states();
+        $crate::each_register!($simd, ($blocks, states) $(=> $largest)?, |$lanes, $block, _state| $body)
     }};
     ($simd:expr, ($blocks:ident, $states:ident), |$lanes:ident, $block:ident, $state:ident| $body:expr) => {
-        in_lanes!($simd, token => {
+        $crate::blocks::in_lanes!($simd, token => {
             for ($block, $state) in $blocks.iter_mut().zip($states.iter_mut()) {
-                for $lanes in Lanes::covering(token, $block.len()) {
+                for $lanes in $crate::blocks::Lanes::covering(token, $block.len()) {
                     $body;
                 }
             }
         })
     };
     ($simd:expr, ($blocks:ident, $states:ident) => $largest:ident, |$lanes:ident, $block:ident, $state:ident| $body:expr) => {
-        in_lanes!($simd, token => {
-            let mut most = Lanes::first_of(token).splat(0.0);
+        $crate::blocks::in_lanes!($simd, token => {
+            let mut most = $crate::blocks::Lanes::first_of(token).splat(0.0);
             for ($block, $state) in $blocks.iter_mut().zip($states.iter_mut()) {
-                for $lanes in Lanes::covering(token, $block.len()) {
+                for $lanes in $crate::blocks::Lanes::covering(token, $block.len()) {
                     most = $lanes.max($body, most);
                 }
             }
@@ -140,28 +139,29 @@ macro_rules! each_register {
         })
     };
 }
-pub(crate) use each_register;
 
 /// As [`each_register`] with a [`Largest`], for the sweeps that read most of each block of patches or joints. The body
 /// is given the bodies' `$motion` in `$records`, which is then written back, and the next block is fetched meanwhile.
 /// A solver that reads a patch's slip asks for `blocks.all_bytes`.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! sweep_registers {
     ($simd:expr, $blocks:ident, $records:ident => $largest:expr, |$lanes:ident, $block:ident, $motion:ident| $body:expr) => {{
-        let states = physics_constraints::lanes::no_states();
-        sweep_registers!($simd, ($blocks, states), $records => $largest, |$lanes, $block, _state, $motion| $body)
+        let states = $crate::blocks::no_states();
+        $crate::sweep_registers!($simd, ($blocks, states), $records => $largest, |$lanes, $block, _state, $motion| $body)
     }};
     ($simd:expr, ($blocks:ident, $states:ident), $($rest:tt)*) => {
-        sweep_registers!($simd, ($blocks.swept_bytes, $states), $($rest)*)
+        $crate::sweep_registers!($simd, ($blocks.swept_bytes, $states), $($rest)*)
     };
     (
         $simd:expr, ($blocks:ident.$bytes:ident, $states:ident), $records:ident => $largest:expr,
         |$lanes:ident, $block:ident, $state:ident, $motion:ident| $body:expr
     ) => {
-        in_lanes!($simd, token => {
-            let mut most = Lanes::first_of(token).splat(0.0);
-            let blocks = physics_constraints::lanes::with_next($blocks, |block| block.$bytes());
+        $crate::blocks::in_lanes!($simd, token => {
+            let mut most = $crate::blocks::Lanes::first_of(token).splat(0.0);
+            let blocks = $crate::blocks::with_next($blocks, |block| block.$bytes());
             for (($block, next), $state) in blocks.zip($states.iter_mut()) {
-                for $lanes in Lanes::covering(token, $block.len()) {
+                for $lanes in $crate::blocks::Lanes::covering(token, $block.len()) {
                     next.fetch($lanes, 0);
                     let mut $motion = $block.ends.read($lanes, $records);
                     next.fetch($lanes, 1);
@@ -174,4 +174,3 @@ macro_rules! sweep_registers {
         })
     };
 }
-pub(crate) use sweep_registers;

@@ -18,14 +18,18 @@ const LINK_LEAD: f32 = 3.0;
 /// The most `k h² K` that a solver can hold.
 #[derive(Clone, Copy)]
 pub struct Ceilings {
+    /// For the rows of elements.
     pub elements: f32,
+    /// For contacts and attachments.
     pub links: f32,
 }
 
 /// The equation of each row in the present small step, by block. `T` is what else a solver keeps for a row.
 #[derive(Default)]
 pub struct Terms<T> {
+    /// By kind of element.
     pub elements: PerRow<RowTerms<T>>,
+    /// By block of links.
     pub links: Vec<LinkTerms<T>>,
 }
 
@@ -35,6 +39,7 @@ pub struct RowTerms<T> {
     impulse_scale: Column,
     bias: Column,
     mass: Column,
+    /// The solver's own.
     pub own: T,
 }
 
@@ -45,6 +50,7 @@ pub struct LinkTerms<T> {
     mass: Column,
     /// The effective mass across the normal.
     friction_mass: Column,
+    /// The solver's own.
     pub own: T,
 }
 

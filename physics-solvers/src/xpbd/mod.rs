@@ -9,13 +9,12 @@
 mod project;
 mod soft;
 
-use physics_constraints::batch::{JointBlock, Layouts, SolverBodies, Twist};
-use physics_constraints::lanes::prelude::*;
-use physics_constraints::lanes::{Order, no_states};
-use physics_core::{Result, Workers};
-
-use crate::rows::{Largest, contact, each_register, joint, sparse, sweep_registers};
-use crate::{Problem, Report, Solver, SolverConfig, impact};
+use crate::blocks::prelude::*;
+use crate::blocks::{
+    JointBlock, Largest, Layouts, Order, SolverBodies, Twist, contact, each_register, impact, joint, no_states, sparse,
+    sweep_registers,
+};
+use crate::{Problem, Report, Result, Solver, SolverConfig, Workers};
 
 pub const SETTINGS: &[&str] = &["joint_iterations"];
 

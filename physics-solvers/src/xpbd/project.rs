@@ -1,11 +1,9 @@
 //! Projections of position. With compliance `α`, a row's correction is `Δλ = −(C + α λ / h²) / (K + α / h²)`.
 //! Here `λ` and the corrections are divided by the substep `h`, which makes them impulses and velocities.
 
-use physics_constraints::batch::{JointBlock, Motion, PatchBlock};
-use physics_constraints::lanes::prelude::*;
-
-use crate::rows::joint::{MAX_PULL_SPEED, bounded, is_slack};
-use crate::rows::{MAX_PUSH_SPEED, contact};
+use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
+use crate::blocks::prelude::*;
+use crate::blocks::{JointBlock, MAX_PUSH_SPEED, Motion, PatchBlock, contact};
 
 /// The share of a stale overlap that is let out in a second, at first.
 const EASING: f32 = 12.0;

@@ -1,13 +1,9 @@
 //! Particles by positions: each small step moves them freely, projects each row where they land, and turns the
 //! corrections into velocity. With rigid edges this is Jakobsen's Verlet scheme.
 
-use physics_constraints::batch::Layouts;
-use physics_constraints::each_kind;
-use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, SolverParticles, add_vectors};
-use physics_core::Workers;
-
-use crate::rows::{each_register, soft};
+use crate::Workers;
+use crate::blocks::prelude::*;
+use crate::blocks::{ElementBlock, Layouts, SolverParticles, add_vectors, each_kind, each_register, soft};
 
 /// The most radians through which an elastic element may ring in a small step. One sweep leaves an element too soft
 /// by up to a quarter of the square of this.

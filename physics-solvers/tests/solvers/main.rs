@@ -1,11 +1,12 @@
 //! The step and the solvers, with a contact set and no world.
 
+mod boundary;
 mod effort;
 mod integration;
 
 use physics_collision::{Body, BodySet, Collider, ContactSet};
 use physics_core::{BodyId, RigidBody};
-use physics_solvers::{Dynamics, SolverConfig};
+use physics_solvers::*;
 
 const STEP: f32 = 1.0 / 60.0;
 const G: f32 = 9.81;

@@ -1,8 +1,5 @@
 //! Laying out a batch's constraints for the direct solve, once in a step.
 
-use physics_constraints::batch::{Layouts, vector};
-use physics_constraints::lanes::prelude::*;
-
 use super::Direct;
 use super::body::Body;
 use super::contact::{FRICTION_ROWS, point_count};
@@ -10,6 +7,8 @@ use super::factor::Six;
 use super::part::Part;
 use super::pattern::OUTSIDE;
 use super::rows::{Constraint, LEAST_CFM, LOOP_CFM, Row};
+use crate::blocks::prelude::*;
+use crate::blocks::{Layouts, vector};
 
 impl Direct {
     /// Finds the order in which the bodies are eliminated, and gives each constraint its rows.

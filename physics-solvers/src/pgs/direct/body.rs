@@ -5,11 +5,9 @@
 //! light link under a heavy load goes unstable once `h² k / m` nears 4. That figure is reported, so that the substep `h` can
 //! be shortened. Where it cannot, the part of the spring beyond what is safe is made implicit (Andrews et al. 2017).
 
-use physics_constraints::lanes::Quad;
-use physics_core::Vector;
-use physics_core::nalgebra::Matrix3;
-
 use super::factor::{Block, Six};
+use crate::blocks::Quad;
+use crate::{Vector, nalgebra::Matrix3};
 
 /// The `h² k / m` from which the damper acts.
 const SAFE_STIFFNESS: f32 = 2.0;

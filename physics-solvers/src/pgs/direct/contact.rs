@@ -3,13 +3,10 @@
 //! A point is a damped spring that is sized for all the mass that may come to rest on it. So no load sinks it, and yet
 //! a jam, such as a track that is too short for its wheels, makes only a finite force.
 
-use physics_constraints::batch::{PatchBlock, lane_of};
-use physics_constraints::contact::NO_POINT;
-use physics_core::Vector;
-
 use super::factor::Six;
 use super::rows::{Constraint, Row};
-use crate::rows::SweepSoftness;
+use crate::Vector;
+use crate::blocks::{NO_POINT, PatchBlock, SweepSoftness, lane_of};
 
 /// A row's weight over the mass of its part. At the usual substeps, that mass sinks one point by a tenth of a millimetre.
 const FIRMNESS: f32 = 14.0;

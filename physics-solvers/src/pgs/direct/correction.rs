@@ -1,15 +1,13 @@
 //! What the direct solve puts right beside its forces: the bending of paths, gaps, and the flexing that iteration left.
 
-use physics_constraints::batch::{Layouts, SolverBodies, Twist};
-use physics_core::Workers;
-
 use super::contact::{FRICTION_ROWS, gap};
 use super::factor::Six;
 use super::part::push;
 use super::pattern::Pattern;
 use super::rows::{BIAS_RATE, LOOP_CFM, MOST_SHARE, SLIGHT, WIDE};
 use super::{Direct, narrow, widen};
-use crate::rows::MAX_PUSH_SPEED;
+use crate::Workers;
+use crate::blocks::{Layouts, MAX_PUSH_SPEED, SolverBodies, Twist};
 
 /// An error of this many m or rad in a substep is not worth correcting.
 const ROUNDING: f64 = 2e-7;

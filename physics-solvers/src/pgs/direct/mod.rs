@@ -19,12 +19,9 @@ mod part;
 mod pattern;
 mod rows;
 
-use physics_constraints::batch::{JointBlock, Layouts, Twist, lane_of};
-use physics_constraints::island::Islands;
-use physics_constraints::lanes::prelude::*;
-use physics_core::{Vector, Workers};
-
-use crate::rows::SweepSoftness;
+use crate::blocks::prelude::*;
+use crate::blocks::{Islands, JointBlock, Layouts, SweepSoftness, Twist, lane_of};
+use crate::{Vector, Workers};
 use body::Body;
 use factor::{Factor, Six};
 use part::Part;

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use physics_constraints::batch::{JointBlock, lane_of};
-use physics_constraints::lanes::prelude::*;
-
 use super::factor::Six;
-use crate::rows::{SweepSoftness, joint};
+use crate::blocks::prelude::*;
+use crate::blocks::{JointBlock, SweepSoftness, joint, lane_of};
 
 /// Every row yields by this share of its own inverse mass.
 pub const LEAST_CFM: f32 = 1e-7;
