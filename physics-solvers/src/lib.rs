@@ -58,7 +58,7 @@ pub use physics_constraints::ConstraintSet;
 #[doc(no_inline)]
 pub use physics_core::{Body, BodySet, Error, Result, Simd, SleepConfig, Softness, Vector, Workers, nalgebra};
 pub use problem::Problem;
-pub use registry::{register_solver, solver_names, solver_settings};
+pub use registry::{describe_solver, register_solver, solver_description, solver_names, solver_settings};
 pub use solver::{IslandSize, Report, Solver};
 pub use stats::StepStats;
 pub use stepper::{HardIsland, SolveStats};

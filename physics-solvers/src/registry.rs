@@ -13,6 +13,7 @@ type Factory = dyn Fn(&SolverConfig) -> Result<Box<dyn Solver>> + Send + Sync;
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub name: String,
+    description: String,
     settings: Vec<String>,
     factory: Arc<Factory>,
 }
@@ -20,13 +21,17 @@ pub(crate) struct Entry {
 static ENTRIES: LazyLock<RwLock<Vec<Entry>>> = LazyLock::new(|| {
     RwLock::new(vec![
         #[cfg(feature = "pgs")]
-        Entry::new("pgs", crate::pgs::SETTINGS, crate::pgs::Pgs::new),
+        Entry::new("pgs", crate::pgs::SETTINGS, crate::pgs::Pgs::new)
+            .described("Projected Gauss-Seidel: warm-started impulses, one constraint after another."),
         #[cfg(feature = "jacobi")]
-        Entry::new("jacobi", crate::jacobi::SETTINGS, crate::jacobi::Jacobi::new),
+        Entry::new("jacobi", crate::jacobi::SETTINGS, crate::jacobi::Jacobi::new)
+            .described("Impulses that all read the same velocities, so their order does not matter."),
         #[cfg(feature = "xpbd")]
-        Entry::new("xpbd", crate::xpbd::SETTINGS, crate::xpbd::Xpbd::new),
+        Entry::new("xpbd", crate::xpbd::SETTINGS, crate::xpbd::Xpbd::new)
+            .described("Position-based dynamics: corrects positions in many short substeps."),
         #[cfg(feature = "penalty")]
-        Entry::new("penalty", crate::penalty::SETTINGS, crate::penalty::Penalty::new),
+        Entry::new("penalty", crate::penalty::SETTINGS, crate::penalty::Penalty::new)
+            .described("Stiff springs and dampers, in as many substeps as stability needs."),
     ])
 });
 
@@ -38,9 +43,14 @@ impl Entry {
     ) -> Self {
         Self {
             name: name.to_lowercase(),
+            description: String::new(),
             settings: COMMON_SETTINGS.iter().chain(settings).map(|&key| key.to_owned()).collect(),
             factory: Arc::new(move |config| Ok(Box::new(make(config)?))),
         }
+    }
+
+    fn described(self, description: &str) -> Self {
+        Self { description: description.into(), ..self }
     }
 }
 
@@ -64,6 +74,19 @@ pub fn register_solver<S: Solver>(
 /// The names of the built-in solvers, and then those of the registered ones.
 pub fn solver_names() -> Vec<String> {
     ENTRIES.read().unwrap_or_else(PoisonError::into_inner).iter().map(|entry| entry.name.clone()).collect()
+}
+
+/// Says in a sentence what method a registered solver is. Reports show it beside the solver's name.
+pub fn describe_solver(name: &str, description: &str) -> Result<()> {
+    let described = find(name)?.described(description);
+    let mut entries = ENTRIES.write().unwrap_or_else(PoisonError::into_inner);
+    entries.iter_mut().filter(|entry| entry.name == described.name).for_each(|entry| *entry = described.clone());
+    Ok(())
+}
+
+/// What method a solver is, in a sentence. It is empty for one that was not [described](describe_solver).
+pub fn solver_description(name: &str) -> Result<String> {
+    find(name).map(|entry| entry.description)
 }
 
 /// The keys that a solver takes besides `kind`, `substeps` and `iterations`.

@@ -2,6 +2,7 @@
 
 use physics_core::internal::{Check, Id};
 
+use crate::journal::Edit;
 use crate::math::offset;
 use crate::surfaces::Surface;
 use crate::{BodyId, BodyKind, ColliderRef, Geometry, Hit, IntoPoint, Point, QueryFilter, Ray, Result, Vector, World};
@@ -20,11 +21,11 @@ use crate::{BodyId, BodyKind, ColliderRef, Geometry, Hit, IntoPoint, Point, Quer
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Explosion {
-    centre: Point,
-    radius: f32,
-    impulse: f32,
-    shielding: bool,
-    mask: u64,
+    pub(crate) centre: Point,
+    pub(crate) radius: f32,
+    pub(crate) impulse: f32,
+    pub(crate) shielding: bool,
+    pub(crate) mask: u64,
 }
 
 impl Explosion {
@@ -61,6 +62,11 @@ impl World {
     /// impulse that it got, in N s, the nearest first.
     pub fn explode(&mut self, explosion: Explosion) -> Result<Vec<(BodyId, Vector)>> {
         explosion.validate()?;
+        self.note(Edit::Explosion(explosion));
+        self.unrecorded(|world| world.blast(explosion))
+    }
+
+    fn blast(&mut self, explosion: Explosion) -> Result<Vec<(BodyId, Vector)>> {
         let filter = QueryFilter::new().mask(explosion.mask).fixed(false);
         let mut struck: Vec<(BodyId, Vector)> = Vec::new();
         let mut places = std::collections::BTreeMap::new();

@@ -7,6 +7,7 @@ use physics_core::internal::Check;
 use physics_core::math::perpendicular;
 use physics_core::{IntoVector, Result};
 
+use crate::journal::Edit;
 use crate::{BodyId, ColliderRef, ContactRef, World};
 
 pub(crate) type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
@@ -80,7 +81,9 @@ impl<'a> ContactEdit<'a> {
 impl World {
     /// Makes two bodies pass through each other, unseen by each other's sensors, or lets them collide again.
     pub fn set_pair_ignored(&mut self, first: BodyId, second: BodyId, ignored: bool) -> Result<()> {
-        self.contacts.set_pair_ignored(first, second, ignored, &mut self.bodies)
+        self.contacts.set_pair_ignored(first, second, ignored, &mut self.bodies)?;
+        self.note(Edit::Pair([first, second], ignored));
+        Ok(())
     }
 
     /// Sets a test that two colliders must pass to touch or to sense each other. It is asked when they come near,

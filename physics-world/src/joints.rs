@@ -5,6 +5,7 @@ use physics_core::{BodyId, JointId, Result};
 use physics_joints::{JointBuilder, JointMut, JointRef};
 
 use crate::World;
+use crate::journal::Edit;
 
 impl World {
     /// Adds a joint, and wakes its bodies: `world.add_joint(Hinge::new(anchor, axis).between(frame, door))`.
@@ -28,6 +29,7 @@ impl World {
 
     /// Changes a joint.
     pub fn joint_mut(&mut self, id: JointId) -> Result<JointMut<'_>> {
+        self.note(Edit::Joint(id));
         self.joints.get_mut(id, &mut self.bodies)
     }
 

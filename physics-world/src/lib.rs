@@ -45,6 +45,7 @@ mod explosion;
 mod frame;
 mod hook;
 mod joints;
+mod journal;
 mod parts;
 mod ragdoll;
 mod region;
@@ -89,6 +90,7 @@ pub use physics_softbody::{
 pub use physics_solvers::{
     HardIsland, Setting, SolveStats, SolverConfig, StepStats, Substeps, register_solver, solver_names, solver_settings,
 };
+pub use physics_solvers::{describe_solver, solver_description};
 pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
 pub use snapshot::{BodySnapshot, Snapshot, register_field, register_joint};

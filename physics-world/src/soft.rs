@@ -5,6 +5,7 @@ use physics_core::{Point, Result, SoftBodyId, Vector};
 use physics_softbody::{SoftBody, SoftBodyMut, SoftBodyRef, SoftHit};
 
 use crate::World;
+use crate::journal::Edit;
 
 /// What a ray has met first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +55,7 @@ impl World {
 
     /// Changes a soft body.
     pub fn soft_body_mut(&mut self, id: SoftBodyId) -> Result<SoftBodyMut<'_>> {
+        self.note(Edit::Soft(id));
         self.soft.get_mut(id, &mut self.bodies)
     }
 

@@ -19,7 +19,7 @@ impl World {
 
     pub(crate) fn step_on(&mut self, most_threads: usize, seconds: f32) -> Result<()> {
         self.contacts.set_has_hook(self.hook.is_some());
-        step(self, seconds, most_threads)?;
+        self.record_step(seconds, |world| step(world, seconds, most_threads))?;
         self.events.pending.extend(self.soft.events().iter().copied().map(Event::Soft));
         self.events.report();
         Ok(())

@@ -12,6 +12,7 @@ use physics_solvers::{Dynamics, SolverConfig};
 
 use crate::event::Events;
 use crate::hook::Hook;
+use crate::journal::Journal;
 use crate::parts::Parts;
 use crate::region::Freezer;
 use crate::{StepStats, WorldConfig};
@@ -34,6 +35,8 @@ pub struct World {
     pub(crate) parts: Parts,
     #[keep(derived)]
     pub(crate) hook: Option<Arc<Hook>>,
+    #[keep(derived)]
+    pub(crate) journal: Journal,
 }
 
 impl std::fmt::Debug for World {
@@ -60,6 +63,7 @@ impl World {
             freezer: Freezer::default(),
             parts: Parts::default(),
             hook: None,
+            journal: Journal::default(),
         })
     }
 

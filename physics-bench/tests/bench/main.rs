@@ -4,5 +4,6 @@ mod catalogue;
 mod comparing;
 mod files;
 mod program;
+mod recording;
 mod running;
 mod tuning;

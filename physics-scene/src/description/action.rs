@@ -4,7 +4,8 @@ use physics_core::{IntoVector, Point, Vector};
 
 use crate::keys::Keys;
 use crate::{
-    BodyChange, CharacterChange, JointChange, Layers, RagdollChange, SoftChange, Solver, VehicleChange, WaterChange,
+    BodyChange, CharacterChange, Field, JointChange, Layers, RagdollChange, SoftChange, Solver, VehicleChange,
+    WaterChange, World,
 };
 
 /// A deed and its time. It wakes whatever it affects.
@@ -34,6 +35,22 @@ pub enum Deed {
         /// In the world, in m. The default is the centre of mass.
         point: Option<Point>,
     },
+    /// Changes a body's spin at once.
+    AngularImpulse {
+        /// The body's name.
+        body: String,
+        /// In N m s and world axes.
+        impulse: Vector,
+    },
+    /// Loads a body for one step.
+    Push {
+        /// The body's name.
+        body: String,
+        /// At the centre of mass, in N and world axes.
+        force: Option<Vector>,
+        /// In N m and world axes.
+        torque: Option<Vector>,
+    },
     /// Changes an item.
     Set(Change),
     /// Changes the world's gravity.
@@ -48,6 +65,25 @@ pub enum Deed {
     },
     /// Sets off a blast.
     Explode(Explosion),
+    /// Replaces the world's settings.
+    World {
+        /// With no rate and no duration. A key that is left out goes back to its default.
+        world: World,
+    },
+    /// Replaces every force field.
+    Fields {
+        /// The new ones.
+        #[key(each = "field")]
+        fields: Vec<Field>,
+    },
+    /// Sets the part of the world that is simulated.
+    Region {
+        /// Its centres, in m.
+        #[key(default)]
+        points: Vec<Point>,
+        /// How far it reaches from each, in m. With none, the whole world is simulated.
+        distance: Option<f64>,
+    },
 }
 
 impl Deed {

@@ -1,6 +1,6 @@
 //! `[[body]]` and its colliders.
 
-use physics_core::{BodyKind, Point, Rotation, Vector};
+use physics_core::{BodyKind, Point, Pose, Rotation, Vector};
 use serde_json::Value;
 
 use crate::keys::{Item, Keys, Read, Slot, Unfit};
@@ -120,6 +120,38 @@ pub struct BodyChange {
     pub torque: Option<Vector>,
     /// Multiplies the world's gravity.
     pub gravity_scale: Option<f32>,
+    /// The pose to which a kinematic body travels in the next step.
+    pub target: Option<Pose>,
+    /// In 1/s.
+    pub linear_damping: Option<f32>,
+    /// In 1/s.
+    pub angular_damping: Option<f32>,
+    /// Scales each change of velocity, along the world's axes.
+    pub linear_factor: Option<Vector>,
+    /// Scales each change of spin, about the world's axes.
+    pub angular_factor: Option<Vector>,
+    /// Whether it is swept against dynamic bodies.
+    pub bullet: Option<bool>,
+    /// Whether it may sleep.
+    pub can_sleep: Option<bool>,
+    /// Puts it to sleep, or wakes it.
+    pub asleep: Option<bool>,
+    /// About the centre of mass. It needs a `mass` beside it.
+    pub inertia: Option<Inertia>,
+    /// In m and the body's frame, beside `inertia`. The default is the origin.
+    pub centre_of_mass: Option<Point>,
+    /// Goes back to the mass, the centre and the inertia of its colliders.
+    #[key(default)]
+    pub reset_mass: bool,
+    /// Replaces all its colliders.
+    #[key(name = "collider")]
+    pub colliders: Option<Vec<Collider>>,
+    /// The names of bodies that it passes through from then on.
+    #[key(default)]
+    pub ignore: Vec<String>,
+    /// The names of bodies that it no longer passes through.
+    #[key(default)]
+    pub collide: Vec<String>,
 }
 
 /// A shape on a body, with its surface and what it meets.

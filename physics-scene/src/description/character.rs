@@ -77,4 +77,26 @@ pub struct CharacterChange {
     pub walk: Option<Vector>,
     /// The speed of a jump, in m/s.
     pub jump: Option<f32>,
+    /// A knock, in N s.
+    pub impulse: Option<Vector>,
+    /// Of its capsule, in m.
+    pub radius: Option<f32>,
+    /// The steepest ground that it stands on, in rad.
+    pub slope_limit: Option<f32>,
+    /// The highest step that it walks up, in m.
+    pub step_height: Option<f32>,
+    /// The deepest drop that it walks down without leaving the ground, in m.
+    pub snap_distance: Option<f32>,
+    /// The gap that it keeps from everything, in m.
+    pub skin: Option<f32>,
+    /// In kg.
+    pub mass: Option<f32>,
+    /// The greatest force with which it pushes, in N.
+    pub strength: Option<f32>,
+    /// In m/s².
+    pub gravity: Option<f32>,
+    /// The layers that it is on.
+    pub layers: Option<Layers>,
+    /// The layers that it meets.
+    pub mask: Option<Layers>,
 }

@@ -38,10 +38,10 @@ pub use repeat::Repeat;
 pub use shape::{Part, Points, Scale, Shape, Triangles};
 pub use soft::{
     Attachment, Beam, Beams, Block, Cloth, ClothMesh, Grid, Line, Rope, RopeMesh, SoftBody, SoftChange, SoftKind,
-    Solid, SolidMesh, Surface, VertexTarget,
+    Solid, SolidMesh, Surface, VertexPush, VertexTarget,
 };
 pub use solver::{Setting, Solver, Substeps};
-pub use vehicle::{Controls, Vehicle, VehicleChange, Wheel};
+pub use vehicle::{Controls, Vehicle, VehicleChange, Wheel, WheelChange};
 pub use water::{Water, WaterChange};
 pub use world::{Field, World};
 

@@ -96,6 +96,41 @@ pub struct SoftChange {
     pub pressure: Option<f32>,
     /// Whether it takes part in the simulation.
     pub enabled: Option<bool>,
+    /// Puts every vertex at a new place, in m. One that a tear has added goes with the vertex that it came from.
+    pub positions: Option<Vec<Point>>,
+    /// Of each vertex, in kg.
+    pub masses: Option<Vec<f32>>,
+    /// What is done to single vertices.
+    #[key(default)]
+    pub push: Vec<VertexPush>,
+    /// In 1/s.
+    pub damping: Option<f32>,
+    /// Coulomb's coefficient.
+    pub friction: Option<f32>,
+    /// The drag coefficient.
+    pub drag: Option<f32>,
+    /// Multiplies the world's gravity.
+    pub gravity_scale: Option<f32>,
+    /// Whether it is kept from passing through itself.
+    pub self_collision: Option<bool>,
+    /// The layers that it is on.
+    pub layers: Option<Layers>,
+    /// The layers that it meets.
+    pub mask: Option<Layers>,
+}
+
+/// What a `set` does to one vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub struct VertexPush {
+    /// Its index.
+    pub vertex: u32,
+    /// In N s.
+    pub impulse: Option<Vector>,
+    /// For one step, in N.
+    pub force: Option<Vector>,
+    /// Pins it, and carries it to this point in one step, in m.
+    pub to: Option<Point>,
 }
 
 /// A soft body's mesh and material.

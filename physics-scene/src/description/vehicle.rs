@@ -86,4 +86,31 @@ pub struct VehicleChange {
     /// The controls that change.
     #[key(flatten)]
     pub controls: Controls,
+    /// The layers that all its wheels roll on.
+    pub mask: Option<Layers>,
+    /// The settings that change, of the one wheel or of all.
+    #[key(flatten, default)]
+    pub settings: WheelChange,
+}
+
+/// What a `set` does to a wheel's settings, which [`Wheel`] explains. A value that is left out stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub struct WheelChange {
+    /// In m and the chassis's frame.
+    pub position: Option<Vector>,
+    /// In m.
+    pub radius: Option<f32>,
+    /// In m.
+    pub travel: Option<f32>,
+    /// In N/m.
+    pub stiffness: Option<f32>,
+    /// In N s/m.
+    pub damping: Option<f32>,
+    /// Coulomb's coefficient.
+    pub friction: Option<f32>,
+    /// Sideways force over load, for each radian of slip.
+    pub cornering: Option<f32>,
+    /// In kg m².
+    pub inertia: Option<f32>,
 }

@@ -141,6 +141,13 @@ impl<'a> SoftBodyRef<'a> {
         self.state.targets.iter().map(|target| (target.vertex, target.to, target.radius))
     }
 
+    /// The pins that the next step will carry to a point, and the forces in N that it will put on vertices.
+    #[doc(hidden)]
+    #[allow(clippy::type_complexity)]
+    pub fn pending(&self) -> (&'a [(u32, Point)], &'a [(u32, Vector)]) {
+        (&self.state.moves, &self.state.forces)
+    }
+
     /// The mean force of the last step on an attached vertex from the bodies that hold it, in N.
     pub fn attachment_force(&self, vertex: u32) -> Vector {
         self.group

@@ -12,6 +12,7 @@ pub use settings::Character;
 use smallvec::SmallVec;
 use space::Space;
 
+use crate::journal::Edit;
 use crate::math::{perpendicular, rotation_by};
 use crate::{
     Body, BodyId, CharacterId, Collider, ColliderId, Hit, IntoPoint, IntoVector, Point, Pose, Result, Rotation, Vector,
@@ -114,19 +115,21 @@ impl CharacterMut<'_> {
         let state = self.state()?;
         let (up, flying) = (state.settings.up, state.ground.is_none());
         let gain = if flying { speed - state.momentum.dot(&up) } else { speed };
-        self.launch(up * gain)
+        self.launch(up * gain).map(|()| self.world.note(Edit::Jump(self.id, speed)))
     }
 
     /// Knocks it by an impulse in N s. It keeps the velocity that this gives until it lands.
     pub fn apply_impulse(&mut self, impulse: impl IntoVector) -> Result<()> {
-        let gain = Check(self.id).vector("impulse", impulse.into_vector())? / self.state()?.settings.mass;
-        self.launch(gain)
+        let impulse = Check(self.id).vector("impulse", impulse.into_vector())?;
+        let gain = impulse / self.state()?.settings.mass;
+        self.launch(gain).map(|()| self.world.note(Edit::Knock(self.id, impulse)))
     }
 
     /// Puts its feet somewhere else at once, in m, and ends its flight.
     pub fn teleport(&mut self, position: impl IntoPoint) -> Result<()> {
         let body = self.state()?.body;
         self.world.body_mut(body)?.set_position(position)?;
+        self.world.note(Edit::Teleport(self.id));
         let state = self.state()?;
         state.momentum = Vector::zeros();
         let left = state.ground.take();

@@ -4,6 +4,7 @@ use physics_collision::Collider;
 use physics_core::{BodyId, BodyKind, ColliderId, Result};
 
 use crate::World;
+use crate::journal::Edit;
 
 impl World {
     /// Adds a collider to a body, whose mass follows.
@@ -53,6 +54,7 @@ impl World {
 
     /// A fixed body's colliders are nothing to its joints, since they give it no mass.
     fn follow_colliders_of(&mut self, body: BodyId) -> Result<()> {
+        self.note(Edit::Colliders(body));
         match self.bodies.get(body)?.kind() {
             BodyKind::Fixed => self.soft.review_body(body, &mut self.bodies),
             _ => self.wake_dependants(body),

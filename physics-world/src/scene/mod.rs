@@ -30,6 +30,7 @@ mod gauges;
 mod names;
 mod parts;
 mod plain;
+mod recorder;
 mod resume;
 mod simulation;
 mod trace;
@@ -44,6 +45,7 @@ use crate::{SolverConfig, World, WorldConfig, solver_settings};
 pub use names::Names;
 pub use physics_scene as description;
 pub use physics_scene::{Format, SceneError, limits};
+pub(crate) use recorder::Recorder;
 pub use simulation::Simulation;
 pub use trace::Trace;
 
@@ -95,7 +97,7 @@ impl Scene {
     /// since no file can hold it.
     pub fn from_world(name: &str, world: &World) -> Result<Self> {
         let refuse = |item: String| SceneError::in_file(name, None, format!("{item} cannot be written in a scene"));
-        Ok(Self::new(name, &export::description(world).map_err(refuse)?))
+        Ok(Self::new(name, &export::description(world, &mut export::Materials::default()).map_err(refuse)?))
     }
 
     /// Its typed tables, with the overrides.

@@ -1,6 +1,9 @@
 //! The names of a scene's characters, vehicles, ragdolls and water.
 
-use super::{Names, Simulation};
+use physics_scene as described;
+
+use super::build::action::Subject;
+use super::{Names, Simulation, export};
 use crate::{CharacterId, Ragdoll, VehicleId, WaterId};
 
 #[derive(Clone, Debug)]
@@ -39,6 +42,27 @@ impl Simulation {
     /// The names of the boxes of water.
     pub fn waters(&self) -> &Names<WaterId> {
         &self.parts.waters
+    }
+
+    /// A vehicle as it is now, with the settings that its view does not give.
+    #[doc(hidden)]
+    pub fn describe_vehicle(&self, id: VehicleId) -> Option<described::Vehicle> {
+        self.world.vehicle(id).ok().map(export::parts::vehicle)
+    }
+
+    /// Likewise, a box of water.
+    #[doc(hidden)]
+    pub fn describe_water(&self, id: WaterId) -> Option<described::Water> {
+        self.world.water(id).ok().map(|water| export::parts::water((id, water)))
+    }
+
+    /// The scene's explosions, each with the number of the step before which it is set off.
+    #[doc(hidden)]
+    pub fn explosions(&self) -> impl Iterator<Item = (u64, described::Explosion)> {
+        self.actions.iter().filter_map(|action| match action.deed.subject {
+            Subject::Explosion(explosion) => Some((action.step, explosion)),
+            _ => None,
+        })
     }
 
     /// The ragdoll with this name.

@@ -6,9 +6,9 @@ use std::fmt;
 use physics_scene::internal::Place;
 use physics_scene::{self as described, Change, Removal};
 
-use super::{body, character, joint, ragdoll, settings, soft, vehicle, water};
+use super::{Materials, attractor, body, character, if_given, joint, ragdoll, settings, soft, vehicle, water};
 use crate::scene::{Result, Simulation};
-use crate::{BodyId, Explosion, JointId, SoftBodyId, World};
+use crate::{ActivityRegion, BodyId, Explosion, JointId, SoftBodyId, World, WorldConfig};
 
 /// A deed, and the number of the step before which it is done.
 #[derive(Debug)]
@@ -19,7 +19,7 @@ pub struct Action {
 
 /// What an action does, with its names resolved.
 pub struct Deed {
-    subject: Subject,
+    pub subject: Subject,
     edit: Box<Edit>,
 }
 
@@ -33,8 +33,9 @@ pub enum Subject {
     RemovedBody(BodyId),
     Joint(JointId),
     Soft(SoftBodyId),
-    /// A character, a vehicle, a ragdoll, water or an explosion.
+    /// A character, a vehicle, a ragdoll or water.
     Part,
+    Explosion(described::Explosion),
 }
 
 impl Deed {
@@ -57,21 +58,23 @@ impl fmt::Debug for Deed {
 }
 
 /// The actions in the order of their steps. Those of one step keep the order of the file.
-pub fn schedule(described: &[described::Action], at: &Place, simulation: &Simulation) -> Result<Vec<Action>> {
+pub fn schedule(
+    described: &[described::Action],
+    at: &Place,
+    materials: &Materials,
+    simulation: &Simulation,
+) -> Result<Vec<Action>> {
     let mut actions = Vec::new();
     for (action, at) in at.each("action", described) {
         if action.time < 0.0 {
             return Err(at.invalid("time", "zero or more"));
         }
         let step = (action.time * simulation.rate).round() as u64;
-        actions.push((Action { step, deed: deed(&action.deed, &at, simulation)? }, at));
+        actions.push((Action { step, deed: deed(&action.deed, &at, materials, simulation)? }, at));
     }
     actions.sort_by_key(|(action, _)| action.step);
     check_bodies(&actions, simulation.rate)?;
-    if actions
-        .iter()
-        .any(|(action, _)| matches!(action.deed.subject, Subject::Joint(_) | Subject::Soft(_) | Subject::Part))
-    {
+    if !actions.is_empty() {
         rehearse(&actions, simulation.world.clone())?;
     }
     Ok(actions.into_iter().map(|(action, _)| action).collect())
@@ -90,7 +93,7 @@ fn check_bodies(actions: &[(Action, Place)], rate: f64) -> Result<()> {
     Ok(())
 }
 
-/// What a joint, a soft body, a character or a vehicle accepts depends on what was done to it before.
+/// What an item accepts depends on what was done to it before.
 fn rehearse(actions: &[(Action, Place)], mut world: World) -> Result<()> {
     const GONE: &str = "one that still exists, and it was removed before";
     actions.iter().try_for_each(|(Action { deed, .. }, at)| match deed.subject {
@@ -100,16 +103,44 @@ fn rehearse(actions: &[(Action, Place)], mut world: World) -> Result<()> {
     })
 }
 
-fn deed(deed: &described::Deed, at: &Place, simulation: &Simulation) -> Result<Deed> {
+fn deed(deed: &described::Deed, at: &Place, materials: &Materials, simulation: &Simulation) -> Result<Deed> {
     Ok(match *deed {
         described::Deed::Remove(ref item) => removal(item, at, simulation)?,
-        described::Deed::Set(ref own) => change(own, at, simulation)?,
+        described::Deed::Set(ref own) => change(own, at, materials, simulation)?,
         described::Deed::Impulse { ref body, impulse, point } => {
             let id = simulation.bodies.find(at, "body", body)?;
             Deed::new(Subject::Body(id), move |world| match point {
                 Some(point) => world.body_mut(id)?.apply_impulse_at(impulse, point),
                 None => world.body_mut(id)?.apply_impulse(impulse),
             })
+        }
+        described::Deed::AngularImpulse { ref body, impulse } => {
+            let id = simulation.bodies.find(at, "body", body)?;
+            Deed::new(Subject::Body(id), move |world| world.body_mut(id)?.apply_angular_impulse(impulse))
+        }
+        described::Deed::Push { ref body, force, torque } => {
+            let id = simulation.bodies.find(at, "body", body)?;
+            Deed::new(Subject::Body(id), move |world| {
+                let mut body = world.body_mut(id)?;
+                if_given(force, |force| body.apply_force(force))?;
+                if_given(torque, |torque| body.apply_torque(torque))
+            })
+        }
+        described::Deed::World { ref world } => new_settings(world, &at.inside("world"))?,
+        described::Deed::Fields { ref fields } => {
+            let fields = at.each("field", fields).map(|(own, at)| attractor(own, &at)).collect::<Result<Vec<_>>>()?;
+            Deed::new(Subject::World, move |world| {
+                let old = Vec::from_iter(world.fields().map(|(id, _)| id));
+                old.into_iter().try_for_each(|id| world.remove_field(id))?;
+                fields.iter().try_for_each(|&field| world.add_field(field).map(drop))
+            })
+        }
+        described::Deed::Region { ref points, distance } => {
+            if distance.is_none() && !points.is_empty() {
+                return Err(at.missing("distance", "a number, beside points"));
+            }
+            let region = distance.map(|distance| ActivityRegion::new(points.iter().copied(), distance));
+            Deed::new(Subject::World, move |world| world.set_activity_region(region.clone()))
         }
         described::Deed::Gravity { gravity } => Deed::new(Subject::World, move |world| world.set_gravity(gravity)),
         described::Deed::Solver { ref solver } => {
@@ -118,10 +149,24 @@ fn deed(deed: &described::Deed, at: &Place, simulation: &Simulation) -> Result<D
         }
         described::Deed::Explode(own) => {
             let blast = Explosion::new(own.position, own.radius, own.impulse).shielding(own.shielding).mask(own.mask.0);
-            Deed::new(Subject::Part, move |world| world.explode(blast).map(drop))
+            Deed::new(Subject::Explosion(own), move |world| world.explode(blast).map(drop))
         }
         _ => return Err(at.unsupported()),
     })
+}
+
+fn new_settings(own: &described::World, at: &Place) -> Result<Deed> {
+    if let Some(key) = own.rate.map(|_| "rate").or(own.duration.map(|_| "duration")) {
+        return Err(at.invalid(key, "left out, since it holds for the whole scene"));
+    }
+    let WorldConfig { gravity, sleep, allowed_penetration, bounce_threshold, .. } =
+        settings::world(own, WorldConfig::default());
+    Ok(Deed::new(Subject::World, move |world| {
+        world.set_gravity(gravity)?;
+        world.set_sleep(sleep)?;
+        world.set_allowed_penetration(allowed_penetration)?;
+        world.set_bounce_threshold(bounce_threshold)
+    }))
 }
 
 fn removal(item: &Removal, at: &Place, simulation: &Simulation) -> Result<Deed> {
@@ -150,9 +195,9 @@ fn removal(item: &Removal, at: &Place, simulation: &Simulation) -> Result<Deed> 
     })
 }
 
-fn change(change: &Change, at: &Place, simulation: &Simulation) -> Result<Deed> {
+fn change(change: &Change, at: &Place, materials: &Materials, simulation: &Simulation) -> Result<Deed> {
     match change {
-        Change::Body(change) => body::change(change, at, simulation),
+        Change::Body(change) => body::change(change, at, materials, simulation),
         Change::Joint(change) => joint::change(change, at, simulation),
         Change::Soft(change) => soft::change(change, at, simulation),
         Change::Character(change) => character::change(change, at, simulation),

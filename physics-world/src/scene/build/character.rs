@@ -49,8 +49,21 @@ pub fn change(change: &CharacterChange, at: &Place, simulation: &Simulation) -> 
         let mut character = world.character_mut(id)?;
         if_given(change.position, |position| character.teleport(position))?;
         if_given(change.up, |up| character.set_up(up))?;
+        character.modify(|own| {
+            own.given(change.radius, |own, radius| Character { radius, ..own })
+                .given(change.slope_limit, Character::slope_limit)
+                .given(change.step_height, Character::step_height)
+                .given(change.snap_distance, Character::snap_distance)
+                .given(change.skin, Character::skin)
+                .given(change.mass, Character::mass)
+                .given(change.strength, Character::strength)
+                .given(change.gravity, Character::gravity)
+                .given(change.layers.map(|layers| layers.0), Character::layers)
+                .given(change.mask.map(|mask| mask.0), Character::mask)
+        })?;
         if_given(change.height, |height| character.set_height(height).map(drop))?;
         if_given(change.walk, |walk| character.walk(walk))?;
+        if_given(change.impulse, |impulse| character.apply_impulse(impulse))?;
         if_given(change.jump, |speed| character.jump(speed))
     }))
 }

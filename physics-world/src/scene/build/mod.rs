@@ -1,6 +1,6 @@
 //! From a description to a world. Each function takes a table and its place, at which it reports what is refused.
 
-mod action;
+pub(super) mod action;
 mod body;
 mod character;
 mod collider;
@@ -41,7 +41,7 @@ pub(super) fn simulation(scene: &Description, at: &Place, config: WorldConfig) -
     add_each(at, "field", &scene.fields, &mut simulation, add_field)?;
     add_each(at, "vehicle", &scene.vehicles, &mut simulation, vehicle::add)?;
     add_each(at, "water", &scene.waters, &mut simulation, water::add)?;
-    simulation.actions = action::schedule(&scene.actions, at, &simulation)?.into();
+    simulation.actions = action::schedule(&scene.actions, at, &materials, &simulation)?.into();
     Ok(simulation)
 }
 
@@ -56,8 +56,12 @@ fn add_each<T>(
 }
 
 fn add_field(field: &Field, at: &Place, simulation: &mut Simulation) -> Result<()> {
+    at.accept(simulation.world.add_field(attractor(field, at)?)).map(drop)
+}
+
+fn attractor(field: &Field, at: &Place) -> Result<Attractor> {
     let &Field::Attractor { position, strength } = field else { return Err(at.unsupported()) };
-    at.accept(simulation.world.add_field(Attractor::new(position, strength))).map(drop)
+    Ok(Attractor::new(position, strength))
 }
 
 /// Lets an optional key take its place in a chain of builder methods.

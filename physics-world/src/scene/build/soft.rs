@@ -154,6 +154,7 @@ pub fn change(change: &SoftChange, at: &Place, simulation: &Simulation) -> Resul
     let (attachments, change) = (attachments(&change.attachments, at, simulation)?, change.clone());
     Ok(Deed::new(Subject::Soft(id), move |world| {
         let mut soft = world.soft_body_mut(id)?;
+        if_given(change.positions.as_deref(), |positions| set_positions(&mut soft, positions))?;
         change.release.iter().try_for_each(|&vertex| soft.release(vertex))?;
         change.pins.iter().try_for_each(|&vertex| soft.pin(vertex))?;
         for &(vertex, body) in &attachments {
@@ -166,8 +167,34 @@ pub fn change(change: &SoftChange, at: &Place, simulation: &Simulation) -> Resul
         if_given(change.velocity, |velocity| soft.set_velocity(velocity))?;
         if_given(change.wind, |wind| soft.set_wind(wind))?;
         change.enabled.into_iter().for_each(|enabled| soft.set_enabled(enabled));
+        set_keys(&mut soft, &change)?;
         // A balloon that has burst by then takes no more gas.
         let has_burst = soft.view().source(soft.view().vertex_count() as u32 - 1).is_some();
         if_given(change.pressure.filter(|_| !has_burst), |pressure| soft.set_pressure(pressure))
     }))
+}
+
+/// A run may have torn the body, and each vertex that was split off goes with the one that it came from.
+fn set_positions(soft: &mut SoftBodyMut<'_>, given: &[Point]) -> physics_core::Result<()> {
+    let (view, mut positions) = (soft.view(), given.to_vec());
+    while let Some(source) = view.source(positions.len() as u32) {
+        positions.push(positions[source as usize]);
+    }
+    soft.set_positions(positions)
+}
+
+fn set_keys(soft: &mut SoftBodyMut<'_>, change: &SoftChange) -> physics_core::Result<()> {
+    (0..).zip(change.masses.iter().flatten()).try_for_each(|(vertex, &mass)| soft.set_vertex_mass(vertex, mass))?;
+    for push in &change.push {
+        if_given(push.to, |point| soft.move_pin(push.vertex, point))?;
+        if_given(push.impulse, |impulse| soft.apply_impulse(push.vertex, impulse))?;
+        if_given(push.force, |force| soft.apply_force(push.vertex, force))?;
+    }
+    if_given(change.damping, |rate| soft.set_damping(rate))?;
+    if_given(change.friction, |friction| soft.set_friction(friction))?;
+    if_given(change.drag, |drag| soft.set_drag(drag))?;
+    if_given(change.gravity_scale, |scale| soft.set_gravity_scale(scale))?;
+    if_given(change.self_collision, |collides| soft.set_self_collision(collides))?;
+    if_given(change.layers, |layers| soft.set_layers(layers.0))?;
+    if_given(change.mask, |mask| soft.set_mask(mask.0))
 }

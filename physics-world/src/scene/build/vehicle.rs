@@ -1,7 +1,7 @@
 //! `[[vehicle]]`, and the action that drives one.
 
 use physics_scene::internal::Place;
-use physics_scene::{self as described, Controls, VehicleChange};
+use physics_scene::{self as described, Controls, VehicleChange, WheelChange};
 
 use super::action::{Deed, Subject};
 use super::{Given, if_given};
@@ -56,6 +56,28 @@ fn control(world: &mut World, id: VehicleId, wheel: Option<usize>, controls: Con
 
 pub fn change(change: &VehicleChange, at: &Place, simulation: &Simulation) -> Result<Deed> {
     let id = simulation.parts.vehicles.find(at, "vehicle", &change.vehicle)?;
-    let (wheel, controls) = (change.wheel.map(|wheel| wheel as usize), change.controls);
-    Ok(Deed::new(Subject::Part, move |world| control(world, id, wheel, controls)))
+    let VehicleChange { controls, mask, settings, .. } = *change;
+    let wheel = change.wheel.map(|wheel| wheel as usize);
+    Ok(Deed::new(Subject::Part, move |world| {
+        let (chassis, count) = world.vehicle(id).map(|vehicle| (vehicle.chassis(), vehicle.wheels().len()))?;
+        if let Some(mask) = mask {
+            world.parts.vehicles.get_mut(id)?.mask = mask.0;
+            world.body_mut(chassis)?.wake();
+        }
+        for number in wheel.map_or(0..count, |wheel| wheel..wheel + 1) {
+            world.vehicle_mut(id)?.modify_wheel(number, |own| changed_wheel(own, &settings))?;
+        }
+        control(world, id, wheel, controls)
+    }))
+}
+
+fn changed_wheel(own: VehicleWheel, change: &WheelChange) -> VehicleWheel {
+    own.given(change.position, |own, position| VehicleWheel { position, ..own })
+        .given(change.radius, |own, radius| VehicleWheel { radius, ..own })
+        .given(change.travel, VehicleWheel::travel)
+        .given(change.stiffness, VehicleWheel::stiffness)
+        .given(change.damping, VehicleWheel::damping)
+        .given(change.friction, VehicleWheel::friction)
+        .given(change.cornering, VehicleWheel::cornering)
+        .given(change.inertia, VehicleWheel::inertia)
 }

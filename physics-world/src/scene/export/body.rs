@@ -7,8 +7,8 @@ use super::{Written, body_name, unless};
 use crate::{BodyRef, ColliderRef, Geometry, Material, Point, Shape};
 
 /// The materials of meshes' triangles, which a scene gives by name.
-#[derive(Default)]
-pub(super) struct Materials(Vec<Material>);
+#[derive(Clone, Default)]
+pub struct Materials(Vec<Material>);
 
 impl Materials {
     fn name(&mut self, material: &Material) -> String {
@@ -17,9 +17,9 @@ impl Materials {
         material_name(known.unwrap_or(self.0.len() - 1))
     }
 
-    pub fn named(self) -> Vec<NamedMaterial> {
+    pub fn named(&self) -> Vec<NamedMaterial> {
         let named = |(index, material)| described::Material::from(material).named(material_name(index));
-        self.0.into_iter().enumerate().map(named).collect()
+        self.0.iter().copied().enumerate().map(named).collect()
     }
 }
 
@@ -27,7 +27,7 @@ fn material_name(index: usize) -> String {
     format!("material {}", index + 1)
 }
 
-pub(super) fn describe(body: &BodyRef, materials: &mut Materials) -> Written<described::Body> {
+pub fn describe(body: &BodyRef, materials: &mut Materials) -> Written<described::Body> {
     // A decomposition is written as its parts, which weigh more than the mesh that they came from.
     let is_decomposed = body.colliders().any(|own| own.shape().own_mass().is_some());
     let mass = if is_decomposed && body.mass() > 0.0 { body.mass_properties().into() } else { body.mass_source() };
@@ -60,7 +60,7 @@ pub(super) fn describe(body: &BodyRef, materials: &mut Materials) -> Written<des
     Ok(described)
 }
 
-fn collider(own: &ColliderRef, materials: &mut Materials) -> Written<described::Collider> {
+pub fn collider(own: &ColliderRef, materials: &mut Materials) -> Written<described::Collider> {
     let (shape, pose) = (shape(own.shape()).ok_or_else(|| format!("the shape of {}", own.id()))?, own.local_pose());
     let mut collider = described::Collider::new(shape)
         .position(pose.translation.vector)

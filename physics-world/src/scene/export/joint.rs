@@ -12,7 +12,7 @@ use crate::{
 /// Stands for an infinite limit, which JSON cannot hold.
 const NO_LIMIT: f32 = 1e12;
 
-pub(super) fn describe(joint: JointRef) -> Written<described::Joint> {
+pub fn describe(joint: JointRef) -> Written<described::Joint> {
     let (frames, kind) =
         joint.local_frames().zip(JointKind::named(joint.kind())).ok_or_else(|| joint.id().to_string())?;
     let name = |side: usize| joint.bodies()[side].map_or("world".into(), body_name);

@@ -1,25 +1,25 @@
 //! From a world back to a description. Each item is named after its id, and values at their defaults are left out.
 
-mod body;
-mod joint;
-mod parts;
+pub(super) mod body;
+pub(super) mod joint;
+pub(super) mod parts;
 pub(super) mod soft;
 
 use physics_scene::{self as described, Description, Field, Substeps};
 
+pub(super) use self::body::Materials;
 use super::gauges::as_attractor;
 use crate::{BodyId, Setting, SleepConfig, SolverConfig, World, WorldConfig};
 
 /// The error names what cannot be written.
-type Written<T> = Result<T, String>;
+pub(super) type Written<T> = Result<T, String>;
 
-pub(super) fn description(world: &World) -> Written<Description> {
+pub(super) fn description(world: &World, materials: &mut Materials) -> Written<Description> {
     let mut scene = Description::new().world(settings(world)).solver(solver(world.solver()));
-    let mut materials = body::Materials::default();
     let is_plain = |body| !parts::is_character(world, body);
     for body in world.bodies().filter(|body| is_plain(body.id())) {
         let ignored = world.contacts.ignored_by(body.id()).filter(|&other| other < body.id() && is_plain(other));
-        scene.bodies.push(body::describe(&body, &mut materials)?.ignore(ignored.map(body_name)));
+        scene.bodies.push(body::describe(&body, materials)?.ignore(ignored.map(body_name)));
     }
     scene.materials = materials.named();
     scene.characters = world.characters().map(|own| parts::character(world, own)).collect::<Written<_>>()?;
@@ -27,14 +27,19 @@ pub(super) fn description(world: &World) -> Written<Description> {
     scene.waters = world.waters().map(parts::water).collect();
     scene.joints = world.joints().map(joint::describe).collect::<Written<_>>()?;
     scene.soft_bodies = world.soft_bodies().map(|own| soft::describe(&own)).collect();
-    for (id, field) in world.fields() {
-        let attractor = as_attractor(field).ok_or_else(|| id.to_string())?;
-        scene.fields.push(Field::Attractor { position: attractor.position(), strength: attractor.strength() });
-    }
+    scene.fields = fields(world)?;
     Ok(scene)
 }
 
-fn body_name(body: BodyId) -> String {
+pub(super) fn fields(world: &World) -> Written<Vec<Field>> {
+    let described = world.fields().map(|(id, field)| {
+        let attractor = as_attractor(field).ok_or_else(|| id.to_string())?;
+        Ok(Field::Attractor { position: attractor.position(), strength: attractor.strength() })
+    });
+    described.collect()
+}
+
+pub(super) fn body_name(body: BodyId) -> String {
     body.to_string()
 }
 
@@ -43,7 +48,7 @@ fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
     (value != default).then_some(value)
 }
 
-fn settings(world: &World) -> described::World {
+pub(super) fn settings(world: &World) -> described::World {
     let (sleep, default, config) = (world.sleep(), SleepConfig::default(), WorldConfig::default());
     described::World::new()
         .gravity(world.gravity())

@@ -8,11 +8,11 @@ use crate::vehicle::WheelState;
 use crate::{Character, CharacterRef, Vehicle, VehicleRef, VehicleWheel, Water, WaterId, World};
 
 /// Whether the body is written as a character, and not as a `[[body]]`.
-pub(super) fn is_character(world: &World, body: BodyId) -> bool {
+pub fn is_character(world: &World, body: BodyId) -> bool {
     world.characters().any(|character| character.body() == body)
 }
 
-pub(super) fn character(world: &World, character: CharacterRef<'_>) -> Written<described::Character> {
+pub fn character(world: &World, character: CharacterRef<'_>) -> Written<described::Character> {
     let (state, own) = (character.state, character.state.settings);
     let body = world.body(state.body).map_err(|error| error.to_string())?;
     if !body.colliders().map(|collider| collider.id()).eq([state.collider]) {
@@ -46,7 +46,7 @@ pub(super) fn character(world: &World, character: CharacterRef<'_>) -> Written<d
     Ok(described)
 }
 
-pub(super) fn vehicle(vehicle: VehicleRef<'_>) -> described::Vehicle {
+pub fn vehicle(vehicle: VehicleRef<'_>) -> described::Vehicle {
     let (state, default) = (vehicle.state, Vehicle::new(vehicle.chassis()));
     let mut described = described::Vehicle::new(body_name(state.chassis))
         .name(vehicle.id().to_string())
@@ -74,7 +74,7 @@ fn wheel(&WheelState { settings: own, controls, spin, .. }: &WheelState) -> desc
         .spin(spin)
 }
 
-pub(super) fn water((id, water): (WaterId, &Water)) -> described::Water {
+pub fn water((id, water): (WaterId, &Water)) -> described::Water {
     let default = Water::new(water.size);
     described::Water::new(water.size)
         .name(id.to_string())

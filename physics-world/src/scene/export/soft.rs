@@ -8,7 +8,7 @@ use physics_softbody::internal::Settings;
 use super::{body_name, unless};
 use crate::{Beam, SoftBody, SoftBodyRef, SoftKind};
 
-pub(super) fn describe(own: &SoftBodyRef<'_>) -> described::SoftBody {
+pub fn describe(own: &SoftBodyRef<'_>) -> described::SoftBody {
     let description = own.to_soft_body();
     let mut soft = described::SoftBody::new(kind(description.clone()));
     let (recipe, default) = (description.0, Settings::default());
