@@ -12,6 +12,8 @@ const ERROR_GROWTH: f64 = 2.0;
 const NOTICEABLE_SHARE: f64 = 0.5;
 /// With no known answer, it must reach this many metres.
 const NOTICEABLE_LENGTH: f64 = 1e-3;
+/// Round-off alone can break a law in one more of this many draws.
+const NOTICEABLE_DRAWS: u32 = 20;
 /// Milliseconds a step. A smaller change is as likely to come from the clock or the cache.
 const NOTICEABLE_TIME: f64 = 0.005;
 
@@ -19,7 +21,7 @@ const NOTICEABLE_TIME: f64 = 0.005;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Regression {
-    /// The scene's name.
+    /// The scene's or the law's name.
     pub scene: String,
     /// The contender's label.
     pub solver: String,
@@ -42,7 +44,8 @@ impl Results {
 
     /// The trials that no longer pass or finish, whose error has doubled, or whose fastest round is slower than
     /// the baseline's slowest by more than the share `slowdown`. Times count only on a [like](Self::is_timed_like)
-    /// machine. It is an error if the two have no trial in common.
+    /// machine. Laws count if they were drawn alike, and are broken more often. It is an
+    /// error if the two have no trial in common.
     pub fn regressions(&self, baseline: &Self, slowdown: f64) -> Result<Vec<Regression>> {
         let slowdown = self.is_timed_like(baseline).then_some(slowdown);
         let (mut found, mut compared) = (Vec::new(), 0);
@@ -53,6 +56,18 @@ impl Results {
                 compared += 1;
                 let regression = |change| Regression { scene: scene.name.clone(), solver: now.solver.clone(), change };
                 found.extend(changes(scene, before, now, slowdown).into_iter().map(regression));
+            }
+        }
+        for law in self.laws.iter().filter(|_| self.seed == baseline.seed) {
+            let earlier = baseline.laws.iter().filter(|earlier| earlier.name == law.name && earlier.draws == law.draws);
+            for before in earlier.flat_map(|earlier| &earlier.outcomes) {
+                let Some(now) = law.outcomes.iter().find(|now| now.solver == before.solver) else { continue };
+                compared += 1;
+                let (was, is) = (before.broken.len(), now.broken.len());
+                if is > was + law.draws.div_ceil(NOTICEABLE_DRAWS) as usize {
+                    let change = format!("was broken in {was} of {} draws, and is in {is}", law.draws);
+                    found.push(Regression { scene: law.name.clone(), solver: now.solver.clone(), change });
+                }
             }
         }
         if compared == 0 {

@@ -54,10 +54,19 @@ impl Contender {
         &self.label
     }
 
+    /// What it is, in a sentence. A solver's comes from the registry.
+    pub(crate) fn method(&self) -> String {
+        match &self.engine {
+            Engine::Ours(Some(solver)) => physics_world::solver_description(solver.kind()).unwrap_or_default(),
+            Engine::Ours(None) => "The solver and the settings that the scene's own file gives.".into(),
+            Engine::Peer(_) => "Another physics engine, at its default settings.".into(),
+        }
+    }
+
     /// Runs the whole scene once. It is an error only if the run could not be tried.
     pub(crate) fn play(&self, stage: &Stage, order: &Order) -> Result<Run> {
         match &self.engine {
-            Engine::Ours(solver) => Ok(play(stage, solver.as_ref(), order, |_| true)),
+            Engine::Ours(solver) => Ok(play(stage, solver.as_ref(), order, |_, _| true)),
             Engine::Peer(peer) => peer.play(stage, order),
         }
     }
@@ -117,12 +126,13 @@ impl Run {
     }
 }
 
-/// Runs the scene under one of our solvers, for as long as `watch` returns true after each step.
+/// Runs the scene under one of our solvers, for as long as `watch` returns true after each step,
+/// whose time it is given.
 pub(crate) fn play(
     stage: &Stage,
     solver: Option<&SolverConfig>,
     order: &Order,
-    mut watch: impl FnMut(&Simulation) -> bool,
+    mut watch: impl FnMut(&Simulation, Duration) -> bool,
 ) -> Run {
     let (mut simulation, mut run, began) = (stage.start.clone(), Run::default(), Instant::now());
     run.recording = order.record.then(|| Recording::begin(&simulation, simulation.last_step()));
@@ -140,7 +150,7 @@ pub(crate) fn play(
             run.add_step(took, &simulation);
             if began.elapsed() > order.time_limit {
                 return Err(Run::too_slow(order.time_limit));
-            } else if !watch(&simulation) {
+            } else if !watch(&simulation, took) {
                 break;
             }
         }

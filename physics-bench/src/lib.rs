@@ -1,7 +1,8 @@
 //! The solver lab: runs scenes, compares solvers on them, and finds the best settings for one.
 //!
 //! - The [`catalogue`] holds the built-in scenes. Each [`Case`] has a [`Measure`] with a known answer.
-//! - A [`Comparison`] runs cases, and scenes with no known answer, under several [`Contender`]s. Its [`Report`] prints
+//! - Each of the [`laws()`] draws any number of cases from a seed.
+//! - A [`Comparison`] runs cases, laws, and scenes with no known answer, under several [`Contender`]s. Its [`Report`] prints
 //!   as a table, and is written as JSON, CSV and one HTML page with charts and 3D replays.
 //! - A [`Tuner`] searches for the cheapest settings that keep a scene within [`Limits`].
 //!
@@ -25,6 +26,7 @@ mod contender;
 mod error;
 mod example_solver;
 mod gltf;
+mod laws;
 mod peers;
 mod record;
 mod report;
@@ -37,6 +39,7 @@ pub use compare::{Comparison, Progress};
 pub use contender::Contender;
 pub use error::{Error, Result};
 pub use example_solver::register_example_solver;
+pub use laws::{Law, laws};
 pub use record::{BodyState, Frame, JointState, Recording, SoftState};
 pub use report::Report;
 pub use results::{Results, Verdict};

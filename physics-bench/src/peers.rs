@@ -149,9 +149,10 @@ fn read_trace(path: &Path, recording: &mut Recording) {
                 positions: soft.positions.iter().map(|&point| point.into()).collect(),
                 velocities: soft.velocities.iter().map(|&velocity| velocity.into()).collect(),
                 topology: first.topology.clone(),
+                ..SoftState::default()
             })
         });
         let soft = soft.collect();
-        recording.frames.push(Frame { step: line.step, time: line.time, bodies, joints, soft });
+        recording.frames.push(Frame { step: line.step, time: line.time, bodies, joints, soft, ..Frame::default() });
     }
 }

@@ -20,8 +20,55 @@ pub struct Results {
     pub machine: Machine,
     /// The contenders' labels. Every scene has one trial for each, in this order.
     pub solvers: Vec<String>,
+    /// What each contender is, in a sentence.
+    #[serde(default)]
+    pub methods: Vec<String>,
     /// One for each scene.
     pub scenes: Vec<SceneResult>,
+    /// What the laws' scenes were drawn from.
+    #[serde(default)]
+    pub seed: String,
+    /// One for each law.
+    #[serde(default)]
+    pub laws: Vec<LawResult>,
+}
+
+/// One law under every contender.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LawResult {
+    /// The law's name.
+    pub name: String,
+    /// What it says.
+    pub about: String,
+    /// What is measured in each draw. It would be zero if the law held exactly.
+    pub measure: String,
+    /// The unit of the measure, the tolerance and the errors.
+    pub unit: String,
+    /// The largest error at which the law holds.
+    pub tolerance: f64,
+    /// How many scenes were drawn. Every contender ran the same ones.
+    pub draws: u32,
+    /// One for each contender.
+    pub outcomes: Vec<LawOutcome>,
+}
+
+/// One law under one contender.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LawOutcome {
+    /// The contender's label.
+    pub solver: String,
+    /// The numbers of the draws in which it broke the law, or blew up.
+    pub broken: Vec<u32>,
+    /// The numbers of those that it refused, or was too slow for.
+    pub untried: Vec<u32>,
+    /// The name of its worst draw, which the commands take as a scene. There is none if it tried none.
+    pub worst_draw: Option<String>,
+    /// The error in that draw, unless it blew up.
+    pub worst_error: Option<f64>,
 }
 
 /// Where and how the figures were measured.
@@ -89,13 +136,13 @@ pub struct Trial {
     pub error: Option<f64>,
     /// The time of a step.
     pub time: Option<Timing>,
-    /// The deepest overlap of two shapes, in m.
+    /// The deepest overlap of two shapes, soft bodies, characters and wheels among them, in m.
     pub penetration: Option<f64>,
     /// The widest gap in a joint, in m.
     pub joint_error: Option<f64>,
     /// The most that kinetic plus potential energy rose above its start, in J. Work done by motors counts.
     pub energy_gain: Option<f64>,
-    /// The mean milliseconds of each stage of a step.
+    /// The mean milliseconds of each stage of a step, in the median round.
     pub stages: Vec<(String, f64)>,
     /// The same scene at fixed numbers of substeps.
     pub sweep: Vec<SweepPoint>,
@@ -127,13 +174,13 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timing {
-    /// Of the rounds.
+    /// The median round. Of an even number, the faster of the middle two.
     pub median: f64,
     /// The fastest round.
     pub fastest: f64,
     /// The slowest round.
     pub slowest: f64,
-    /// The longest single step, in the round in which that was shortest.
+    /// The longest single step of the median round.
     pub worst_step: Option<f64>,
 }
 
@@ -145,7 +192,7 @@ pub struct SweepPoint {
     pub substeps: u32,
     /// As [`Trial::error`].
     pub error: f64,
-    /// For a step.
+    /// For a step, in the median round. A long run is timed only once.
     pub milliseconds: f64,
 }
 
@@ -195,6 +242,13 @@ impl Results {
     }
 }
 
+impl LawResult {
+    /// How many of the draws a contender ran to a verdict.
+    pub fn tried(&self, outcome: &LawOutcome) -> usize {
+        (self.draws as usize).saturating_sub(outcome.untried.len())
+    }
+}
+
 impl Verdict {
     /// Whether the run reached the end of the scene.
     pub fn finished(self) -> bool {
@@ -216,13 +270,9 @@ impl fmt::Display for Verdict {
 }
 
 impl Timing {
-    /// From each round's mean step and longest step.
-    pub(crate) fn of(rounds: &[(f64, Option<f64>)]) -> Option<Self> {
-        let mut means: Vec<f64> = rounds.iter().map(|round| round.0).collect();
-        means.sort_by(f64::total_cmp);
-        let (&fastest, &slowest) = (means.first()?, means.last()?);
-        let median = f64::midpoint(means[(means.len() - 1) / 2], means[means.len() / 2]);
-        Some(Self { median, fastest, slowest, worst_step: rounds.iter().filter_map(|round| round.1).reduce(f64::min) })
+    /// Whether it cannot be told from a time that is `faster`: it is within a tenth, or their rounds overlap.
+    pub fn ties_with(&self, faster: &Self) -> bool {
+        self.median <= 1.1 * faster.median || self.fastest <= faster.slowest
     }
 
     /// Half the range of the rounds, as a share of the median.

@@ -29,14 +29,15 @@ function cameraAxes(back) {
 /**
  * @param {Numbers} eye
  * @param {number[][]} axes
- * @param {{ slope: number, aspect: number, near: number, far: number }} lens `slope` is the tangent of half the view.
+ * @param {{ slope: number, aspect: number, near: number, far: number, drop: number }} lens `slope` is the tangent
+ * of half the view, and `drop` moves the picture down by that share of half its height.
  * @returns {number[]}
  */
-function perspective(eye, [right, up, back], { slope, aspect, near, far }) {
+function perspective(eye, [right, up, back], { slope, aspect, near, far, drop }) {
   const depth = (far + near) / (near - far);
   const rows = [
     viewRow(eye, right, 1 / (slope * aspect)),
-    viewRow(eye, up, 1 / slope),
+    viewRow(eye, plus(up, back, drop * slope), 1 / slope),
     viewRow(eye, back, depth, (2 * far * near) / (near - far)),
     viewRow(eye, back, -1),
   ];

@@ -9,7 +9,7 @@
  * @typedef {object} Batch
  * @property {Model} model
  * @property {number[]} instances `INSTANCE_FIELDS` numbers for each: position and pattern, turn, scale, colour.
- * @property {"solid" | "glass" | "overlay"} layer
+ * @property {"solid" | "glass" | "veil" | "overlay"} layer Glass shows only its near faces, and a veil both sides.
  *
  * @typedef {object} View
  * @property {number[]} box The viewport: x, y, width and height in pixels, from the bottom left.
@@ -21,7 +21,7 @@
  */
 
 const INSTANCE_FIELDS = 15;
-const [PLAIN, TILED, QUARTERED, UNLIT] = [0, 1, 2, 3];
+const [PLAIN, TILED, QUARTERED, UNLIT, SPOKED] = [0, 1, 2, 3, 4];
 const SKY = [0.925, 0.941, 0.961];
 const SUN = unit([-0.45, 0.85, 0.5]);
 const SHADOW_PIXELS = 1024;
@@ -76,6 +76,7 @@ void main() {
   float grid = (1.0 - min(min(line.x, line.y), 1.0)) * (1.0 - min(4.0 * max(width.x, width.y), 1.0));
   if (pattern == ${TILED}) base *= 1.0 - 0.13 * grid * step(0.5, n.y);
   if (pattern == ${QUARTERED} && own.x * own.y * own.z > 0.0) base = mix(base, vec3(1.0), 0.3);
+  if (pattern == ${SPOKED} && own.x * own.z > 0.0) base = mix(base, vec3(1.0), 0.3);
   float direct = max(dot(n, sun), 0.0) * sunlight(n);
   float gloss = pattern == ${TILED} ? 0.0 : 0.18 * direct * pow(max(dot(n, normalize(sun + toEye)), 0.0), 40.0);
   vec3 lit = base * (0.56 + 0.14 * n.y + 0.1 * max(dot(n, toEye), 0.0) + 0.32 * direct) + gloss;
@@ -168,6 +169,15 @@ class Painter {
     this.gl.bufferData(this.gl.ARRAY_BUFFER, new Float32Array(numbers), this.gl.DYNAMIC_DRAW);
   }
 
+  /** Whitens the whole canvas, which shows between the panes. */
+  wipe() {
+    const gl = this.gl;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.scissor(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clearColor(1, 1, 1, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+  }
+
   /**
    * @param {View} view
    * @param {Batch[]} batches
@@ -200,8 +210,9 @@ class Painter {
     gl.enable(gl.CULL_FACE);
     gl.depthMask(false);
     draw("glass");
-    gl.depthMask(true);
     gl.disable(gl.CULL_FACE);
+    draw("veil");
+    gl.depthMask(true);
     gl.disable(gl.BLEND);
     // Contacts and joints lie inside the bodies, so they are drawn over them.
     gl.clear(gl.DEPTH_BUFFER_BIT);

@@ -1,4 +1,7 @@
-// The replay's controls and timeline, and one pane for each solver.
+// The replay's controls and timeline, and the address that names its scene.
+
+const ADDRESS = "#replay=";
+const OVERLAYS = /** @type {const} */ (["contacts", "sleep", "joints", "disabled"]);
 
 /**
  * @template {HTMLElement} T
@@ -18,10 +21,11 @@ class Player {
     this.canvas = element("canvas", HTMLCanvasElement);
     this.panes = element("panes", HTMLDivElement);
     this.scenes = element("scene", HTMLSelectElement);
+    this.subjects = element("follow", HTMLSelectElement);
     this.scrubber = element("scrub", HTMLInputElement);
     this.playButton = element("play", HTMLButtonElement);
     this.painter = new Painter(gl);
-    this.camera = new Camera(this.panes, () => this.redraw());
+    this.camera = new Camera();
     /** @type {Stage | null} */
     this.stage = null;
     /** May lie between two frames. */
@@ -29,47 +33,84 @@ class Player {
     this.isPlaying = this.isRedrawing = false;
     /** When the last picture was drawn, in milliseconds. */
     this.drawnAt = 0;
-    this.listen();
+    this.listenToControls();
+    this.listenToBrowser();
   }
 
-  listen() {
+  listenToControls() {
     /** @type {Record<string, () => void>} */
     const keys = { " ": () => this.play(!this.isPlaying), ArrowLeft: () => this.step(-1), ArrowRight: () => this.step(1) };
+    listenToKeys(this.panes, keys);
+    steerCamera(this.panes, this.camera, () => this.redraw());
     this.playButton.addEventListener("click", keys[" "]);
     element("back", HTMLButtonElement).addEventListener("click", keys.ArrowLeft);
     element("forward", HTMLButtonElement).addEventListener("click", keys.ArrowRight);
-    this.panes.addEventListener("keydown", (event) => {
-      if (!(event.key in keys)) return;
-      event.preventDefault();
-      keys[event.key]();
-    });
     this.scrubber.addEventListener("input", () => this.seek(this.scrubber.valueAsNumber));
-    this.scenes.addEventListener("change", () => this.open());
+    this.subjects.addEventListener("change", () => (this.camera.reset(), this.redraw()));
     element("overlays", HTMLSpanElement).addEventListener("change", () => this.redraw());
-    new ResizeObserver(() => this.redraw()).observe(this.panes);
-    for (const link of document.querySelectorAll("a[data-replay]")) {
-      link.addEventListener("click", async () => {
-        this.scenes.value = link.getAttribute("data-replay") ?? "";
+    this.scenes.addEventListener("change", () => {
+      history.replaceState(null, "", ADDRESS + encodeURIComponent(this.scenes.value).replaceAll("%3A", ":").replaceAll("%2F", "/"));
+      this.open();
+    });
+  }
+
+  listenToBrowser() {
+    new ResizeObserver(() => (arrange(this.panes), this.redraw())).observe(this.panes);
+    addEventListener("hashchange", () => this.followAddress() && this.open());
+    for (const link of document.querySelectorAll(`a[href^="${ADDRESS}"]`)) {
+      link.addEventListener("click", async (event) => {
+        event.preventDefault();
+        history.pushState(null, "", link.getAttribute("href"));
+        this.followAddress();
         await this.open();
         this.play(true);
       });
     }
+    // A page that is left keeps neither its picture nor, always, what it had on the graphics card.
+    addEventListener("pageshow", () => this.redraw());
+    this.canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    this.canvas.addEventListener("webglcontextrestored", () => {
+      this.painter = new Painter(this.painter.gl);
+      this.stage &&= new Stage(this.painter, this.stage.replay);
+      this.redraw();
+    });
+  }
+
+  /**
+   * Picks the scene that the address names, and brings the replay into view.
+   * @returns {boolean} Whether it names one.
+   */
+  followAddress() {
+    const name = new URLSearchParams(location.hash.slice(1)).get("replay");
+    const option = [...this.scenes.options].find((option) => option.value === name);
+    if (option) {
+      option.selected = true;
+      element("replay", HTMLElement).scrollIntoView();
+    }
+    return Boolean(option);
   }
 
   /** Shows the scene that the list names. */
   async open() {
-    const id = this.scenes.value;
-    const replay = await unpackReplay(element(id, HTMLScriptElement).text);
-    if (id !== this.scenes.value) return;
+    const [option] = this.scenes.selectedOptions;
+    const replay = await unpackReplay(element(option.dataset.replay ?? "", HTMLScriptElement).text);
+    if (!option.selected) return;
     this.stage?.release();
     this.stage = new Stage(this.painter, replay);
-    const count = replay.tracks.length;
-    this.panes.style.setProperty("--columns", `${count <= 4 ? count : Math.min(4, Math.ceil(count / 2))}`);
-    this.panes.replaceChildren(...replay.tracks.map(paneOf));
-    this.panes.dataset.scene = id;
-    this.scrubber.max = `${replay.times.length - 1}`;
+    this.camera.ground = new Ground(replay);
     this.camera.reset();
+
+    element("question", HTMLParagraphElement).textContent = replay.question;
+    element("entrants", HTMLDListElement).replaceChildren(...replay.tracks.flatMap(entryOf));
+    this.panes.replaceChildren(...replay.tracks.map(paneOf));
+    arrange(this.panes);
+    this.subjects.replaceChildren(new Option("Whole scene"), ...replay.subjects.map(({ name }) => new Option(`Follow ${name}`)));
+    this.subjects.selectedIndex = 1 + firstSubject(replay, this.camera.ground);
+    const applies = overlaysOf(replay);
+    OVERLAYS.forEach((id) => (element(id, HTMLInputElement).disabled = !applies[id]));
+    this.scrubber.max = `${replay.times.length - 1}`;
     this.frame = 0;
+    this.panes.dataset.scene = option.value;
     this.redraw();
   }
 
@@ -119,33 +160,28 @@ class Player {
     element("clock", HTMLOutputElement).value = `${replay.times[Math.round(this.frame)].toFixed(2)} s`;
 
     const whole = this.canvas.getBoundingClientRect();
-    if (this.isPlaying && (whole.bottom < 0 || whole.top > innerHeight)) return;
+    if (this.painter.gl.isContextLost() || (this.isPlaying && (whole.bottom < 0 || whole.top > innerHeight))) return;
     const [width, height] = [whole.width, whole.height].map((size) => Math.round(size * devicePixelRatio));
     if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
-    const [contacts, sleep, joints] = ["contacts", "sleep", "joints"].map((id) => element(id, HTMLInputElement).checked);
+    const [contacts, sleep, joints, disabled] = OVERLAYS.map((id) => element(id, HTMLInputElement).checked);
+    const covered = coveredShare(this.panes);
+    this.painter.wipe();
     replay.tracks.forEach((track, index) => {
       const pane = this.panes.children[index].getBoundingClientRect();
       const box = [pane.left - whole.left, whole.bottom - pane.bottom, pane.width, pane.height];
-      const view = this.camera.view(replay, box.map((size) => Math.round(size * devicePixelRatio)));
       const moment = momentOf(replay, index, this.frame);
-      this.painter.paint(view, moment ? stage.batches(moment, track.colour, { contacts, sleep, joints }, this.camera.pixel) : []);
+      const target = targetOf(replay, replay.subjects[this.subjects.selectedIndex - 1], moment);
+      const view = this.camera.view(target, box.map((size) => Math.round(size * devicePixelRatio)), covered);
+      this.painter.paint(view, moment ? stage.batches(track, moment, { contacts, sleep, joints, disabled }, this.camera.pixel) : []);
     });
   }
 }
 
-/**
- * @param {Track} track
- * @returns {HTMLElement}
- */
-function paneOf(track) {
-  const [pane, name, caption] = ["div", "b", "span"].map((tag) => document.createElement(tag));
-  name.textContent = track.solver;
-  name.style.color = track.colour;
-  caption.textContent = track.caption;
-  pane.append(name, caption);
-  return pane;
-}
-
 const context = element("canvas", HTMLCanvasElement).getContext("webgl2", { alpha: false });
-if (context) new Player(context).open();
-else element("panes", HTMLDivElement).textContent = "The replay needs WebGL 2, which this browser does not offer.";
+if (context) {
+  const player = new Player(context);
+  player.followAddress();
+  player.open();
+} else {
+  element("panes", HTMLDivElement).textContent = "The replay needs WebGL 2, which this browser does not offer.";
+}

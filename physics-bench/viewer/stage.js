@@ -1,17 +1,23 @@
 // Turns a moment of a replay into batches for the painter.
 
-/** @typedef {{ contacts: boolean, sleep: boolean, joints: boolean }} Overlays */
+/** @typedef {{ contacts: boolean, sleep: boolean, joints: boolean, disabled: boolean }} Overlays */
 
-const UPRIGHT = [0, 0, 0, 1];
 const COLOURS = {
   ground: [0.88, 0.89, 0.91, 1],
   wall: [0.55, 0.66, 0.82, 0.14],
   sensor: [0.2, 0.8, 0.5, 0.18],
-  driven: [0.45, 0.49, 0.56, 1],
-  asleep: [0.66, 0.68, 0.72, 1],
+  scenery: [0.45, 0.49, 0.56, 1],
+  wheel: [0.16, 0.17, 0.2, 1],
+  water: [0.3, 0.62, 0.88, 0.5],
+  field: [0.98, 0.72, 0.1, 1],
+  blast: [1, 0.5, 0.1, 0.25],
+  disabled: [0.5, 0.38, 0.85, 0.24],
   contact: [0.9, 0.1, 0.15, 1],
   joint: [0.13, 0.15, 0.2, 1],
 };
+const SLEEPING = "#868c97";
+/** @type {Partial<Record<Look, number>>} */
+const PATTERNS = { ground: TILED, water: TILED, wheel: SPOKED, field: UNLIT, blast: UNLIT };
 
 /**
  * A tube of radius 1 from y = 0 to y = 1, or a ball of radius 1.
@@ -37,7 +43,7 @@ function markerMesh(kind) {
 }
 
 /**
- * The solver's colour, lighter or darker from one body to the next so that neighbours stand apart.
+ * A colour, lighter or darker from one body to the next so that neighbours stand apart.
  * @param {string} hex
  * @param {number} index
  * @returns {number[]}
@@ -58,6 +64,14 @@ function tubeInstance(from, to, radius, colour) {
 
 /** @type {(at: Numbers, radius: number, colour: number[]) => number[]} */
 const dotInstance = (at, radius, colour) => [at[0], at[1], at[2], UNLIT, ...UPRIGHT, radius, radius, radius, ...colour];
+
+/**
+ * The colour of something that moves.
+ * @type {(status: number, track: Track, index: number, overlays: Overlays) => number[]}
+ */
+function paintOf(status, track, index, overlays) {
+  return status === DISABLED ? COLOURS.disabled : shadeOf(status === ASLEEP && overlays.sleep ? SLEEPING : track.colour, index);
+}
 
 /** The models of one replay. */
 class Stage {
@@ -85,88 +99,92 @@ class Stage {
   }
 
   /**
+   * @param {Track} track
    * @param {Moment} moment
-   * @param {string} colour
    * @param {Overlays} overlays
    * @param {number} pixel Metres that a pixel covers at the camera's focus.
    * @returns {Batch[]}
    */
-  batches(moment, colour, overlays, pixel) {
+  batches(track, moment, overlays, pixel) {
     /** @type {number[]} */
     const dots = [];
     for (let i = 0; overlays.contacts && i < moment.contacts.length; i += 3) {
       dots.push(...dotInstance(moment.contacts.subarray(i, i + 3), 2.2 * pixel, COLOURS.contact));
     }
     return [
-      ...this.rigidBatches(moment, colour, overlays.sleep),
-      ...this.softBatches(moment, colour, pixel),
-      ...(overlays.joints ? this.jointBatches(moment, pixel) : []),
+      ...this.rigidBatches(track, moment, overlays),
+      ...this.softBatches(track, moment, overlays, pixel),
+      ...this.jointBatches(track, moment, overlays, pixel),
       { model: this.ball, instances: dots, layer: "overlay" },
     ];
   }
 
-  /** @type {(moment: Moment, colour: string, showSleep: boolean) => Batch[]} */
-  rigidBatches({ bodies }, colour, showSleep) {
+  /** @type {(track: Track, moment: Moment, overlays: Overlays) => Batch[]} */
+  rigidBatches(track, moment, overlays) {
     /** @type {(layer: Batch["layer"]) => Batch[]} */
     const empty = (layer) => this.models.map((model) => ({ model, instances: [], layer }));
     const [solid, glass] = [empty("solid"), empty("glass")];
-    for (const { body, mesh, pose, look } of this.replay.parts) {
-      const state = bodies.subarray(body * BODY_FIELDS, (body + 1) * BODY_FIELDS);
-      if (state[0] === GONE) continue;
-      const turn = state.subarray(4);
-      const paint = look !== "moving" ? COLOURS[look] : showSleep && state[0] === ASLEEP ? COLOURS.asleep : shadeOf(colour, body);
-      const pattern = look === "ground" ? TILED : this.isRound[mesh] ? QUARTERED : PLAIN;
-      const place = plus(state.subarray(1), turned(turn, pose));
-      (paint[3] < 1 ? glass : solid)[mesh].instances.push(...place, pattern, ...composed(turn, pose.slice(3)), 1, 1, 1, ...paint);
+    for (const part of this.replay.casts[track.cast].parts) {
+      const { node, mesh, look, isEnabled } = part;
+      if (!isThere(part, moment) || !(isEnabled || overlays.disabled)) continue;
+      const status = isEnabled ? moment.nodes[(node ?? 0) * NODE_FIELDS] : DISABLED;
+      if (node !== null && status === GONE) continue;
+      const paint = look === "moving" ? paintOf(status, track, node ?? 0, overlays) : COLOURS[isEnabled ? look : "disabled"];
+      const [[place, turn], pattern] = [poseOf(part, moment), PATTERNS[look] ?? (this.isRound[mesh] ? QUARTERED : PLAIN)];
+      (paint[3] < 1 ? glass : solid)[mesh].instances.push(...place, pattern, ...turn, 1, 1, 1, ...paint);
     }
     return [...solid, ...glass];
   }
 
-  /** @type {(moment: Moment, colour: string, pixel: number) => Batch[]} */
-  softBatches(moment, colour, pixel) {
-    return moment.soft.flatMap(({ topology, positions }, index) => {
-      if (positions.length === 0) return [];
+  /** @type {(track: Track, moment: Moment, overlays: Overlays, pixel: number) => Batch[]} */
+  softBatches(track, moment, overlays, pixel) {
+    return moment.soft.flatMap(({ status, topology, positions }, index) => {
+      if (status === GONE || (status === DISABLED && !overlays.disabled)) return [];
       const { triangles, lines } = this.replay.topologies[topology];
       const key = `${index} ${topology}`;
       const model = this.skins.get(key) ?? this.painter.createModel({ positions: [], normals: [], indices: triangles });
       this.skins.set(key, model);
       this.painter.reshape(model, positions, vertexNormals(positions, triangles));
-      const paint = shadeOf(colour, index + 2);
+      const paint = paintOf(status, track, index + 2, overlays);
+      const radius = Math.max(1.6 * pixel, this.replay.thicknesses[index] / 2);
       /** @type {number[]} */
       const tubes = [];
       for (let i = 0; i < lines.length; i += 2) {
-        tubes.push(...tubeInstance(positions.subarray(3 * lines[i]), positions.subarray(3 * lines[i + 1]), 1.6 * pixel, paint));
+        tubes.push(...tubeInstance(positions.subarray(3 * lines[i]), positions.subarray(3 * lines[i + 1]), radius, paint));
       }
+      const layer = paint[3] < 1 ? "veil" : "solid";
       return [
-        { model, instances: [0, 0, 0, PLAIN, ...UPRIGHT, 1, 1, 1, ...paint], layer: "solid" },
-        { model: this.tube, instances: tubes, layer: "solid" },
+        { model, instances: [0, 0, 0, PLAIN, ...UPRIGHT, 1, 1, 1, ...paint], layer },
+        { model: this.tube, instances: tubes, layer },
       ];
     });
   }
 
   /**
-   * Each joint is a line from each body to its anchor. What lies between the two anchors is the joint's error,
-   * or its length.
-   * @type {(moment: Moment, pixel: number) => Batch[]}
+   * A cord is a thing in the scene, and always drawn. The overlay adds the anchors and a line from each to its body.
+   * What then lies between the two anchors of any other joint is its error.
+   * @type {(track: Track, moment: Moment, overlays: Overlays, pixel: number) => Batch[]}
    */
-  jointBatches({ bodies, intact }, pixel) {
+  jointBatches(track, moment, overlays, pixel) {
     /** @type {number[][]} */
-    const [tubes, dots] = [[], []];
-    this.replay.links.forEach((link, index) => {
-      if (!intact[index]) return;
-      const anchors = link.bodies.map((body, side) => {
-        if (body === null) return link.anchors[side];
-        const state = bodies.subarray(body * BODY_FIELDS + 1);
-        const anchor = plus(state, turned(state.subarray(3), link.anchors[side]));
-        tubes.push(...tubeInstance(state, anchor, 0.5 * pixel, COLOURS.joint));
+    const [cords, tubes, dots] = [[], [], []];
+    for (const link of this.replay.casts[track.cast].links) {
+      if (!moment.intact[link.joint] || !isThere(link, moment)) continue;
+      const anchors = link.nodes.map((node, side) => {
+        const [anchor] = poseOf({ node, pose: [...link.anchors[side], ...UPRIGHT] }, moment);
+        if (node !== null) tubes.push(...tubeInstance(moment.nodes.subarray(node * NODE_FIELDS + 1), anchor, 0.5 * pixel, COLOURS.joint));
+        dots.push(...dotInstance(anchor, Math.min(2 * pixel, 0.2 * this.replay.grain), COLOURS.joint));
         return anchor;
       });
-      tubes.push(...tubeInstance(anchors[0], anchors[1], 0.9 * pixel, COLOURS.joint));
-      anchors.forEach((anchor) => dots.push(...dotInstance(anchor, Math.min(2 * pixel, 0.2 * this.replay.grain), COLOURS.joint)));
-    });
+      [anchors[0], ...link.pulleys, anchors[1]].reduce((from, to) => {
+        (link.isCord ? cords : tubes).push(...tubeInstance(from, to, 0.9 * pixel, COLOURS.joint));
+        return to;
+      });
+    }
     return [
-      { model: this.tube, instances: tubes, layer: "overlay" },
-      { model: this.ball, instances: dots, layer: "overlay" },
+      { model: this.tube, instances: cords, layer: "solid" },
+      { model: this.tube, instances: overlays.joints ? tubes : [], layer: "overlay" },
+      { model: this.ball, instances: overlays.joints ? dots : [], layer: "overlay" },
     ];
   }
 }

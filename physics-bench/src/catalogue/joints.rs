@@ -8,7 +8,7 @@ const Z: [f64; 3] = [0.0, 0.0, 1.0];
 
 pub fn cases() -> Vec<Case> {
     let simple = [pendulum(), double_pendulum(), chain(), bridge(), gear_train(), breakable_tower(), falling_ragdoll()];
-    simple.into_iter().chain([wrecking_ball(), bricard_loop(), net()]).collect()
+    simple.into_iter().chain([hoist(), wrecking_ball(), bricard_loop(), net()]).collect()
 }
 
 fn joint(name: impl Into<String>, kind: &str, bodies: [&str; 2], anchor: [f64; 3]) -> Value {
@@ -137,6 +137,19 @@ fn gear_train() -> Case {
     // Seen from the first, each disc has the inertia m r₀² / 2 = 0.04 kg m².
     let spin = Measure::new("spin of the last wheel", "rad/s", |run| run.last("wheel 3").angular_velocity.z.into());
     case("gear_train", "A steady torque spins up four gears.", build, spin.near(-0.5 * 3.0 / 0.16, 0.05))
+}
+
+/// Atwood's machine.
+fn hoist() -> Case {
+    let build = || {
+        let weight =
+            |name, x, y, mass: f64| body(name, [x, y, 0.0], cube(0.2 * mass.cbrt())).with(json!({ "mass": mass }));
+        let ends = json!({ "anchors": [[-0.8, 3, 0], [0.8, 1, 0]], "pulleys": [[-0.8, 4, 0], [0.8, 4, 0]] });
+        let cord = json!({ "name": "cord", "kind": "pulley", "bodies": ["heavy", "light"] }).with(ends);
+        jointed(1.5, [weight("heavy", -0.8, 3.0, 12.0), weight("light", 0.8, 1.0, 8.0), floor()], [cord])
+    };
+    let fall = Measure::new("fall of the heavier", "m", |run| -run.moved("heavy").y).near(0.2 * G * 2.25 / 2.0, 0.02);
+    case("hoist", "Weights of 12 kg and 8 kg hang from a cord over two pulleys.", build, fall)
 }
 
 fn breakable_tower() -> Case {

@@ -18,6 +18,11 @@ pub fn scene(duration: f64, bodies: impl IntoIterator<Item = Value>) -> Value {
     json!({ "format": 1, "world": { "duration": duration, "sleep": false }, "body": Value::from_iter(bodies) })
 }
 
+pub fn sleepy(mut scene: Value) -> Value {
+    scene["world"]["sleep"] = true.into();
+    scene
+}
+
 pub fn weightless(mut scene: Value) -> Value {
     scene["world"]["gravity"] = json!([0, 0, 0]);
     scene

@@ -4,7 +4,7 @@
 //! file's `cases`. To add a kind, copy a file and name it in [`GROUPS`].
 
 mod case;
-mod kit;
+pub(crate) mod kit;
 
 mod friction;
 mod games;

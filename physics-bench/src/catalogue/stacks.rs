@@ -3,7 +3,7 @@
 use super::kit::*;
 
 pub fn cases() -> Vec<Case> {
-    vec![column(), tall_column(), heavy_on_light(), plank(), pyramid(), great_pyramid(), many_pyramids()]
+    vec![column(), tall_column(), heavy_on_light(), plank(), trapdoor(), pyramid(), great_pyramid(), many_pyramids()]
 }
 
 fn stays_put(limit: f64) -> Measure {
@@ -61,6 +61,29 @@ fn plank() -> Case {
     };
     let load = Measure::new("load on the nearer post", "N", |run| (-run.last("right").contact_force.y).into());
     case("plank", "A plank on two posts shares out a load by the lever rule.", build, load.near(20.0 * G, 2.0))
+}
+
+fn trapdoor() -> Case {
+    let build = || {
+        let stack = |(name, x): (&'static str, f64)| {
+            let shelf = fixed(format!("{name} shelf"), [x, 0.75, 0.0], cuboid([1.4, 0.1, 1.4]));
+            let level =
+                move |i: u32| body(format!("{name} {i}"), [x, 1.0 + 0.4 * f64::from(i), 0.0], cuboid([0.9, 0.4, 0.9]));
+            (0..3).map(level).chain([shelf])
+        };
+        let open = json!({ "time": 1.5, "do": "set", "body": "right shelf", "enabled": false });
+        let bodies = [("left", -1.0), ("right", 1.0)].into_iter().flat_map(stack).chain([floor()]);
+        sleepy(scene(5.0, bodies)).with(json!({ "action": open }))
+    };
+    let wrong = |run: &Recording| {
+        let is_right = |name: &str, fall: f64| run.last(name).asleep && (run.moved(name).y + fall).abs() < 0.02;
+        let boxes = (0..3).flat_map(|i| [(format!("left {i}"), 0.0), (format!("right {i}"), 0.8)]);
+        boxes.filter(|(name, fall)| !is_right(name, *fall)).count() as f64
+    };
+    let measure = Measure::new("number of boxes that end awake or out of place", "", wrong);
+    let about =
+        "Two stacks fall asleep on shelves. One shelf is disabled, and its stack wakes, falls and sleeps again.";
+    case("trapdoor", about, build, measure)
 }
 
 fn pyramid() -> Case {

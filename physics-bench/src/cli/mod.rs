@@ -38,7 +38,7 @@ enum Command {
     View(view::View),
     /// Find the cheapest solver settings that meet your limits
     Tune(tune::Tune),
-    /// Name the built-in scenes and the solvers
+    /// Name the built-in scenes, the laws and the solvers
     List,
 }
 

@@ -7,7 +7,7 @@ use physics_world::internal::Draft;
 use physics_world::prelude::*;
 use physics_world::scene::{Format, Scene};
 
-use crate::{Case, Error, Result};
+use crate::{Case, Error, Law, Result, laws};
 
 #[derive(Args)]
 pub struct WorldOptions {
@@ -44,6 +44,12 @@ pub fn find(word: &Path, cases: &[Case]) -> Result<(Option<Case>, Scene)> {
     let text = word.to_string_lossy();
     if let Some(case) = cases.iter().find(|case| case.name().eq_ignore_ascii_case(&text)) {
         return Ok((Some(case.clone()), case.scene()));
+    }
+    if let Some(case) = Law::named_draw(&text) {
+        return Ok((Some(case.clone()), case.scene()));
+    }
+    if laws().iter().any(|law| law.name() == text) && !word.is_file() {
+        return Err(Error::input(format!("`{text}` is a law: name one of its draws, such as {text}:1:1")));
     }
     if Format::of(word).is_some() || word.is_file() {
         return Ok((None, Scene::load(word)?));

@@ -28,6 +28,9 @@ pub struct Tune {
     /// The mean time of a step, such as 0.5ms. With no other limit, the most accurate setting within it wins
     #[arg(long, value_name = "TIME", value_parser = units::step_time, visible_alias = "budget")]
     max_time: Option<f64>,
+    /// The time of the longest step, such as 4ms
+    #[arg(long, value_name = "TIME", value_parser = units::step_time)]
+    max_worst_step: Option<f64>,
     /// Leave the start of the scene ungauged, as when bodies begin in overlap
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = units::time)]
     after: Duration,
@@ -48,6 +51,7 @@ impl Tune {
             joint_error: self.max_joint_error,
             energy_gain: self.max_energy_gain,
             milliseconds: self.max_time,
+            worst_step: self.max_worst_step,
             after: self.after.as_secs_f64(),
         };
         let tuner = Tuner::new(self.world.scene(&self.scene, cases)?.1, limits).config(self.world.config());
@@ -83,6 +87,7 @@ impl Tune {
             ("joint error", best.joint_error, self.max_joint_error, "m"),
             ("energy gain", Some(best.energy_gain), self.max_energy_gain, "J"),
             ("time a step", Some(best.milliseconds / 1000.0), self.max_time.map(|time| time / 1000.0), "s"),
+            ("worst step", Some(best.worst_step / 1000.0), self.max_worst_step.map(|time| time / 1000.0), "s"),
         ];
         let line = |(name, figure, limit, unit): (&str, Option<f64>, Option<f64>, &str)| {
             let figure = figure?;

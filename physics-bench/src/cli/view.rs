@@ -17,7 +17,7 @@ use crate::{Case, Error, Result};
 
 #[derive(Args)]
 pub struct View {
-    /// A .toml or .json file, or the name of a built-in scene
+    /// A .toml or .json file, a built-in scene, or a draw of a law such as energy:1:7
     scene: PathBuf,
     #[command(flatten)]
     entrants: Entrants,
@@ -40,7 +40,7 @@ impl View {
         let (comparison, mut status) = (comparison.rounds(0).sweep_time(Duration::ZERO), Status::default());
         let report = comparison.time_limit(self.time_limit).run(|progress| status.comparison(progress))?;
         drop(status);
-        let replay = report.replays.iter().flatten().next();
+        let replay = report.replays.first();
         let replay = replay.ok_or_else(|| Error::failed("the scene is too large for a replay; try `run --gltf`"))?;
         Draft::replace(&self.out, replay_page(replay)).map_err(Error::in_file(&self.out))?;
         say(format_args!("Open {} in a browser.", self.out.display()))

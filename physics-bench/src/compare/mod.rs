@@ -1,7 +1,9 @@
 //! Runs scenes under several solvers, and measures each run.
 
+mod laws;
 mod machine;
 mod reference;
+mod timing;
 mod trial;
 
 use std::time::Duration;
@@ -11,16 +13,14 @@ use physics_world::scene::Scene;
 
 use self::trial::{Attempt, Exam};
 use crate::catalogue::Case;
-use crate::contender::{Contender, Order, Stage};
+use crate::contender::{Contender, Stage};
 use crate::report::Report;
 use crate::report::replay::{self, Replay};
-use crate::results::{self, Results, SceneResult, Timing};
-use crate::{Error, Result};
+use crate::results::{self, Results, SceneResult};
+use crate::{Error, Law, Result};
 
 /// The numbers of substeps that a sweep tries, until the runs become too long.
 const SWEEP: [u32; 9] = [1, 2, 4, 8, 16, 32, 64, 128, 256];
-/// A run that takes less than this is repeated in every round, whatever it is for.
-const BRIEF: Duration = Duration::from_millis(20);
 
 /// Scenes, the contenders to run them, and how thoroughly.
 ///
@@ -37,6 +37,11 @@ const BRIEF: Duration = Duration::from_millis(20);
 #[must_use]
 pub struct Comparison {
     entries: Vec<(Option<Case>, Scene)>,
+    laws: Vec<Law>,
+    seed: String,
+    draws: u32,
+    /// Keys of `[world]` with their values, for every draw.
+    pub(crate) law_overrides: Vec<(String, String)>,
     contenders: Vec<Contender>,
     config: WorldConfig,
     rounds: u32,
@@ -48,11 +53,11 @@ pub struct Comparison {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
-    /// How many scenes are done.
+    /// How many scenes and laws are done.
     pub done: usize,
     /// How many there are.
     pub scenes: usize,
-    /// The scene that is running.
+    /// The scene or the law that is running.
     pub scene: &'a str,
     /// The contender that is running.
     pub solver: &'a str,
@@ -62,6 +67,10 @@ impl Default for Comparison {
     fn default() -> Self {
         Self {
             entries: Vec::new(),
+            laws: Vec::new(),
+            seed: "1".into(),
+            draws: 20,
+            law_overrides: Vec::new(),
             contenders: Vec::new(),
             config: WorldConfig::default().threads(1),
             rounds: 3,
@@ -86,6 +95,22 @@ impl Comparison {
     /// Adds a scene with no known answer. Its error is the distance from a finely stepped reference.
     pub fn scene(self, scene: Scene) -> Self {
         self.entry(None, scene)
+    }
+
+    /// Adds a law, which is tried on the same drawn scenes under every contender.
+    pub fn law(mut self, law: Law) -> Self {
+        self.laws.push(law);
+        self
+    }
+
+    /// Sets what the laws' scenes are drawn from: any word or number. The default is `1`.
+    pub fn seed(self, seed: impl ToString) -> Self {
+        Self { seed: seed.to_string(), ..self }
+    }
+
+    /// Sets how many scenes are drawn for each law. The default is 20.
+    pub fn draws(self, draws: u32) -> Self {
+        Self { draws, ..self }
     }
 
     pub(crate) fn entry(mut self, case: Option<Case>, scene: Scene) -> Self {
@@ -130,20 +155,28 @@ impl Comparison {
         let stages = stages.collect::<Result<Vec<_>>>()?;
         let machine = machine::describe(&World::new(self.config.clone()).map_err(Error::input)?, self.rounds);
 
-        let results = Results { format: results::FORMAT, machine, solvers, scenes: Vec::new() };
-        let (mut report, mut room) = (Report { results, replays: Vec::new() }, replay::REPORT_BYTES);
+        let (methods, seed) = (contenders.iter().map(Contender::method).collect(), self.seed.clone());
+        let results = Results { format: results::FORMAT, machine, solvers, methods, seed, ..Results::default() };
+        let (mut report, scenes) = (Report { results, replays: Vec::new() }, stages.len() + self.laws.len());
+        // Most replays need little, so each may take several times its even share of what is left.
+        let allowance = |report: &Report, done: usize| {
+            let room = replay::REPORT_BYTES - report.replays.iter().map(|replay| replay.base64.len()).sum::<usize>();
+            if done + 1 == scenes { room } else { room / ((scenes - done) / 4).max(2) }
+        };
         for (done, (stage, (case, _))) in stages.into_iter().zip(&self.entries).enumerate() {
-            let (exam, scenes) = (Exam::new(&stage, case.as_ref(), self.time_limit), self.entries.len());
+            let exam = Exam::new(&stage, case.as_ref(), self.time_limit);
             let mut tell =
                 |who: &Contender| progress(Progress { done, scenes, scene: stage.scene.name(), solver: &who.label });
             let (result, attempts) = self.examine(&exam, &contenders, &mut tell)?;
-            // Most scenes need little, so each may take several times its even share of what is left.
-            let allowance = if done + 1 == scenes { room } else { room / ((scenes - done) / 4).max(2) };
             let recordings: Vec<_> = attempts.iter().map(|attempt| attempt.recording.as_ref()).collect();
-            let replay = Replay::pack(&result, &stage.start, &recordings, allowance);
-            room -= replay.as_ref().map_or(0, |replay| replay.base64.len());
+            report.replays.extend(Replay::pack(&result, &contenders, &recordings, allowance(&report, done)));
             report.results.scenes.push(result);
-            report.replays.push(replay);
+        }
+        for (done, law) in (self.entries.len()..).zip(&self.laws) {
+            let mut tell = |who: &Contender| progress(Progress { done, scenes, scene: law.name(), solver: &who.label });
+            let (result, replays) = self.try_law(law, &contenders, allowance(&report, done), &mut tell)?;
+            report.replays.extend(replays);
+            report.results.laws.push(result);
         }
         Ok(report)
     }
@@ -167,40 +200,10 @@ impl Comparison {
             }
             attempts.push(attempt);
         }
-        self.time(exam.stage, contenders, &mut attempts, tell)?;
+        let mut entries = Vec::from_iter(contenders.iter().zip(attempts.iter_mut().map(|attempt| &mut attempt.trial)));
+        timing::time_rounds(exam.stage, self.rounds, &mut entries, tell)?;
         let trials = attempts.iter().map(|attempt| attempt.trial.clone()).collect();
         Ok((SceneResult { trials, ..exam.describe() }, attempts))
-    }
-
-    /// The contenders take turns, so that a change in the machine's load falls on all alike.
-    fn time(
-        &self,
-        stage: &Stage,
-        contenders: &[Contender],
-        attempts: &mut [Attempt],
-        tell: &mut dyn FnMut(&Contender),
-    ) -> Result<()> {
-        let order = Order::timing(Duration::MAX);
-        let mut rounds = vec![Vec::new(); contenders.len()];
-        for _ in 0..self.rounds {
-            for ((contender, Attempt { trial, .. }), rounds) in contenders.iter().zip(&mut *attempts).zip(&mut rounds) {
-                tell(contender);
-                if trial.verdict.finished() {
-                    let run = contender.play(stage, &order)?;
-                    let worst_step = run.worst_step.map(|step| 1000.0 * step.as_secs_f64());
-                    rounds.extend(run.failure.is_none().then_some((run.milliseconds(), worst_step)));
-                    trial.time = Timing::of(rounds).or(trial.time);
-                }
-                let brief = 1000.0 * BRIEF.as_secs_f64() / stage.start.last_step() as f64;
-                for point in trial.sweep.iter_mut().filter(|point| point.milliseconds < brief) {
-                    let run = contender.play(stage, &Order { substeps: Some(point.substeps), ..order })?;
-                    if run.failure.is_none() {
-                        point.milliseconds = point.milliseconds.min(run.milliseconds());
-                    }
-                }
-            }
-        }
-        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::catalogue::Case;
 use crate::contender::{Contender, Order, Run, Stage};
 use crate::record::Recording;
 use crate::record::judge::Judge;
-use crate::results::{Reading, SceneResult, SweepPoint, Timing, Trial, Verdict};
+use crate::results::{Reading, SceneResult, SweepPoint, Trial, Verdict};
 
 /// Points in a chart over time.
 const CHART_POINTS: usize = 90;
@@ -77,10 +77,7 @@ impl<'a> Exam<'a> {
             (trial.verdict, trial.note) = run.failure.clone().unwrap_or_default();
             return Ok((trial, run));
         };
-        let milliseconds = |time: Duration| 1000.0 * time.as_secs_f64();
-        trial.time = Timing::of(&[(run.milliseconds(), run.worst_step.map(milliseconds))]);
-        let stages = run.stages.iter().map(|&(name, time)| (name.into(), milliseconds(time) / run.steps as f64));
-        trial.stages = stages.collect();
+        trial.take_times(std::slice::from_ref(&run));
         match self.case {
             Some(case) => {
                 trial.value = Some((case.measure.read)(recording)).filter(|value| value.is_finite());

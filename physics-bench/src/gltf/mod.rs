@@ -1,6 +1,12 @@
 //! Writes a recording as a glTF 2.0 animation, for Blender and other tools.
+//!
+//! glTF can animate neither a material nor whether a node is seen. So each look of a thing is a node of its own, which
+//! is scaled to nothing while it does not apply.
 
 mod document;
+mod joints;
+mod rigid;
+mod soft;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,22 +16,27 @@ use physics_world::prelude::*;
 use serde_json::{Value, json};
 
 use self::document::{Document, VERTICES};
-use crate::record::cast::{Cast, Mesh};
-use crate::record::{BodyState, Frame, Recording};
+use crate::record::cast::Form;
+use crate::record::mesh::Meshes;
+use crate::record::{Frame, Recording};
+use crate::report::framing::Framing;
 use crate::{Error, Result};
 
 /// Metres from its origin to the edge of the square that stands for a plane.
 const PLANE_REACH: f32 = 50.0;
-/// A soft body needs a morph target for each frame, and a weight for each target in each frame.
-const MOST_SOFT_FRAMES: usize = 240;
-const MOVING: usize = 0;
-const SCENERY: usize = 1;
-const SENSOR: usize = 2;
+
+/// A material's name, and its red, green, blue and opacity.
+type Paint = (&'static str, [f64; 4]);
+
+const MOVING: Paint = ("moving", [0.12, 0.33, 0.75, 1.0]);
+const ASLEEP: Paint = ("asleep", [0.4, 0.42, 0.47, 1.0]);
+const DISABLED: Paint = ("disabled", [0.4, 0.42, 0.47, 0.15]);
 
 impl Recording {
     /// Writes the run as an animation: binary if the path ends in `.glb`, and otherwise text in one file.
     ///
-    /// Each body is a node under its name. A soft body is morphed, and what is removed shrinks to nothing.
+    /// Each body, wheel, box of water and joint is a node under its name. A soft body is morphed, and what is removed
+    /// shrinks to nothing. What sleeps or is disabled has a material of that name.
     pub fn write_gltf(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, document) = (path.as_ref(), Writer::write(self));
         let is_binary = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glb"));
@@ -42,26 +53,25 @@ struct Writer<'a> {
     samplers: Vec<Value>,
     /// The accessor of every frame's time.
     clock: Option<usize>,
+    /// The radius of a typical body, in m.
+    grain: f32,
+    meshes: Meshes,
+    /// What the document has of those meshes, by their materials' names.
+    painted: HashMap<(usize, &'static str), usize>,
+    materials: HashMap<&'static str, usize>,
 }
 
 impl<'a> Writer<'a> {
     fn write(recording: &'a Recording) -> Document {
-        let (roots, channels, samplers) = Default::default();
-        let mut writer = Self { recording, document: Document::new(), roots, channels, samplers, clock: None };
-        let paints = [
-            ("moving", [0.12, 0.33, 0.75, 1.0]),
-            ("scenery", [0.7, 0.72, 0.75, 1.0]),
-            ("sensor", [0.1, 0.7, 0.3, 0.2]),
-        ];
-        for (name, colour) in paints {
-            let finish = json!({ "baseColorFactor": colour, "metallicFactor": 0, "roughnessFactor": 0.7 });
-            let blend = if colour[3] < 1.0 { "BLEND" } else { "OPAQUE" };
-            let material =
-                json!({ "name": name, "pbrMetallicRoughness": finish, "alphaMode": blend, "doubleSided": true });
-            writer.document.add("materials", material);
-        }
-        writer.bodies();
-        (0..recording.frames[0].soft.len()).for_each(|index| writer.soft(index));
+        let grain = Framing::of(recording, &[recording]).grain as f32;
+        let (document, meshes) = (Document::new(), Meshes::new(PLANE_REACH, 0.5 * grain));
+        let (roots, channels, samplers, clock, painted, materials) = Default::default();
+        let mut writer =
+            Self { recording, document, roots, channels, samplers, clock, grain, meshes, painted, materials };
+        let bodies = writer.rigid_things();
+        let joints = Vec::from_iter(recording.start.joints().iter().map(|(name, _)| name));
+        recording.cast.links().iter().for_each(|link| writer.joint(link, joints[link.item.joint], &bodies));
+        recording.start.soft_bodies().iter().enumerate().for_each(|(place, (name, _))| writer.soft(place, name));
 
         let Self { mut document, roots, channels, samplers, .. } = writer;
         document.json["scene"] =
@@ -72,122 +82,77 @@ impl<'a> Writer<'a> {
         document
     }
 
-    fn bodies(&mut self) {
-        let cast = Cast::of(&self.recording.start, PLANE_REACH);
-        let (mut children, mut meshes) = (vec![Vec::new(); self.recording.frames[0].bodies.len()], HashMap::new());
-        for part in &cast.parts {
-            let material = match part.kind {
-                _ if part.is_sensor => SENSOR,
-                BodyKind::Dynamic => MOVING,
-                _ => SCENERY,
-            };
-            let mesh =
-                *meshes.entry((part.mesh, material)).or_insert_with(|| self.mesh(&cast.meshes[part.mesh], material));
-            let (translation, rotation) = (part.pose.translation.vector, quaternion(part.pose.rotation));
-            let node = json!({ "mesh": mesh, "translation": translation.as_slice(), "rotation": rotation });
-            children[part.body].push(self.document.add("nodes", node));
-        }
-        for (place, ((name, _), children)) in self.recording.start.bodies().iter().zip(children).enumerate() {
-            self.body(place, name, &children);
-        }
-    }
-
-    fn mesh(&mut self, mesh: &Mesh, material: usize) -> usize {
-        let [positions, normals] = [&mesh.positions, &mesh.normals]
-            .map(|vectors| self.document.floats(vectors.iter().map(|&v| v.into()), VERTICES));
-        let (attributes, indices) =
-            (json!({ "POSITION": positions, "NORMAL": normals }), self.document.indices(&mesh.indices));
-        self.document.add(
-            "meshes",
-            json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": material }] }),
-        )
-    }
-
-    fn body(&mut self, place: usize, name: &str, children: &[usize]) {
-        let frames = &self.recording.frames;
-        let Some(first) = frames[0].bodies[place] else { return };
-        let mut node =
-            json!({ "name": name, "translation": translation(first.position), "rotation": quaternion(first.rotation) });
-        if !children.is_empty() {
-            node["children"] = children.into();
-        }
+    /// Adds a node under another, or at the top.
+    fn node(&mut self, parent: Option<usize>, node: Value) -> usize {
         let node = self.document.add("nodes", node);
-        self.roots.push(node);
-
-        let mut states: Vec<BodyState> = Vec::new();
-        for frame in frames {
-            let before = states.last().copied().unwrap_or(first);
-            let mut state = frame.bodies[place].unwrap_or(before);
-            if state.rotation.coords.dot(&before.rotation.coords) < 0.0 {
-                state.rotation = Rotation::new_unchecked(-state.rotation.into_inner());
-            }
-            states.push(state);
+        match parent.map(|parent| &mut self.document.json["nodes"][parent]["children"]) {
+            Some(Value::Array(children)) => children.push(node.into()),
+            Some(children) => *children = json!([node]),
+            None => self.roots.push(node),
         }
-        if states.iter().any(|state| state.pose() != first.pose()) {
-            let times = frames.iter().map(|frame| [frame.time as f32]);
-            let clock = *self.clock.get_or_insert_with(|| self.document.floats(times, None));
-            self.animate(node, "translation", "LINEAR", clock, states.iter().map(|state| translation(state.position)));
-            self.animate(node, "rotation", "LINEAR", clock, states.iter().map(|state| quaternion(state.rotation)));
-        }
-        self.show(node, None, frames.iter().find(|frame| frame.bodies[place].is_none()));
+        node
     }
 
-    /// A mesh's triangles cannot change, so each stretch between two tears has a node of its own.
-    fn soft(&mut self, index: usize) {
-        let frames: Vec<&Frame> =
-            self.recording.sample(self.recording.frames.len().div_ceil(MOST_SOFT_FRAMES)).collect();
-        let mut done = 0;
-        for stretch in frames.chunk_by(|a, b| a.soft[index].topology == b.soft[index].topology) {
-            let (from, first) = ((done > 0).then_some(stretch[0]), &stretch[0].soft[index]);
-            done += stretch.len();
-            let (mode, indices) = match first.topology.triangles.as_flattened() {
-                [] => (1, first.topology.lines.as_flattened()),
-                corners => (4, corners),
-            };
-            if indices.is_empty() {
-                continue;
-            }
-            let targets = stretch.iter().map(|frame| {
-                let moves = frame.soft[index]
-                    .positions
-                    .iter()
-                    .zip(&first.positions)
-                    .map(|(now, then)| (now - then).cast().into());
-                json!({ "POSITION": self.document.floats::<3>(moves, VERTICES) })
-            });
-            let targets = Value::from_iter(targets);
-            let positions = self.document.floats(first.positions.iter().map(|&point| translation(point)), VERTICES);
-            let primitive = json!({
-                "attributes": { "POSITION": positions },
-                "indices": self.document.indices(indices),
-                "mode": mode,
-                "material": MOVING,
-                "targets": targets,
-            });
-            let mesh = self.document.add("meshes", json!({ "primitives": [primitive] }));
-            let node = self.document.add("nodes", json!({ "name": self.recording.soft_name(index), "mesh": mesh }));
-            self.roots.push(node);
-
-            let (clock, count) =
-                (self.document.floats(stretch.iter().map(|frame| [frame.time as f32]), None), stretch.len());
-            self.animate(
-                node,
-                "weights",
-                "LINEAR",
-                clock,
-                (0..count * count).map(|i| [f32::from(i / count == i % count)]),
-            );
-            self.show(node, from, frames.get(done).copied());
-        }
+    fn material(&mut self, (name, colour): Paint) -> usize {
+        *self.materials.entry(name).or_insert_with(|| {
+            let finish = json!({ "baseColorFactor": colour, "metallicFactor": 0, "roughnessFactor": 0.7 });
+            let blend = if colour[3] < 1.0 { "BLEND" } else { "OPAQUE" };
+            let material =
+                json!({ "name": name, "pbrMetallicRoughness": finish, "alphaMode": blend, "doubleSided": true });
+            self.document.add("materials", material)
+        })
     }
 
-    /// Hides a node before one frame and from another.
-    fn show(&mut self, node: usize, from: Option<&Frame>, until: Option<&Frame>) {
-        let start = (&self.recording.frames[0], f32::from(from.is_none()));
-        let keys: Vec<_> = [Some(start), from.zip(Some(1.0)), until.zip(Some(0.0))].into_iter().flatten().collect();
+    /// An empty shape has none.
+    fn mesh(&mut self, form: &Form, paint: Paint) -> Option<usize> {
+        let (place, material) = (self.meshes.of(form)?, self.material(paint));
+        let (mesh, document) = (&self.meshes.list[place], &mut self.document);
+        Some(*self.painted.entry((place, paint.0)).or_insert_with(|| {
+            let [positions, normals] = [&mesh.positions, &mesh.normals]
+                .map(|vectors| document.floats(vectors.iter().map(|&v| v.into()), VERTICES));
+            let (attributes, indices) =
+                (json!({ "POSITION": positions, "NORMAL": normals }), document.indices(&mesh.indices));
+            document.add(
+                "meshes",
+                json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": material }] }),
+            )
+        }))
+    }
+
+    /// Takes a pose for each frame.
+    fn carry(&mut self, node: usize, mut poses: Vec<Pose>) {
+        let own = &mut self.document.json["nodes"][node];
+        (own["translation"], own["rotation"]) =
+            (json!(translation(poses[0].position)), json!(quaternion(poses[0].rotation)));
+        if poses.iter().all(|pose| *pose == poses[0]) {
+            return;
+        }
+        // Of a turn's two quaternions, take the one nearer the last, so that the two can be blended.
+        for i in 1..poses.len() {
+            if poses[i].rotation.coords.dot(&poses[i - 1].rotation.coords) < 0.0 {
+                poses[i].rotation = Rotation::new_unchecked(-poses[i].rotation.into_inner());
+            }
+        }
+        let clock = self.clock();
+        self.animate(node, "translation", "LINEAR", clock, poses.iter().map(|pose| translation(pose.position)));
+        self.animate(node, "rotation", "LINEAR", clock, poses.iter().map(|pose| quaternion(pose.rotation)));
+    }
+
+    fn clock(&mut self) -> usize {
+        let times = self.recording.frames.iter().map(|frame| [frame.time as f32]);
+        *self.clock.get_or_insert_with(|| self.document.floats(times, None))
+    }
+
+    /// Hides a node but in the frames for which `is_seen` holds.
+    fn show(&mut self, node: usize, is_seen: impl Fn(&Frame) -> bool) {
+        let mut keys =
+            Vec::from_iter(self.recording.frames.iter().map(|frame| (frame.time as f32, f32::from(is_seen(frame)))));
+        keys.dedup_by_key(|key| key.1);
+        if keys[0].1 == 0.0 {
+            self.document.json["nodes"][node]["scale"] = json!([0, 0, 0]);
+        }
         if keys.len() > 1 {
-            self.document.json["nodes"][node]["scale"] = vec![start.1; 3].into();
-            let clock = self.document.floats(keys.iter().map(|key| [key.0.time as f32]), None);
+            let clock = self.document.floats(keys.iter().map(|key| [key.0]), None);
             self.animate(node, "scale", "STEP", clock, keys.iter().map(|key| [key.1; 3]));
         }
     }

@@ -21,6 +21,18 @@ pub struct Frame {
     pub joints: Vec<JointState>,
     /// The soft bodies. One that has been removed has no vertices.
     pub soft: Vec<SoftState>,
+    /// For each vehicle. One that has been removed has none.
+    pub(crate) wheels: Vec<Vec<Pose>>,
+    pub(crate) waters: Vec<Option<Pose>>,
+}
+
+/// Something that has a pose in each frame, by its place in the scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    Body(usize),
+    /// The vehicle's place, and the wheel's number.
+    Wheel(usize, usize),
+    Water(usize),
 }
 
 /// One joint at one step, as a trace gives it.
@@ -35,6 +47,9 @@ pub struct JointState {
     pub torque: Vector,
     /// Whether it has let go, or has been removed.
     pub broken: bool,
+    /// Whether it, or one of its bodies, is switched off.
+    #[serde(skip)]
+    pub(crate) disabled: bool,
 }
 
 /// One soft body at one step.
@@ -47,6 +62,10 @@ pub struct SoftState {
     pub velocities: Vec<Vector>,
     /// Frames share it until a tear.
     pub(crate) topology: Arc<Topology>,
+    /// The vertices of a solid's skin, in m.
+    pub(crate) skin: Vec<Point>,
+    pub(crate) asleep: bool,
+    pub(crate) disabled: bool,
 }
 
 /// What is drawn between a soft body's vertices.
@@ -54,6 +73,8 @@ pub struct SoftState {
 pub(crate) struct Topology {
     pub triangles: Vec<[u32; 3]>,
     pub lines: Vec<[u32; 2]>,
+    /// The triangles of a solid's skin.
+    pub skin: Vec<[u32; 3]>,
 }
 
 /// One rigid body at one step, as a trace gives it.
@@ -101,31 +122,98 @@ impl Frame {
                 asleep: body.is_asleep(),
             })
         });
-        let joints = simulation.joints().iter().map(|(_, id)| match simulation.world().joint(id) {
-            Ok(joint) => JointState { force: joint.force(), torque: joint.torque(), broken: joint.is_broken() },
-            Err(_) => JointState::GONE,
+        let world = simulation.world();
+        let is_off = |id: &BodyId| world.body(*id).is_ok_and(|body| !body.is_enabled());
+        let joints = simulation.joints().iter().map(|(_, id)| {
+            world.joint(id).map_or(JointState::GONE, |joint| JointState {
+                force: joint.force(),
+                torque: joint.torque(),
+                broken: joint.is_broken(),
+                disabled: !joint.is_enabled() || joint.bodies().iter().flatten().any(is_off),
+            })
         });
-        let soft = simulation.soft_bodies().iter().enumerate().map(|(place, (_, id))| {
-            let Ok(soft) = simulation.world().soft_body(id) else { return SoftState::default() };
-            let now = Topology { triangles: soft.triangles().to_vec(), lines: soft.lines().collect() };
-            let earlier = before.and_then(|frame| frame.soft.get(place)).map(|state| &state.topology);
-            let topology = earlier.filter(|earlier| ***earlier == now).cloned().unwrap_or_else(|| Arc::new(now));
-            SoftState { positions: soft.positions().collect(), velocities: soft.velocities().to_vec(), topology }
-        });
-        let (step, time) = (simulation.step_count(), simulation.time());
-        Self { step, time, bodies: bodies.collect(), soft: soft.collect(), joints: joints.collect() }
+        let wheels = |id| world.vehicle(id).iter().flat_map(|own| own.wheels()).map(|wheel| wheel.pose()).collect();
+        Self {
+            step: simulation.step_count(),
+            time: simulation.time(),
+            bodies: bodies.collect(),
+            joints: joints.collect(),
+            soft: SoftState::all(simulation, before.map_or(&[], |frame| &frame.soft)),
+            wheels: simulation.vehicles().iter().map(|(_, id)| wheels(id)).collect(),
+            waters: simulation.waters().iter().map(|(_, id)| world.water(id).ok().map(Water::pose)).collect(),
+        }
+    }
+
+    /// Everything that it gives a pose for. The bodies come first, so their places are the same here.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
+        let wheels = self.wheels.iter().enumerate();
+        let wheels = wheels.flat_map(|(vehicle, own)| (0..own.len()).map(move |wheel| Node::Wheel(vehicle, wheel)));
+        (0..self.bodies.len()).map(Node::Body).chain(wheels).chain((0..self.waters.len()).map(Node::Water))
+    }
+
+    /// Nothing, once it has been removed.
+    pub(crate) fn pose(&self, node: Node) -> Option<Pose> {
+        match node {
+            Node::Body(place) => self.bodies.get(place)?.map(|state| state.pose()),
+            Node::Wheel(vehicle, wheel) => self.wheels.get(vehicle)?.get(wheel).copied(),
+            Node::Water(place) => *self.waters.get(place)?,
+        }
+    }
+
+    pub(crate) fn is_asleep(&self, node: Node) -> bool {
+        matches!(node, Node::Body(place) if self.bodies[place].is_some_and(|state| state.asleep))
     }
 
     /// How many bodies and vertices it holds.
     pub(crate) fn size(&self) -> usize {
-        self.bodies.len() + self.soft.iter().map(|soft| soft.positions.len()).sum::<usize>()
+        self.bodies.len() + self.soft.iter().map(|soft| soft.positions.len() + soft.skin.len()).sum::<usize>()
+    }
+}
+
+impl SoftState {
+    /// Each shares its topology with its state `before`, unless it has torn since.
+    pub(crate) fn all(simulation: &Simulation, before: &[Self]) -> Vec<Self> {
+        let states = simulation.soft_bodies().iter().enumerate().map(|(place, (_, id))| {
+            let Ok(soft) = simulation.world().soft_body(id) else { return Self::default() };
+            let (triangles, skin) = (soft.triangles().to_vec(), soft.skin_triangles().to_vec());
+            let now = Topology { triangles, lines: soft.lines().collect(), skin };
+            let earlier = before.get(place).map(|state| &state.topology).filter(|earlier| ***earlier == now);
+            let (origin, mut skin) = (soft.bounds().0, Vec::new());
+            soft.copy_skin(origin, &mut skin, &mut Vec::new());
+            Self {
+                positions: soft.positions().collect(),
+                velocities: soft.velocities().to_vec(),
+                topology: earlier.cloned().unwrap_or_else(|| Arc::new(now)),
+                skin: skin.into_iter().map(|place| origin + Vector::from(place).cast()).collect(),
+                asleep: soft.is_asleep(),
+                disabled: !soft.is_enabled(),
+            }
+        });
+        states.collect()
+    }
+
+    /// The vertices that are drawn: those of its skin, if it has one.
+    pub(crate) fn drawn(&self) -> &[Point] {
+        if self.topology.skin.is_empty() { &self.positions } else { &self.skin }
+    }
+}
+
+impl Topology {
+    /// The triangles between the vertices that are drawn.
+    pub fn drawn(&self) -> &[[u32; 3]] {
+        if self.skin.is_empty() { &self.triangles } else { &self.skin }
     }
 }
 
 impl JointState {
+    /// Whether it joins its bodies now.
+    pub(crate) fn holds(&self) -> bool {
+        !self.broken && !self.disabled
+    }
+
     /// Stands for a joint that has been removed.
     pub(crate) const GONE: Self =
-        Self { force: Vector::new(0.0, 0.0, 0.0), torque: Vector::new(0.0, 0.0, 0.0), broken: true };
+        Self { force: Vector::new(0.0, 0.0, 0.0), torque: Vector::new(0.0, 0.0, 0.0), broken: true, disabled: false };
 }
 
 impl BodyState {

@@ -3,7 +3,7 @@
 use physics_world::prelude::*;
 use physics_world::scene::Simulation;
 
-use super::Frame;
+use super::{Frame, SoftState, soft_overlap};
 use crate::results::Reading;
 
 /// Metres. Surfaces closer than this are shown as touching.
@@ -55,17 +55,19 @@ impl Judge {
     pub fn read(&mut self, frame: &Frame) -> (Reading, Vec<Point>) {
         let worst = f64::INFINITY;
         let impossible = Reading { time: frame.time, energy: worst, penetration: worst, joint_error: None };
-        self.pose(frame).map_or((impossible, Vec::new()), gauge)
+        self.pose(frame).map_or((impossible, Vec::new()), |simulation| gauge(simulation, &frame.soft))
     }
 }
 
-/// The gauges of a simulation as it is now, and the points at which shapes touch.
-pub(crate) fn gauge(simulation: &Simulation) -> (Reading, Vec<Point>) {
+/// The gauges of a simulation as it is now, and the points at which shapes touch. `soft` gives its soft bodies' shapes.
+pub(crate) fn gauge(simulation: &Simulation, soft: &[SoftState]) -> (Reading, Vec<Point>) {
     let (mut deepest, mut touches) = (0f32, Vec::new());
-    simulation.find_overlaps(TOUCHING, |point, depth| {
+    let mut found = |point, depth| {
         deepest = deepest.max(depth);
         touches.push(point);
-    });
+    };
+    simulation.find_overlaps(TOUCHING, &mut found);
+    soft_overlap::find(simulation, soft, TOUCHING, &mut found);
     let energy = simulation.kinetic_energy() + simulation.potential_energy();
     let joint_error = simulation.world().joints().map(|joint| f64::from(joint.gap())).reduce(f64::max);
     (Reading { time: simulation.time(), energy, penetration: deepest.abs().into(), joint_error }, touches)

@@ -3,15 +3,19 @@
 pub(crate) mod cast;
 mod frame;
 pub(crate) mod judge;
+pub(crate) mod mesh;
+mod soft_overlap;
+pub(crate) mod timeline;
 
 use physics_world::nalgebra::Vector3;
 use physics_world::scene::Simulation;
 
+use self::cast::Cast;
 use self::judge::Judge;
 use crate::results::Reading;
 
-pub(crate) use frame::Topology;
 pub use frame::{BodyState, Frame, JointState, SoftState};
+pub(crate) use frame::{Node, Topology};
 
 /// Bodies and vertices, over all the frames of a recording.
 const MOST_STATES: u64 = 1_500_000;
@@ -28,6 +32,7 @@ pub struct Recording {
     pub(crate) frames: Vec<Frame>,
     /// Steps from one frame to the next. The last frame may come sooner.
     pub(crate) stride: u64,
+    pub(crate) cast: Cast,
 }
 
 impl Recording {
@@ -35,13 +40,15 @@ impl Recording {
     pub(crate) fn begin(start: &Simulation, last_step: u64) -> Self {
         let (first, steps) = (Frame::of(start, None), last_step.saturating_sub(start.step_count()));
         let frames = (MOST_STATES / first.size().max(1) as u64).clamp(2, MOST_FRAMES);
-        Self { start: start.clone(), frames: vec![first], stride: steps.div_ceil(frames).max(1) }
+        let stride = steps.div_ceil(frames).max(1);
+        Self { start: start.clone(), frames: vec![first], stride, cast: Cast::begin(start) }
     }
 
     /// Takes a frame, if one is due.
     pub(crate) fn observe(&mut self, simulation: &Simulation, is_last: bool) {
         if is_last || simulation.step_count().is_multiple_of(self.stride) {
             self.frames.push(Frame::of(simulation, self.frames.last()));
+            self.cast.observe(simulation);
         }
     }
 
@@ -105,8 +112,21 @@ impl Recording {
         Judge::new(&self.start).read(self.end()).0
     }
 
-    pub(crate) fn soft_name(&self, place: usize) -> String {
-        self.start.soft_bodies().iter().nth(place).map_or_else(String::new, |(name, _)| name.into())
+    /// What `read` finds in the scene as it was in each frame, up to any that no world could hold.
+    pub(crate) fn posed<T>(&self, read: impl Fn(&Simulation) -> T) -> Vec<T> {
+        let mut judge = Judge::new(&self.start);
+        self.frames.iter().map_while(|frame| judge.pose(frame).ok().map(&read)).collect()
+    }
+
+    /// Kinetic plus potential energy in each frame, in J.
+    pub(crate) fn energies(&self) -> Vec<f64> {
+        self.posed(|scene| scene.kinetic_energy() + scene.potential_energy())
+    }
+
+    /// When a soft body is first drawn, in s. As with a [part](Cast::parts), one that starts switched off and does not
+    /// stay so has yet to come in.
+    pub(crate) fn soft_arrival(&self, place: usize) -> f64 {
+        self.frames.iter().find(|frame| !frame.soft[place].disabled).unwrap_or(&self.frames[0]).time
     }
 
     /// Every `every`th frame, and the last.

@@ -21,6 +21,7 @@ pub enum Scale {
 
 /// One solver's curve.
 pub struct Line {
+    pub name: String,
     pub colour: &'static str,
     pub points: Vec<[f64; 2]>,
     /// Dots: where each is, what it says when pointed at, and whether it is ringed.
@@ -113,7 +114,7 @@ impl Chart<'_> {
             format!(r#"<path class="rule" d="M{LEFT} {at:.1}H{RIGHT}"/>"#) + &text(LEFT - 5.0, at + 3.5, "end", &label)
         });
         // The first solver is drawn last, so that it stays in sight where the curves agree.
-        for Line { colour, points, marks } in self.lines.iter().rev() {
+        for Line { colour, points, marks, .. } in self.lines.iter().rev() {
             let points = each(points, |point| format!("{:.1},{:.1} ", x.pixel(point[0]), y.pixel(point[1])));
             svg += &format!(
                 r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="1.5" stroke-linejoin="round"/>"#
@@ -126,7 +127,8 @@ impl Chart<'_> {
                 )
             });
         }
-        figure(self.title, HEIGHT, &svg, "")
+        let drawn = self.lines.iter().filter(|line| !(line.points.is_empty() && line.marks.is_empty()));
+        figure(self.title, HEIGHT, &svg, &each(drawn, |line| keyed(line.colour, &line.name)))
     }
 }
 
@@ -152,7 +154,7 @@ pub fn stage_bars(title: &str, bars: &[(&str, &[(String, f64)])]) -> String {
         text(0.0, top + 9.0, "start", &format!("{}: {}", escape(solver), milliseconds(total(stages)))) + &parts
     });
     let legend = each(names.iter().zip(SHADES.iter().cycle()), |((stage, _), shade)| keyed(shade, stage));
-    figure(title, TOP + row * bars.len() as f64, &svg, &format!(r#"<div class="legend">{legend}</div>"#))
+    figure(title, TOP + row * bars.len() as f64, &svg, &legend)
 }
 
 fn text(x: f64, y: f64, anchor: &str, markup: &str) -> String {
@@ -162,6 +164,6 @@ fn text(x: f64, y: f64, anchor: &str, markup: &str) -> String {
 fn figure(title: &str, height: f64, svg: &str, legend: &str) -> String {
     let title = escape(title);
     format!(
-        r#"<figure><figcaption>{title}</figcaption><svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="{title}">{svg}</svg>{legend}</figure>"#
+        r#"<figure><figcaption>{title}</figcaption><svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="{title}">{svg}</svg><div class="legend">{legend}</div></figure>"#
     )
 }

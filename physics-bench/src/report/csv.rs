@@ -3,10 +3,11 @@
 use crate::results::{Results, Trial};
 
 const HEADING: &str = "scene,group,solver,substeps,verdict,measure,unit,answer,tolerance,value,error,ms_per_step,\
-    fastest_ms,slowest_ms,worst_step_ms,penetration_m,joint_error_m,energy_gain_j,note\r\n";
+    fastest_ms,slowest_ms,worst_step_ms,penetration_m,joint_error_m,energy_gain_j,note,draws,broken\r\n";
 
 impl Results {
     /// The text of `results.csv`: a row for each trial, and one for each point of its sweep, which has `substeps`.
+    /// Then a row for each law and solver, which has `draws` and `broken`, the worst error, and that draw as its note.
     pub fn to_csv(&self) -> String {
         let mut csv = String::from(HEADING);
         for scene in &self.scenes {
@@ -18,7 +19,7 @@ impl Results {
                     let numbers = numbers.map(|number| number.map(|number| format!("{number:?}")).unwrap_or_default());
                     let cells: Vec<_> =
                         words.into_iter().map(|word| text(word)).chain(numbers).chain([text(note)]).collect();
-                    csv += &(cells.join(",") + "\r\n");
+                    csv += &(cells.join(",") + ",,\r\n");
                 };
                 row(String::new(), trial.verdict.to_string(), figures(trial), &trial.note);
                 for point in &trial.sweep {
@@ -27,6 +28,14 @@ impl Results {
                     row(point.substeps.to_string(), String::new(), figures, "");
                 }
             }
+        }
+        for (law, outcome) in self.laws.iter().flat_map(|law| law.outcomes.iter().map(move |own| (law, own))) {
+            let words =
+                [&law.name, crate::laws::GROUP, &outcome.solver, "", "", &law.measure, &law.unit].map(text).join(",");
+            let error = outcome.worst_error.map(|error| format!("{error:?}")).unwrap_or_default();
+            let (draw, tried) = (text(outcome.worst_draw.as_deref().unwrap_or_default()), law.tried(outcome));
+            csv +=
+                &format!("{words},0.0,{:?},,{error},,,,,,,,{draw},{tried},{}\r\n", law.tolerance, outcome.broken.len());
         }
         csv
     }

@@ -50,6 +50,14 @@ pub fn count(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+/// `a`, `a and b`, `a, b and c`.
+pub fn listed<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    match &Vec::from_iter(words)[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        few => few.concat(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,15 @@
-//! Where the action of a scene is, so that a replay's camera can start there.
+//! Where the action of a scene is, so that a replay's camera can start there, and what it could follow.
 
 use physics_world::nalgebra::Vector3;
 use physics_world::prelude::*;
 
-use crate::record::Recording;
-use crate::record::cast::{Cast, Part};
+use crate::record::cast::{Part, Role};
+use crate::record::{Frame, Node, Recording};
+
+/// Of plain bodies. A longer list would be of no use.
+const MOST_SUBJECTS: usize = 40;
+
+type Bounds = (Point, Point);
 
 pub struct Framing {
     pub centre: Point,
@@ -14,24 +19,42 @@ pub struct Framing {
     pub grain: f64,
 }
 
+/// A body that the camera can follow.
+pub struct Subject {
+    pub name: String,
+    /// Its place in a frame.
+    pub body: usize,
+    /// Its middle in its own frame, and the radius of a ball about that which holds it, in m.
+    pub middle: Point,
+    pub radius: f64,
+    /// Whether it is a character or a vehicle.
+    pub is_steered: bool,
+}
+
 impl Framing {
     /// Frames the run that strays least, so that one that flies apart does not shrink the others to dots.
-    pub fn of(cast: &Cast, recordings: &[&Recording]) -> Self {
-        let moving: Vec<&Part> =
-            cast.parts.iter().filter(|part| part.kind == BodyKind::Dynamic && part.radius.is_finite()).collect();
-        let longest = recordings.iter().map(|recording| recording.frames.len()).max().unwrap_or(0);
-        let whole = recordings.iter().filter(|recording| recording.frames.len() == longest);
-        let boxes = whole.filter_map(|recording| bounds(&moving, recording));
-        let smallest = boxes.min_by(|a, b| (a.1 - a.0).norm().total_cmp(&(b.1 - b.0).norm()));
+    /// `longest` is one of the `recordings`.
+    pub fn of(longest: &Recording, recordings: &[&Recording]) -> Self {
+        let whole = recordings.iter().filter(|recording| recording.frames.len() == longest.frames.len());
+        let smallest =
+            whole.filter_map(|own| action(own)).min_by(|a, b| (a.1 - a.0).norm().total_cmp(&(b.1 - b.0).norm()));
         let (mut low, mut high) = smallest.unwrap_or((Point::from([-1.0; 3]), Point::from([1.0; 3])));
-        // Scenery that is near and no larger than the action belongs to it.
-        let (middle, size) = (low + (high - low) / 2.0, (high - low).norm());
-        for Part { bounds, .. } in cast.parts.iter().filter(|part| part.kind != BodyKind::Dynamic) {
-            if (bounds.0 - middle).norm().max((bounds.1 - middle).norm()) < size {
-                (low, high) = (low.inf(&bounds.0), high.sup(&bounds.1));
-            }
+        // Scenery that is near and no larger than the action belongs to it, as does all that a joint hangs from.
+        let (middle, size, first) = (low + (high - low) / 2.0, (high - low).norm(), &longest.frames[0]);
+        let scenery = parts_in(longest, first).filter(|(part, _)| !moves(part) && part.role != Role::Blast);
+        let scenery = scenery.map(|(part, pose)| part.form.bounds(&pose));
+        let scenery = scenery.filter(|(low, high)| (low - middle).norm().max((high - middle).norm()) < size);
+        let links = longest.cast.links().iter().filter(|span| span.holds_at(first.time)).map(|span| &span.item);
+        let holds = links.flat_map(|link| {
+            let anchors = link.anchors.into_iter().zip(link.bodies).filter(|(_, body)| body.is_none());
+            anchors.map(|(anchor, _)| anchor).chain(link.pulleys.into_iter().flatten())
+        });
+        let holds = holds.filter(|point| (point - middle).norm() < 8.0 * size);
+        for bounds in scenery.chain(holds.map(|point| (point, point))) {
+            (low, high) = union((low, high), bounds);
         }
-        let mut radii: Vec<f32> = moving.iter().map(|part| part.radius).collect();
+        let moving = longest.cast.parts().filter(|span| moves(&span.item));
+        let mut radii = Vec::from_iter(moving.map(|span| span.item.form.radius()));
         radii.sort_by(f32::total_cmp);
         let extent = ((high - low) / 2.0).add_scalar(1e-4 + 0.03 * size);
         let grain = radii.get(radii.len() / 2).map_or(extent.norm() / 10.0, |&radius| radius.into());
@@ -39,20 +62,51 @@ impl Framing {
     }
 }
 
-/// Holds the start, and all but the few strays of the rest.
-fn bounds(moving: &[&Part], recording: &Recording) -> Option<(Point, Point)> {
-    let (mut corners, mut at_start) = (Vec::new(), None);
-    for frame in recording.sample(recording.frames.len() / 40) {
-        for part in moving {
-            let Some(state) = frame.bodies[part.body] else { continue };
-            let (centre, reach) = (state.pose().then(&part.pose).position, Vector3::repeat(f64::from(part.radius)));
-            corners.extend([centre - reach, centre + reach]);
+/// Characters and vehicles come first.
+pub fn subjects(recording: &Recording) -> Vec<Subject> {
+    let (scene, world) = (&recording.start, recording.start.world());
+    let mut bounds: Vec<Option<Bounds>> = vec![None; scene.bodies().iter().len()];
+    for part in recording.cast.parts().map(|span| &span.item).filter(|part| moves(part)) {
+        if let Some(Node::Body(place)) = part.node {
+            bounds[place] = bounds[place].into_iter().chain([part.form.bounds(&part.pose)]).reduce(union);
         }
-        corners.extend(frame.soft.iter().flat_map(|soft| &soft.positions));
-        at_start.get_or_insert(corners.len());
     }
-    let at_start = corners[..at_start?].iter().map(|&corner| (corner, corner));
-    let (mut low, mut high) = at_start.reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1)))?;
+    let steered = world.characters().map(|own| own.body()).chain(world.vehicles().map(|own| own.chassis()));
+    let steered = std::collections::HashSet::<BodyId>::from_iter(steered);
+    let subjects = scene.bodies().iter().zip(bounds).enumerate().filter_map(|(body, ((name, id), bounds))| {
+        let (low, high) = bounds?;
+        let (middle, radius) = (low.lerp(&high, 0.5), (high - low).norm() / 2.0);
+        Some(Subject { name: name.into(), body, middle, radius, is_steered: steered.contains(&id) })
+    });
+    let (steered, plain): (Vec<_>, Vec<_>) = subjects.partition(|subject| subject.is_steered);
+    steered.into_iter().chain(plain.into_iter().take(MOST_SUBJECTS)).collect()
+}
+
+fn moves(part: &Part) -> bool {
+    matches!(part.role, Role::Moving | Role::Wheel) && part.form.radius().is_finite()
+}
+
+/// Each with its pose in the world.
+fn parts_in<'a>(recording: &'a Recording, frame: &'a Frame) -> impl Iterator<Item = (&'a Part, Pose)> {
+    let parts = recording.cast.parts().filter(|span| span.holds_at(frame.time)).map(|span| &span.item);
+    parts.filter_map(|part| {
+        Some((part, part.pose_on(&part.node.map_or(Some(Pose::default()), |node| frame.pose(node))?)))
+    })
+}
+
+/// Holds the start, and all but the few strays of the rest.
+fn action(recording: &Recording) -> Option<Bounds> {
+    let (mut corners, mut at_start) = (Vec::new(), None);
+    let arrivals = Vec::from_iter((0..recording.end().soft.len()).map(|place| recording.soft_arrival(place)));
+    for frame in recording.sample(recording.frames.len() / 40) {
+        for (part, pose) in parts_in(recording, frame).filter(|(part, _)| moves(part)) {
+            corners.extend(<[Point; 2]>::from(part.form.bounds(&pose)));
+        }
+        let soft = frame.soft.iter().zip(&arrivals).filter(|(_, arrival)| frame.time >= **arrival);
+        corners.extend(soft.flat_map(|(soft, _)| &soft.positions));
+        at_start = at_start.or(Some(corners.len()).filter(|&count| count > 0));
+    }
+    let (mut low, mut high) = corners[..at_start?].iter().map(|&corner| (corner, corner)).reduce(union)?;
     let strays = corners.len() / 100;
     for axis in 0..3 {
         corners.sort_unstable_by(|a, b| a[axis].total_cmp(&b[axis]));
@@ -60,4 +114,8 @@ fn bounds(moving: &[&Part], recording: &Recording) -> Option<(Point, Point)> {
         high[axis] = high[axis].max(corners[corners.len() - 1 - strays][axis]);
     }
     Some((low, high))
+}
+
+fn union(a: Bounds, b: Bounds) -> Bounds {
+    (a.0.inf(&b.0), a.1.sup(&b.1))
 }

@@ -18,13 +18,18 @@ pub fn keyed(colour: &str, name: &str) -> String {
     format!(r#"<span><i class="dot" style="background:{colour}"></i>{}</span>"#, escape(name))
 }
 
+/// A word on a ground of its tone: `good`, `bad` or `plain`.
+pub fn badge(tone: &str, word: &str) -> String {
+    format!(r#"<span class="verdict {tone}">{word}</span>"#)
+}
+
 /// Joins the markup of each item.
 pub fn each<T>(items: impl IntoIterator<Item = T>, markup: impl FnMut(T) -> String) -> String {
     items.into_iter().map(markup).collect()
 }
 
 /// A whole page that needs no other file, and may fetch none.
-pub fn page(title: &str, body: &str) -> String {
+pub fn page(title: &str, class: &str, body: &str) -> String {
     let (title, style) = (escape(title), include_str!("../../viewer/report.css"));
     format!(
         r#"<!DOCTYPE html>
@@ -37,8 +42,7 @@ pub fn page(title: &str, body: &str) -> String {
 <title>{title}</title>
 <style>{style}</style>
 </head>
-<body><main>
-<h1>{title}</h1>
+<body><main class="{class}">
 {body}
 </main></body>
 </html>

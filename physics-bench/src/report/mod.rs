@@ -3,12 +3,15 @@
 mod chart;
 mod conclusion;
 mod csv;
+mod explain;
 pub(crate) mod figure;
-mod framing;
+pub(crate) mod framing;
 mod html;
 mod markup;
+mod player;
 pub(crate) mod replay;
 mod scene;
+mod tables;
 pub(crate) mod text;
 
 use std::fs;
@@ -31,12 +34,13 @@ const GAUGES: [Gauge; 3] = [
     ("energy gain", "J", |trial| trial.energy_gain),
 ];
 
-/// What a [`Comparison`](crate::Comparison) found: its figures, and a replay of each scene.
+/// What a [`Comparison`](crate::Comparison) found: its figures, and replays of each scene and of each law's
+/// worst draws.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) results: Results,
-    /// A place for each scene. One that is too large to pack has no replay.
-    pub(crate) replays: Vec<Option<Replay>>,
+    /// Of the scenes, and then of the laws' worst draws. One that is too large to pack has none.
+    pub(crate) replays: Vec<Replay>,
 }
 
 impl Report {

@@ -2,67 +2,51 @@
 
 use super::GAUGES;
 use super::chart::{Chart, Line, Scale, stage_bars};
-use super::figure::{count, milliseconds, quantity, round_quantity};
-use super::markup::{colour, each, escape, keyed};
-use crate::results::{Reading, SceneResult, Trial, Verdict};
+use super::explain::{question, reason, tone};
+use super::figure::{count, milliseconds, quantity};
+use super::markup::{badge, colour, each, escape, keyed};
+use super::player::link;
+use super::replay::Replay;
+use crate::results::{Reading, SceneResult, Trial};
 
-pub fn section(index: usize, scene: &SceneResult, has_replay: bool) -> String {
-    let link = each(has_replay.then_some(index), |i| {
-        format!(r##"<a href="#replay" data-replay="replay-{i}">Watch the replay</a>"##)
-    });
-    let answer = match scene.answer.zip(scene.tolerance) {
-        Some((0.0, tolerance)) => format!("which must stay under {}", round_quantity(tolerance, &scene.unit)),
-        Some((answer, tolerance)) => {
-            format!(
-                "which must be {} ± {}",
-                round_quantity(answer, &scene.unit),
-                round_quantity(tolerance, &scene.unit)
-            )
-        }
-        None => "since there is no known answer".into(),
-    };
-    let size = format!("{}, {} steps", count(scene.bodies, "body", "bodies"), scene.steps);
-    let about = escape(&format!("{} {size}. The measure is the {}, {answer}.", scene.about, scene.measure));
+pub fn section(index: usize, scene: &SceneResult, replays: &[Replay]) -> String {
+    let link = link(&scene.name, replays, "Watch the replay").unwrap_or_default();
+    let about =
+        escape(&format!("{} {}, {} steps.", question(scene), count(scene.bodies, "body", "bodies"), scene.steps));
     let (name, figures, charts) = (escape(&scene.name), figures(scene), charts(scene));
     format!(
         r#"<section class="box" id="scene-{index}"><header><h3>{name}</h3>{link}</header><p class="note">{about}</p>
-<div class="scroll">{figures}</div><div class="charts">{charts}</div></section>
+{figures}<div class="charts">{charts}</div></section>
 "#
     )
 }
 
-pub fn badge(verdict: Verdict) -> String {
-    let tone = match verdict {
-        Verdict::Pass => " good",
-        Verdict::Miss | Verdict::BlewUp => " bad",
-        Verdict::Measured | Verdict::Refused | Verdict::TooSlow => "",
-    };
-    format!(r#"<span class="verdict{tone}">{verdict}</span>"#)
-}
-
 fn figures(scene: &SceneResult) -> String {
-    let gauges: Vec<_> =
-        GAUGES.iter().filter(|gauge| scene.trials.iter().any(|trial| gauge.2(trial).is_some())).collect();
-    let cell = |value: Option<f64>, unit: &str| {
-        format!("<td>{}</td>", escape(&value.map_or("–".into(), |x| quantity(x, unit))))
-    };
+    let gauges =
+        Vec::from_iter(GAUGES.iter().filter(|gauge| scene.trials.iter().any(|trial| gauge.2(trial).is_some())));
+    let headings = Vec::from_iter(
+        ["error", "a step", "rounds", "worst step"].into_iter().chain(gauges.iter().map(|gauge| gauge.0)),
+    );
     let rows = each(scene.trials.iter().enumerate(), |(i, trial)| {
-        let head = format!("<tr><th>{}</th><td>{}</td>", keyed(colour(i), &trial.solver), badge(trial.verdict));
-        let remark =
-            |columns: usize| format!(r#"<td class="remark note" colspan="{columns}">{}</td>"#, escape(&trial.note));
-        let Some(time) = trial.time else { return format!("{head}{}</tr>", remark(6 + gauges.len())) };
-        let rounds = format!("{} to {}", milliseconds(time.fastest), milliseconds(time.slowest));
-        let times = format!("<td>{}</td><td>{rounds}</td>", milliseconds(time.median));
-        let worst_step = cell(time.worst_step.map(|time| time / 1000.0), "s");
-        let gauges = each(&gauges, |(_, unit, gauge)| cell(gauge(trial), unit));
-        format!("{head}{}{times}{worst_step}{gauges}{}</tr>", cell(trial.error, &scene.unit), remark(2))
+        let times = [
+            trial.time.map(|time| milliseconds(time.median)),
+            trial.time.map(|time| format!("{} to {}", milliseconds(time.fastest), milliseconds(time.slowest))),
+            trial.time.and_then(|time| time.worst_step).map(milliseconds),
+        ];
+        let gauges = gauges.iter().map(|(_, unit, gauge)| gauge(trial).map(|value| quantity(value, unit)));
+        let figures = [trial.error.map(|error| quantity(error, &scene.unit))].into_iter().chain(times).chain(gauges);
+        // A narrow page has no room for columns, so each cell carries its heading.
+        let cells = each(headings.iter().zip(figures), |(heading, figure)| {
+            format!(r#"<td data-label="{heading}">{}</td>"#, escape(figure.as_deref().unwrap_or("–")))
+        });
+        let remark = each(Some(reason(scene, trial)).filter(|reason| !reason.is_empty()), |reason| {
+            format!(r#"<tr class="remark"><td colspan="{}">{}</td></tr>"#, 1 + headings.len(), escape(&reason))
+        });
+        let (name, verdict) = (keyed(colour(i), &trial.solver), badge(tone(trial.verdict), &trial.verdict.to_string()));
+        format!("<tbody><tr><th>{name} {verdict}</th>{cells}</tr>{remark}</tbody>")
     });
-    let headings =
-        ["", "", "error", "a step", "rounds", "worst step"].into_iter().chain(gauges.iter().map(|gauge| gauge.0));
     let headings = each(headings, |heading| format!("<th>{heading}</th>"));
-    format!(
-        r#"<table class="figures"><thead><tr>{headings}<th colspan="2"></th></tr></thead><tbody>{rows}</tbody></table>"#
-    )
+    format!(r#"<table class="figures"><thead><tr><th></th>{headings}</tr></thead>{rows}</table>"#)
 }
 
 fn charts(scene: &SceneResult) -> String {
@@ -99,7 +83,7 @@ fn sweep(scene: &SceneResult) -> String {
             .map(|at| mark(at.milliseconds, at.error, count(at.substeps as usize, "substep", "substeps"), false))
             .collect();
         let points = marks.iter().map(|mark| mark.0).collect();
-        marks.extend(trial.time.zip(trial.error).map(|(time, error)| mark(time.fastest, error, "as set".into(), true)));
+        marks.extend(trial.time.zip(trial.error).map(|(time, error)| mark(time.median, error, "as set".into(), true)));
         (points, marks)
     });
     let axes = [(Scale::Log, "s"), (Scale::Log, scene.unit.as_str())];
@@ -109,6 +93,6 @@ fn sweep(scene: &SceneResult) -> String {
 type Curve = (Vec<[f64; 2]>, Vec<([f64; 2], String, bool)>);
 
 fn lines(scene: &SceneResult, curve: impl Fn(&Trial) -> Curve) -> Vec<Line> {
-    let curves = scene.trials.iter().map(curve).enumerate();
-    curves.map(|(i, (points, marks))| Line { colour: colour(i), points, marks }).collect()
+    let curves = scene.trials.iter().map(|trial| (trial.solver.clone(), curve(trial))).enumerate();
+    curves.map(|(i, (name, (points, marks)))| Line { name, colour: colour(i), points, marks }).collect()
 }

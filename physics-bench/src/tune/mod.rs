@@ -2,6 +2,7 @@
 
 mod families;
 mod outcome;
+mod stopwatch;
 
 use std::time::{Duration, Instant};
 
@@ -9,14 +10,17 @@ use physics_world::prelude::*;
 use physics_world::scene::Scene;
 
 use self::families::families;
+use self::stopwatch::Stopwatch;
 use crate::contender::{Order, Stage, play};
 use crate::record::judge::gauge;
-use crate::{Error, Result};
+use crate::{Error, Result, SoftState};
 
 pub use outcome::{Candidate, Limits, Tuned};
 
 /// A family is given up once it takes this many times as long as the best so far.
 const HOPELESS: f64 = 1.3;
+/// A worst step that is over its limit by less than this factor is timed once more.
+const DOUBTFUL: f64 = 3.0;
 /// How many of the best are timed again at the end, and how often.
 const FINALISTS: usize = 4;
 const ROUNDS: usize = 3;
@@ -89,13 +93,17 @@ impl Tuner {
             found.extend(candidate);
             found.sort_by(|a, b| self.limits.rank(a, b));
             let best_time = found.first().filter(|best| self.limits.seeks_speed() && self.limits.are_met_by(best));
-            let worth = best_time.map(|best| best.milliseconds).or(self.limits.milliseconds).unwrap_or(f64::INFINITY);
+            let worth = best_time
+                .map(|best| best.milliseconds)
+                .or(self.limits.milliseconds)
+                .or(self.limits.worst_step)
+                .unwrap_or(f64::INFINITY);
             if is_met && self.limits.seeks_speed() || milliseconds > HOPELESS * worth {
                 family.give_up();
             }
         }
         found.truncate(FINALISTS);
-        retime(&stage, &mut found);
+        self.retime(&stage, &mut found);
         found.sort_by(|a, b| self.limits.rank(a, b));
         let best = found.into_iter().next();
         let meets_limits = best.as_ref().is_some_and(|best| self.limits.are_met_by(best));
@@ -110,35 +118,38 @@ impl Tuner {
         best: Option<&Candidate>,
         time_limit: Duration,
     ) -> (Option<Candidate>, f64) {
-        let start_energy = gauge(&stage.start).0.energy;
+        let start_energy = stage.start.kinetic_energy() + stage.start.potential_energy();
         let bar = best.map_or(f64::INFINITY, |best| self.limits.bar_set_by(best));
-        let mut candidate = Candidate::new(solver.clone());
-        let run = play(stage, Some(&solver), &Order::timing(time_limit), |simulation| {
+        let (mut candidate, mut stopwatch) = (Candidate::new(solver.clone()), self.stopwatch(stage));
+        let run = play(stage, Some(&solver), &Order::timing(time_limit), |simulation, took| {
+            stopwatch.note(simulation, took);
             if simulation.time() >= self.limits.after {
-                candidate.take_in(gauge(simulation).0, start_energy);
+                candidate.take_in(gauge(simulation, &SoftState::all(simulation, &[])).0, start_energy);
             }
             self.limits.inaccuracy(&candidate) <= bar
         });
-        let mut milliseconds = run.milliseconds();
         if run.failure.is_some() || run.steps < stage.start.last_step() {
             // Part of a run says little about the whole, whose first steps may be its dearest.
-            return (None, milliseconds * run.steps as f64 / stage.start.last_step() as f64);
+            return (None, run.milliseconds() * run.steps as f64 / stage.start.last_step() as f64);
         }
-        // The gauges push the world out of the cache, so the time comes from a run without them.
-        milliseconds = milliseconds.min(time(stage, &solver));
-        (Some(Candidate { milliseconds, ..candidate }), milliseconds)
+        // The gauges push the world out of the cache, so the time needs a run without them.
+        stopwatch.time(stage, &mut candidate);
+        if self.limits.worst_step.is_some_and(|limit| (limit..DOUBTFUL * limit).contains(&candidate.worst_step)) {
+            stopwatch.time(stage, &mut candidate);
+        }
+        let milliseconds = candidate.milliseconds;
+        (Some(candidate), milliseconds)
     }
-}
 
-fn time(stage: &Stage, solver: &SolverConfig) -> f64 {
-    play(stage, Some(solver), &Order::timing(Duration::MAX), |_| true).milliseconds()
-}
-
-/// A busy machine only ever adds time, so each one's fastest run stands for it.
-fn retime(stage: &Stage, finalists: &mut [Candidate]) {
-    for _ in 0..ROUNDS {
-        for finalist in &mut *finalists {
-            finalist.milliseconds = finalist.milliseconds.min(time(stage, &finalist.solver));
+    /// The finalists take turns, so that a change in the machine's load falls on all alike.
+    fn retime(&self, stage: &Stage, finalists: &mut [Candidate]) {
+        let mut stopwatches = vec![self.stopwatch(stage); finalists.len()];
+        for _ in 0..ROUNDS {
+            stopwatches.iter_mut().zip(&mut *finalists).for_each(|(stopwatch, own)| stopwatch.time(stage, own));
         }
+    }
+
+    fn stopwatch(&self, stage: &Stage) -> Stopwatch {
+        Stopwatch::new((self.limits.after * stage.start.rate()) as usize)
     }
 }

@@ -9,8 +9,8 @@ use serde_json::json;
 use crate::results::Reading;
 use crate::{Error, Result};
 
-/// What counts as good enough. With limits on accuracy, the fastest setting that meets them wins. With a limit on
-/// time alone, the most accurate one within it does.
+/// What counts as good enough. With limits on accuracy, the fastest setting that meets them wins. With limits on
+/// time alone, the most accurate one within them does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Limits {
@@ -18,6 +18,7 @@ pub struct Limits {
     pub(crate) joint_error: Option<f64>,
     pub(crate) energy_gain: Option<f64>,
     pub(crate) milliseconds: Option<f64>,
+    pub(crate) worst_step: Option<f64>,
     pub(crate) after: f64,
 }
 
@@ -35,6 +36,8 @@ pub struct Candidate {
     pub energy_gain: f64,
     /// The mean time of a step.
     pub milliseconds: f64,
+    /// The time of its longest step, in ms.
+    pub worst_step: f64,
 }
 
 /// What a search found.
@@ -72,13 +75,18 @@ impl Limits {
         Self { milliseconds: Some(milliseconds), ..self }
     }
 
-    /// Leaves the scene's first `seconds` ungauged, as when its bodies start in overlap.
+    /// Sets the time of the longest step, which is what a frame has to leave room for.
+    pub fn worst_step(self, milliseconds: f64) -> Self {
+        Self { worst_step: Some(milliseconds), ..self }
+    }
+
+    /// Leaves the scene's first `seconds` out of the gauges and of the worst step, as when its bodies start in overlap.
     pub fn after(self, seconds: f64) -> Self {
         Self { after: seconds, ..self }
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        let limits = [self.penetration, self.joint_error, self.energy_gain, self.milliseconds];
+        let limits = [self.penetration, self.joint_error, self.energy_gain, self.milliseconds, self.worst_step];
         if limits.iter().all(Option::is_none) {
             return Err(Error::input("there is nothing to aim for: give a limit, such as --max-penetration 2mm"));
         }
@@ -103,6 +111,7 @@ impl Limits {
     /// The largest share of any limit that is used.
     fn excess(&self, candidate: &Candidate) -> f64 {
         let time = self.milliseconds.map_or(0.0, |limit| candidate.milliseconds / limit);
+        let time = time.max(self.worst_step.map_or(0.0, |limit| candidate.worst_step / limit));
         if self.seeks_speed() { time.max(self.inaccuracy(candidate)) } else { time }
     }
 
@@ -131,7 +140,7 @@ impl Limits {
 
 impl Candidate {
     pub(super) fn new(solver: SolverConfig) -> Self {
-        Self { solver, penetration: 0.0, joint_error: None, energy_gain: 0.0, milliseconds: 0.0 }
+        Self { solver, penetration: 0.0, joint_error: None, energy_gain: 0.0, milliseconds: 0.0, worst_step: 0.0 }
     }
 
     pub(super) fn take_in(&mut self, reading: Reading, start_energy: f64) {

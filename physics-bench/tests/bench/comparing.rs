@@ -116,3 +116,35 @@ fn a_baseline_catches_lost_answers_and_lost_speed() {
     let count = |now: Results| now.regressions(&timed(1.0, "one"), 0.25).unwrap().len();
     assert_eq!([count(timed(1.3, "one")), count(timed(2.0, "one")), count(timed(2.0, "another"))], [0, 1, 0]);
 }
+
+#[test]
+fn every_figure_of_a_row_is_from_one_round() {
+    let report = quick().rounds(4).contender(SolverConfig::xpbd()).scene(scene("drop", DROP)).run(|_| ()).unwrap();
+    for trial in &report.results().scenes[0].trials {
+        let (time, stages) = (trial.time.unwrap(), trial.stages.iter().map(|stage| stage.1).sum::<f64>());
+        assert!(time.fastest <= time.median && time.median <= time.slowest, "{time:?}");
+        assert!(stages <= time.median && time.median <= time.worst_step.unwrap(), "{time:?}, {stages} in stages");
+    }
+}
+
+#[test]
+fn times_that_cannot_be_told_apart_are_a_tie() {
+    let height = Measure::new("height", "m", |run| run.last("crate").position.y).near(0.5, 0.01);
+    let comparison = quick().contender(SolverConfig::xpbd()).case(Case::new("drop", || scene("", DROP), height));
+    let mut results = comparison.run(|_| ()).unwrap().results().clone();
+    // The marks in the scene's row, and the winner of its kind, when pgs takes from 0.95 to 1.05 ms.
+    let mut called = |xpbd: [f64; 3]| {
+        for (trial, rounds) in results.scenes[0].trials.iter_mut().zip([[0.95, 1.0, 1.05], xpbd]) {
+            let time = trial.time.as_mut().unwrap();
+            [time.fastest, time.median, time.slowest] = rounds;
+        }
+        let table = results.to_string();
+        let line = |start: &str| table.lines().find(|line| line.starts_with(start)).unwrap();
+        (line("drop").matches(['*', '=']).collect::<String>(), line("other").split("   ").nth(1).unwrap().to_owned())
+    };
+    assert_eq!(called([1.9, 2.0, 2.1]), ("*".into(), "pgs".into()));
+    assert_eq!(called([0.4, 0.5, 0.6]), ("*".into(), "xpbd".into()));
+    for alike in [[1.06, 1.07, 1.08], [0.9, 2.0, 15.0], [0.4, 0.5, 7.0]] {
+        assert_eq!(called(alike), ("==".into(), "tie: pgs, xpbd".into()), "{alike:?}");
+    }
+}

@@ -3,6 +3,8 @@
 mod catalogue;
 mod comparing;
 mod files;
+mod gauges;
+mod laws;
 mod program;
 mod recording;
 mod running;

@@ -54,3 +54,21 @@ fn a_search_needs_a_sound_limit() {
     desk.fails("tune drop.toml --max-penetration 0", 2, &["above zero"]);
     desk.fails("tune drop.toml --max-penetration 1mm --solver xbpd", 2, &["`xpbd`"]);
 }
+
+#[test]
+fn a_limit_on_the_worst_step_is_one_of_its_own() {
+    let desk = Desk::new();
+    let tune = "tune drop.toml --max-penetration 50mm --max-time 10s --solver pgs --search-time 5s --max-worst-step";
+    let met = desk.run(&format!("{tune} 10s"));
+    assert!(met.lines().any(|line| line.starts_with("# worst step") && line.contains("within")), "{met}");
+    let missed = desk.try_run(&format!("{tune} 0.0001us"));
+    let over = Vec::from_iter(missed.out.lines().filter(|line| line.contains("over the limit")));
+    assert!(missed.status == 1 && over.len() == 1 && over[0].starts_with("# worst step"), "{}", missed.out);
+}
+
+#[test]
+fn a_jelly_in_the_floor_meets_no_limit_on_penetration() {
+    let jelly = "[[soft]]\nkind = 'solid'\nposition = [5, 0.2, 0]\nbox = { size = [1, 1, 1], cells = [1, 1, 1] }\n";
+    let desk = Desk::new().with("jelly.toml", DROP.replace("duration = 1", "duration = 0.05") + jelly);
+    desk.fails("tune jelly.toml --max-penetration 1mm --solver pgs --search-time 2s", 1, &["no setting"]);
+}
