@@ -59,7 +59,7 @@ class Camera {
   view({ centre, extent: [x, y, z] }, box, covered) {
     const [aspect, wide, radius] = [box[2] / box[3], Math.hypot(x, z), Math.hypot(x, y, z)];
     // Far enough for the target to fit from any side, so that orbiting never changes the distance.
-    const high = (y + 0.3 * Math.min(x, z)) / (1 - covered);
+    const high = (y + 0.3 * Math.min(x, z) + 0.1 * wide) / (1 - covered);
     const distance = this.zoom * (Math.max(wide / aspect, high) * (1.1 / VIEW_SLOPE) + 0.5 * wide);
     const [focus, near] = [plus(centre, this.shift), distance / 50];
     const eye = plus(focus, this.backward(), distance);

@@ -17,7 +17,7 @@ const COLOURS = {
 };
 const SLEEPING = "#868c97";
 /** @type {Partial<Record<Look, number>>} */
-const PATTERNS = { ground: TILED, water: TILED, wheel: SPOKED, field: UNLIT, blast: UNLIT };
+const PATTERNS = { ground: TILED, water: TILED, field: UNLIT, blast: UNLIT };
 
 /**
  * A tube of radius 1 from y = 0 to y = 1, or a ball of radius 1.
@@ -40,6 +40,20 @@ function markerMesh(kind) {
     }
   }
   return mesh;
+}
+
+/**
+ * The spin of a ball or a drum shows only if it has a pattern.
+ * @param {Mesh} mesh
+ * @returns {number}
+ */
+function patternOf({ positions, normals }) {
+  const radius = Math.hypot(...positions.slice(0, 3));
+  if (positions.every((x, i) => Math.abs(x - radius * normals[i]) < 0.15 * radius)) return QUARTERED;
+  const fromAxis = Array.from({ length: positions.length / 3 }, (_, i) => Math.hypot(positions[3 * i], positions[3 * i + 2]));
+  const rim = fromAxis.reduce((a, b) => Math.max(a, b));
+  const isRound = fromAxis.length > 48 && fromAxis.every((own) => own < 0.02 * rim || own > 0.98 * rim);
+  return isRound ? SPOKED : PLAIN;
 }
 
 /**
@@ -83,11 +97,7 @@ class Stage {
     this.painter = painter;
     this.replay = replay;
     this.models = replay.meshes.map((mesh) => painter.createModel(mesh));
-    /** A ball's spin shows only if it has a pattern. */
-    this.isRound = replay.meshes.map(({ positions, normals }) => {
-      const radius = Math.hypot(...positions.slice(0, 3));
-      return positions.every((x, i) => Math.abs(x - radius * normals[i]) < 0.15 * radius);
-    });
+    this.patterns = replay.meshes.map(patternOf);
     /** @type {Map<string, Model>} */
     this.skins = new Map();
     this.tube = painter.createModel(markerMesh("tube"));
@@ -130,7 +140,7 @@ class Stage {
       const status = isEnabled ? moment.nodes[(node ?? 0) * NODE_FIELDS] : DISABLED;
       if (node !== null && status === GONE) continue;
       const paint = look === "moving" ? paintOf(status, track, node ?? 0, overlays) : COLOURS[isEnabled ? look : "disabled"];
-      const [[place, turn], pattern] = [poseOf(part, moment), PATTERNS[look] ?? (this.isRound[mesh] ? QUARTERED : PLAIN)];
+      const [[place, turn], pattern] = [poseOf(part, moment), PATTERNS[look] ?? this.patterns[mesh]];
       (paint[3] < 1 ? glass : solid)[mesh].instances.push(...place, pattern, ...turn, 1, 1, 1, ...paint);
     }
     return [...solid, ...glass];

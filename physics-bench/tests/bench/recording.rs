@@ -130,6 +130,24 @@ fn what_is_added_comes_in_when_it_was_added() {
 }
 
 #[test]
+fn a_late_joint_starts_from_where_its_bodies_have_turned_to() {
+    let mut world = World::new(WorldConfig::default().threads(1).gravity([0.0; 3])).unwrap();
+    let spinner = |(x, spin): (f64, f32)| cube([x, 0.0, 0.0]).angular_velocity([0.0, 0.0, spin]);
+    let ids = world.add_bodies([(0.0, 9.0), (2.0, -4.0), (4.0, 7.0), (6.0, 3.0), (8.0, 0.0)].map(spinner)).unwrap();
+    world.body_mut(ids[4]).unwrap().set_velocity([0.0, 1.0, 0.0]).unwrap();
+    let scene = record(&mut world, 80, |world, step| {
+        let z = [0.0, 0.0, 1.0];
+        if step == 40 {
+            world.add_joint(Gear::new(z, z, 2.0).between(ids[0], ids[1]))?;
+            world.add_joint(Hinge::new([4.0, 0.0, 0.0], z).limits(-1.0..=2.0).between(None, ids[2]))?;
+            world.add_joint(RackAndPinion::new([6.0, 0.0, 0.0], z, [0.0, 1.0, 0.0], 2.0).between(ids[4], ids[3]))?;
+        }
+        Ok(())
+    });
+    assert_replays(&world, &scene, 1e-3);
+}
+
+#[test]
 fn characters_and_vehicles_are_steered_as_they_were() {
     let mut world = floored();
     let hero = world.add_character(Character::new(0.3, 1.8).at([9.0, 0.0, 0.0])).unwrap();
