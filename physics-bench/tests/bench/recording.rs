@@ -4,7 +4,7 @@ use physics_world::prelude::*;
 use physics_world::scene::{Format, Scene, Simulation};
 use physics_world::{ActivityRegion, ForceField, Probe, Result};
 
-use crate::program::Desk;
+use crate::program::{DROP, Desk};
 
 const STEP: f32 = 1.0 / 60.0;
 
@@ -278,4 +278,21 @@ fn the_commands_replay_a_play_through() {
     assert!((0.03..=0.1).contains(&results.scenes[0].trials[0].penetration.unwrap()), "{table}");
     desk.run("view play.json --out view.html");
     desk.fails("tune play.json --max-penetration 1um --solver pgs --search-time 1s", 1, &["no setting"]);
+}
+
+#[test]
+fn a_wrong_action_is_refused_before_the_run() {
+    let mistakes = [
+        ("do = 'set'\nbody = 'crate'\ntarget = { position = [0, 0, 0] }", "kinematic"),
+        ("do = 'set'\nbody = 'crate'\ninertia = [1, 1, 1]", "mass is missing"),
+        ("do = 'set'\nbody = 'crate'\nlinear_damping = -1", "linear_damping"),
+        ("do = 'set'\nbody = 'crate'\ncollide = ['flor']", "`floor`"),
+        ("do = 'set'\nbody = 'crate'\ncollider = [{ shape = 'sphere', radius = -1 }]", "radius"),
+        ("do = 'world'\nworld = { rate = 30 }", "whole scene"),
+        ("do = 'region'\npoints = [[0, 0, 0]]", "distance is missing"),
+    ];
+    for (keys, word) in mistakes {
+        let desk = Desk::new().with("wrong.toml", format!("{DROP}[[action]]\ntime = 0.5\n{keys}"));
+        desk.fails("run wrong.toml", 2, &["wrong.toml:", "action", word]);
+    }
 }

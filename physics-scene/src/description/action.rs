@@ -23,6 +23,7 @@ pub struct Action {
 #[derive(Clone, Debug, PartialEq, Keys)]
 #[key(tag = "do")]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "most deeds are a `Set`, which a box would only make harder to match")]
 pub enum Deed {
     /// Takes an item out of the world.
     Remove(Removal),
