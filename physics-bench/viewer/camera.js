@@ -53,19 +53,19 @@ class Camera {
   /**
    * @param {Target} target
    * @param {number[]} box The viewport, in device pixels.
-   * @param {number} covered The share of its height, from the top, that words cover.
+   * @param {number[]} covered The shares of its height that words cover, at the top and at the bottom.
    * @returns {View}
    */
-  view({ centre, extent: [x, y, z] }, box, covered) {
+  view({ centre, extent: [x, y, z] }, box, [above, below]) {
     const [aspect, wide, radius] = [box[2] / box[3], Math.hypot(x, z), Math.hypot(x, y, z)];
     // Far enough for the target to fit from any side, so that orbiting never changes the distance.
-    const high = (y + 0.3 * Math.min(x, z) + 0.1 * wide) / (1 - covered);
+    const high = (y + 0.3 * Math.min(x, z) + 0.1 * wide) / (1 - above - below);
     const distance = this.zoom * (Math.max(wide / aspect, high) * (1.1 / VIEW_SLOPE) + 0.5 * wide);
     const [focus, near] = [plus(centre, this.shift), distance / 50];
     const eye = plus(focus, this.backward(), distance);
     eye[1] = Math.max(eye[1], (this.ground?.heightUnder(eye) ?? -Infinity) + 2 * near);
     this.pixel = (2 * distance * VIEW_SLOPE * devicePixelRatio) / box[3];
-    const lens = { slope: VIEW_SLOPE, aspect, near, far: 10 * (distance + radius), drop: covered };
+    const lens = { slope: VIEW_SLOPE, aspect, near, far: 10 * (distance + radius), drop: above - below };
     const matrix = perspective(eye, cameraAxes(plus(eye, focus, -1)), lens);
     return { box, matrix, eye, focus, radius, tile: 10 ** Math.round(Math.log10(radius / 5)) };
   }

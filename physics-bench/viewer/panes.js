@@ -44,11 +44,13 @@ function arrange(panes) {
 }
 
 /**
- * The share of a pane's height that its caption covers: the most of any, so that all have the same camera.
- * @type {(panes: HTMLElement) => number}
+ * The shares of a pane's height that words cover, at its top and at its bottom. Each is the most in any pane, so that
+ * all have the same camera.
+ * @type {(panes: HTMLElement) => number[]}
  */
-function coveredShare(panes) {
-  const captions = [...panes.querySelectorAll("small")];
-  const shares = captions.map((last) => (last.offsetTop + last.offsetHeight) / (last.parentElement?.offsetHeight || 1));
-  return Math.min(0.4, Math.max(0, ...shares));
+function coveredShares(panes) {
+  const height = panes.children[0].clientHeight || 1;
+  const above = [...panes.querySelectorAll("small")].map((last) => last.offsetTop + last.offsetHeight);
+  const below = [...panes.querySelectorAll("p")].map((reason) => reason.offsetHeight);
+  return [above, below].map((pixels) => Math.min(0.3, Math.max(0, ...pixels) / height));
 }

@@ -164,7 +164,7 @@ class Player {
     const [width, height] = [whole.width, whole.height].map((size) => Math.round(size * devicePixelRatio));
     if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
     const [contacts, sleep, joints, disabled] = OVERLAYS.map((id) => element(id, HTMLInputElement).checked);
-    const covered = coveredShare(this.panes);
+    const covered = coveredShares(this.panes);
     this.painter.wipe();
     replay.tracks.forEach((track, index) => {
       const pane = this.panes.children[index].getBoundingClientRect();

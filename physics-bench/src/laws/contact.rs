@@ -124,8 +124,9 @@ fn dead_blow(dice: &mut Dice) -> Draw {
         top += height + 0.01 * width * f64::from(dice.count(0, 1));
         body(format!("box {i}"), [0.0, middle, 0.0], collider).with(json!({ "velocity": [0, -pace, 0] }))
     });
+    let column = if count == 1 { "a box".into() } else { format!("a column of {count} boxes") };
     let blow = (pace * pace + 2.0 * G * fall).sqrt();
-    let about = format!("Here boxes in a column of {count} land flat on {ground} at {}.", speed(blow));
+    let about = format!("Here {column} lands flat on {ground} at {}.", speed(blow));
     Draw::new(about, scene(1.5, boxes.chain([floor])), move |run| {
         let states = run.frames().iter().flat_map(|frame| frame.bodies.iter().flatten());
         100.0 * largest(states.map(|state| state.velocity.y.into())) / blow
