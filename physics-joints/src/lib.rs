@@ -59,6 +59,7 @@ mod kinds;
 mod readout;
 mod recipe;
 mod set;
+mod support;
 
 pub use axis::{Axis, Motor};
 pub use builder::JointBuilder;
@@ -71,3 +72,9 @@ pub use physics_constraints::{BodyState, RowMut, Rows};
 #[doc(no_inline)]
 pub use physics_core::{Body, BodyId, BodySet, Error, JointId, Point, Pose, Result, Rotation, Softness, Vector};
 pub use set::{JointMut, JointRef, JointSet};
+
+/// What the engine's crates share. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::support::{Support, SupportOutcome, SupportRow};
+}

@@ -44,7 +44,7 @@ pub trait Owner {
     /// May change the contacts that have been found.
     fn edit_contacts(&mut self) {}
 
-    /// Comes once it is known who is awake, and may add loads to bodies.
+    /// Comes once it is known who is awake, and may add loads and supports to bodies.
     fn before_islands(&mut self, step: f32) {}
 
     /// May freeze islands.
@@ -56,8 +56,8 @@ pub trait Owner {
     /// The body set lists the bodies that began or ceased to move.
     fn on_changes(&mut self) {}
 
-    /// The joint set lists the joints that broke.
-    fn on_joints_ended(&mut self) {}
+    /// Comes once islands have been put to sleep. The joint set lists the joints that broke.
+    fn on_joints_ended(&mut self, step: f32) {}
 
     /// A body has run away, and was disabled.
     fn on_runaway(&mut self, body: u32) {}
@@ -122,7 +122,7 @@ fn run_stages(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) -> Result
         dynamics.stats.solver.copy_from(dynamics.stepper.stats());
         contacts.find_touches(dynamics.stepper.changed_touches(), step, bodies);
     });
-    stage(owner, Stage::Sleep, settle);
+    stage(owner, Stage::Sleep, |owner| settle(owner, step));
     Ok(())
 }
 
@@ -225,12 +225,12 @@ fn constraints<'a>(
 }
 
 /// Puts resting islands to sleep, breaks overloaded joints, and disables the bodies that ran away.
-fn settle(owner: &mut dyn Owner) {
+fn settle(owner: &mut dyn Owner, step: f32) {
     let Sets { dynamics, bodies, joints, .. } = owner.sets();
     dynamics.stepper.put_to_sleep(bodies);
     joints.end(bodies);
     let runaways = dynamics.stepper.runaways().to_vec();
-    owner.on_joints_ended();
+    owner.on_joints_ended(step);
     runaways.into_iter().for_each(|body| disable_runaway(owner, body));
     let Sets { bodies, soft, .. } = owner.sets();
     soft.end(bodies);

@@ -103,11 +103,12 @@ impl World {
 
     /// Says whether the body can be thrown.
     fn throw(&mut self, body: BodyId, impulse: Vector, point: Point) -> Result<bool> {
-        if self.bodies[body.index()].kind() == BodyKind::Dynamic {
-            return self.body_mut(body)?.apply_impulse_at(impulse, point).map(|()| true);
-        }
         let character = self.characters().find(|character| character.body() == body).map(|character| character.id());
-        character.map_or(Ok(false), |id| self.character_mut(id)?.apply_impulse(impulse).map(|()| true))
+        match character {
+            Some(id) => self.character_mut(id)?.apply_impulse(impulse).map(|()| true),
+            None if self.bodies[body.index()].kind() != BodyKind::Dynamic => Ok(false),
+            None => self.body_mut(body)?.apply_impulse_at(impulse, point).map(|()| true),
+        }
     }
 }
 

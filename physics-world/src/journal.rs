@@ -5,7 +5,7 @@
 
 #![cfg_attr(not(feature = "scene"), allow(dead_code, unused_variables))]
 
-use crate::{BodyId, CharacterId, Explosion, JointId, Pose, Result, SoftBodyId, Vector, World};
+use crate::{BodyId, CharacterId, Explosion, JointId, Pose, Result, SoftBodyId, Vector, VehicleId, World};
 
 /// Empty unless the world is recording.
 #[derive(Clone, Default)]
@@ -33,6 +33,8 @@ pub(crate) enum Edit {
     /// In N s.
     Knock(CharacterId, Vector),
     Teleport(CharacterId),
+    /// To this gear.
+    Shift(VehicleId, i32),
     /// It may be about to change.
     Joint(JointId),
     /// It may be about to change.

@@ -95,7 +95,7 @@ pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
 pub use snapshot::{BodySnapshot, Snapshot, register_field, register_joint};
 pub use soft::RayHit;
-pub use vehicle::{Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
+pub use vehicle::{Differential, Engine, Gearbox, Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
 pub use water::Water;
 pub use world::World;
 pub use {physics_collision as collision, physics_solvers as solvers};
@@ -122,8 +122,8 @@ pub mod prelude {
     };
     pub use crate::{Beam, RayHit, SoftBody, SoftBodyId, SoftEventKind};
     pub use crate::{
-        Bone, Character, CharacterId, Drawing, Drawn, Explosion, FrameLoop, Muscles, Ragdoll, Skeleton, Vehicle,
-        VehicleId, VehicleWheel, Water, WaterId,
+        Bone, Character, CharacterId, Differential, Drawing, Drawn, Engine, Explosion, FrameLoop, Gearbox, Muscles,
+        Ragdoll, Skeleton, Vehicle, VehicleId, VehicleWheel, Water, WaterId,
     };
 }
 

@@ -1,4 +1,4 @@
-//! The characters, vehicles and water of a world, and their two places in a step.
+//! The characters, vehicles and water of a world, and their three places in a step.
 
 use std::sync::Arc;
 
@@ -6,11 +6,12 @@ use physics_collision::internal::BoxTree;
 use physics_core::internal::Arena;
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, CharacterId, VehicleId, WaterId};
+use physics_joints::internal::Support;
 
-use crate::character::CharacterState;
+use crate::character::{CharacterState, Stride};
 use crate::rewind::Rewind;
 use crate::surfaces::Surfaces;
-use crate::vehicle::VehicleState;
+use crate::vehicle::{VehicleState, WheelPlan};
 use crate::{Hit, Vector, Water, World};
 
 #[derive(CloneInPlace, Debug, Default, Keep)]
@@ -26,6 +27,11 @@ pub(crate) struct Parts {
     pub surfaces: Surfaces,
     #[keep(scratch)]
     pub rewind: Rewind,
+    /// What each character and each wheel is to do in the running step.
+    #[keep(scratch)]
+    pub strides: Vec<Stride>,
+    #[keep(scratch)]
+    pub wheel_plans: Vec<WheelPlan>,
 }
 
 impl Parts {
@@ -40,15 +46,31 @@ impl World {
     /// Runs before contacts are found, because it moves and wakes bodies.
     pub(crate) fn move_parts(&mut self, step: f32) {
         self.mark_parts();
-        self.move_characters(step);
+        self.plan_characters(step);
         self.wake_vehicles();
     }
 
-    /// Runs once it is known who is awake. Each load takes account of those before it.
+    /// Runs once it is known who is awake, and gives the solver their supports.
     pub(crate) fn load_parts(&mut self, step: f32) {
-        self.weigh_characters();
+        self.support_characters();
         self.float_bodies(step);
-        self.drive_vehicles(step);
+        self.support_vehicles(step);
+    }
+
+    /// Takes in what the solver has made of the supports.
+    pub(crate) fn finish_parts(&mut self, step: f32) {
+        self.finish_vehicles(step);
+        self.finish_characters(step);
+        self.joints.clear_supports();
+    }
+
+    pub(crate) fn add_support(&mut self, support: &Support) -> u32 {
+        self.joints.add_support(support, self.dynamics.time(), &self.bodies)
+    }
+
+    /// The index of the body that a query has hit, if the running step moves it.
+    pub(crate) fn moving_body(&self, hit: &Hit) -> Option<u32> {
+        self.bodies.index_of(hit.body?).ok().filter(|&index| self.bodies[index].is_moving())
     }
 
     /// The velocity of the surface that a query has hit, a conveyor belt's run included, in m/s.

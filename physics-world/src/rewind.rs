@@ -2,18 +2,14 @@
 
 use physics_core::BodySet;
 
-use crate::vehicle::WheelState;
-use crate::{Hit, Vector, World};
+use crate::{Pose, Vector, World};
 
 /// It means nothing between steps.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rewind {
-    /// Each character's momentum and ground.
-    characters: Vec<(Vector, Option<Hit>)>,
-    wheels: Vec<WheelState>,
-    /// By body index: the forces and torques that were added, and the velocities and spins before each push.
+    /// By body index: the forces and torques that were added, and the pose, velocity and spin before a change.
     loads: Vec<(u32, [Vector; 2])>,
-    motions: Vec<(u32, [Vector; 2])>,
+    motions: Vec<(u32, Pose, [Vector; 2])>,
 }
 
 impl Rewind {
@@ -24,32 +20,25 @@ impl Rewind {
     }
 
     pub fn note_motion(&mut self, bodies: &BodySet, index: u32) {
-        self.motions.push((index, [bodies[index].velocity(), bodies[index].angular_velocity()]));
+        let body = &bodies[index];
+        self.motions.push((index, body.pose(), [body.velocity(), body.angular_velocity()]));
     }
 }
 
 impl World {
     pub(crate) fn mark_parts(&mut self) {
-        let Rewind { characters, wheels, loads, motions } = &mut self.parts.rewind;
-        characters.clear();
-        wheels.clear();
-        loads.clear();
-        motions.clear();
-        characters.extend(self.parts.characters.iter().map(|(_, state)| (state.momentum, state.ground)));
-        self.parts.vehicles.iter().for_each(|(_, vehicle)| wheels.extend_from_slice(&vehicle.wheels));
+        self.parts.rewind.loads.clear();
+        self.parts.rewind.motions.clear();
     }
 
     pub(crate) fn rewind_parts(&mut self) {
-        let Rewind { characters, wheels, loads, motions } = &mut self.parts.rewind;
-        for (state, before) in self.parts.characters.places_mut().iter_mut().flatten().zip(characters.drain(..)) {
-            (state.momentum, state.ground) = before;
+        self.joints.clear_supports();
+        while let Some((index, [force, torque])) = self.parts.rewind.loads.pop() {
+            self.bodies[index].bear(-force, -torque, false);
         }
-        let mut wheels = wheels.drain(..);
-        for vehicle in self.parts.vehicles.places_mut().iter_mut().flatten() {
-            vehicle.expected = None;
-            vehicle.wheels.iter_mut().zip(&mut wheels).for_each(|(wheel, before)| *wheel = before);
+        while let Some((index, pose, [velocity, spin])) = self.parts.rewind.motions.pop() {
+            self.place_character(index, pose);
+            self.bodies.set_motion(index, velocity, spin);
         }
-        loads.drain(..).rev().for_each(|(index, [force, torque])| self.bodies[index].bear(-force, -torque, false));
-        motions.drain(..).rev().for_each(|(index, [velocity, spin])| self.bodies.set_motion(index, velocity, spin));
     }
 }

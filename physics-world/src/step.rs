@@ -56,7 +56,8 @@ impl Owner for World {
         self.report_sleep();
     }
 
-    fn on_joints_ended(&mut self) {
+    fn on_joints_ended(&mut self, step: f32) {
+        self.finish_parts(step);
         self.report_broken_joints();
     }
 

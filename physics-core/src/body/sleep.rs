@@ -1,19 +1,29 @@
 //! When a body has come to rest.
 
+use nalgebra::Vector2;
+
 use super::RigidBody;
-use crate::Result;
 use crate::check::Check;
 use crate::keep::Keep;
+use crate::{Result, Vector};
 
 /// The share of the sleep speed under which a supported body counts as at rest even if it is not slowing.
-const CREEP: f32 = 0.02;
+const CREEP: f32 = 0.002;
 /// The share of the sleep speed under which a body that nothing fixed supports counts as at rest.
 const ADRIFT: f32 = 2e-5;
+/// A body may stop as far from where it would come to rest as the sleep speed takes it in this many s.
+const LEEWAY: f32 = 0.04;
+/// How often a body's velocity is sampled in the sleep time.
+const SAMPLES: u8 = 5;
+/// How many samples in a row must find it near its rest. A single bump spoils two.
+const AGREEING: u8 = 3;
+/// Velocities are kept as seen along a direction that no scene favours, which is all that a body has room for.
+const VIEW: [Vector; 2] = [Vector::new(0.8123, -0.5321, 0.2388), Vector::new(0.1397, 0.5751, 0.8061)];
 
 /// When islands fall asleep. Read the values as fields, and set them with the methods of the same names.
 ///
-/// An island sleeps once all its bodies have been under both speeds for the whole time, and have slowed
-/// meanwhile. So a body that drifts freely drifts on, however slowly.
+/// An island sleeps once all its bodies have been under both speeds for the whole time, and would stay where
+/// they are. So a pendulum does not sleep at the end of its swing, and what drifts, rolls or creeps goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct SleepConfig {
@@ -67,15 +77,44 @@ impl SleepConfig {
     }
 }
 
-/// How long a body has been slow.
+/// How a body has moved since it became slow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct Rest {
-    /// In s.
+    /// Since the last sample, in s.
     pub time: f32,
-    /// The highest speed in that time, in m/s.
-    pub peak: f32,
-    /// Whether it has slowed to under half of that, and not picked up again.
-    pub settled: bool,
+    /// The last sample of its velocity, in m/s.
+    #[keep(default)]
+    pub velocity: [f32; 2],
+    /// The acceleration between the last two, in m/s².
+    #[keep(default)]
+    pub acceleration: [f32; 2],
+    /// How many samples have been taken.
+    #[keep(default)]
+    pub samples: u8,
+    /// How many of the last found it near its rest.
+    #[keep(default)]
+    pub calm: u8,
+}
+
+impl Rest {
+    /// Takes a sample, and judges how far the body still has to go.
+    ///
+    /// Whatever holds it acts as a spring of some rate `ω`, which shows in the jerk: `|j| = ω² |v|`. Its rest is then
+    /// within `|v| / ω + |a| / ω²`. That is near for a body that only trembles, and far for one that swings slowly. For a
+    /// steady speed or a steady acceleration it is infinite.
+    fn sample(&mut self, velocity: [f32; 2], sleep_speed: f32) {
+        let (now, last, before) =
+            (Vector2::from(velocity), Vector2::from(self.velocity), Vector2::from(self.acceleration));
+        let acceleration = (now - last) / self.time;
+        let (speed, jerk) = (now.norm().max(last.norm()), (acceleration - before).norm() / self.time);
+        let pull = (acceleration + before).norm() / 2.0;
+        // Where it turns round, a damper makes a jerk too, at the rate `|j| / |a|`.
+        let stiffness = (jerk / speed).min(jerk * jerk / (pull * pull));
+        let way = speed / stiffness.sqrt() + pull / stiffness;
+        let is_near = self.samples >= 2 && (speed <= CREEP * sleep_speed || way <= LEEWAY * sleep_speed);
+        let (samples, calm) = (self.samples.saturating_add(1), if is_near { self.calm.saturating_add(1) } else { 0 });
+        *self = Self { time: 0.0, velocity, acceleration: acceleration.into(), samples, calm };
+    }
 }
 
 impl RigidBody {
@@ -91,14 +130,12 @@ impl RigidBody {
             self.rest = Rest::default();
             return false;
         }
-        let rest = &mut self.rest;
-        rest.time += step;
-        rest.settled = speed < rest.peak / 2.0 || (rest.settled && speed < rest.peak);
-        rest.peak = rest.peak.max(speed);
-        let stopped = match supported {
-            true => rest.settled || speed <= CREEP * config.speed,
-            false => speed <= ADRIFT * config.speed,
-        };
-        stopped && rest.time >= config.time
+        self.rest.time += step;
+        if self.rest.time >= 0.999 * config.time / f32::from(SAMPLES) {
+            let lever = self.reach.max(config.speed / config.angular_speed.max(config.speed).max(f32::MIN_POSITIVE));
+            let motion = self.velocity + self.angular_velocity * lever;
+            self.rest.sample(VIEW.map(|axis| axis.dot(&motion)), config.speed);
+        }
+        self.rest.calm >= AGREEING && (supported || speed <= ADRIFT * config.speed)
     }
 }

@@ -4,6 +4,7 @@ mod edit;
 mod lower;
 mod rebuild;
 mod stepping;
+mod supports;
 mod view;
 
 use physics_constraints::contact::WORLD;
@@ -47,6 +48,8 @@ pub struct JointSet {
     sparse_links: Vec<u32>,
     #[keep(derived)]
     links_outdated: bool,
+    #[keep(derived)]
+    supports: supports::Supports,
     broken: Vec<JointId>,
     /// Pairs of bodies that gained or lost a reason not to collide.
     exclusions: Vec<([BodyId; 2], bool)>,

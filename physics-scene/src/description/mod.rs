@@ -41,7 +41,7 @@ pub use soft::{
     Solid, SolidMesh, Surface, VertexPush, VertexTarget,
 };
 pub use solver::{Setting, Solver, Substeps};
-pub use vehicle::{Controls, Vehicle, VehicleChange, Wheel, WheelChange};
+pub use vehicle::{Controls, Engine, Vehicle, VehicleChange, Wheel, WheelChange};
 pub use water::{Water, WaterChange};
 pub use world::{Field, World};
 

@@ -3,7 +3,7 @@
 use physics_core::{Point, Rotation, Softness, Vector};
 
 use crate::keys::Keys;
-use crate::{Layers, Repeat};
+use crate::{Layers, Repeat, Shape};
 
 /// A jointed figure. With the name `guard`, the body and the joint of its bone `head` are both named `guard.head`.
 #[derive(Clone, Debug, PartialEq, Keys)]
@@ -38,6 +38,9 @@ pub struct Ragdoll {
     pub muscles: Option<Muscles>,
     /// What the muscles pull toward. A bone that is left out is pulled to its rest.
     pub pose: Option<Vec<BonePose>>,
+    /// Whether it starts in that pose.
+    #[key(default)]
+    pub at_once: bool,
 }
 
 /// What a `set` does to a ragdoll.
@@ -50,6 +53,9 @@ pub struct RagdollChange {
     pub muscles: Option<Muscles>,
     /// What the muscles pull toward. With none, they hold the pose that it is in.
     pub pose: Option<Vec<BonePose>>,
+    /// Whether it takes that pose at once.
+    #[key(default)]
+    pub at_once: bool,
 }
 
 /// A ragdoll's bones.
@@ -88,6 +94,8 @@ pub struct Bone {
     pub to: Vector,
     /// In m.
     pub radius: f32,
+    /// Takes the capsule's place, midway between the two points and with its y axis along their line.
+    pub shape: Option<Shape>,
     /// The point that it turns about. The default is `from`.
     pub anchor: Option<Vector>,
     /// In kg. The default is that of as much water.
@@ -149,4 +157,6 @@ pub struct BonePose {
     /// From its rest, against its parent.
     #[key(default)]
     pub rotation: Rotation,
+    /// Its own, in place of the ragdoll's.
+    pub muscles: Option<Muscles>,
 }

@@ -22,12 +22,50 @@ pub struct Vehicle {
     /// The layers that the wheels roll on. The default is all.
     #[key(default)]
     pub mask: Layers,
+    /// What `throttle` works. The default is none.
+    pub engine: Option<Engine>,
+    /// The most torque that passes between an axle's driven wheels, in N m. The default is 0, which is open.
+    pub differential: Option<f32>,
+    /// The same between the driven axles.
+    pub centre_differential: Option<f32>,
+    /// Whether the steered wheels ease off before they would spin it round. The default is true.
+    pub stability_control: Option<bool>,
+    /// From 0 to 1.
+    pub throttle: Option<f32>,
+    /// 1 is the first and the default, 0 is neutral and -1 is reverse.
+    pub gear: Option<i32>,
     /// What the wheels share.
     #[key(flatten, default)]
     pub controls: Controls,
     /// Actions count them from 0.
     #[key(each = "wheel")]
     pub wheels: Vec<Wheel>,
+}
+
+/// An engine and its gearbox.
+#[derive(Clone, Debug, PartialEq, Keys)]
+#[non_exhaustive]
+pub struct Engine {
+    /// The most that it gives, in N m.
+    pub torque: f32,
+    /// In rad/s.
+    pub max_speed: f32,
+    /// In rad/s. The default is a seventh of the greatest.
+    pub idle_speed: Option<f32>,
+    /// In kg m². The default is 0.1 for each 200 N m.
+    pub inertia: Option<f32>,
+    /// The share of its torque with which it holds back at its greatest speed. The default is 0.15.
+    pub braking: Option<f32>,
+    /// Shares of its greatest speed and of its torque, by rising speed.
+    pub curve: Option<Vec<[f32; 2]>>,
+    /// The engine's turns for each of the wheels', from the first gear up. The default is 13, 8, 5.5, 4.2 and 3.3.
+    pub ratios: Option<Vec<f32>>,
+    /// The ratio in reverse. The default is the first gear's.
+    pub reverse: Option<f32>,
+    /// Whether it changes among the forward gears by itself. The default is true.
+    pub automatic: Option<bool>,
+    /// In s. The default is 0.3.
+    pub shift_time: Option<f32>,
 }
 
 /// A vehicle's wheel, with its suspension and its tyre.
@@ -38,6 +76,12 @@ pub struct Wheel {
     pub position: Vector,
     /// In m.
     pub radius: f32,
+    /// Of its tread, in m. The default is 0, which is a ray.
+    pub width: Option<f32>,
+    /// The force against its rolling, over its load. The default is 0.
+    pub rolling_resistance: Option<f32>,
+    /// Of a bar to the wheel abreast of it, in N/m. The default is 0.
+    pub anti_roll: Option<f32>,
     /// How far it rises before it meets a rigid stop, in m. The default is its radius.
     pub travel: Option<f32>,
     /// In N/m. By default its share of the weight on Earth takes a third of the travel.
@@ -83,6 +127,10 @@ pub struct VehicleChange {
     pub vehicle: String,
     /// The one wheel that is meant, counted from 0. The default is the whole vehicle.
     pub wheel: Option<u32>,
+    /// From 0 to 1.
+    pub throttle: Option<f32>,
+    /// 1 is the first, 0 is neutral and -1 is reverse.
+    pub gear: Option<i32>,
     /// The controls that change.
     #[key(flatten)]
     pub controls: Controls,
@@ -113,4 +161,10 @@ pub struct WheelChange {
     pub cornering: Option<f32>,
     /// In kg m².
     pub inertia: Option<f32>,
+    /// In m.
+    pub width: Option<f32>,
+    /// The force against its rolling, over its load.
+    pub rolling_resistance: Option<f32>,
+    /// In N/m.
+    pub anti_roll: Option<f32>,
 }

@@ -51,8 +51,8 @@ impl Penalty {
         let (step, given) = (problem.step_length(), problem.given_substeps);
         let fitted = given.map_or(TAU * FREQUENCY, |count| RESOLUTION * count as f32 / step);
         let rate = self.frequency.map_or(fitted, |hertz| TAU * hertz);
-        let needed =
-            (step * (rate / RESOLUTION).max(stability::substep_rate(problem.layouts)) * 0.9999).ceil().max(1.0);
+        let [needed, wanted] = stability::substep_rates(problem.layouts)
+            .map(|own| (step * (rate / RESOLUTION).max(own) * 0.9999).ceil().max(1.0));
         let (most, key) = given.map_or((self.max_substeps, "max_substeps"), |count| (count, "substeps"));
         if needed > most as f32 {
             let advice = format!("Raise `{key}`, shorten the step, soften the stiffest spring or pick another solver");
@@ -61,7 +61,7 @@ impl Penalty {
                 format!("a stable step needs {needed} substeps, and {most} are allowed. {advice}"),
             ));
         }
-        Ok((given.unwrap_or(needed as u32), rate))
+        Ok((given.unwrap_or((needed.max(wanted) as u32).min(most)), rate))
     }
 
     fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {

@@ -4,10 +4,11 @@ use crate::blocks::{Column, Layouts};
 
 /// The radians of swing, and the share of its speed that a damper takes, that one row may have in a substep.
 /// Two would be the limit for a row alone, and a body has several.
-const SAFE: f32 = 0.3;
+pub const SAFE: f32 = 0.3;
 
-/// The least number of substeps in a second.
-pub fn substep_rate(layouts: &Layouts) -> f32 {
+/// The number of substeps in a second that the springs need, and the number that the joints' plain dampers would like.
+/// With fewer, such a damper holds as firmly as a motor does.
+pub fn substep_rates(layouts: &Layouts) -> [f32; 2] {
     let of_row = |stiffness: f32, damping: f32, weight: f32| {
         if weight > 0.0 { (stiffness / weight).sqrt().max(damping / weight) / SAFE } else { 0.0 }
     };
@@ -18,13 +19,14 @@ pub fn substep_rate(layouts: &Layouts) -> f32 {
     let custom = custom.map(|row| {
         of_row(row.coefficients.stiffness, row.coefficients.damping, row.coefficients.compliance * row.mass)
     });
-    let joints = layouts.joints.blocks().iter().flat_map(|block| {
-        block
-            .rows
-            .iter()
-            .filter(|row| !row.is_rotor)
-            .flat_map(move |row| (0..block.len()).map(move |lane| rate(&row.coefficients, &row.mass, lane)))
-    });
+    let joints = |are_dampers: bool| {
+        layouts.joints.blocks().iter().flat_map(move |block| {
+            block.rows.iter().filter(|row| !row.is_rotor).flat_map(move |row| {
+                let lanes = (0..block.len()).filter(move |&lane| (row.coefficients[0].0[lane] == 0.0) == are_dampers);
+                lanes.map(move |lane| rate(&row.coefficients, &row.mass, lane))
+            })
+        })
+    };
     let patches = layouts.patches.blocks().iter().filter_map(|block| Some((block, block.surface()?))).flat_map(
         |(block, surface)| {
             block
@@ -33,5 +35,5 @@ pub fn substep_rate(layouts: &Layouts) -> f32 {
                 .flat_map(move |point| (0..block.len()).map(move |lane| rate(&surface.coefficients, &point.mass, lane)))
         },
     );
-    joints.chain(custom).chain(patches).fold(0.0, f32::max)
+    [joints(false).chain(custom).chain(patches).fold(0.0, f32::max), joints(true).fold(0.0, f32::max)]
 }

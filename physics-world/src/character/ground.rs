@@ -13,6 +13,9 @@ impl Space<'_> {
         if let Some(ground) = self.footing(rested, first) {
             return Some(ground);
         }
+        if self.is_dynamic(&first) {
+            return self.without(&first).find_ground(feet, depth);
+        }
         // At the foot of a steep slope the capsule touches both it and the floor. Look again, just clear of the slope.
         let aside = rested + (self.flat(first.normal).try_normalize(1e-6)? * skin / 2.0).cast();
         let second = self.cast(aside, -up * skin)?;

@@ -4,19 +4,21 @@ mod ground;
 mod settings;
 mod slide;
 mod space;
+mod stride;
 mod update;
 
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Id};
 use physics_core::keep::{CloneInPlace, Keep};
 pub use settings::Character;
 use smallvec::SmallVec;
 use space::Space;
+pub(crate) use stride::Stride;
 
 use crate::journal::Edit;
 use crate::math::{perpendicular, rotation_by};
 use crate::{
-    Body, BodyId, CharacterId, Collider, ColliderId, Hit, IntoPoint, IntoVector, Point, Pose, Result, Rotation, Vector,
-    World,
+    Body, BodyId, BodyKind, CharacterId, Collider, ColliderId, Hit, IntoPoint, IntoVector, Material, Point, Pose,
+    Result, Rotation, Vector, World,
 };
 
 #[derive(CloneInPlace, Debug, Keep)]
@@ -26,8 +28,26 @@ pub(crate) struct CharacterState {
     pub collider: ColliderId,
     /// The velocity that it is told to have over the ground, in m/s.
     pub walk: Vector,
-    /// The rest of its velocity, in m/s: the ground's while it stands, and that of its flight otherwise.
+    /// In m/s: the ground's velocity while it stands, and that of its flight otherwise.
     pub momentum: Vector,
+    /// The level velocity that blows and bodies have added to those two, in m/s. Its legs take it away again.
+    #[keep(default)]
+    pub knock: Vector,
+    /// How fast it moved in the last step, in m/s.
+    #[keep(default)]
+    pub velocity: Vector,
+    /// Its body's velocity as that step left it. A change since then is a blow. Older files have none, and a kinematic body.
+    #[keep(default)]
+    pub left_with: Option<Vector>,
+    /// How far a load has pressed it into its skin, in m and never above zero.
+    #[keep(default)]
+    pub sag: f32,
+    /// The share of its weight that water bore in the last step.
+    #[keep(default)]
+    pub buoyancy: f32,
+    /// The force of its legs at the end of the last step, in N.
+    #[keep(cache)]
+    pub stance: Vector,
     /// What it stands on. The normal is that of the surface, even where the capsule rests on an edge.
     pub ground: Option<Hit>,
     /// What it ran into in the last step. It decides nothing.
@@ -48,7 +68,7 @@ impl<'a> CharacterRef<'a> {
         self.id
     }
 
-    /// Its kinematic body, which events and queries name. Removing that removes the character.
+    /// Its body, which events and queries name. Removing that removes the character.
     pub fn body(&self) -> BodyId {
         self.state.body
     }
@@ -65,7 +85,7 @@ impl<'a> CharacterRef<'a> {
 
     /// How fast it really moved in the last step, in m/s.
     pub fn velocity(&self) -> Vector {
-        self.world.bodies.get(self.state.body).map(|body| body.velocity()).unwrap_or_default()
+        self.state.velocity
     }
 
     /// The unit vector from its feet to its head.
@@ -78,12 +98,12 @@ impl<'a> CharacterRef<'a> {
         self.state.settings.height
     }
 
-    /// Whether it stands on ground that is within its slope limit.
+    /// Whether it stands on ground that is within its slope limit, or on a soft body.
     pub fn is_grounded(&self) -> bool {
-        self.state.ground.is_some()
+        self.state.ground.is_some() || self.world.is_on_soft_ground(self.state)
     }
 
-    /// What it stands on.
+    /// The collider that it stands on.
     pub fn ground(&self) -> Option<Hit> {
         self.state.ground
     }
@@ -105,7 +125,13 @@ impl CharacterMut<'_> {
     /// Sets the velocity over the ground, in m/s, until it is set again. It steers in the air too.
     /// The part along its up direction counts only for a character with no gravity.
     pub fn walk(&mut self, velocity: impl IntoVector) -> Result<()> {
-        self.state()?.walk = Check(self.id).vector("walk", velocity.into_vector())?;
+        let (walk, state) = (Check(self.id).vector("walk", velocity.into_vector())?, self.state()?);
+        // What only held it back must not throw it backward once it stops pushing.
+        if let Some(back) = state.knock.try_normalize(0.0) {
+            let held = |walk: Vector| (-walk.dot(&back)).clamp(0.0, state.knock.norm());
+            state.knock -= back * (held(state.walk) - held(walk)).max(0.0);
+        }
+        state.walk = walk;
         Ok(())
     }
 
@@ -118,7 +144,7 @@ impl CharacterMut<'_> {
         self.launch(up * gain).map(|()| self.world.note(Edit::Jump(self.id, speed)))
     }
 
-    /// Knocks it by an impulse in N s. It keeps the velocity that this gives until it lands.
+    /// Knocks it by an impulse in N s. On the ground it slides to a stop.
     pub fn apply_impulse(&mut self, impulse: impl IntoVector) -> Result<()> {
         let impulse = Check(self.id).vector("impulse", impulse.into_vector())?;
         let gain = impulse / self.state()?.settings.mass;
@@ -131,9 +157,7 @@ impl CharacterMut<'_> {
         self.world.body_mut(body)?.set_position(position)?;
         self.world.note(Edit::Teleport(self.id));
         let state = self.state()?;
-        state.momentum = Vector::zeros();
-        let left = state.ground.take();
-        self.world.wake_ground(left);
+        (state.momentum, state.knock, state.ground) = Default::default();
         Ok(())
     }
 
@@ -166,6 +190,7 @@ impl CharacterMut<'_> {
             self.world.body_mut(body)?.set_user_data(after.user_data);
         }
         let mut body = self.world.body_mut(body)?;
+        body.set_mass(after.mass)?;
         body.set_rotation(upright(body.rotation(), after.up))?;
         self.state()?.settings = after;
         Ok(())
@@ -174,9 +199,8 @@ impl CharacterMut<'_> {
     pub(crate) fn launch(&mut self, gain: Vector) -> Result<()> {
         let check = Check(self.id);
         let state = self.state()?;
-        state.momentum = check.vector("velocity", state.momentum + gain)?;
-        let left = state.ground.take_if(|_| gain != Vector::zeros());
-        self.world.wake_ground(left);
+        check.vector("velocity", state.momentum + state.knock + gain)?;
+        state.launch(gain);
         Ok(())
     }
 
@@ -185,16 +209,44 @@ impl CharacterMut<'_> {
     }
 }
 
+impl CharacterState {
+    /// Adds to its velocity. It leaves the ground if that points up.
+    fn launch(&mut self, gain: Vector) {
+        let (up, rise) = (self.settings.up, gain.dot(&self.settings.up));
+        self.knock += gain - up * rise;
+        self.ground.take_if(|_| rise > 0.0);
+        if self.ground.is_none() {
+            self.momentum += up * rise;
+        }
+    }
+}
+
 impl World {
     /// Adds a character and its body. The next step moves it out of whatever it overlaps.
     pub fn add_character(&mut self, character: Character) -> Result<CharacterId> {
         let settings = character.checked()?;
-        let capsule = settings.fit(Collider::sphere(settings.radius))?;
+        let capsule = settings.fit(Collider::sphere(settings.radius).material(slippery()))?;
         let pose = Pose::new(settings.position, upright(Rotation::identity(), settings.up));
-        let body = self.add_body(Body::kinematic().pose(pose).user_data(settings.user_data))?;
-        let collider = self.add_collider(body, capsule).or_else(|error| self.remove_body(body).and(Err(error)))?;
-        let (walk, momentum, ground, hits) = Default::default();
-        let mut state = CharacterState { settings, body, collider, walk, momentum, ground, hits };
+        let body = Body::dynamic().pose(pose).mass(settings.mass).gravity_scale(0.0).angular_factor([0.0; 3]);
+        let body = self.add_body(body.user_data(settings.user_data).collider(capsule))?;
+        let collider = self.contacts.colliders().view(self.contacts.collider_indices(body.index())[0]).id();
+        let (walk, momentum, knock, velocity, sag, buoyancy, stance, ground, hits) = Default::default();
+        let left_with = Some(velocity);
+        let mut state = CharacterState {
+            settings,
+            body,
+            collider,
+            walk,
+            momentum,
+            knock,
+            velocity,
+            left_with,
+            sag,
+            buoyancy,
+            stance,
+            ground,
+            hits,
+        };
         state.ground = Space::with(self, &state, |space| space.find_ground(space.start, settings.skin)).flatten();
         Ok(self.parts.characters.insert(state))
     }
@@ -202,8 +254,27 @@ impl World {
     /// Removes a character and its body.
     pub fn remove_character(&mut self, id: CharacterId) -> Result<()> {
         let state = self.parts.characters.remove(id)?;
-        self.wake_ground(state.ground);
         self.remove_body(state.body)
+    }
+
+    /// Gives the characters of an older file the dynamic bodies that they now have.
+    pub(crate) fn upgrade_characters(&mut self) -> Result<()> {
+        for index in 0..self.parts.characters.places().len() {
+            let Some(state) = &mut self.parts.characters.places_mut()[index] else { continue };
+            let (id, collider, mass) = (state.body, state.collider, state.settings.mass);
+            let (velocity, kind) = self.bodies.get(id).map(|body| (body.velocity(), body.kind()))?;
+            if state.left_with.is_some() || kind != BodyKind::Kinematic {
+                continue;
+            }
+            (state.velocity, state.left_with) = (velocity, Some(velocity));
+            if self.collider(collider).is_ok() {
+                self.modify_collider(collider, |collider| collider.material(slippery()))?;
+                let mut body = self.body_mut(id)?;
+                body.set_mass(mass).and(body.set_gravity_scale(0.0)).and(body.set_angular_factor([0.0; 3]))?;
+                body.set_kind(BodyKind::Dynamic).and(body.set_velocity(velocity))?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads a character.
@@ -220,6 +291,11 @@ impl World {
     pub fn characters(&self) -> impl Iterator<Item = CharacterRef<'_>> {
         self.parts.characters.iter().map(|(id, state)| CharacterRef { world: self, id, state })
     }
+}
+
+/// The capsule slides along all that it meets. Only its feet grip.
+fn slippery() -> Material {
+    Material::default().friction(0.0)
 }
 
 /// `rotation`, turned as little as brings its y axis onto the unit vector `up`.

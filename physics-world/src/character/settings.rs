@@ -9,7 +9,8 @@ use crate::{Collider, IntoPoint, IntoVector, Point, Result, Vector};
 
 /// An upright capsule that walks, slides along walls, climbs stairs and rides platforms.
 ///
-/// It owns a kinematic body whose origin is at its feet, so rays, sensors, bodies and cloth all meet it.
+/// It owns a dynamic body that cannot topple, whose origin is at its feet. So rays, sensors, bodies, joints, water
+/// and cloth all meet it.
 ///
 /// ```
 /// # use physics_world::prelude::*;
@@ -95,12 +96,12 @@ impl Character {
         Self { skin, ..self }
     }
 
-    /// What it weighs on a dynamic body, and what an impulse has to move, in kg. The default is 80.
+    /// In kg. The default is 80.
     pub fn mass(self, mass: f32) -> Self {
         Self { mass, ..self }
     }
 
-    /// The greatest force with which it pushes a dynamic body, in N. The default is 500.
+    /// The greatest force with which it pushes a dynamic body, or holds its ground against one, in N. The default is 500.
     pub fn strength(self, strength: f32) -> Self {
         Self { strength, ..self }
     }

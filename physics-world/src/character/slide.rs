@@ -61,7 +61,7 @@ impl Space<'_> {
     }
 
     /// Moves freely, sliding along what it meets and taking that part out of `velocity`. With `lands`, it stops
-    /// on walkable ground.
+    /// on walkable ground. Other dynamic bodies in its way are only noted, since the solver decides who yields.
     pub fn fly(&self, from: Point, mut travel: Vector, velocity: &mut Vector, lands: bool) -> Path {
         let mut path = Path { end: from, hits: SmallVec::new() };
         let (mut space, mut last) = (self.clone(), None::<Vector>);
@@ -75,13 +75,14 @@ impl Space<'_> {
                 continue;
             }
             if lands && closing >= 0.0 && self.footing(path.end, hit).is_some() {
-                // What is lighter than the character gives it only a part of its level speed.
-                let body = hit.body.and_then(|id| self.world.bodies.get(id).ok());
-                let ratio = body.map_or(0.0, |body| body.inverse_mass() * self.settings.mass).max(1.0);
-                *velocity = surface + self.flat(*velocity - surface) * (1.0 - ratio.recip());
+                *velocity = surface;
                 break;
             }
             path.hits.push(hit);
+            if self.is_dynamic(&hit) {
+                space = space.without(&hit);
+                continue;
+            }
             *velocity += normal * closing.max(0.0);
             travel -= normal * travel.dot(&normal).min(0.0);
             if let Some(other) = last.replace(normal).filter(|other| travel.dot(other) < 0.0) {

@@ -3,7 +3,7 @@
 use physics_core::internal::Id;
 
 use super::{Character, CharacterState};
-use crate::{ColliderRef, Hit, Point, Pose, QueryFilter, Rotation, Shape, ShapeCast, Vector, World};
+use crate::{BodyKind, ColliderRef, Hit, Point, Pose, QueryFilter, Rotation, Shape, ShapeCast, Vector, World};
 
 /// The share of the skin that a move may cut into, so that it can slide along what it touches.
 const GRAZE: f32 = 0.01;
@@ -80,19 +80,14 @@ impl Space<'_> {
         hit
     }
 
-    /// The nearest place that overlaps nothing.
+    /// The nearest place that overlaps nothing but dynamic bodies, which the solver parts from it.
     pub fn escape(&self, mut position: Point) -> Point {
         let skin = self.settings.skin;
-        for round in 0..ESCAPE_ROUNDS {
+        for _ in 0..ESCAPE_ROUNDS {
             let near =
                 self.world.colliders().contacts(self.shape, self.pose(position), skin * (1.0 - SLACK), &self.filter);
             let mut near = near.unwrap_or_default();
-            // Another character does its own half of the parting.
-            near.retain_mut(|hit| {
-                let is_peer = self.world.parts.characters.iter().any(|(_, other)| other.collider == hit.collider);
-                hit.distance = (hit.distance - skin) * if is_peer { 0.5 } else { 1.0 };
-                round == 0 || !is_peer
-            });
+            near.retain(|hit| !self.is_dynamic(hit));
             if near.is_empty() {
                 break;
             }
@@ -100,7 +95,7 @@ impl Space<'_> {
             near.sort_by_key(|hit| self.world.colliders().get(hit.collider).is_ok_and(|other| other.is_fixed()));
             let mut shift = Vector::zeros();
             for hit in (0..ESCAPE_SWEEPS).flat_map(|_| &near) {
-                shift += hit.normal * (-hit.distance - shift.dot(&hit.normal)).max(0.0);
+                shift += hit.normal * (skin - hit.distance - shift.dot(&hit.normal)).max(0.0);
             }
             // Nor through a thin wall that it does not touch yet.
             let overlaps = |hit: &Hit| near.iter().any(|near| near.collider == hit.collider);
@@ -113,6 +108,11 @@ impl Space<'_> {
             }
         }
         position
+    }
+
+    /// Whether what was hit can be pushed.
+    pub fn is_dynamic(&self, hit: &Hit) -> bool {
+        hit.body.and_then(|id| self.world.bodies.get(id).ok()).is_some_and(|body| body.kind() == BodyKind::Dynamic)
     }
 
     pub fn fixed_only(&self) -> Self {

@@ -1,192 +1,201 @@
-//! A character's step.
-//!
-//! It moves among the others as they stand at the start of the step, and is then carried by its ground. Its body
-//! travels to the result during the solve, so whatever it touches feels its velocity.
+//! A character's part in a step: its body sets out on the planned way, its legs hold it there, and what the solver
+//! makes of that goes into its state.
 
-use physics_core::internal::Id;
-use smallvec::SmallVec;
+use physics_core::internal::{Coefficients, Id};
+use physics_joints::internal::{Support, SupportRow};
 
-use super::slide::Path;
 use super::space::Space;
-use super::{CharacterState, upright};
-use crate::math::{offset, rotation_by};
-use crate::{BodyId, BodyKind, Hit, Point, Pose, Vector, World};
+use super::{Character, CharacterState, Stride, upright};
+use crate::math::{offset, perpendicular};
+use crate::{BodyKind, Pose, Vector, World};
 
-/// A character weighs on a body with at most this many times the body's own mass, or pebbles would shoot away.
-const HEAVIEST_LOAD: f32 = 20.0;
+/// A character that is lifted faster than this many m/s has left its ground. A dynamic one is never quite still.
+const LIFTED: f32 = 2e-3;
+const THROWN: f32 = 1.0;
+/// A soft body is its ground while it bears this share of the character's weight.
+const BEARING: f32 = 0.1;
+/// A character floats as a body of this many kg/m³ does, though its capsule holds far more.
+const DENSITY: f32 = 900.0;
 
-/// What a step makes of a character.
-struct Outcome {
-    path: Path,
-    momentum: Vector,
-    ground: Option<Hit>,
-    /// About its up direction, in radians.
-    turn: f32,
-    pushes: SmallVec<[Push; 2]>,
-}
-
-struct Push {
-    body: BodyId,
-    point: Point,
-    /// In N s.
-    impulse: Vector,
-    /// Whether that is enough for the body to get out of the way.
-    yields: bool,
+/// How water meets a character.
+#[derive(Clone, Copy)]
+pub(crate) struct Swimmer {
+    /// The place of its stride.
+    place: usize,
+    /// In m/s².
+    pub gravity: Vector,
+    /// Its own velocity, which water does not resist, in m/s.
+    pub stroke: Vector,
+    /// The share of its capsule that displaces water.
+    pub fullness: f32,
 }
 
 impl World {
-    pub(crate) fn move_characters(&mut self, step: f32) {
-        if self.parts.characters.is_empty() {
-            return;
-        }
+    pub(crate) fn plan_characters(&mut self, step: f32) {
+        self.parts.strides.clear();
         for index in 0..self.parts.characters.places().len() {
             let Some(state) = &self.parts.characters.places()[index] else { continue };
-            let body = &self.bodies[state.body.index()];
-            if body.is_enabled()
-                && body.kind() == BodyKind::Kinematic
-                && let Some(outcome) = Space::with(self, state, |space| space.take_step(state, step))
-            {
-                self.finish_step(index as u32, outcome);
+            let (body, mut next) = (&self.bodies[state.body.index()], state.clone());
+            if !body.is_enabled() || body.is_frozen() || body.kind() != BodyKind::Dynamic {
+                continue;
+            }
+            if let Some(before) = state.left_with.filter(|_| body.is_moving()) {
+                next.launch(body.velocity() - before);
+            }
+            if let Some(stride) = Space::with(self, state, |space| space.plan(index as u32, next, step)) {
+                self.parts.strides.push(stride);
             }
         }
-        self.bodies.aim_kinematic(step);
+        let strides = std::mem::take(&mut self.parts.strides);
+        strides.iter().for_each(|stride| self.set_out(stride));
+        self.parts.strides = strides;
     }
 
-    /// Puts each character's weight on the dynamic body under it.
-    pub(crate) fn weigh_characters(&mut self) {
-        for (_, state) in self.parts.characters.iter() {
-            let Some((ground, Some(id))) = state.ground.map(|ground| (ground, ground.body)) else { continue };
-            let (Ok(body), true) = (self.bodies.get(id), self.bodies[state.body.index()].is_enabled()) else {
-                continue;
-            };
-            let mass = state.settings.mass.min(HEAVIEST_LOAD * body.mass());
-            let weight =
-                -state.settings.up * mass * state.settings.gravity.unwrap_or(self.dynamics.settings().gravity.norm());
-            let torque = offset(body.centre_of_mass(), ground.point).cross(&weight);
-            self.parts.rewind.bear(&mut self.bodies, id.index(), [weight, torque], false);
-        }
-    }
-
-    pub(super) fn wake_ground(&mut self, ground: Option<Hit>) {
-        if let Some(Ok(index)) = ground.and_then(|ground| ground.body).map(|id| self.bodies.index_of(id))
-            && self.bodies[index].kind() == BodyKind::Dynamic
-        {
+    fn set_out(&mut self, stride: &Stride) {
+        let (state, next) = (&self.parts.characters[stride.index], &stride.next);
+        let (index, up) = (next.body.index(), next.settings.up);
+        let is_new = state.ground.map(|hit| hit.collider) != next.ground.map(|hit| hit.collider);
+        let is_falling = next.ground.is_none() && self.gravity_of(&next.settings) > 0.0;
+        let is_carried = stride.foothold.is_none() && stride.velocity.norm() + stride.spin.abs() > 0.0;
+        if is_new || is_falling || is_carried || stride.drop > 0.0 || next.walk + next.knock != Vector::zeros() {
             self.bodies.disturb(index);
         }
+        self.parts.rewind.note_motion(&self.bodies, index);
+        self.place_character(index, Pose::new(stride.start, upright(self.bodies[index].rotation(), up)));
+        if self.bodies[index].is_moving() {
+            self.bodies.set_motion(index, stride.velocity, up * stride.spin);
+            let ground = next.ground.and_then(|hit| hit.body).filter(|_| stride.foothold.is_some());
+            ground.into_iter().for_each(|ground| _ = self.bodies.wake(ground.index()));
+        }
     }
 
-    fn finish_step(&mut self, index: u32, outcome: Outcome) {
-        let Outcome { path, momentum, ground, turn, pushes } = outcome;
-        let state = &mut self.parts.characters[index];
-        let (id, up, left) = (state.body, state.settings.up, std::mem::replace(&mut state.ground, ground));
-        (state.momentum, state.hits) = (momentum, path.hits);
-        let body_of = |ground: Option<Hit>| ground.and_then(|ground| ground.body);
-        if state.walk != Vector::zeros() || body_of(left) != body_of(ground) {
-            self.wake_ground(left);
-            self.wake_ground(ground);
+    /// Only a move past the edge of the world can be refused, and then the character stays where it is.
+    pub(crate) fn place_character(&mut self, index: u32, pose: Pose) {
+        let _ = self.body_mut(self.bodies.id_at(index)).and_then(|mut body| body.set_pose(pose));
+    }
+
+    /// Gives each character that stands its legs: a row that bears it, and two that push with its strength.
+    pub(crate) fn support_characters(&mut self) {
+        let mut strides = std::mem::take(&mut self.parts.strides);
+        for stride in strides.iter_mut().filter(|stride| stride.has_footing) {
+            let (next, load) = (&stride.next, stride.next.body.index());
+            if !self.bodies[load].is_moving() {
+                continue;
+            }
+            let Character { up, strength, mass, .. } = next.settings;
+            let ground = stride.foothold.and(next.ground).and_then(|hit| self.moving_body(&hit));
+            let (weight, mut rows) = (mass * stride.gravity.max(0.0), smallvec::SmallVec::new());
+            // The plan keeps it on other ground, so there the row bears only what is added to its weight.
+            let borne = if ground.is_some() { weight } else { 0.0 };
+            if ground.is_some() {
+                self.parts.rewind.bear(&mut self.bodies, load, [-up * weight, Vector::zeros()], false);
+            }
+            if next.ground.is_some() {
+                let (error, bounds) = (stride.gap + next.sag, [borne - weight, f32::INFINITY]);
+                let warm_start = [next.stance.dot(&up) - (weight - borne), 0.0];
+                rows.push(SupportRow { error, speed: stride.climb, bounds, warm_start, ..SupportRow::along(up) });
+            }
+            let aim = stride.aim - ground.map_or(Vector::zeros(), |_| next.momentum - stride.run);
+            rows.extend(stride.axes().map(|direction| SupportRow {
+                speed: aim.dot(&direction),
+                bounds: [-strength, strength],
+                coefficients: Coefficients::MOTOR,
+                warm_start: [next.stance.dot(&direction), 0.0],
+                ..SupportRow::along(direction)
+            }));
+            let point = stride.foothold.unwrap_or(stride.start);
+            stride.support = Some(self.add_support(&Support { ground, load, point, bend: Vector::zeros(), rows }));
+            stride.foothold = stride.foothold.filter(|_| ground.is_some());
         }
-        let mut rotation = upright(self.bodies[id.index()].rotation(), up);
-        if turn != 0.0 {
-            rotation = rotation_by(up * turn) * rotation;
-            rotation.renormalize_fast();
+        self.parts.strides = strides;
+    }
+
+    pub(crate) fn finish_characters(&mut self, step: f32) {
+        let mut strides = std::mem::take(&mut self.parts.strides);
+        for mut stride in strides.drain(..) {
+            let (index, up) = (stride.next.body.index(), stride.next.settings.up);
+            if self.bodies[index].is_frozen() {
+                self.parts.characters[stride.index].left_with = Some(self.bodies[index].velocity());
+                continue;
+            }
+            if self.bodies[index].is_moving() {
+                self.follow_solve(&mut stride, step);
+            } else {
+                (stride.next.knock, stride.next.buoyancy) =
+                    (Vector::zeros(), self.parts.characters[stride.index].buoyancy);
+            }
+            let Pose { position, rotation } = self.bodies[index].pose();
+            if stride.drop > 0.0 {
+                self.place_character(index, Pose::new(position - (up * stride.drop).cast(), rotation));
+            }
+            let (body, mut next) = (&self.bodies[index], stride.next);
+            (next.velocity, next.left_with) = (offset(stride.before, body.position()) / step, Some(body.velocity()));
+            if let Some(ground) = &mut next.ground {
+                ground.point += (next.momentum * step).cast();
+            }
+            self.parts.characters[stride.index] = next;
         }
-        // Only a move past the edge of the world can be refused, and then the character stays where it is.
-        let _ = self.bodies.get_mut(id).and_then(|mut body| body.set_target(Pose::new(path.end, rotation)));
-        for Push { body, point, impulse, .. } in pushes {
-            self.parts.rewind.note_motion(&self.bodies, body.index());
-            let _ = self.bodies.get_mut(body).and_then(|mut body| body.apply_impulse_at(impulse, point));
+        self.parts.strides = strides;
+    }
+
+    /// Takes in by how much the solver's velocity differs from the plan's.
+    fn follow_solve(&self, stride: &mut Stride, step: f32) {
+        let (axes, next) = (stride.axes(), &mut stride.next);
+        let (velocity, Character { up, mass, skin, .. }) = (self.bodies[next.body.index()].velocity(), next.settings);
+        let (miss, lift) = (velocity - stride.aim, (velocity - stride.velocity).dot(&up));
+        next.knock = miss - up * miss.dot(&up);
+        let outcome = stride.support.map(|number| self.joints.support_outcome(number, &self.bodies));
+        let forces = outcome.unwrap_or_default().warm_start.map(|[force, _]| force);
+        let Some(outcome) = outcome.filter(|_| next.ground.is_some()) else {
+            (next.momentum, next.stance) = (next.momentum + up * lift, axes[0] * forces[0] + axes[1] * forces[1]);
+            return;
+        };
+        let unborne = if stride.foothold.is_some() { 0.0 } else { mass * stride.gravity.max(0.0) };
+        next.stance = up * (forces[0] + unborne) + axes[0] * forces[1] + axes[1] * forces[2];
+        let error = stride.gap + next.sag + outcome.travel.dot(&up) - stride.climb * step;
+        next.sag = error.clamp(-2.0 * skin, 0.0);
+        let least = if stride.foothold.is_some() { THROWN } else { LIFTED };
+        if lift > least && error > least * step / 4.0 {
+            (next.ground, stride.drop) = (None, 0.0);
+            next.momentum += up * lift;
         }
+    }
+
+    /// How fast a character gains speed in a fall, in m/s².
+    pub(super) fn gravity_of(&self, character: &Character) -> f32 {
+        character.gravity.unwrap_or(self.gravity().norm())
+    }
+
+    pub(super) fn is_on_soft_ground(&self, state: &CharacterState) -> bool {
+        let weight = state.settings.mass * self.gravity_of(&state.settings);
+        state.ground.is_none() && self.soft.contact_force(state.body).dot(&state.settings.up) > BEARING * weight
+    }
+
+    /// `None` unless the body is a character's, in the running step.
+    pub(crate) fn swimmer(&self, body: u32) -> Option<Swimmer> {
+        let mut strides = self.parts.strides.iter().take_while(|_| self.bodies[body].gravity_scale() == 0.0);
+        let place = strides.position(|stride| stride.next.body.index() == body)?;
+        let CharacterState { settings, walk, .. } = &self.parts.strides[place].next;
+        let (Character { up, radius, height, mass, .. }, gravity) = (*settings, self.gravity_of(settings));
+        let volume = std::f32::consts::PI * radius * radius * (height - radius * 2.0 / 3.0);
+        let stroke = if gravity == 0.0 { *walk } else { walk - up * walk.dot(&up) };
+        Some(Swimmer { place, gravity: -up * gravity, stroke, fullness: mass / (DENSITY * volume) })
+    }
+
+    /// Takes the lift of `displaced` kg of water into the swimmer's next plan, which has its weight too. Returns it, in N.
+    pub(crate) fn buoy(&mut self, swimmer: Swimmer, displaced: f32) -> Vector {
+        let state = &mut self.parts.strides[swimmer.place].next;
+        state.buoyancy += displaced / state.settings.mass;
+        -swimmer.gravity * displaced
     }
 }
 
-impl Space<'_> {
-    fn take_step(&self, state: &CharacterState, step: f32) -> Outcome {
-        let gravity = self.settings.gravity.unwrap_or(self.world.gravity().norm());
-        let (up, from, wish) = (self.settings.up, self.escape(self.start), self.flat(state.walk) * step);
-        let climb = if gravity == 0.0 { self.rise(state.walk) } else { 0.0 };
-        let standing = state.ground.filter(|_| climb <= 0.0);
-
-        let mut path = self.walk(from, wish);
-        let pushes = self.pushes(&path.hits, self.flat(state.walk), state, step);
-        if let Some(ground) = standing
-            && path.hits.len() > pushes.iter().filter(|push| push.yields).count()
-            && let Some(higher) = self.step_up(from, wish, ground.point, &path)
-        {
-            path = higher;
-        }
-
-        // However fast it runs, it keeps to a slope that it could walk up.
-        let snap = self.settings.snap_distance.max(wish.norm() * libm::tanf(self.settings.slope_limit).min(2.0));
-        let snap = if self.settings.snap_distance > 0.0 { snap } else { 0.0 } + self.settings.skin;
-        let mut ground = standing.and_then(|_| self.find_ground(path.end, snap));
-        let mut momentum = state.momentum;
-        if ground.is_none() {
-            let travel = (momentum + up * (climb - gravity * step / 2.0)) * step;
-            momentum += up * (climb - gravity * step);
-            let flight = self.fly(path.end, travel, &mut momentum, true);
-            let is_landing = |ground: &Hit| self.rise(momentum - self.world.surface_velocity(ground)) <= 0.0;
-            ground = self.find_ground(flight.end, self.settings.skin / 10.0).filter(is_landing);
-            if climb != 0.0 {
-                momentum = if flight.hits.is_empty() { momentum - up * climb } else { self.flat(momentum) };
-            }
-            path.end = flight.end;
-            path.hits.extend(flight.hits);
-        }
-
-        let mut outcome = Outcome { path, momentum, ground, turn: 0.0, pushes };
-        self.ride(&mut outcome, step);
-        outcome
-    }
-
-    /// Sets the character down on its ground, and carries it as far as that will go in this step.
-    fn ride(&self, outcome: &mut Outcome, step: f32) {
-        let (Some(ground), end) = (&mut outcome.ground, &mut outcome.path.end) else { return };
-        let drop = std::mem::take(&mut ground.distance);
-        if drop > self.least_move() {
-            *end -= (self.settings.up * drop).cast();
-        }
-        let (before, surface) = (outcome.momentum, self.world.surface_velocity(ground));
-        outcome.momentum = surface;
-        let mut carried = self.world.belt_velocity(ground) * step;
-        let platform = ground.body.and_then(|id| self.world.bodies.get(id).ok()).filter(|body| body.is_moving());
-        let sway = platform.map_or(f32::INFINITY, |body| (body.inverse_mass() * self.settings.mass).recip());
-        if sway < 1.0 {
-            // What is lighter than the character brings it up to speed only by degrees, or a ball would fling it.
-            outcome.momentum = self.flat(before.lerp(&surface, sway)) + self.settings.up * self.rise(surface);
-            carried = outcome.momentum * step;
-        } else if let Some(platform) = platform {
-            // It stays upright over the centre of its round foot, which is what a tilting platform carries.
-            let foot = *end + (self.settings.up * (self.settings.radius + self.settings.skin)).cast();
-            let (arm, turn) = (offset(platform.centre_of_mass(), foot), platform.angular_velocity() * step);
-            carried += platform.velocity() * step + (rotation_by(turn) * arm - arm);
-            outcome.turn = self.rise(turn);
-        }
-        if carried != Vector::zeros() {
-            // Things that ride along with a platform will have moved on too, so only what is fixed is in the way.
-            let space = if platform.is_some() { self.fixed_only() } else { self.clone() };
-            let ride = space.fly(*end, carried, &mut (carried / step), false);
-            ground.point += ride.end - *end;
-            *end = ride.end;
-        }
-    }
-
-    /// The impulses that bring the dynamic bodies in its way up to its own speed, as far as its strength goes.
-    fn pushes(&self, hits: &[Hit], walk: Vector, state: &CharacterState, step: f32) -> SmallVec<[Push; 2]> {
-        let mut pushes = SmallVec::<[Push; 2]>::new();
-        let mut strength = self.settings.strength * step;
-        for hit in hits {
-            let Some((id, Ok(body))) = hit.body.map(|id| (id, self.world.bodies.get(id))) else { continue };
-            let Some(direction) = self.flat(-hit.normal).try_normalize(1e-3) else { continue };
-            let is_underfoot = state.ground.is_some_and(|ground| ground.body == hit.body);
-            let response = body.inverse_mass_at(hit.point, direction);
-            if response <= 0.0 || is_underfoot || pushes.iter().any(|push| push.body == id) {
-                continue;
-            }
-            let needed = (walk + state.momentum - body.velocity_at(hit.point)).dot(&direction).max(0.0) / response;
-            let given = needed.min(strength);
-            strength -= given;
-            pushes.push(Push { body: id, point: hit.point, impulse: direction * given, yields: given == needed });
-        }
-        pushes
+impl Stride {
+    /// The level directions of its legs' rows. The first is the one in which they have to push.
+    fn axes(&self) -> [Vector; 2] {
+        let (up, wanted) =
+            (self.next.settings.up, self.aim - self.velocity + self.next.stance / self.next.settings.mass * 1e-3);
+        let first = (wanted - up * wanted.dot(&up)).try_normalize(1e-4).unwrap_or(perpendicular(up));
+        [first, up.cross(&first)]
     }
 }

@@ -32,7 +32,8 @@ impl World {
         for ((bone, parent), &body) in skeleton.bones.iter().zip(parents).zip(bodies) {
             let parent = parent.map(|place| (&skeleton.bones[place], bodies[place]));
             let drive = parent.map(|parent| self.join_bone((bone, body), parent)).transpose()?;
-            limbs.push(Limb { name: bone.name.clone(), body, drive });
+            let anchor = parent.map_or(bone.anchor, |(parent, _)| bone.anchor - parent.anchor);
+            limbs.push(Limb { name: bone.name.clone(), body, drive, anchor });
         }
         for &body in bodies {
             let Some(own) = self.body(body)?.colliders().next() else { continue };
@@ -75,14 +76,17 @@ impl World {
 /// At rest every bone's body has the skeleton's axes.
 fn body_of(bone: &Bone, skeleton: &Skeleton) -> Body {
     let line = bone.ends[1] - bone.ends[0];
-    let capsule = Collider::capsule(bone.radius, line.norm())
+    let collider = bone
+        .shape
+        .clone()
+        .map_or_else(|| Collider::capsule(bone.radius, line.norm()), |own| Collider::new(own.0))
         .at(bone.arm())
         .rotated(upright(Rotation::identity(), line.try_normalize(1e-9).unwrap_or(Vector::y())))
         .material(skeleton.material)
         .layers(skeleton.layers)
         .mask(skeleton.mask);
     let pose = Pose::new(skeleton.pose.to_world(bone.anchor), skeleton.pose.rotation);
-    let body = Body::dynamic().pose(pose).velocity(skeleton.velocity).collider(capsule);
+    let body = Body::dynamic().pose(pose).velocity(skeleton.velocity).collider(collider);
     bone.mass.into_iter().fold(body, Body::mass)
 }
 

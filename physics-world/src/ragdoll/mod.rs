@@ -9,7 +9,7 @@ use std::f32::consts::TAU;
 use physics_core::internal::Check;
 pub use skeleton::{Bone, Skeleton};
 
-use crate::{Ball, BodyId, Hinge, JointId, Motor, PoseMotor, Result, Rotation, Softness, Vector, World};
+use crate::{Ball, BodyId, BodyRef, Hinge, JointId, Motor, Pose, PoseMotor, Result, Rotation, Softness, Vector, World};
 
 /// The names and ids of the bodies and joints that were made from a [`Skeleton`]. The world holds all their state.
 ///
@@ -40,6 +40,8 @@ struct Limb {
     name: String,
     body: BodyId,
     drive: Option<Drive>,
+    /// In its parent's frame, in m.
+    anchor: Vector,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,11 +130,34 @@ impl Ragdoll {
     /// Pulls every joint toward `pose`, as far as its limits let it. Call it at each step to follow an animation.
     /// Joints that were removed are passed over.
     pub fn follow(&self, world: &mut World, pose: &[Rotation], muscles: Muscles) -> Result<()> {
+        self.follow_each(world, pose, |_| Some(muscles))
+    }
+
+    /// As [`follow`](Self::follow), with the muscles that `muscles` gives for each bone's name. With `None` it is limp.
+    pub fn follow_each(
+        &self,
+        world: &mut World,
+        pose: &[Rotation],
+        muscles: impl Fn(&str) -> Option<Muscles>,
+    ) -> Result<()> {
+        self.check_pose(pose)?;
+        self.names().filter_map(&muscles).try_for_each(|muscles| muscles.validate())?;
+        let mut limbs = self.limbs.iter().zip(pose);
+        limbs.try_for_each(|(limb, &turn)| limb.pull(world, muscles(&limb.name).map(|muscles| (turn, muscles))))
+    }
+
+    /// Takes `pose` at once, as when an animated figure is handed over to the physics. Bones with no parent stay where
+    /// they are, so place those first. Every other bone then moves as one with its parent.
+    pub fn set_pose(&self, world: &mut World, pose: &[Rotation]) -> Result<()> {
+        self.check_pose(pose)?;
+        self.bodies().try_for_each(|body| world.body(body).map(drop))?;
+        self.limbs.iter().zip(pose).try_for_each(|(limb, &turn)| limb.place(world, turn))
+    }
+
+    fn check_pose(&self, pose: &[Rotation]) -> Result<()> {
         let check = Check("ragdoll");
         check.that(pose.len() == self.limbs.len(), "the pose's length", pose.len(), "the number of bones")?;
-        pose.iter().try_for_each(|&turn| check.rotation("pose", turn).map(drop))?;
-        muscles.validate()?;
-        self.limbs.iter().zip(pose).try_for_each(|(limb, &turn)| limb.pull(world, Some((turn, muscles))))
+        pose.iter().try_for_each(|&turn| check.rotation("pose", turn).map(drop))
     }
 
     /// Holds the pose that it is in.
@@ -155,10 +180,23 @@ impl Drive {
 }
 
 impl Limb {
+    fn parent<'a>(&self, world: &'a World) -> Option<BodyRef<'a>> {
+        world.body(world.joint(self.drive?.joint()).ok()?.bodies()[0]?).ok()
+    }
+
     /// From its rest, in its parent's axes.
     fn turn(&self, world: &World) -> Option<Rotation> {
-        let parent = world.joint(self.drive?.joint()).ok()?.bodies()[0]?;
-        Some(world.body(parent).ok()?.rotation().inverse() * world.body(self.body).ok()?.rotation())
+        Some(self.parent(world)?.rotation().inverse() * world.body(self.body).ok()?.rotation())
+    }
+
+    fn place(&self, world: &mut World, turn: Rotation) -> Result<()> {
+        let Some(parent) = self.parent(world) else { return Ok(()) };
+        let pose = Pose::new(parent.pose().to_world(self.anchor), parent.rotation() * turn);
+        let centre = pose.to_world(world.body(self.body)?.local_centre_of_mass());
+        let (velocity, spin) = (parent.velocity_at(centre), parent.angular_velocity());
+        let mut body = world.body_mut(self.body)?;
+        body.set_pose(pose)?;
+        body.set_velocity(velocity).and(body.set_angular_velocity(spin))
     }
 
     fn pull(&self, world: &mut World, aim: Option<(Rotation, Muscles)>) -> Result<()> {

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use physics_core::internal::Check;
 
-use crate::{IntoPoint, IntoRotation, IntoVector, Material, Pose, Result, Vector};
+use crate::{IntoPoint, IntoRotation, IntoVector, Material, Pose, Result, Shape, Vector};
 
-/// A capsule, and the joint that ties it to its parent. Places and directions are in the skeleton's frame, at rest.
+/// A capsule or another shape, and the joint that ties it to its parent. Places and directions are in the skeleton's frame, at rest.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Bone {
@@ -14,11 +14,22 @@ pub struct Bone {
     pub(super) parent: Option<String>,
     pub(super) ends: [Vector; 2],
     pub(super) radius: f32,
+    pub(super) shape: Option<BoneShape>,
     pub(super) anchor: Vector,
     pub(super) mass: Option<f32>,
     pub(super) freedom: Freedom,
     pub(super) cone_axis: Option<Vector>,
     pub(super) friction: Option<f32>,
+}
+
+/// Two are equal if they are clones of one shape.
+#[derive(Clone, Debug)]
+pub(super) struct BoneShape(pub Shape);
+
+impl PartialEq for BoneShape {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,8 +47,13 @@ impl Bone {
     pub fn new(name: &str, from: impl IntoVector, to: impl IntoVector, radius: f32) -> Self {
         let (ends, freedom) =
             ([from.into_vector(), to.into_vector()], Freedom::Ball { swing: Self::SWING, twist: Self::TWIST });
-        let (parent, mass, cone_axis, friction) = Default::default();
-        Self { name: name.into(), parent, ends, radius, anchor: ends[0], mass, freedom, cone_axis, friction }
+        let (parent, shape, mass, cone_axis, friction) = Default::default();
+        Self { name: name.into(), parent, ends, radius, shape, anchor: ends[0], mass, freedom, cone_axis, friction }
+    }
+
+    /// Takes the capsule's place: its origin is midway between the two points, and its y axis runs along their line.
+    pub fn shape(self, shape: Shape) -> Self {
+        Self { shape: Some(BoneShape(shape)), ..self }
     }
 
     /// Joins it to an earlier bone.
@@ -50,7 +66,7 @@ impl Bone {
         Self { anchor: anchor.into_vector(), ..self }
     }
 
-    /// In kg. The default is that of a capsule of water.
+    /// In kg. The default is that of as much water.
     pub fn mass(self, mass: f32) -> Self {
         Self { mass: Some(mass), ..self }
     }

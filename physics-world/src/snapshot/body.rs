@@ -14,7 +14,9 @@ pub struct BodySnapshot(Progress);
 
 impl BodySnapshot {
     /// The length of [`to_bytes`](Self::to_bytes).
-    pub const BYTES: usize = 100;
+    pub const BYTES: usize = 114;
+    /// The length that the first format had, without the wait for sleep.
+    const FIRST_BYTES: usize = 100;
 
     /// Of the body's origin.
     pub fn pose(&self) -> Pose {
@@ -41,10 +43,13 @@ impl BodySnapshot {
         let Progress { pose, centre, velocity, angular_velocity, asleep, rest, effort } = self.0;
         let doubles = pose.position.iter().chain(centre.iter()).flat_map(|part| part.to_le_bytes());
         let singles = [pose.rotation.coords.as_slice(), velocity.as_slice(), angular_velocity.as_slice()];
-        let singles = singles.into_iter().flatten().chain([&rest.time, &rest.peak]).flat_map(|part| part.to_le_bytes());
-        let flags = u8::from(asleep) | u8::from(rest.settled) << 1 | effort.mode.min(1) << 2;
+        let singles = singles.into_iter().flatten().chain([&rest.time, &rest.velocity[0]]);
+        let waiting = [rest.velocity[1], rest.acceleration[0], rest.acceleration[1]].map(f32::to_le_bytes);
+        let flags = u8::from(asleep) | effort.mode.min(1) << 2;
         let mut bytes = [0; Self::BYTES];
-        let all = doubles.chain(singles).chain([flags, effort.level, effort.calm, effort.wait]);
+        let all = doubles.chain(singles.flat_map(|part| part.to_le_bytes()));
+        let all = all.chain([flags, effort.level, effort.calm, effort.wait]);
+        let all = all.chain(waiting.into_iter().flatten()).chain([rest.samples, rest.calm]);
         bytes.iter_mut().zip(all).for_each(|(place, byte)| *place = byte);
         bytes
     }
@@ -52,15 +57,17 @@ impl BodySnapshot {
     /// Refuses bytes that no body could have given.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let check = Check("body snapshot");
-        if bytes.len() != Self::BYTES {
-            return Err(Error::invalid(check.0, "length", bytes.len(), "100 bytes"));
+        if ![Self::BYTES, Self::FIRST_BYTES].contains(&bytes.len()) {
+            return Err(Error::invalid(check.0, "length", bytes.len(), "114 bytes"));
         }
-        let (doubles, singles) = (bytes[..48].as_chunks().0, bytes[48..96].as_chunks().0);
+        let bytes: [u8; Self::BYTES] = std::array::from_fn(|place| bytes.get(place).copied().unwrap_or(0));
+        let (doubles, singles) = (bytes[..48].as_chunks().0, bytes[48..].as_chunks().0);
         let point = |first: usize| Point::from([0, 1, 2].map(|axis| f64::from_le_bytes(doubles[first + axis])));
         let single = |place: usize| f32::from_le_bytes(singles[place]);
         let vector = |first: usize| Vector::from([first, first + 1, first + 2].map(single));
         let rotation = Rotation::new_unchecked(Quaternion::from([0, 1, 2, 3].map(single)));
-        let [asleep, settled, mode] = [0, 1, 2].map(|bit| bytes[96] >> bit & 1 == 1);
+        let resting = |place: usize| check.finite("motion at rest", single(place));
+        let [asleep, mode] = [0, 2].map(|bit| bytes[96] >> bit & 1 == 1);
         Ok(Self(Progress {
             pose: Pose::new(check.point("position", point(0))?, check.rotation("rotation", rotation)?),
             centre: check.point("centre_of_mass", point(3))?,
@@ -69,8 +76,10 @@ impl BodySnapshot {
             asleep,
             rest: physics_core::internal::Rest {
                 time: check.not_negative("time at rest", single(10))?,
-                peak: check.not_negative("speed at rest", single(11))?,
-                settled,
+                velocity: [resting(11)?, resting(13)?],
+                acceleration: [resting(14)?, resting(15)?],
+                samples: bytes[112],
+                calm: bytes[113],
             },
             effort: Effort { level: bytes[97], mode: mode.into(), calm: bytes[98], wait: bytes[99] },
         }))

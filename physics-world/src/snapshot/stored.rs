@@ -2,13 +2,12 @@
 
 use physics_collision::internal::{Begun, StoredProxy};
 use physics_core::Result;
-use physics_core::internal::Check;
 use physics_core::internal::lanes::Quad;
 use physics_core::keep::{Fault, Keep, Reader, Writer};
 use physics_softbody::internal::Wear;
 
 use crate::world::Settings;
-use crate::{SolverConfig, Vehicle, World};
+use crate::{SolverConfig, World};
 
 /// The scene that a snapshot was taken of.
 #[derive(Clone, Debug, Keep)]
@@ -63,22 +62,18 @@ impl World {
         self.contacts.rebuild(&extracts.proxies, &extracts.begun, &extracts.active_pairs, &self.bodies)?;
         self.joints.rebuild(&extracts.turns, &mut self.bodies)?;
         self.soft.rebuild(&extracts.wear, &self.bodies)?;
-        self.check_parts()
+        self.check_parts()?;
+        self.upgrade_characters()
     }
 
-    fn check_parts(&self) -> Result<()> {
+    fn check_parts(&mut self) -> Result<()> {
         for (_, character) in self.parts.characters.iter() {
             character.settings.checked().map(drop)?;
             self.bodies.get(character.body)?;
         }
-        for (_, vehicle) in self.parts.vehicles.iter() {
-            let crate::vehicle::VehicleState { chassis, forward, up, top_speed, mask, .. } = *vehicle;
-            let wheels = vehicle.wheels.iter().map(|wheel| wheel.settings).collect();
-            Vehicle { chassis, wheels, forward, up, top_speed, mask }.checked().map(drop)?;
-            self.bodies.get(chassis)?;
-            let brakes =
-                |wheel: &crate::vehicle::WheelState| Check("wheel").not_negative("brake", wheel.controls.brake);
-            vehicle.wheels.iter().try_for_each(|wheel| brakes(wheel).map(drop))?;
+        for vehicle in self.parts.vehicles.places_mut().iter_mut().flatten() {
+            self.bodies.get(vehicle.chassis)?;
+            vehicle.rebuild()?;
         }
         self.parts.waters.iter().try_for_each(|(_, water)| water.validate())
     }

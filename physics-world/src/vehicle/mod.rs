@@ -1,18 +1,25 @@
-//! Vehicles: a dynamic body on sprung wheels that find the ground with rays.
+//! Vehicles: a dynamic body on sprung wheels that find the ground with rays or cylinders.
 
-mod forces;
+mod controls;
+mod drivetrain;
+mod engine;
+mod ground;
+mod rows;
 mod settings;
+mod stability;
 mod tyre;
 mod update;
 
-use std::f32::consts::FRAC_PI_2;
-
+pub use controls::VehicleMut;
+use drivetrain::Drivetrain;
+pub use engine::{Differential, Engine, Gearbox};
 use physics_core::internal::{Check, Id};
 use physics_core::keep::{CloneInPlace, Keep};
+pub(crate) use rows::WheelPlan;
 pub use settings::{Vehicle, VehicleWheel};
 
 use crate::math::rotation_by;
-use crate::{BodyId, BodyKind, Hit, Pose, Result, Vector, VehicleId, World};
+use crate::{BodyId, BodyKind, Hit, Pose, Result, Shape, Vector, VehicleId, World};
 
 #[derive(CloneInPlace, Debug, Keep)]
 pub(crate) struct VehicleState {
@@ -22,10 +29,14 @@ pub(crate) struct VehicleState {
     pub top_speed: f32,
     pub mask: u64,
     pub wheels: Vec<WheelState>,
-    /// The velocity and the spin that the last step would have left, had nothing but known forces acted.
-    pub expected: Option<[Vector; 2]>,
-    /// The steady acceleration, of travel and of spin, that cargo, joints and fields have lately given the chassis.
-    pub disturbance: [Vector; 2],
+    #[keep(default)]
+    pub drivetrain: Option<Drivetrain>,
+    /// That of each axle, and that between them.
+    #[keep(default)]
+    pub differentials: [Differential; 2],
+    /// Whether stability control is off.
+    #[keep(default)]
+    pub is_unaided: bool,
 }
 
 #[derive(Clone, Debug, Keep)]
@@ -47,6 +58,38 @@ pub(crate) struct WheelState {
     pub ground: Option<Hit>,
     /// Where that point was on the ground's collider.
     pub foothold: Vector,
+    /// The part of its load that its stop bears, in N.
+    #[keep(default)]
+    pub stopped: f32,
+    /// How far a standing tyre has given, forward and to the left, in m.
+    #[keep(default)]
+    pub strain: [f32; 2],
+    /// The force and the curvature of each of its rows.
+    #[keep(cache)]
+    pub warm_start: [[f32; 2]; 4],
+    #[keep(derived)]
+    pub tread: Option<Shape>,
+}
+
+impl VehicleState {
+    /// What it would be made from.
+    pub(crate) fn description(&self) -> Vehicle {
+        let Self { chassis, forward, up, top_speed, mask, differentials, is_unaided, .. } = *self;
+        let wheels = self.wheels.iter().map(|wheel| wheel.settings).collect();
+        let engine = self.drivetrain.as_ref().map(|train| (train.engine.clone(), train.gearbox.clone()));
+        Vehicle { chassis, wheels, forward, up, top_speed, mask, engine, differentials, stability_control: !is_unaided }
+    }
+
+    /// Checks what was read from a file, and rebuilds what was left out.
+    pub(crate) fn rebuild(&mut self) -> Result<()> {
+        self.description().checked().map(drop)?;
+        self.drivetrain.iter().try_for_each(|train| Check("vehicle").fraction("throttle", train.throttle).map(drop))?;
+        for wheel in &mut self.wheels {
+            Check("wheel").not_negative("brake", wheel.controls.brake)?;
+            wheel.tread = wheel.settings.tread()?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
@@ -84,6 +127,17 @@ impl<'a> VehicleRef<'a> {
         chassis.velocity().dot(&(chassis.rotation() * self.state.forward))
     }
 
+    /// How fast its engine turns, in rad/s, or 0 if it has none.
+    pub fn engine_speed(&self) -> f32 {
+        let spin = self.state.driven_mean(|wheel| wheel.spin);
+        self.state.drivetrain.as_ref().map_or(0.0, |train| train.engine_speed(spin))
+    }
+
+    /// 1 is the first, −1 is reverse, and 0 is neutral or no gearbox.
+    pub fn gear(&self) -> i32 {
+        self.state.drivetrain.as_ref().map_or(0, |train| train.gear)
+    }
+
     /// The wheels, in the order in which they were given.
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = WheelRef<'a>> + use<'a> {
         let (vehicle, chassis) = (self.state, self.world.bodies[self.state.chassis.index()].pose());
@@ -115,6 +169,11 @@ impl WheelRef<'_> {
     /// In m.
     pub fn radius(&self) -> f32 {
         self.state.settings.radius
+    }
+
+    /// In m. It is 0 for a wheel that is a ray.
+    pub fn width(&self) -> f32 {
+        self.state.settings.width
     }
 
     /// What it rolls on, or `None` in the air.
@@ -153,128 +212,41 @@ impl WheelRef<'_> {
     }
 }
 
-/// The controls of one vehicle of a [`World`]. Each stays as it is until it is set again.
-#[derive(Debug)]
-pub struct VehicleMut<'a> {
-    world: &'a mut World,
-    id: VehicleId,
-}
-
-impl VehicleMut<'_> {
-    /// Steers to the left by `angle` radians, as a wheel midway between the foremost steered ones would.
-    ///
-    /// Each steered wheel takes the angle at which it rolls round the same centre (Ackermann's rule). That centre
-    /// lies abreast of the wheels that do not steer, or of the middle of the vehicle if all do.
-    pub fn steer(&mut self, angle: f32) -> Result<()> {
-        self.check_steering(angle)?;
-        let state = self.world.parts.vehicles.get(self.id)?;
-        let (forward, left) = (state.forward, state.up.cross(&state.forward));
-        let all_steer = state.wheels.iter().all(|wheel| wheel.settings.steered);
-        let wheels = || state.wheels.iter().map(|wheel| &wheel.settings);
-        let pivots = || wheels().filter(|wheel| all_steer || !wheel.steered).map(|wheel| wheel.position);
-        let pivot = pivots().sum::<Vector>() / pivots().count() as f32;
-        let reaches = wheels().filter(|wheel| wheel.steered).map(|wheel| (wheel.position - pivot).dot(&forward).abs());
-        let wheelbase = reaches.fold(0.0, f32::max);
-        let curvature = libm::tanf(angle) / wheelbase;
-        self.control(|_, wheel, controls| {
-            let arm = wheel.position - pivot;
-            let round = || libm::atanf(arm.dot(&forward) * curvature / (1.0 - arm.dot(&left) * curvature + 1e-9));
-            if wheel.steered {
-                controls.steering = if wheelbase > 1e-6 { round() } else { angle };
-            }
-        })
-    }
-
-    /// Shares a torque in N m equally among the driven wheels. A negative one reverses.
-    pub fn drive(&mut self, torque: f32) -> Result<()> {
-        let driven = self.world.parts.vehicles.get(self.id)?.wheels.iter().filter(|wheel| wheel.settings.driven);
-        let share = Check(self.id).finite("drive", torque)? / driven.count() as f32;
-        self.control(|_, wheel, controls| controls.drive = if wheel.driven { share } else { 0.0 })
-    }
-
-    /// Shares a braking torque in N m equally among all wheels.
-    pub fn brake(&mut self, torque: f32) -> Result<()> {
-        let count = self.world.parts.vehicles.get(self.id)?.wheels.len();
-        let share = Check(self.id).not_negative("brake", torque)? / count as f32;
-        self.control(|_, _, controls| controls.brake = share)
-    }
-
-    /// Turns one wheel to the left by `angle` radians.
-    pub fn steer_wheel(&mut self, wheel: usize, angle: f32) -> Result<()> {
-        self.check_steering(angle)?;
-        self.control_one(wheel, |controls| controls.steering = angle)
-    }
-
-    /// Sets one wheel's driving torque in N m, as for tracks or a differential of your own.
-    pub fn drive_wheel(&mut self, wheel: usize, torque: f32) -> Result<()> {
-        Check(self.id).finite("drive", torque)?;
-        self.control_one(wheel, |controls| controls.drive = torque)
-    }
-
-    /// Sets one wheel's braking torque in N m, as for a handbrake.
-    pub fn brake_wheel(&mut self, wheel: usize, torque: f32) -> Result<()> {
-        Check(self.id).not_negative("brake", torque)?;
-        self.control_one(wheel, |controls| controls.brake = torque)
-    }
-
-    /// Changes one wheel with its builder's methods.
-    pub fn modify_wheel(&mut self, wheel: usize, change: impl FnOnce(VehicleWheel) -> VehicleWheel) -> Result<()> {
-        self.check_wheel(wheel)?;
-        let state = self.world.parts.vehicles.get_mut(self.id)?;
-        let after = change(state.wheels[wheel].settings);
-        after.validate(wheel)?;
-        if std::mem::replace(&mut state.wheels[wheel].settings, after) != after {
-            self.world.bodies.disturb(state.chassis.index());
-        }
-        Ok(())
-    }
-
-    fn check_steering(&self, angle: f32) -> Result<f32> {
-        Check(self.id).that(angle.abs() < FRAC_PI_2, "steer", angle, "under a right angle either way, in radians")
-    }
-
-    fn check_wheel(&self, wheel: usize) -> Result<usize> {
-        let count = self.world.parts.vehicles.get(self.id)?.wheels.len();
-        Check(self.id).that(wheel < count, "wheel", wheel, "under the number of wheels")
-    }
-
-    fn control_one(&mut self, wheel: usize, change: impl Fn(&mut Controls)) -> Result<()> {
-        self.check_wheel(wheel)?;
-        self.control(|number, _, controls| {
-            if number == wheel {
-                change(controls);
-            }
-        })
-    }
-
-    fn control(&mut self, change: impl Fn(usize, &VehicleWheel, &mut Controls)) -> Result<()> {
-        let state = self.world.parts.vehicles.get_mut(self.id)?;
-        for (number, wheel) in state.wheels.iter_mut().enumerate() {
-            let before = wheel.controls;
-            change(number, &wheel.settings, &mut wheel.controls);
-            if wheel.controls != before {
-                self.world.bodies.disturb(state.chassis.index());
-            }
-        }
-        Ok(())
-    }
-}
-
 impl World {
     /// Puts wheels under a dynamic body. They start rolling at its speed.
     pub fn add_vehicle(&mut self, vehicle: Vehicle) -> Result<VehicleId> {
-        let Vehicle { chassis, wheels, forward, up, top_speed, mask } = vehicle.checked()?;
+        let Vehicle { chassis, wheels, forward, up, top_speed, mask, engine, differentials, stability_control } =
+            vehicle.checked()?;
         let body = self.bodies.get(chassis)?;
         Check("vehicle").that(body.kind() == BodyKind::Dynamic, "the chassis's kind", body.kind(), "dynamic")?;
         let speed = body.velocity().dot(&(body.rotation() * forward));
         let start = |settings: VehicleWheel| {
             let (controls, compression, angle, skid, forces, force, ground, foothold) = Default::default();
-            let spin = speed / settings.radius;
-            WheelState { settings, controls, compression, spin, angle, skid, forces, force, ground, foothold }
+            let (spin, tread, (stopped, strain, warm_start)) =
+                (speed / settings.radius, settings.tread()?, Default::default());
+            Ok(WheelState {
+                settings,
+                controls,
+                compression,
+                spin,
+                angle,
+                skid,
+                forces,
+                force,
+                ground,
+                foothold,
+                stopped,
+                strain,
+                warm_start,
+                tread,
+            })
         };
-        let (wheels, (expected, disturbance)) = (wheels.into_iter().map(start).collect(), Default::default());
+        let (wheels, is_unaided) = (wheels.into_iter().map(start).collect::<Result<_>>()?, !stability_control);
+        let drivetrain =
+            engine.map(|(engine, gearbox)| Drivetrain { engine, gearbox, throttle: 0.0, gear: 1, shifting: 0.0 });
         self.bodies.disturb(chassis.index());
-        let state = VehicleState { chassis, forward, up, top_speed, mask, wheels, expected, disturbance };
+        let state =
+            VehicleState { chassis, forward, up, top_speed, mask, wheels, drivetrain, differentials, is_unaided };
         Ok(self.parts.vehicles.insert(state))
     }
 

@@ -3,9 +3,10 @@
 use physics_core::internal::Check;
 use physics_core::keep::Keep;
 
-use crate::{BodyId, IntoVector, Result, Vector};
+use super::{Differential, Engine, Gearbox};
+use crate::{BodyId, IntoVector, Result, Shape, Vector};
 
-/// A wheel on a spring. It finds the ground with a ray, and has no collider.
+/// A wheel on a spring. It finds the ground with a ray, or with a cylinder if it has a width, and has no collider.
 #[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[must_use]
 pub struct VehicleWheel {
@@ -19,6 +20,12 @@ pub struct VehicleWheel {
     pub(crate) inertia: Option<f32>,
     pub(crate) steered: bool,
     pub(crate) driven: bool,
+    #[keep(default)]
+    pub(crate) width: f32,
+    #[keep(default)]
+    pub(crate) rolling_resistance: f32,
+    #[keep(default)]
+    pub(crate) anti_roll: f32,
 }
 
 impl VehicleWheel {
@@ -26,7 +33,37 @@ impl VehicleWheel {
     pub fn new(position: impl IntoVector, radius: f32) -> Self {
         let (position, (stiffness, damping, inertia, steered, driven)) = (position.into_vector(), Default::default());
         let (travel, friction, cornering) = (radius, 1.0, 20.0);
-        Self { position, radius, travel, stiffness, damping, friction, cornering, inertia, steered, driven }
+        let (width, rolling_resistance, anti_roll) = Default::default();
+        Self {
+            position,
+            radius,
+            travel,
+            stiffness,
+            damping,
+            friction,
+            cornering,
+            inertia,
+            steered,
+            driven,
+            width,
+            rolling_resistance,
+            anti_roll,
+        }
+    }
+
+    /// Of its tread, in m. With one, it rolls up a kerb and bridges a gap. The default is 0, which is a ray, and quicker.
+    pub fn width(self, width: f32) -> Self {
+        Self { width, ..self }
+    }
+
+    /// The force against its rolling, over its load. The default is 0, and a car's tyre on a road has about 0.012.
+    pub fn rolling_resistance(self, rolling_resistance: f32) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Of a bar to the wheel abreast of it, in N for each m by which they differ. Give it to both. The default is 0.
+    pub fn anti_roll(self, anti_roll: f32) -> Self {
+        Self { anti_roll, ..self }
     }
 
     /// How far it can rise before it meets a rigid stop, in m. The default is its radius.
@@ -78,7 +115,16 @@ impl VehicleWheel {
         check.not_negative("damping", self.damping.unwrap_or(0.0))?;
         check.not_negative("friction", self.friction)?;
         check.positive("cornering", self.cornering)?;
+        check.not_negative("width", self.width)?;
+        check.not_negative("rolling_resistance", self.rolling_resistance)?;
+        check.not_negative("anti_roll", self.anti_roll)?;
+        self.tread()?;
         check.positive("inertia", self.inertia.unwrap_or(1.0)).map(drop)
+    }
+
+    /// The cylinder that it finds the ground with, if it has a width.
+    pub(crate) fn tread(&self) -> Result<Option<Shape>> {
+        (self.width > 0.0).then(|| Shape::cylinder(self.radius, self.width)).transpose()
     }
 
     /// Stiffness, damping and inertia, for a wheel that carries `mass` kg.
@@ -117,12 +163,17 @@ pub struct Vehicle {
     pub(crate) up: Vector,
     pub(crate) top_speed: f32,
     pub(crate) mask: u64,
+    pub(crate) engine: Option<(Engine, Gearbox)>,
+    pub(crate) differentials: [Differential; 2],
+    pub(crate) stability_control: bool,
 }
 
 impl Vehicle {
     /// A vehicle with no wheels yet.
     pub fn new(chassis: BodyId) -> Self {
-        Self { chassis, wheels: Vec::new(), forward: -Vector::z(), up: Vector::y(), top_speed: 100.0, mask: u64::MAX }
+        let (wheels, engine, differentials) = Default::default();
+        let (forward, up, top_speed, mask) = (-Vector::z(), Vector::y(), 100.0, u64::MAX);
+        Self { chassis, wheels, forward, up, top_speed, mask, engine, differentials, stability_control: true }
     }
 
     /// Adds a wheel.
@@ -156,11 +207,37 @@ impl Vehicle {
         Self { mask, ..self }
     }
 
+    /// Gives it an engine, which [`throttle`](crate::VehicleMut::throttle) works. It starts in the first gear.
+    pub fn engine(self, engine: Engine, gearbox: Gearbox) -> Self {
+        Self { engine: Some((engine, gearbox)), ..self }
+    }
+
+    /// Between the driven wheels of each axle. The default is open.
+    pub fn differential(self, differential: Differential) -> Self {
+        Self { differentials: [differential, self.differentials[1]], ..self }
+    }
+
+    /// Between the driven axles. The default is open.
+    pub fn centre_differential(self, differential: Differential) -> Self {
+        Self { differentials: [self.differentials[0], differential], ..self }
+    }
+
+    /// Whether the steered wheels ease off before they would spin it round, as they do by default. Switch it off to drift.
+    pub fn stability_control(self, stability_control: bool) -> Self {
+        Self { stability_control, ..self }
+    }
+
     pub(crate) fn checked(self) -> Result<Self> {
         let check = Check("vehicle");
         check.that(!self.wheels.is_empty(), "the number of wheels", 0, "one or more")?;
         self.wheels.iter().enumerate().try_for_each(|(number, wheel)| wheel.validate(number))?;
         check.positive("top_speed", self.top_speed)?;
+        self.engine.iter().try_for_each(|(engine, gearbox)| engine.validate().and(gearbox.validate()))?;
+        for (Differential { locking }, name) in
+            self.differentials.into_iter().zip(["differential", "centre_differential"])
+        {
+            check.that(locking >= 0.0, name, locking, "a torque of zero or more")?;
+        }
         let (up, forward) = (check.direction("up", self.up)?, check.direction("forward", self.forward)?);
         let level = forward - up * forward.dot(&up);
         check.that(level.norm() > 1e-3, "forward", <[f32; 3]>::from(self.forward), "another direction than up")?;

@@ -1,22 +1,15 @@
-//! A vehicle's step.
+//! A vehicle's part in a step: its wheels become supports, and turn by what the solver makes of those.
 
 use physics_core::internal::Id;
+use smallvec::SmallVec;
 
-use super::{VehicleState, WheelState};
-use crate::math::offset;
-use crate::{BodyKind, ColliderRef, QueryFilter, Ray, RigidBody, Vector, World};
-
-/// A wheel does not roll on a surface whose normal has less than this along the suspension.
-const STEEPEST: f32 = 0.3;
-/// A sleeping vehicle wakes when the ground under a wheel has moved by this share of the wheel's radius.
-const SHIFT: f32 = 0.005;
-/// An unforeseen acceleration above this many m/s² is a blow, which says nothing of the next step.
-const BLOW: f32 = 30.0;
-/// The share of each step's surprise that goes into the estimate of the steady disturbance.
-const LEARNING: f32 = 0.2;
+use super::ground::Footprint;
+use super::rows::WheelPlan;
+use super::{VehicleState, stability};
+use crate::{BodyKind, RigidBody, World};
 
 impl World {
-    /// Wheels make no contacts, so a vehicle and its ground are separate islands, which wake each other here.
+    /// Wheels make no contacts, so a vehicle and its ground wake each other here.
     pub(crate) fn wake_vehicles(&mut self) {
         for (_, vehicle) in self.parts.vehicles.iter() {
             let index = vehicle.chassis.index();
@@ -26,88 +19,108 @@ impl World {
                     self.bodies.disturb(index);
                     continue;
                 };
-                let is_carried = self.bodies[ground].kind() == BodyKind::Kinematic && self.bodies[ground].is_moving();
+                let is_carried = self.bodies[ground].is_moving()
+                    && (self.bodies[ground].kind() == BodyKind::Kinematic || chassis.is_asleep());
                 if !chassis.is_frozen() && (is_carried || chassis.is_asleep() && self.has_shifted(wheel)) {
                     self.bodies.disturb(index);
-                } else if self.bodies[ground].is_asleep()
-                    && chassis.is_moving()
-                    && chassis.velocity_at(hit.point).norm() > self.dynamics.settings().sleep.speed
-                {
-                    self.bodies.disturb(ground);
+                } else if self.bodies[ground].is_asleep() && chassis.is_moving() {
+                    self.bodies.wake(ground);
                 }
             }
         }
     }
 
-    pub(crate) fn drive_vehicles(&mut self, step: f32) {
-        let mut vehicles = std::mem::take(&mut self.parts.vehicles);
-        for vehicle in vehicles.places_mut().iter_mut().flatten() {
+    pub(crate) fn support_vehicles(&mut self, step: f32) {
+        let mut plans = std::mem::take(&mut self.parts.wheel_plans);
+        plans.clear();
+        for (id, vehicle) in self.parts.vehicles.iter() {
             let chassis = &self.bodies[vehicle.chassis.index()];
             if chassis.is_moving() && chassis.kind() == BodyKind::Dynamic {
-                self.find_ground(vehicle, chassis);
-                self.find_forces(vehicle, chassis, step);
-            } else {
-                vehicle.expected = None;
-                if !chassis.is_asleep() {
-                    continue;
-                }
-                vehicle.wheels.iter_mut().for_each(|wheel| wheel.spin = 0.0);
+                self.plan_wheels(id.index(), vehicle, chassis, step, &mut plans);
             }
-            self.apply_wheels(vehicle);
         }
-        self.parts.vehicles = vehicles;
+        for (support, number) in plans.iter_mut().filter_map(|plan| plan.support.as_mut()) {
+            *number = self.add_support(support);
+        }
+        self.parts.wheel_plans = plans;
     }
 
-    fn has_shifted(&self, wheel: &WheelState) -> bool {
-        wheel.ground.is_some_and(|hit| {
-            let is_there = |ground: &ColliderRef<'_>| self.contacts.colliders().placed(ground.id().index()).is_active();
-            self.contacts.colliders().get(hit.collider).ok().filter(is_there).is_none_or(|ground| {
-                offset(hit.point, ground.pose().to_world(wheel.foothold)).norm() > SHIFT * wheel.settings.radius
-            })
-        })
+    fn plan_wheels(
+        &self,
+        index: u32,
+        vehicle: &VehicleState,
+        chassis: &RigidBody,
+        step: f32,
+        plans: &mut Vec<WheelPlan>,
+    ) {
+        let (first, mass) = (plans.len(), chassis.mass() / vehicle.wheels.len() as f32);
+        let footprints: SmallVec<[Option<Footprint>; 8]> =
+            vehicle.wheels.iter().map(|wheel| self.footprint(vehicle, wheel, chassis, step)).collect();
+        for (number, (wheel, mut tyre)) in vehicle.wheels.iter().zip(vehicle.tyres(mass, step)).enumerate() {
+            let (footprint, spring) = (footprints[number], vehicle.spring(number, &footprints, mass));
+            let grip =
+                footprint.and_then(|print| self.grip((vehicle, wheel, chassis), &print, &mut tyre, spring, step));
+            plans.push(WheelPlan { place: (index, number), tyre, footprint, grip, support: None });
+        }
+        stability::limit_steering(vehicle, chassis, &mut plans[first..]);
+        for (plan, wheel) in plans[first..].iter_mut().zip(&vehicle.wheels) {
+            if let (Some(print), Some(grip)) = (&plan.footprint, &plan.grip) {
+                plan.support =
+                    Some((self.wheel_support((vehicle, wheel, chassis), print, (&plan.tyre, grip), step), 0));
+            }
+        }
     }
 
-    fn find_ground(&self, vehicle: &mut VehicleState, chassis: &RigidBody) {
-        let own = self.contacts.collider_indices(vehicle.chassis.index()).first();
-        let meets = |other: ColliderRef<'_>| own.is_none_or(|&own| !self.contacts.ignores([own, other.id().index()]));
-        let filter = QueryFilter::new().mask(vehicle.mask).exclude_body(vehicle.chassis).predicate(&meets);
-        let (pose, up) = (chassis.pose(), chassis.rotation() * vehicle.up);
-        for wheel in &mut vehicle.wheels {
-            let length = wheel.settings.travel + wheel.settings.radius;
-            let top = pose.to_world(wheel.settings.position + vehicle.up * wheel.settings.travel);
-            let hit =
-                self.contacts.colliders().cast_ray(&Ray::new(top, -up).max_distance(length).skip_start(true), &filter);
-            wheel.ground = hit.ok().flatten().filter(|hit| hit.normal.dot(&up) > STEEPEST);
-            wheel.compression = wheel.ground.map_or(0.0, |hit| length - hit.distance);
+    pub(crate) fn finish_vehicles(&mut self, step: f32) {
+        for plan in &self.parts.wheel_plans {
+            let vehicle = &mut self.parts.vehicles[plan.place.0];
+            let (chassis, wheel) = (&self.bodies[vehicle.chassis.index()], &mut vehicle.wheels[plan.place.1]);
+            if chassis.is_frozen() {
+                continue;
+            }
+            let touching = plan.footprint.filter(|print| print.compression >= 0.0);
+            (wheel.ground, wheel.compression) =
+                touching.map_or((None, 0.0), |print| (Some(print.hit), print.compression));
+            if let (Some(grip), Some((support, number))) = (&plan.grip, &plan.support) {
+                let outcome = self.joints.support_outcome(*number, &self.bodies);
+                wheel.follow(grip, support, &outcome, chassis.angular_velocity() * step, step);
+            } else {
+                (wheel.forces, wheel.force, wheel.skid, wheel.stopped, wheel.strain, wheel.warm_start) =
+                    Default::default();
+            }
             if let Some((hit, Ok(ground))) = wheel.ground.map(|hit| (hit, self.contacts.colliders().get(hit.collider)))
             {
                 wheel.foothold = ground.pose().to_local(hit.point);
             }
-        }
-    }
-
-    fn find_forces(&self, vehicle: &mut VehicleState, chassis: &RigidBody, step: f32) {
-        let now = [chassis.velocity(), chassis.angular_velocity()];
-        if let Some(expected) = vehicle.expected {
-            let surprise = [0, 1].map(|part| (now[part] - expected[part]) / self.dynamics.last_step());
-            if surprise[0].norm() + surprise[1].norm() * chassis.reach() < BLOW {
-                vehicle.disturbance = [0, 1].map(|part| vehicle.disturbance[part].lerp(&surprise[part], LEARNING));
+            let spin = plan.tyre.rim_after(wheel.forces[1] * step) / wheel.settings.radius;
+            wheel.spin = if chassis.is_moving() && spin.is_finite() { spin } else { 0.0 };
+            wheel.angle = (wheel.angle + wheel.spin * step) % std::f32::consts::TAU;
+            if plan.place.1 + 1 == vehicle.wheels.len() {
+                vehicle.change_gear(step);
             }
         }
-        let known = [chassis.acceleration(self.dynamics.settings().gravity), Vector::zeros()];
-        let free = [0, 1].map(|part| now[part] + (known[part] + vehicle.disturbance[part]) * step);
-        let end = vehicle.solve(self, chassis, free, step);
-        vehicle.expected = Some([0, 1].map(|part| end[part] - vehicle.disturbance[part] * step));
+    }
+}
+
+impl VehicleState {
+    /// The other wheels that are abreast of this one.
+    pub(super) fn beside(&self, number: usize) -> impl Iterator<Item = usize> + Clone {
+        let own = self.wheels[number].settings;
+        let apart = move |other: usize| (self.wheels[other].settings.position - own.position).dot(&self.forward).abs();
+        (0..self.wheels.len()).filter(move |&other| other != number && apart(other) < 0.1 * own.radius)
     }
 
-    fn apply_wheels(&mut self, vehicle: &VehicleState) {
-        for (force, hit) in vehicle.wheels.iter().filter_map(|wheel| Some((wheel.force, wheel.ground?))) {
-            for (id, force, holds) in [(Some(vehicle.chassis), force, true), (hit.body, -force, false)] {
-                if let Some(Ok(index)) = id.map(|id| self.bodies.index_of(id)) {
-                    let torque = offset(self.bodies[index].centre_of_mass(), hit.point).cross(&force);
-                    self.parts.rewind.bear(&mut self.bodies, index, [force, torque], holds);
-                }
-            }
+    /// A wheel's stiffness and damping, and the compression at which it bears nothing. An anti-roll bar is a second
+    /// spring, which is slack where the wheel is level with the one beside it.
+    fn spring(&self, number: usize, footprints: &[Option<Footprint>], mass: f32) -> [f32; 3] {
+        let settings = self.wheels[number].settings;
+        let [mut stiffness, damping, _] = settings.tuning(mass);
+        let mut pull = 0.0;
+        for other in self.beside(number).take_while(|_| settings.anti_roll > 0.0) {
+            let bar = settings.anti_roll.min(self.wheels[other].settings.anti_roll);
+            let compression = footprints[other].map_or(0.0, |print| print.compression.max(0.0));
+            (stiffness, pull) = (stiffness + bar, pull + bar * compression);
         }
+        [stiffness, damping, if pull > 0.0 { pull / stiffness } else { 0.0 }]
     }
 }

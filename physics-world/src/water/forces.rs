@@ -1,10 +1,16 @@
 //! Buoyancy and drag.
+//!
+//! The water's force on a body is `B − R v`, with the buoyancy `B`, the body's motion through the water `v`, and a
+//! resistance `R` that holds the drag, the damping, and the change of `B` within the step. The part of `R` that is weak
+//! beside the body's own mass is applied as a force. The rest becomes dampers, which the solver takes with whatever the
+//! body carries.
 
 use std::sync::Arc;
 
 use physics_collision::internal::BoxTree;
-use physics_core::internal::Id;
+use physics_core::internal::{Coefficients, Id};
 use physics_core::nalgebra::{Matrix3, Matrix6, Matrix6x3, UnitQuaternion, Vector6};
+use physics_joints::internal::{Support, SupportRow};
 use smallvec::SmallVec;
 
 use super::Water;
@@ -14,8 +20,10 @@ use crate::{Geometry, Pose, RigidBody, Vector, World};
 
 /// Up to this share of a body's velocity may be taken in a step by forces found from the velocity at its start.
 const EXPLICIT: f64 = 0.5;
-/// A wet body stays awake above this share of the sleep speed, or it would fall asleep at the top of a slow bob.
-const BOBBING: f32 = 0.05;
+/// A damper starts with no more force than would stop its body in this share of a step.
+const STOPPING: f64 = 0.25;
+
+type Dampers = SmallVec<[SupportRow; 6]>;
 
 impl World {
     pub(crate) fn float_bodies(&mut self, step: f32) {
@@ -33,16 +41,23 @@ impl World {
             tree.overlapping([centre - reach, centre + reach], |water| near.push(water));
             near.sort_unstable();
             for water in near {
-                let (body, water) = (&self.bodies[index], &self.parts.waters[water]);
-                if water.reaches(body.centre_of_mass(), body.reach())
-                    && let Some(immersion) = self.immerse(index, water, &mut surfaces)
-                    && let Some(load) = water.load(body, &immersion, self.dynamics.settings().gravity, step)
-                {
-                    let speed = body.velocity().norm() + body.angular_velocity().norm() * body.reach();
-                    if speed > BOBBING * self.dynamics.settings().sleep.speed {
-                        self.bodies.disturb(index);
-                    }
-                    self.parts.rewind.bear(&mut self.bodies, index, load, water.flow == Vector::zeros());
+                let (body, mut water) = (&self.bodies[index], self.parts.waters[water]);
+                if !water.reaches(body.centre_of_mass(), body.reach()) {
+                    continue;
+                }
+                let (is_still, swimmer) = (water.flow == Vector::zeros(), self.swimmer(index));
+                let gravity = swimmer.map_or(self.dynamics.settings().gravity, |swimmer| swimmer.gravity);
+                if let Some(swimmer) = swimmer {
+                    (water.flow, water.density) = (water.flow + swimmer.stroke, water.density * swimmer.fullness);
+                }
+                let Some(immersion) = self.immerse(index, &water, &mut surfaces) else { continue };
+                let (point, (mut load, rows)) = (body.centre_of_mass(), water.load(body, &immersion, gravity, step));
+                if let Some(swimmer) = swimmer {
+                    load[0] -= self.buoy(swimmer, immersion.volume as f32 * water.density);
+                }
+                self.parts.rewind.bear(&mut self.bodies, index, load, is_still);
+                if !rows.is_empty() {
+                    self.add_support(&Support { ground: None, load: index, point, bend: Vector::zeros(), rows });
                 }
             }
         }
@@ -79,40 +94,64 @@ impl Water {
         stack(self.inward() * (body.velocity() - self.flow).cast(), self.inward() * body.angular_velocity().cast())
     }
 
-    /// The force and the torque on a body for one step.
-    ///
-    /// With the body's mass M, its motion v and all that resists it D, they are buoyancy − D (v + θ Δv). For most
-    /// bodies θ is 0. For one as light as a beach ball it nears 1, which is stable at any step.
-    fn load(&self, body: &RigidBody, wet: &Immersion, gravity: Vector, step: f32) -> Option<[Vector; 2]> {
-        let (inward, step, density) = (self.inward(), f64::from(step), f64::from(self.density));
-        let (centre, displaced, down) = (wet.moment / wet.volume, wet.volume * density, inward * gravity.cast());
-        let buoyancy = lever(centre, -down * displaced);
+    /// A force and a torque in the water's axes, in the world's.
+    fn outward(&self, load: &Vector6<f64>) -> [Vector; 2] {
+        [0, 3].map(|row| self.pose.rotation * load.fixed_rows::<3>(row).into_owned().cast::<f32>())
+    }
 
-        let properties = body.mass_properties();
-        let axes = (inward * body.rotation().cast()).to_rotation_matrix().into_inner();
-        let inertia = axes * properties.inertia() * axes.transpose();
-        let mut mass = Matrix6::from_diagonal_element(properties.mass());
-        mass.fixed_view_mut::<3, 3>(3, 3).copy_from(&inertia);
+    /// The force and the torque on a body for one step, and the dampers that act beside them.
+    fn load(&self, body: &RigidBody, wet: &Immersion, gravity: Vector, step: f32) -> ([Vector; 2], Dampers) {
+        let (inward, step) = (self.inward(), f64::from(step));
+        let (centre, down) = (wet.moment / wet.volume, inward * gravity.cast());
+        let buoyancy = lever(centre, -down * (wet.volume * f64::from(self.density)));
+        let mut resistance = self.resistance(body, wet, down.norm() * step);
+        let mut inverse_mass = Matrix6::zeros();
+        for axis in 0..3 {
+            let unit = self.pose.rotation * Vector::ith(axis, 1.0);
+            for (part, change) in body.response(unit, unit).into_iter().enumerate() {
+                inverse_mass.fixed_view_mut::<3, 1>(3 * part, 3 * part + axis).copy_from(&(inward * change.cast()));
+            }
+        }
 
+        // Each damper is a column of the Cholesky factor of `R`, with the stiffest axis that is left as its pivot.
+        let (mut dampers, motion) = (Dampers::new(), self.motion_of(body));
+        let pushed = inverse_mass * buoyancy + stack(inward * body.acceleration(gravity).cast(), V::zeros());
+        while dampers.len() < 6 && step * resistance.dot(&inverse_mass) > EXPLICIT {
+            let pivot = resistance.diagonal().component_mul(&inverse_mass.diagonal()).imax();
+            let damping = resistance[(pivot, pivot)];
+            let column = resistance.column(pivot) / damping;
+            let [direction, torque] = self.outward(&column);
+            if !(damping > 0.0 && (damping as f32 + direction.norm() + torque.norm()).is_finite()) {
+                break;
+            }
+            resistance -= column * column.transpose() * damping;
+            let coefficients = Coefficients { stiffness: 0.0, damping: damping as f32, compliance: 1.0 };
+            let speed = direction.dot(&self.flow);
+            // It starts from its force at the present speed, unless that is far more than the body could keep up.
+            let rate = column.dot(&motion);
+            let most =
+                (column.dot(&pushed).abs() + rate.abs() / (STOPPING * step)) / column.dot(&(inverse_mass * column));
+            let warm_start = [(-damping * rate).max(-most).min(most) as f32, 0.0];
+            dampers.push(SupportRow { torque, speed, coefficients, warm_start, ..SupportRow::along(direction) });
+        }
+        (self.outward(&(buoyancy - resistance * motion)), dampers)
+    }
+
+    /// `R`, in the water's axes. `fall` is the speed that gravity gives in a step, in m/s.
+    fn resistance(&self, body: &RigidBody, wet: &Immersion, fall: f64) -> Matrix6<f64> {
+        let (density, properties) = (f64::from(self.density), body.mass_properties());
         // How a rise, a roll and a pitch lift the point (1, x, z) of the section.
         let lift = Matrix6x3::<f64>::from_columns(&[Vector6::y(), Vector6::b(), -Vector6::w()]);
-        let stiffness = lift * wet.section * lift.transpose() * (density * down.norm());
-        let mut resistance: Matrix6<f64> = wet.drag * (density * f64::from(self.drag) / 2.0) + stiffness * step;
-        let damping = displaced * f64::from(self.damping);
-        let slide = Matrix6x3::from_columns(&[V::x(), V::y(), V::z()].map(|axis| lever(centre, axis)));
+        let sinking = lift * wet.section * lift.transpose() * (density * fall);
+        let mut resistance: Matrix6<f64> = wet.drag * (density * f64::from(self.drag) / 2.0) + sinking;
+
+        let damping = wet.volume * density * f64::from(self.damping);
+        let slide = Matrix6x3::from_columns(&[V::x(), V::y(), V::z()].map(|axis| lever(wet.moment / wet.volume, axis)));
         resistance += slide * slide.transpose() * damping;
-        let turning: Matrix3<f64> = inertia * (damping / properties.mass());
+        let axes = (self.inward() * body.rotation().cast()).to_rotation_matrix().into_inner();
+        let turning: Matrix3<f64> = axes * properties.inertia() * axes.transpose() * (damping / properties.mass());
         let mut corner = resistance.fixed_view_mut::<3, 3>(3, 3);
         corner += turning;
-
-        let mut load = buoyancy - resistance * self.motion_of(body);
-        let severity = step * (0..6).map(|axis| resistance[(axis, axis)] / mass[(axis, axis)]).sum::<f64>();
-        if severity > EXPLICIT {
-            let implicit = resistance * (step * (1.0 - EXPLICIT / severity));
-            let others = stack(inward * body.acceleration(gravity).cast() * properties.mass(), V::zeros());
-            load -= implicit * (mass + implicit).cholesky()?.solve(&(load + others));
-        }
-        let load = [0, 3].map(|row| self.pose.rotation * load.fixed_rows::<3>(row).into_owned().cast::<f32>());
-        Some(load)
+        resistance
     }
 }

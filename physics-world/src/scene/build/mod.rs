@@ -32,8 +32,9 @@ pub(super) fn simulation(scene: &Description, at: &Place, config: WorldConfig) -
 
     let materials = Materials::new(&scene.materials, at)?;
     body::add_all(&scene.bodies, at, &materials, &mut simulation)?;
+    let mut shapes = shape::Shapes::default();
     for (ragdoll, at) in at.each("ragdoll", &scene.ragdolls) {
-        ragdoll::add(ragdoll, &at, &materials, &mut simulation)?;
+        ragdoll::add(ragdoll, &at, &materials, &mut shapes, &mut simulation)?;
     }
     add_each(at, "character", &scene.characters, &mut simulation, character::add)?;
     add_each(at, "joint", &scene.joints, &mut simulation, joint::add)?;

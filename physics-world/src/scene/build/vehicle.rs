@@ -6,7 +6,7 @@ use physics_scene::{self as described, Controls, VehicleChange, WheelChange};
 use super::action::{Deed, Subject};
 use super::{Given, if_given};
 use crate::scene::{Result, Simulation};
-use crate::{Vehicle, VehicleId, VehicleWheel, World};
+use crate::{Differential, Engine, Gearbox, Vehicle, VehicleId, VehicleWheel, World};
 
 pub fn add(own: &described::Vehicle, at: &Place, simulation: &mut Simulation) -> Result<()> {
     let name = simulation.parts.vehicles.choose(&own.name, at)?;
@@ -14,12 +14,18 @@ pub fn add(own: &described::Vehicle, at: &Place, simulation: &mut Simulation) ->
         .given(own.forward, Vehicle::forward)
         .given(own.up, Vehicle::up)
         .given(own.top_speed, Vehicle::top_speed)
+        .given(own.engine.as_ref(), |vehicle, own| vehicle.engine(engine(own), gearbox(own)))
+        .given(own.differential.map(Differential::limited_slip), Vehicle::differential)
+        .given(own.centre_differential.map(Differential::limited_slip), Vehicle::centre_differential)
+        .given(own.stability_control, Vehicle::stability_control)
         .mask(own.mask.0)
         .wheels(at.each("wheel", &own.wheels).map(|(own, at)| wheel(own, &at)).collect::<Result<Vec<_>>>()?);
 
     let world = &mut simulation.world;
     let id = at.accept(world.add_vehicle(vehicle))?;
     at.accept(control(world, id, None, own.controls))?;
+    at.accept(work_engine(world, id, own.throttle, own.gear))?;
+    at.accept(world.parts.vehicles.get_mut(id))?.drivetrain.iter_mut().for_each(|train| train.shifting = 0.0);
     for (number, (own, at)) in at.each("wheel", &own.wheels).enumerate() {
         at.accept(control(world, id, Some(number), own.controls))?;
         let wheel = &mut at.accept(world.parts.vehicles.get_mut(id))?.wheels[number];
@@ -28,8 +34,32 @@ pub fn add(own: &described::Vehicle, at: &Place, simulation: &mut Simulation) ->
     simulation.parts.vehicles.insert(at, name, id)
 }
 
+fn engine(own: &described::Engine) -> Engine {
+    Engine::new(own.torque, own.max_speed)
+        .given(own.idle_speed, Engine::idle_speed)
+        .given(own.inertia, Engine::inertia)
+        .given(own.braking, Engine::braking)
+        .given(own.curve.clone(), Engine::curve)
+}
+
+fn gearbox(own: &described::Engine) -> Gearbox {
+    (own.ratios.clone().map_or_else(Gearbox::default, Gearbox::new))
+        .given(own.reverse, Gearbox::reverse)
+        .given(own.automatic, Gearbox::automatic)
+        .given(own.shift_time, Gearbox::shift_time)
+}
+
+fn work_engine(world: &mut World, id: VehicleId, throttle: Option<f32>, gear: Option<i32>) -> physics_core::Result<()> {
+    let mut vehicle = world.vehicle_mut(id)?;
+    if_given(throttle, |throttle| vehicle.throttle(throttle))?;
+    if_given(gear, |gear| vehicle.shift(gear))
+}
+
 fn wheel(own: &described::Wheel, at: &Place) -> Result<VehicleWheel> {
     let wheel = VehicleWheel::new(own.position, own.radius)
+        .given(own.width, VehicleWheel::width)
+        .given(own.rolling_resistance, VehicleWheel::rolling_resistance)
+        .given(own.anti_roll, VehicleWheel::anti_roll)
         .given(own.travel, VehicleWheel::travel)
         .given(own.stiffness, VehicleWheel::stiffness)
         .given(own.damping, VehicleWheel::damping)
@@ -56,7 +86,7 @@ fn control(world: &mut World, id: VehicleId, wheel: Option<usize>, controls: Con
 
 pub fn change(change: &VehicleChange, at: &Place, simulation: &Simulation) -> Result<Deed> {
     let id = simulation.parts.vehicles.find(at, "vehicle", &change.vehicle)?;
-    let VehicleChange { controls, mask, settings, .. } = *change;
+    let VehicleChange { controls, mask, settings, throttle, gear, .. } = *change;
     let wheel = change.wheel.map(|wheel| wheel as usize);
     Ok(Deed::new(Subject::Part, move |world| {
         let (chassis, count) = world.vehicle(id).map(|vehicle| (vehicle.chassis(), vehicle.wheels().len()))?;
@@ -67,6 +97,7 @@ pub fn change(change: &VehicleChange, at: &Place, simulation: &Simulation) -> Re
         for number in wheel.map_or(0..count, |wheel| wheel..wheel + 1) {
             world.vehicle_mut(id)?.modify_wheel(number, |own| changed_wheel(own, &settings))?;
         }
+        work_engine(world, id, throttle, gear)?;
         control(world, id, wheel, controls)
     }))
 }
@@ -80,4 +111,7 @@ fn changed_wheel(own: VehicleWheel, change: &WheelChange) -> VehicleWheel {
         .given(change.friction, VehicleWheel::friction)
         .given(change.cornering, VehicleWheel::cornering)
         .given(change.inertia, VehicleWheel::inertia)
+        .given(change.width, VehicleWheel::width)
+        .given(change.rolling_resistance, VehicleWheel::rolling_resistance)
+        .given(change.anti_roll, VehicleWheel::anti_roll)
 }

@@ -5,7 +5,7 @@ use physics_scene::{self as described, Controls};
 
 use super::{Written, body_name, unless};
 use crate::vehicle::WheelState;
-use crate::{Character, CharacterRef, Vehicle, VehicleRef, VehicleWheel, Water, WaterId, World};
+use crate::{Character, CharacterRef, Engine, Gearbox, Vehicle, VehicleRef, VehicleWheel, Water, WaterId, World};
 
 /// Whether the body is written as a character, and not as a `[[body]]`.
 pub fn is_character(world: &World, body: BodyId) -> bool {
@@ -39,7 +39,7 @@ pub fn character(world: &World, character: CharacterRef<'_>) -> Written<describe
         .user_data(own.user_data)
         .enabled(body.is_enabled())
         .walk(state.walk)
-        .velocity(if character.is_grounded() { Vector::zeros() } else { state.momentum })
+        .velocity(state.knock + if state.ground.is_some() { Vector::zeros() } else { state.momentum })
         .ignore(world.contacts.ignored_by(state.body).filter(is_earlier).map(body_name));
     described.rotation = unless(body.rotation(), Rotation::identity());
     described.up = unless(own.up, default.up);
@@ -51,10 +51,29 @@ pub fn vehicle(vehicle: VehicleRef<'_>) -> described::Vehicle {
     let mut described = described::Vehicle::new(body_name(state.chassis))
         .name(vehicle.id().to_string())
         .top_speed(unless(state.top_speed, default.top_speed))
+        .differential(unless(state.differentials[0].locking.min(f32::MAX), 0.0))
+        .centre_differential(unless(state.differentials[1].locking.min(f32::MAX), 0.0))
+        .stability_control(unless(!state.is_unaided, true))
         .mask(state.mask);
+    if let Some(train) = &state.drivetrain {
+        (described.throttle, described.gear) = (Some(train.throttle), Some(train.gear));
+        described.engine = Some(engine(&train.engine, &train.gearbox));
+    }
     described.forward = unless(state.forward, default.forward);
     described.up = unless(state.up, default.up);
     described.wheels = state.wheels.iter().map(wheel).collect();
+    described
+}
+
+fn engine(own: &Engine, gearbox: &Gearbox) -> described::Engine {
+    let mut described = described::Engine::new(own.torque, own.max_speed)
+        .idle_speed(own.idle_speed)
+        .inertia(own.inertia)
+        .braking(own.braking)
+        .reverse(gearbox.reverse)
+        .automatic(gearbox.automatic)
+        .shift_time(gearbox.shift_time);
+    (described.curve, described.ratios) = (Some(own.curve.to_vec()), Some(gearbox.ratios.to_vec()));
     described
 }
 
@@ -62,6 +81,9 @@ fn wheel(&WheelState { settings: own, controls, spin, .. }: &WheelState) -> desc
     let default = VehicleWheel::new(own.position, own.radius);
     let [steer, drive, brake] = [controls.steering, controls.drive, controls.brake].map(|value| unless(value, 0.0));
     described::Wheel::new(own.position, own.radius)
+        .width(unless(own.width, 0.0))
+        .rolling_resistance(unless(own.rolling_resistance, 0.0))
+        .anti_roll(unless(own.anti_roll, 0.0))
         .travel(unless(own.travel, default.travel))
         .stiffness(own.stiffness)
         .damping(own.damping)

@@ -51,6 +51,11 @@ impl Calls {
             Edit::Jump(id, speed) => character(id, &|change, _| change.jump(speed)),
             Edit::Knock(id, impulse) => character(id, &|change, _| change.impulse(impulse)),
             Edit::Teleport(id) => character(id, &|change, position| change.position(position)),
+            Edit::Shift(id, gear) => world.vehicle(id).ok().map(|vehicle| {
+                let mut change = described::VehicleChange::new(id.to_string(), described::Controls::new());
+                change.gear = Some(gear);
+                Call::Lasting(vehicle.chassis(), change.into())
+            }),
             Edit::Joint(_) | Edit::Soft(_) => None,
         };
         self.list.extend(call);

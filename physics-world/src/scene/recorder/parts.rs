@@ -20,14 +20,14 @@ impl CharacterState {
     }
 }
 
-/// Each wheel's settings and controls.
+/// Each wheel's settings and controls, and the throttle.
 #[derive(Clone)]
-pub struct VehicleState(Vec<(VehicleWheel, Controls)>);
+pub struct VehicleState(Vec<(VehicleWheel, Controls)>, Option<f32>);
 
 impl VehicleState {
     pub fn of(vehicle: VehicleRef<'_>) -> Self {
         let controls = export::parts::vehicle(vehicle).wheels.into_iter().map(|wheel| wheel.controls);
-        Self(vehicle.state.wheels.iter().map(|wheel| wheel.settings).zip(controls).collect())
+        Self(vehicle.state.wheels.iter().map(|wheel| wheel.settings).zip(controls).collect(), vehicle.state.drivetrain.as_ref().map(|train| train.throttle))
     }
 }
 
@@ -36,6 +36,9 @@ pub fn changes(world: &World, before: &Items, now: &Items, deeds: &mut Vec<Deed>
         deeds.extend(before.characters.get(id).and_then(|old| character(world, old, new)));
     }
     for (id, new) in &now.vehicles {
+        if let Some(throttle) = before.vehicles.get(id).and_then(|old| changed(old.1, new.1)) {
+            deeds.push(VehicleChange::new(id.to_string(), Controls::new()).throttle(throttle).into());
+        }
         let pairs = before.vehicles.get(id).into_iter().flat_map(|old| old.0.iter().zip(&new.0));
         for (number, (old, new)) in (0..).zip(pairs).filter(|(_, (old, new))| old != new) {
             let change = VehicleChange::new(id.to_string(), controls(old.1, new.1));
@@ -83,6 +86,9 @@ fn wheel(old: &VehicleWheel, new: &VehicleWheel) -> WheelChange {
         .damping(changed(old.damping, new.damping).flatten())
         .friction(changed(old.friction, new.friction))
         .cornering(changed(old.cornering, new.cornering))
+        .width(changed(old.width, new.width))
+        .rolling_resistance(changed(old.rolling_resistance, new.rolling_resistance))
+        .anti_roll(changed(old.anti_roll, new.anti_roll))
         .inertia(changed(old.inertia, new.inertia).flatten());
     change.position = changed(old.position, new.position);
     change

@@ -31,6 +31,7 @@ fn throws_a_character_and_refuses_bad_input() -> Result<()> {
     assert!(world.explode(Explosion::new([0.0; 3], 0.0, 1.0)).is_err());
     let impulse = world.explode(Explosion::new([0.0, 0.1, 0.0], 4.0, 600.0))?[0].1.cast::<f64>() / 80.0;
     run(&mut world, 2.0)?;
-    near("the length of its flight", world.character(id)?.position().x - 1.0, 2.0 * impulse.x * impulse.y / G, 0.02);
+    let (flight, slide) = (2.0 * impulse.x * impulse.y / G, impulse.x * impulse.x / (2.0 * G));
+    near("the length of its flight and its slide", world.character(id)?.position().x - 1.0, flight + slide, 0.02);
     Ok(())
 }

@@ -27,8 +27,10 @@ macro_rules! under_every_solver {
 
 mod character;
 mod drawing;
+mod driving;
 mod explosion;
 mod frame;
+mod meeting;
 mod platforms;
 mod ragdoll;
 mod roaming;

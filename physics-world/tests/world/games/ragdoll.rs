@@ -116,3 +116,28 @@ fn a_bad_skeleton_leaves_nothing_behind() {
         assert_eq!((world.body_count(), world.joint_count()), (0, 0));
     }
 }
+
+#[test]
+fn takes_a_pose_at_once_and_holds_only_the_bones_that_have_muscles() -> Result<()> {
+    let mut world = empty();
+    let plank = Shape::cuboid([0.05, 0.4, 0.2])?;
+    let limb = |name: &str, z: f32| {
+        Bone::new(name, [0.0, 0.0, z], [0.4, 0.0, z], 0.01).shape(plank.clone()).parent("post").friction(0.1)
+    };
+    let bones = [("left", -0.5), ("right", 0.5)].map(|(name, z)| limb(name, z).hinge([0.0, 0.0, 1.0], -2.0..=2.0));
+    let post = Bone::new("post", [0.0, 0.0, -0.1], [0.0, 0.0, 0.1], 0.05);
+    let doll = world.add_ragdoll(&Skeleton::new([post].into_iter().chain(bones)).at([0.0, 5.0, 0.0]))?;
+    world.body_mut(doll.body("post").unwrap())?.set_kind(BodyKind::Fixed)?;
+    near("a plank's mass", world.body(doll.body("left").unwrap())?.mass(), 4.0, 1e-3);
+
+    let pose = [about(Vector::z(), 60.0); 3];
+    doll.set_pose(&mut world, &pose)?;
+    near("the turn at once", doll.pose(&world)?[1].angle_to(&pose[1]), 0.0, 1e-3);
+    near("the joints' gap", excess(&world)[1], 0.0, 1e-5);
+    doll.follow_each(&mut world, &pose, |name| (name == "left").then_some(Muscles::new(1000.0, 30.0)))?;
+    run(&mut world, 0.5)?;
+    let now = doll.pose(&world)?;
+    assert!(now[1].angle_to(&pose[1]) < 0.01 && now[2].angle_to(&pose[2]) > 1.0, "{now:?}");
+    assert!(doll.set_pose(&mut world, &pose[..2]).is_err());
+    Ok(())
+}

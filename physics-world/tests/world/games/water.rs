@@ -6,7 +6,9 @@ under_every_solver!(
     a_slab_floats_at_its_draught,
     every_shape_displaces_its_weight,
     sinks_at_its_terminal_speed,
-    drifts_with_the_current
+    drifts_with_the_current,
+    a_light_raft_bears_what_archimedes_allows,
+    a_moored_float_pulls_with_all_its_lift,
 );
 
 fn pool() -> Water {
@@ -65,6 +67,35 @@ fn drifts_with_the_current(mut world: World) -> Result<()> {
     run(&mut world, 5.0)?;
     near("the drift", world.body(log)?.velocity().x, 1.0, 0.01);
     near("the fall beside the water", -world.body(dry)?.velocity().y, 5.0 * G, 0.01);
+    Ok(())
+}
+
+fn a_light_raft_bears_what_archimedes_allows(empty: World) -> Result<()> {
+    for load in [80.0, 400.0, 700.0] {
+        let (mut world, draught) = (empty.clone(), (24.0 + load) / 4000.0);
+        world.add_water(pool())?;
+        let raft = Body::dynamic().at([0.0, 0.1 - draught, 0.0]).mass(24.0).collider(Collider::cuboid([2.0, 0.2, 2.0]));
+        let raft = world.add_body(raft)?;
+        let cargo = Collider::cuboid([1.0, 0.1, 1.0]);
+        world.add_body(Body::dynamic().at([0.0, 0.25 - draught, 0.0]).mass(load).collider(cargo))?;
+        watch(&mut world, 3.0, |world| {
+            world.body(raft).map(|raft| near("the draught", 0.1 - raft.position().y, draught.into(), 0.002))
+        })?;
+    }
+    Ok(())
+}
+
+fn a_moored_float_pulls_with_all_its_lift(empty: World) -> Result<()> {
+    for density in [5.0, 50.0, 500.0] {
+        let mut world = empty.clone();
+        world.add_water(pool())?;
+        let float = Body::dynamic().at([0.0, -2.0, 0.0]).collider(Collider::cuboid([0.5; 3]).density(density));
+        let float = world.add_body(float)?;
+        let line = world.add_joint(Ball::new([0.0, -3.0, 0.0]).between(None, float))?;
+        run(&mut world, 2.0)?;
+        let lift = 0.125 * f64::from(1000.0 - density) * G;
+        near("the pull", -world.joint(line)?.force().y, lift, 0.01 * lift);
+    }
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod blows;
 mod conservation;
 mod machines;
 mod passing;
+mod resting;
 mod things;
 
 use physics_world::BodyRef;

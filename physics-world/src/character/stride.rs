@@ -1,0 +1,240 @@
+//! Planning a character's step.
+//!
+//! It finds its way among the others as they stand at the start of the step, and is then carried by its ground. The way
+//! leads around what is fixed or kinematic, and straight at the dynamic bodies that it cannot step on. Its body sets out
+//! on that way with its own mass, so the solver decides how far it gets.
+
+use smallvec::SmallVec;
+
+use super::CharacterState;
+use super::slide::Path;
+use super::space::Space;
+use crate::math::{offset, rotation_by};
+use crate::{Hit, Point, Vector};
+
+/// Whatever its strength, friction slows a sliding character by at least this share of its gravity.
+const LEAST_BRAKING: f32 = 0.1;
+/// How often a way is tried anew, each time past more dynamic bodies.
+const PASSES: usize = 4;
+
+/// What a character is to do in the running step.
+#[derive(Clone, Debug)]
+pub(crate) struct Stride {
+    /// The character's place.
+    pub(super) index: u32,
+    /// Its state after the step, if nothing gets in its way.
+    pub(super) next: CharacterState,
+    /// Where its feet were, and where they set out from, once it is out of overlaps and up any step.
+    pub(super) before: Point,
+    pub(super) start: Point,
+    /// How far it steps down at the end, in m. A step up or down takes no speed, or it would kick what lies there.
+    pub(super) drop: f32,
+    /// What it sets out with, and the level velocity that its legs aim at, in m/s.
+    pub(super) velocity: Vector,
+    pub(super) aim: Vector,
+    /// About its up direction, in rad/s.
+    pub(super) spin: f32,
+    /// Where it stands at the start of the step, if that is on a dynamic body.
+    pub(super) foothold: Option<Point>,
+    /// The room under its feet in m, and the velocity of its ground that is not that of a dynamic body, in m/s.
+    pub(super) gap: f32,
+    pub(super) run: Vector,
+    /// How fast it rises over its ground, in m/s.
+    pub(super) climb: f32,
+    /// How fast it would gain speed in a fall, less what water bears, in m/s².
+    pub(super) gravity: f32,
+    /// Whether its feet have anything to push on.
+    pub(super) has_footing: bool,
+    /// The number of its support.
+    pub(super) support: Option<u32>,
+}
+
+impl Space<'_> {
+    /// `next` is the state at the start of the step.
+    pub fn plan(&self, index: u32, mut next: CharacterState, step: f32) -> Stride {
+        let (up, gravity) = (self.settings.up, self.world.gravity_of(self.settings));
+        let climb = if gravity == 0.0 { self.rise(next.walk) } else { 0.0 };
+        let gravity = gravity * (1.0 - std::mem::take(&mut next.buoyancy));
+        let standing = next.ground.filter(|_| climb <= 0.0 && gravity >= 0.0);
+        let is_on_soft = self.world.is_on_soft_ground(&next);
+        let was_on_dynamic = standing.is_some_and(|ground| self.is_dynamic(&ground));
+        if standing.is_some() || is_on_soft {
+            self.regain_footing(&mut next, standing.filter(|_| was_on_dynamic), gravity.max(0.0) * step, step);
+        }
+
+        let (free, wish) = (self.escape(self.start), (self.flat(next.walk) + next.knock) * step);
+        let (space, mut path, lift) = self.find_way(free, wish, standing, step);
+        let (start, walked) = (free + (up * lift).cast(), self.flat(offset(free, path.end)) / step);
+        let slope = libm::tanf(self.settings.slope_limit).min(2.0);
+        // However fast it runs, it keeps to a slope that it could walk up.
+        let snap = self.settings.snap_distance.max(wish.norm() * slope);
+        let snap = if self.settings.snap_distance > 0.0 { snap } else { 0.0 } + self.settings.skin;
+        let (momentum, mut ground) = (next.momentum, standing.and_then(|_| space.find_ground(path.end, snap)));
+        let is_flying = ground.is_none();
+        if is_flying {
+            ground = space.take_flight(&mut path, &mut next.momentum, [climb, gravity], step);
+        }
+        let depth = ground.as_mut().map(|ground| std::mem::take(&mut ground.distance));
+        let depth = depth.filter(|&depth| depth > self.least_move()).unwrap_or(0.0);
+        let drop = if depth > walked.norm() * step * slope + self.settings.skin { depth } else { 0.0 };
+        path.end -= (up * (depth - drop)).cast();
+
+        // A sag is what the solver has to take back, so it is forgotten once the plan has moved the feet.
+        next.sag = if is_flying || depth > 0.0 || start != self.start { 0.0 } else { next.sag };
+        (next.ground, next.hits) = (ground, path.hits);
+        let velocity = offset(start, path.end) / step;
+        let (has_footing, (aim, run, spin, gap, climb, foothold, support)) =
+            (ground.is_some() || is_on_soft, Default::default());
+        let before = self.start;
+        let mut stride = Stride {
+            index,
+            next,
+            before,
+            start,
+            drop,
+            velocity,
+            aim,
+            spin,
+            foothold,
+            gap,
+            run,
+            climb,
+            gravity,
+            has_footing,
+            support,
+        };
+        if let Some(ground) = ground {
+            let own = walked + self.flat(momentum);
+            stride.next.momentum = self.world.surface_velocity(&ground);
+            if self.is_dynamic(&ground) {
+                self.stand_on_dynamic(&mut stride, &ground, own, is_flying.then_some(self.rise(momentum)), step);
+            } else if was_on_dynamic {
+                stride.velocity = own + up * self.rise(stride.velocity + stride.next.momentum);
+            } else {
+                space.ride(&mut stride, &ground, path.end, step);
+            }
+            // It keeps its own velocity from one body to another, and its feet make up the difference.
+            if was_on_dynamic || stride.foothold.is_some() {
+                stride.next.knock += self.flat(momentum - stride.next.momentum);
+            }
+            if stride.foothold.is_none() {
+                stride.climb = self.rise(stride.velocity);
+            }
+        }
+        self.heed_hits(&mut stride, step);
+        stride
+    }
+
+    /// Makes its knock what it slides by over its ground, and slows that by what its legs in the solver leave to friction.
+    fn regain_footing(&self, state: &mut CharacterState, dynamic: Option<Hit>, fall: f32, step: f32) {
+        if dynamic.is_some() || state.ground.is_none() {
+            let surface = dynamic.map_or(Vector::zeros(), |ground| self.world.surface_velocity(&ground));
+            let slip = self.flat(state.momentum - surface);
+            (state.knock, state.momentum) = (state.knock + slip, state.momentum - slip);
+        }
+        let braking = (fall - self.settings.strength / self.settings.mass * step).max(LEAST_BRAKING * fall);
+        state.knock *= (1.0 - braking / state.knock.norm()).max(0.0);
+    }
+
+    /// The level move, how far it steps up for it, and the space without the dynamic bodies that it walks at.
+    fn find_way(&self, from: Point, wish: Vector, standing: Option<Hit>, step: f32) -> (Self, Path, f32) {
+        let mut path = self.walk(from, wish);
+        if let Some(ground) = standing
+            && !path.hits.iter().all(|hit| self.gives_way(hit, wish / step, step))
+            && let Some(higher) = self.step_up(from, wish, ground.point, &path)
+        {
+            let lift = self.rise(offset(from, higher.end)).max(0.0);
+            return (self.clone(), higher, lift);
+        }
+        let (mut space, mut met) = (self.clone(), SmallVec::<[Hit; 2]>::new());
+        for _ in 0..PASSES {
+            let Some(&hit) = path.hits.iter().find(|hit| self.is_dynamic(hit)) else { break };
+            met.push(hit);
+            space = space.without(&hit);
+            path = space.walk(from, wish);
+        }
+        path.hits.insert_many(0, met);
+        (space, path, 0.0)
+    }
+
+    /// Whether its strength can bring what it has hit up to its speed within the step.
+    fn gives_way(&self, hit: &Hit, velocity: Vector, step: f32) -> bool {
+        let body = hit.body.and_then(|id| self.world.bodies.get(id).ok()).filter(|_| self.is_dynamic(hit));
+        body.zip(self.flat(-hit.normal).try_normalize(1e-3)).is_some_and(|(body, direction)| {
+            let closing = (velocity - body.velocity_at(hit.point)).dot(&direction);
+            closing <= self.settings.strength * step * body.inverse_mass_at(hit.point, direction)
+        })
+    }
+
+    /// Extends `path` by a step of flight, and gives the ground that it lands on.
+    fn take_flight(
+        &self,
+        path: &mut Path,
+        momentum: &mut Vector,
+        [climb, gravity]: [f32; 2],
+        step: f32,
+    ) -> Option<Hit> {
+        let up = self.settings.up;
+        let travel = (*momentum + up * (climb - gravity * step / 2.0)) * step;
+        *momentum += up * (climb - gravity * step);
+        let flight = self.fly(path.end, travel, momentum, true);
+        let is_landing = |ground: &Hit| self.rise(*momentum - self.world.surface_velocity(ground)) <= 0.0;
+        let ground = self.find_ground(flight.end, self.settings.skin / 10.0).filter(is_landing);
+        if climb != 0.0 {
+            let is_free = flight.hits.iter().all(|hit| self.is_dynamic(hit));
+            *momentum = if is_free { *momentum - up * climb } else { self.flat(*momentum) };
+        }
+        path.end = flight.end;
+        path.hits.extend(flight.hits);
+        ground
+    }
+
+    /// Leaves it to the solver to carry the character, which has the level velocity `own`. It may land with a `fall`.
+    fn stand_on_dynamic(&self, stride: &mut Stride, ground: &Hit, own: Vector, fall: Option<f32>, step: f32) {
+        let (rise, surface) = (self.rise(stride.velocity), self.rise(stride.next.momentum));
+        (stride.foothold, stride.run) = (Some(ground.point), self.world.belt_velocity(ground));
+        (stride.gap, stride.climb) = if fall.is_some() { ((-rise * step).max(0.0), 0.0) } else { (0.0, rise) };
+        stride.climb += self.rise(stride.run);
+        stride.velocity = own + self.settings.up * fall.unwrap_or(rise + surface);
+        let platform = ground.body.and_then(|id| self.world.bodies.get(id).ok());
+        // What is lighter than the character is turned by it, and not the other way round.
+        let platform = platform.filter(|body| body.mass() >= self.settings.mass);
+        stride.spin = platform.map_or(0.0, |body| self.rise(body.angular_velocity()));
+    }
+
+    /// Carries the character from `end` as far as its fixed or kinematic ground will go in this step.
+    fn ride(&self, stride: &mut Stride, ground: &Hit, end: Point, step: f32) {
+        let mut carried = self.world.belt_velocity(ground) * step;
+        let platform = self.world.moving_body(ground).map(|index| &self.world.bodies[index]);
+        if let Some(platform) = platform {
+            // It stays upright over the centre of its round foot, which is what a tilting platform carries.
+            let foot = end + (self.settings.up * (self.settings.radius + self.settings.skin)).cast();
+            let (arm, turn) = (offset(platform.centre_of_mass(), foot), platform.angular_velocity() * step);
+            carried += platform.velocity() * step + (rotation_by(turn) * arm - arm);
+            stride.spin = self.rise(platform.angular_velocity());
+        }
+        if carried != Vector::zeros() {
+            // Things that ride along with a platform will have moved on too, so only what is fixed is in the way.
+            let space = if platform.is_some() { self.fixed_only() } else { self.clone() };
+            stride.velocity += offset(end, space.fly(end, carried, &mut (carried / step), false).end) / step;
+        }
+    }
+
+    /// Walls take its knock away. At a dynamic body it arrives with no more speed than it had, since more would be a
+    /// blow that no strength accounts for.
+    fn heed_hits(&self, stride: &mut Stride, step: f32) {
+        let (mut held, previous) = (Vector::zeros(), stride.next.left_with.unwrap_or_default());
+        for hit in &stride.next.hits {
+            let Some(away) = self.flat(hit.normal).try_normalize(1e-3) else { continue };
+            if self.is_dynamic(hit) {
+                let free = (hit.distance / step).min(stride.velocity.norm()) * -stride.velocity.normalize().dot(&away);
+                let allowed = (-previous.dot(&away)).max(free);
+                held += away * (-(stride.velocity + held).dot(&away) - allowed).max(0.0);
+            } else {
+                stride.next.knock -= away * stride.next.knock.dot(&away);
+            }
+        }
+        stride.aim = self.flat(stride.velocity) - stride.next.knock;
+        stride.velocity += held;
+    }
+}

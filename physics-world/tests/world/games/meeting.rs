@@ -1,0 +1,173 @@
+//! A character of 80 kg meets bodies, water and cloth with its own mass and strength.
+
+use super::character::{hero, walker};
+use super::*;
+
+under_every_solver!(
+    shares_the_momentum_of_what_hits_it,
+    jumps_through_what_is_light_and_not_through_what_is_held,
+    is_knocked_back_and_slides_to_a_stop,
+    is_pushed_by_a_wall_of_any_speed,
+    kicks_pebbles_no_faster_than_it_walks,
+    pushes_with_its_strength_through_a_light_crate,
+    sinks_a_light_raft_by_its_weight,
+    floats_and_swims,
+    stands_on_a_trampoline,
+    sleeps_and_falls_when_its_floor_goes,
+);
+
+fn shares_the_momentum_of_what_hits_it(empty: World) -> Result<()> {
+    for (mass, speed) in [(1200.0, 20.0), (80.0, 6.0), (20e3, 3.0)] {
+        let mut world = empty.clone();
+        floor(&mut world)?;
+        let id = world.add_character(hero().strength(0.0).gravity(0.0))?;
+        let car = Body::dynamic().at([-2.6, 0.9, 0.0]).mass(mass).velocity([speed, 0.0, 0.0]).gravity_scale(0.0);
+        let car = world.add_body(car.collider(Collider::cuboid([4.0, 0.8, 1.8])))?;
+        run(&mut world, 0.3)?;
+        let speeds = [world.body(car)?.velocity().x, world.character(id)?.velocity().x];
+        let whole = f64::from(mass * speed);
+        near("the momentum", mass * speeds[0] + 80.0 * speeds[1], whole, 1e-3 * whole);
+        // Under `penalty` no blow is quite dead.
+        let bounce = if world.solver().kind() == "penalty" { 0.3 } else { 0.02 };
+        near("the speed of parting", speeds[1] - speeds[0], 0.0, bounce * f64::from(speed));
+    }
+    Ok(())
+}
+
+fn jumps_through_what_is_light_and_not_through_what_is_held(empty: World) -> Result<()> {
+    for (mass, has_ceiling, answer) in [(0.05, false, 4.5 * 4.5 / 2.0 / G), (5.0, true, 0.19)] {
+        let mut world = empty.clone();
+        floor(&mut world)?;
+        let lid = Body::dynamic().at([0.0, 2.1, 0.0]).mass(mass).gravity_scale(0.0);
+        world.add_body(lid.collider(Collider::cuboid([0.5, 0.2, 0.5])))?;
+        if has_ceiling {
+            block(&mut world, [0.0, 2.7, 0.0], [4.0, 1.0, 4.0])?;
+        }
+        let (id, mut top) = (world.add_character(hero())?, 0f64);
+        world.character_mut(id)?.jump(4.5)?;
+        watch(&mut world, 1.0, |world| world.character(id).map(|hero| top = top.max(hero.position().y)))?;
+        near("the jump's height", top, answer, 0.03);
+        assert!(world.character(id)?.is_grounded());
+    }
+    Ok(())
+}
+
+fn is_knocked_back_and_slides_to_a_stop(empty: World) -> Result<()> {
+    for through_body in [false, true] {
+        let mut world = empty.clone();
+        floor(&mut world)?;
+        let id = world.add_character(hero())?;
+        run(&mut world, 1.0)?;
+        match (through_body, world.character(id)?.body()) {
+            (true, body) => world.body_mut(body)?.apply_impulse([400.0, 0.0, 0.0])?,
+            _ => world.character_mut(id)?.apply_impulse([400.0, 0.0, 0.0])?,
+        }
+        watch(&mut world, 1.0, |world| world.character(id).map(|hero| assert!(hero.is_grounded())))?;
+        near("the slide", world.character(id)?.position().x, 25.0 / 2.0 / G, 0.05);
+        near("the speed", world.character(id)?.velocity().norm(), 0.0, 1e-3);
+    }
+    Ok(())
+}
+
+fn is_pushed_by_a_wall_of_any_speed(empty: World) -> Result<()> {
+    for speed in [0.2, 8.0, 40.0] {
+        let mut world = empty.clone();
+        floor(&mut world)?;
+        let wall = Body::kinematic().at([-0.5, 1.01, 0.0]).velocity([speed, 0.0, 0.0]);
+        let wall = world.add_body(wall.collider(Collider::cuboid([0.1, 2.0, 4.0])))?;
+        let id = world.add_character(hero())?;
+        // The springs of `penalty` give by the speed over their rate.
+        let most = if world.solver().kind() == "penalty" { 0.02 + f64::from(speed) / 300.0 } else { 0.03 };
+        watch(&mut world, 1.5, |world| {
+            let sunk = world.body(wall)?.position().x + 0.35 - world.character(id)?.position().x;
+            Ok(assert!(sunk < most, "it is {sunk} m in the wall at {speed} m/s"))
+        })?;
+    }
+    Ok(())
+}
+
+fn kicks_pebbles_no_faster_than_it_walks(empty: World) -> Result<()> {
+    for (radius, aside) in [(0.02, 0.0), (0.04, 0.05), (0.07, 0.0), (0.07, 0.15), (0.15, 0.1)] {
+        let mut world = empty.clone();
+        floor(&mut world)?;
+        let pebble = Body::dynamic().at([1.0, radius, aside]).mass(0.2).collider(Collider::sphere(radius));
+        let pebble = world.add_body(pebble)?;
+        let id = walker(&mut world, hero(), [2.0, 0.0, 0.0])?;
+        watch(&mut world, 1.5, |world| {
+            let speed = world.body(pebble)?.velocity().norm();
+            Ok(assert!(speed < 3.0, "a pebble of {radius} m has {speed} m/s"))
+        })?;
+        near("the character's way", world.character(id)?.position().x, 3.0, 0.15);
+    }
+    Ok(())
+}
+
+fn pushes_with_its_strength_through_a_light_crate(empty: World) -> Result<()> {
+    for strength in [300.0, 900.0] {
+        let mut world = empty.clone();
+        floor(&mut world)?;
+        let crate_at = |x: f32, mass: f32| {
+            Body::dynamic().at([x, 0.5, 0.0]).mass(mass).collider(Collider::cuboid([1.0, 1.0, 2.0]).friction(0.0))
+        };
+        world.add_body(crate_at(0.81, 10.0))?;
+        let heavy = world.add_body(crate_at(1.81, 910.0))?;
+        let id = walker(&mut world, hero().strength(strength), [4.0, 0.0, 0.0])?;
+        run(&mut world, 2.0)?;
+        let answer = f64::from(strength) * 2.0 / 1000.0;
+        near("the heavy crate's speed", world.body(heavy)?.velocity().x, answer, 0.05 * answer);
+        world.character_mut(id)?.walk([0.0; 3])?;
+        watch(&mut world, 0.5, |world| world.character(id).map(|hero| assert!(hero.velocity().x > -0.05)))?;
+        near("its speed once it has let go", world.character(id)?.velocity().x, 0.0, 1e-3);
+    }
+    Ok(())
+}
+
+fn pond(world: &mut World) -> Result<WaterId> {
+    world.add_water(Water::new([40.0, 10.0, 40.0]).at([0.0, -5.0, 0.0]))
+}
+
+fn sinks_a_light_raft_by_its_weight(mut world: World) -> Result<()> {
+    pond(&mut world)?;
+    let raft =
+        world.add_body(Body::dynamic().at([0.0, 0.1, 0.0]).mass(2.0).collider(Collider::cuboid([2.0, 0.2, 2.0])))?;
+    let id = world.add_character(hero().at([0.0, 0.5, 0.0]))?;
+    run(&mut world, 6.0)?;
+    near("the draught", 0.1 - world.body(raft)?.position().y, 82.0 / 4000.0, 0.001);
+    near("the character's height", world.character(id)?.position().y, 0.2 - 82.0 / 4000.0, 0.01);
+    Ok(())
+}
+
+fn floats_and_swims(mut world: World) -> Result<()> {
+    pond(&mut world)?;
+    block(&mut world, [0.0, -3.5, 0.0], [40.0, 1.0, 40.0])?;
+    let id = walker(&mut world, hero().at([0.0, -3.0, 0.0]), [1.0, 0.0, 0.0])?;
+    run(&mut world, 12.0)?;
+    // A tenth of the capsule is dry, which is a cap 0.257 m high.
+    near("the head's height", world.character(id)?.position().y + 1.81, 0.257, 0.02);
+    near("the way", world.character(id)?.position().x, 12.0, 0.1);
+    Ok(())
+}
+
+fn stands_on_a_trampoline(mut world: World) -> Result<()> {
+    let sheet = physics_world::SoftBody::grid([-1.5, 0.0, -1.5], [3.0, 0.0, 0.0], [0.0, 0.0, 3.0], [10, 10])?;
+    let sheet = world.add_soft_body(sheet.mass(20.0).damping(5.0))?;
+    let rim = (0..121).filter(|vertex| [vertex % 11, vertex / 11].iter().any(|place| place % 10 == 0));
+    rim.into_iter().try_for_each(|vertex| world.soft_body_mut(sheet)?.pin(vertex))?;
+    let id = world.add_character(hero().at([0.3, 0.1, 0.0]))?;
+    run(&mut world, 4.0)?;
+    let hero = world.character(id)?;
+    assert!(hero.is_grounded() && hero.position().y > -0.6, "{}", hero.position());
+    near("its place", hero.position().x, 0.3, 0.1);
+    Ok(())
+}
+
+fn sleeps_and_falls_when_its_floor_goes(mut world: World) -> Result<()> {
+    let ground = floor(&mut world)?;
+    let id = world.add_character(hero())?;
+    run(&mut world, 1.0)?;
+    assert!(world.body(world.character(id)?.body())?.is_asleep());
+    world.remove_body(ground)?;
+    run(&mut world, 1.0)?;
+    near("the fall", world.character(id)?.position().y, -G / 2.0, 0.01);
+    Ok(())
+}
