@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::convex::{self, Convex, by_kind};
 use super::lathe::Lathe;
 use super::patch::{CachedAxis, Candidate, Patch, Piece, Scale, least_gap};
+use super::polyhedra::NEARLY_FLAT;
 use super::solid::{Face, Polyhedron, Solid};
 use super::triangle::Triangle;
 use super::{Manifold, Scratch, merge};
@@ -83,7 +84,16 @@ pub fn smooth_seam<'a>(
     } else {
         try_part(given.parts[0]);
     }
+    // A look ahead can carry a small mover so deep that it rides on nothing. It has then met the neighbour first.
+    let is_buried = |point: Vec3A| {
+        let in_b = frame.local_point(point + pack(given.normal) * (STEP * scale.tolerance));
+        neighbours.clone().any(|(shape, b_in_it)| touches(shape, Frame::new(&b_in_it).point(in_b), scale.tolerance))
+    };
+    let places = || given.points().iter().map(|point| pack(point.position - given.normal * (0.5 * point.gap)));
+    let centre = places().sum::<Vec3A>() / f32::from(given.len);
+    let is_ridden = best < f32::MAX;
     manifold.len > 0
+        && (is_ridden || given.gap() < -scale.tolerance || !places().all(|place| is_buried(place.lerp(centre, 0.1))))
 }
 
 /// Whether a mover about `centre` could be riding on a face of `solid` that does not have this normal.
@@ -206,6 +216,7 @@ impl Contact<'_> {
     /// If the contact is a ghost: the face that the mover rides on.
     fn ridden_face(&self, normal: Vec3A, points: &[Candidate], is_covered: &dyn Fn(Vec3A) -> bool) -> Option<Ridden> {
         let (deep, sunk) = (least_gap(points) + self.scale.tolerance, SUNK * self.scale.size);
+        let reach = STEP * self.scale.tolerance;
         let try_face = |face: usize, (up, level): (Vec3A, f32)| {
             let is_carried_on = |point: &Candidate| {
                 let place = point.position - normal * (0.5 * point.gap);
@@ -215,7 +226,16 @@ impl Contact<'_> {
                 // A point that is still far off was found on a face that only nearly looks along the normal.
                 let doubt = normal.reject_from_normalized(up) * (0.2 * point.gap.max(0.0));
                 let is_covered_past = |place: Vec3A| step_past(place, up, normal, self.scale).is_some_and(is_covered);
-                let goes_on = || is_covered_past(on_face) || point.gap > sunk && is_covered_past(on_face + doubt);
+                // At the rim of a bend the neighbour turns away, so it is also looked for a little farther in.
+                let inward = || {
+                    let along = up.cross(normal).normalize_or_zero();
+                    along * along.dot(self.solid.centre() - on_face).clamp(-reach, reach)
+                };
+                let goes_on = || {
+                    is_covered_past(on_face)
+                        || point.gap > sunk && is_covered_past(on_face + doubt)
+                        || is_covered_past(on_face + inward())
+                };
                 point.gap <= deep && depth.abs() < sunk && goes_on() && is_exposed()
             };
             let gap = up.dot(self.frame.origin) - level - self.mover.reach(self.frame.local_direction(-up));
@@ -225,7 +245,8 @@ impl Contact<'_> {
             }
             // A flat side that is barely tilted lies on this face, unless it rides on another.
             if up.dot(normal) > 0.9999 && !matches!(self.mover, Convex::Round(_)) {
-                return Some(Ridden { face, distance: f32::MAX, lean: Vec3A::ZERO, up });
+                let upright = Ridden { face, distance: f32::MAX, lean: Vec3A::ZERO, up };
+                return (!self.has_ridge(up, lean)).then_some(upright);
             }
             points.iter().any(is_carried_on).then_some(Ridden { face, distance, lean, up })
         };
@@ -240,6 +261,13 @@ impl Contact<'_> {
             },
             _ => None,
         )
+    }
+
+    /// Whether the solid goes on from the face `up` in a gentle ridge, over which a normal may really lean that way.
+    fn has_ridge(&self, up: Vec3A, lean: Vec3A) -> bool {
+        let Convex::Hull(hull) = &self.solid else { return false };
+        let mut others = (0..hull.face_count()).map(|face| hull.plane(face).0);
+        others.any(|other| other.dot(up) > NEARLY_FLAT && (other - up).dot(lean) > lean.length_squared())
     }
 
     /// Adds the mover's points on a face, and gives its normal.

@@ -9,14 +9,19 @@ use crate::{Result, Vector};
 
 /// The share of the sleep speed under which a supported body counts as at rest even if it is not slowing.
 const CREEP: f32 = 0.002;
+/// A solver's errors add up as the square root of an island's bodies, and so does what is let pass, up to this factor.
+const MOST_NOISE: f32 = 10.0;
+/// A little noise on a steady speed looks like a slow swing. So a rate under this many rad/s is trusted less.
+const TRUSTED_RATE: f32 = 5.0;
 /// The share of the sleep speed under which a body that nothing fixed supports counts as at rest.
 const ADRIFT: f32 = 2e-5;
 /// A body may stop as far from where it would come to rest as the sleep speed takes it in this many s.
 const LEEWAY: f32 = 0.04;
 /// How often a body's velocity is sampled in the sleep time.
 const SAMPLES: u8 = 5;
-/// How many samples in a row must find it near its rest. A single bump spoils two.
+/// How many samples must find it near its rest, since a single bump spoils two. Each that does not takes two back.
 const AGREEING: u8 = 3;
+const MOST_CALM: u8 = 7;
 /// Velocities are kept as seen along a direction that no scene favours, which is all that a body has room for.
 const VIEW: [Vector; 2] = [Vector::new(0.8123, -0.5321, 0.2388), Vector::new(0.1397, 0.5751, 0.8061)];
 
@@ -91,7 +96,7 @@ pub struct Rest {
     /// How many samples have been taken.
     #[keep(default)]
     pub samples: u8,
-    /// How many of the last found it near its rest.
+    /// How many of them speak for its being near its rest.
     #[keep(default)]
     pub calm: u8,
 }
@@ -102,7 +107,7 @@ impl Rest {
     /// Whatever holds it acts as a spring of some rate `ω`, which shows in the jerk: `|j| = ω² |v|`. Its rest is then
     /// within `|v| / ω + |a| / ω²`. That is near for a body that only trembles, and far for one that swings slowly. For a
     /// steady speed or a steady acceleration it is infinite.
-    fn sample(&mut self, velocity: [f32; 2], sleep_speed: f32) {
+    fn sample(&mut self, velocity: [f32; 2], sleep_speed: f32, bodies: u32) {
         let (now, last, before) =
             (Vector2::from(velocity), Vector2::from(self.velocity), Vector2::from(self.acceleration));
         let acceleration = (now - last) / self.time;
@@ -110,19 +115,22 @@ impl Rest {
         let pull = (acceleration + before).norm() / 2.0;
         // Where it turns round, a damper makes a jerk too, at the rate `|j| / |a|`.
         let stiffness = (jerk / speed).min(jerk * jerk / (pull * pull));
-        let way = speed / stiffness.sqrt() + pull / stiffness;
-        let is_near = self.samples >= 2 && (speed <= CREEP * sleep_speed || way <= LEEWAY * sleep_speed);
-        let (samples, calm) = (self.samples.saturating_add(1), if is_near { self.calm.saturating_add(1) } else { 0 });
+        let way = speed / stiffness.sqrt().min(stiffness / TRUSTED_RATE) + pull / stiffness;
+        let noise = (bodies as f32).sqrt().min(MOST_NOISE);
+        let (creep, leeway) = (CREEP * noise * sleep_speed, LEEWAY * (noise / 2.0).max(1.0) * sleep_speed);
+        let is_near = self.samples >= 2 && (speed <= creep || way <= leeway);
+        let calm = if is_near { self.calm.min(MOST_CALM - 1) + 1 } else { self.calm.saturating_sub(2) };
+        let samples = self.samples.saturating_add(1);
         *self = Self { time: 0.0, velocity, acceleration: acceleration.into(), samples, calm };
     }
 }
 
 impl RigidBody {
     /// Counts a step of `step` s in which the body's centre travelled `travel` m, and says whether the body
-    /// could sleep now. `supported` tells whether its island rests on or hangs from something fixed.
+    /// could sleep now. `supported` tells whether its island of so many `bodies` rests on or hangs from something fixed.
     #[doc(hidden)]
     #[inline]
-    pub fn note_rest(&mut self, config: &SleepConfig, step: f32, travel: f32, supported: bool) -> bool {
+    pub fn note_rest(&mut self, config: &SleepConfig, step: f32, travel: f32, supported: bool, bodies: u32) -> bool {
         let spin = self.angular_velocity.norm();
         // Being pushed out of an overlap moves a body without giving it speed.
         let speed = self.velocity.norm().max(travel / step) + spin * self.reach;
@@ -134,7 +142,7 @@ impl RigidBody {
         if self.rest.time >= 0.999 * config.time / f32::from(SAMPLES) {
             let lever = self.reach.max(config.speed / config.angular_speed.max(config.speed).max(f32::MIN_POSITIVE));
             let motion = self.velocity + self.angular_velocity * lever;
-            self.rest.sample(VIEW.map(|axis| axis.dot(&motion)), config.speed);
+            self.rest.sample(VIEW.map(|axis| axis.dot(&motion)), config.speed, bodies);
         }
         self.rest.calm >= AGREEING && (supported || speed <= ADRIFT * config.speed)
     }

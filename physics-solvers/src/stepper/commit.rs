@@ -149,7 +149,7 @@ impl Stepper {
                 if island.slicing == 0 {
                     body.clear_step_load();
                 }
-                sleep.enabled && body.note_rest(sleep, step, outcome.travel.norm(), island.supported)
+                sleep.enabled && body.note_rest(sleep, step, outcome.travel.norm(), island.supported, island.bodies)
             } else {
                 diagnostics.runaways.push(index);
                 false

@@ -92,7 +92,7 @@ impl World {
         {
             let (length, along) = (way.norm(), way.normalize());
             let (rise, turn) = (offset(print.hit.point, ahead.point).dot(&normal), -ahead.normal.dot(&along));
-            print.bend = along * (2.0 * rise / (length * length)).min(turn / length).max(0.0).sqrt();
+            print.bend = along * (2.0 * rise / (length * length)).min(1.5 * turn / length).max(0.0).sqrt();
         }
         found
     }

@@ -12,7 +12,11 @@ use super::rows::{Constraint, Row};
 
 /// This many steps are taken whole, and may move any number of rows on or off their bounds.
 const WHOLE_STEPS: usize = 2;
-const MOST_STEPS: usize = 8;
+/// After the usual steps the search goes on only while a row is past its bound by this share of its part's largest impulse.
+/// To clamp that row would leave forces that cancel out of balance, and the next substep would begin with a blow.
+const USUAL_STEPS: usize = 8;
+const MOST_STEPS: usize = 40;
+const GROSS: f64 = 0.1;
 /// A row that lacks this much speed is as good as met, in m/s or rad/s.
 const NOTICEABLE: f64 = 2e-3;
 /// A row may be past its bound by this share of the largest impulse in its constraint.
@@ -65,11 +69,20 @@ impl Direct {
             self.find_step(&part);
             let length = if count < WHOLE_STEPS { 1.0 } else { self.search_line(&part) };
             self.take_step(&part, length);
-            if !part.has_bounds {
+            if !part.has_bounds || count + 1 >= USUAL_STEPS && !self.is_grossly_out(&part) {
                 break;
             }
         }
         self.rows[part.rows].iter_mut().for_each(|row| row.impulse = row.clamped(row.impulse));
+    }
+
+    #[inline(always)]
+    fn is_grossly_out(&self, part: &Part) -> bool {
+        let rows = self.rows[part.rows.clone()].iter();
+        let [largest, excess] = rows.fold([0.0f64; 2], |[largest, excess], row| {
+            [largest.max(row.clamped(row.impulse).abs()), excess.max((row.impulse - row.clamped(row.impulse)).abs())]
+        });
+        excess > GROSS * largest
     }
 
     /// One step for the rows' biases alone, with the factor as it is.

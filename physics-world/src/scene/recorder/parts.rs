@@ -27,7 +27,10 @@ pub struct VehicleState(Vec<(VehicleWheel, Controls)>, Option<f32>);
 impl VehicleState {
     pub fn of(vehicle: VehicleRef<'_>) -> Self {
         let controls = export::parts::vehicle(vehicle).wheels.into_iter().map(|wheel| wheel.controls);
-        Self(vehicle.state.wheels.iter().map(|wheel| wheel.settings).zip(controls).collect(), vehicle.state.drivetrain.as_ref().map(|train| train.throttle))
+        Self(
+            vehicle.state.wheels.iter().map(|wheel| wheel.settings).zip(controls).collect(),
+            vehicle.state.drivetrain.as_ref().map(|train| train.throttle),
+        )
     }
 }
 

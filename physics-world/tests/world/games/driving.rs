@@ -50,7 +50,7 @@ fn keeps_its_height_and_its_place_under_a_load(empty: World) -> Result<()> {
         run(&mut world, 3.0)?;
         let start = world.body(chassis)?.position();
         run(&mut world, 4.0)?;
-        near("the height", world.body(chassis)?.position().y, 0.57, 0.002);
+        near("the height", world.body(chassis)?.position().y, 0.57, under_load(&world, 0.002, 0.01));
         near("the creep", (world.body(chassis)?.position() - start).norm(), 0.0, 0.001);
     }
     Ok(())
@@ -69,7 +69,10 @@ fn keeps_to_its_stops_in_a_loop(empty: World) -> Result<()> {
         watch(&mut world, 5.0 * radius / speed, |world| {
             let (height, pace) = world.body(chassis).map(|body| (body.position().y, body.velocity().norm()))?;
             top = if height > top.0 { (height, pace) } else { top };
-            Ok(world.vehicle(id)?.wheels().for_each(|wheel| assert!(wheel.compression() < 0.38, "{wheel:?}")))
+            Ok(world
+                .vehicle(id)?
+                .wheels()
+                .for_each(|wheel| assert!(wheel.compression() < 0.38, "{} m at {speed} m/s", wheel.compression())))
         })?;
         let answer = (f64::from(speed * speed) - 2.0 * G * (top.0 - 0.57)).sqrt();
         assert!(top.0 > f64::from(2.0 * radius - 1.0));

@@ -32,6 +32,11 @@ fn throws_a_character_and_refuses_bad_input() -> Result<()> {
     let impulse = world.explode(Explosion::new([0.0, 0.1, 0.0], 4.0, 600.0))?[0].1.cast::<f64>() / 80.0;
     run(&mut world, 2.0)?;
     let (flight, slide) = (2.0 * impulse.x * impulse.y / G, impulse.x * impulse.x / (2.0 * G));
-    near("the length of its flight and its slide", world.character(id)?.position().x - 1.0, flight + slide, 0.02);
+    near(
+        "the length of its flight and its slide",
+        world.character(id)?.position().x - 1.0,
+        flight + slide,
+        impulse.x * f64::from(STEP),
+    );
     Ok(())
 }
