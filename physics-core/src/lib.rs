@@ -63,7 +63,7 @@ pub use softness::Softness;
 pub mod internal {
     pub use crate::arena::{Arena, clear_and_trim, make_room};
     pub use crate::body::{
-        BODY_GRAIN, BodyOutcome, Change, Effort, Inertia, MassSource, Progress, Rest, RestrainedInertia,
+        BODY_GRAIN, BodyOutcome, Change, Effort, Inertia, MassSource, Progress, Rest, RestSetting, RestrainedInertia,
     };
     pub use crate::check::{Check, FARTHEST, LARGEST, nearest};
     pub use crate::id::Id;

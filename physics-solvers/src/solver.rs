@@ -39,6 +39,11 @@ pub trait Solver: CloneSolver + Any + Send + Sync {
         false
     }
 
+    /// How fast it lets a body creep that friction should hold, in m/s. Sleep takes such motion for rest.
+    fn creep(&self) -> f32 {
+        0.0
+    }
+
     /// The work of taking an island through a step at the usual substeps, where one iterated constraint counts 1.
     ///
     /// Mode 0 is the solver's usual way. It may have stronger ones, which hard islands are given before more substeps:

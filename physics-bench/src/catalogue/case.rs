@@ -31,6 +31,8 @@ pub struct Case {
     pub(crate) measure: Measure,
     is_large: bool,
     limits: Vec<(String, String)>,
+    /// How far from the answer each of those solvers may be.
+    bounds: Vec<(String, f64)>,
 }
 
 /// One number that is read from a run, and the range in which it is right.
@@ -65,7 +67,8 @@ impl Case {
     /// `scene` is called only when the case is run.
     pub fn new(name: &str, scene: impl Fn() -> Scene + Send + Sync + 'static, measure: Measure) -> Self {
         let (group, about) = ("other".into(), String::new());
-        Self { name: name.into(), group, about, scene: Arc::new(scene), measure, is_large: false, limits: Vec::new() }
+        let (limits, bounds) = Default::default();
+        Self { name: name.into(), group, about, scene: Arc::new(scene), measure, is_large: false, limits, bounds }
     }
 
     /// Sets the kind of scene. A report names the best solver for each kind.
@@ -87,6 +90,17 @@ impl Case {
     pub fn limit(mut self, solvers: &[&str], reason: &str) -> Self {
         self.limits.extend(solvers.iter().map(|&solver| (solver.into(), reason.into())));
         self
+    }
+
+    /// As [`limit`](Self::limit), for solvers that still come within `tolerance` of the answer.
+    pub fn limit_within(mut self, solvers: &[&str], tolerance: f64, reason: &str) -> Self {
+        self.bounds.extend(solvers.iter().map(|&solver| (solver.into(), tolerance)));
+        self.limit(solvers, reason)
+    }
+
+    /// Whether `value` is within the tolerance that [`limit_within`](Self::limit_within) has given this solver.
+    pub fn is_within_limit(&self, solver: &str, value: f64) -> bool {
+        self.bounds.iter().any(|(name, tolerance)| name == solver && (value - self.measure.answer).abs() <= *tolerance)
     }
 
     /// The name by which the command line knows it.

@@ -51,7 +51,6 @@ fn crate_push() -> Case {
     let build = move || with_hero(scene(3.0, [floor(), load()]), [0.0; 3], [1.0, 0.0, 0.0]);
     let measure = Measure::new("crate's way", "m", |run| run.moved("crate").x).near(3.0, 0.18);
     case("crate_push", "A character pushes a crate at its own walking speed.", build, measure)
-        .limit(&["example"], "The crate lags by a little over 6%.")
 }
 
 /// It points along −z, has a wheelbase of 2.6 m, and grips with a friction of 0.8.
@@ -105,7 +104,6 @@ fn ragdoll_stands() -> Case {
     let build = move || scene(3.0, [floor()]).with(json!({ "ragdoll": doll }));
     let measure = Measure::new("head's sinking", "m", |run| -run.moved("doll.head").y).below(0.01);
     case("ragdoll_stands", "A ragdoll stands by the motors in its joints.", build, measure)
-        .limit(&["example"], "The figure does not keep upright.")
 }
 
 fn raft() -> Case {

@@ -44,7 +44,6 @@ fn elastic_gas() -> Case {
     let kept = |run: &Recording| 100.0 * run.last_reading().energy / run.start().kinetic_energy();
     let measure = Measure::new("share of the energy that is left", "%", kept).near(100.0, 3.0);
     case("elastic_gas", "Perfectly elastic balls fly about in a closed box.", build, measure)
-        .limit(&["penalty"], "Its springs give back too little of each blow.")
 }
 
 fn bullets() -> Case {

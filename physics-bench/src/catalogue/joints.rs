@@ -87,7 +87,7 @@ fn double_pendulum() -> Case {
         jointed(5.0, links, pins)
     };
     case("double_pendulum", "Two bars, released level with 20 J to spend, swing in chaos.", build, energy_drift(1.0))
-        .limit(&["xpbd"], "projecting positions takes energy from whatever swings")
+        .limit_within(&["xpbd"], 4.0, "projecting positions takes energy from whatever swings")
 }
 
 fn chain() -> Case {
@@ -175,7 +175,6 @@ fn breakable_tower() -> Case {
     };
     let measure = Measure::new("time at which the weak weld alone breaks", "s", when).near(1.2, 0.08);
     case("breakable_tower", "A push on a welded tower grows until its weakest weld breaks.", build, measure)
-        .limit(&["jacobi"], "its welds stiffen at once when the substeps rise, and that jolt breaks one early")
 }
 
 fn falling_ragdoll() -> Case {
@@ -221,8 +220,11 @@ fn wrecking_ball() -> Case {
     };
     let lowest = |run: &Recording| largest(run.since(0.0, "ball").map(|at| -at.position.y));
     let measure = Measure::new("depth of the ball's swing", "m", lowest).near(10.5, 0.02);
-    case("wrecking_ball", "A tonne swings on twenty links of a kilogram each.", build, measure)
-        .limit(&["penalty"], "its springs are sized for the links, and far too soft for the ball")
+    case("wrecking_ball", "A tonne swings on twenty links of a kilogram each.", build, measure).limit_within(
+        &["penalty"],
+        16.0,
+        "its springs are sized for the links, and far too soft for the ball",
+    )
 }
 
 /// The rectangular Bricard mechanism of the IFToMM multibody benchmark.

@@ -46,9 +46,11 @@ fn heavy_on_light() -> Case {
         scene(3.0, [floor(), light, body("heavy", [0.1, 1.6, 0.05], cube(1.0)).with(json!({ "mass": 1000 }))])
     };
     let height = Measure::new("height of the heavy box", "m", |run| run.last("heavy").position.y).near(1.5, 0.01);
-    case("heavy_on_light", "A box drops onto one that is a thousand times lighter.", build, height)
-        .limit(&["xpbd"], "With no warm start, the light box cannot pass on the load in time.")
-        .limit(&["penalty"], "Its springs are sized for the light box, and far too soft for the heavy one.")
+    case("heavy_on_light", "A box drops onto one that is a thousand times lighter.", build, height).limit_within(
+        &["penalty"],
+        1.01,
+        "Its springs are sized for the light box, and far too soft for the heavy one.",
+    )
 }
 
 fn plank() -> Case {

@@ -1,4 +1,4 @@
-//! Every solver gets every known answer right, but for the limits that the catalogue lists.
+//! Every solver gets every known answer right, or keeps to the bound that the catalogue gives it.
 
 use physics_bench::{Verdict, catalogue};
 use physics_world::{SolverConfig, solver_names};
@@ -7,8 +7,8 @@ fn check(solver: &str) {
     let mut misses = Vec::new();
     for case in catalogue().iter().filter(|case| !case.is_large()) {
         let trial = case.check(SolverConfig::named(solver)).unwrap();
-        // A known limit excuses a wrong answer or a refusal, never an explosion.
-        let is_excused = case.known_limit(solver).is_some() && trial.verdict != Verdict::BlewUp;
+        let is_excused =
+            trial.verdict != Verdict::BlewUp && trial.value.is_some_and(|it| case.is_within_limit(solver, it));
         if trial.verdict != Verdict::Pass && !is_excused {
             misses.push(format!("{case:?}: {}, with {:?} {}", trial.verdict, trial.value, trial.note));
         }

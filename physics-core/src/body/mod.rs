@@ -13,6 +13,6 @@ pub use edit::BodyMut;
 pub use inertia::{Inertia, MassSource, RestrainedInertia};
 pub use set::Progress;
 pub use set::{BODY_GRAIN, BodySet, Change};
-pub use sleep::Rest;
 pub use sleep::SleepConfig;
+pub use sleep::{Rest, RestSetting};
 pub use state::{BodyOutcome, Effort, RigidBody};

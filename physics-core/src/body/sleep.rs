@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use super::RigidBody;
+use super::{BodyOutcome, RigidBody};
 use crate::check::Check;
 use crate::keep::Keep;
 use crate::{Result, Vector};
@@ -11,6 +11,8 @@ use crate::{Result, Vector};
 const CREEP: f32 = 0.002;
 /// A solver's errors add up as the square root of an island's bodies, and so does what is let pass, up to this factor.
 const MOST_NOISE: f32 = 10.0;
+/// Creep is steady: it would take at least this many s to gain or lose its speed.
+const STEADY: f32 = 2.0;
 /// A little noise on a steady speed looks like a slow swing. So a rate under this many rad/s is trusted less.
 const TRUSTED_RATE: f32 = 5.0;
 /// The share of the sleep speed under which a body that nothing fixed supports counts as at rest.
@@ -101,39 +103,51 @@ pub struct Rest {
     pub calm: u8,
 }
 
+/// What a body's rest depends on besides its own motion.
+#[derive(Clone, Copy, Debug)]
+pub struct RestSetting {
+    /// Whether its island rests on or hangs from something fixed.
+    pub is_supported: bool,
+    /// How many bodies the island has.
+    pub bodies: u32,
+    /// How fast the solver lets one body creep over another, in m/s.
+    pub creep: f32,
+}
+
 impl Rest {
-    /// Takes a sample, and judges how far the body still has to go.
+    /// Takes a sample, and judges how far the body still has to go. It has really `moved` at so many m/s.
     ///
     /// Whatever holds it acts as a spring of some rate `ω`, which shows in the jerk: `|j| = ω² |v|`. Its rest is then
     /// within `|v| / ω + |a| / ω²`. That is near for a body that only trembles, and far for one that swings slowly. For a
     /// steady speed or a steady acceleration it is infinite.
-    fn sample(&mut self, velocity: [f32; 2], sleep_speed: f32, bodies: u32) {
-        let (now, last, before) =
-            (Vector2::from(velocity), Vector2::from(self.velocity), Vector2::from(self.acceleration));
+    fn sample(&mut self, velocity: [f32; 2], moved: f32, sleep_speed: f32, setting: RestSetting) {
+        let [now, last, before] = [velocity, self.velocity, self.acceleration].map(Vector2::from);
         let acceleration = (now - last) / self.time;
         let (speed, jerk) = (now.norm().max(last.norm()), (acceleration - before).norm() / self.time);
         let pull = (acceleration + before).norm() / 2.0;
         // Where it turns round, a damper makes a jerk too, at the rate `|j| / |a|`.
         let stiffness = (jerk / speed).min(jerk * jerk / (pull * pull));
         let way = speed / stiffness.sqrt().min(stiffness / TRUSTED_RATE) + pull / stiffness;
-        let noise = (bodies as f32).sqrt().min(MOST_NOISE);
-        let (creep, leeway) = (CREEP * noise * sleep_speed, LEEWAY * (noise / 2.0).max(1.0) * sleep_speed);
-        let is_near = self.samples >= 2 && (speed <= creep || way <= leeway);
-        let calm = if is_near { self.calm.min(MOST_CALM - 1) + 1 } else { self.calm.saturating_sub(2) };
+
+        let noise = (setting.bodies as f32).sqrt().min(MOST_NOISE);
+        let is_still = speed.min(moved) <= CREEP * noise * sleep_speed;
+        let only_creeps = speed + pull * STEADY <= setting.creep * (noise - 1.0);
+        let is_near = is_still || only_creeps || way <= LEEWAY * (noise / 2.0).max(1.0) * sleep_speed;
+        let agrees = is_near && self.samples >= 2;
+        let calm = if agrees { self.calm.min(MOST_CALM - 1) + 1 } else { self.calm.saturating_sub(2) };
         let samples = self.samples.saturating_add(1);
         *self = Self { time: 0.0, velocity, acceleration: acceleration.into(), samples, calm };
     }
 }
 
 impl RigidBody {
-    /// Counts a step of `step` s in which the body's centre travelled `travel` m, and says whether the body
-    /// could sleep now. `supported` tells whether its island of so many `bodies` rests on or hangs from something fixed.
+    /// Counts a step of `step` s, and says whether the body could sleep after it. It comes before the outcome is committed.
     #[doc(hidden)]
     #[inline]
-    pub fn note_rest(&mut self, config: &SleepConfig, step: f32, travel: f32, supported: bool, bodies: u32) -> bool {
-        let spin = self.angular_velocity.norm();
+    pub fn note_rest(&mut self, config: &SleepConfig, step: f32, outcome: &BodyOutcome, setting: RestSetting) -> bool {
+        let (spin, travel) = (outcome.angular_velocity.norm(), outcome.travel.norm());
         // Being pushed out of an overlap moves a body without giving it speed.
-        let speed = self.velocity.norm().max(travel / step) + spin * self.reach;
+        let speed = outcome.velocity.norm().max(travel / step) + spin * self.reach;
         if !self.can_sleep || speed > config.speed || spin > config.angular_speed {
             self.rest = Rest::default();
             return false;
@@ -141,9 +155,12 @@ impl RigidBody {
         self.rest.time += step;
         if self.rest.time >= 0.999 * config.time / f32::from(SAMPLES) {
             let lever = self.reach.max(config.speed / config.angular_speed.max(config.speed).max(f32::MIN_POSITIVE));
-            let motion = self.velocity + self.angular_velocity * lever;
-            self.rest.sample(VIEW.map(|axis| axis.dot(&motion)), config.speed, bodies);
+            let motion = outcome.velocity + outcome.angular_velocity * lever;
+            // A solver may leave a body a speed that moves it nowhere. A proxy's speed is that of its particles.
+            let turn = 2.0 * (outcome.rotation.coords - self.rotation.coords).norm();
+            let moved = if self.proxy { f32::INFINITY } else { (travel + turn * lever) / step };
+            self.rest.sample(VIEW.map(|axis| axis.dot(&motion)), moved, config.speed, setting);
         }
-        self.rest.calm >= AGREEING && (supported || speed <= ADRIFT * config.speed)
+        self.rest.calm >= AGREEING && (setting.is_supported || speed <= ADRIFT * config.speed)
     }
 }

@@ -4,7 +4,7 @@ use physics_constraints::batch::BodyOutcome;
 use physics_constraints::island::Islands;
 use physics_constraints::joint::JointConstraint;
 use physics_constraints::lanes::{AHEAD, prefetch};
-use physics_core::internal::Padded;
+use physics_core::internal::{Padded, RestSetting};
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
 use super::batches::Batch;
@@ -137,6 +137,7 @@ impl Stepper {
     ) {
         let Storage { batches, islands, forest, place_of, runaways, diagnostics, .. } = &mut self.storage;
         let (batches, forest, place_of, known) = (&*batches, &*forest, &*place_of, &*islands);
+        let creep = self.solver.creep();
         let commit = |index: u32, body: &mut RigidBody, diagnostics: &mut Diagnostics| {
             let (number, place) = (forest.of(index), place_of[index as usize]);
             let island = &known[number as usize];
@@ -145,11 +146,14 @@ impl Stepper {
             }
             let outcome = &batches[island.batch as usize].outcome.bodies[place as usize];
             let rests = if is_sane(outcome) {
+                let creep = if island.patches > 0 { creep } else { 0.0 };
+                let setting = RestSetting { is_supported: island.supported, bodies: island.bodies, creep };
+                let rests = sleep.enabled && body.note_rest(sleep, step, outcome, setting);
                 body.commit(outcome, island.effort);
                 if island.slicing == 0 {
                     body.clear_step_load();
                 }
-                sleep.enabled && body.note_rest(sleep, step, outcome.travel.norm(), island.supported, island.bodies)
+                rests
             } else {
                 diagnostics.runaways.push(index);
                 false

@@ -68,7 +68,7 @@ impl Xpbd {
                     if round < sweeps {
                         project::joint(lanes, block, &mut correction, velocity, substep, stiffness_scale);
                     }
-                    if back && round + 1 == sweeps {
+                    if back && round + 1 == sweeps && !project::has_dampers(block) {
                         block.count(lanes, 1.0);
                     }
                     lanes.splat(0.0)
@@ -133,11 +133,16 @@ impl Solver for Xpbd {
     fn follows_effort(&self) -> bool {
         true
     }
+
+    /// With no warm start, what gravity adds in a substep gets partly through.
+    fn creep(&self) -> f32 {
+        0.01
+    }
 }
 
 /// The pass over the velocities. Returns its residual.
 fn solve_velocities(
-    Layouts { bodies, patches, .. }: &mut Layouts,
+    Layouts { bodies, patches, joints, clock, .. }: &mut Layouts,
     scratch: &mut Scratch,
     workers: &Workers<'_>,
 ) -> f32 {
@@ -149,5 +154,18 @@ fn solve_velocities(
             residual
         });
     });
+    let substep = clock.substep;
+    if joints.blocks().iter().any(project::has_dampers) {
+        joints.sweep(&mut bodies.velocity, workers, |blocks, velocity| {
+            each_register!(simd, blocks, |lanes, block| {
+                if project::has_dampers(block) {
+                    let mut motion = block.ends.read(lanes, velocity);
+                    project::damp(lanes, block, &mut motion, substep);
+                    block.ends.write(lanes, velocity, motion);
+                    block.count(lanes, 1.0);
+                }
+            });
+        });
+    }
     largest.get()
 }

@@ -3,10 +3,12 @@
 
 use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
 use crate::blocks::prelude::*;
-use crate::blocks::{JointBlock, MAX_PUSH_SPEED, Motion, PatchBlock, contact};
+use crate::blocks::{JointBlock, MAX_PUSH_SPEED, Motion, PatchBlock, RowColumns, contact};
 
 /// The share of a stale overlap that is let out in a second, at first.
 const EASING: f32 = 12.0;
+/// The most of a row's speed that its damper takes in the pass over the velocities.
+const LATE_DAMPING: f32 = 0.5;
 
 /// What is kept of a block of patches through a step.
 #[derive(Default)]
@@ -162,9 +164,10 @@ pub fn joint<S: Token>(
         block.apply_at_point(lanes, correction, change);
     }
     for row in &mut block.rows {
-        let (jacobian, coefficients) = (row.jacobian(lanes), lanes.load_all(&row.coefficients));
+        let (jacobian, mut coefficients) = (row.jacobian(lanes), lanes.load_all(&row.coefficients));
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
         let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
+        coefficients[1] -= late_damping(lanes, row, substep);
         let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
         let older =
             lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
@@ -189,5 +192,42 @@ fn yielding<S: Token>(
     substep: f32,
 ) -> (Wide<S>, Wide<S>) {
     let weight = lanes.inverse(stiffness * substep + damping);
-    ((stiffness * error + damping * speed) * weight, lanes.splat(1.0) / (compliance * mass * weight / substep + 1.0))
+    let acts = (stiffness + damping).simd_gt(lanes.splat(0.0));
+    let scale = lanes.only(acts, lanes.splat(1.0) / (compliance * mass * weight / substep + 1.0));
+    ((stiffness * error + damping * speed) * weight, scale)
+}
+
+/// Whether any of a block's rows yields to its force.
+#[inline(always)]
+pub fn has_dampers(block: &JointBlock) -> bool {
+    block.rows.iter().any(|row| !row.is_rotor && row.coefficients[2].0[..block.len()].iter().any(|&it| it > 0.0))
+}
+
+/// The part of a row's damping that waits for the pass over the velocities (Müller et al. 2020). Until then a light body
+/// has a speed that its load will take away again, and a damper that saw that would let the load sink.
+#[inline(always)]
+fn late_damping<S: Token>(lanes: Lanes<S>, row: &RowColumns, substep: f32) -> Wide<S> {
+    let [_, damping, compliance] = lanes.load_all(&row.coefficients);
+    let share = if row.is_rotor { 0.0 } else { LATE_DAMPING / substep };
+    lanes.min(damping, compliance * lanes.load(&row.mass) * share)
+}
+
+/// Applies the late damping.
+#[inline(always)]
+pub fn damp<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut Motion<S>, substep: f32) {
+    for row in &mut block.rows {
+        let (jacobian, before) = (row.jacobian(lanes), lanes.load(&row.impulse));
+        let damping = late_damping(lanes, row, substep) * lanes.inverse(lanes.load(&row.coefficients[2]));
+        let speed = jacobian.dot(motion) - lanes.load(&row.speed);
+        let damped = before - damping * speed * substep;
+        // A spring that is past its bound stays on it, until the damper outweighs the excess.
+        let ([stiffness, whole, compliance], [low, high]) =
+            (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
+        let wanted = (stiffness * lanes.load(&row.error) + whole * speed) * lanes.inverse(compliance) * -substep;
+        let is_bound = before.simd_le(low * substep) | before.simd_ge(high * substep);
+        let eased = lanes.clamp(wanted, lanes.min(before, damped), lanes.max(before, damped));
+        let after = bounded(lanes, row, is_bound.select(eased, damped), substep);
+        lanes.store(&mut row.impulse, after);
+        *motion = motion.plus(block.ends.effect(lanes, &jacobian), after - before);
+    }
 }

@@ -50,7 +50,7 @@ fn keeps_its_height_and_its_place_under_a_load(empty: World) -> Result<()> {
         run(&mut world, 3.0)?;
         let start = world.body(chassis)?.position();
         run(&mut world, 4.0)?;
-        near("the height", world.body(chassis)?.position().y, 0.57, under_load(&world, 0.002, 0.01));
+        near("the height", world.body(chassis)?.position().y, 0.57, 0.002);
         near("the creep", (world.body(chassis)?.position() - start).norm(), 0.0, 0.001);
     }
     Ok(())

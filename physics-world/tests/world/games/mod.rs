@@ -60,11 +60,6 @@ fn near(what: &str, value: impl Into<f64>, answer: f64, tolerance: f64) {
     assert!((value - answer).abs() <= tolerance, "{what} is {value}, not {answer} ± {tolerance}");
 }
 
-/// `usual`, but `soft` under `xpbd`, where a light body under a heavy one gives way a little on its dampers.
-fn under_load(world: &World, usual: f64, soft: f64) -> f64 {
-    if world.solver().kind() == "xpbd" { soft } else { usual }
-}
-
 fn block(world: &mut World, centre: [f32; 3], size: [f32; 3]) -> Result<BodyId> {
     world.add_body(Body::fixed().at(centre).collider(Collider::cuboid(size)))
 }

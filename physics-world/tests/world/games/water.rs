@@ -79,9 +79,7 @@ fn a_light_raft_bears_what_archimedes_allows(empty: World) -> Result<()> {
         let cargo = Collider::cuboid([1.0, 0.1, 1.0]);
         world.add_body(Body::dynamic().at([0.0, 0.25 - draught, 0.0]).mass(load).collider(cargo))?;
         watch(&mut world, 3.0, |world| {
-            world.body(raft).map(|raft| {
-                near("the draught", 0.1 - raft.position().y, draught.into(), under_load(world, 0.002, 0.01))
-            })
+            world.body(raft).map(|raft| near("the draught", 0.1 - raft.position().y, draught.into(), 0.002))
         })?;
     }
     Ok(())

@@ -47,10 +47,9 @@ fn add_slow_thing(world: &mut World, kind: u32, size: f32, share: f32) -> physic
 }
 
 /// A raft or a cart starts in balance under up to a hundred times its mass. The figure is how far the load strays, in m.
-/// With no warm start, `xpbd` finds too little of the force of a damper that is stiff beside the light body.
 #[test]
 fn supports_carry_their_loads() {
-    holds([0.02, 0.02, 0.05, 0.02], |dice, config| {
+    holds([0.02; 4], |dice, config| {
         let (own, mut world) = (dice.between(2.0, 200.0), World::new(config).unwrap());
         let load = own * dice.between(1.0, 100.0);
         let top = if dice.below(2) == 0 { add_raft(&mut world, own, load) } else { add_cart(&mut world, own, load) };
