@@ -7,6 +7,12 @@ function made(tag, className, ...content) {
   return element;
 }
 
+/**
+ * Keeps each number on one line with its unit.
+ * @type {(words: string) => string}
+ */
+const unbroken = (words) => words.replace(/(?<=\d) /g, "\u00a0");
+
 /** @type {(track: Track) => HTMLElement} */
 function nameOf(track) {
   const name = made("b", "", track.solver);
@@ -18,7 +24,7 @@ function nameOf(track) {
 function paneOf(track) {
   const verdict = track.verdict ? [" ", made("span", `verdict ${track.tone}`, track.verdict)] : [];
   const figures = made("small", "", ...track.figures.map((figure) => made("span", "", figure)));
-  const words = [made("em", "", track.method), figures, made("p", "reason", track.reason)];
+  const words = [made("em", "", track.method), figures, made("p", "reason", unbroken(track.reason))];
   return made("div", track.tone, nameOf(track), ...verdict, ...words);
 }
 
@@ -27,7 +33,7 @@ function paneOf(track) {
  * @type {(track: Track) => HTMLElement[]}
  */
 function entryOf(track) {
-  return [made("dt", "", nameOf(track)), made("dd", "", track.method, made("span", `reason ${track.tone}`, track.reason))];
+  return [made("dt", "", nameOf(track)), made("dd", "", track.method, made("span", `reason ${track.tone}`, unbroken(track.reason)))];
 }
 
 /**
