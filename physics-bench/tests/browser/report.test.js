@@ -206,8 +206,12 @@ test("on a phone, a swipe up scrolls and a swipe sideways orbits", () =>
     };
     await changesPicture(page, "swiping sideways", () => swipe(120, 5));
     const [before, top] = [await picture(page), await page.evaluate(() => scrollY)];
+    // The page glides on after the finger has left it.
+    await page.evaluate(() => addEventListener("scrollend", () => (document.body.dataset.rests = "")));
     await swipe(8, -120);
-    await page.waitForFunction((top) => scrollY > top + 50, top);
+    await page.waitForSelector("body[data-rests]");
+    assert.ok((await page.evaluate(() => scrollY)) > top + 50);
+    await page.evaluate((top) => scrollTo(0, top), top);
     assert.equal(difference(before, await picture(page)), 0);
   }));
 
