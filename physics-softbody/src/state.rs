@@ -115,12 +115,14 @@ impl State {
             recipe,
         };
         state.rebuild(&mut group);
+        group.slacken();
         (state, group)
     }
 
     /// Makes all that follows from the mesh.
     pub fn rebuild(&mut self, group: &mut Group) {
         let before = std::mem::take(&mut group.elements);
+        group.slack.clear();
         build::lower(&self.recipe, group);
         group.elements.membranes.iter_mut().zip(&before.membranes).for_each(|(new, old)| new.force = old.force);
         let most = (BUDGET / group.constraints().max(1) as f32).clamp(RATES[0], RATES[1]);
@@ -180,7 +182,7 @@ impl State {
         }
         let Self { recipe, surface, tethers, targets, .. } = self;
         let tethers = tethers.get_or_insert_with(|| {
-            let inextensible = matches!(recipe.kind, SoftKind::Rope | SoftKind::Cloth) && recipe.stiffness.is_none();
+            let inextensible = recipe.kind == SoftKind::Cloth && recipe.stiffness.is_none();
             if !inextensible || recipe.tear_strain.is_some() || recipe.pins.is_empty() {
                 return Vec::new();
             }
@@ -190,9 +192,14 @@ impl State {
                 &recipe.pins,
             )
         });
-        let Group { origin, positions, velocities, elements, .. } = group;
-        let balls =
-            tethers.iter().map(|it| (it.vertex, positions[it.pin as usize], velocities[it.pin as usize], it.length));
+        let Group { origin, positions, velocities, elements, slack, step_rate, .. } = group;
+        // Tethers keep out of the way while the edges take out a stretch that they began with.
+        let strains = slack.iter().zip(&elements.edges).map(|(slack, edge)| slack / edge.shape[0]);
+        let strain = if tethers.is_empty() { 0.0 } else { strains.fold(0.0, f32::max) };
+        let scale = if strain > step_rate.tolerance { 1.0 + 2.0 * strain } else { 1.0 };
+        let balls = tethers.iter().map(|&Tether { vertex, pin, length }| {
+            (vertex, positions[pin as usize], velocities[pin as usize], length * scale)
+        });
         let balls = balls.chain(
             targets.iter().map(|it| (it.vertex, offset(*origin, it.from), offset(it.from, it.to) / step, it.radius)),
         );

@@ -1,4 +1,4 @@
-//! Long range attachments (Kim, Chentanez and Müller 2012): no vertex of an inextensible body can be farther from a
+//! Long range attachments (Kim, Chentanez and Müller 2012): no vertex of an inextensible cloth can be farther from a
 //! pin than the way there through the material. Saying so directly spares a long chain of edges the whole load.
 
 use std::cmp::Reverse;
@@ -16,7 +16,7 @@ pub struct Tether {
     pub length: f32,
 }
 
-/// Ties each vertex to its nearest pin. A rope's `faces` repeat their last corner.
+/// Ties each vertex to its nearest pin.
 pub fn find(vertices: &[Point], faces: &[[u32; 3]], pins: &[u32]) -> Vec<Tether> {
     let users = Lists::users(vertices.len(), faces);
     let (mut nearest, mut done) = (vec![(f64::INFINITY, 0); vertices.len()], vec![false; vertices.len()]);

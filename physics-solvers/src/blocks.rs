@@ -31,6 +31,7 @@
 //! | half kicks | [`Problem::integrate_velocities`], [`Problem::extend_last_substep`] |
 //! | impacts | [`impact::resolve`] |
 //! | the particles' small steps | [`Problem::set_particle_steps`], then [`SolverParticles::begin_substep`] |
+//! | a rope as one constraint | [`SolverParticles::take_up`], then [`Chains`] |
 //!
 //! A solver leaves the bodies moved and the joints' rows written at the last poses. It also *counts* each substep's
 //! impulses, as with [`contact::count`] and [`JointBlock::count`]: they are reported as forces, and break joints.
@@ -125,7 +126,8 @@ pub use physics_constraints::lanes::{
 };
 #[doc(inline)]
 pub use physics_constraints::particles::{
-    ElementBlock, ElementBlocks, ElementRow, Hosts, LinkBlock, PerRow, SolverParticles, add_vectors,
+    ChainRow, Chains, ElementBlock, ElementBlocks, ElementRow, Hosts, LinkBlock, PerRow, SolverParticles, Yielding,
+    add_vectors,
 };
 #[doc(inline)]
 pub use physics_core::in_lanes;

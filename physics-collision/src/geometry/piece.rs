@@ -25,8 +25,6 @@ pub struct Facet {
     pub normal: V,
     /// The neighbour's normal across each edge, or `None` on a boundary.
     pub beside: [Option<V>; 3],
-    /// Whether the triangle's back is the inside of a closed mesh.
-    pub one_sided: bool,
 }
 
 /// Visits, with their part numbers, the pieces of a shape at `pose` that may reach the box from `low` to `high`.
@@ -49,7 +47,7 @@ fn facet_of(mesh: &Mesh, part: u32, frame: &Frame) -> Facet {
         (vertex(stored.opposite[edge])? - from).cross(&(to - from)).try_normalize(0.0)
     });
     let normal = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0).unwrap_or(V::y());
-    Facet { corners, normal, beside, one_sided: mesh.is_closed() }
+    Facet { corners, normal, beside }
 }
 
 impl Piece<'_> {
@@ -62,6 +60,20 @@ impl Piece<'_> {
     /// The piece's convex radius in m: zero if it has edges, and infinite for a plane.
     pub fn rounding(&self) -> f64 {
         if matches!(self.solid.core, Core::Plane(_)) { f64::INFINITY } else { self.solid.convex_radius }
+    }
+
+    /// The radius in m and the unit axis of the cylinder whose side is nearest to a point outside the piece, if it is
+    /// such a side. A ball has no axis.
+    pub fn round_at(&self, point: V) -> Option<(f64, V)> {
+        let Solid { core, convex_radius, frame } = &self.solid;
+        let (radius, [from, to]) = match *core {
+            Core::Point => return Some((*convex_radius, V::zeros())),
+            Core::Segment(ends) => (0.0, ends),
+            Core::Cylinder { radius, half_height } => (radius, [-half_height, half_height].map(|y| V::y() * y)),
+            _ => return None,
+        };
+        let share = (frame.inward(point) - from).dot(&(to - from)) / (to - from).norm_squared();
+        (0.0..=1.0).contains(&share).then(|| (radius + convex_radius, frame.axes * (to - from).normalize()))
     }
 
     /// The support point along a unit vector, which for a plane must be its normal.

@@ -86,6 +86,12 @@ impl SolverBodies {
         }
     }
 
+    /// The shares of its speed and of its spin that a body keeps through half a substep.
+    pub(crate) fn kept_by_damping(&self, slot: usize) -> [f32; 2] {
+        let place = self.forces.damped.binary_search_by_key(&slot, |body| body.slot);
+        place.map_or([1.0; 2], |place| self.forces.damped[place].losses.map(|loss| (1.0 - loss) * (1.0 - loss)))
+    }
+
     /// Brings the accelerations up to date with the poses.
     pub(super) fn refresh_forces(&mut self, fields: &[Arc<dyn ForceField>], time: f64) {
         for &(slot, torque) in &self.forces.torques {

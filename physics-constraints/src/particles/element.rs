@@ -106,6 +106,8 @@ pub struct ElementBlock<const N: usize, const R: usize, const P: usize> {
     pub slots: Slots<N>,
     /// Whether any can yield or break.
     pub limited: bool,
+    /// Whether they have left for the chains, so that no lane is in use.
+    pub(super) lifted: bool,
     /// Where the corners were at the start of the step, from the first one or from a leash's centre.
     pub start: [[Column; 3]; N],
     /// As in [`Element`].
@@ -123,6 +125,7 @@ impl<const N: usize, const R: usize, const P: usize> Default for ElementBlock<N,
         Self {
             slots: Slots::default(),
             limited: false,
+            lifted: false,
             start: [[zero; 3]; N],
             shape: [zero; P],
             stiffness: [zero; R],
@@ -153,7 +156,7 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
     #[inline(always)]
     #[allow(clippy::len_without_is_empty, reason = "no block is empty")]
     pub fn len(&self) -> usize {
-        self.slots.len()
+        if N == 2 && self.lifted { 0 } else { self.slots.len() }
     }
 
     /// Fills a lane, for a group whose particles are at `positions`.
@@ -177,7 +180,9 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
     pub(super) fn store(&self, lane: usize, element: &mut Element<N, R, P>, rate: f32) {
         element.force = std::array::from_fn(|row| self.impulse[row].0[lane] * rate);
         if self.limited {
-            (element.shape[0], element.stiffness[0]) = (self.shape[0].0[lane], self.stiffness[0].0[lane]);
+            let shape = &mut element.shape[..];
+            shape[0] = if shape[1] < f32::INFINITY { self.shape[0].0[lane] } else { shape[0] };
+            element.stiffness[0] = if self.stiffness[0].0[lane] == 0.0 { 0.0 } else { element.stiffness[0] };
         }
     }
 

@@ -1,6 +1,6 @@
 //! What is stored of one set of particles.
 
-use super::{Elements, Gas, Link, StepRate};
+use super::{Elements, Gas, Link, LinkSurface, StepRate};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{Point, Vector};
 
@@ -33,12 +33,24 @@ pub struct Group {
     /// The constraints among its own particles.
     #[keep(cache)]
     pub elements: Elements,
+    /// Whether its edges join its particles one after another, as a rope's do.
+    #[keep(derived)]
+    pub is_chain: bool,
+    /// The longest way across it at rest, in m.
+    #[keep(derived)]
+    pub extent: f32,
+    /// For each edge: by how much it is too long with no load to explain that, in m. It is empty if none is.
+    #[keep(cache)]
+    pub slack: Vec<f32>,
     /// The gas that it encloses.
     #[keep(derived)]
     pub gas: Option<Gas>,
     /// Its contacts and attachments. One between two groups is stored in only one of them.
     #[keep(cache)]
     pub links: Vec<Link>,
+    /// What some of those have beyond a plane with friction.
+    #[keep(derived)]
+    pub surfaces: Vec<LinkSurface>,
     /// The bodies and proxies that its links name, and the fixed frame if it is pinned, each once.
     #[keep(cache)]
     pub ties: Vec<u32>,
@@ -59,6 +71,18 @@ impl Group {
         let mut count = self.links.len();
         crate::each_kind!([ref kind = self.elements] count += kind.len());
         count
+    }
+
+    /// Makes slack of all that the rigid edges are too long or too short, so that it is taken out gently.
+    pub fn slacken(&mut self) {
+        let error = |edge: &super::Edge| {
+            let [from, to] = edge.particles.map(|end| end as usize);
+            let is_rigid = edge.stiffness[0] == f32::INFINITY && edge.shape[1] == f32::INFINITY;
+            let is_free = self.inverse_masses[from] + self.inverse_masses[to] > 0.0;
+            if is_rigid && is_free { (self.positions[to] - self.positions[from]).norm() - edge.shape[0] } else { 0.0 }
+        };
+        self.slack.clear();
+        self.slack.extend(self.elements.edges.iter().map(error));
     }
 
     /// Moves the origin by whole metres, once the particles have left it behind.

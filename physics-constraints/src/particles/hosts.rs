@@ -11,13 +11,17 @@ use super::LinkBlock;
 use super::link::lane_of;
 use crate::batch::{SolverBodies, Twist, quad, vector};
 use crate::lanes::prelude::*;
-use physics_core::{Vector, Workers};
+use nalgebra::{Matrix3, Quaternion};
+use physics_core::math::{rotation_by, turn_of};
+use physics_core::{Rotation, Vector, Workers};
 
 /// The hosts of a batch. The first is the fixed frame.
 #[derive(Default)]
 pub struct Hosts {
     velocity: Vec<Twist>,
     shift: Vec<Twist>,
+    /// How each has turned since the start of the step, as x, y, z and w.
+    turns: Vec<[Quad; 1]>,
     pub(super) each: Vec<Host>,
     /// By body slot: the index here, or zero.
     index_of: Vec<u32>,
@@ -36,6 +40,32 @@ pub(super) struct Host {
     anticipated: [Vector; 2],
     /// The rest of that change, for each small step.
     outside: [Vector; 2],
+    /// In the world's axes, at the start of the substep.
+    inverse_inertia: Matrix3<f32>,
+    /// Its attitude at the start of the step, its turn from then to the start of the substep, and its turn since.
+    start: Rotation,
+    turned: Rotation,
+    swing: Rotation,
+    /// The angular part of the shift that those turns account for.
+    counted: Vector,
+}
+
+impl Host {
+    /// Goes on from where its body is.
+    fn follow(&mut self, bodies: &SolverBodies) {
+        self.turned = attitude(bodies, self.slot) * self.start.inverse();
+        (self.swing, self.counted) = (Rotation::identity(), vector(bodies.shift[self.slot][1]));
+    }
+
+    /// Turns do not add up as vectors do, so each small one is taken in its order.
+    fn turn_to(&mut self, shift: &Twist) {
+        let angle = vector(shift[1]);
+        self.swing = rotation_by(angle - std::mem::replace(&mut self.counted, angle)) * self.swing;
+    }
+}
+
+fn attitude(bodies: &SolverBodies, slot: usize) -> Rotation {
+    Rotation::new_unchecked(Quaternion::from(bodies.rotation[slot][0]))
 }
 
 impl Hosts {
@@ -47,14 +77,14 @@ impl Hosts {
         self.movable = false;
     }
 
-    /// Counts a link on the body in `slot`.
-    pub(super) fn enter(&mut self, slot: usize, bodies: &SolverBodies) {
+    /// Counts a link on the body in `slot`, or this `share` of one.
+    pub(super) fn enter(&mut self, slot: usize, share: f32, bodies: &SolverBodies) {
         if slot > 0 && self.index_of[slot] == 0 {
             self.index_of[slot] = self.each.len() as u32;
-            self.each.push(Host { slot, ..Host::default() });
+            self.each.push(Host { slot, start: attitude(bodies, slot), ..Host::default() });
             self.movable |= bodies.movable.contains(&slot);
         }
-        self.each[self.index_of[slot] as usize].links += 1.0;
+        self.each[self.index_of[slot] as usize].links += share;
     }
 
     pub(super) fn index_of(&self, slot: usize) -> usize {
@@ -71,6 +101,18 @@ impl Hosts {
         self.velocity.clear();
         self.shift.clear();
         self.shift.extend(self.each.iter().map(|host| bodies.shift[host.slot]));
+        self.each[1..].iter_mut().for_each(|host| host.follow(bodies));
+    }
+
+    /// The shifts and the turns, for laying the links anew.
+    pub(super) fn poses(&mut self) -> (Shared<'_, 2>, Shared<'_, 1>) {
+        self.turns.clear();
+        self.turns.push([[0.0, 0.0, 0.0, 1.0]]);
+        for (host, shift) in self.each.iter_mut().zip(&self.shift).skip(1) {
+            host.turn_to(shift);
+            self.turns.push([(host.swing * host.turned).coords.normalize().into()]);
+        }
+        (Shared::reading(&self.shift), Shared::reading(&self.turns))
     }
 
     /// Whether any is dynamic.
@@ -89,9 +131,16 @@ impl Hosts {
         for host in &mut self.each {
             self.velocity.push(bodies.velocity[host.slot]);
             let [linear, angular] = std::mem::take(&mut host.pushed);
+            if host.slot == 0 {
+                continue;
+            }
+            // The push belongs between the two halves of the damping, with the forces that it balances.
+            let (push, kept) = (bodies.response(host.slot, linear, angular), bodies.kept_by_damping(host.slot));
             if anticipate {
-                host.anticipated = bodies.response(host.slot, linear, angular);
-                add(&mut bodies.velocity[host.slot], host.anticipated, 1.0);
+                host.anticipated = push;
+                add(&mut bodies.velocity[host.slot], [0, 1].map(|part| push[part] / kept[part].max(1e-3)), 1.0);
+            } else {
+                host.anticipated = [0, 1].map(|part| push[part] * (1.0 - kept[part]));
             }
         }
     }
@@ -104,6 +153,12 @@ impl Hosts {
             let change = |part: usize| vector(now[part]) - vector(before[part]) - host.anticipated[part];
             host.outside = [change(0) / count as f32, change(1) / count as f32];
             self.shift.push(bodies.shift[host.slot]);
+            if host.slot > 0 {
+                host.follow(bodies);
+            }
+            if bodies.movable.contains(&host.slot) {
+                host.inverse_inertia = bodies.inverse_inertia_now(host.slot);
+            }
         }
     }
 
@@ -129,7 +184,7 @@ impl Hosts {
         }
         for ((host, velocity), shift) in self.each.iter_mut().zip(&mut self.velocity).zip(&mut self.shift) {
             let [linear, angular] = std::mem::take(&mut host.owed);
-            let change = bodies.response(host.slot, linear, angular);
+            let change = [linear.component_mul(&vector(bodies.mass[host.slot][0])), host.inverse_inertia * angular];
             add(velocity, change, 1.0);
             add(shift, change, ago);
             host.pushed = [host.pushed[0] + linear, host.pushed[1] + angular];
@@ -142,12 +197,12 @@ impl Hosts {
             return;
         }
         bodies.zeroed(&mut self.corrections);
-        for ((host, velocity), shift) in self.each.iter().zip(&self.velocity).zip(&self.shift) {
+        for ((host, velocity), shift) in self.each.iter_mut().zip(&self.velocity).zip(&self.shift) {
             if bodies.movable.contains(&host.slot) {
-                let correction = &mut self.corrections[host.slot];
-                *correction = *shift;
-                add(correction, bodies.shift[host.slot].map(vector), -1.0);
-                add(correction, velocity.map(vector), -substep);
+                host.turn_to(shift);
+                let [linear, angular] = velocity.map(|part| vector(part) * substep);
+                let way = vector(shift[0]) - vector(bodies.shift[host.slot][0]) - linear;
+                self.corrections[host.slot] = [way, turn_of(rotation_by(-angular) * host.swing)].map(|it| quad(it, 0.0));
                 bodies.velocity[host.slot] = *velocity;
             }
         }
@@ -155,9 +210,9 @@ impl Hosts {
     }
 
     /// How far a host's material at the end of `arm` has moved in the step.
-    pub(super) fn travel(&self, host: usize, arm: Vector, turns: bool) -> Vector {
+    pub(super) fn travel(&self, host: usize, arm: Vector) -> Vector {
         let [linear, turn] = self.shift.get(host).map_or_else(Default::default, |shift| shift.map(vector));
-        linear + turn.cross(&if turns { arm + turn.cross(&arm) / 2.0 } else { arm })
+        linear + turn.cross(&arm)
     }
 }
 

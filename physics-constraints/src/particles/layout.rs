@@ -1,6 +1,7 @@
 //! The particles of a batch, and the integrators that every solver borrows for them.
 
-use super::{ElementBlock, ElementBlocks, Gas, Hosts, LinkBlock, StepRate};
+use super::slack::Slack;
+use super::{Chains, ElementBlock, ElementBlocks, Gas, Hosts, LinkBlock, StepRate};
 use crate::batch::{SolverBodies, quad, vector};
 use crate::each_kind;
 use crate::lanes::prelude::*;
@@ -23,6 +24,8 @@ pub struct SolverParticles {
     pub shift: Vec<[Quad; 1]>,
     /// The constraints within groups.
     pub elements: ElementBlocks,
+    /// The ropes' edges, for a solver that has [taken them up](Self::take_up).
+    pub chains: Chains,
     /// The contacts and attachments.
     pub links: Coloured<LinkBlock, 4>,
     /// The bodies that those name.
@@ -49,10 +52,16 @@ pub struct SolverParticles {
     pub(super) gases_used: usize,
     pub(super) positions: Vec<Vector>,
     pub(super) steps: u32,
+    pub(super) slack: Slack,
+    /// The mass of all that can move in the island, in kg.
+    pub(super) mass: f32,
+    /// Whether any link has to be laid anew as things move, and whether they have moved since.
+    pub(super) links_follow: bool,
+    pub(super) has_moved: bool,
 }
 
 /// A group in a batch.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Loaded {
     pub index: u32,
     /// The slot of its first particle.
@@ -62,6 +71,24 @@ pub(super) struct Loaded {
     /// The highest angular frequency of its particles, in rad/s.
     pub frequency: f32,
     pub step_rate: StepRate,
+    /// The place of its first edge among the batch's, and how many edges and links it has.
+    pub first_edge: usize,
+    pub edge_count: usize,
+    pub links: usize,
+    pub is_chain: bool,
+    /// In m.
+    pub extent: f32,
+    /// The mass of its lightest particle, in kg.
+    pub lightest: f32,
+    /// What its step rate remembers of this solve, once that is accepted.
+    pub compliance: f32,
+    pub method: [f32; 2],
+}
+
+impl Loaded {
+    pub fn edges(&self) -> std::ops::Range<usize> {
+        self.first_edge..self.first_edge + self.edge_count
+    }
 }
 
 impl SolverParticles {
@@ -85,6 +112,9 @@ impl SolverParticles {
         (self.steps, self.own_steps) = (self.count * substeps, true);
         self.set_step(substep / self.count as f32);
         self.hosts.each.iter_mut().for_each(|host| host.pushed = host.pushed.map(|force| force * substep));
+        for group in &mut self.groups {
+            group.step_rate.stiffness_share = (MOST_ANGLE / (group.frequency * self.step)).min(1.0).powi(2);
+        }
         if self.frequency() * self.step > MOST_ANGLE {
             let (step, ringing) = (self.step, &self.ringing);
             each_kind!([ref mut kind = self.elements] kind.blocks_mut().iter_mut().for_each(|block| block.soften(step, ringing)));
@@ -129,15 +159,37 @@ impl SolverParticles {
     /// Begins the small steps of a substep. [`Hosts::watch`] has come before the bodies' velocities were integrated.
     pub fn begin_substep(&mut self, bodies: &SolverBodies) {
         self.hosts.take_over(bodies, self.count);
+        self.slack.ease(self.time + self.step * self.count as f32, &mut self.elements.edges);
+        self.has_moved = true;
     }
 
     /// Ends them. The bodies have yet to be advanced.
     pub fn end_substep(&mut self, bodies: &mut SolverBodies, workers: &Workers<'_>) {
+        self.chains.hand_back(&mut self.elements.edges);
         self.hosts.hand_back(bodies, self.step * self.count as f32, workers);
     }
 
-    /// Adds a small step of gravity, forces, pressure and damping to the velocities.
+    /// Lays the links' planes anew, if anything has moved. That is the first thing in a small step.
+    pub fn follow_links(&mut self, workers: &Workers<'_>) {
+        if !std::mem::take(&mut self.has_moved) || !self.links_follow {
+            return;
+        }
+        let (simd, shift, poses, step) = (workers.simd(), Shared::reading(&self.shift), self.hosts.poses(), self.step);
+        self.links.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut() {
+                    for lanes in Lanes::covering(token, if block.follows() { block.len() } else { 0 }) {
+                        block.follow(lanes, block.blend(lanes, shift).0, poses, step);
+                    }
+                }
+            });
+        });
+    }
+
+    /// [Follows the links](Self::follow_links), and adds a small step of gravity, forces, pressure and damping to the
+    /// velocities.
     pub fn integrate_velocities(&mut self, workers: &Workers<'_>) {
+        self.follow_links(workers);
         let step = self.step;
         if !self.losses.is_empty() {
             combine::<true>(&mut self.velocity, &self.losses, 1.0, workers);
@@ -161,14 +213,17 @@ impl SolverParticles {
     pub fn drift(&mut self, workers: &Workers<'_>) {
         add_vectors(&mut self.shift, &self.velocity, self.step, workers);
         self.hosts.drift(self.step);
-        self.time += self.step;
+        (self.time, self.has_moved) = (self.time + self.step, true);
+        if !self.own_steps {
+            self.slack.ease(self.time, &mut self.elements.edges);
+        }
     }
 }
 
 impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
-    /// Softens the elements whose `ringing` a `step` cannot resolve. Edges are stable at any stiffness.
+    /// Softens the elements whose `ringing` a `step` cannot resolve.
     fn soften(&mut self, step: f32, ringing: &[f32]) {
-        for lane in 0..if N > 2 { self.len() } else { 0 } {
+        for lane in 0..if N > 1 { self.len() } else { 0 } {
             let highest = self.slots.of(lane).iter().map(|&slot| ringing[slot]).fold(0.0, f32::max);
             let share = (MOST_ANGLE * MOST_ANGLE / (highest * step * step)).min(1.0);
             self.stiffness.iter_mut().for_each(|stiffness| stiffness.0[lane] *= share);

@@ -1,5 +1,6 @@
 //! Weighted particles against a rigid body or against other particles: contacts and attachments.
 
+use super::surface::{Form, SurfaceColumns};
 use crate::contact::WORLD;
 use crate::lanes::Block;
 use crate::lanes::prelude::*;
@@ -35,7 +36,7 @@ pub struct Link {
     pub arm: Vector,
     /// At the start of the step, and at its end once that is solved, in m.
     pub gap: f32,
-    /// An overlap that it began with, which is taken out gently, in m.
+    /// An overlap that no load explains, which is taken out gently, in m.
     pub slack: f32,
     /// How fast the slack is taken out, in m/s.
     pub release: f32,
@@ -45,6 +46,8 @@ pub struct Link {
     pub friction: f32,
     /// Whether it pulls as well as pushes, at a point that turns with the body.
     pub attached: bool,
+    /// The place of its far side's other properties among its group's surfaces, or [`Link::PLAIN`].
+    pub surface: u32,
     /// On the near side at the end of the last step, in N.
     pub force: Vector,
     /// On the near side, averaged over the step, in N.
@@ -52,11 +55,8 @@ pub struct Link {
 }
 
 impl Link {
-    /// The slack that is left after `time` seconds, in m.
-    #[inline]
-    pub fn slack_after(&self, time: f32) -> f32 {
-        (self.slack - self.release * time).max(0.0)
-    }
+    /// The `surface` of a link that is a plane with friction, and no more.
+    pub const PLAIN: u32 = u32::MAX;
 
     /// The rigid body at the far end, or [`WORLD`].
     #[inline]
@@ -74,6 +74,9 @@ pub struct LinkBlock {
     pub(super) corners: usize,
     /// Whether their bodies move.
     pub(super) hosted: bool,
+    pub(super) form: Form,
+    /// It is only storage in a plain block.
+    pub(super) surface: Option<Box<SurfaceColumns>>,
     /// Their places among the [`Hosts`](super::Hosts).
     pub hosts: Slots<1>,
     /// As in [`Link`].
@@ -162,34 +165,44 @@ impl LinkBlock {
     #[inline(always)]
     pub fn gap<S: Token>(&self, lanes: Lanes<S>, mut moved: V3<S>, host_shift: Shared<'_, 2>, time: f32) -> Wide<S> {
         if self.hosted {
-            let (turn, arm) = (V3::of(host_shift.read(lanes, &self.hosts, 0, 1)), lanes.v3(&self.arm));
-            let mean_arm = (self.arm_after(lanes, turn) + arm).scaled(lanes.splat(0.5));
-            moved -= V3::of(host_shift.read(lanes, &self.hosts, 0, 0)) + turn.cross(mean_arm);
+            let turn = V3::of(host_shift.read(lanes, &self.hosts, 0, 1));
+            moved -= V3::of(host_shift.read(lanes, &self.hosts, 0, 0)) + turn.cross(lanes.v3(&self.arm));
         }
-        let slack = lanes.max(lanes.load(&self.slack) - lanes.load(&self.release) * time, lanes.splat(0.0));
-        lanes.load(&self.gap) + slack + lanes.v3(&self.normal).dot(moved)
+        let (slack, released) = (lanes.load(&self.slack), lanes.load(&self.release) * time);
+        lanes.load(&self.gap) + (slack - lanes.clamp(slack, -released, released)) + lanes.v3(&self.normal).dot(moved)
     }
 
-    /// The velocity of the bodies' material at the links. `hosts` are the bodies' velocities and shifts.
+    /// The slack that is left in a lane after `time` seconds, in m.
+    #[inline]
+    pub(super) fn slack_after(&self, lane: usize, time: f32) -> f32 {
+        let (slack, released) = (self.slack.0[lane], self.release.0[lane] * time);
+        slack - slack.min(released).max(-released)
+    }
+
+    /// The velocity of the bodies' surfaces at the links. `hosts` are the bodies' velocities and shifts.
     #[inline(always)]
-    pub fn host_velocity<S: Token>(&self, lanes: Lanes<S>, [velocity, shift]: [Shared<'_, 2>; 2]) -> V3<S> {
-        if !self.hosted {
-            return lanes.zeros();
+    pub fn host_velocity<S: Token>(&self, lanes: Lanes<S>, [velocity, _]: [Shared<'_, 2>; 2]) -> V3<S> {
+        let mut sum = match self.surface() {
+            Some(surface) if surface.slides => lanes.v3(&surface.velocity),
+            _ => lanes.zeros(),
+        };
+        if self.hosted {
+            let spin = V3::of(velocity.read(lanes, &self.hosts, 0, 1));
+            sum += V3::of(velocity.read(lanes, &self.hosts, 0, 0)) + spin.cross(lanes.v3(&self.arm));
         }
-        let arm = self.arm_after(lanes, V3::of(shift.read(lanes, &self.hosts, 0, 1)));
-        V3::of(velocity.read(lanes, &self.hosts, 0, 0)) + V3::of(velocity.read(lanes, &self.hosts, 0, 1)).cross(arm)
+        sum
     }
 
     /// Notes that the particles got `impulse` in this sweep, so that [`Hosts::react`](super::Hosts::react) can give
     /// the bodies its opposite. Every sweep must note something for every link.
     #[inline(always)]
-    pub fn owe<S: Token>(&mut self, lanes: Lanes<S>, impulse: V3<S>, host_shift: Shared<'_, 2>) {
+    pub fn owe<S: Token>(&mut self, lanes: Lanes<S>, impulse: V3<S>, _host_shift: Shared<'_, 2>) {
         let total = lanes.v3(&self.total) + impulse;
         lanes.store_all(&mut self.total, total.0);
         if self.hosted {
-            let arm = self.arm_after(lanes, V3::of(host_shift.read(lanes, &self.hosts, 0, 1)));
+            let moment = lanes.v3(&self.arm).cross(impulse);
             lanes.store_all(&mut self.owed[0], impulse.0);
-            lanes.store_all(&mut self.owed[1], arm.cross(impulse).0);
+            lanes.store_all(&mut self.owed[1], moment.0);
         }
     }
 
@@ -203,20 +216,25 @@ impl LinkBlock {
     #[inline(always)]
     pub fn hold<S: Token>(&mut self, lanes: Lanes<S>, normal_impulse: Wide<S>, friction_impulse: V3<S>) -> V3<S> {
         let (before, normal) = (self.held(lanes), lanes.v3(&self.normal));
-        let normal_impulse = lanes.max(normal_impulse, lanes.load(&self.least));
-        let friction_impulse = friction_impulse - normal.scaled(friction_impulse.dot(normal));
-        let (size, most) = (friction_impulse.norm(), normal_impulse.abs() * lanes.load(&self.friction));
+        let mut normal_impulse = lanes.max(normal_impulse, lanes.load(&self.least));
+        let mut friction_impulse = friction_impulse - normal.scaled(friction_impulse.dot(normal));
+        let mut size = friction_impulse.norm();
+        if let Some(surface) = self.surface() {
+            normal_impulse = lanes.min(normal_impulse, lanes.load(&surface.most));
+            if surface.has_grain {
+                // The step is taken where the ellipse of friction is a disc, so sliding loses the most that it can.
+                let (grain, ratio) = (lanes.v3(&surface.grain), lanes.load(&surface.grain_ratio));
+                let (held, asked) = (grain.dot(lanes.v3(&self.friction_impulse)), grain.dot(friction_impulse));
+                let (across, along) = (friction_impulse - grain.scaled(asked), held + (asked - held) * ratio * ratio);
+                friction_impulse = across + grain.scaled(along);
+                size = (across.dot(across) + along * along / (ratio * ratio)).sqrt();
+            }
+        }
+        let most = normal_impulse.abs() * lanes.load(&self.friction);
         let friction_impulse = friction_impulse.scaled(size.simd_gt(most).select(most / size, lanes.splat(1.0)));
         lanes.store(&mut self.normal_impulse, normal_impulse);
         lanes.store_all(&mut self.friction_impulse, friction_impulse.0);
         self.held(lanes) - before
-    }
-
-    /// An attachment turns with its body. A contact stays on the side where it is, as under a rolling ball.
-    #[inline(always)]
-    fn arm_after<S: Token>(&self, lanes: Lanes<S>, turn: V3<S>) -> V3<S> {
-        let arm = lanes.v3(&self.arm);
-        (arm + turn.cross(arm)).or(lanes.load(&self.least).simd_lt(lanes.splat(0.0)), arm)
     }
 }
 

@@ -2,31 +2,38 @@
 
 use super::layout::Loaded;
 use super::link::{lane_of, set_lane};
-use super::{Element, ElementBlock, Gas, Group, Link, LinkBlock, Side, SolverParticles};
+use super::surface::Form;
+use super::{Element, ElementBlock, Gas, Group, Link, LinkBlock, Side, SolverParticles, StepRate};
 use crate::batch::{Members, SolverBodies, Sources, quad, vector};
 use crate::each_kind;
 use crate::lanes::{Coloured, Item};
 use physics_core::Vector;
 use physics_core::math::perpendicular;
 
+/// A group whose particles are all slower than this, in m/s, is at rest.
+const STILL: f32 = 0.05;
+
 impl SolverParticles {
     /// Takes the batch's groups on, each with the step rate that it had. [`load`](Self::load) must follow.
     #[doc(hidden)]
     pub fn admit(&mut self, members: &Members, groups: &[Group]) {
         self.groups.clear();
-        let mut first = 1;
+        let (mut first, mut first_edge) = (1, 0);
         for &index in &members.groups {
-            let Group { positions, damping, step_rate, .. } = &groups[index as usize];
-            let len = positions.len();
-            self.groups.push(Loaded { index, first, len, damping: *damping, frequency: 0.0, step_rate: *step_rate });
-            first += len;
+            let group @ &Group { damping, step_rate, is_chain, extent, .. } = &groups[index as usize];
+            let (len, edge_count, links) = (group.positions.len(), group.elements.edges.len(), group.links.len());
+            let sizes = Loaded { index, first, len, first_edge, edge_count, links, ..Loaded::default() };
+            self.groups.push(Loaded { damping, step_rate, is_chain, extent, ..sizes });
+            (first, first_edge) = (first + len, first_edge + edge_count);
         }
     }
 
     /// Lays the groups out as they are stored, once the `bodies` are loaded.
     #[doc(hidden)]
     pub fn load(&mut self, members: &Members, sources: &Sources<'_>, bodies: &SolverBodies) {
-        self.load_particles(sources.groups);
+        self.load_particles(sources.groups, sources.context.gravity);
+        let dynamic = members.bodies.iter().map(|&body| &sources.bodies[body]).filter(|body| !body.is_proxy());
+        self.mass += dynamic.map(|body| body.inverse_mass().recip()).sum::<f32>();
         let (groups, slots) = (&self.groups, self.velocity.len());
         let stored = |loaded: &Loaded| &sources.groups[loaded.index as usize];
         macro_rules! load {
@@ -35,22 +42,24 @@ impl SolverParticles {
             };
         }
         load!(leashes kinks hinges membranes tetrahedra edges);
+        self.chains.clear();
+        self.slack.load(groups, sources.groups, sources.context.step, &mut self.elements.edges);
 
         let links = || groups.iter().flat_map(|loaded| stored(loaded).links.iter().map(move |link| (loaded, link)));
         let body_slot = |link: &Link| members.slot(link.body(), sources) as usize;
         self.hosts.clear(bodies);
         let items = links().map(|(loaded, link)| {
             let (corners, slot) = (slots_of(link, loaded, groups), body_slot(link));
-            self.hosts.enter(slot, bodies);
-            // Links share a block if they agree on having one particle, and on having a body that moves.
-            Item { slots: corners, class: u32::from(corners[1..] == [0; 3]) + 2 * u32::from(slot > 0) }
+            self.hosts.enter(slot, if link.attached { 1.0 / 3.0 } else { 1.0 }, bodies);
+            // Links share a block if they agree on having one particle, on having a body that moves, and on their form.
+            let form = Form::of(link, &stored(loaded).surfaces, slot > 0) as u32;
+            Item { slots: corners, class: u32::from(corners[1..] == [0; 3]) + 2 * u32::from(slot > 0) + 4 * form }
         });
         self.links.arrange(items, 1..slots);
-        self.links
-            .blocks_mut()
-            .iter_mut()
-            .for_each(|block| *block = LinkBlock { slots: block.slots, ..Default::default() });
-        for (item, (_, link)) in links().enumerate() {
+        for block in self.links.blocks_mut() {
+            *block = LinkBlock { slots: block.slots, surface: block.surface.take(), ..Default::default() };
+        }
+        for (item, (loaded, link)) in links().enumerate() {
             let (block, lane) = self.links.place_mut(item);
             for corner in 0..4 {
                 block.weights[corner].0[lane] = link.weights[corner];
@@ -58,7 +67,7 @@ impl SolverParticles {
             block.corners = if block.slots.of(lane)[1..] == [0; 3] { 1 } else { 4 };
             set_lane(&mut block.normal, lane, link.normal);
             (block.gap.0[lane], block.slack.0[lane], block.friction.0[lane]) = (link.gap, link.slack, link.friction);
-            block.release.0[lane] = link.release;
+            block.release.0[lane] = if loaded.step_rate.holds_slack { 0.0 } else { link.release };
             block.least.0[lane] = if link.attached { f32::NEG_INFINITY } else { 0.0 };
             let normal_impulse = link.force.dot(&link.normal).max(block.least.0[lane]);
             let friction_impulse =
@@ -66,7 +75,16 @@ impl SolverParticles {
             block.normal_impulse.0[lane] = normal_impulse;
             set_lane(&mut block.friction_impulse, lane, friction_impulse);
 
-            let slot = body_slot(link);
+            let (slot, surfaces) = (body_slot(link), &stored(loaded).surfaces);
+            let form = Form::of(link, surfaces, slot > 0);
+            if form != Form::Plain {
+                let columns = block.surface.get_or_insert_default();
+                if std::mem::replace(&mut block.form, form) != form {
+                    **columns = Default::default();
+                }
+                columns.load(lane, link, &surfaces.get(link.surface as usize).copied().unwrap_or_default());
+                self.links_follow |= block.follows();
+            }
             if slot > 0 {
                 let index = self.hosts.index_of(slot);
                 let (host, force) = (&mut self.hosts.each[index], link.normal * normal_impulse + friction_impulse);
@@ -76,8 +94,10 @@ impl SolverParticles {
                     (linear + angular.cross(&link.arm)).dot(&direction) * host.links
                 };
                 let across = perpendicular(link.normal);
-                block.host_response[0].0[lane] = response(link.normal);
-                block.host_response[1].0[lane] = response(across) + response(link.normal.cross(&across));
+                let (along, across) = (response(link.normal), response(across) + response(link.normal.cross(&across)));
+                // The sum over three axes bounds the response in any direction, however an anchor turns.
+                block.host_response[0].0[lane] = if link.attached { along + across } else { along };
+                block.host_response[1].0[lane] = across;
                 block.hosted = true;
                 block.hosts.push([index as u32]);
                 set_lane(&mut block.arm, lane, link.arm);
@@ -85,7 +105,7 @@ impl SolverParticles {
         }
     }
 
-    fn load_particles(&mut self, stored: &[Group]) {
+    fn load_particles(&mut self, stored: &[Group], gravity: Vector) {
         fn restart<T: Default>(list: &mut Vec<T>) {
             list.clear();
             list.push(T::default());
@@ -96,6 +116,7 @@ impl SolverParticles {
         restart(&mut self.start);
         restart(&mut self.ringing);
         (self.time, self.step, self.gases_used, self.steps, self.own_steps) = (0.0, 1.0, 0, 0, false);
+        (self.mass, self.links_follow, self.has_moved) = (0.0, false, false);
         for loaded in &mut self.groups {
             let group = &stored[loaded.index as usize];
             let masses = || group.inverse_masses.iter().copied();
@@ -104,6 +125,15 @@ impl SolverParticles {
             let accelerations = group.accelerations.iter().zip(masses());
             self.acceleration.extend(accelerations.map(|(&pull, mass)| [quad(pull * f32::from(mass > 0.0), 0.0)]));
             self.start.extend_from_slice(&group.positions);
+            // The bits of numbers that are not negative are in the order of their sizes.
+            loaded.lightest = f32::from_bits(masses().map(f32::to_bits).max().unwrap_or(0)).recip();
+            self.mass += masses().filter(|&inverse| inverse > 0.0).map(f32::recip).sum::<f32>();
+            let most = loaded.step_rate.least_mass.recip();
+            for (slot, own) in (loaded.first..).zip(masses()).filter(|&(_, own)| own > most) {
+                // What is added falls as the rest does, and makes no other force greater.
+                let pull = gravity + (vector(self.acceleration[slot][0]) - gravity) * (most / own);
+                (self.velocity[slot][0][3], self.shift[slot][0][3], self.acceleration[slot]) = (most, most, [quad(pull, 0.0)]);
+            }
             // Neighbours that swing against each other ring as if each were held twice as stiffly.
             self.ringing.extend(group.stiffnesses.iter().zip(masses()).map(|(stiffness, mass)| 2.0 * stiffness * mass));
             loaded.frequency = self.ringing[loaded.first..].iter().copied().fold(0.0, f32::max).sqrt();
@@ -127,9 +157,9 @@ impl SolverParticles {
         let shift = |corner: usize| vector(self.shift[block.slots.get(corner, lane)][0]) * link.weights[corner];
         let mut moved = (0..block.corners).map(shift).sum::<Vector>();
         if block.hosted {
-            moved -= self.hosts.travel(block.hosts.get(0, lane), link.arm, link.attached);
+            moved -= self.hosts.travel(block.hosts.get(0, lane), lane_of(&block.arm, lane));
         }
-        link.gap + link.normal.dot(&moved)
+        block.gap.0[lane] + lane_of(&block.normal, lane).dot(&moved)
     }
 
     /// Measures each group's errors after a solve, and sets its step rate by them. Says whether to solve again.
@@ -143,26 +173,33 @@ impl SolverParticles {
             let moves = |particle: u32| group.inverse_masses[particle as usize] > 0.0;
             // The ratios of the squared lengths to those at rest. Bits are in the order of positive numbers' sizes.
             let (mut least, mut most) = (1f32.to_bits(), 1f32.to_bits());
-            for edge in group.elements.edges.iter().filter(|edge| edge.stiffness[0] == f32::INFINITY) {
+            for (item, edge) in loaded.edges().zip(&group.elements.edges) {
                 let ([a, b], [rest, yields, _]) = (edge.particles, edge.shape);
-                if yields == f32::INFINITY && (moves(a) || moves(b)) {
-                    let ratio = ((at(b) - at(a)).norm_squared() / (rest * rest)).to_bits();
+                if edge.stiffness[0].min(yields) == f32::INFINITY && (moves(a) || moves(b)) {
+                    let mut square = (at(b) - at(a)).norm_squared();
+                    if !self.slack.is_empty() {
+                        let slack = self.slack.now(item, &self.elements.edges);
+                        square = (square - slack * (2.0 * rest + slack)).abs();
+                    }
+                    let ratio = (square / (rest * rest)).to_bits();
                     (least, most) = (least.min(ratio), most.max(ratio));
                 }
             }
             let [least, most] = [least, most].map(|ratio| f32::from_bits(ratio).sqrt());
-            let mut error = (1.0 - least).max(most - 1.0) / loaded.step_rate.tolerance;
+            let tolerance = loaded.step_rate.tolerance;
+            let mut error = ((1.0 - least).max(most - 1.0) / tolerance).max(self.chains.error(loaded.first, tolerance));
             for link in &group.links {
                 let (block, lane) = self.links.place(item);
                 if block.normal_impulse.0[lane] != 0.0 {
-                    let gap = self.gap_of(item, link) + link.slack_after(self.time);
+                    let gap = self.gap_of(item, link) + block.slack_after(lane, self.time);
                     error = error.max(if link.attached { gap.abs() } else { -gap } / link.tolerance);
                 }
                 item += 1;
             }
             let finite = shifts[..loaded.len].iter().map(|&[shift]| vector(shift).sum()).sum::<f32>().is_finite();
             let step_rate = &mut self.groups[place].step_rate;
-            again |= step_rate.review(self.step.recip(), if finite { error } else { f32::NAN });
+            let (error, load) = (if finite { error } else { f32::NAN }, self.mass / loaded.len as f32);
+            again |= step_rate.review(self.step.recip(), error, loaded.lightest, load);
             step_rate.steps = self.steps;
         }
         again && self.own_steps
@@ -192,10 +229,11 @@ impl SolverParticles {
             });
             for (item, link) in (link..).zip(&mut group.links).filter(|_| sane) {
                 let (block, lane) = self.links.place(item);
+                link.normal = lane_of(&block.normal, lane);
                 link.force =
                     (link.normal * block.normal_impulse.0[lane] + lane_of(&block.friction_impulse, lane)) * rate;
                 link.mean_force = lane_of(&block.total, lane) / self.time;
-                (link.gap, link.slack) = (self.gap_of(item, link), link.slack_after(self.time));
+                (link.gap, link.slack) = (self.gap_of(item, link), block.slack_after(lane, self.time));
             }
             link += group.links.len();
             if sane {
@@ -203,7 +241,10 @@ impl SolverParticles {
                     group.positions[particle] += vector(self.shift[slot][0]);
                     group.velocities[particle] = vector(self.velocity[slot][0]);
                 }
-                group.step_rate = loaded.step_rate;
+                self.slack.store(loaded, group, &self.elements.edges);
+                let (Loaded { compliance, method, step_rate, .. }, is_still) = (*loaded, speed < STILL);
+                let holds_slack = step_rate.holds_slack && is_still;
+                group.step_rate = StepRate { compliance, method, holds_slack, ..step_rate };
             }
         }
     }
@@ -222,8 +263,10 @@ fn load_kind<const N: usize, const R: usize, const P: usize>(
             list(group).iter().map(move |element| (element, loaded.first as u32, group))
         })
     };
-    let items =
-        elements().map(|(element, first, _)| Item { slots: element.particles.map(|index| first + index), class: 0 });
+    let items = elements().map(|(element, first, group)| Item {
+        slots: element.particles.map(|index| first + index),
+        class: u32::from(N == 2 && group.is_chain),
+    });
     blocks.arrange(items, 1..slots);
     blocks.blocks_mut().iter_mut().for_each(|block| *block = ElementBlock { slots: block.slots, ..Default::default() });
     elements().enumerate().for_each(|(item, (element, _, group))| {

@@ -2,6 +2,7 @@
 //!
 //! A [`Group`] is what is stored, as plain data. [`SolverParticles`] is the same laid out for the lanes.
 
+mod chain;
 mod element;
 mod gas;
 mod group;
@@ -10,8 +11,11 @@ mod layout;
 mod link;
 mod load;
 mod rows;
+mod slack;
 mod step_rate;
+mod surface;
 
+pub use chain::{ChainRow, Chains};
 pub use element::{
     Edge, Element, ElementBlock, ElementBlocks, Elements, Hinge, Kink, Leash, Membrane, PerRow, Tetrahedron,
 };
@@ -21,4 +25,6 @@ pub use hosts::Hosts;
 pub use layout::{SolverParticles, add_vectors};
 pub use link::{Link, LinkBlock, Side};
 pub use rows::ElementRow;
+pub use slack::{EASING, RELEASE, Yielding};
 pub use step_rate::StepRate;
+pub use surface::{LinkSurface, Round};

@@ -2,6 +2,10 @@
 //!
 //! An elastic element needs steps that resolve its ringing, which is known beforehand. A rigid one yields in
 //! proportion to its load and to the square of the step, so the rate follows the error that was measured.
+//!
+//! It also yields in inverse proportion to its particles' masses. So under a load that the highest rate cannot hold, the
+//! lightest particles are made heavier, as in the mass scaling of explicit finite elements. What is added is a small
+//! share of that load.
 
 use physics_core::keep::Keep;
 
@@ -17,8 +21,8 @@ const SINKING: f32 = 0.94;
 const ERROR_DECAY: f32 = 0.98;
 /// Over this error a step is taken again.
 const SPOILT: f32 = 3.0;
-/// Elastic elements may take this many times the most, since too few steps change the material.
-const ELASTIC_ALLOWANCE: f32 = 4.0;
+/// The most that a group's particles weigh after mass scaling, as a share of their island's mass.
+const BALLAST: f32 = 0.01;
 
 /// The rate of a group's small steps, and its limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
@@ -33,26 +37,43 @@ pub struct StepRate {
     pub error: f32,
     /// How many small steps the last step took.
     pub steps: u32,
+    /// The share of its stiffness that the stiffest element had in them. It is under 1 only if they were too few.
+    pub stiffness_share: f32,
+    /// No particle is lighter than this in a solve, in kg.
+    pub least_mass: f32,
+    /// The square of the last small step over the lightest mass, to which the yield of rigid rows is in proportion.
+    pub compliance: f32,
+    /// How the last solver's edges and links yielded.
+    pub method: [f32; 2],
+    /// Whether slack stays, as it does from a change of solver until the group moves.
+    pub holds_slack: bool,
 }
 
 impl StepRate {
     /// The rate to take, if the elastic elements ask for `elastic` steps a second.
     pub(super) fn wanted(&self, elastic: f32) -> f32 {
-        self.rate.max(LEAST_RATE).min(self.most).max(elastic.min(ELASTIC_ALLOWANCE * self.most))
+        self.rate.max(LEAST_RATE).min(self.most).max(elastic)
     }
 
-    /// Learns from a step at the rate `taken`, and says whether it should be taken again.
-    pub(super) fn review(&mut self, taken: f32, error: f32) -> bool {
+    /// Learns from a step at the rate `taken`, and says whether it should be taken again. The `lightest` particle has
+    /// that many kg, and the island `load` kg for each particle.
+    pub(super) fn review(&mut self, taken: f32, error: f32, lightest: f32, load: f32) -> bool {
         // A very long step may have been given fewer small steps than it asked for.
-        let asked = self.rate.max(taken);
+        let (asked, mass) = (self.rate.max(taken), self.least_mass.max(lightest));
         let error = if error.is_nan() { f32::MAX } else { error };
         self.error = error.max(self.error.min(1.0) * ERROR_DECAY);
         if error > 1.0 {
-            self.rate = (taken * (error / TARGET).sqrt().min(8.0)).min(self.most);
+            let wanted = taken * (error / TARGET).sqrt().min(8.0);
+            self.rate = wanted.min(self.most);
+            let shortfall = wanted / self.most.max(taken);
+            self.least_mass = if shortfall > 1.0 { mass * shortfall * shortfall } else { self.least_mass };
+        } else if self.error < CALM && self.least_mass > 0.0 {
+            self.least_mass *= (self.error / CALM).max(SINKING * SINKING);
         } else if self.error < CALM {
             // From the rate that was taken, which is rounded up to whole steps: or it would sink too far, and hunt.
             self.rate = (taken * (self.error / CALM).sqrt()).max(self.rate * SINKING).min(self.rate);
         }
-        error > SPOILT && self.rate > 1.4 * asked
+        self.least_mass = Some(self.least_mass.min(BALLAST * load)).filter(|&mass| mass > lightest).unwrap_or(0.0);
+        error > SPOILT && (self.rate > 1.4 * asked || self.least_mass > 2.0 * mass)
     }
 }

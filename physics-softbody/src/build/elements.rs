@@ -52,6 +52,10 @@ pub fn lower(recipe: &Recipe, group: &mut Group) {
         SoftKind::Beams => maker.beams(),
     }
     (group.elements, group.stiffnesses) = (maker.elements, maker.held);
+    group.is_chain = recipe.kind == SoftKind::Rope;
+    let [low, high] = topology::extent(&recipe.vertices);
+    let along = group.elements.edges.iter().map(|edge| edge.shape[0]);
+    group.extent = if group.is_chain { along.sum() } else { (high - low).norm() as f32 };
     group.gas = recipe.pressure.map(|pressure| {
         let rest_volume = topology::enclosed(&recipe.vertices, &recipe.triangles) as f32;
         Gas { triangles: recipe.triangles.clone(), pressure, rest_volume }
@@ -86,11 +90,9 @@ impl Maker<'_> {
         let count = self.recipe.vertices.len() as u32;
         for end in 1..count {
             let length = self.span(end - 1, end).norm() as f32;
-            self.edge(
-                [end - 1, end],
-                [length, NEVER, NEVER],
-                self.recipe.stiffness.map(|stiffness| stiffness / length),
-            );
+            // A rope's edges are solved at once, so no small step has to resolve their ringing.
+            let stiffness = self.recipe.stiffness.map_or(NEVER, |stiffness| stiffness / length);
+            self.elements.edges.push(Element::new([end - 1, end], [length, NEVER, NEVER], [stiffness]));
         }
         let Some(bending) = self.recipe.bending.filter(|&bending| bending > 0.0) else { return };
         for middle in 1..count - 1 {

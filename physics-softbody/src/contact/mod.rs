@@ -5,6 +5,7 @@
 
 mod bounds;
 mod four;
+mod material;
 mod motion;
 mod mutual;
 mod nearest;
@@ -16,16 +17,11 @@ mod warm_start;
 pub use bounds::Bounds;
 pub use motion::Motion;
 pub use mutual::{Meeting, Party};
-use physics_constraints::particles::{Link, Side};
+use physics_constraints::particles::{EASING, Link, RELEASE, Side};
 use physics_core::Vector;
 pub use rigid::{Approach, Obstacle, Probes};
 pub use surface::Surface;
 pub use warm_start::{Key, WarmStartCache};
-
-/// How fast an overlap between things at rest is taken out, in m/s.
-const RELEASE: f32 = 0.3;
-/// The last of it goes with a time constant of this many steps, so that no speed is left.
-const EASING: f32 = 3.0;
 
 /// A link that holds nothing yet, between things that rest `distance` m apart.
 pub fn link(key: Key, side: Side, [normal, arm]: [Vector; 2], gap: f32, distance: f32) -> Link {
@@ -42,6 +38,7 @@ pub fn link(key: Key, side: Side, [normal, arm]: [Vector; 2], gap: f32, distance
         tolerance: distance / 2.0,
         friction: 0.0,
         attached: false,
+        surface: Link::PLAIN,
         force: Vector::zeros(),
         mean_force: Vector::zeros(),
     }
@@ -51,8 +48,9 @@ pub fn link(key: Key, side: Side, [normal, arm]: [Vector; 2], gap: f32, distance
 /// faster than the two sides `travel` against each other anyway, so that it throws nothing.
 #[inline]
 pub fn inherit(link: &mut Link, before: Option<&Link>, travel: f32, step: f32) {
-    let sag = before.map_or(0.0, |before| before.gap + before.slack);
+    let (sag, slack) = before.map_or((0.0, 0.0), |before| (before.gap + before.slack, before.slack));
     link.force = before.map_or_else(Vector::zeros, |before| before.force);
-    link.slack = (-link.gap - if link.attached { sag.abs() } else { (-sag).max(0.0) }).max(0.0);
-    link.release = (link.slack.min(travel) / step).max((link.slack / (EASING * step)).min(RELEASE));
+    link.slack = if link.attached { sag - link.gap } else { (sag.min(0.0) - link.gap).max(slack.min(0.0)) };
+    let size = link.slack.abs();
+    link.release = (size.min(travel) / step).max((size / (EASING * step)).min(RELEASE));
 }

@@ -4,7 +4,7 @@
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
 use physics_constraints::contact::WORLD;
-use physics_constraints::particles::{Group, Link, Side};
+use physics_constraints::particles::{Group, Link, LinkSurface, Round, Side};
 use physics_core::internal::Id;
 use physics_core::internal::lanes::prelude::*;
 use physics_core::math::offset;
@@ -25,6 +25,8 @@ pub const LEAST_FREE: f32 = 0.3;
 const POKE: f64 = 0.5;
 /// The cosine of the angle within which two normals are the same.
 const SAME: f64 = 0.9999;
+/// A link follows a round surface once its vertex goes this many radians round in a step. A plane drags by half of that.
+const ROUNDING: f64 = 0.004;
 
 /// A collider as a soft body sees it, about that body's origin.
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +82,7 @@ impl Obstacle {
     }
 
     #[inline]
-    fn travel_at(&self, point: Vector) -> Vector {
+    pub fn travel_at(&self, point: Vector) -> Vector {
         if self.swing > 0.0 { self.travel + self.turn.cross(&(point - self.centre)) } else { self.travel }
     }
 }
@@ -88,6 +90,8 @@ impl Obstacle {
 /// How each vertex stands to the piece at hand. It is only storage.
 #[derive(Clone, Debug, Default)]
 pub struct Probes {
+    /// Those that the links name.
+    pub surfaces: Vec<LinkSurface>,
     each: Vec<Probe>,
     faces: Vec<u32>,
     /// Counts the pieces.
@@ -174,7 +178,7 @@ impl Approach<'_> {
             && !own.take_while(|held| held.vertex == vertex).any(holds)
     }
 
-    fn meet(&self, target: &Target<'_>, Probes { each, faces, stamp }: &mut Probes, links: &mut Vec<Link>) {
+    fn meet(&self, target: &Target<'_>, Probes { surfaces, each, faces, stamp }: &mut Probes, links: &mut Vec<Link>) {
         *stamp += 1;
         let (spacing, allowed) = (f64::from(self.state.surface.spacing), POKE * self.radius());
         let is_sharp = match &target.piece.facet {
@@ -190,7 +194,7 @@ impl Approach<'_> {
                 if std::mem::replace(&mut probe.stamp, *stamp) != *stamp {
                     match &target.piece.facet {
                         Some(facet) => self.vertex_on_facet(vertex, target, facet, probe, links),
-                        None => self.vertex_on_solid(vertex, target, probe, links),
+                        None => self.vertex_on_solid(vertex, target, probe, links, surfaces),
                     }
                 }
             }
@@ -207,25 +211,45 @@ impl Approach<'_> {
     }
 
     #[inline]
-    fn vertex_on_solid(&self, vertex: u32, target: &Target<'_>, probe: &mut Probe, links: &mut Vec<Link>) {
-        let start = target.piece.to_point(self.at(vertex));
-        (probe.distance, probe.normal) = (start.distance, start.normal);
-        self.vertex_from(vertex, target, start, links);
-    }
-
-    #[inline]
-    fn vertex_from(&self, vertex: u32, target: &Target<'_>, start: Separation, links: &mut Vec<Link>) {
+    fn vertex_on_solid(
+        &self,
+        vertex: u32,
+        target: &Target<'_>,
+        probe: &mut Probe,
+        links: &mut Vec<Link>,
+        surfaces: &mut Vec<LinkSurface>,
+    ) {
         let (at, travel) = (self.at(vertex), self.travel(vertex));
+        let start = target.piece.to_point(at);
+        (probe.distance, probe.normal) = (start.distance, start.normal);
         if !self.may_close(start.distance - self.radius(), start.normal, travel, vertex) || !self.is_free(vertex) {
             return;
         }
+        let own = self.group.velocities[vertex as usize] * self.step - self.obstacle.travel;
+        let slide = own.cast::<f64>().cross(&start.normal).norm_squared();
+        let round = target.piece.round_at(at).filter(|&(radius, _)| {
+            start.distance > 0.0 && slide > (ROUNDING * radius).powi(2) && target.piece.round_at(at + travel).is_some()
+        });
+        let mut link = self.vertex_link(vertex, target, start, round.is_none());
+        if let Some((radius, axis)) = round {
+            let round = Round { radius: radius as f32, clearance: (radius + self.radius()) as f32, axis: axis.cast() };
+            link.surface = surfaces.len() as u32;
+            surfaces.push(LinkSurface { round: Some(round), ..LinkSurface::default() });
+        }
+        links.push(link);
+    }
+
+    /// A link whose plane stays for the whole step `looks_ahead` for the best one.
+    #[inline]
+    fn vertex_link(&self, vertex: u32, target: &Target<'_>, start: Separation, looks_ahead: bool) -> Link {
+        let (at, travel) = (self.at(vertex), self.travel(vertex));
         let key = Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex };
         let before = self.cache.find(key);
-        let (found, _) = self.along_path(target.piece, [at; 3], travel, start, before);
+        let found = if looks_ahead { self.along_path(target.piece, [at; 3], travel, start, before).0 } else { start };
         let mut link = self.link(key, target, found, at);
         (link.particles[0], link.weights[0]) = (vertex, 1.0);
         inherit(&mut link, before, travel.norm() as f32, self.step);
-        links.push(link);
+        link
     }
 
     /// The plane that best keeps `corners` off a piece as they make their `travel`, and the share of it at which it
@@ -305,7 +329,7 @@ impl Approach<'_> {
                 Some(before) => side * facet.normal.dot(&before.normal.cast()) < -SAME,
                 None => side * rise > height.abs() && is_over(at - trail * (height / rise), 0.0),
             };
-            side *= if has_crossed && !(facet.one_sided && side > 0.0) { -1.0 } else { 1.0 };
+            side *= if has_crossed { -1.0 } else { 1.0 };
         }
         (probe.distance, probe.normal) = (height * side, facet.normal * side);
         let past = |edge: &usize| beyond(at)[*edge] > 0.0;
@@ -313,19 +337,16 @@ impl Approach<'_> {
             facet.beside[edge]
                 .is_none_or(|other| side * other.dot(&outwards[edge]) > 1e-3 || other.dot(&facet.normal) < -SAME)
         };
-        if facet.one_sided && side < 0.0 {
-            return;
-        } else if (0..3).filter(past).any(juts) {
+        if (0..3).filter(past).any(juts) {
             let weights = on_triangle(corners.map(|corner| (corner - at).cast()));
             let on_b: V = (0..3).map(|corner| (corners[corner] - at) * f64::from(weights[corner])).sum();
             let normal = (-on_b).try_normalize(0.0).unwrap_or(probe.normal);
             (probe.distance, probe.normal) = (on_b.norm(), normal);
-            return self.vertex_from(
-                vertex,
-                target,
-                Separation { distance: on_b.norm(), normal, on_b: at + on_b },
-                links,
-            );
+            if self.may_close(probe.distance - radius, normal, travel, vertex) && self.is_free(vertex) {
+                let start = Separation { distance: probe.distance, normal, on_b: at + on_b };
+                links.push(self.vertex_link(vertex, target, start, true));
+            }
+            return;
         }
         let (gap, normal) = (probe.distance - radius, probe.normal);
         let is_hidden =
@@ -428,11 +449,10 @@ impl Approach<'_> {
 
 /// Whether a plane that touches a triangle of a mesh also clears the triangles beside the place where it does.
 fn is_on_ridge(facet: &Facet, found: Separation) -> bool {
-    let side = if facet.one_sided { 1.0 } else { 1.0f64.copysign(facet.normal.dot(&found.normal)) };
     (0..3).all(|edge| {
         let (from, span) = (facet.corners[edge], facet.corners[(edge + 1) % 3] - facet.corners[edge]);
         let is_here = span.cross(&(found.on_b - from)).norm_squared() < 1e-10 * span.norm_squared().powi(2);
         let rises = |other: V| other.cross(&span).dot(&found.normal) < -0.05 * span.norm();
         !(is_here && facet.beside[edge].is_some_and(rises))
-    }) && side * facet.normal.dot(&found.normal) > -0.5
+    })
 }

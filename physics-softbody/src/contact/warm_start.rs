@@ -54,6 +54,11 @@ impl Key {
         [link.key[0], (link.key[1] >> KIND).max(1)]
     }
 
+    /// The part of that collider.
+    pub fn part_of(link: &Link) -> u32 {
+        link.key[2]
+    }
+
     /// The index of the collider that a link is against.
     pub fn collider_of(link: &Link) -> Option<u32> {
         (link.key[1] >> KIND < 2).then_some(link.key[0])

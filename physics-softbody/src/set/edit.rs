@@ -281,6 +281,7 @@ impl SoftBodyMut<'_> {
     fn arrive(&mut self) {
         let (state, group) = self.parts();
         group.links.clear();
+        group.slacken();
         state.motion = crate::contact::Motion::new(group.positions.len());
         state.come_to_rest(group);
         self.follow_with_proxy();

@@ -17,6 +17,10 @@ use crate::state::State;
 const DRAG: f32 = 0.25;
 /// No vertex looks farther than this many of its longest edges beyond its path.
 const MOST_MARGIN: f32 = 4.0;
+/// The share of the stretch that its whole body may have by which an attachment may give.
+const ANCHOR_SHARE: f32 = 0.02;
+/// The time constant with which a vertex is drawn to an anchor that has been moved away from it, in s.
+const REJOINING: f32 = 0.2;
 
 /// Nothing here outlives a step, so a clone starts without it.
 #[derive(Debug, Default)]
@@ -187,6 +191,7 @@ impl SoftBodySet {
         let (mut links, mut cache) =
             (std::mem::take(&mut group.links), std::mem::take(&mut storage.caches[index as usize]));
         cache.store(&mut links);
+        storage.probes.surfaces.clear();
         state.nearby.clear();
         for place in 0..storage.obstacles.len() {
             let obstacle = storage.obstacles[place];
@@ -197,6 +202,7 @@ impl SoftBodySet {
                 let margin = if obstacle.is_moving { margin.min(DRAG * state.motion.sway) } else { margin };
                 let approach = Approach { state, group, cache: &cache, obstacle: &obstacle, margin, step };
                 approach.find(colliders, &mut storage.probes, workers.simd(), &mut links);
+                approach.dress(colliders, bodies, &mut links[count..], &mut storage.probes.surfaces);
                 state
                     .nearby
                     .extend((links.len() > count).then_some((obstacle.collider, Partner::Collider { collider, body })));
@@ -204,6 +210,7 @@ impl SoftBodySet {
                 state.nearby.push((obstacle.collider, Partner::Sensor { collider, body }));
             }
         }
+        group.surfaces.clone_from(&storage.probes.surfaces);
         state.link_attachments(group, bodies, &cache, step, &mut links);
         group.ties.clear();
         group.ties.extend(links.chunk_by(|a, b| a.side == b.side).map(|links| links[0].body()));
@@ -299,6 +306,7 @@ impl State {
         step: f32,
         links: &mut Vec<Link>,
     ) {
+        let most = ANCHOR_SHARE * self.recipe.settings.stretch_tolerance * group.extent;
         for held in &self.attachments {
             let Some(body) = bodies.get(held.body).ok().filter(|body| body.is_enabled()) else { continue };
             let anchor = body.pose().to_world(held.anchor);
@@ -306,11 +314,12 @@ impl State {
                 (offset(anchor, group.point(held.vertex as usize)), offset(body.centre_of_mass(), anchor));
             for axis in 0..3 {
                 let key = Key::Attachment { body: held.body.index(), vertex: held.vertex, axis: axis as u32 };
-                let normal = Vector::ith(axis, -(1.0f32.copysign(apart[axis])));
-                let mut link =
-                    contact::link(key, Side::Body(held.body.index()), [normal, arm], -apart[axis].abs(), self.radius());
+                let (side, normal) = (Side::Body(held.body.index()), Vector::ith(axis, 1.0));
+                let mut link = contact::link(key, side, [normal, arm], apart[axis], self.radius());
                 (link.particles[0], link.weights[0], link.attached) = (held.vertex, 1.0, true);
-                contact::inherit(&mut link, cache.find(key), f32::INFINITY, step);
+                link.tolerance = link.tolerance.min(most);
+                contact::inherit(&mut link, cache.find(key), 0.0, step);
+                link.release = link.release.max(link.slack.abs() / REJOINING.max(step));
                 links.push(link);
             }
         }

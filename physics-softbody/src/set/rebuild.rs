@@ -68,7 +68,7 @@ impl State {
         self.bindings =
             self.recipe.skin.as_ref().map_or_else(Vec::new, |skin| skin::bind(&skin.0, vertices, tetrahedra));
         let (motion, step_rate) = (std::mem::replace(&mut self.motion, Motion::new(count)), group.step_rate);
-        let stored = std::mem::take(&mut group.elements);
+        let (stored, slack) = (std::mem::take(&mut group.elements), std::mem::take(&mut group.slack));
         // A step that the solver refused leaves a moving pin with its speed, which a rebuild would take away.
         let velocities = group.velocities.clone();
         self.rebuild(group);
@@ -88,8 +88,11 @@ impl State {
         }
         if motion.fits(count) {
             require(step_rate.most > 0.0 && step_rate.most <= Self::MOST_RATE, "a soft body's step rate")?;
-            (self.motion, group.step_rate) = (motion, step_rate);
+            require([0, group.elements.edges.len()].contains(&slack.len()), "a soft body's slack")?;
+            (self.motion, group.step_rate, group.slack) = (motion, step_rate, slack);
             self.surface.fit(&self.motion.boxes);
+        } else {
+            group.slacken();
         }
         require(self.pushes.len() >= group.ties.len(), "a soft body's contacts")
     }

@@ -40,8 +40,10 @@ pub fn substep(
         return;
     }
     let rounds = iterations.div_ceil(FEWER).max(1);
-    let ceiling = CEILING_PER_ROUND * rounds as f32 * soft::stiffness_scale(clock.step);
+    let usual = Ceilings { elements: CEILING_PER_ROUND * rounds as f32, links: CEILING_PER_ROUND * rounds as f32 };
+    let ceilings = usual.in_step(clock.step);
     if particles.time == 0.0 {
+        particles.take_up(usual.yielding(clock.step));
         each_kind!([ref kind = particles.elements, ref mut terms = scratch.terms.elements] kind.reset(terms));
         particles.links.reset(&mut scratch.terms.links);
     }
@@ -52,12 +54,13 @@ pub fn substep(
             particles,
             &mut scratch.terms,
             bodies,
-            Ceilings { elements: ceiling, links: ceiling },
+            ceilings,
             true,
             workers,
         );
         for round in 0..rounds {
-            iterate(particles, scratch, ceiling, carry(round, rounds), workers);
+            iterate(particles, scratch, ceilings.links, carry(round, rounds), workers);
+            soft::project_chains(particles, Some(&scratch.old_velocities), ceilings);
             particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         }
         particles.drift(workers);

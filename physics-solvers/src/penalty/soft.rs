@@ -4,7 +4,7 @@
 
 use crate::Workers;
 use crate::blocks::prelude::*;
-use crate::blocks::{ElementBlock, Layouts, SolverParticles, each_kind, each_register, soft};
+use crate::blocks::{ElementBlock, Layouts, SolverParticles, Yielding, each_kind, each_register, soft};
 
 /// The most radians through which an elastic element may ring in a small step.
 pub const ANGLE: f32 = 0.5;
@@ -35,18 +35,30 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, scratch: 
     if particles.is_empty() {
         return;
     }
+    let stiffness_scale = soft::stiffness_scale(clock.step);
     if particles.time == 0.0 {
+        particles.take_up(Yielding { edges: STIFFEST.recip(), links: LINK_SPRING.recip(), stiffness_scale });
         particles.links.reset(&mut scratch.dampers);
     }
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         soft::remember_velocities(particles, &mut scratch.old_velocities);
-        push(particles, scratch, soft::stiffness_scale(clock.step), workers);
+        particles.follow_links(workers);
+        push_chains(particles, &scratch.old_velocities, stiffness_scale);
+        push(particles, scratch, stiffness_scale, workers);
         particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         particles.integrate_velocities(workers);
         particles.drift(workers);
     }
     particles.end_substep(bodies, workers);
+}
+
+/// A rope is one spring and damper, whose stiffness is a matrix.
+fn push_chains(particles: &mut SolverParticles, old_velocities: &[[Quad; 1]], stiffness_scale: f32) {
+    particles.measure_chains(STIFFEST * stiffness_scale);
+    let SolverParticles { chains, velocity, step, .. } = particles;
+    chains.solve(old_velocities, |row| stiffness_scale * (STIFFEST * row.error / *step + DAMPING * row.speed));
+    chains.push_held(velocity);
 }
 
 fn push(particles: &mut SolverParticles, scratch: &mut Scratch, stiffness_scale: f32, workers: &Workers<'_>) {
@@ -90,8 +102,8 @@ fn push_elements<const N: usize, const R: usize, const P: usize>(
             let (mut after, masses) = block.slots.read_all(lanes, new);
             for index in 0..R {
                 let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
-                let stiffness =
-                    lanes.min(own, lanes.inverse(row.response(&shares)) * (STIFFEST * stiffness_scale / (step * step)));
+                let most = lanes.inverse(row.response(&shares)) * (STIFFEST * stiffness_scale / (step * step));
+                let stiffness = soft::or_most(lanes, own, most);
                 let ahead =
                     (soft::speed(&row.gradient, &before) - block.own_speed(lanes, row)) * (step * DAMPING / STIFFEST);
                 let impulse = (block.flow(lanes, row.error, stiffness) + ahead) * stiffness * -step;

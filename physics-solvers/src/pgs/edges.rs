@@ -51,18 +51,22 @@ impl Edges {
     /// Whether there are edges, and none can yield or break.
     pub fn suit(particles: &SolverParticles) -> bool {
         let blocks = particles.elements.edges.blocks();
-        !blocks.is_empty() && !blocks.iter().any(|block| block.limited)
+        blocks.iter().any(|block| block.len() > 0) && !blocks.iter().any(|block| block.limited)
     }
 
     /// Comes before the small steps of each substep. No edge gets a `k h² K` over the `ceiling`.
     pub fn begin(&mut self, particles: &mut SolverParticles, ceiling: f32, workers: &Workers<'_>) {
         if particles.time > 0.0 && self.age < LIFETIME {
+            if particles.is_easing() {
+                let blocks = self.blocks.iter_mut().zip(particles.elements.edges.blocks());
+                blocks.for_each(|(to, from)| to.rest = from.shape[0]);
+            }
             return;
         }
         let (edges, square) = (&mut particles.elements.edges, particles.step * particles.step);
         self.blocks.clear();
         self.blocks.extend(edges.blocks().iter().map(|block| Block {
-            slots: block.slots,
+            slots: if block.len() > 0 { block.slots } else { Slots::default() },
             span: block.start[1],
             rest: block.shape[0],
             gain: block.stiffness[0],

@@ -24,12 +24,13 @@ pub fn substep(layouts: &mut Layouts, Scratch { edges, terms }: &mut Scratch, it
     if particles.is_empty() {
         return;
     }
-    let stiffness_scale = soft::stiffness_scale(clock.step);
-    let ceilings = Ceilings { elements: CEILINGS.elements * stiffness_scale, links: CEILINGS.links * stiffness_scale };
-    let mut edges = Edges::suit(particles).then_some(edges);
+    if particles.time == 0.0 {
+        particles.take_up(CEILINGS.yielding(clock.step));
+    }
+    particles.begin_substep(bodies);
+    let (ceilings, mut edges) = (CEILINGS.in_step(clock.step), Edges::suit(particles).then_some(edges));
     edges.iter_mut().for_each(|edges| edges.begin(particles, ceilings.elements, workers));
     terms.fit(particles, edges.is_none());
-    particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.integrate_velocities(workers);
         edges.iter_mut().for_each(|edges| edges.warm_start(particles, workers));
@@ -45,6 +46,7 @@ pub fn substep(layouts: &mut Layouts, Scratch { edges, terms }: &mut Scratch, it
                     sweep_elements(&mut particles.elements.edges, &mut terms.elements.edges, velocity, step, workers)
                 }
             }
+            soft::project_chains(particles, None, ceilings);
             sweep_links(particles, &mut terms.links, ceilings.links, workers);
             particles.hosts.react(particles.links.blocks(), bodies, 0.0);
         }

@@ -7,7 +7,7 @@
 use physics_constraints::batch::SolverBodies;
 use physics_constraints::each_kind;
 use physics_constraints::lanes::prelude::*;
-use physics_constraints::particles::{ElementBlock, LinkBlock, PerRow, SolverParticles};
+use physics_constraints::particles::{ElementBlock, LinkBlock, PerRow, SolverParticles, Yielding};
 use physics_core::Workers;
 
 use super::each_register;
@@ -22,6 +22,24 @@ pub struct Ceilings {
     pub elements: f32,
     /// For contacts and attachments.
     pub links: f32,
+}
+
+impl Ceilings {
+    /// These in a world step of this many seconds.
+    pub fn in_step(self, step: f32) -> Self {
+        Self { elements: self.elements * stiffness_scale(step), links: self.links * stiffness_scale(step) }
+    }
+
+    /// How rows at these ceilings yield in a world step of this many seconds.
+    pub fn yielding(self, step: f32) -> Yielding {
+        Yielding { edges: self.elements.recip(), links: self.links.recip(), stiffness_scale: stiffness_scale(step) }
+    }
+
+    /// The shares of its error and of its speed that a row at the ceiling takes out in a small step.
+    fn gains(self) -> [f32; 2] {
+        let damper = self.elements * (self.elements + 1.0);
+        [self.elements / (1.0 + damper), damper / (1.0 + damper)]
+    }
 }
 
 /// The equation of each row in the present small step, by block. `T` is what else a solver keeps for a row.
@@ -84,6 +102,8 @@ pub fn warm_start<T: Send>(
     with_edges: bool,
     workers: &Workers<'_>,
 ) {
+    particles.measure_chains(ceilings.gains()[0]);
+    particles.chains.push_held(&mut particles.velocity);
     let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
     let (shift, step, time) = (Shared::reading(shift), *step, *time);
     let numbers = [step, time, ceilings.elements];
@@ -129,7 +149,7 @@ fn warm_elements<T: Send, const N: usize, const R: usize, const P: usize>(
             for index in 0..R {
                 let (row, response) = (&rows[index], rows[index].response(&shares));
                 let most = lanes.inverse(response) * (ceiling / (step * step));
-                let stiffness = lanes.min(lanes.load(&block.stiffness[index]), most);
+                let stiffness = or_most(lanes, lanes.load(&block.stiffness[index]), most);
                 let spring = block.flow(lanes, row.error, stiffness) * stiffness * step;
                 if ElementBlock::<N, R, P>::SWIVELS && index == 0 {
                     lanes.store(&mut block.impulse[0], -spring);
@@ -148,6 +168,20 @@ fn warm_elements<T: Send, const N: usize, const R: usize, const P: usize>(
             block.slots.write_all(lanes, velocity, velocities, masses);
         });
     });
+}
+
+/// An elastic row has its own `stiffness`, which the small steps resolve. A rigid one has the `most`.
+#[inline(always)]
+pub fn or_most<S: Token>(lanes: Lanes<S>, stiffness: Wide<S>, most: Wide<S>) -> Wide<S> {
+    (stiffness.simd_lt(lanes.splat(f32::INFINITY)) & most.simd_gt(lanes.splat(0.0))).select(stiffness, most)
+}
+
+/// Solves each rope's edges at once, against the velocities in `read` or else the particles' own, and applies the change.
+pub fn project_chains(particles: &mut SolverParticles, read: Option<&[[Quad; 1]]>, ceilings: Ceilings) {
+    let SolverParticles { chains, velocity, step, .. } = particles;
+    let ([of_error, of_speed], rate) = (ceilings.gains(), step.recip());
+    chains.solve(read.unwrap_or(velocity), |row| of_error * rate * row.error + of_speed * (row.speed - row.own_speed));
+    chains.push_change(velocity, 1.0);
 }
 
 /// The impulse that a row should hold, if its corners have these `velocities` with the one that it holds.

@@ -3,7 +3,7 @@
 
 use crate::Workers;
 use crate::blocks::prelude::*;
-use crate::blocks::{ElementBlock, Layouts, SolverParticles, add_vectors, each_kind, each_register, soft};
+use crate::blocks::{ElementBlock, Layouts, SolverParticles, Yielding, add_vectors, each_kind, each_register, soft};
 
 /// The most radians through which an elastic element may ring in a small step. One sweep leaves an element too soft
 /// by up to a quarter of the square of this.
@@ -21,6 +21,10 @@ pub fn substep(
     }
     // Corrections become speed, so rigid rows have to begin yielding at far longer steps than the other solvers.
     let stiffness_scale = soft::stiffness_scale(clock.step / 16.0);
+    if particles.time == 0.0 {
+        // A sweep ends with the links, so they show no error, and the edges show a part of theirs.
+        particles.take_up(Yielding { edges: 0.5, links: 0.0, stiffness_scale });
+    }
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.integrate_velocities(workers);
@@ -46,10 +50,12 @@ fn project(
     stiffness_scale: f32,
     workers: &Workers<'_>,
 ) {
-    let SolverParticles { shift, elements, links, hosts, step, time, .. } = particles;
-    let (before, hosts, step, time) = (Shared::reading(old_shifts), hosts.records(), *step, *time);
+    let SolverParticles { shift, elements, step, time, .. } = particles;
+    let (step, time) = (*step, *time);
     each_kind!([ref mut kind = elements] project_elements(kind, shift, [step, time, stiffness_scale], first, workers));
-    let simd = workers.simd();
+    project_chains(particles, first, stiffness_scale);
+    let SolverParticles { shift, links, hosts, .. } = particles;
+    let (simd, before, hosts) = (workers.simd(), Shared::reading(old_shifts), hosts.records());
     links.sweep(shift, workers, |blocks, shift| {
         each_register!(simd, blocks, |lanes, block| {
             if first {
@@ -66,6 +72,17 @@ fn project(
             block.owe(lanes, change, hosts[1]);
         });
     });
+}
+
+/// Each rope's edges are projected at once (Deul et al. 2018).
+fn project_chains(particles: &mut SolverParticles, first: bool, stiffness_scale: f32) {
+    particles.measure_chains(stiffness_scale);
+    let SolverParticles { chains, shift, step, .. } = particles;
+    if first {
+        chains.forget_impulses();
+    }
+    chains.solve(shift, |row| stiffness_scale * (row.error / *step - row.own_speed));
+    chains.push_change(shift, *step);
 }
 
 fn project_elements<const N: usize, const R: usize, const P: usize>(
