@@ -181,6 +181,9 @@ pub trait SoftBodies {
         &mut []
     }
 
+    /// Follows the paths that the solve has taken, and undoes all crossings.
+    fn sweep(&mut self, bodies: &mut BodySet, colliders: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {}
+
     /// Tears what was overloaded, and notes what touches, once islands have been put to sleep.
     fn end(&mut self, bodies: &mut BodySet) {}
 

@@ -46,6 +46,9 @@ pub enum SoftEventKind {
     Wake,
     /// It ran away or turned non-finite. It was stopped where it had been, and disabled.
     Runaway,
+    /// Its material is too stiff for the most small steps that a step of this length can have, and is softer than it was
+    /// given from now until the steps are shorter.
+    Softened,
 }
 
 /// What a soft body touches.

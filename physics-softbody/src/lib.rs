@@ -57,7 +57,7 @@ pub use build::{Beam, SoftBody, SoftKind};
 pub use event::{Partner, SoftEvent, SoftEventKind};
 #[doc(no_inline)]
 pub use physics_core::{BodyId, BodySet, Error, Point, Pose, Result, SoftBodyId, Vector};
-pub use set::{BeamState, SoftBodyMut, SoftBodyRef, SoftBodySet, SoftHit};
+pub use set::{BeamState, SoftBodyMut, SoftBodyRef, SoftBodySet, SoftContact, SoftHit};
 
 /// Plumbing that the engine's crates share. It may change in any release.
 #[doc(hidden)]

@@ -1,9 +1,10 @@
 //! What is kept of a soft body besides its particles.
 
 use physics_constraints::particles::{Element, Group, StepRate};
+use physics_core::internal::Id;
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::math::offset;
-use physics_core::{BodyId, Point, Vector};
+use physics_core::{BodyId, Point, Pose, Vector};
 
 use crate::build::{self, Recipe};
 use crate::contact::{Motion, Surface};
@@ -39,6 +40,9 @@ pub struct State {
     pub motion: Motion,
 
     pub attachments: Vec<Attachment>,
+    /// The bodies that those name, each with its pose after the last step.
+    #[keep(default)]
+    pub holders: Vec<(BodyId, Pose)>,
     /// `None` after the pins have changed.
     #[keep(derived)]
     pub tethers: Option<Vec<Tether>>,
@@ -61,6 +65,8 @@ pub struct State {
     pub broken_beams: usize,
     /// As last reported.
     pub asleep: bool,
+    #[keep(default)]
+    pub softened: bool,
 }
 
 #[derive(Clone, Copy, Debug, Keep)]
@@ -103,6 +109,7 @@ impl State {
             surface: Surface::default(),
             motion: Motion::new(count),
             attachments: Vec::new(),
+            holders: Vec::new(),
             tethers: None,
             targets: Vec::new(),
             moves: Vec::new(),
@@ -112,6 +119,7 @@ impl State {
             pushes: Vec::new(),
             broken_beams: 0,
             asleep: false,
+            softened: false,
             recipe,
         };
         state.rebuild(&mut group);
@@ -173,6 +181,19 @@ impl State {
     /// How far a vertex rests from a surface, in m.
     pub fn radius(&self) -> f32 {
         self.recipe.settings.thickness / 2.0
+    }
+
+    /// Whether the layers let it meet another.
+    pub fn meets(&self, other: &Self) -> bool {
+        let (own, far) = (&self.recipe.settings, &other.recipe.settings);
+        own.layers & far.mask != 0 && own.mask & far.layers != 0
+    }
+
+    /// Whether a vertex is attached to the body with this index.
+    #[inline]
+    pub fn is_held(&self, vertex: u32, body: u32) -> bool {
+        let own = self.attachments[self.attachments.partition_point(|held| held.vertex < vertex)..].iter();
+        own.take_while(|held| held.vertex == vertex).any(|held| held.body.index() == body)
     }
 
     /// Sets the pins' velocities and the leashes for a step of `step` s.

@@ -8,9 +8,17 @@ use physics_core::math::perpendicular;
 use physics_core::{IntoVector, Result};
 
 use crate::journal::Edit;
-use crate::{BodyId, ColliderRef, ContactRef, World};
+use crate::{BodyId, ColliderRef, ContactRef, SoftContact, World};
 
-pub(crate) type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
+type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
+type SoftHook = dyn Fn(&mut SoftContact, &World) + Send + Sync;
+
+/// What a world calls for the contacts of hooked colliders.
+#[derive(Clone, Default)]
+pub(crate) struct Hooks {
+    pub rigid: Option<Arc<Hook>>,
+    soft: Option<Arc<SoftHook>>,
+}
 
 const CHECK: Check<&str> = Check("contact");
 
@@ -103,16 +111,38 @@ impl World {
     /// Sets what is called before each solve for every contact of a [`hooked`](crate::Collider::hooked) collider.
     /// It runs on the thread that steps, in a fixed order.
     pub fn set_contact_hook(&mut self, hook: impl Fn(&mut ContactEdit<'_>) + Send + Sync + 'static) {
-        self.hook = Some(Arc::new(hook));
+        self.hooks.rigid = Some(Arc::new(hook));
     }
 
     /// Removes the contact hook.
     pub fn clear_contact_hook(&mut self) {
-        self.hook = None;
+        self.hooks.rigid = None;
+    }
+
+    /// Sets what is called before each solve for every point at which a soft body may meet a
+    /// [`hooked`](crate::Collider::hooked) collider. It is shown the world at the start of the step.
+    pub fn set_soft_contact_hook(&mut self, hook: impl Fn(&mut SoftContact, &World) + Send + Sync + 'static) {
+        self.hooks.soft = Some(Arc::new(hook));
+    }
+
+    /// Removes the hook for soft bodies' contacts.
+    pub fn clear_soft_contact_hook(&mut self) {
+        self.hooks.soft = None;
+    }
+
+    fn run_soft_hook(&mut self) {
+        let Some(hook) = self.hooks.soft.clone() else { return };
+        for place in 0.. {
+            let Some(mut contact) = self.soft.hooked(place) else { break };
+            hook(&mut contact, self);
+            self.soft.hand_back(place, &contact);
+        }
+        self.soft.end_hooks();
     }
 
     pub(crate) fn run_hook(&mut self) {
-        let Some(hook) = self.hook.clone() else { return };
+        self.run_soft_hook();
+        let Some(hook) = self.hooks.rigid.clone() else { return };
         for place in 0.. {
             let Some((pair, mut contact)) = self.contacts.take_hooked(place) else { break };
             contact.retain(|patch| {

@@ -84,7 +84,7 @@ pub use physics_joints::{
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
 pub use physics_softbody::{
-    Beam, BeamState, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftEvent, SoftEventKind, SoftHit,
+    Beam, BeamState, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftContact, SoftEvent, SoftEventKind, SoftHit,
     SoftKind,
 };
 pub use physics_solvers::{

@@ -1,7 +1,7 @@
 //! Adding, reading, changing and removing soft bodies.
 
 use physics_collision::{Hit, QueryFilter, Ray};
-use physics_core::{Point, Result, SoftBodyId, Vector};
+use physics_core::{BodyId, Point, Pose, Result, SoftBodyId, Vector};
 use physics_softbody::{SoftBody, SoftBodyMut, SoftBodyRef, SoftHit};
 
 use crate::World;
@@ -67,6 +67,28 @@ impl World {
     /// How many soft bodies there are.
     pub fn soft_body_count(&self) -> usize {
         self.soft.len()
+    }
+
+    /// Takes the soft bodies along with the bodies that were teleported, and with them the loads that hang from them.
+    pub(crate) fn follow_jumps(&mut self) {
+        // A load may hold another soft body in turn.
+        for _ in 0..self.soft.len() {
+            let mut loads = Vec::new();
+            self.soft.follow_jumps(&mut self.bodies, |body, pose| loads.push((body, pose)));
+            loads.retain(|&(body, _)| self.joints_of(body).next().is_none());
+            if loads.is_empty() {
+                return;
+            }
+            loads.into_iter().for_each(|(body, pose)| _ = self.carry(body, pose));
+        }
+    }
+
+    fn carry(&mut self, body: BodyId, pose: Pose) -> Result<()> {
+        let mut body = self.body_mut(body)?;
+        let turn = pose.rotation * body.rotation().inverse();
+        body.set_pose(pose)?;
+        body.set_velocity(turn * body.velocity())?;
+        body.set_angular_velocity(turn * body.angular_velocity())
     }
 
     /// The first collider or soft body along a ray. Of the filter, soft bodies heed the layers and the mask, and

@@ -18,7 +18,7 @@ impl World {
     }
 
     pub(crate) fn step_on(&mut self, most_threads: usize, seconds: f32) -> Result<()> {
-        self.contacts.set_has_hook(self.hook.is_some());
+        self.contacts.set_has_hook(self.hooks.rigid.is_some());
         self.record_step(seconds, |world| step(world, seconds, most_threads))?;
         self.events.pending.extend(self.soft.events().iter().copied().map(Event::Soft));
         self.events.report();
@@ -33,6 +33,7 @@ impl Owner for World {
     }
 
     fn before_contacts(&mut self, step: f32) {
+        self.follow_jumps();
         self.move_parts(step);
     }
 

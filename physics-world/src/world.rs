@@ -1,7 +1,5 @@
 //! The world, and its settings.
 
-use std::sync::Arc;
-
 use physics_collision::ContactSet;
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodySet, FieldId, ForceField, IntoVector, Result, Simd, SleepConfig, Vector};
@@ -11,7 +9,7 @@ pub(crate) use physics_solvers::internal::Settings;
 use physics_solvers::{Dynamics, SolverConfig};
 
 use crate::event::Events;
-use crate::hook::Hook;
+use crate::hook::Hooks;
 use crate::journal::Journal;
 use crate::parts::Parts;
 use crate::region::Freezer;
@@ -34,7 +32,7 @@ pub struct World {
     pub(crate) freezer: Freezer,
     pub(crate) parts: Parts,
     #[keep(derived)]
-    pub(crate) hook: Option<Arc<Hook>>,
+    pub(crate) hooks: Hooks,
     #[keep(derived)]
     pub(crate) journal: Journal,
 }
@@ -62,7 +60,7 @@ impl World {
             events: Events::default(),
             freezer: Freezer::default(),
             parts: Parts::default(),
-            hook: None,
+            hooks: Hooks::default(),
             journal: Journal::default(),
         })
     }

@@ -62,18 +62,18 @@ impl Piece<'_> {
         if matches!(self.solid.core, Core::Plane(_)) { f64::INFINITY } else { self.solid.convex_radius }
     }
 
-    /// The radius in m and the unit axis of the cylinder whose side is nearest to a point outside the piece, if it is
-    /// such a side. A ball has no axis.
-    pub fn round_at(&self, point: V) -> Option<(f64, V)> {
+    /// If the piece is a ball, or a point is beside its cylindrical side: a point of the axis, the unit axis or zero,
+    /// and the radius in m.
+    pub fn round_at(&self, point: V) -> Option<(V, V, f64)> {
         let Solid { core, convex_radius, frame } = &self.solid;
         let (radius, [from, to]) = match *core {
-            Core::Point => return Some((*convex_radius, V::zeros())),
+            Core::Point => return Some((frame.origin, V::zeros(), *convex_radius)),
             Core::Segment(ends) => (0.0, ends),
             Core::Cylinder { radius, half_height } => (radius, [-half_height, half_height].map(|y| V::y() * y)),
             _ => return None,
         };
         let share = (frame.inward(point) - from).dot(&(to - from)) / (to - from).norm_squared();
-        (0.0..=1.0).contains(&share).then(|| (radius + convex_radius, frame.axes * (to - from).normalize()))
+        (0.0..=1.0).contains(&share).then(|| (frame.outward(from), frame.axes * (to - from).normalize(), radius + convex_radius))
     }
 
     /// The support point along a unit vector, which for a plane must be its normal.

@@ -95,14 +95,13 @@ impl Chains {
     pub(super) fn lift(&mut self, slot: usize, items: Range<usize>, edges: &mut EdgeBlocks, slack: &Slack) {
         let (first, mut length) = (self.segments.len(), 0.0);
         for item in items.clone() {
-            let release = slack.release(edges.places()[item]);
+            length -= slack.of(item, edges);
             let (block, lane) = edges.place_mut(item);
             block.lifted = true;
-            length += block.shape[0].0[lane] - slack.at_start(item);
+            length += block.shape[0].0[lane];
             self.segments.push(Segment {
                 span: lane_of(&block.start[1], lane),
                 rest: block.shape[0].0[lane],
-                release,
                 compliance: block.stiffness[0].0[lane].recip(),
                 impulse: block.impulse[0].0[lane],
                 ..Segment::default()
@@ -116,6 +115,17 @@ impl Chains {
         for run in &self.runs {
             for (segment, ends) in self.segments[run.segments.clone()].iter_mut().zip(velocity[run.slot..].windows(2)) {
                 segment.lightest = ends[0][0][3].max(ends[1][0][3]);
+            }
+        }
+    }
+
+    /// Lets the lengths at rest go evenly to those in the `edges`, from the `time` in s for so many `seconds`.
+    pub(super) fn aim(&mut self, edges: &EdgeBlocks, time: f32, seconds: f32) {
+        for run in &self.runs {
+            for (item, it) in (run.item..).zip(&mut self.segments[run.segments.clone()]) {
+                let ((block, lane), now) = (edges.place(item), it.rest - it.release * time);
+                it.release = (now - block.shape[0].0[lane]) / seconds;
+                it.rest = now + it.release * time;
             }
         }
     }

@@ -75,14 +75,31 @@ impl Group {
 
     /// Makes slack of all that the rigid edges are too long or too short, so that it is taken out gently.
     pub fn slacken(&mut self) {
-        let error = |edge: &super::Edge| {
-            let [from, to] = edge.particles.map(|end| end as usize);
-            let is_rigid = edge.stiffness[0] == f32::INFINITY && edge.shape[1] == f32::INFINITY;
-            let is_free = self.inverse_masses[from] + self.inverse_masses[to] > 0.0;
-            if is_rigid && is_free { (self.positions[to] - self.positions[from]).norm() - edge.shape[0] } else { 0.0 }
-        };
-        self.slack.clear();
-        self.slack.extend(self.elements.edges.iter().map(error));
+        let mut slack = std::mem::take(&mut self.slack);
+        slack.clear();
+        slack.extend(self.elements.edges.iter().map(|edge| self.error_of(edge, &self.positions)));
+        self.slack = slack;
+    }
+
+    /// Makes slack of what the rigid edges' errors have grown by since the particles were in the places `before`.
+    pub fn slacken_since(&mut self, before: &[Vector]) {
+        let mut slack = std::mem::take(&mut self.slack);
+        slack.resize(self.elements.edges.len(), 0.0);
+        for (slack, edge) in slack.iter_mut().zip(&self.elements.edges) {
+            if edge.particles.iter().any(|&end| before[end as usize] != self.positions[end as usize]) {
+                let (now, loaded) = (self.error_of(edge, &self.positions), self.error_of(edge, before) - *slack);
+                *slack = now - now.max(loaded.min(0.0)).min(loaded.max(0.0));
+            }
+        }
+        self.slack = slack;
+    }
+
+    /// By how much an edge is too long, if it is rigid and can do something about it.
+    fn error_of(&self, edge: &super::Edge, positions: &[Vector]) -> f32 {
+        let [from, to] = edge.particles.map(|end| end as usize);
+        let is_rigid = edge.stiffness[0] == f32::INFINITY && edge.shape[1] == f32::INFINITY;
+        let is_free = self.inverse_masses[from] + self.inverse_masses[to] > 0.0;
+        if is_rigid && is_free { (positions[to] - positions[from]).norm() - edge.shape[0] } else { 0.0 }
     }
 
     /// Moves the origin by whole metres, once the particles have left it behind.

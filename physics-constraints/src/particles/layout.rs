@@ -71,15 +71,20 @@ pub(super) struct Loaded {
     /// The highest angular frequency of its particles, in rad/s.
     pub frequency: f32,
     pub step_rate: StepRate,
-    /// The place of its first edge among the batch's, and how many edges and links it has.
+    /// The places of its first edge and its first link among the batch's, and how many of each it has.
     pub first_edge: usize,
     pub edge_count: usize,
-    pub links: usize,
+    pub first_link: usize,
+    pub link_count: usize,
     pub is_chain: bool,
-    /// In m.
-    pub extent: f32,
     /// The mass of its lightest particle, in kg.
     pub lightest: f32,
+    /// Its whole mass, in kg.
+    pub mass: f32,
+    /// The share of its edges' slack that is taken out in a second.
+    pub easing: f32,
+    /// The slack that a steady load makes in its rigid rows, over their stretch.
+    pub creep: f32,
     /// What its step rate remembers of this solve, once that is accepted.
     pub compliance: f32,
     pub method: [f32; 2],
@@ -88,6 +93,10 @@ pub(super) struct Loaded {
 impl Loaded {
     pub fn edges(&self) -> std::ops::Range<usize> {
         self.first_edge..self.first_edge + self.edge_count
+    }
+
+    pub fn links(&self) -> std::ops::Range<usize> {
+        self.first_link..self.first_link + self.link_count
     }
 }
 
@@ -159,7 +168,7 @@ impl SolverParticles {
     /// Begins the small steps of a substep. [`Hosts::watch`] has come before the bodies' velocities were integrated.
     pub fn begin_substep(&mut self, bodies: &SolverBodies) {
         self.hosts.take_over(bodies, self.count);
-        self.slack.ease(self.time + self.step * self.count as f32, &mut self.elements.edges);
+        self.ease(self.step * self.count as f32);
         self.has_moved = true;
     }
 
@@ -179,7 +188,7 @@ impl SolverParticles {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
                     for lanes in Lanes::covering(token, if block.follows() { block.len() } else { 0 }) {
-                        block.follow(lanes, block.blend(lanes, shift).0, poses, step);
+                        block.follow(lanes, shift, poses, step);
                     }
                 }
             });
@@ -215,7 +224,7 @@ impl SolverParticles {
         self.hosts.drift(self.step);
         (self.time, self.has_moved) = (self.time + self.step, true);
         if !self.own_steps {
-            self.slack.ease(self.time, &mut self.elements.edges);
+            self.ease(self.step);
         }
     }
 }

@@ -179,6 +179,12 @@ impl LinkBlock {
         slack - slack.min(released).max(-released)
     }
 
+    /// Adds to the slack that a lane has after `time` seconds, in m.
+    pub(super) fn add_slack(&mut self, lane: usize, more: f32, time: f32) {
+        let slack = self.slack_after(lane, time) + more;
+        self.slack.0[lane] = slack + (self.release.0[lane] * time).copysign(slack);
+    }
+
     /// The velocity of the bodies' surfaces at the links. `hosts` are the bodies' velocities and shifts.
     #[inline(always)]
     pub fn host_velocity<S: Token>(&self, lanes: Lanes<S>, [velocity, _]: [Shared<'_, 2>; 2]) -> V3<S> {

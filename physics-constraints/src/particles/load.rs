@@ -18,13 +18,14 @@ impl SolverParticles {
     #[doc(hidden)]
     pub fn admit(&mut self, members: &Members, groups: &[Group]) {
         self.groups.clear();
-        let (mut first, mut first_edge) = (1, 0);
+        let mut last = Loaded { first: 1, ..Loaded::default() };
         for &index in &members.groups {
-            let group @ &Group { damping, step_rate, is_chain, extent, .. } = &groups[index as usize];
-            let (len, edge_count, links) = (group.positions.len(), group.elements.edges.len(), group.links.len());
-            let sizes = Loaded { index, first, len, first_edge, edge_count, links, ..Loaded::default() };
-            self.groups.push(Loaded { damping, step_rate, is_chain, extent, ..sizes });
-            (first, first_edge) = (first + len, first_edge + edge_count);
+            let group @ &Group { damping, step_rate, is_chain, .. } = &groups[index as usize];
+            let (first, first_edge, first_link) = (last.first + last.len, last.edges().end, last.links().end);
+            let (len, edge_count, link_count) = (group.positions.len(), group.elements.edges.len(), group.links.len());
+            let places = Loaded { index, first, len, first_edge, edge_count, first_link, link_count, ..Loaded::default() };
+            last = Loaded { damping, step_rate, is_chain, ..places };
+            self.groups.push(last);
         }
     }
 
@@ -43,7 +44,8 @@ impl SolverParticles {
         }
         load!(leashes kinks hinges membranes tetrahedra edges);
         self.chains.clear();
-        self.slack.load(groups, sources.groups, sources.context.step, &mut self.elements.edges);
+        self.slack.load(&mut self.groups, sources.groups, sources.context.step, &mut self.elements.edges);
+        let groups = &self.groups;
 
         let links = || groups.iter().flat_map(|loaded| stored(loaded).links.iter().map(move |link| (loaded, link)));
         let body_slot = |link: &Link| members.slot(link.body(), sources) as usize;
@@ -127,7 +129,8 @@ impl SolverParticles {
             self.start.extend_from_slice(&group.positions);
             // The bits of numbers that are not negative are in the order of their sizes.
             loaded.lightest = f32::from_bits(masses().map(f32::to_bits).max().unwrap_or(0)).recip();
-            self.mass += masses().filter(|&inverse| inverse > 0.0).map(f32::recip).sum::<f32>();
+            loaded.mass = masses().filter(|&inverse| inverse > 0.0).map(f32::recip).sum();
+            self.mass += loaded.mass;
             let most = loaded.step_rate.least_mass.recip();
             for (slot, own) in (loaded.first..).zip(masses()).filter(|&(_, own)| own > most) {
                 // What is added falls as the rest does, and makes no other force greater.
@@ -152,9 +155,9 @@ impl SolverParticles {
 
     /// The gap of a link now, without its slack. `item` counts the links of the whole batch.
     #[inline]
-    fn gap_of(&self, item: usize, link: &Link) -> f32 {
+    pub(super) fn gap_of(&self, item: usize) -> f32 {
         let (block, lane) = self.links.place(item);
-        let shift = |corner: usize| vector(self.shift[block.slots.get(corner, lane)][0]) * link.weights[corner];
+        let shift = |corner: usize| vector(self.shift[block.slots.get(corner, lane)][0]) * block.weights[corner].0[lane];
         let mut moved = (0..block.corners).map(shift).sum::<Vector>();
         if block.hosted {
             moved -= self.hosts.travel(block.hosts.get(0, lane), lane_of(&block.arm, lane));
@@ -178,7 +181,7 @@ impl SolverParticles {
                 if edge.stiffness[0].min(yields) == f32::INFINITY && (moves(a) || moves(b)) {
                     let mut square = (at(b) - at(a)).norm_squared();
                     if !self.slack.is_empty() {
-                        let slack = self.slack.now(item, &self.elements.edges);
+                        let slack = self.slack.of(item, &self.elements.edges);
                         square = (square - slack * (2.0 * rest + slack)).abs();
                     }
                     let ratio = (square / (rest * rest)).to_bits();
@@ -191,14 +194,14 @@ impl SolverParticles {
             for link in &group.links {
                 let (block, lane) = self.links.place(item);
                 if block.normal_impulse.0[lane] != 0.0 {
-                    let gap = self.gap_of(item, link) + block.slack_after(lane, self.time);
+                    let gap = self.gap_of(item) + block.slack_after(lane, self.time);
                     error = error.max(if link.attached { gap.abs() } else { -gap } / link.tolerance);
                 }
                 item += 1;
             }
             let finite = shifts[..loaded.len].iter().map(|&[shift]| vector(shift).sum()).sum::<f32>().is_finite();
             let step_rate = &mut self.groups[place].step_rate;
-            let (error, load) = (if finite { error } else { f32::NAN }, self.mass / loaded.len as f32);
+            let (error, load) = (if finite { error * (1.0 + loaded.creep) } else { f32::NAN }, self.mass / loaded.len as f32);
             again |= step_rate.review(self.step.recip(), error, loaded.lightest, load);
             step_rate.steps = self.steps;
         }
@@ -233,7 +236,7 @@ impl SolverParticles {
                 link.force =
                     (link.normal * block.normal_impulse.0[lane] + lane_of(&block.friction_impulse, lane)) * rate;
                 link.mean_force = lane_of(&block.total, lane) / self.time;
-                (link.gap, link.slack) = (self.gap_of(item, link), block.slack_after(lane, self.time));
+                (link.gap, link.slack) = (self.gap_of(item), block.slack_after(lane, self.time));
             }
             link += group.links.len();
             if sane {

@@ -3,18 +3,25 @@
 //! A rigid row is a spring whose stiffness follows from the solver and the small step. If that were raised under a
 //! load, the stretch that the load has made would hold as many times the energy, and throw the load. So what the
 //! force no longer explains becomes *slack*: an error that the row ignores, and that is taken out gently.
+//!
+//! A row's damper is sized for its light particles, and hardly calms a heavy load that bounces on it. So under such a
+//! load the stretch `e` relaxes into slack `s` all the time: `ṡ = e / τ₁ − s / τ₂`. That is a standard linear solid,
+//! which takes energy out of a load of any mass.
 
 use super::layout::Loaded;
-use super::link::lane_of;
 use super::{ElementBlock, Group, SolverParticles};
+use crate::batch::vector;
 use crate::lanes::prelude::*;
+use physics_core::Vector;
 
 /// How fast slack moves a body's parts at the most, in m/s.
 pub const RELEASE: f32 = 0.3;
-/// The last of a link's slack goes with a time constant of this many steps, so that no speed is left.
+/// `τ₂` in steps: the last of it goes so slowly that no speed is left.
 pub const EASING: f32 = 3.0;
-/// The same for an edge, whose slack adds up along the body.
-const EDGE_EASING: f32 = 6.0;
+/// `τ₂ / τ₁` under a load that is much heavier than the particles.
+const CREEP: f32 = 2.0;
+/// The error, in tolerances, from which a group creeps in full. Under it, the dampers are enough.
+const LOADED: f32 = 0.25;
 /// A body whose slack is all under this strain has none.
 const NEGLIGIBLE: f32 = 2e-5;
 
@@ -31,73 +38,77 @@ pub struct Yielding {
     pub stiffness_scale: f32,
 }
 
-/// The slack of a batch's edges. The lists are empty if none has any.
+/// The slack of a batch's edges, by block. It is empty if none has any.
 #[derive(Default)]
-pub(super) struct Slack {
-    /// For each edge: by how much it is too long at the start of the step, in m.
-    each: Vec<f32>,
-    /// By block: how fast that is taken out, in m/s.
-    release: Vec<Column>,
-    /// For how long it has been, in s.
-    time: f32,
+pub(super) struct Slack(Vec<SlackBlock>);
+
+#[derive(Clone, Default)]
+struct SlackBlock {
+    /// In m. It is part of the edges' lengths at rest.
+    slack: Column,
+    /// `1 / τ₂` and `1 / τ₁`, in 1/s.
+    easing: Column,
+    relaxation: Column,
 }
 
 impl Slack {
     pub fn is_empty(&self) -> bool {
-        self.each.is_empty()
+        self.0.is_empty()
     }
 
-    pub fn at_start(&self, item: usize) -> f32 {
-        self.each.get(item).copied().unwrap_or(0.0)
-    }
-
-    /// Of the edge in this place among the lanes.
-    pub fn release(&self, place: u32) -> f32 {
-        self.release.get(place as usize / BLOCK).map_or(0.0, |column| column.0[place as usize % BLOCK])
-    }
-
-    pub fn now(&self, item: usize, edges: &EdgeBlocks) -> f32 {
-        self.at_start(item) - self.release(edges.places()[item]) * self.time
-    }
-
-    /// Adds to the slack of an edge of a `group`, for a step of `step` s.
     #[inline]
-    fn add(&mut self, item: usize, more: f32, group: &Loaded, step: f32, edges: &mut EdgeBlocks) {
-        if self.each.is_empty() {
-            self.each.resize(edges.places().len(), 0.0);
-            self.release.resize(edges.blocks().len(), Column::default());
+    pub fn of(&self, item: usize, edges: &EdgeBlocks) -> f32 {
+        let place = edges.places()[item] as usize;
+        self.0.get(place / BLOCK).map_or(0.0, |block| block.slack.0[place % BLOCK])
+    }
+
+    /// Adds to the slack of an edge of a `group`.
+    #[inline]
+    fn add(&mut self, item: usize, more: f32, group: &Loaded, edges: &mut EdgeBlocks) {
+        if self.is_empty() {
+            self.0.resize(edges.blocks().len(), SlackBlock::default());
         }
         let place = edges.places()[item] as usize;
-        let length = &mut edges.blocks_mut()[place / BLOCK].shape[0].0[place % BLOCK];
-        let most = if group.step_rate.holds_slack { 0.0 } else { (*length - self.each[item]) * RELEASE / group.extent };
-        *length += more;
-        self.each[item] += more;
-        self.release[place / BLOCK].0[place % BLOCK] = (self.each[item] / (EDGE_EASING * step)).min(most).max(-most);
+        let (own, lane) = (&mut self.0[place / BLOCK], place % BLOCK);
+        edges.blocks_mut()[place / BLOCK].shape[0].0[lane] += more;
+        own.slack.0[lane] += more;
+        own.easing.0[lane] = if group.step_rate.holds_slack { 0.0 } else { group.easing };
+        own.relaxation.0[lane] = group.creep * group.easing;
     }
 
-    pub fn load(&mut self, groups: &[Loaded], stored: &[Group], step: f32, edges: &mut EdgeBlocks) {
-        self.each.clear();
-        self.release.clear();
-        self.time = 0.0;
+    pub fn load(&mut self, groups: &mut [Loaded], stored: &[Group], step: f32, edges: &mut EdgeBlocks) {
+        self.0.clear();
         for loaded in groups {
-            for (item, &slack) in loaded.edges().zip(&stored[loaded.index as usize].slack) {
-                self.add(item, slack, loaded, step, edges);
-            }
+            let Group { slack, elements, extent, .. } = &stored[loaded.index as usize];
+            // Slack adds up along the body, to its extent times the mean strain.
+            let parts = slack.iter().zip(&elements.edges).map(|(slack, edge)| [slack.abs(), edge.shape[0]]);
+            let [all, length] = parts.fold([0.0, f32::MIN_POSITIVE], |sums, it| [sums[0] + it[0], sums[1] + it[1]]);
+            (loaded.easing, loaded.creep) = ((RELEASE / (extent * all / length)).min((EASING * step).recip()), 0.0);
+            loaded.edges().zip(slack).for_each(|(item, &slack)| self.add(item, slack, loaded, edges));
         }
     }
 
-    /// Brings the edges' lengths to what they are `time` s into the step.
-    pub fn ease(&mut self, time: f32, edges: &mut EdgeBlocks) {
-        let passed = time - std::mem::replace(&mut self.time, time);
-        for (block, release) in edges.blocks_mut().iter_mut().zip(&self.release) {
-            block.shape[0].0.iter_mut().zip(release.0).for_each(|(length, release)| *length -= release * passed);
+    /// Lets `time` s pass, in a small step of `step` s. The particles have these `shifts`.
+    pub fn ease(&mut self, [time, step]: [f32; 2], edges: &mut EdgeBlocks, shifts: &[[Quad; 1]]) {
+        for (block, own) in edges.blocks_mut().iter_mut().zip(&mut self.0) {
+            let mut changes: [f32; BLOCK] = std::array::from_fn(|lane| -own.slack.0[lane] * own.easing.0[lane]);
+            if own.relaxation.0 != [0.0; BLOCK] {
+                for lane in (0..BLOCK).filter(|&lane| own.relaxation.0[lane] > 0.0) {
+                    let [from, to] = block.slots.of(lane).map(|slot| vector(shifts[slot][0]));
+                    changes[lane] += block.error(lane, to - from, step) * own.relaxation.0[lane];
+                }
+            }
+            for lane in 0..BLOCK {
+                own.slack.0[lane] += changes[lane] * time;
+                block.shape[0].0[lane] += changes[lane] * time;
+            }
         }
     }
 
     pub fn store(&self, loaded: &Loaded, group: &mut Group, edges: &EdgeBlocks) {
         group.slack.clear();
         if !self.is_empty() {
-            group.slack.extend(loaded.edges().map(|item| self.now(item, edges)));
+            group.slack.extend(loaded.edges().map(|item| self.of(item, edges)));
         }
         if group.slack.iter().zip(&group.elements.edges).all(|(slack, edge)| slack.abs() < NEGLIGIBLE * edge.shape[0]) {
             group.slack.clear();
@@ -105,25 +116,40 @@ impl Slack {
     }
 }
 
+impl ElementBlock<2, 1, 3> {
+    /// By how much an edge that has `grown` in this step is longer than its material explains, in m.
+    #[inline]
+    fn error(&self, lane: usize, grown: Vector, step: f32) -> f32 {
+        let length = (super::link::lane_of(&self.start[1], lane) + grown).norm();
+        length - self.shape[0].0[lane] + self.impulse[0].0[lane] / (step * self.stiffness[0].0[lane])
+    }
+}
+
 impl SolverParticles {
     /// Comes once before a solver's first small step, after any [`split`](Self::split). The rigid rows go on with the
     /// forces that they had, and the ropes' edges leave their blocks for the [`Chains`](super::Chains).
     pub fn take_up(&mut self, yielding: Yielding) {
-        let (method, mut link) = ([yielding.edges, yielding.links], 0);
+        let method = [yielding.edges, yielding.links];
         for place in 0..self.groups.len() {
             let group = &mut self.groups[place];
-            let lightest = group.lightest.max(group.step_rate.least_mass);
-            (group.method, group.compliance) = (method, self.step * self.step / (lightest * yielding.stiffness_scale));
+            let (rate, lightest) = (&mut group.step_rate, group.lightest);
+            let compliance = self.step * self.step / (lightest.max(rate.least_mass) * yielding.stiffness_scale);
             // What one solver lets sag another may not. So that the change moves nothing, it waits for other motion.
-            let is_new_method = ![method, [0.0; 2]].contains(&group.step_rate.method);
-            group.step_rate.holds_slack |= is_new_method;
-            let (group, kept) = (*group, group.compliance / group.step_rate.compliance);
-            if is_new_method || kept < 1.0 {
-                let kept = (!is_new_method).then_some(kept);
-                self.slacken_edges(&group, kept, yielding);
-                (link..link + group.links).for_each(|item| self.slacken_link(item, &group, kept, yielding));
+            let is_new_method = ![method, [0.0; 2]].contains(&rate.method);
+            rate.holds_slack |= is_new_method;
+            if group.edge_count > 0 && !rate.holds_slack {
+                let weighed_down = (1.0 - 2.0 * group.mass / self.mass).max(0.0);
+                group.creep = CREEP * weighed_down * (rate.error / LOADED).min(1.0);
             }
-            link += group.links;
+            let kept = (!is_new_method).then_some((compliance / rate.compliance).min(1.0));
+            (group.method, group.compliance) = (method, compliance);
+            let group = *group;
+            if kept != Some(1.0) || group.creep > 0.0 {
+                self.slacken_edges(&group, kept, yielding);
+            }
+            if kept != Some(1.0) {
+                group.links().for_each(|item| self.slacken_link(item, &group, kept, yielding));
+            }
         }
         for group in self.groups.iter().filter(|group| group.is_chain) {
             self.chains.lift(group.first, group.edges(), &mut self.elements.edges, &self.slack);
@@ -140,11 +166,9 @@ impl SolverParticles {
             let response: f32 = block.slots.of(lane).iter().map(|&slot| self.shift[slot][0][3]).sum();
             let is_rigid = stiffness == f32::INFINITY && block.shape[1].0[lane] == f32::INFINITY;
             if response > 0.0 && (is_rigid || group.is_chain) {
-                let length = lane_of(&block.start[1], lane).norm();
-                let error = length - block.shape[0].0[lane] + impulse / (self.step * stiffness);
+                let error = block.error(lane, Vector::zeros(), self.step);
                 let explained = if group.is_chain { 0.0 } else { -impulse * self.step * response * yielding.edges };
-                let more = error - kept.map_or(explained, |kept| kept * error);
-                self.slack.add(item, more, group, self.step * self.steps as f32, edges);
+                self.slack.add(item, error - kept.map_or(explained, |kept| kept * error), group, edges);
             }
         }
     }
@@ -163,6 +187,26 @@ impl SolverParticles {
         *slack += kept.map_or(explained, |kept| kept * error) - error;
         let release = block.release.0[lane].max(slack.abs() / (EASING * self.step * self.steps as f32));
         block.release.0[lane] = if group.step_rate.holds_slack { 0.0 } else { release };
+    }
+
+    /// Lets the slack of the next `time` s come and go.
+    pub(super) fn ease(&mut self, time: f32) {
+        if !self.slack.is_empty() {
+            self.slack.ease([time, self.step], &mut self.elements.edges, &self.shift);
+            self.chains.aim(&self.elements.edges, self.time, time);
+        }
+        for place in (0..self.groups.len()).filter(|&place| self.groups[place].creep > 0.0) {
+            let group = &self.groups[place];
+            for item in group.links() {
+                let (block, lane) = self.links.place(item);
+                if block.normal_impulse.0[lane] != 0.0 && !block.is_compliant(lane) {
+                    let error = self.gap_of(item) + block.slack_after(lane, self.time);
+                    let error = if block.least.0[lane] < 0.0 { error } else { error.min(0.0) };
+                    let share = group.creep * time / (EASING * self.step * self.steps as f32);
+                    self.links.place_mut(item).0.add_slack(lane, -error * share, self.time);
+                }
+            }
+        }
     }
 
     /// Whether the edges' lengths at rest change from one substep to the next.

@@ -29,7 +29,7 @@ pub struct LinkSurface {
     pub round: Option<Round>,
 }
 
-/// A ball or a cylinder.
+/// A ball, a cylinder or an edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Keep)]
 pub struct Round {
     /// In m.
@@ -38,6 +38,13 @@ pub struct Round {
     pub clearance: f32,
     /// The cylinder's unit axis, or zero.
     pub axis: Vector,
+    /// At the start of the step, in m: from the body's centre of mass to the centre, and from there to the link's point.
+    pub centre: Vector,
+    /// See `centre`.
+    pub offset: Vector,
+    /// If this is not zero, the link's point is its first particle, and this leads on to its second. The link then acts
+    /// wherever between them is nearest.
+    pub span: Vector,
 }
 
 /// What the links of a block are against.
@@ -49,6 +56,8 @@ pub(super) enum Form {
     /// Planes with a [`LinkSurface`].
     Flat,
     Round,
+    /// The same, along which the links move between two particles.
+    Sliding,
     /// Points of moving bodies.
     Anchor,
 }
@@ -57,7 +66,8 @@ impl Form {
     #[inline]
     pub fn of(link: &Link, surfaces: &[LinkSurface], is_hosted: bool) -> Self {
         match surfaces.get(link.surface as usize) {
-            Some(surface) if surface.round.is_some() => Self::Round,
+            Some(LinkSurface { round: Some(round), .. }) if round.span != Vector::zeros() => Self::Sliding,
+            Some(LinkSurface { round: Some(_), .. }) => Self::Round,
             Some(_) => Self::Flat,
             None if link.attached && is_hosted => Self::Anchor,
             None => Self::Plain,
@@ -84,6 +94,7 @@ pub(super) struct SurfaceColumns {
     /// there to the particle.
     pivot: [Column; 3],
     offset: [Column; 3],
+    span: [Column; 3],
     axis: [Column; 3],
     radius: Column,
     clearance: Column,
@@ -91,9 +102,11 @@ pub(super) struct SurfaceColumns {
 
 impl SurfaceColumns {
     pub fn load(&mut self, lane: usize, link: &Link, surface: &LinkSurface) {
-        let Round { radius, clearance, axis } = surface.round.unwrap_or_default();
-        set_lane(&mut self.pivot, lane, link.arm - link.normal * radius);
-        set_lane(&mut self.offset, lane, link.normal * (link.gap + clearance));
+        let anchor = Round { centre: link.arm, offset: link.normal * link.gap, ..Round::default() };
+        let Round { radius, clearance, axis, centre, offset, span } = surface.round.unwrap_or(anchor);
+        set_lane(&mut self.pivot, lane, centre);
+        set_lane(&mut self.offset, lane, offset);
+        set_lane(&mut self.span, lane, span);
         set_lane(&mut self.axis, lane, axis);
         (self.radius.0[lane], self.clearance.0[lane]) = (radius, clearance);
         set_lane(&mut self.velocity, lane, surface.velocity - link.normal * surface.velocity.dot(&link.normal));
@@ -130,17 +143,21 @@ impl LinkBlock {
         self.surface().is_some_and(|surface| surface.is_compliant || self.form != Form::Flat)
     }
 
-    /// Lays the planes anew for a small step of `step` s. The particles have `moved`, and the bodies have these
-    /// shifts and have made these `turns`.
+    /// Lays the planes anew for a small step of `step` s. The particles have these `shifts`, and the bodies have
+    /// theirs and have made these `turns`.
     #[inline(always)]
     pub(super) fn follow<S: Token>(
         &mut self,
         lanes: Lanes<S>,
-        mut moved: V3<S>,
+        shifts: Shared<'_, 1>,
         (shift, turns): (Shared<'_, 2>, Shared<'_, 1>),
         step: f32,
     ) {
-        let Some(own) = self.surface.as_deref_mut() else { return };
+        let mut moved = match self.form {
+            Form::Sliding => self.slots.read(lanes, shifts, 0).0,
+            _ => self.blend(lanes, shifts).0,
+        };
+        let (first, Some(own)) = (moved, self.surface.as_deref_mut()) else { return };
         let (start, mut axis, mut turn) = (lanes.v3(&own.pivot), lanes.v3(&own.axis), lanes.zeros());
         let (mut arm, mut normal) = (start, lanes.v3(&self.normal));
         if self.hosted {
@@ -149,10 +166,21 @@ impl LinkBlock {
             moved -= V3::of(shift.read(lanes, &self.hosts, 0, 0));
             turn = V3::of(shift.read(lanes, &self.hosts, 0, 1));
         }
-        let offset = lanes.v3(&own.offset) + (moved - (arm - start));
+        let mut offset = lanes.v3(&own.offset) + (moved - (arm - start));
+        if self.form == Form::Sliding {
+            let (growth, one) = (self.slots.read(lanes, shifts, 1).0 - first, lanes.splat(1.0));
+            let span = lanes.v3(&own.span) + growth;
+            // An edge that lies along the axis is as near everywhere, and keeps its point.
+            let (across, keeping) = (span - axis.scaled(axis.dot(span)), span.dot(span) * 1e-4);
+            let nearest = lanes.load(&self.weights[1]) * keeping - offset.dot(across);
+            let share = lanes.clamp(nearest * lanes.inverse(across.dot(across) + keeping), lanes.splat(0.0), one);
+            lanes.store(&mut self.weights[0], one - share);
+            lanes.store(&mut self.weights[1], share);
+            (offset, moved) = (offset + span.scaled(share), moved + growth.scaled(share));
+        }
         let gap = match self.form {
             Form::Anchor => normal.dot(offset),
-            Form::Round => {
+            Form::Round | Form::Sliding => {
                 let along = axis.scaled(axis.dot(offset));
                 let distance = (offset - along).norm();
                 normal = (offset - along).scaled(lanes.inverse(distance)).or(distance.simd_gt(lanes.splat(1e-9)), normal);

@@ -47,9 +47,8 @@ pub struct SoftBody {
     pub friction: Option<f32>,
     /// In m: a vertex rests half of it from a surface. The default is 0.01.
     pub thickness: Option<f32>,
-    /// Whether it is kept from passing through itself.
-    #[key(default)]
-    pub self_collision: bool,
+    /// Whether it is kept from passing through itself. The default is true for cloth alone.
+    pub self_collision: Option<bool>,
     /// The air's velocity, in m/s.
     pub wind: Option<Vector>,
     /// The drag coefficient. The default is 1.2 with a `wind`, and 0 without.

@@ -131,7 +131,8 @@ impl SoftBody {
         vertices: impl IntoIterator<Item = impl IntoPoint>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) -> Self {
-        Self(Recipe { kind: SoftKind::Cloth, triangles: Vec::from_iter(triangles), ..Self::rope(vertices).0 })
+        let recipe = Recipe { kind: SoftKind::Cloth, triangles: Vec::from_iter(triangles), ..Self::rope(vertices).0 };
+        Self(recipe).self_collision(true)
     }
 
     /// An elastic solid of tetrahedra, whose corners may come in any order.
@@ -202,7 +203,7 @@ impl SoftBody {
         friction(coefficient: f32) => |it| it.settings.friction = coefficient;
         /// In m. A vertex rests half of it from a surface. The default is 0.01.
         thickness(thickness: f32) => |it| it.settings.thickness = thickness;
-        /// Whether it is kept from passing through itself. The default is not.
+        /// Whether it is kept from passing through itself. By default cloth is, and the other kinds are not.
         self_collision(collides: bool) => |it| it.settings.self_collision = collides;
         /// The layers that it is on. The default is all.
         layers(layers: u64) => |it| it.settings.layers = layers;

@@ -1,8 +1,9 @@
 //! What a collider's material gives a link besides sliding friction. The rules are those of rigid contacts.
 
 use physics_collision::ColliderSet;
+use physics_constraints::batch::StepContext;
 use physics_constraints::contact::WORLD;
-use physics_constraints::particles::{Link, LinkSurface};
+use physics_constraints::particles::{Group, Link, LinkSurface};
 use physics_core::math::perpendicular;
 use physics_core::{BodySet, Material, Rotation, Vector};
 
@@ -20,7 +21,7 @@ fn is_plain(material: &Material) -> bool {
 }
 
 /// A link's place among the `surfaces`, which it is given if it has none.
-pub fn surface_of<'a>(link: &mut Link, surfaces: &'a mut Vec<LinkSurface>) -> &'a mut LinkSurface {
+fn surface_of<'a>(link: &mut Link, surfaces: &'a mut Vec<LinkSurface>) -> &'a mut LinkSurface {
     if link.surface == Link::PLAIN {
         link.surface = surfaces.len() as u32;
         surfaces.push(LinkSurface::default());
@@ -35,10 +36,38 @@ pub fn blend(link: &Link, vectors: &[Vector]) -> Vector {
 }
 
 /// The velocity of the far side's material at a link to a rigid body, in m/s.
-pub fn body_velocity(link: &Link, bodies: &BodySet) -> Vector {
+fn body_velocity(link: &Link, bodies: &BodySet) -> Vector {
     match link.body() {
         WORLD => Vector::zeros(),
         body => bodies[body].velocity() + bodies[body].angular_velocity().cross(&link.arm),
+    }
+}
+
+/// Lets the links that a step has closed part again, at their restitution times the speed at which they met.
+pub fn bounce(group: &mut Group, bodies: &mut BodySet, around: &StepContext<'_>) {
+    let is_struck = |it: &LinkSurface| it.restitution > 0.0 && it.closing > around.bounce_threshold;
+    if !group.surfaces.iter().any(is_struck) {
+        return;
+    }
+    for link in group.links.iter().filter(|link| link.mean_force != Vector::zeros()) {
+        let Some(surface) = group.surfaces.get(link.surface as usize).filter(|it| is_struck(it)) else { continue };
+        let parting = link.normal.dot(&(blend(link, &group.velocities) - body_velocity(link, bodies)));
+        let shares = [0, 1, 2, 3].map(|at| link.weights[at] * group.inverse_masses[link.particles[at] as usize]);
+        let mut response: f32 = shares.iter().zip(link.weights).map(|(share, weight)| share * weight).sum();
+        let host = Some(link.body()).filter(|&body| body != WORLD && bodies[body].inverse_mass() > 0.0);
+        if let Some(body) = host.map(|body| &bodies[body]) {
+            // No axis of the body turns more easily than this.
+            let turning = body.inertia().inverse_moments.max() * link.arm.cross(&link.normal).norm_squared();
+            response += body.inverse_mass() + turning;
+        }
+        let speed = surface.restitution * surface.closing - parting;
+        if speed > 0.0 && response > 0.0 {
+            let impulse = link.normal * (speed / response);
+            (0..4).for_each(|at| group.velocities[link.particles[at] as usize] += impulse * shares[at]);
+            if let Some(Ok(mut body)) = host.map(|body| bodies.get_mut(bodies.id_at(body))) {
+                let _ = body.apply_impulse_at(-impulse, body.centre_of_mass() + link.arm.cast());
+            }
+        }
     }
 }
 

@@ -1,25 +1,31 @@
 //! Finding a step's contacts. Each becomes a link: a plane that weighted particles stay behind for the whole step.
 //!
-//! Links are made before things touch, along the paths that they are expected to take, so nothing tunnels.
-//! What has got through all the same is recognised by where it came from, and drawn back.
+//! Links are made before things touch, along the paths that they are expected to take. After the solve, the paths that
+//! were taken are searched for what has come through all the same.
 
 mod bounds;
+mod crossing;
 mod four;
 mod material;
 mod motion;
 mod mutual;
 mod nearest;
+mod piercing;
 mod rigid;
+mod round;
 mod sieve;
 mod surface;
 mod warm_start;
 
 pub use bounds::Bounds;
+pub use crossing::{Crossing, Retrace};
+pub use material::{blend, bounce};
 pub use motion::Motion;
 pub use mutual::{Meeting, Party};
 use physics_constraints::particles::{EASING, Link, RELEASE, Side};
 use physics_core::Vector;
-pub use rigid::{Approach, Obstacle, Probes};
+pub use piercing::{Passage, Piercing, Way};
+pub use rigid::{Approach, LEAST_FREE, Obstacle, Probes};
 pub use surface::Surface;
 pub use warm_start::{Key, WarmStartCache};
 
@@ -52,5 +58,5 @@ pub fn inherit(link: &mut Link, before: Option<&Link>, travel: f32, step: f32) {
     link.force = before.map_or_else(Vector::zeros, |before| before.force);
     link.slack = if link.attached { sag - link.gap } else { (sag.min(0.0) - link.gap).max(slack.min(0.0)) };
     let size = link.slack.abs();
-    link.release = (size.min(travel) / step).max((size / (EASING * step)).min(RELEASE));
+    link.release = ((size - slack.abs()).min(travel) / step).max((size / (EASING * step)).min(RELEASE));
 }

@@ -1,5 +1,8 @@
 //! Where the vertices are expected to go in a step, and how far that can be trusted.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use physics_constraints::particles::{Group, Side};
 use physics_core::Vector;
 use physics_core::keep::{CloneInPlace, Keep};
@@ -8,6 +11,8 @@ use super::Bounds;
 
 /// The least doubt about a vertex, as a share of its radius. It keeps the links of resting contacts.
 pub const LEAST_DOUBT: f32 = 0.5;
+/// A vertex that misses its expected path by more than this share of the longest edge may have made a new fold.
+const FOLDING: f32 = 0.25;
 
 #[derive(CloneInPlace, Debug, Default, Keep)]
 pub struct Motion {
@@ -31,8 +36,18 @@ pub struct Motion {
     pub is_still: bool,
     /// By how much each missed its expected path in the last step, in m.
     surprise: Vec<f32>,
+    /// Where each was at the start of the step.
     #[keep(derived)]
-    start: Vec<Vector>,
+    pub start: Vec<Vector>,
+    /// Around the paths that they have taken.
+    #[keep(scratch)]
+    pub covered: Bounds,
+    /// For each vertex: whether the search before the step could not rule out that it meets a soft body.
+    #[keep(scratch)]
+    near: Vec<AtomicBool>,
+    /// For each vertex: whether it has left the path for which that search holds.
+    #[keep(scratch)]
+    strays: Vec<bool>,
 }
 
 impl Motion {
@@ -64,6 +79,8 @@ impl Motion {
     pub fn predict(&mut self, group: &Group, step: f32) -> Bounds {
         self.is_still = false;
         self.start.clone_from(&group.positions);
+        self.clear_marks();
+        self.near.resize_with(group.positions.len(), AtomicBool::default);
         let forced = group.velocities.iter().zip(&group.accelerations).zip(&group.inverse_masses);
         self.travel.clear();
         self.travel.extend(
@@ -88,15 +105,81 @@ impl Motion {
         self.sway = f32::from_bits(squares.max().unwrap_or(0)).sqrt();
     }
 
+    /// Notes that a vertex may meet a soft body in this step.
+    #[inline]
+    pub fn mark_near(&self, vertex: u32) {
+        self.near.get(vertex as usize).into_iter().for_each(|near| near.store(true, Relaxed));
+    }
+
+    /// A body that was not searched for this step may meet anything.
+    #[inline]
+    pub fn is_near(&self, vertex: usize) -> bool {
+        self.is_still || self.near.get(vertex).is_some_and(|near| near.load(Relaxed))
+    }
+
+    #[inline]
+    pub fn is_stray(&self, vertex: usize) -> bool {
+        self.strays.get(vertex) == Some(&true)
+    }
+
+    /// Whether any vertex is near something or stray.
+    pub fn has_marks(&self) -> bool {
+        self.strays.contains(&true) || self.near.iter().any(|near| near.load(Relaxed))
+    }
+
+    pub fn clear_marks(&mut self) {
+        self.near.clear();
+        self.strays.clear();
+    }
+
+    /// Takes the solve's paths in, and marks the vertices that its links cannot answer for.
+    pub fn find_strays(&mut self, group: &Group, radius: f32, spacing: f32) {
+        self.strays.clear();
+        self.covered = Bounds::default();
+        for (vertex, (&now, &start)) in group.positions.iter().zip(&self.start).enumerate() {
+            self.trail[vertex] = now - start;
+            self.covered = self.covered.union(Bounds::between(start, start)).union(Bounds::between(now, now));
+            let most = (self.doubt[vertex] + radius / 2.0).min(FOLDING * spacing);
+            self.strays.push((now - start - self.travel[vertex]).norm_squared() > most * most);
+        }
+        let rigid = group.links.iter().take_while(|link| matches!(link.side, Side::Body(_)));
+        for link in rigid.filter(|link| link.gap < -radius / 2.0 && !link.attached) {
+            (0..4).filter(|&at| link.weights[at] != 0.0).for_each(|at| self.strays[link.particles[at] as usize] = true);
+        }
+    }
+
+    /// Takes the new path of a vertex that has been moved after the solve.
+    pub fn redirect(&mut self, vertex: usize, group: &Group) {
+        let now = group.positions[vertex];
+        self.strays.resize(group.positions.len(), false);
+        (self.trail[vertex], self.strays[vertex]) = (now - self.start[vertex], true);
+        self.covered = self.covered.union(Bounds::between(now, now));
+    }
+
+    /// Gives a body that takes no part in the step paths of no length.
+    pub fn stay(&mut self, group: &Group) {
+        self.start.clone_from(&group.positions);
+        self.trail.fill(Vector::zeros());
+        self.strays.clear();
+    }
+
+    /// Puts each vertex's box around the path that it has taken.
+    pub fn enclose_trails(&mut self, radius: f32) {
+        for ((bounds, &start), trail) in self.boxes.iter_mut().zip(&self.start).zip(&self.trail) {
+            *bounds = Bounds::between(start, start).swept(trail - self.common).grown(super::crossing::MEETING * radius);
+        }
+    }
+
     /// Learns from the step that has been taken.
     pub fn review(&mut self, group: &Group, radius: f32) {
+        self.clear_marks();
         let mut most = 0;
         for (vertex, (now, start)) in group.positions.iter().zip(&self.start).enumerate() {
             self.trail[vertex] = now - start;
             self.surprise[vertex] = (now - start - self.travel[vertex]).norm();
             most = most.max(self.surprise[vertex].to_bits());
         }
-        self.escape = Bounds::between(self.common, self.common).grown(f32::from_bits(most));
+        self.escape = Bounds::between(self.common, self.common).grown(radius + f32::from_bits(most));
         // A vertex that is on the wrong side of something must go on finding it.
         for link in group.links.iter().filter(|link| link.gap < -radius) {
             let own = if let Side::Group { own, .. } = link.side { own.into() } else { 4 };

@@ -86,9 +86,16 @@ impl<'a> Meeting<'a> {
         let (simd, pieces) = (workers.simd(), pairs.len().div_ceil(GRAIN));
         let most = MOST_LINKS * (own.rest.len() + far.rest.len());
         let end = links.len() + most;
+        let finish = |links: &mut Vec<Link>| {
+            // A search that was cut short, or that left out what is near in a thick material, has ruled nothing out.
+            for state in [own, far].into_iter().filter(|_| links.len() >= end || self.reach().is_some()) {
+                (0..state.rest.len() as u32).for_each(|vertex| state.motion.mark_near(vertex));
+            }
+            links.truncate(end);
+        };
         if workers.count() == 1 || pieces < 2 {
             pairs.chunks(GRAIN).for_each(|pairs| self.among_leaves(pairs, &shift, simd, end, links));
-            return links.truncate(end);
+            return finish(links);
         }
         // A few pieces for each thread at a time, since in a knot each one may find as many links as are kept in all.
         let at_once = PIECES_PER_THREAD * workers.count();
@@ -102,7 +109,7 @@ impl<'a> Meeting<'a> {
             });
             outputs.iter_mut().for_each(|output| links.append(output));
         }
-        links.truncate(end);
+        finish(links);
     }
 
     /// Stops once the list is `most` long.
@@ -132,7 +139,7 @@ impl<'a> Meeting<'a> {
                     }
                     for other in bits(found) {
                         sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other]);
-                        if sieves.0.is_full() | sieves.1.is_full() | sieves.2.is_full() {
+                        if sieves.is_full() {
                             self.empty(&mut sieves, simd, links);
                         }
                     }
@@ -183,9 +190,10 @@ impl<'a> Meeting<'a> {
         if self.is_alone() && four.is_joined() {
             return;
         }
+        self.each(four, |party, vertex| party.state.motion.mark_near(vertex as u32));
         let places = self.places(four);
         let patch = Four::<OWN>::patch(places);
-        if !patch.is_some_and(|patch| self.over_patch(four, places, &patch, links)) && four.has_rim {
+        if !patch.is_some_and(|patch| self.over_patch(four, &patch, links)) && four.has_rim {
             self.at_rim(four, places, links);
         }
     }
@@ -195,7 +203,6 @@ impl<'a> Meeting<'a> {
     fn over_patch<const OWN: usize>(
         &self,
         four: &Four<OWN>,
-        places: [Vector; 4],
         patch: &Patch,
         links: &mut Vec<Link>,
     ) -> bool {
@@ -213,27 +220,8 @@ impl<'a> Meeting<'a> {
         let is_clear = gap > -SUNK * self.distance;
         let landing = || (0..if is_clear { 3 } else { 0 }).find_map(lands);
         let Some(shares) = now.filter(|_| gap < doubt).or_else(landing).or(now) else { return false };
-        let side = match self.cache.find(four.key(self.parties[1].index)) {
-            _ if now.is_none() => side,
-            Some(before) if before.gap < -SUNK * self.distance => 1.0f32.copysign(before.normal.dot(&patch.normal)),
-            _ if self.has_crossed(four, places, patch.height) => -side,
-            _ => side,
-        };
         self.add(four, Four::<OWN>::weights(shares), patch.normal * side, side * patch.height, links);
         true
-    }
-
-    /// Whether the point went through the patch in the last step.
-    fn has_crossed<const OWN: usize>(&self, four: &Four<OWN>, places: [Vector; 4], height: f32) -> bool {
-        let trails = self.each(four, |party, vertex| party.state.motion.trail[vertex]);
-        let earlier =
-            |ago: f32| Four::<OWN>::patch(std::array::from_fn(|corner| places[corner] - trails[corner] * ago));
-        let crossing = earlier(1.0)
-            .filter(|patch| patch.height * height < 0.0)
-            .and_then(|patch| earlier(height / (height - patch.height)));
-        crossing.is_some_and(|patch| {
-            patch.height.abs() < self.distance && Four::<OWN>::shares(&patch, Vector::zeros()).is_some()
-        })
     }
 
     #[inline(always)]

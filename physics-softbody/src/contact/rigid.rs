@@ -4,7 +4,7 @@
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
 use physics_constraints::contact::WORLD;
-use physics_constraints::particles::{Group, Link, LinkSurface, Round, Side};
+use physics_constraints::particles::{Group, Link, LinkSurface, Side};
 use physics_core::internal::Id;
 use physics_core::internal::lanes::prelude::*;
 use physics_core::math::offset;
@@ -12,6 +12,7 @@ use physics_core::nalgebra::Vector3;
 use physics_core::{BodyKind, BodySet, Material, Point, Pose, Simd, Vector};
 
 use super::nearest::on_triangle;
+use super::round::Curve;
 use super::surface::{Face, bits};
 use super::{Bounds, Key, WarmStartCache, inherit, link};
 use crate::state::State;
@@ -25,8 +26,6 @@ pub const LEAST_FREE: f32 = 0.3;
 const POKE: f64 = 0.5;
 /// The cosine of the angle within which two normals are the same.
 const SAME: f64 = 0.9999;
-/// A link follows a round surface once its vertex goes this many radians round in a step. A plane drags by half of that.
-const ROUNDING: f64 = 0.004;
 
 /// A collider as a soft body sees it, about that body's origin.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +81,7 @@ impl Obstacle {
     }
 
     #[inline]
-    pub fn travel_at(&self, point: Vector) -> Vector {
+    fn travel_at(&self, point: Vector) -> Vector {
         if self.swing > 0.0 { self.travel + self.turn.cross(&(point - self.centre)) } else { self.travel }
     }
 }
@@ -171,11 +170,14 @@ impl Approach<'_> {
     /// Whether a link on this vertex can achieve anything.
     #[inline]
     fn is_free(&self, vertex: u32) -> bool {
-        let holds = |held: &crate::state::Attachment| held.body.index() == self.obstacle.body;
-        let attachments = &self.state.attachments;
-        let own = attachments[attachments.partition_point(|held| held.vertex < vertex)..].iter();
         (self.obstacle.is_dynamic || self.group.inverse_masses[vertex as usize] > 0.0)
-            && !own.take_while(|held| held.vertex == vertex).any(holds)
+            && !self.state.is_held(vertex, self.obstacle.body)
+    }
+
+    /// How far a vertex moves in a step at its present velocity, against the obstacle's centre.
+    #[inline]
+    fn slide(&self, vertex: u32) -> V {
+        (self.group.velocities[vertex as usize] * self.step - self.obstacle.travel).cast()
     }
 
     fn meet(&self, target: &Target<'_>, Probes { surfaces, each, faces, stamp }: &mut Probes, links: &mut Vec<Link>) {
@@ -199,7 +201,7 @@ impl Approach<'_> {
                 }
             }
             if is_sharp && face.corners[0] != face.corners[1] && self.may_poke(face, each) {
-                self.face_on_piece(face, target, links);
+                self.face_on_piece(face, target, links, surfaces);
             }
         }
     }
@@ -225,28 +227,28 @@ impl Approach<'_> {
         if !self.may_close(start.distance - self.radius(), start.normal, travel, vertex) || !self.is_free(vertex) {
             return;
         }
-        let own = self.group.velocities[vertex as usize] * self.step - self.obstacle.travel;
-        let slide = own.cast::<f64>().cross(&start.normal).norm_squared();
-        let round = target.piece.round_at(at).filter(|&(radius, _)| {
-            start.distance > 0.0 && slide > (ROUNDING * radius).powi(2) && target.piece.round_at(at + travel).is_some()
-        });
-        let mut link = self.vertex_link(vertex, target, start, round.is_none());
-        if let Some((radius, axis)) = round {
-            let round = Round { radius: radius as f32, clearance: (radius + self.radius()) as f32, axis: axis.cast() };
-            link.surface = surfaces.len() as u32;
-            surfaces.push(LinkSurface { round: Some(round), ..LinkSurface::default() });
-        }
-        links.push(link);
+        let curve = Curve::beside(target.piece, at, travel);
+        let curve = curve.filter(|curve| start.distance > 0.0 && curve.matters(self.slide(vertex), start.normal));
+        links.push(self.vertex_link(vertex, target, start, curve.map(|curve| (curve, surfaces))));
     }
 
-    /// A link whose plane stays for the whole step `looks_ahead` for the best one.
+    /// The link follows a `curve`, which is added to a list, or else looks ahead for the best plane.
     #[inline]
-    fn vertex_link(&self, vertex: u32, target: &Target<'_>, start: Separation, looks_ahead: bool) -> Link {
+    fn vertex_link(
+        &self,
+        vertex: u32,
+        target: &Target<'_>,
+        start: Separation,
+        curve: Option<(Curve, &mut Vec<LinkSurface>)>,
+    ) -> Link {
         let (at, travel) = (self.at(vertex), self.travel(vertex));
         let key = Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex };
         let before = self.cache.find(key);
-        let found = if looks_ahead { self.along_path(target.piece, [at; 3], travel, start, before).0 } else { start };
+        let found = if curve.is_none() { self.along_path(target.piece, [at; 3], travel, start, before).0 } else { start };
         let mut link = self.link(key, target, found, at);
+        if let Some((curve, surfaces)) = curve {
+            curve.guide(&mut link, [at, V::zeros()], self.radius(), self.obstacle.centre, surfaces);
+        }
         (link.particles[0], link.weights[0]) = (vertex, 1.0);
         inherit(&mut link, before, travel.norm() as f32, self.step);
         link
@@ -344,7 +346,7 @@ impl Approach<'_> {
             (probe.distance, probe.normal) = (on_b.norm(), normal);
             if self.may_close(probe.distance - radius, normal, travel, vertex) && self.is_free(vertex) {
                 let start = Separation { distance: probe.distance, normal, on_b: at + on_b };
-                links.push(self.vertex_link(vertex, target, start, true));
+                links.push(self.vertex_link(vertex, target, start, None));
             }
             return;
         }
@@ -395,7 +397,38 @@ impl Approach<'_> {
         })
     }
 
-    fn face_on_piece(&self, face: &Face, target: &Target<'_>, links: &mut Vec<Link>) {
+    /// A link that follows a piece round: with the nearest point of a rope's edge, which may pass over any side or
+    /// edge, or with the point at these `weights` of a triangle that is small beside a round side.
+    fn round_face(
+        &self,
+        face: &Face,
+        target: &Target<'_>,
+        found: Separation,
+        weights: [f32; 3],
+        surfaces: &mut Vec<LinkSurface>,
+    ) -> Option<Link> {
+        let [first, second, _] = face.corners;
+        let blend = |of: fn(&Self, u32) -> V| (0..3).map(|at| of(self, face.corners[at]) * f64::from(weights[at])).sum::<V>();
+        let (at, is_rope) = (blend(Self::at), !face.is_triangle());
+        let curve = Curve::beside(target.piece, at, blend(Self::travel))
+            .filter(|curve| is_rope || f64::from(self.state.surface.spacing) < curve.radius)
+            .or_else(|| is_rope.then(|| Curve::edge(target.piece, found)).flatten())
+            .filter(|curve| curve.matters(blend(Self::slide), found.normal))?;
+        let is_free = face.corners.iter().all(|&vertex| self.is_free(vertex));
+        if !is_free || (!is_rope && weights.iter().any(|&weight| weight >= 0.99)) {
+            return None;
+        }
+        let key = Key::Face { collider: self.obstacle.collider, part: target.part, face: face.id, corner: 0 };
+        let mut link = self.link(key, target, found, at);
+        let segment = if is_rope { [self.at(first), self.at(second) - self.at(first)] } else { [at, V::zeros()] };
+        // A corner with no weight would not be among the link's particles.
+        let share = curve.guide(&mut link, segment, self.radius(), self.obstacle.centre, surfaces).clamp(1e-6, 1.0 - 1e-6);
+        link.particles[..3].copy_from_slice(&face.corners);
+        link.weights[..3].copy_from_slice(&if is_rope { [1.0 - share, share, 0.0] } else { weights });
+        Some(link)
+    }
+
+    fn face_on_piece(&self, face: &Face, target: &Target<'_>, links: &mut Vec<Link>, surfaces: &mut Vec<LinkSurface>) {
         let (corners, piece, radius) = (face.corners.map(|at| self.at(at)), target.piece, self.radius());
         let weights_at = |point: V| on_triangle(corners.map(|corner| (corner - point).cast()));
         let blend = |weights: [f32; 3], values: [V; 3]| (0..3).map(|at| values[at] * f64::from(weights[at])).sum::<V>();
@@ -403,6 +436,19 @@ impl Approach<'_> {
         let travel = blend(weights_at(start.on_b), travels);
         let doubt = f64::from(face.corners.iter().map(|&at| self.state.motion.doubt[at as usize]).fold(0.0, f32::max));
         let key = |corner| Key::Face { collider: self.obstacle.collider, part: target.part, face: face.id, corner };
+        let before = self.cache.find(key(0));
+        if start.distance - radius > travel.norm() + doubt
+            || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none())
+        {
+            return;
+        }
+        let (found, time) = self.along_path(piece, corners, travel, start, before);
+        let weights = weights_at(found.on_b + found.normal * found.distance - travel * time);
+        let juts = piece.facet.is_none_or(|facet| is_on_ridge(&facet, found));
+        if juts && start.distance > 0.0 && let Some(mut link) = self.round_face(face, target, found, weights, surfaces) {
+            inherit(&mut link, before, travel.norm() as f32, self.step);
+            return links.push(link);
+        }
         let mut offer = |key: Key, found: Separation, weights: [f32; 3]| {
             let (at, travel) = (blend(weights, corners), blend(weights, travels));
             let free: f32 =
@@ -417,15 +463,8 @@ impl Approach<'_> {
                 links.push(link);
             }
         };
-        let before = self.cache.find(key(0));
-        if start.distance - radius > travel.norm() + doubt
-            || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none())
-        {
-            return;
-        }
-        let (found, time) = self.along_path(piece, corners, travel, start, before);
-        if piece.facet.is_none_or(|facet| is_on_ridge(&facet, found)) {
-            offer(key(0), found, weights_at(found.on_b + found.normal * found.distance - travel * time));
+        if juts {
+            offer(key(0), found, weights);
         }
 
         // One point would let a box rock on a face that is larger than it.

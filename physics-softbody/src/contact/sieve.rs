@@ -19,6 +19,11 @@ const MOST_OF_A_PAIR: usize = 9;
 pub struct Sieves(pub Sieve<1>, pub Sieve<2>, pub Sieve<3>);
 
 impl Sieves {
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.0.is_full() | self.1.is_full() | self.2.is_full()
+    }
+
     /// Adds the features that two faces stand for. No sieve may be full.
     #[inline(always)]
     pub fn add(&mut self, own: &Face, far: &Face) {
@@ -46,11 +51,17 @@ pub struct Paths<'a> {
     positions: &'a [Vector],
     travel: &'a [Vector],
     doubt: &'a [f32],
+    /// Whether these are the paths that were taken, so that there is no doubt, and none is stopped.
+    is_taken: bool,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(origin: Vector, positions: &'a [Vector], motion: &'a Motion) -> Self {
-        Self { origin, common: motion.common, positions, travel: &motion.travel, doubt: &motion.doubt }
+        Self { origin, common: motion.common, positions, travel: &motion.travel, doubt: &motion.doubt, is_taken: false }
+    }
+
+    pub fn taken(origin: Vector, motion: &'a Motion) -> Self {
+        Self { travel: &motion.trail, is_taken: true, ..Self::new(origin, &motion.start, motion) }
     }
 }
 
@@ -67,7 +78,7 @@ impl<const OWN: usize> Default for Sieve<OWN> {
 
 impl<const OWN: usize> Sieve<OWN> {
     #[inline(always)]
-    pub fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.len + MOST_OF_A_PAIR >= CAPACITY
     }
 
@@ -129,9 +140,12 @@ fn least_gap<S: Token, const OWN: usize>(
     let [mut now, mut later] = [[lanes.splat(f32::NEG_INFINITY); 2]; 2];
     for corner in 0..4 {
         let (party, toward) = if corner < OWN { (0, -normal) } else { (1, normal) };
-        let reach = toward.dot(places[corner] - places[0]) + doubt[corner];
+        let reach = toward.dot(places[corner] - places[0]) + if paths[0].is_taken { lanes.splat(0.0) } else { doubt[corner] };
         now[party] = lanes.max(reach, now[party]);
         later[party] = lanes.max(reach + toward.dot(travel[corner]), later[party]);
+    }
+    if paths[0].is_taken {
+        return -lanes.max(now[0] + now[1], later[0] + later[1]);
     }
     let stopped =
         [now[0] - normal.dot(splat(lanes, paths[0].common)), now[1] + normal.dot(splat(lanes, paths[1].common))];

@@ -104,6 +104,11 @@ pub struct Leaf {
     doubts: Column,
     /// Each face's normal, or a segment's direction, now and at the end of the step.
     facing: [[Column; 3]; 2],
+    /// A bit for each face with a corner that is [near](Motion::is_near) something, and for each with a stray one.
+    #[keep(scratch)]
+    pub near: u32,
+    #[keep(scratch)]
+    pub strays: u32,
     /// For each leaf close by in the material, and each face here: a bit for each face there that is close by.
     kin: Vec<(usize, [u16; BLOCK])>,
 }
@@ -270,8 +275,19 @@ impl Surface {
         self.boxes[place(&node)]
     }
 
+    /// Gives the faces their corners' marks.
+    pub fn mark(&mut self, motion: &Motion) {
+        for (leaf, faces) in self.leaves.iter_mut().zip(self.faces.chunks(BLOCK)) {
+            (leaf.near, leaf.strays) = (0, 0);
+            for (lane, corner) in (0..).zip(faces).flat_map(|(lane, face)| face.corners.map(|it| (lane, it as usize))) {
+                leaf.near |= u32::from(motion.is_near(corner)) << lane;
+                leaf.strays |= u32::from(motion.is_stray(corner)) << lane;
+            }
+        }
+    }
+
     /// Prepares for colliding with itself: neighbours in the material can only meet once it is folded between them.
-    pub fn face(&mut self, positions: &[Vector], Motion { travel, doubt, .. }: &Motion) {
+    pub fn face(&mut self, positions: &[Vector], travel: &[Vector], doubt: &[f32]) {
         if self.leaves[0].kin.is_empty() {
             self.find_kin(positions.len());
         }

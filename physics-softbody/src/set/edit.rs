@@ -69,6 +69,10 @@ impl SoftBodyMut<'_> {
         let (attachments, held) = (&mut self.disturb().0.attachments, Attachment { vertex, body, anchor });
         let place = attachments.binary_search_by_key(&(vertex, body), |held| (held.vertex, held.body));
         put(attachments, place, held);
+        let (pose, holders) = (self.bodies[body.index()].pose(), &mut self.parts().0.holders);
+        if let Err(place) = holders.binary_search_by_key(&body, |&(holder, _)| holder) {
+            holders.insert(place, (body, pose));
+        }
         self.bodies.disturb(body.index());
         Ok(())
     }
@@ -158,14 +162,9 @@ impl SoftBodyMut<'_> {
             check.rotation("rotation", pose.rotation)?;
         }
         if from != to {
-            let ((state, group), turn) = (self.disturb(), to.rotation * from.rotation.inverse());
-            let carry = |point: physics_core::Point| to.position + turn.cast::<f64>() * (point - from.position);
-            group.origin = carry(group.origin);
-            group.positions.iter_mut().chain(&mut group.velocities).for_each(|vector| *vector = turn * *vector);
-            state
-                .targets
-                .iter_mut()
-                .for_each(|target| (target.from, target.to) = (carry(target.from), carry(target.to)));
+            let carry = self.carry(from, to);
+            let state = self.parts().0;
+            state.targets.iter_mut().for_each(|it| (it.from, it.to) = (carry(it.from), carry(it.to)));
             state.moves.iter_mut().for_each(|(_, point)| *point = carry(*point));
             self.arrive();
         }
@@ -187,6 +186,7 @@ impl SoftBodyMut<'_> {
             let group = self.disturb().1;
             group.origin = positions[0].map(f64::round);
             group.positions.iter_mut().zip(positions).for_each(|(place, point)| *place = offset(group.origin, point));
+            group.slacken();
             self.arrive();
         }
         Ok(())
@@ -277,11 +277,29 @@ impl SoftBodyMut<'_> {
         Ok(())
     }
 
+    /// Moves the particles as a frame does that jumps `from` one pose `to` another, and returns what does so to a point.
+    fn carry(&mut self, from: Pose, to: Pose) -> impl Fn(physics_core::Point) -> physics_core::Point + use<> {
+        let (group, turn) = (self.disturb().1, to.rotation * from.rotation.inverse());
+        let carry = move |point: physics_core::Point| to.position + turn.cast::<f64>() * (point - from.position);
+        group.origin = carry(group.origin);
+        group.positions.iter_mut().chain(&mut group.velocities).for_each(|vector| *vector = turn * *vector);
+        carry
+    }
+
+    /// Follows a holder that has jumped. Its targets may have been set in the new place already.
+    pub(super) fn go_along(&mut self, from: Pose, to: Pose) {
+        let carry = self.carry(from, to);
+        for target in &mut self.parts().0.targets {
+            let (start, goal) = (carry(target.from), carry(target.to));
+            (target.from, target.to) = (start, if (goal - start).norm() <= (target.to - start).norm() { goal } else { target.to });
+        }
+        self.arrive();
+    }
+
     /// After a jump, nothing that it touched or passed says which side of anything it is on.
     fn arrive(&mut self) {
         let (state, group) = self.parts();
-        group.links.clear();
-        group.slacken();
+        group.links.retain(|link| link.attached);
         state.motion = crate::contact::Motion::new(group.positions.len());
         state.come_to_rest(group);
         self.follow_with_proxy();

@@ -9,6 +9,7 @@ use physics_core::math::offset;
 use physics_core::{BodySet, Point, Vector, Workers};
 
 use super::SoftBodySet;
+use super::sweep::{Start, Sweep};
 use crate::Partner;
 use crate::contact::{self, Approach, Bounds, Key, Meeting, Obstacle, Party, Probes, WarmStartCache};
 use crate::state::State;
@@ -29,23 +30,44 @@ pub(super) struct Storage {
     caches: Vec<WarmStartCache>,
     probes: Probes,
     colliders: Vec<u32>,
-    obstacles: Vec<Obstacle>,
+    pub obstacles: Vec<Obstacle>,
     /// The groups that have just become active.
     fresh: Vec<u32>,
     /// Each group's box in the world, by its lowest x.
-    order: Vec<([Point; 2], u32)>,
-    pairs: (Vec<[usize; 2]>, Vec<Vec<Link>>),
+    pub order: Vec<([Point; 2], u32)>,
+    pub pairs: (Vec<[usize; 2]>, Vec<Vec<Link>>),
     trial: Vec<Link>,
     pub touches: Vec<Partner>,
+    /// The links of hooked colliders: each a group's index, and a place among its links.
+    pub hooked: Vec<[u32; 2]>,
+    pub sweep: Sweep,
 }
 
-fn in_world(group: &Group, bounds: Bounds) -> [Point; 2] {
+pub(super) fn in_world(group: &Group, bounds: Bounds) -> [Point; 2] {
     bounds.corners().map(|corner| group.origin + corner.cast())
 }
 
+/// Names the indices of each two boxes that overlap, the lower first, by a sweep along x.
+pub(super) fn overlapping_pairs(boxes: &mut [([Point; 2], u32)], mut visit: impl FnMut([u32; 2])) {
+    boxes.sort_unstable_by(|a, b| a.0[0].x.total_cmp(&b.0[0].x).then(a.1.cmp(&b.1)));
+    for (place, &([low, high], one)) in boxes.iter().enumerate() {
+        for &([from, to], other) in boxes[place + 1..].iter().take_while(|([from, _], _)| from.x <= high.x) {
+            if (1..3).all(|axis| from[axis] <= high[axis] && low[axis] <= to[axis]) {
+                visit([one.min(other), one.max(other)]);
+            }
+        }
+    }
+}
+
 impl Storage {
+    pub fn begin_step(&mut self) {
+        self.hooked.clear();
+        self.sweep.starts.clear();
+        self.sweep.ignored.clear();
+    }
+
     /// Lists the colliders that a body may meet within `bounds`.
-    fn find_obstacles(
+    pub fn find_obstacles(
         &mut self,
         (state, group): (&State, &Group),
         bounds: Bounds,
@@ -198,11 +220,16 @@ impl SoftBodySet {
             let (view, count) = (colliders.view(obstacle.collider), links.len());
             let (collider, body) = (view.id(), view.body());
             if !view.is_sensor() {
+                if obstacle.is_dynamic || obstacle.is_moving {
+                    let poses = [colliders.placed(obstacle.collider).pose, bodies[obstacle.body].pose()];
+                    storage.sweep.starts.push(Start { collider: obstacle.collider, poses });
+                }
                 // What strikes is not itself struck.
                 let margin = if obstacle.is_moving { margin.min(DRAG * state.motion.sway) } else { margin };
                 let approach = Approach { state, group, cache: &cache, obstacle: &obstacle, margin, step };
                 approach.find(colliders, &mut storage.probes, workers.simd(), &mut links);
                 approach.dress(colliders, bodies, &mut links[count..], &mut storage.probes.surfaces);
+                storage.hooked.extend((count..links.len()).filter(|_| view.is_hooked()).map(|it| [index, it as u32]));
                 state
                     .nearby
                     .extend((links.len() > count).then_some((obstacle.collider, Partner::Collider { collider, body })));
@@ -219,7 +246,7 @@ impl SoftBodySet {
         group.ties.iter().filter(|&&body| body != WORLD).for_each(|&body| _ = bodies.wake(body));
 
         if state.recipe.settings.self_collision {
-            state.surface.face(&group.positions, &state.motion);
+            state.surface.face(&group.positions, &state.motion.travel, &state.motion.doubt);
             Meeting::new([Party { index, state, group }; 2], &cache, step).find(
                 &mut links,
                 &mut storage.pairs,
@@ -229,7 +256,7 @@ impl SoftBodySet {
         (group.links, storage.caches[index as usize]) = (links, cache);
     }
 
-    /// Links the bodies that have just become active to the other soft bodies, by a sweep along x.
+    /// Links the bodies that have just become active to the other soft bodies.
     fn link_pairs(&mut self, bodies: &mut BodySet, step: f32, workers: &Workers<'_>) {
         let mut order = std::mem::take(&mut self.storage.order);
         order.clear();
@@ -241,17 +268,12 @@ impl SoftBodySet {
                 order.push((in_world(group, bounds), id.index()));
             }
         }
-        order.sort_unstable_by(|a, b| a.0[0].x.total_cmp(&b.0[0].x).then(a.1.cmp(&b.1)));
-        for (place, &([low, high], one)) in order.iter().enumerate() {
-            for &([from, to], other) in order[place + 1..].iter().take_while(|([from, _], _)| from.x <= high.x) {
-                let is_new = [one, other].iter().any(|index| self.storage.fresh.binary_search(index).is_ok());
-                let [own, far] = [one, other].map(|index| &self.states[index].recipe.settings);
-                let meet = own.layers & far.mask != 0 && own.mask & far.layers != 0;
-                if is_new && meet && (1..3).all(|axis| from[axis] <= high[axis] && low[axis] <= to[axis]) {
-                    self.link_pair([one.min(other), one.max(other)], bodies, step, workers);
-                }
+        overlapping_pairs(&mut order, |pair| {
+            let is_new = pair.iter().any(|index| self.storage.fresh.binary_search(index).is_ok());
+            if is_new && self.states[pair[0]].meets(&self.states[pair[1]]) {
+                self.link_pair(pair, bodies, step, workers);
             }
-        }
+        });
         self.storage.order = order;
     }
 

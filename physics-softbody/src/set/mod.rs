@@ -1,14 +1,19 @@
 //! All the soft bodies of a simulation.
 
 mod edit;
+mod hook;
+mod jumps;
 mod linking;
 mod ray;
 mod rebuild;
+mod repair;
 mod role;
 mod stepping;
+mod sweep;
 mod view;
 
 pub use edit::SoftBodyMut;
+pub use hook::SoftContact;
 use physics_constraints::particles::Group;
 use physics_core::internal::{Arena, Id};
 use physics_core::keep::{CloneInPlace, Keep};

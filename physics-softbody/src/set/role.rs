@@ -40,6 +40,10 @@ impl SoftBodies for SoftBodySet {
         &mut self.groups
     }
 
+    fn sweep(&mut self, bodies: &mut BodySet, colliders: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {
+        self.check_paths(bodies, or_none(colliders), &context.around, workers.simd());
+    }
+
     fn end(&mut self, bodies: &mut BodySet) {
         self.end_step(bodies);
     }
@@ -87,6 +91,10 @@ impl SoftBodies for Among<'_> {
 
     fn lend(&mut self) -> &mut [Group] {
         self.set.lend()
+    }
+
+    fn sweep(&mut self, bodies: &mut BodySet, _: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {
+        self.set.sweep(bodies, self.colliders, context, workers);
     }
 
     fn end(&mut self, bodies: &mut BodySet) {

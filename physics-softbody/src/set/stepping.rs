@@ -22,6 +22,8 @@ impl SoftBodySet {
         workers: &Workers<'_>,
     ) {
         self.groups.iter_mut().for_each(|group| group.active = false);
+        self.storage.begin_step();
+        self.follow_jumps(bodies, |_, _| {});
         self.wake_approached(bodies, colliders, around, workers);
         self.take_in_woken(bodies, colliders, around, workers);
     }
@@ -42,6 +44,9 @@ impl SoftBodySet {
             let (count, broken) = (state.rest.len() as u32, state.broken_beams);
             state.finish(group);
             state.place_proxy(group, bodies);
+            state.note_holders(bodies);
+            let is_soft = group.step_rate.stiffness_share < 1.0 && group.step_rate.steps > 0;
+            let has_softened = is_soft > std::mem::replace(&mut state.softened, is_soft);
             let (new_vertices, broken_beams) = (state.rest.len() as u32 - count, (state.broken_beams - broken) as u32);
             if new_vertices + broken_beams > 0 {
                 bodies.disturb(proxy);
@@ -53,6 +58,9 @@ impl SoftBodySet {
                 self.end_touches(index);
                 self.tell(index, SoftEventKind::Runaway);
                 continue;
+            }
+            if has_softened {
+                self.tell(index, SoftEventKind::Softened);
             }
             self.note_touches(index);
             if new_vertices + broken_beams > 0 {
@@ -86,6 +94,7 @@ impl SoftBodySet {
         for (state, group) in self.states.places_mut().iter_mut().zip(&self.groups) {
             let Some(state) = state else { continue };
             state.attachments.retain(|held| held.body != body);
+            state.holders.retain(|&(holder, _)| holder != body);
             group.ties.binary_search(&body.index()).into_iter().for_each(|tie| state.pushes[tie] = Vector::zeros());
         }
     }
@@ -129,7 +138,8 @@ impl SoftBodySet {
             let Some(partner) = partner else { continue };
             // Parting takes a wider gap than meeting, so that a resting contact does not flicker.
             let reach = if state.touches.contains(&partner) { 2.0 } else { 0.5 };
-            if links.iter().any(|link| link.gap < reach * link.tolerance || link.mean_force != Vector::zeros()) {
+            let width = |link: &Link| if link.tolerance < f32::MAX { link.tolerance } else { state.radius() / 2.0 };
+            if links.iter().any(|link| link.gap < reach * width(link) || link.mean_force != Vector::zeros()) {
                 now.push(partner);
             }
         }

@@ -74,7 +74,7 @@ impl World {
     /// again. The threads and the lanes stay this world's. So do the contact hook and the pair filter, if the
     /// snapshot is from a file.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let (executor, hook) = (self.dynamics.executor().clone(), self.hook.take());
+        let (executor, hooks) = (self.dynamics.executor().clone(), std::mem::take(&mut self.hooks));
         let filter = self.contacts.pair_filter_mut().take();
         if self.dynamics.is_interrupted() {
             // A panic may have left the buffers that steps reuse in any state.
@@ -84,7 +84,7 @@ impl World {
         }
         self.dynamics.set_executor(executor);
         if snapshot.source != Source::Memory {
-            (self.hook, *self.contacts.pair_filter_mut()) = (hook, filter);
+            (self.hooks, *self.contacts.pair_filter_mut()) = (hooks, filter);
         }
     }
 

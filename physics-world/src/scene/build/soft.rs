@@ -28,7 +28,7 @@ pub fn add(own: &described::SoftBody, at: &Place, simulation: &mut Simulation) -
         .given(own.masses.clone(), SoftBody::masses)
         .pins(own.pins.iter().copied())
         .given(own.wind, SoftBody::wind)
-        .self_collision(own.self_collision)
+        .given(own.self_collision, SoftBody::self_collision)
         .layers(own.layers.0)
         .mask(own.mask.0)
         .user_data(own.user_data);

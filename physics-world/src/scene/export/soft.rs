@@ -24,7 +24,7 @@ pub fn describe(own: &SoftBodyRef<'_>) -> described::SoftBody {
         .damping(unless(settings.damping, default.damping))
         .friction(unless(settings.friction, default.friction))
         .thickness(unless(settings.thickness, default.thickness))
-        .self_collision(settings.self_collision)
+        .self_collision(unless(settings.self_collision, recipe.kind == SoftKind::Cloth))
         .layers(settings.layers)
         .mask(settings.mask)
         .drag(settings.drag)
