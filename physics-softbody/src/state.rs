@@ -213,21 +213,20 @@ impl State {
                 &recipe.pins,
             )
         });
-        let Group { origin, positions, velocities, elements, slack, step_rate, .. } = group;
-        // Tethers keep out of the way while the edges take out a stretch that they began with.
-        let strains = slack.iter().zip(&elements.edges).map(|(slack, edge)| slack / edge.shape[0]);
-        let strain = if tethers.is_empty() { 0.0 } else { strains.fold(0.0, f32::max) };
-        let scale = if strain > step_rate.tolerance { 1.0 + 2.0 * strain } else { 1.0 };
-        let balls = tethers.iter().map(|&Tether { vertex, pin, length }| {
-            (vertex, positions[pin as usize], velocities[pin as usize], length * scale)
-        });
+        let Group { origin, positions, velocities, elements, .. } = group;
+        let balls =
+            tethers.iter().map(|it| (it.vertex, positions[it.pin as usize], velocities[it.pin as usize], it.length));
         let balls = balls.chain(
             targets.iter().map(|it| (it.vertex, offset(*origin, it.from), offset(it.from, it.to) / step, it.radius)),
         );
-        elements.leashes.resize(tethers.len() + targets.len(), Element::new([0], [0.0; 7], [f32::INFINITY]));
-        for (leash, (vertex, centre, velocity, radius)) in elements.leashes.iter_mut().zip(balls) {
+        elements.leashes.resize(tethers.len() + targets.len(), Element::new([u32::MAX], [0.0; 7], [f32::INFINITY]));
+        for (place, (leash, (vertex, centre, velocity, mut radius))) in elements.leashes.iter_mut().zip(balls).enumerate() {
             if leash.particles != [vertex] {
-                (leash.particles, leash.force) = ([vertex], [0.0]);
+                (leash.particles, leash.force, leash.shape[6]) = ([vertex], [0.0], f32::MAX);
+            }
+            // A tether that begins stretched only follows the edges, which take that out gently.
+            if place < tethers.len() && leash.shape[6] > radius {
+                radius = radius.max((positions[vertex as usize] - centre).norm().min(leash.shape[6]));
             }
             leash.shape = [centre.x, centre.y, centre.z, velocity.x, velocity.y, velocity.z, radius];
         }

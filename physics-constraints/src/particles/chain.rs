@@ -218,11 +218,7 @@ impl SolverParticles {
                 let diagonal = it.response[0] * (1.0 + REGULARISATION) + it.compliance * softening;
                 pivot = if diagonal > 0.0 { (diagonal - lower * it.response[1]).recip() } else { 0.0 };
                 (it.factors, direction) = ([lower, pivot], it.direction);
-                if it.lightest > 0.0 && it.compliance == 0.0 {
-                    stretch += it.error;
-                } else if it.lightest > 0.0 && it.impulse.abs() * it.tautness > 0.99 * MOST_TAUTNESS {
-                    stretch += it.error + it.compliance * it.impulse * rate;
-                }
+                stretch += if it.lightest > 0.0 { it.error + it.compliance * it.impulse * rate } else { 0.0 };
             }
             run.stretch = run.stretch.max(f32::abs(stretch));
         }

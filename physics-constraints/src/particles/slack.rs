@@ -138,7 +138,7 @@ impl SolverParticles {
             let is_new_method = ![method, [0.0; 2]].contains(&rate.method);
             rate.holds_slack |= is_new_method;
             if group.edge_count > 0 && !rate.holds_slack {
-                let weighed_down = (1.0 - 2.0 * group.mass / self.mass).max(0.0);
+                let weighed_down = (1.0 - group.mass / self.mass).max(0.0);
                 group.creep = CREEP * weighed_down * (rate.error / LOADED).min(1.0);
             }
             let kept = (!is_new_method).then_some((compliance / rate.compliance).min(1.0));

@@ -187,6 +187,7 @@ impl SoftBodyMut<'_> {
             group.origin = positions[0].map(f64::round);
             group.positions.iter_mut().zip(positions).for_each(|(place, point)| *place = offset(group.origin, point));
             group.slacken();
+            group.elements.leashes.clear();
             self.arrive();
         }
         Ok(())

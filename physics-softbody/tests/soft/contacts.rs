@@ -168,43 +168,6 @@ fn sheets_come_to_rest_a_thickness_apart() {
     }
 }
 
-/// How many edges pierce a triangle with which they share no vertex.
-fn crossings(world: &World, soft: SoftBodyId) -> usize {
-    let soft = world.soft_body(soft).unwrap();
-    let points = Vec::from_iter(soft.positions());
-    let volume = |corners: [u32; 4]| {
-        let [a, b, c, d] = corners.map(|corner| points[corner as usize]);
-        (b - a).cross(&(c - a)).dot(&(d - a))
-    };
-    let pierces = |[p, q]: [u32; 2], &[a, b, c]: &[u32; 3]| {
-        let around = [[a, b], [b, c], [c, a]].map(|[from, to]| volume([p, q, from, to]));
-        volume([a, b, c, p]) * volume([a, b, c, q]) < 0.0
-            && [1.0, -1.0].iter().any(|sign| around.iter().all(|part| part * sign > 1e-12))
-    };
-    let edges = soft.triangles().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-    edges
-        .map(|edge| {
-            soft.triangles()
-                .iter()
-                .filter(|face| !edge.iter().any(|end| face.contains(end)) && pierces(edge, face))
-                .count()
-        })
-        .sum()
-}
-
-#[test]
-fn a_falling_strip_piles_up_without_passing_through_itself() {
-    let pile = |solver: &str, self_collision: bool| {
-        let (mut world, _) = with_floor(config(solver));
-        let strip = SoftBody::grid([0.0, 0.05, 0.0], [0.0, 0.02, 0.3], [0.05, 1.8, 0.02], [4, 24]).unwrap();
-        let strip =
-            world.add_soft_body(strip.mass(0.2).bending(1e-5).damping(2.0).self_collision(self_collision)).unwrap();
-        (0..4).map(|_| (run(&mut world, 0.4), crossings(&world, strip)).1).sum::<usize>()
-    };
-    assert!(pile("pgs", false) > 0);
-    SOLVERS.into_iter().for_each(|solver| assert_eq!(pile(solver, true), 0, "{solver}"));
-}
-
 #[test]
 fn an_overlap_at_the_start_throws_nothing() {
     for solver in SOLVERS {

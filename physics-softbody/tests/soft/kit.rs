@@ -84,3 +84,8 @@ pub fn near(what: &str, value: impl Into<f64>, answer: f64, tolerance: f64) {
 pub fn mean(world: &mut World, read: impl Fn(&World) -> f32) -> f32 {
     (0..30).map(|_| (run(world, STEP), read(world)).1).sum::<f32>() / 30.0
 }
+
+/// The speed of the fastest vertex.
+pub fn fastest(world: &World, soft: SoftBodyId) -> f64 {
+    world.soft_body(soft).unwrap().velocities().iter().map(|velocity| f64::from(velocity.norm())).fold(0.0, f64::max)
+}

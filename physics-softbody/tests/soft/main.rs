@@ -1,9 +1,12 @@
 //! Soft bodies against known answers, under every solver.
 
 mod contacts;
+mod crossings;
 mod edits;
 mod inputs;
 mod kit;
 mod materials;
+mod ropes;
 mod scenes;
+mod surfaces;
 mod upkeep;

@@ -45,6 +45,21 @@ fn a_hanging_bar_obeys_youngs_modulus() {
 }
 
 #[test]
+fn a_hard_material_takes_the_small_steps_that_it_needs_or_says_that_it_cannot() {
+    for solver in SOLVERS {
+        let mut world = World::new(config(solver).gravity([0.0, -1e5, 0.0])).unwrap();
+        let bar = SoftBody::cuboid([0.0, -0.1, 0.0], [0.05, 0.2, 0.05], [1, 4, 1]).unwrap().poisson(0.0);
+        let bar = world.add_soft_body(bar.young(2e10).pins([8, 9, 18, 19]).damping(2e3)).unwrap();
+        assert_eq!(run(&mut world, 2.0 * STEP), []);
+        let end = [0, 1, 10, 11].map(|vertex| at(&world, bar, vertex).y).iter().sum::<f64>() / 4.0;
+        near(solver, -0.2 - end, 1e8 * 0.04 / 4e10, 1e-5);
+        world.step(0.3).unwrap();
+        let is_told = |event: &Event| matches!(event, Event::Soft(event) if event.kind == SoftEventKind::Softened);
+        assert!(world.events().iter().any(is_told), "{solver}");
+    }
+}
+
+#[test]
 fn a_solid_that_starts_inside_out_recovers() {
     for solver in SOLVERS {
         let mut world = weightless(solver);
@@ -59,7 +74,7 @@ fn a_solid_that_starts_inside_out_recovers() {
 }
 
 #[test]
-fn tethers_follow_a_curved_rest_shape() {
+fn a_coil_hangs_down_to_its_length() {
     let mut world = empty("pgs");
     let coil = (0..=40).map(|i| f64::from(i) * 0.3).map(|angle| [0.3 * angle.cos(), -0.01 * angle, 0.3 * angle.sin()]);
     let rope = world.add_soft_body(SoftBody::rope(coil).pins([0]).damping(3.0)).unwrap();

@@ -7,6 +7,7 @@ mod conservation;
 mod machines;
 mod passing;
 mod resting;
+mod soft;
 mod things;
 
 use physics_world::BodyRef;
