@@ -213,7 +213,7 @@ impl State {
                 &recipe.pins,
             )
         });
-        let Group { origin, positions, velocities, elements, .. } = group;
+        let Group { origin, positions, velocities, elements, step_rate, .. } = group;
         let balls =
             tethers.iter().map(|it| (it.vertex, positions[it.pin as usize], velocities[it.pin as usize], it.length));
         let balls = balls.chain(
@@ -224,8 +224,10 @@ impl State {
             if leash.particles != [vertex] {
                 (leash.particles, leash.force, leash.shape[6]) = ([vertex], [0.0], f32::MAX);
             }
-            // A tether that begins stretched only follows the edges, which take that out gently.
-            if place < tethers.len() && leash.shape[6] > radius {
+            // A tether that has slack only follows the edges, which take that out gently.
+            if place < tethers.len() && step_rate.holds_slack && leash.shape[6] < f32::MAX {
+                radius = leash.shape[6];
+            } else if place < tethers.len() && leash.shape[6] > radius {
                 radius = radius.max((positions[vertex as usize] - centre).norm().min(leash.shape[6]));
             }
             leash.shape = [centre.x, centre.y, centre.z, velocity.x, velocity.y, velocity.z, radius];

@@ -114,8 +114,8 @@ fn run_stages(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) -> Result
     stage(owner, Stage::Solve, |owner| solve(owner.sets(), step, workers)).inspect_err(|_| owner.on_refusal())?;
     stage(owner, Stage::Sweep, |owner| {
         let Sets { dynamics: Dynamics { clock, settings, field_list, .. }, bodies, contacts, joints, soft } = owner.sets();
+        soft.sweep(bodies, contacts.colliders(), joints, &clock.context(step, settings, field_list), workers);
         contacts.sweep(bodies, joints, step, workers);
-        soft.sweep(bodies, contacts.colliders(), &clock.context(step, settings, field_list), workers);
     });
     stage(owner, Stage::Slices, |owner| (1..=MOST_HALVINGS).for_each(|count| take_slices(owner, count, step, workers)));
     stage(owner, Stage::Report, |owner| {

@@ -28,7 +28,7 @@ const MOST_TAUTNESS: f32 = 0.5;
 /// The tautness that counts as an error of one.
 const TAUTNESS: f32 = 0.25;
 /// The share of an edge's tolerance by which a rope may stretch as a whole.
-const STRETCH: f32 = 0.1;
+const STRETCH: f32 = 0.04;
 
 type EdgeBlocks = Coloured<ElementBlock<2, 1, 3>, 2>;
 

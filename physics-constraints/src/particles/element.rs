@@ -179,7 +179,9 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
     #[inline]
     pub(super) fn store(&self, lane: usize, element: &mut Element<N, R, P>, rate: f32) {
         element.force = std::array::from_fn(|row| self.impulse[row].0[lane] * rate);
-        if self.limited {
+        if N == 1 {
+            element.shape[P - 1] = self.shape[P - 1].0[lane];
+        } else if self.limited {
             let shape = &mut element.shape[..];
             shape[0] = if shape[1] < f32::INFINITY { self.shape[0].0[lane] } else { shape[0] };
             element.stiffness[0] = if self.stiffness[0].0[lane] == 0.0 { 0.0 } else { element.stiffness[0] };

@@ -53,6 +53,8 @@ pub struct SolverParticles {
     pub(super) positions: Vec<Vector>,
     pub(super) steps: u32,
     pub(super) slack: Slack,
+    /// Storage, by block of edges.
+    pub(super) left_errors: Vec<Column>,
     /// The mass of all that can move in the island, in kg.
     pub(super) mass: f32,
     /// Whether any link has to be laid anew as things move, and whether they have moved since.
@@ -75,6 +77,9 @@ pub(super) struct Loaded {
     pub first_edge: usize,
     pub edge_count: usize,
     pub first_link: usize,
+    /// The same for its leashes.
+    pub first_leash: usize,
+    pub leash_count: usize,
     pub link_count: usize,
     pub is_chain: bool,
     /// The mass of its lightest particle, in kg.
@@ -87,7 +92,7 @@ pub(super) struct Loaded {
     pub creep: f32,
     /// What its step rate remembers of this solve, once that is accepted.
     pub compliance: f32,
-    pub method: [f32; 2],
+    pub method: Option<[f32; 2]>,
 }
 
 impl Loaded {

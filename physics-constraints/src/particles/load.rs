@@ -6,12 +6,12 @@ use super::surface::Form;
 use super::{Element, ElementBlock, Gas, Group, Link, LinkBlock, Side, SolverParticles, StepRate};
 use crate::batch::{Members, SolverBodies, Sources, quad, vector};
 use crate::each_kind;
-use crate::lanes::{Coloured, Item};
+use crate::lanes::{Coloured, Item, Quad};
 use physics_core::Vector;
 use physics_core::math::perpendicular;
 
-/// A group whose particles are all slower than this, in m/s, is at rest.
-const STILL: f32 = 0.05;
+/// A group whose particles all go through a step more slowly than this, in m/s, is at rest.
+const STILL: f32 = 0.1;
 
 impl SolverParticles {
     /// Takes the batch's groups on, each with the step rate that it had. [`load`](Self::load) must follow.
@@ -24,7 +24,8 @@ impl SolverParticles {
             let (first, first_edge, first_link) = (last.first + last.len, last.edges().end, last.links().end);
             let (len, edge_count, link_count) = (group.positions.len(), group.elements.edges.len(), group.links.len());
             let places = Loaded { index, first, len, first_edge, edge_count, first_link, link_count, ..Loaded::default() };
-            last = Loaded { damping, step_rate, is_chain, ..places };
+            let (first_leash, leash_count) = (last.first_leash + last.leash_count, group.elements.leashes.len());
+            last = Loaded { damping, step_rate, is_chain, first_leash, leash_count, ..places };
             self.groups.push(last);
         }
     }
@@ -245,8 +246,9 @@ impl SolverParticles {
                     group.velocities[particle] = vector(self.velocity[slot][0]);
                 }
                 self.slack.store(loaded, group, &self.elements.edges);
-                let (Loaded { compliance, method, step_rate, .. }, is_still) = (*loaded, speed < STILL);
-                let holds_slack = step_rate.holds_slack && is_still;
+                let Loaded { compliance, method, step_rate, .. } = *loaded;
+                let is_still = |&[shift]: &[Quad; 1]| vector(shift).norm() < STILL * self.time;
+                let holds_slack = step_rate.holds_slack && self.shift[loaded.first..][..loaded.len].iter().all(is_still);
                 group.step_rate = StepRate { compliance, method, holds_slack, ..step_rate };
             }
         }

@@ -9,6 +9,7 @@
 //! which takes energy out of a load of any mass.
 
 use super::layout::Loaded;
+use super::link::lane_of;
 use super::{ElementBlock, Group, SolverParticles};
 use crate::batch::vector;
 use crate::lanes::prelude::*;
@@ -30,7 +31,8 @@ type EdgeBlocks = Coloured<ElementBlock<2, 1, 3>, 2>;
 /// How a solver's rigid rows yield. A row with the response `K` gives by `F h² K` times these under a force `F`.
 #[derive(Clone, Copy, Debug)]
 pub struct Yielding {
-    /// Of an edge.
+    /// Of an edge. Zero says that a sweep projects each row fully in its turn, with the links last. An edge is then left
+    /// with the error that the rows after it make.
     pub edges: f32,
     /// Of a link.
     pub links: f32,
@@ -120,7 +122,7 @@ impl ElementBlock<2, 1, 3> {
     /// By how much an edge that has `grown` in this step is longer than its material explains, in m.
     #[inline]
     fn error(&self, lane: usize, grown: Vector, step: f32) -> f32 {
-        let length = (super::link::lane_of(&self.start[1], lane) + grown).norm();
+        let length = (lane_of(&self.start[1], lane) + grown).norm();
         length - self.shape[0].0[lane] + self.impulse[0].0[lane] / (step * self.stiffness[0].0[lane])
     }
 }
@@ -129,13 +131,13 @@ impl SolverParticles {
     /// Comes once before a solver's first small step, after any [`split`](Self::split). The rigid rows go on with the
     /// forces that they had, and the ropes' edges leave their blocks for the [`Chains`](super::Chains).
     pub fn take_up(&mut self, yielding: Yielding) {
-        let method = [yielding.edges, yielding.links];
+        let method = Some([yielding.edges, yielding.links]);
         for place in 0..self.groups.len() {
             let group = &mut self.groups[place];
             let (rate, lightest) = (&mut group.step_rate, group.lightest);
             let compliance = self.step * self.step / (lightest.max(rate.least_mass) * yielding.stiffness_scale);
             // What one solver lets sag another may not. So that the change moves nothing, it waits for other motion.
-            let is_new_method = ![method, [0.0; 2]].contains(&rate.method);
+            let is_new_method = ![method, None].contains(&rate.method);
             rate.holds_slack |= is_new_method;
             if group.edge_count > 0 && !rate.holds_slack {
                 let weighed_down = (1.0 - group.mass / self.mass).max(0.0);
@@ -144,10 +146,14 @@ impl SolverParticles {
             let kept = (!is_new_method).then_some((compliance / rate.compliance).min(1.0));
             (group.method, group.compliance) = (method, compliance);
             let group = *group;
+            if is_new_method && yielding.edges == 0.0 {
+                self.trace_sweep();
+            }
             if kept != Some(1.0) || group.creep > 0.0 {
                 self.slacken_edges(&group, kept, yielding);
             }
             if kept != Some(1.0) {
+                self.slacken_leashes(&group, kept, yielding);
                 group.links().for_each(|item| self.slacken_link(item, &group, kept, yielding));
             }
         }
@@ -155,6 +161,33 @@ impl SolverParticles {
             self.chains.lift(group.first, group.edges(), &mut self.elements.edges, &self.slack);
         }
         self.chains.weigh(&self.velocity);
+    }
+
+    /// Finds the error that each edge is left with, if the links and then the edges after it move their particles by
+    /// the impulses that they hold. A rope's edges all have their turn at once. Those moves are left in `positions`.
+    fn trace_sweep(&mut self) {
+        let (moves, step) = (&mut self.positions, self.step);
+        moves.clear();
+        moves.resize(self.shift.len(), Vector::zeros());
+        for (block, lane) in self.links.blocks().iter().flat_map(|block| (0..block.len()).map(move |it| (block, it))) {
+            let impulse = lane_of(&block.normal, lane) * block.normal_impulse.0[lane] + lane_of(&block.friction_impulse, lane);
+            for (slot, weights) in block.slots.of(lane).into_iter().zip(&block.weights) {
+                moves[slot] += impulse * (weights.0[lane] * self.shift[slot][0][3] * step);
+            }
+        }
+        let blocks = self.elements.edges.blocks();
+        self.left_errors.resize(blocks.len(), Column::default());
+        for (block, errors) in blocks.iter().zip(&mut self.left_errors).rev() {
+            for lane in 0..block.slots.len() {
+                let ([from, to], span) = (block.slots.of(lane), lane_of(&block.start[1], lane));
+                let direction = span.try_normalize(0.0).unwrap_or_default();
+                errors.0[lane] = direction.dot(&(moves[to] - moves[from]));
+                if !self.groups[self.groups.partition_point(|group| group.first <= from) - 1].is_chain {
+                    moves[from] -= direction * (block.impulse[0].0[lane] * self.shift[from][0][3] * step);
+                    moves[to] += direction * (block.impulse[0].0[lane] * self.shift[to][0][3] * step);
+                }
+            }
+        }
     }
 
     /// Each row keeps the share `kept` of its error, or with none the error that its force explains.
@@ -167,9 +200,30 @@ impl SolverParticles {
             let is_rigid = stiffness == f32::INFINITY && block.shape[1].0[lane] == f32::INFINITY;
             if response > 0.0 && (is_rigid || group.is_chain) {
                 let error = block.error(lane, Vector::zeros(), self.step);
-                let explained = if group.is_chain { 0.0 } else { -impulse * self.step * response * yielding.edges };
+                let explained = match yielding.edges {
+                    _ if kept.is_some() => 0.0,
+                    0.0 => self.left_errors[edges.places()[item] as usize / BLOCK].0[lane],
+                    _ if group.is_chain => 0.0,
+                    factor => -impulse * self.step * response * factor,
+                };
                 self.slack.add(item, error - kept.map_or(explained, |kept| kept * error), group, edges);
             }
+        }
+    }
+
+    /// A leash's slack is part of its radius, which shrinks again as its particle comes nearer.
+    fn slacken_leashes(&mut self, group: &Loaded, kept: Option<f32>, yielding: Yielding) {
+        for item in group.first_leash..group.first_leash + group.leash_count {
+            let (block, lane) = self.elements.leashes.place_mut(item);
+            let (way, slot, impulse) = (lane_of(&block.start[0], lane), block.slots.get(0, lane), block.impulse[0].0[lane]);
+            let (error, direction) = (way.norm() - block.shape[6].0[lane], way.try_normalize(0.0).unwrap_or_default());
+            let left = match (kept, yielding.edges) {
+                _ if impulse == 0.0 => continue,
+                (Some(kept), _) => kept * error,
+                (None, 0.0) => direction.dot(&self.positions[slot]),
+                (None, factor) => -impulse * self.step * self.shift[slot][0][3] * factor,
+            };
+            block.shape[6].0[lane] += error - left;
         }
     }
 

@@ -44,7 +44,7 @@ pub struct StepRate {
     /// The square of the last small step over the lightest mass, to which the yield of rigid rows is in proportion.
     pub compliance: f32,
     /// How the last solver's edges and links yielded.
-    pub method: [f32; 2],
+    pub method: Option<[f32; 2]>,
     /// Whether slack stays, as it does from a change of solver until the group moves.
     pub holds_slack: bool,
 }
@@ -67,9 +67,11 @@ impl StepRate {
             self.rate = wanted.min(self.most);
             let shortfall = wanted / self.most.max(taken);
             self.least_mass = if shortfall > 1.0 { mass * shortfall * shortfall } else { self.least_mass };
-        } else if self.error < CALM && self.least_mass > 0.0 {
+        } else if self.error >= CALM || self.holds_slack {
+            // Softer rows would let a load sag.
+        } else if self.least_mass > 0.0 {
             self.least_mass *= (self.error / CALM).max(SINKING * SINKING);
-        } else if self.error < CALM {
+        } else {
             // From the rate that was taken, which is rounded up to whole steps: or it would sink too far, and hunt.
             self.rate = (taken * (self.error / CALM).sqrt()).max(self.rate * SINKING).min(self.rate);
         }

@@ -8,7 +8,7 @@ use physics_core::math::offset;
 use physics_core::{Simd, Vector};
 
 use super::four::Four;
-use super::sieve::{Paths, Sieves};
+use super::sieve::{Near, Paths, Sieves};
 use super::surface::{NEARNESS, bits};
 use super::{Bounds, Party};
 
@@ -34,7 +34,7 @@ pub struct Crossing {
     pub distance: f32,
 }
 
-/// Two bodies, or one twice, whose surfaces have been fitted to the paths that they took.
+/// Two bodies, or one twice.
 pub struct Retrace<'a> {
     pub parties: [Party<'a>; 2],
 }
@@ -49,8 +49,21 @@ impl Retrace<'_> {
         offset(self.parties[0].group.origin, self.parties[1].group.origin)
     }
 
-    /// Adds the crossings to `found`. `pairs` is storage.
-    pub fn find(&self, found: &mut Vec<Crossing>, pairs: &mut Vec<[usize; 2]>, simd: Simd) {
+    /// Adds the crossings among the features that were `near` before the step to `found`.
+    pub fn among_near(&self, near: &[Near], found: &mut Vec<Crossing>, simd: Simd) {
+        let mut sieves = Sieves::default();
+        for &near in near {
+            sieves.add_near(near);
+            if sieves.is_full() {
+                self.empty(&mut sieves, simd, found);
+            }
+        }
+        self.empty(&mut sieves, simd, found);
+    }
+
+    /// Adds those of the stray faces, once the surfaces have been fitted to the paths. If the `facings` have been found
+    /// for those too, flat neighbours are passed over. `pairs` is storage.
+    pub fn of_strays(&self, facings: bool, found: &mut Vec<Crossing>, pairs: &mut Vec<[usize; 2]>, simd: Simd) {
         let ([own, far], alone, between) = (self.parties.map(|party| party.state), self.is_alone(), self.between());
         let shift = Bounds::between(-between, -between).swept(own.motion.common - far.motion.common);
         let back = Bounds { low: shift.high.map(|x| -x), high: shift.low.map(|x| -x) };
@@ -63,17 +76,13 @@ impl Retrace<'_> {
         in_lanes!(simd, token => {
             for &[first, second] in pairs.iter() {
                 let (here, there) = (&own.leaves[first], &far.leaves[second]);
-                let any = if there.strays != 0 { !0 } else { here.strays | if there.near != 0 { here.near } else { 0 } };
+                let any = if there.strays != 0 { !0 } else { here.strays };
                 if any == 0 {
                     continue;
                 }
-                let kin = if alone { here.kin(second) } else { &[0; BLOCK] };
+                let kin = if facings { here.kin(second) } else { &[0; BLOCK] };
                 for lane in bits(any & here.overlapping(token, &far.leaf_bounds(second).plus(back))) {
-                    let mut others = match (here.strays >> lane & 1, here.near >> lane & 1) {
-                        (1, _) => !0,
-                        (_, 1) => there.strays | there.near,
-                        _ => there.strays,
-                    };
+                    let mut others = if here.strays >> lane & 1 == 1 { !0 } else { there.strays };
                     others &= there.overlapping(token, &here.bounds_of(lane % BLOCK).plus(shift));
                     if alone && first == second {
                         others &= !1 << lane;
@@ -83,7 +92,7 @@ impl Retrace<'_> {
                         others &= !(there.alike(token, here, lane % BLOCK) & kin);
                     }
                     for other in bits(others) {
-                        sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other]);
+                        sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other], alone);
                         if sieves.is_full() {
                             self.empty(&mut sieves, simd, found);
                         }
@@ -106,9 +115,6 @@ impl Retrace<'_> {
     }
 
     fn follow<const OWN: usize>(&self, four: &Four<OWN>, mut distance: f32) -> Option<Crossing> {
-        if self.is_alone() && four.is_joined() {
-            return None;
-        }
         let corners: [_; 4] = std::array::from_fn(|at| (&self.parties[usize::from(at >= OWN)], four.vertices[at] as usize));
         let mut starts = corners.map(|(party, vertex)| party.state.motion.start[vertex]);
         starts[OWN..].iter_mut().for_each(|start| *start += self.between());

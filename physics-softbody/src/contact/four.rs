@@ -41,7 +41,12 @@ impl<const OWN: usize> Four<OWN> {
     /// Whether the two parties name a common vertex.
     #[inline(always)]
     pub fn is_joined(&self) -> bool {
-        self.vertices[..OWN].iter().any(|vertex| self.vertices[OWN..].contains(vertex))
+        let [a, b, c, d] = self.vertices;
+        match OWN {
+            1 => (a == b) | (a == c) | (a == d),
+            2 => (a == c) | (a == d) | (b == c) | (b == d),
+            _ => (a == d) | (b == d) | (c == d),
+        }
     }
 
     /// The first party's point less the second's, and how that changes with the two shares.

@@ -21,11 +21,12 @@ pub use bounds::Bounds;
 pub use crossing::{Crossing, Retrace};
 pub use material::{blend, bounce};
 pub use motion::Motion;
-pub use mutual::{Meeting, Party};
+pub use mutual::{Found, Meeting, Party};
 use physics_constraints::particles::{EASING, Link, RELEASE, Side};
 use physics_core::Vector;
 pub use piercing::{Passage, Piercing, Way};
 pub use rigid::{Approach, LEAST_FREE, Obstacle, Probes};
+pub use sieve::Near;
 pub use surface::Surface;
 pub use warm_start::{Key, WarmStartCache};
 

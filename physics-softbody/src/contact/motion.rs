@@ -1,8 +1,5 @@
 //! Where the vertices are expected to go in a step, and how far that can be trusted.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-
 use physics_constraints::particles::{Group, Side};
 use physics_core::Vector;
 use physics_core::keep::{CloneInPlace, Keep};
@@ -42,9 +39,9 @@ pub struct Motion {
     /// Around the paths that they have taken.
     #[keep(scratch)]
     pub covered: Bounds,
-    /// For each vertex: whether the search before the step could not rule out that it meets a soft body.
+    /// Whether the search before the step has ruled nothing out.
     #[keep(scratch)]
-    near: Vec<AtomicBool>,
+    pub is_unsure: bool,
     /// For each vertex: whether it has left the path for which that search holds.
     #[keep(scratch)]
     strays: Vec<bool>,
@@ -79,8 +76,7 @@ impl Motion {
     pub fn predict(&mut self, group: &Group, step: f32) -> Bounds {
         self.is_still = false;
         self.start.clone_from(&group.positions);
-        self.clear_marks();
-        self.near.resize_with(group.positions.len(), AtomicBool::default);
+        self.is_unsure = false;
         let forced = group.velocities.iter().zip(&group.accelerations).zip(&group.inverse_masses);
         self.travel.clear();
         self.travel.extend(
@@ -105,30 +101,16 @@ impl Motion {
         self.sway = f32::from_bits(squares.max().unwrap_or(0)).sqrt();
     }
 
-    /// Notes that a vertex may meet a soft body in this step.
-    #[inline]
-    pub fn mark_near(&self, vertex: u32) {
-        self.near.get(vertex as usize).into_iter().for_each(|near| near.store(true, Relaxed));
-    }
-
-    /// A body that was not searched for this step may meet anything.
-    #[inline]
-    pub fn is_near(&self, vertex: usize) -> bool {
-        self.is_still || self.near.get(vertex).is_some_and(|near| near.load(Relaxed))
-    }
-
     #[inline]
     pub fn is_stray(&self, vertex: usize) -> bool {
         self.strays.get(vertex) == Some(&true)
     }
 
-    /// Whether any vertex is near something or stray.
-    pub fn has_marks(&self) -> bool {
-        self.strays.contains(&true) || self.near.iter().any(|near| near.load(Relaxed))
+    pub fn count_strays(&self) -> usize {
+        self.strays.iter().filter(|&&is_stray| is_stray).count()
     }
 
-    pub fn clear_marks(&mut self) {
-        self.near.clear();
+    pub fn clear_strays(&mut self) {
         self.strays.clear();
     }
 
@@ -140,7 +122,7 @@ impl Motion {
             self.trail[vertex] = now - start;
             self.covered = self.covered.union(Bounds::between(start, start)).union(Bounds::between(now, now));
             let most = (self.doubt[vertex] + radius / 2.0).min(FOLDING * spacing);
-            self.strays.push((now - start - self.travel[vertex]).norm_squared() > most * most);
+            self.strays.push(self.is_unsure | ((now - start - self.travel[vertex]).norm_squared() > most * most));
         }
         let rigid = group.links.iter().take_while(|link| matches!(link.side, Side::Body(_)));
         for link in rigid.filter(|link| link.gap < -radius / 2.0 && !link.attached) {
@@ -172,7 +154,7 @@ impl Motion {
 
     /// Learns from the step that has been taken.
     pub fn review(&mut self, group: &Group, radius: f32) {
-        self.clear_marks();
+        self.clear_strays();
         let mut most = 0;
         for (vertex, (now, start)) in group.positions.iter().zip(&self.start).enumerate() {
             self.trail[vertex] = now - start;

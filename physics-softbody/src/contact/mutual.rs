@@ -10,7 +10,7 @@ use physics_core::{Combine, Simd, Vector, Workers};
 
 use super::four::{Four, Patch};
 use super::motion::LEAST_DOUBT;
-use super::sieve::{Paths, Sieves};
+use super::sieve::{Near, Paths, Sieves};
 use super::surface::{NEARNESS, Reach, bits};
 use super::{Bounds, WarmStartCache, inherit, link};
 use crate::state::State;
@@ -30,6 +30,14 @@ pub struct Party<'a> {
     pub index: u32,
     pub state: &'a State,
     pub group: &'a Group,
+}
+
+/// What a search has found.
+#[derive(Debug, Default)]
+pub struct Found {
+    pub links: Vec<Link>,
+    /// All that may meet if the vertices go as expected, whether it has a link or not.
+    pub near: Vec<Near>,
 }
 
 /// Two bodies, or one twice. The links are the first's.
@@ -69,13 +77,14 @@ impl<'a> Meeting<'a> {
         (self.is_alone() && self.distance > spacing).then_some(Reach { thickness: self.distance, least_doubt, spacing })
     }
 
-    /// Adds the links to `links`, in an order that does not depend on the threads. The rest is storage.
+    /// Adds to `found`, in an order that does not depend on the threads. The rest is storage. Says whether all that
+    /// it does not list as near has been ruled out.
     pub fn find(
         &self,
-        links: &mut Vec<Link>,
-        (pairs, outputs): &mut (Vec<[usize; 2]>, Vec<Vec<Link>>),
+        found: &mut Found,
+        (pairs, outputs): &mut (Vec<[usize; 2]>, Vec<Found>),
         workers: &Workers<'_>,
-    ) {
+    ) -> bool {
         let [own, far] = self.parties.map(|party| party.state);
         let shift = Bounds::between(-self.between, -self.between).swept(own.motion.common - far.motion.common);
         pairs.clear();
@@ -85,41 +94,41 @@ impl<'a> Meeting<'a> {
         }
         let (simd, pieces) = (workers.simd(), pairs.len().div_ceil(GRAIN));
         let most = MOST_LINKS * (own.rest.len() + far.rest.len());
-        let end = links.len() + most;
-        let finish = |links: &mut Vec<Link>| {
-            // A search that was cut short, or that left out what is near in a thick material, has ruled nothing out.
-            for state in [own, far].into_iter().filter(|_| links.len() >= end || self.reach().is_some()) {
-                (0..state.rest.len() as u32).for_each(|vertex| state.motion.mark_near(vertex));
-            }
-            links.truncate(end);
-        };
+        let (end, first_near) = (found.links.len() + most, found.near.len());
         if workers.count() == 1 || pieces < 2 {
-            pairs.chunks(GRAIN).for_each(|pairs| self.among_leaves(pairs, &shift, simd, end, links));
-            return finish(links);
-        }
-        // A few pieces for each thread at a time, since in a knot each one may find as many links as are kept in all.
-        let at_once = PIECES_PER_THREAD * workers.count();
-        outputs.resize_with(pieces.min(at_once).max(outputs.len()), Vec::new);
-        for pairs in pairs.chunks(GRAIN * at_once) {
-            let room = end.saturating_sub(links.len());
-            workers.for_slices(&mut outputs[..pairs.len().div_ceil(GRAIN)], 1, |first, outputs| {
-                for (output, pairs) in outputs.iter_mut().zip(pairs.chunks(GRAIN).skip(first)) {
-                    self.among_leaves(pairs, &shift, simd, room, output);
+            pairs.chunks(GRAIN).for_each(|pairs| self.among_leaves(pairs, &shift, simd, end, found));
+        } else {
+            // A few pieces for each thread at a time, since in a knot each may find as many links as are kept in all.
+            let at_once = PIECES_PER_THREAD * workers.count();
+            outputs.resize_with(pieces.min(at_once).max(outputs.len()), Found::default);
+            for pairs in pairs.chunks(GRAIN * at_once) {
+                let room = end.saturating_sub(found.links.len());
+                workers.for_slices(&mut outputs[..pairs.len().div_ceil(GRAIN)], 1, |first, outputs| {
+                    for (output, pairs) in outputs.iter_mut().zip(pairs.chunks(GRAIN).skip(first)) {
+                        self.among_leaves(pairs, &shift, simd, room, output);
+                    }
+                });
+                for Found { links, near } in outputs.iter_mut() {
+                    found.links.append(links);
+                    found.near.append(near);
                 }
-            });
-            outputs.iter_mut().for_each(|output| links.append(output));
+            }
         }
-        finish(links);
+        // A search that was cut short, or that left out what is close in a thick material, rules nothing out.
+        let is_whole = found.links.len() < end && self.reach().is_none();
+        found.links.truncate(end);
+        found.near.truncate(if is_whole { usize::MAX } else { first_near });
+        is_whole
     }
 
-    /// Stops once the list is `most` long.
-    fn among_leaves(&self, pairs: &[[usize; 2]], shift: &Bounds, simd: Simd, most: usize, links: &mut Vec<Link>) {
+    /// Stops once there are `most` links.
+    fn among_leaves(&self, pairs: &[[usize; 2]], shift: &Bounds, simd: Simd, most: usize, output: &mut Found) {
         let ([own, far], alone) = (self.parties.map(|party| &party.state.surface), self.is_alone());
         let back = Bounds { low: shift.high.map(|x| -x), high: shift.low.map(|x| -x) };
         let (mut sieves, reach) = (Sieves::default(), self.reach());
         in_lanes!(simd, token => {
             for &[first, second] in pairs {
-                if links.len() >= most {
+                if output.links.len() >= most {
                     break;
                 }
                 let (here, there) = (&own.leaves[first], &far.leaves[second]);
@@ -138,24 +147,24 @@ impl<'a> Meeting<'a> {
                         found &= !(there.alike(token, here, lane % BLOCK) & kin);
                     }
                     for other in bits(found) {
-                        sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other]);
+                        sieves.add(&own.faces[first * BLOCK + lane], &far.faces[second * BLOCK + other], alone);
                         if sieves.is_full() {
-                            self.empty(&mut sieves, simd, links);
+                            self.empty(&mut sieves, simd, output);
                         }
                     }
                 }
             }
         });
-        self.empty(&mut sieves, simd, links);
+        self.empty(&mut sieves, simd, output);
     }
 
     #[inline(never)]
-    fn empty(&self, sieves: &mut Sieves, simd: Simd, links: &mut Vec<Link>) {
+    fn empty(&self, sieves: &mut Sieves, simd: Simd, found: &mut Found) {
         let paths = [(self.parties[0], Vector::zeros()), (self.parties[1], self.between)]
             .map(|(party, origin)| Paths::new(origin, &party.group.positions, &party.state.motion));
-        sieves.0.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
-        sieves.2.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
-        sieves.1.sift(&paths, self.distance, simd).for_each(|four| self.test(four, links));
+        sieves.0.sift(&paths, self.distance, simd).for_each(|four| self.test(four, found));
+        sieves.2.sift(&paths, self.distance, simd).for_each(|four| self.test(four, found));
+        sieves.1.sift(&paths, self.distance, simd).for_each(|four| self.test(four, found));
     }
 
     #[inline(always)]
@@ -186,11 +195,8 @@ impl<'a> Meeting<'a> {
     }
 
     #[inline(always)]
-    fn test<const OWN: usize>(&self, four: &Four<OWN>, links: &mut Vec<Link>) {
-        if self.is_alone() && four.is_joined() {
-            return;
-        }
-        self.each(four, |party, vertex| party.state.motion.mark_near(vertex as u32));
+    fn test<const OWN: usize>(&self, four: &Four<OWN>, Found { links, near }: &mut Found) {
+        near.push(Near { own: OWN as u8, vertices: four.vertices });
         let places = self.places(four);
         let patch = Four::<OWN>::patch(places);
         if !patch.is_some_and(|patch| self.over_patch(four, &patch, links)) && four.has_rim {

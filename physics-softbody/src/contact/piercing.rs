@@ -1,4 +1,4 @@
-//! Finding the vertices that have come through the surface of a rigid shape, along the paths that they took.
+//! Finding the vertices and faces that have come through the surface of a rigid shape, along the paths that they took.
 
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Piece, visit_pieces};
@@ -6,6 +6,7 @@ use physics_core::nalgebra::Vector3;
 use physics_core::{Pose, Rotation, Vector};
 
 use super::Bounds;
+use super::nearest::on_triangle;
 use super::crossing::{ADVANCES, CLOSING, MEETING, PARTING, TOUCHING};
 
 type V = Vector3<f64>;
@@ -25,19 +26,35 @@ pub struct Passage {
     pub turn: Rotation,
 }
 
-/// A vertex's way, as the collider sees it from where it ends.
+/// The way of a face, or of a vertex that is named thrice, as the collider sees it from where it ends.
 #[derive(Clone, Copy, Debug)]
 pub struct Way {
-    pub vertex: u32,
-    pub ends: [Vector; 2],
+    pub vertices: [u32; 3],
+    pub starts: [Vector; 3],
+    pub ends: [Vector; 3],
 }
 
-/// A vertex that has met a collider. At the end of the step it belongs at least `level` m along the normal.
+/// A point that has met a collider. At the end of the step, the weighted sum of the vertices belongs at least `level` m
+/// along the normal.
 #[derive(Clone, Copy, Debug)]
 pub struct Piercing {
-    pub vertex: u32,
+    pub vertices: [u32; 3],
+    pub weights: [f32; 3],
     pub normal: Vector,
     pub level: f32,
+    /// The share of the step at which they met.
+    pub time: f32,
+}
+
+impl Way {
+    fn is_vertex(&self) -> bool {
+        self.vertices[0] == self.vertices[1]
+    }
+
+    fn bounds(&self) -> Bounds {
+        let corner = |at: usize| Bounds::between(self.starts[at], self.starts[at]).swept(self.ends[at] - self.starts[at]);
+        if self.is_vertex() { corner(0) } else { corner(0).union(corner(1)).union(corner(2)) }
+    }
 }
 
 impl Passage {
@@ -47,11 +64,11 @@ impl Passage {
         self.travel + (self.turn * (start - self.point) - (start - self.point))
     }
 
-    /// Names the vertices of this `radius` whose `ways` lead into the collider.
-    pub fn find(&self, colliders: &ColliderSet, ways: &[Way], radius: f32, mut found: impl FnMut(Piercing)) {
-        let around = |way: &Way| Bounds::between(way.ends[0], way.ends[0]).swept(way.ends[1] - way.ends[0]);
+    /// Names the `ways` that lead into the collider, of a soft body of this `radius` whose longest edge is `spacing` m.
+    pub fn find(&self, colliders: &ColliderSet, ways: &[Way], [radius, spacing]: [f32; 2], mut found: impl FnMut(Piercing)) {
         for ways in ways.chunks(BUNDLE) {
-            let all = ways.iter().map(around).fold(Bounds::default(), Bounds::union).grown(radius);
+            let boxes: [_; BUNDLE] = std::array::from_fn(|at| ways.get(at).map_or_else(Bounds::default, Way::bounds));
+            let all = boxes.into_iter().fold(Bounds::default(), Bounds::union).grown(radius);
             let region = all.corners().map(|corner| corner.cast());
             visit_pieces(&colliders.placed(self.collider).shape, &self.pose, region, &mut |part, piece| {
                 // A compliant surface is there to be sunk into.
@@ -60,31 +77,38 @@ impl Passage {
                 }
                 let [low, high] = piece.bounds().map(|corner| corner.cast());
                 let bounds = Bounds::between(low, high).grown(radius);
-                let near = ways.iter().filter(|way| around(way).overlaps(&bounds));
-                near.filter_map(|way| follow(piece, way, 2.0 * radius)).for_each(&mut found);
+                let is_sharp = super::rigid::is_sharp(piece, spacing.into(), radius.into());
+                let near = ways.iter().zip(&boxes).filter(|(way, own)| own.overlaps(&bounds) && (is_sharp || way.is_vertex()));
+                near.filter_map(|(way, _)| follow(piece, way, 2.0 * radius)).for_each(&mut found);
             });
         }
     }
 }
 
-/// The distance from a convex piece is convex along a line, so Newton's method never passes the first meeting.
+/// Conservative advancement: nothing meets a convex piece before a corner reaches the plane at its nearest point.
 fn follow(piece: &Piece<'_>, way: &Way, thickness: f32) -> Option<Piercing> {
-    let [from, to]: [V; 2] = way.ends.map(|end| end.cast());
-    let mut found = piece.to_point(from);
+    let (starts, ends): ([V; 3], [V; 3]) = (way.starts.map(|at| at.cast()), way.ends.map(|at| at.cast()));
+    let apart = |places: [V; 3]| if way.is_vertex() { piece.to_point(places[0]) } else { piece.to_triangle(places, V::zeros()) };
+    let (mut places, mut found) = (starts, apart(starts));
     let least = (MEETING * thickness).min(CLOSING * found.distance as f32);
     let (least, mut time) = (f64::from(Some(least).filter(|&least| least > TOUCHING)?), 0.0);
     for _ in 0..ADVANCES {
-        let closing = found.normal.dot(&(from - to));
-        if closing * (1.0 - time) <= found.distance - least {
+        let height = |point: V| found.normal.dot(&(point - found.on_b));
+        if ends.iter().all(|&end| height(end) >= least) || time >= 1.0 {
             return None;
         }
-        time = (time + (found.distance - least / 2.0) / closing).min(1.0);
-        let next = piece.to_point(from.lerp(&to, time));
+        let clear = |at: usize| {
+            (height(places[at]).max(found.distance) - least / 2.0) / found.normal.dot(&(starts[at] - ends[at])).max(1e-20)
+        };
+        time = (time + clear(0).min(clear(1)).min(clear(2))).min(1.0);
+        places = [0, 1, 2].map(|at| starts[at].lerp(&ends[at], time));
+        let next = apart(places);
         found = if next.distance > 0.0 { next } else { found };
         if next.distance < least {
             break;
         }
     }
     let level = found.normal.dot(&found.on_b) as f32 + PARTING * thickness;
-    Some(Piercing { vertex: way.vertex, normal: found.normal.cast(), level })
+    let weights = if way.is_vertex() { [1.0, 0.0, 0.0] } else { on_triangle(places.map(|at| (at - found.on_b).cast())) };
+    Some(Piercing { vertices: way.vertices, weights, normal: found.normal.cast(), level, time: time as f32 })
 }

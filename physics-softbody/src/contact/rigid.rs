@@ -182,14 +182,7 @@ impl Approach<'_> {
 
     fn meet(&self, target: &Target<'_>, Probes { surfaces, each, faces, stamp }: &mut Probes, links: &mut Vec<Link>) {
         *stamp += 1;
-        let (spacing, allowed) = (f64::from(self.state.surface.spacing), POKE * self.radius());
-        let is_sharp = match &target.piece.facet {
-            Some(facet) => facet
-                .beside
-                .iter()
-                .any(|other| other.is_none_or(|other| (other - facet.normal).norm() * spacing > 4.0 * allowed)),
-            None => spacing * spacing > 8.0 * allowed * target.piece.rounding(),
-        };
+        let is_sharp = is_sharp(target.piece, self.state.surface.spacing.into(), self.radius());
         for face in faces.iter().map(|&face| &self.state.surface.faces[face as usize]) {
             for &vertex in &face.corners {
                 let probe = &mut each[vertex as usize];
@@ -483,6 +476,15 @@ impl Approach<'_> {
                 }
             });
         }
+    }
+}
+
+/// Whether a piece can come between vertices of this `radius` that are `spacing` m apart.
+pub fn is_sharp(piece: &Piece<'_>, spacing: f64, radius: f64) -> bool {
+    let juts = |facet: &Facet, other: V| (other - facet.normal).norm() * spacing > 4.0 * POKE * radius;
+    match &piece.facet {
+        Some(facet) => facet.beside.iter().any(|other| other.is_none_or(|other| juts(facet, other))),
+        None => spacing * spacing > 8.0 * POKE * radius * piece.rounding(),
     }
 }
 

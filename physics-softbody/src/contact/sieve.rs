@@ -18,27 +18,47 @@ const MOST_OF_A_PAIR: usize = 9;
 #[derive(Default)]
 pub struct Sieves(pub Sieve<1>, pub Sieve<2>, pub Sieve<3>);
 
+/// Two features that a search could not keep apart. The first `own` vertices are the first party's.
+#[derive(Clone, Copy, Debug)]
+pub struct Near {
+    pub own: u8,
+    pub vertices: [u32; 4],
+}
+
 impl Sieves {
     #[inline(always)]
     pub fn is_full(&self) -> bool {
         self.0.is_full() | self.1.is_full() | self.2.is_full()
     }
 
-    /// Adds the features that two faces stand for. No sieve may be full.
+    /// No sieve may be full.
     #[inline(always)]
-    pub fn add(&mut self, own: &Face, far: &Face) {
+    pub fn add_near(&mut self, Near { own, vertices }: Near) {
+        let (ids, has_rim) = ([0; 2], false);
+        match own {
+            1 => self.0.add_if(true, Four { ids, vertices, has_rim }),
+            2 => self.1.add_if(true, Four { ids, vertices, has_rim }),
+            _ => self.2.add_if(true, Four { ids, vertices, has_rim }),
+        }
+    }
+
+    /// Adds the features that two faces stand for, but none that share a vertex if they are of `one_body`. No sieve
+    /// may be full.
+    #[inline(always)]
+    pub fn add(&mut self, own: &Face, far: &Face, one_body: bool) {
         let ([a, b, c], [d, e, f]) = (own.corners, far.corners);
         for corner in 0..3 {
             let (near, other) = (own.corners[corner], far.corners[corner]);
             let four = Four { ids: [near, far.id], vertices: [near, d, e, f], has_rim: true };
-            self.0.add_if(own.owns_vertex(corner) & far.is_triangle(), four);
+            self.0.add_if(own.owns_vertex(corner) & far.is_triangle() & !(one_body & four.is_joined()), four);
             let four = Four { ids: [own.id, other], vertices: [a, b, c, other], has_rim: true };
-            self.2.add_if(far.owns_vertex(corner) & own.is_triangle(), four);
+            self.2.add_if(far.owns_vertex(corner) & own.is_triangle() & !(one_body & four.is_joined()), four);
         }
         let has_rim = !own.is_triangle() & !far.is_triangle();
         for (id, [a, b]) in own.edges() {
             for (other, [c, d]) in far.edges() {
-                self.1.add_if(true, Four { ids: [id, other], vertices: [a, b, c, d], has_rim });
+                let four = Four { ids: [id, other], vertices: [a, b, c, d], has_rim };
+                self.1.add_if(!(one_body & four.is_joined()), four);
             }
         }
     }

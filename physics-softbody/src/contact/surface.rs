@@ -104,9 +104,7 @@ pub struct Leaf {
     doubts: Column,
     /// Each face's normal, or a segment's direction, now and at the end of the step.
     facing: [[Column; 3]; 2],
-    /// A bit for each face with a corner that is [near](Motion::is_near) something, and for each with a stray one.
-    #[keep(scratch)]
-    pub near: u32,
+    /// A bit for each face with a [stray](Motion::is_stray) corner.
     #[keep(scratch)]
     pub strays: u32,
     /// For each leaf close by in the material, and each face here: a bit for each face there that is close by.
@@ -275,14 +273,13 @@ impl Surface {
         self.boxes[place(&node)]
     }
 
-    /// Gives the faces their corners' marks.
+    /// Notes which faces have stray corners.
     pub fn mark(&mut self, motion: &Motion) {
         for (leaf, faces) in self.leaves.iter_mut().zip(self.faces.chunks(BLOCK)) {
-            (leaf.near, leaf.strays) = (0, 0);
-            for (lane, corner) in (0..).zip(faces).flat_map(|(lane, face)| face.corners.map(|it| (lane, it as usize))) {
-                leaf.near |= u32::from(motion.is_near(corner)) << lane;
-                leaf.strays |= u32::from(motion.is_stray(corner)) << lane;
-            }
+            let is_stray = |&Face { corners: [a, b, c], .. }: &Face| {
+                motion.is_stray(a as usize) | motion.is_stray(b as usize) | motion.is_stray(c as usize)
+            };
+            leaf.strays = faces.iter().rev().fold(0, |all, face| all << 1 | u32::from(is_stray(face)));
         }
     }
 

@@ -124,15 +124,15 @@ impl SoftBodySet {
         let group = &mut self.groups[index as usize];
         let weights = if is_ignored { [0.0; 4] } else { link.weights };
         (group.links[item as usize], group.surfaces[link.surface as usize]) = (Link { weights, ..link }, surface);
-        self.storage.sweep.ignored.extend(Key::collider_of(&link).filter(|_| is_ignored).map(|it| [index, it]));
+        self.storage.sweep.passing.ignored.extend(Key::collider_of(&link).filter(|_| is_ignored).map(|it| [index, it]));
     }
 
     /// Drops the contacts that the hook has ignored. None is shown to it again in this step.
     pub fn end_hooks(&mut self) {
         if !self.storage.hooked.is_empty() {
             self.storage.hooked.clear();
-            self.storage.sweep.ignored.dedup();
-            for &[index, _] in &self.storage.sweep.ignored {
+            self.storage.sweep.passing.ignored.dedup();
+            for &[index, _] in &self.storage.sweep.passing.ignored {
                 self.groups[index as usize].links.retain(|link| link.weights != [0.0; 4]);
             }
         }

@@ -9,9 +9,10 @@ use physics_core::math::offset;
 use physics_core::{BodySet, Point, Vector, Workers};
 
 use super::SoftBodySet;
-use super::sweep::{Start, Sweep};
+use super::passing::Start;
+use super::sweep::Sweep;
 use crate::Partner;
-use crate::contact::{self, Approach, Bounds, Key, Meeting, Obstacle, Party, Probes, WarmStartCache};
+use crate::contact::{self, Approach, Bounds, Found, Key, Meeting, Obstacle, Party, Probes, WarmStartCache};
 use crate::state::State;
 
 /// The share of its body's fastest motion by which any vertex may be dragged off its path.
@@ -35,7 +36,7 @@ pub(super) struct Storage {
     fresh: Vec<u32>,
     /// Each group's box in the world, by its lowest x.
     pub order: Vec<([Point; 2], u32)>,
-    pub pairs: (Vec<[usize; 2]>, Vec<Vec<Link>>),
+    pub pairs: (Vec<[usize; 2]>, Vec<Found>),
     trial: Vec<Link>,
     pub touches: Vec<Partner>,
     /// The links of hooked colliders: each a group's index, and a place among its links.
@@ -62,8 +63,7 @@ pub(super) fn overlapping_pairs(boxes: &mut [([Point; 2], u32)], mut visit: impl
 impl Storage {
     pub fn begin_step(&mut self) {
         self.hooked.clear();
-        self.sweep.starts.clear();
-        self.sweep.ignored.clear();
+        self.sweep.clear();
     }
 
     /// Lists the colliders that a body may meet within `bounds`.
@@ -222,7 +222,7 @@ impl SoftBodySet {
             if !view.is_sensor() {
                 if obstacle.is_dynamic || obstacle.is_moving {
                     let poses = [colliders.placed(obstacle.collider).pose, bodies[obstacle.body].pose()];
-                    storage.sweep.starts.push(Start { collider: obstacle.collider, poses });
+                    storage.sweep.passing.starts.push(Start { index, obstacle, poses });
                 }
                 // What strikes is not itself struck.
                 let margin = if obstacle.is_moving { margin.min(DRAG * state.motion.sway) } else { margin };
@@ -247,11 +247,8 @@ impl SoftBodySet {
 
         if state.recipe.settings.self_collision {
             state.surface.face(&group.positions, &state.motion.travel, &state.motion.doubt);
-            Meeting::new([Party { index, state, group }; 2], &cache, step).find(
-                &mut links,
-                &mut storage.pairs,
-                workers,
-            );
+            let meeting = Meeting::new([Party { index, state, group }; 2], &cache, step);
+            state.motion.is_unsure |= !storage.sweep.search(&meeting, [index; 2], &mut links, &mut storage.pairs, workers);
         }
         (group.links, storage.caches[index as usize]) = (links, cache);
     }
@@ -287,7 +284,10 @@ impl SoftBodySet {
         let parties =
             pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] });
         storage.trial.clear();
-        Meeting::new(parties, &storage.caches[first], step).find(&mut storage.trial, &mut storage.pairs, workers);
+        let meeting = Meeting::new(parties, &storage.caches[first], step);
+        if !storage.sweep.search(&meeting, pair, &mut storage.trial, &mut storage.pairs, workers) {
+            pair.into_iter().for_each(|index| self.states[index].motion.is_unsure = true);
+        }
         match sleeper {
             _ if storage.trial.is_empty() => {}
             Some(index) => _ = bodies.wake(self.groups[index as usize].proxy),

@@ -4,6 +4,7 @@ mod edit;
 mod hook;
 mod jumps;
 mod linking;
+mod passing;
 mod ray;
 mod rebuild;
 mod repair;

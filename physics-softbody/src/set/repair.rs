@@ -15,7 +15,7 @@ use crate::state::State;
 /// How often all that has met is gone over in one round.
 const SWEEPS: usize = 8;
 
-/// A vertex of the soft body with this `index` that has met a collider.
+/// A point of the soft body with this `index` that has met a collider.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Blocked {
     pub index: u32,
@@ -25,6 +25,12 @@ pub(super) struct Blocked {
     pub velocity: Vector,
     /// The collider's, if that is dynamic.
     pub body: Option<BodyId>,
+}
+
+impl Blocked {
+    fn vertices(&self) -> [[u32; 2]; 3] {
+        self.piercing.vertices.map(|vertex| [self.index, vertex])
+    }
 }
 
 /// A vertex in an impact zone. The sums are those of the zone, at its root.
@@ -96,23 +102,32 @@ impl Repair {
         }
         for _ in 0..SWEEPS {
             (0..self.crossings.len()).for_each(|place| self.part(self.crossings[place], groups));
-            for &Blocked { index, piercing: Piercing { vertex, normal, level }, velocity, body, .. } in &self.blocked {
-                let (group, at) = (&mut groups[index as usize], vertex as usize);
-                let depth = (level - normal.dot(&group.positions[at])).max(0.0);
-                let closing = normal.dot(&(velocity - group.velocities[at])).max(0.0);
-                group.positions[at] += normal * depth;
-                group.velocities[at] += normal * closing;
-                self.moved.extend((depth > 0.0).then_some([index, vertex]));
-                if let Some(mut body) = body.filter(|_| closing > 0.0).and_then(|id| bodies.get_mut(id).ok()) {
-                    let _ = body.apply_impulse_at(normal * (-closing / group.inverse_masses[at]), group.point(at));
-                }
-            }
+            (0..self.blocked.len()).for_each(|place| self.block(self.blocked[place], groups, bodies));
         }
         // What was found is followed again even if it has not moved, since that says nothing of the rest of its path.
         self.moved.extend(self.crossings[self.settled[0]..].iter().flat_map(|crossing| crossing.vertices));
-        self.moved.extend(self.blocked[self.settled[1]..].iter().map(|it| [it.index, it.piercing.vertex]));
+        self.moved.extend(self.blocked[self.settled[1]..].iter().flat_map(Blocked::vertices));
         self.moved.retain(|&[index, _]| self.bodies[index as usize].0);
         self.settled = [self.crossings.len(), self.blocked.len()];
+    }
+
+    fn block(&mut self, blocked: Blocked, groups: &mut [Group], bodies: &mut BodySet) {
+        let (Piercing { vertices, weights, normal, level, .. }, group) = (blocked.piercing, &mut groups[blocked.index as usize]);
+        let blend = |vectors: &[Vector]| (0..3).map(|at| vectors[vertices[at] as usize] * weights[at]).sum::<Vector>();
+        let (point, shares) = (blend(&group.positions), [0, 1, 2].map(|at| weights[at] * group.inverse_masses[vertices[at] as usize]));
+        let (depth, closing) = (level - normal.dot(&point), normal.dot(&(blocked.velocity - blend(&group.velocities))).max(0.0));
+        if depth <= 0.0 || (0..3).filter(|&at| shares[at] > 0.0).map(|at| weights[at]).sum::<f32>() < LEAST_FREE {
+            return;
+        }
+        let push = normal / (0..3).map(|at| shares[at] * weights[at]).sum::<f32>();
+        for (vertex, share) in vertices.into_iter().zip(shares) {
+            group.positions[vertex as usize] += push * (share * depth);
+            group.velocities[vertex as usize] += push * (share * closing);
+        }
+        self.moved.extend(blocked.vertices());
+        if let Some(mut body) = blocked.body.and_then(|id| bodies.get_mut(id).ok()) {
+            let _ = body.apply_impulse_at(push * -closing, group.origin + point.cast());
+        }
     }
 
     fn part(&mut self, Crossing { vertices, weights, normal, distance }: Crossing, groups: &mut [Group]) {
@@ -156,16 +171,12 @@ impl Repair {
         self.members.resize(self.count, Member::default());
         let mut has_grown = false;
         for place in self.settled[0]..self.crossings.len() {
-            let [first, rest @ ..] = self.crossings[place].vertices;
-            for vertex in rest {
-                let [root, other] = [first, vertex].map(|vertex| self.zone(vertex));
-                has_grown |= root != other;
-                self.members[other].parent = root;
-                self.members[root].anchor = self.slower([root, other].map(|at| self.members[at].anchor));
-            }
+            has_grown |= self.join(self.crossings[place].vertices);
         }
         for place in self.settled[1]..self.blocked.len() {
-            let root = self.zone([self.blocked[place].index, self.blocked[place].piercing.vertex]);
+            let vertices = self.blocked[place].vertices();
+            has_grown |= self.join(vertices);
+            let root = self.zone(vertices[0]);
             let anchor = self.slower([self.members[root].anchor, Some(place)]);
             has_grown |= std::mem::replace(&mut self.members[root].anchor, anchor) != anchor;
         }
@@ -173,6 +184,16 @@ impl Repair {
         if has_grown {
             self.move_zones(states, groups, step);
         }
+    }
+
+    /// Makes one zone of the vertices' zones, and says whether they were several.
+    fn join<const N: usize>(&mut self, vertices: [[u32; 2]; N]) -> bool {
+        vertices.into_iter().fold(false, |were_several, vertex| {
+            let [root, other] = [vertices[0], vertex].map(|vertex| self.zone(vertex));
+            self.members[other].parent = root;
+            self.members[root].anchor = self.slower([root, other].map(|at| self.members[at].anchor));
+            were_several || root != other
+        })
     }
 
     /// Of two of the blocked, the one whose collider is the slower. It takes a clear difference to displace the first.

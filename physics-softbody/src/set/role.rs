@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use physics_collision::ColliderSet;
 use physics_constraints::ConstraintSet;
 use physics_constraints::particles::Group;
-use physics_constraints::roles::{Role, SetContext, SoftBodies};
+use physics_constraints::roles::{Joints, Role, SetContext, SoftBodies};
 use physics_core::{BodyId, BodySet, Workers};
 
 use super::SoftBodySet;
@@ -40,8 +40,8 @@ impl SoftBodies for SoftBodySet {
         &mut self.groups
     }
 
-    fn sweep(&mut self, bodies: &mut BodySet, colliders: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {
-        self.check_paths(bodies, or_none(colliders), &context.around, workers.simd());
+    fn sweep(&mut self, bodies: &mut BodySet, colliders: &dyn Any, joints: &dyn Joints, context: &SetContext<'_>, workers: &Workers<'_>) {
+        self.check_paths(bodies, or_none(colliders), joints, &context.around, workers.simd());
     }
 
     fn end(&mut self, bodies: &mut BodySet) {
@@ -93,8 +93,8 @@ impl SoftBodies for Among<'_> {
         self.set.lend()
     }
 
-    fn sweep(&mut self, bodies: &mut BodySet, _: &dyn Any, context: &SetContext<'_>, workers: &Workers<'_>) {
-        self.set.sweep(bodies, self.colliders, context, workers);
+    fn sweep(&mut self, bodies: &mut BodySet, _: &dyn Any, joints: &dyn Joints, context: &SetContext<'_>, workers: &Workers<'_>) {
+        self.set.sweep(bodies, self.colliders, joints, context, workers);
     }
 
     fn end(&mut self, bodies: &mut BodySet) {

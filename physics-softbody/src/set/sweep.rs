@@ -3,39 +3,33 @@
 //! Links are made for the paths that were expected. Here the paths that were taken are followed, each as a straight
 //! line. What has met on the way is [put back](super::repair), and its new path is followed in turn.
 
+use std::ops::Range;
+
 use physics_collision::ColliderSet;
 use physics_constraints::batch::StepContext;
-use physics_constraints::contact::WORLD;
-use physics_constraints::particles::Side;
+use physics_constraints::particles::Link;
+use physics_constraints::roles::Joints;
 use physics_core::internal::Id;
-use physics_core::math::offset;
-use physics_core::{BodySet, Pose, Rotation, Simd, Vector};
+use physics_core::{BodySet, Simd, Workers};
 
 use super::SoftBodySet;
 use super::linking::{in_world, overlapping_pairs};
-use super::repair::{Blocked, Repair};
-use crate::contact::{self, Key, Obstacle, Party, Passage, Retrace, Way};
+use super::passing::Passing;
+use super::repair::Repair;
+use crate::contact::{self, Found, Meeting, Near, Party, Retrace};
 
 /// For this many rounds what has met is pushed apart. After that it moves as one.
 const PUSHES: usize = 6;
-/// A dynamic body stops a vertex here only if it is this many times as heavy, since it is not moved back itself.
-const OUTWEIGHING: f32 = 4.0;
-
-/// Where a collider that can move was at the start of the step, and its body.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Start {
-    pub collider: u32,
-    pub poses: [Pose; 2],
-}
+/// With more than one stray in this many vertices, it pays to find which way each face faces.
+const FEW_STRAYS: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Sweep {
-    pub starts: Vec<Start>,
-    /// The soft bodies and colliders of which the hook has dropped a contact.
-    pub ignored: Vec<[u32; 2]>,
+    pub passing: Passing,
+    /// What the searches before the solve could not rule out, and the part of it that each pair of bodies has.
+    near: Vec<Near>,
+    searches: Vec<([u32; 2], Range<usize>)>,
     repair: Repair,
-    ways: Vec<Way>,
-    guided: Vec<u32>,
     /// By index: whether it has paths to follow in this round, and whether its surface has been fitted to them.
     pending: Vec<bool>,
     fitted: Vec<bool>,
@@ -43,28 +37,39 @@ pub(super) struct Sweep {
 
 impl SoftBodySet {
     /// Undoes all crossings, and then lets what has struck a springy surface bounce.
-    pub(super) fn check_paths(&mut self, bodies: &mut BodySet, colliders: &ColliderSet, around: &StepContext<'_>, simd: Simd) {
+    pub(super) fn check_paths(&mut self, bodies: &mut BodySet, colliders: &ColliderSet, joints: &dyn Joints, around: &StepContext<'_>, simd: Simd) {
         let mut sweep = std::mem::take(&mut self.storage.sweep);
-        sweep.starts.sort_unstable_by_key(|start| start.collider);
+        sweep.passing.begin();
         sweep.pending.clear();
         for (state, group) in self.states.places_mut().iter_mut().zip(&self.groups) {
             let state = state.as_mut().filter(|_| group.active && bodies[group.proxy].is_moving());
             let marked = state.map(|it| it.motion.find_strays(group, it.radius(), it.surface.spacing));
             sweep.pending.push(marked.is_some());
         }
+        for (index, is_solved) in (0..).zip(&sweep.pending) {
+            let party = || Party { index, state: &self.states[index], group: &self.groups[index as usize] };
+            is_solved.then(|| sweep.passing.clamp_bodies(party(), bodies, colliders, joints));
+        }
         sweep.repair.begin(&sweep.pending, &self.groups);
+        for &(pair, ref range) in sweep.searches.iter().filter(|(pair, _)| pair.iter().any(|&it| sweep.pending[it as usize])) {
+            for index in pair.into_iter().filter(|&index| !sweep.pending[index as usize]) {
+                self.states[index].motion.stay(&self.groups[index as usize]);
+            }
+            self.retrace(pair).among_near(&sweep.near[range.clone()], &mut sweep.repair.crossings, simd);
+        }
         for round in 0.. {
-            for index in 0..self.groups.len() {
-                if sweep.pending[index] {
-                    self.retrace_rigid(index as u32, round == 0, &mut sweep, bodies, colliders, around);
-                }
+            for index in (0..self.groups.len() as u32).filter(|&index| sweep.pending[index as usize]) {
+                let party @ Party { state, group, .. } = Party { index, state: &self.states[index], group: &self.groups[index as usize] };
+                self.storage.find_obstacles((state, group), state.motion.covered.grown(state.radius()), bodies, colliders, around);
+                let scene = (&self.storage.obstacles[..], &*bodies, colliders);
+                sweep.passing.find(party, scene, round == 0, around.step, &mut sweep.repair.blocked);
             }
             self.retrace_soft(&mut sweep, bodies, simd);
             if !sweep.repair.is_needed() {
                 break;
             }
             sweep.pending.fill(false);
-            self.states.places_mut().iter_mut().flatten().for_each(|state| state.motion.clear_marks());
+            self.states.places_mut().iter_mut().flatten().for_each(|state| state.motion.clear_strays());
             match round < PUSHES {
                 true => sweep.repair.push_apart(&mut self.groups, bodies),
                 false => sweep.repair.merge(&self.states, &mut self.groups, around.step),
@@ -79,52 +84,8 @@ impl SoftBodySet {
         self.groups.iter_mut().filter(|group| group.active).for_each(|it| contact::bounce(it, bodies, around));
     }
 
-    /// Follows the vertices of one body past the colliders.
-    fn retrace_rigid(
-        &mut self,
-        index: u32,
-        is_first: bool,
-        sweep: &mut Sweep,
-        bodies: &BodySet,
-        colliders: &ColliderSet,
-        around: &StepContext<'_>,
-    ) {
-        let (state, group) = (&self.states[index], &self.groups[index as usize]);
-        let (motion, radius) = (&state.motion, state.radius());
-        self.storage.find_obstacles((state, group), motion.covered.grown(radius), bodies, colliders, around);
-        for obstacle in &self.storage.obstacles {
-            let (collider, placed) = (obstacle.collider, colliders.placed(obstacle.collider));
-            let passage = sweep.passage(obstacle, group.origin, bodies, colliders);
-            let Some(passage) = passage.filter(|_| !placed.sensor && !sweep.ignored.contains(&[index, collider])) else {
-                continue;
-            };
-            // A link that has followed a round side has led its vertex round it, and not through.
-            let is_guided = |link: &&physics_constraints::particles::Link| {
-                let is_round = group.surfaces.get(link.surface as usize).is_some_and(|it| it.round.is_some());
-                is_round && link.weights[0] == 1.0 && link.gap > -radius / 2.0 && Key::collider_of(link) == Some(collider)
-            };
-            let links = group.links.iter().take_while(|link| is_first && matches!(link.side, Side::Body(_)));
-            sweep.guided.clear();
-            sweep.guided.extend(links.filter(is_guided).map(|link| link.particles[0]));
-            sweep.guided.sort_unstable();
-
-            // Links are sure to have held a vertex that went as expected only if the shape is one piece that stays.
-            let is_plain = !is_first || (!obstacle.is_moving && placed.shape.is_convex());
-            let least = if obstacle.is_dynamic { OUTWEIGHING * bodies[obstacle.body].inverse_mass() } else { 0.0 };
-            sweep.ways.clear();
-            for vertex in (0..group.positions.len()).filter(|&vertex| !is_plain || motion.is_stray(vertex)) {
-                let (start, end) = (motion.start[vertex], group.positions[vertex]);
-                let way = Way { vertex: vertex as u32, ends: [start + passage.travel_at(start), end] };
-                let has_moved = motion.is_stray(vertex) || (end - way.ends[0]).norm() > radius / 4.0;
-                let is_free = group.inverse_masses[vertex] > least && !state.is_held(way.vertex, obstacle.body);
-                sweep.ways.extend((has_moved && is_free && sweep.guided.binary_search(&way.vertex).is_err()).then_some(way));
-            }
-            passage.find(colliders, &sweep.ways, radius, |piercing| {
-                let velocity = passage.travel_at(motion.start[piercing.vertex as usize]) / around.step;
-                let body = obstacle.is_dynamic.then(|| bodies.id_at(obstacle.body));
-                sweep.repair.blocked.push(Blocked { index, piercing, passage, velocity, body });
-            });
-        }
+    fn retrace(&self, pair: [u32; 2]) -> Retrace<'_> {
+        Retrace { parties: pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] }) }
     }
 
     /// Follows the bodies past each other and themselves.
@@ -149,7 +110,9 @@ impl SoftBodySet {
         }
         let ([own, far], is_alone) = (pair.map(|index| &self.states[index]), pair[0] == pair[1]);
         let collide = if is_alone { own.recipe.settings.self_collision } else { own.meets(far) };
-        if !collide || !(own.motion.has_marks() || far.motion.has_marks()) {
+        let strays = if collide { own.motion.count_strays().max(far.motion.count_strays()) } else { 0 };
+        let facings = is_alone && strays * FEW_STRAYS > own.rest.len();
+        if strays == 0 {
             return;
         }
         for index in pair.into_iter().filter(|&index| !std::mem::replace(&mut sweep.fitted[index as usize], true)) {
@@ -163,34 +126,37 @@ impl SoftBodySet {
             }
             state.surface.mark(&state.motion);
         }
-        if is_alone {
+        if facings {
             let state = &mut self.states[pair[0]];
             state.surface.face(&state.motion.start, &state.motion.trail, &state.motion.doubt);
         }
-        let parties = pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] });
-        Retrace { parties }.find(&mut sweep.repair.crossings, &mut self.storage.pairs.0, simd);
+        let mut pairs = std::mem::take(&mut self.storage.pairs.0);
+        self.retrace(pair).of_strays(facings, &mut sweep.repair.crossings, &mut pairs, simd);
+        self.storage.pairs.0 = pairs;
     }
 }
 
 impl Sweep {
-    /// `None` for a body that has come from too far away to have been noted.
-    fn passage(
-        &self,
-        obstacle: &Obstacle,
-        origin: physics_core::Point,
-        bodies: &BodySet,
-        colliders: &ColliderSet,
-    ) -> Option<Passage> {
-        let (collider, zero) = (obstacle.collider, Vector::zeros());
-        let about = |pose: Pose| Pose::new(pose.position - origin, pose.rotation);
-        if obstacle.body == WORLD || !obstacle.is_moving {
-            let pose = about(colliders.placed(collider).pose);
-            return Some(Passage { collider, pose, point: zero, travel: zero, turn: Rotation::identity() });
-        }
-        let [own, from] = self.starts[self.starts.binary_search_by_key(&collider, |it| it.collider).ok()?].poses;
-        let to = bodies[obstacle.body].pose();
-        let (point, travel) = (offset(origin, from.position), offset(from.position, to.position));
-        let turn = to.rotation * from.rotation.inverse();
-        Some(Passage { collider, pose: about(to.then(&from.relative(&own))), point, travel, turn })
+    pub fn clear(&mut self) {
+        self.passing.clear();
+        self.near.clear();
+        self.searches.clear();
+    }
+
+    /// Adds the links of a `pair` of soft bodies to `links`, and keeps what is near. Says whether the rest is ruled out.
+    pub fn search(
+        &mut self,
+        meeting: &Meeting<'_>,
+        pair: [u32; 2],
+        links: &mut Vec<Link>,
+        storage: &mut (Vec<[usize; 2]>, Vec<Found>),
+        workers: &Workers<'_>,
+    ) -> bool {
+        let first = self.near.len();
+        let mut found = Found { links: std::mem::take(links), near: std::mem::take(&mut self.near) };
+        let is_whole = meeting.find(&mut found, storage, workers);
+        (*links, self.near) = (found.links, found.near);
+        self.searches.extend((self.near.len() > first).then_some((pair, first..self.near.len())));
+        is_whole
     }
 }

@@ -59,23 +59,48 @@ fn a_steady_step_allocates_nothing() {
     }
 }
 
+/// Soft bodies at rest under a load: a rope, a jelly, a curtain, a drape and a hammock.
+fn resting(solver: &str, scene: usize) -> World {
+    let (mut world, _) = with_floor(config(solver).sleep(false));
+    let mut add = |body: Body| world.add_body(body.linear_damping(8.0).angular_damping(8.0)).unwrap();
+    let soft = match scene {
+        0 => {
+            let load = add(Body::dynamic().at([0.0, 1.0, 0.0]).mass(20.0));
+            rope([0.0, 2.0, 0.0], [0.0, 1.0, 0.0], 10).pins([0]).attach(10, load)
+        }
+        1 => {
+            add(Body::dynamic().at([0.0, 0.51, 0.0]).collider(Collider::cuboid([0.2; 3])));
+            jelly([0.0, 0.205, 0.0], 0.4)
+        }
+        2 => SoftBody::grid([0.0, 2.0, 0.0], [1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [4; 2]).unwrap().pins([0, 4]),
+        3 => {
+            add(Body::fixed().collider(Collider::sphere(0.5)));
+            sheet(0.8, 0.51, 4)
+        }
+        _ => {
+            add(Body::dynamic().at([0.0, 1.11, 0.0]).mass(5.0).collider(Collider::sphere(0.1)));
+            sheet(1.0, 1.0, 4).pins(rim(4))
+        }
+    };
+    world.add_soft_body(soft.damping(8.0)).unwrap();
+    run(&mut world, 2.0);
+    world
+}
+
 #[test]
 fn a_change_of_solver_moves_nothing() {
-    for (from, to) in SOLVERS.into_iter().flat_map(|from| SOLVERS.map(|to| (from, to))).filter(|(from, to)| from != to) {
-        let mut world = mixed(config(from), 6, 0.0);
-        let load = world.add_body(Body::dynamic().at([3.0, 1.0, 0.0]).mass(20.0)).unwrap();
-        world.add_soft_body(rope([3.0, 2.0, 0.0], [3.0, 1.0, 0.0], 10).pins([0]).attach(10, load)).unwrap();
-        run(&mut world, 3.0);
-        let mut same = world.clone();
-        world.set_solver(SolverConfig::named(to)).unwrap();
-        let mut worst = [0.0f64; 3];
-        for _ in 0..15 {
-            [&mut world, &mut same].into_iter().for_each(|world| _ = run(world, STEP));
-            for ((a, b), worst) in world.soft_bodies().zip(same.soft_bodies()).zip(&mut worst) {
-                *worst = a.positions().zip(b.positions()).map(|(a, b)| (a - b).norm()).fold(*worst, f64::max);
-            }
-        }
-        println!("{from} to {to}: {worst:.4?}");
+    for (from, scene) in SOLVERS.into_iter().flat_map(|from| (0..5).map(move |scene| (from, scene))) {
+        let world = resting(from, scene);
+        let after = |solver: &str| {
+            let mut world = world.clone();
+            world.set_solver(SolverConfig::named(solver)).unwrap();
+            let places = |world: &World| Vec::from_iter(world.soft_bodies().flat_map(|soft| soft.positions()));
+            Vec::from_iter((0..15).flat_map(|_| (run(&mut world, STEP), places(&world)).1))
+        };
+        let same = after(from);
+        let moved = SOLVERS.map(|to| after(to).iter().zip(&same).map(|(a, b)| (a - b).norm()).fold(0.0, f64::max));
+        println!("{scene} {from}: {moved:.4?} v {:.4}", fastest(&world, world.soft_bodies().last().unwrap().id()));
+        assert!(moved.iter().all(|&way| way < 0.02), "scene {scene} from {from}: {moved:?}");
     }
 }
 

@@ -22,8 +22,7 @@ pub fn substep(
     // Corrections become speed, so rigid rows have to begin yielding at far longer steps than the other solvers.
     let stiffness_scale = soft::stiffness_scale(clock.step / 16.0);
     if particles.time == 0.0 {
-        // A sweep ends with the links, so they show no error, and the edges show a part of theirs.
-        particles.take_up(Yielding { edges: 0.5, links: 0.0, stiffness_scale });
+        particles.take_up(Yielding { edges: 0.0, links: 0.0, stiffness_scale });
     }
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
