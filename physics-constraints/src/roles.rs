@@ -183,7 +183,15 @@ pub trait SoftBodies {
 
     /// Follows the paths that the solve has taken, and undoes all crossings.
     /// It may clamp a body's motion, so it comes before the colliders are moved.
-    fn sweep(&mut self, bodies: &mut BodySet, colliders: &dyn Any, joints: &dyn Joints, context: &SetContext<'_>, workers: &Workers<'_>) {}
+    fn sweep(
+        &mut self,
+        bodies: &mut BodySet,
+        colliders: &dyn Any,
+        joints: &dyn Joints,
+        context: &SetContext<'_>,
+        workers: &Workers<'_>,
+    ) {
+    }
 
     /// Tears what was overloaded, and notes what touches, once islands have been put to sleep.
     fn end(&mut self, bodies: &mut BodySet) {}

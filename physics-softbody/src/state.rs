@@ -220,7 +220,9 @@ impl State {
             targets.iter().map(|it| (it.vertex, offset(*origin, it.from), offset(it.from, it.to) / step, it.radius)),
         );
         elements.leashes.resize(tethers.len() + targets.len(), Element::new([u32::MAX], [0.0; 7], [f32::INFINITY]));
-        for (place, (leash, (vertex, centre, velocity, mut radius))) in elements.leashes.iter_mut().zip(balls).enumerate() {
+        for (place, (leash, (vertex, centre, velocity, mut radius))) in
+            elements.leashes.iter_mut().zip(balls).enumerate()
+        {
             if leash.particles != [vertex] {
                 (leash.particles, leash.force, leash.shape[6]) = ([vertex], [0.0], f32::MAX);
             }

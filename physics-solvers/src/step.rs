@@ -113,7 +113,8 @@ fn run_stages(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) -> Result
     stage(owner, Stage::Islands, |owner| form_islands(owner, step, workers));
     stage(owner, Stage::Solve, |owner| solve(owner.sets(), step, workers)).inspect_err(|_| owner.on_refusal())?;
     stage(owner, Stage::Sweep, |owner| {
-        let Sets { dynamics: Dynamics { clock, settings, field_list, .. }, bodies, contacts, joints, soft } = owner.sets();
+        let Sets { dynamics: Dynamics { clock, settings, field_list, .. }, bodies, contacts, joints, soft } =
+            owner.sets();
         soft.sweep(bodies, contacts.colliders(), joints, &clock.context(step, settings, field_list), workers);
         contacts.sweep(bodies, joints, step, workers);
     });

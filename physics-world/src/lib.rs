@@ -84,8 +84,8 @@ pub use physics_joints::{
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
 pub use physics_softbody::{
-    Beam, BeamState, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftContact, SoftEvent, SoftEventKind, SoftHit,
-    SoftKind,
+    Beam, BeamState, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftContact, SoftEvent, SoftEventKind,
+    SoftHit, SoftKind,
 };
 pub use physics_solvers::{
     HardIsland, Setting, SolveStats, SolverConfig, StepStats, Substeps, register_solver, solver_names, solver_settings,

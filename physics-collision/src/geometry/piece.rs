@@ -73,7 +73,9 @@ impl Piece<'_> {
             _ => return None,
         };
         let share = (frame.inward(point) - from).dot(&(to - from)) / (to - from).norm_squared();
-        (0.0..=1.0).contains(&share).then(|| (frame.outward(from), frame.axes * (to - from).normalize(), radius + convex_radius))
+        (0.0..=1.0)
+            .contains(&share)
+            .then(|| (frame.outward(from), frame.axes * (to - from).normalize(), radius + convex_radius))
     }
 
     /// The support point along a unit vector, which for a plane must be its normal.

@@ -202,7 +202,8 @@ impl Hosts {
                 host.turn_to(shift);
                 let [linear, angular] = velocity.map(|part| vector(part) * substep);
                 let way = vector(shift[0]) - vector(bodies.shift[host.slot][0]) - linear;
-                self.corrections[host.slot] = [way, turn_of(rotation_by(-angular) * host.swing)].map(|it| quad(it, 0.0));
+                self.corrections[host.slot] =
+                    [way, turn_of(rotation_by(-angular) * host.swing)].map(|it| quad(it, 0.0));
                 bodies.velocity[host.slot] = *velocity;
             }
         }

@@ -23,7 +23,8 @@ impl SolverParticles {
             let group @ &Group { damping, step_rate, is_chain, .. } = &groups[index as usize];
             let (first, first_edge, first_link) = (last.first + last.len, last.edges().end, last.links().end);
             let (len, edge_count, link_count) = (group.positions.len(), group.elements.edges.len(), group.links.len());
-            let places = Loaded { index, first, len, first_edge, edge_count, first_link, link_count, ..Loaded::default() };
+            let places =
+                Loaded { index, first, len, first_edge, edge_count, first_link, link_count, ..Loaded::default() };
             let (first_leash, leash_count) = (last.first_leash + last.leash_count, group.elements.leashes.len());
             last = Loaded { damping, step_rate, is_chain, first_leash, leash_count, ..places };
             self.groups.push(last);
@@ -136,7 +137,8 @@ impl SolverParticles {
             for (slot, own) in (loaded.first..).zip(masses()).filter(|&(_, own)| own > most) {
                 // What is added falls as the rest does, and makes no other force greater.
                 let pull = gravity + (vector(self.acceleration[slot][0]) - gravity) * (most / own);
-                (self.velocity[slot][0][3], self.shift[slot][0][3], self.acceleration[slot]) = (most, most, [quad(pull, 0.0)]);
+                (self.velocity[slot][0][3], self.shift[slot][0][3], self.acceleration[slot]) =
+                    (most, most, [quad(pull, 0.0)]);
             }
             // Neighbours that swing against each other ring as if each were held twice as stiffly.
             self.ringing.extend(group.stiffnesses.iter().zip(masses()).map(|(stiffness, mass)| 2.0 * stiffness * mass));
@@ -158,7 +160,8 @@ impl SolverParticles {
     #[inline]
     pub(super) fn gap_of(&self, item: usize) -> f32 {
         let (block, lane) = self.links.place(item);
-        let shift = |corner: usize| vector(self.shift[block.slots.get(corner, lane)][0]) * block.weights[corner].0[lane];
+        let shift =
+            |corner: usize| vector(self.shift[block.slots.get(corner, lane)][0]) * block.weights[corner].0[lane];
         let mut moved = (0..block.corners).map(shift).sum::<Vector>();
         if block.hosted {
             moved -= self.hosts.travel(block.hosts.get(0, lane), lane_of(&block.arm, lane));
@@ -202,7 +205,8 @@ impl SolverParticles {
             }
             let finite = shifts[..loaded.len].iter().map(|&[shift]| vector(shift).sum()).sum::<f32>().is_finite();
             let step_rate = &mut self.groups[place].step_rate;
-            let (error, load) = (if finite { error * (1.0 + loaded.creep) } else { f32::NAN }, self.mass / loaded.len as f32);
+            let (error, load) =
+                (if finite { error * (1.0 + loaded.creep) } else { f32::NAN }, self.mass / loaded.len as f32);
             again |= step_rate.review(self.step.recip(), error, loaded.lightest, load);
             step_rate.steps = self.steps;
         }
@@ -248,7 +252,8 @@ impl SolverParticles {
                 self.slack.store(loaded, group, &self.elements.edges);
                 let Loaded { compliance, method, step_rate, .. } = *loaded;
                 let is_still = |&[shift]: &[Quad; 1]| vector(shift).norm() < STILL * self.time;
-                let holds_slack = step_rate.holds_slack && self.shift[loaded.first..][..loaded.len].iter().all(is_still);
+                let holds_slack =
+                    step_rate.holds_slack && self.shift[loaded.first..][..loaded.len].iter().all(is_still);
                 group.step_rate = StepRate { compliance, method, holds_slack, ..step_rate };
             }
         }

@@ -170,7 +170,8 @@ impl SolverParticles {
         moves.clear();
         moves.resize(self.shift.len(), Vector::zeros());
         for (block, lane) in self.links.blocks().iter().flat_map(|block| (0..block.len()).map(move |it| (block, it))) {
-            let impulse = lane_of(&block.normal, lane) * block.normal_impulse.0[lane] + lane_of(&block.friction_impulse, lane);
+            let impulse =
+                lane_of(&block.normal, lane) * block.normal_impulse.0[lane] + lane_of(&block.friction_impulse, lane);
             for (slot, weights) in block.slots.of(lane).into_iter().zip(&block.weights) {
                 moves[slot] += impulse * (weights.0[lane] * self.shift[slot][0][3] * step);
             }
@@ -215,7 +216,8 @@ impl SolverParticles {
     fn slacken_leashes(&mut self, group: &Loaded, kept: Option<f32>, yielding: Yielding) {
         for item in group.first_leash..group.first_leash + group.leash_count {
             let (block, lane) = self.elements.leashes.place_mut(item);
-            let (way, slot, impulse) = (lane_of(&block.start[0], lane), block.slots.get(0, lane), block.impulse[0].0[lane]);
+            let (way, slot, impulse) =
+                (lane_of(&block.start[0], lane), block.slots.get(0, lane), block.impulse[0].0[lane]);
             let (error, direction) = (way.norm() - block.shape[6].0[lane], way.try_normalize(0.0).unwrap_or_default());
             let left = match (kept, yielding.edges) {
                 _ if impulse == 0.0 => continue,

@@ -183,7 +183,8 @@ impl LinkBlock {
             Form::Round | Form::Sliding => {
                 let along = axis.scaled(axis.dot(offset));
                 let distance = (offset - along).norm();
-                normal = (offset - along).scaled(lanes.inverse(distance)).or(distance.simd_gt(lanes.splat(1e-9)), normal);
+                normal =
+                    (offset - along).scaled(lanes.inverse(distance)).or(distance.simd_gt(lanes.splat(1e-9)), normal);
                 arm += along + normal.scaled(lanes.load(&own.radius));
                 distance - lanes.load(&own.clearance)
             }

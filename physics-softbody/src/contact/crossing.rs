@@ -115,7 +115,8 @@ impl Retrace<'_> {
     }
 
     fn follow<const OWN: usize>(&self, four: &Four<OWN>, mut distance: f32) -> Option<Crossing> {
-        let corners: [_; 4] = std::array::from_fn(|at| (&self.parties[usize::from(at >= OWN)], four.vertices[at] as usize));
+        let corners: [_; 4] =
+            std::array::from_fn(|at| (&self.parties[usize::from(at >= OWN)], four.vertices[at] as usize));
         let mut starts = corners.map(|(party, vertex)| party.state.motion.start[vertex]);
         starts[OWN..].iter_mut().for_each(|start| *start += self.between());
         let trails = corners.map(|(party, vertex)| party.state.motion.trail[vertex]);

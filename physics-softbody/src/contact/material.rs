@@ -73,8 +73,15 @@ pub fn bounce(group: &mut Group, bodies: &mut BodySet, around: &StepContext<'_>)
 
 impl Approach<'_> {
     /// Gives the `links` to the obstacle the properties of its parts.
-    pub fn dress(&self, colliders: &ColliderSet, bodies: &BodySet, links: &mut [Link], surfaces: &mut Vec<LinkSurface>) {
-        let (collider, own) = (self.obstacle.collider, Material::default().friction(self.state.recipe.settings.friction));
+    pub fn dress(
+        &self,
+        colliders: &ColliderSet,
+        bodies: &BodySet,
+        links: &mut [Link],
+        surfaces: &mut Vec<LinkSurface>,
+    ) {
+        let (collider, own) =
+            (self.obstacle.collider, Material::default().friction(self.state.recipe.settings.friction));
         let (placed, is_hooked) = (colliders.placed(collider), colliders.view(collider).is_hooked());
         if !is_hooked && !placed.has_materials && is_plain(colliders.material(collider)) {
             return;
@@ -89,7 +96,8 @@ impl Approach<'_> {
             let velocity = blend(link, &self.group.velocities) - body_velocity(link, bodies);
             let (sliding, sticking) = own.friction_with(material);
             let (scale, grain, grain_ratio) = grain(material.friction_scale, turn, normal);
-            link.friction = scale * if (velocity - carried).cross(&normal).norm() < STICKING { sticking } else { sliding };
+            link.friction =
+                scale * if (velocity - carried).cross(&normal).norm() < STICKING { sticking } else { sliding };
 
             // The speed at which the two meet, once the gap has been fallen through.
             let (speed, pull) = (-velocity.dot(&normal), -blend(link, &self.group.accelerations).dot(&normal));

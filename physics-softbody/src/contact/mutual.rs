@@ -206,12 +206,7 @@ impl<'a> Meeting<'a> {
 
     /// Says whether that has settled the matter.
     #[inline(always)]
-    fn over_patch<const OWN: usize>(
-        &self,
-        four: &Four<OWN>,
-        patch: &Patch,
-        links: &mut Vec<Link>,
-    ) -> bool {
+    fn over_patch<const OWN: usize>(&self, four: &Four<OWN>, patch: &Patch, links: &mut Vec<Link>) -> bool {
         let (side, gap) = (1.0f32.copysign(patch.height), patch.height.abs() - self.distance);
         let now = Four::<OWN>::shares(patch, Vector::zeros());
         let (ways, doubt) = self.ways(four, Four::<OWN>::weights(patch.duals.map(|dual| dual.dot(&patch.point))));

@@ -6,8 +6,8 @@ use physics_core::nalgebra::Vector3;
 use physics_core::{Pose, Rotation, Vector};
 
 use super::Bounds;
-use super::nearest::on_triangle;
 use super::crossing::{ADVANCES, CLOSING, MEETING, PARTING, TOUCHING};
+use super::nearest::on_triangle;
 
 type V = Vector3<f64>;
 
@@ -52,7 +52,8 @@ impl Way {
     }
 
     fn bounds(&self) -> Bounds {
-        let corner = |at: usize| Bounds::between(self.starts[at], self.starts[at]).swept(self.ends[at] - self.starts[at]);
+        let corner =
+            |at: usize| Bounds::between(self.starts[at], self.starts[at]).swept(self.ends[at] - self.starts[at]);
         if self.is_vertex() { corner(0) } else { corner(0).union(corner(1)).union(corner(2)) }
     }
 }
@@ -65,7 +66,13 @@ impl Passage {
     }
 
     /// Names the `ways` that lead into the collider, of a soft body of this `radius` whose longest edge is `spacing` m.
-    pub fn find(&self, colliders: &ColliderSet, ways: &[Way], [radius, spacing]: [f32; 2], mut found: impl FnMut(Piercing)) {
+    pub fn find(
+        &self,
+        colliders: &ColliderSet,
+        ways: &[Way],
+        [radius, spacing]: [f32; 2],
+        mut found: impl FnMut(Piercing),
+    ) {
         for ways in ways.chunks(BUNDLE) {
             let boxes: [_; BUNDLE] = std::array::from_fn(|at| ways.get(at).map_or_else(Bounds::default, Way::bounds));
             let all = boxes.into_iter().fold(Bounds::default(), Bounds::union).grown(radius);
@@ -78,7 +85,8 @@ impl Passage {
                 let [low, high] = piece.bounds().map(|corner| corner.cast());
                 let bounds = Bounds::between(low, high).grown(radius);
                 let is_sharp = super::rigid::is_sharp(piece, spacing.into(), radius.into());
-                let near = ways.iter().zip(&boxes).filter(|(way, own)| own.overlaps(&bounds) && (is_sharp || way.is_vertex()));
+                let near =
+                    ways.iter().zip(&boxes).filter(|(way, own)| own.overlaps(&bounds) && (is_sharp || way.is_vertex()));
                 near.filter_map(|(way, _)| follow(piece, way, 2.0 * radius)).for_each(&mut found);
             });
         }
@@ -88,7 +96,9 @@ impl Passage {
 /// Conservative advancement: nothing meets a convex piece before a corner reaches the plane at its nearest point.
 fn follow(piece: &Piece<'_>, way: &Way, thickness: f32) -> Option<Piercing> {
     let (starts, ends): ([V; 3], [V; 3]) = (way.starts.map(|at| at.cast()), way.ends.map(|at| at.cast()));
-    let apart = |places: [V; 3]| if way.is_vertex() { piece.to_point(places[0]) } else { piece.to_triangle(places, V::zeros()) };
+    let apart = |places: [V; 3]| {
+        if way.is_vertex() { piece.to_point(places[0]) } else { piece.to_triangle(places, V::zeros()) }
+    };
     let (mut places, mut found) = (starts, apart(starts));
     let least = (MEETING * thickness).min(CLOSING * found.distance as f32);
     let (least, mut time) = (f64::from(Some(least).filter(|&least| least > TOUCHING)?), 0.0);
@@ -98,7 +108,8 @@ fn follow(piece: &Piece<'_>, way: &Way, thickness: f32) -> Option<Piercing> {
             return None;
         }
         let clear = |at: usize| {
-            (height(places[at]).max(found.distance) - least / 2.0) / found.normal.dot(&(starts[at] - ends[at])).max(1e-20)
+            (height(places[at]).max(found.distance) - least / 2.0)
+                / found.normal.dot(&(starts[at] - ends[at])).max(1e-20)
         };
         time = (time + clear(0).min(clear(1)).min(clear(2))).min(1.0);
         places = [0, 1, 2].map(|at| starts[at].lerp(&ends[at], time));
@@ -109,6 +120,7 @@ fn follow(piece: &Piece<'_>, way: &Way, thickness: f32) -> Option<Piercing> {
         }
     }
     let level = found.normal.dot(&found.on_b) as f32 + PARTING * thickness;
-    let weights = if way.is_vertex() { [1.0, 0.0, 0.0] } else { on_triangle(places.map(|at| (at - found.on_b).cast())) };
+    let weights =
+        if way.is_vertex() { [1.0, 0.0, 0.0] } else { on_triangle(places.map(|at| (at - found.on_b).cast())) };
     Some(Piercing { vertices: way.vertices, weights, normal: found.normal.cast(), level, time: time as f32 })
 }

@@ -237,7 +237,8 @@ impl Approach<'_> {
         let (at, travel) = (self.at(vertex), self.travel(vertex));
         let key = Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex };
         let before = self.cache.find(key);
-        let found = if curve.is_none() { self.along_path(target.piece, [at; 3], travel, start, before).0 } else { start };
+        let found =
+            if curve.is_none() { self.along_path(target.piece, [at; 3], travel, start, before).0 } else { start };
         let mut link = self.link(key, target, found, at);
         if let Some((curve, surfaces)) = curve {
             curve.guide(&mut link, [at, V::zeros()], self.radius(), self.obstacle.centre, surfaces);
@@ -401,7 +402,8 @@ impl Approach<'_> {
         surfaces: &mut Vec<LinkSurface>,
     ) -> Option<Link> {
         let [first, second, _] = face.corners;
-        let blend = |of: fn(&Self, u32) -> V| (0..3).map(|at| of(self, face.corners[at]) * f64::from(weights[at])).sum::<V>();
+        let blend =
+            |of: fn(&Self, u32) -> V| (0..3).map(|at| of(self, face.corners[at]) * f64::from(weights[at])).sum::<V>();
         let (at, is_rope) = (blend(Self::at), !face.is_triangle());
         let curve = Curve::beside(target.piece, at, blend(Self::travel))
             .filter(|curve| is_rope || f64::from(self.state.surface.spacing) < curve.radius)
@@ -415,7 +417,8 @@ impl Approach<'_> {
         let mut link = self.link(key, target, found, at);
         let segment = if is_rope { [self.at(first), self.at(second) - self.at(first)] } else { [at, V::zeros()] };
         // A corner with no weight would not be among the link's particles.
-        let share = curve.guide(&mut link, segment, self.radius(), self.obstacle.centre, surfaces).clamp(1e-6, 1.0 - 1e-6);
+        let share =
+            curve.guide(&mut link, segment, self.radius(), self.obstacle.centre, surfaces).clamp(1e-6, 1.0 - 1e-6);
         link.particles[..3].copy_from_slice(&face.corners);
         link.weights[..3].copy_from_slice(&if is_rope { [1.0 - share, share, 0.0] } else { weights });
         Some(link)
@@ -438,7 +441,10 @@ impl Approach<'_> {
         let (found, time) = self.along_path(piece, corners, travel, start, before);
         let weights = weights_at(found.on_b + found.normal * found.distance - travel * time);
         let juts = piece.facet.is_none_or(|facet| is_on_ridge(&facet, found));
-        if juts && start.distance > 0.0 && let Some(mut link) = self.round_face(face, target, found, weights, surfaces) {
+        if juts
+            && start.distance > 0.0
+            && let Some(mut link) = self.round_face(face, target, found, weights, surfaces)
+        {
             inherit(&mut link, before, travel.norm() as f32, self.step);
             return links.push(link);
         }

@@ -34,7 +34,13 @@ impl Curve {
         let mut best = [(f64::MIN, V::zeros()); 2];
         let mut offer = |corner: V| {
             let height = corner.dot(&found.normal);
-            best = if height > best[0].0 { [(height, corner), best[0]] } else if height > best[1].0 { [best[0], (height, corner)] } else { best };
+            best = if height > best[0].0 {
+                [(height, corner), best[0]]
+            } else if height > best[1].0 {
+                [best[0], (height, corner)]
+            } else {
+                best
+            };
         };
         match &piece.facet {
             Some(facet) => facet.corners.into_iter().for_each(offer),
@@ -54,7 +60,14 @@ impl Curve {
 
     /// Makes a link follow this, with the nearest point of the segment from `at` along `span`, which may be zero. That
     /// rests `distance` m from the surface, and the link's arm is from `body`. Returns the point's share of the span.
-    pub fn guide(&self, link: &mut Link, [at, span]: [V; 2], distance: f64, body: Vector, surfaces: &mut Vec<LinkSurface>) -> f32 {
+    pub fn guide(
+        &self,
+        link: &mut Link,
+        [at, span]: [V; 2],
+        distance: f64,
+        body: Vector,
+        surfaces: &mut Vec<LinkSurface>,
+    ) -> f32 {
         let across = |vector: V| vector - self.axis * vector.dot(&self.axis);
         let centre = at - across(at - self.centre);
         let square = across(span).norm_squared();

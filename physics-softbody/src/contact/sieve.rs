@@ -160,7 +160,8 @@ fn least_gap<S: Token, const OWN: usize>(
     let [mut now, mut later] = [[lanes.splat(f32::NEG_INFINITY); 2]; 2];
     for corner in 0..4 {
         let (party, toward) = if corner < OWN { (0, -normal) } else { (1, normal) };
-        let reach = toward.dot(places[corner] - places[0]) + if paths[0].is_taken { lanes.splat(0.0) } else { doubt[corner] };
+        let reach =
+            toward.dot(places[corner] - places[0]) + if paths[0].is_taken { lanes.splat(0.0) } else { doubt[corner] };
         now[party] = lanes.max(reach, now[party]);
         later[party] = lanes.max(reach + toward.dot(travel[corner]), later[party]);
     }

@@ -292,7 +292,8 @@ impl SoftBodyMut<'_> {
         let carry = self.carry(from, to);
         for target in &mut self.parts().0.targets {
             let (start, goal) = (carry(target.from), carry(target.to));
-            (target.from, target.to) = (start, if (goal - start).norm() <= (target.to - start).norm() { goal } else { target.to });
+            (target.from, target.to) =
+                (start, if (goal - start).norm() <= (target.to - start).norm() { goal } else { target.to });
         }
         self.arrive();
     }

@@ -61,7 +61,8 @@ impl State {
         let gaps = |place: &dyn Fn(Point) -> Point| {
             let firm = self.attachments.iter().filter(|held| weight_of(held.body, bodies) >= weight);
             let gap = |held: &crate::state::Attachment| {
-                (bodies[held.body.index()].pose().to_world(held.anchor) - place(group.point(held.vertex as usize))).norm()
+                (bodies[held.body.index()].pose().to_world(held.anchor) - place(group.point(held.vertex as usize)))
+                    .norm()
             };
             firm.map(gap).sum::<f64>()
         };

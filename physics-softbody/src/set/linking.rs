@@ -248,7 +248,8 @@ impl SoftBodySet {
         if state.recipe.settings.self_collision {
             state.surface.face(&group.positions, &state.motion.travel, &state.motion.doubt);
             let meeting = Meeting::new([Party { index, state, group }; 2], &cache, step);
-            state.motion.is_unsure |= !storage.sweep.search(&meeting, [index; 2], &mut links, &mut storage.pairs, workers);
+            state.motion.is_unsure |=
+                !storage.sweep.search(&meeting, [index; 2], &mut links, &mut storage.pairs, workers);
         }
         (group.links, storage.caches[index as usize]) = (links, cache);
     }

@@ -70,12 +70,19 @@ impl Passing {
 
     /// Moves each free body that was thrown off its path and through a soft body back to where they met. It keeps its
     /// velocity, so the next step has links for the blow.
-    pub fn clamp_bodies(&mut self, party: Party<'_>, bodies: &mut BodySet, colliders: &ColliderSet, joints: &dyn Joints) {
+    pub fn clamp_bodies(
+        &mut self,
+        party: Party<'_>,
+        bodies: &mut BodySet,
+        colliders: &ColliderSet,
+        joints: &dyn Joints,
+    ) {
         for place in self.starts_of(party.index) {
             let Start { obstacle, poses: [_, from], .. } = self.starts[place];
             let (passage, surprise) = self.starts[place].passage(party.group.origin, bodies);
             // What the soft body has stopped has moved by less than was expected, and is not to blame.
-            let is_thrown = surprise > party.state.radius() && (passage.travel - obstacle.travel).dot(&passage.travel) > 0.0;
+            let is_thrown =
+                surprise > party.state.radius() && (passage.travel - obstacle.travel).dot(&passage.travel) > 0.0;
             if !obstacle.is_dynamic || !is_thrown || !joints.joined_to(obstacle.body, bodies).is_empty() {
                 continue;
             }

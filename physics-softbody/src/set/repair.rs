@@ -112,10 +112,13 @@ impl Repair {
     }
 
     fn block(&mut self, blocked: Blocked, groups: &mut [Group], bodies: &mut BodySet) {
-        let (Piercing { vertices, weights, normal, level, .. }, group) = (blocked.piercing, &mut groups[blocked.index as usize]);
+        let (Piercing { vertices, weights, normal, level, .. }, group) =
+            (blocked.piercing, &mut groups[blocked.index as usize]);
         let blend = |vectors: &[Vector]| (0..3).map(|at| vectors[vertices[at] as usize] * weights[at]).sum::<Vector>();
-        let (point, shares) = (blend(&group.positions), [0, 1, 2].map(|at| weights[at] * group.inverse_masses[vertices[at] as usize]));
-        let (depth, closing) = (level - normal.dot(&point), normal.dot(&(blocked.velocity - blend(&group.velocities))).max(0.0));
+        let (point, shares) =
+            (blend(&group.positions), [0, 1, 2].map(|at| weights[at] * group.inverse_masses[vertices[at] as usize]));
+        let (depth, closing) =
+            (level - normal.dot(&point), normal.dot(&(blocked.velocity - blend(&group.velocities))).max(0.0));
         if depth <= 0.0 || (0..3).filter(|&at| shares[at] > 0.0).map(|at| weights[at]).sum::<f32>() < LEAST_FREE {
             return;
         }
@@ -131,7 +134,8 @@ impl Repair {
     }
 
     fn part(&mut self, Crossing { vertices, weights, normal, distance }: Crossing, groups: &mut [Group]) {
-        let (origin, inverse_masses) = (groups[vertices[0][0] as usize].origin, vertices.map(|it| self.inverse_mass(it, groups)));
+        let (origin, inverse_masses) =
+            (groups[vertices[0][0] as usize].origin, vertices.map(|it| self.inverse_mass(it, groups)));
         let (mut depth, mut closing, mut response, mut free) = (distance, 0.0, 0.0, 0.0);
         for (([index, vertex], weight), inverse_mass) in vertices.into_iter().zip(weights).zip(inverse_masses) {
             let (group, at) = (&groups[index as usize], vertex as usize);
@@ -214,11 +218,13 @@ impl Repair {
         }
         for &[index, vertex] in &merged {
             let (root, inverse_mass) = (self.zone([index, vertex]), self.inverse_mass([index, vertex], groups));
-            let (travel, velocity) = (states[index].motion.trail[vertex as usize], groups[index as usize].velocities[vertex as usize]);
+            let (travel, velocity) =
+                (states[index].motion.trail[vertex as usize], groups[index as usize].velocities[vertex as usize]);
             let zone = &mut self.members[root];
             if inverse_mass > 0.0 {
                 zone.mass += inverse_mass.recip();
-                (zone.travel, zone.velocity) = (zone.travel + travel / inverse_mass, zone.velocity + velocity / inverse_mass);
+                (zone.travel, zone.velocity) =
+                    (zone.travel + travel / inverse_mass, zone.velocity + velocity / inverse_mass);
             } else {
                 zone.pinned = Some([travel, velocity]);
             }
@@ -231,10 +237,12 @@ impl Repair {
             let (zone, start) = (&self.members[root], states[index].motion.start[vertex as usize]);
             let carried = zone.anchor.map(|place| {
                 let Blocked { index: own, passage, .. } = self.blocked[place];
-                let travel = passage.travel_at(start + offset(groups[own as usize].origin, groups[index as usize].origin));
+                let travel =
+                    passage.travel_at(start + offset(groups[own as usize].origin, groups[index as usize].origin));
                 [travel, travel / step]
             });
-            let [travel, velocity] = carried.or(zone.pinned).unwrap_or([zone.travel / zone.mass, zone.velocity / zone.mass]);
+            let [travel, velocity] =
+                carried.or(zone.pinned).unwrap_or([zone.travel / zone.mass, zone.velocity / zone.mass]);
             let (group, at) = (&mut groups[index as usize], vertex as usize);
             (group.positions[at], group.velocities[at]) = (start + travel, velocity);
             self.moved.push([index, vertex]);

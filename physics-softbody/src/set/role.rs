@@ -40,7 +40,14 @@ impl SoftBodies for SoftBodySet {
         &mut self.groups
     }
 
-    fn sweep(&mut self, bodies: &mut BodySet, colliders: &dyn Any, joints: &dyn Joints, context: &SetContext<'_>, workers: &Workers<'_>) {
+    fn sweep(
+        &mut self,
+        bodies: &mut BodySet,
+        colliders: &dyn Any,
+        joints: &dyn Joints,
+        context: &SetContext<'_>,
+        workers: &Workers<'_>,
+    ) {
         self.check_paths(bodies, or_none(colliders), joints, &context.around, workers.simd());
     }
 
@@ -93,7 +100,14 @@ impl SoftBodies for Among<'_> {
         self.set.lend()
     }
 
-    fn sweep(&mut self, bodies: &mut BodySet, _: &dyn Any, joints: &dyn Joints, context: &SetContext<'_>, workers: &Workers<'_>) {
+    fn sweep(
+        &mut self,
+        bodies: &mut BodySet,
+        _: &dyn Any,
+        joints: &dyn Joints,
+        context: &SetContext<'_>,
+        workers: &Workers<'_>,
+    ) {
         self.set.sweep(bodies, self.colliders, joints, context, workers);
     }
 

@@ -37,7 +37,14 @@ pub(super) struct Sweep {
 
 impl SoftBodySet {
     /// Undoes all crossings, and then lets what has struck a springy surface bounce.
-    pub(super) fn check_paths(&mut self, bodies: &mut BodySet, colliders: &ColliderSet, joints: &dyn Joints, around: &StepContext<'_>, simd: Simd) {
+    pub(super) fn check_paths(
+        &mut self,
+        bodies: &mut BodySet,
+        colliders: &ColliderSet,
+        joints: &dyn Joints,
+        around: &StepContext<'_>,
+        simd: Simd,
+    ) {
         let mut sweep = std::mem::take(&mut self.storage.sweep);
         sweep.passing.begin();
         sweep.pending.clear();
@@ -51,7 +58,9 @@ impl SoftBodySet {
             is_solved.then(|| sweep.passing.clamp_bodies(party(), bodies, colliders, joints));
         }
         sweep.repair.begin(&sweep.pending, &self.groups);
-        for &(pair, ref range) in sweep.searches.iter().filter(|(pair, _)| pair.iter().any(|&it| sweep.pending[it as usize])) {
+        for &(pair, ref range) in
+            sweep.searches.iter().filter(|(pair, _)| pair.iter().any(|&it| sweep.pending[it as usize]))
+        {
             for index in pair.into_iter().filter(|&index| !sweep.pending[index as usize]) {
                 self.states[index].motion.stay(&self.groups[index as usize]);
             }
@@ -59,8 +68,15 @@ impl SoftBodySet {
         }
         for round in 0.. {
             for index in (0..self.groups.len() as u32).filter(|&index| sweep.pending[index as usize]) {
-                let party @ Party { state, group, .. } = Party { index, state: &self.states[index], group: &self.groups[index as usize] };
-                self.storage.find_obstacles((state, group), state.motion.covered.grown(state.radius()), bodies, colliders, around);
+                let party @ Party { state, group, .. } =
+                    Party { index, state: &self.states[index], group: &self.groups[index as usize] };
+                self.storage.find_obstacles(
+                    (state, group),
+                    state.motion.covered.grown(state.radius()),
+                    bodies,
+                    colliders,
+                    around,
+                );
                 let scene = (&self.storage.obstacles[..], &*bodies, colliders);
                 sweep.passing.find(party, scene, round == 0, around.step, &mut sweep.repair.blocked);
             }
@@ -85,7 +101,9 @@ impl SoftBodySet {
     }
 
     fn retrace(&self, pair: [u32; 2]) -> Retrace<'_> {
-        Retrace { parties: pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] }) }
+        Retrace {
+            parties: pair.map(|index| Party { index, state: &self.states[index], group: &self.groups[index as usize] }),
+        }
     }
 
     /// Follows the bodies past each other and themselves.
@@ -96,7 +114,8 @@ impl SoftBodySet {
         sweep.fitted.resize(self.groups.len(), false);
         for (id, state) in self.states.iter() {
             let (group, motion) = (&self.groups[id.index() as usize], &state.motion);
-            let bounds = if sweep.repair.can_move(id.index()) { motion.covered.grown(state.radius()) } else { motion.bounds };
+            let bounds =
+                if sweep.repair.can_move(id.index()) { motion.covered.grown(state.radius()) } else { motion.bounds };
             order.extend(bodies[group.proxy].is_enabled().then(|| (in_world(group, bounds), id.index())));
         }
         overlapping_pairs(&mut order, |pair| self.retrace_pair(pair, sweep, simd));

@@ -24,7 +24,10 @@ fn crossings(world: &World) -> usize {
     };
     let (boxes, mut count) = (Vec::from_iter(triangles.iter().map(around)), 0);
     for (&[a, b, c], [low, high]) in triangles.iter().zip(&boxes) {
-        let near = triangles.iter().zip(&boxes).filter(|(_, [from, to])| (0..3).all(|i| from[i] <= high[i] && low[i] <= to[i]));
+        let near = triangles
+            .iter()
+            .zip(&boxes)
+            .filter(|(_, [from, to])| (0..3).all(|i| from[i] <= high[i] && low[i] <= to[i]));
         for (face, _) in near {
             let is_pierced = |edge: &[u32; 2]| !edge.iter().any(|end| face.contains(end)) && pierces(*edge, face);
             count += [[a, b], [b, c], [c, a]].into_iter().filter(is_pierced).count();
@@ -101,7 +104,9 @@ fn a_ball_that_is_knocked_at_a_net_from_rest_does_not_get_through() {
     for solver in SOLVERS {
         let mut world = weightless(solver);
         world.add_soft_body(sheet(2.0, 0.0, 6).mass(0.3).stiffness(2e4).pins(rim(6))).unwrap();
-        let ball = |height: f64| Body::dynamic().at([0.1, height, 0.15]).mass(0.2).collider(Collider::sphere(0.03).restitution(1.0));
+        let ball = |height: f64| {
+            Body::dynamic().at([0.1, height, 0.15]).mass(0.2).collider(Collider::sphere(0.03).restitution(1.0))
+        };
         let struck = world.add_body(ball(0.08)).unwrap();
         world.add_body(ball(0.16).velocity([0.0, -20.0, 0.0])).unwrap();
         run(&mut world, 0.3);

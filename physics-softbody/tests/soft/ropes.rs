@@ -163,7 +163,12 @@ fn a_very_stiff_rope_grows_by_its_load_over_its_stiffness() {
         let cable = world.add_soft_body(cable).unwrap();
         run(&mut world, 1.0);
         // Under `xpbd` the give of the attachment, up to a thousandth of the length, shows in the last edge.
-        near(solver, length(&world, cable) - 10.0, 10.0 * 1001.0 * G / 2e6, if solver == "xpbd" { 0.01 } else { 0.005 });
+        near(
+            solver,
+            length(&world, cable) - 10.0,
+            10.0 * 1001.0 * G / 2e6,
+            if solver == "xpbd" { 0.01 } else { 0.005 },
+        );
     }
 }
 

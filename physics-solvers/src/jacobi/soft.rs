@@ -50,14 +50,7 @@ pub fn substep(
     particles.begin_substep(bodies);
     for _ in 0..particles.count {
         particles.integrate_velocities(workers);
-        soft::warm_start(
-            particles,
-            &mut scratch.terms,
-            bodies,
-            ceilings,
-            true,
-            workers,
-        );
+        soft::warm_start(particles, &mut scratch.terms, bodies, ceilings, true, workers);
         for round in 0..rounds {
             iterate(particles, scratch, ceilings.links, carry(round, rounds), workers);
             soft::project_chains(particles, Some(&scratch.old_velocities), ceilings);

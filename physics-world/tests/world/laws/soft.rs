@@ -15,7 +15,8 @@ fn room(dice: &mut Dice) -> Body {
     let (vertices, triangles) = Shape::cuboid([2.0 * HALF; 3]).unwrap().triangles();
     match dice.below(4) {
         0 => body.collider(Collider::mesh(vertices, triangles)),
-        1 => body.collider(Collider::mesh(vertices, triangles.into_iter().map(|[a, b, c]| [a, c, b]).collect::<Vec<_>>())),
+        1 => body
+            .collider(Collider::mesh(vertices, triangles.into_iter().map(|[a, b, c]| [a, c, b]).collect::<Vec<_>>())),
         _ => (0..6).map(slab).fold(body, Body::collider),
     }
 }
@@ -62,7 +63,8 @@ fn soft_things_do_not_blow_up_in_corners() {
 #[test]
 fn a_small_ball_on_a_rope_does_not_run_away() {
     holds([12.0; 4], |dice, config| {
-        let (mut world, radius, reach) = (World::new(config).unwrap(), dice.between(0.005, 0.1), dice.between(0.5, 3.0));
+        let (mut world, radius, reach) =
+            (World::new(config).unwrap(), dice.between(0.005, 0.1), dice.between(0.5, 3.0));
         let tip = dice.direction() * reach;
         let ball = Body::dynamic().at(point(tip + Vector::x() * radius)).collider(Collider::sphere(radius));
         let ball = world.add_body(ball).unwrap();
