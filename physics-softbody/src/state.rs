@@ -133,7 +133,7 @@ impl State {
         group.slack.clear();
         build::lower(&self.recipe, group);
         group.elements.membranes.iter_mut().zip(&before.membranes).for_each(|(new, old)| new.force = old.force);
-        let most = (BUDGET / group.constraints().max(1) as f32).clamp(RATES[0], RATES[1]);
+        let most = (BUDGET / (group.constraints() - group.links.len()).max(1) as f32).clamp(RATES[0], RATES[1]);
         group.step_rate = StepRate { most, ..group.step_rate };
         self.update_inverse_masses(group);
         self.resurface(group);

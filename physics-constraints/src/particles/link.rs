@@ -58,6 +58,12 @@ impl Link {
     /// The `surface` of a link that is a plane with friction, and no more.
     pub const PLAIN: u32 = u32::MAX;
 
+    /// Whether it is between particles that are apart, and only waits for a touch. Most such links never act.
+    #[inline]
+    pub(super) fn is_waiting(&self) -> bool {
+        matches!(self.side, Side::Group { .. }) && self.gap > self.tolerance && self.force == Vector::zeros()
+    }
+
     /// The rigid body at the far end, or [`WORLD`].
     #[inline]
     pub fn body(&self) -> u32 {
@@ -74,6 +80,14 @@ pub struct LinkBlock {
     pub(super) corners: usize,
     /// Whether their bodies move.
     pub(super) hosted: bool,
+    /// Whether any link meets a smaller share of its particles than their elements do, and by what part of it each
+    /// one's response is greater for that.
+    pub(super) is_crowded: bool,
+    pub(super) crowding: Column,
+    /// For links between particles that began apart and idle: the gap in m within which they have to be swept.
+    pub(super) waking_gap: Option<f32>,
+    /// Whether all are so far from touching that the sweeps pass them over for now.
+    pub(super) is_dormant: bool,
     pub(super) form: Form,
     /// It is only storage in a plain block.
     pub(super) surface: Option<Box<SurfaceColumns>>,
@@ -118,11 +132,11 @@ impl Block<4> for LinkBlock {
 }
 
 impl LinkBlock {
-    /// How many lanes are used.
+    /// How many lanes a sweep has to take: those that are used, or none while all are far from touching.
     #[inline(always)]
     #[allow(clippy::len_without_is_empty, reason = "no block is empty")]
     pub fn len(&self) -> usize {
-        self.slots.len()
+        if self.is_dormant { 0 } else { self.slots.len() }
     }
 
     /// The weighted sum of the vectors in the particles' records, and that of the numbers with the weights squared.
@@ -135,7 +149,7 @@ impl LinkBlock {
             sum += vector.scaled(weight);
             response += number * weight * weight;
         }
-        (sum, response)
+        (sum, if self.is_crowded { response + response * lanes.load(&self.crowding) } else { response })
     }
 
     /// Adds `amount`, times each particle's weight and the number in its record, to the vector there.

@@ -56,7 +56,8 @@ impl SolverParticles {
             let (corners, slot) = (slots_of(link, loaded, groups), body_slot(link));
             self.hosts.enter(slot, if link.attached { 1.0 / 3.0 } else { 1.0 }, bodies);
             // Links share a block if they agree on having one particle, on having a body that moves, and on their form.
-            let form = Form::of(link, &stored(loaded).surfaces, slot > 0) as u32;
+            let form =
+                if link.is_waiting() { Form::COUNT } else { Form::of(link, &stored(loaded).surfaces, slot > 0) as u32 };
             Item { slots: corners, class: u32::from(corners[1..] == [0; 3]) + 2 * u32::from(slot > 0) + 4 * form }
         });
         self.links.arrange(items, 1..slots);
@@ -79,6 +80,10 @@ impl SolverParticles {
             block.normal_impulse.0[lane] = normal_impulse;
             set_lane(&mut block.friction_impulse, lane, friction_impulse);
 
+            if link.is_waiting() {
+                block.waking_gap = Some(block.waking_gap.unwrap_or(0.0).max(link.tolerance));
+                self.next_watch = 0.0;
+            }
             let (slot, surfaces) = (body_slot(link), &stored(loaded).surfaces);
             let form = Form::of(link, surfaces, slot > 0);
             if form != Form::Plain {
@@ -121,6 +126,7 @@ impl SolverParticles {
         restart(&mut self.ringing);
         (self.time, self.step, self.gases_used, self.steps, self.own_steps) = (0.0, 1.0, 0, 0, false);
         (self.mass, self.links_follow, self.has_moved) = (0.0, false, false);
+        self.next_watch = f32::INFINITY;
         for loaded in &mut self.groups {
             let group = &stored[loaded.index as usize];
             let masses = || group.inverse_masses.iter().copied();

@@ -237,7 +237,7 @@ impl SolverParticles {
             return;
         }
         let share = |at: usize| block.weights[at].0[lane].powi(2) * self.shift[block.slots.get(at, lane)][0][3];
-        let response = (0..4).map(share).sum::<f32>() + block.host_response[0].0[lane];
+        let response = (0..4).map(share).sum::<f32>() * (1.0 + block.crowding.0[lane]) + block.host_response[0].0[lane];
         let explained = -impulse * self.step * response * yielding.links;
         let slack = &mut block.slack.0[lane];
         *slack += kept.map_or(explained, |kept| kept * error) - error;

@@ -63,6 +63,8 @@ pub(super) enum Form {
 }
 
 impl Form {
+    pub const COUNT: u32 = Self::Anchor as u32 + 1;
+
     #[inline]
     pub fn of(link: &Link, surfaces: &[LinkSurface], is_hosted: bool) -> Self {
         match surfaces.get(link.surface as usize) {

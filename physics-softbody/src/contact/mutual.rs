@@ -196,6 +196,13 @@ impl<'a> Meeting<'a> {
 
     #[inline(always)]
     fn test<const OWN: usize>(&self, four: &Four<OWN>, Found { links, near }: &mut Found) {
+        if self.is_alone() && !self.parties[0].state.sources.is_empty() {
+            // The two lips of a tear are at the same place in the material, and neither is on any side of the other.
+            let rest = self.each(four, |party, vertex| party.state.rest[vertex]);
+            if rest[..OWN].iter().any(|place| rest[OWN..].contains(place)) {
+                return;
+            }
+        }
         near.push(Near { own: OWN as u8, vertices: four.vertices });
         let places = self.places(four);
         let patch = Four::<OWN>::patch(places);
@@ -266,7 +273,6 @@ impl<'a> Meeting<'a> {
             distance =
                 distance.min(NEARNESS * (0..4).map(|corner| rest[corner] * weights[corner]).sum::<Vector>().norm());
         }
-        // The two lips of a tear are at the same place in the material, and neither is on any side of the other.
         if free < super::rigid::LEAST_FREE || distance < 0.1 * self.distance {
             return;
         }

@@ -99,8 +99,7 @@ fn a_change_of_solver_moves_nothing() {
         };
         let same = after(from);
         let moved = SOLVERS.map(|to| after(to).iter().zip(&same).map(|(a, b)| (a - b).norm()).fold(0.0, f64::max));
-        println!("{scene} {from}: {moved:.4?} v {:.4}", fastest(&world, world.soft_bodies().last().unwrap().id()));
-        assert!(moved.iter().all(|&way| way < 0.02), "scene {scene} from {from}: {moved:?}");
+        assert!(moved.iter().all(|&way| way < 1.5e-3), "scene {scene} from {from}: {moved:?}");
     }
 }
 
