@@ -88,13 +88,13 @@ export async function seek(page, share) {
 export const drawn = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 
 /**
- * What the replay draws, without the words over it: red, green, blue and opacity for each pixel.
+ * What the replay draws, without the words and the controls over it: red, green, blue and opacity for each pixel.
  * @param {Page} page
  * @returns {Promise<Buffer>}
  */
 export async function picture(page) {
   await drawn(page);
-  const png = await page.locator(".screen").screenshot({ style: "#panes > * { visibility: hidden }" });
+  const png = await page.locator(".screen").screenshot({ style: "#panes > *, .controls { visibility: hidden }" });
   const pixels = await page.evaluate(async (base64) => {
     const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]));
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(image.width, image.height).getContext("2d"));

@@ -101,6 +101,12 @@ test("the panes and Play are in the window together, at any size", async () => {
   }
 });
 
+test("Play is in the window as soon as a report's replay is", () =>
+  visit("report.html", LAPTOP, async (page) => {
+    await page.locator(".screen").evaluate((screen) => scrollBy(0, screen.getBoundingClientRect().top - innerHeight + 150));
+    assert.ok(await isInWindow(page, "#play"));
+  }));
+
 test("the keys work with no click, and leave the rest of the page alone", async () => {
   await visit("view.html", SMALL, async (page) => {
     for (const key of ["ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
