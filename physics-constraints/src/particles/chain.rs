@@ -9,7 +9,9 @@
 //! Each solver says what the rows should achieve, as it does for any other.
 //!
 //! What remains is the ringing across the rope. Under a tension `T`, a particle between edges of length `l` turns
-//! through `2 √G` radians in a small step `h`, where the *tautness* is `G = T h² w / l`.
+//! through `2 √G` radians in a small step `h`, where the *tautness* is `G = T h² w / l`. Each edge pulls along
+//! the direction that it will have a share `β` of a small step later. That damps what rings too fast to be seen, and is
+//! stable while `G (1 + 2β) < 1`.
 
 use std::ops::Range;
 
@@ -23,10 +25,11 @@ use crate::lanes::prelude::*;
 
 /// The share by which the diagonal is raised. A straight rope between two pins would have no inverse without it.
 const REGULARISATION: f32 = 1e-4;
-/// No edge pulls harder than this tautness. At 1 the ringing across the rope would grow.
-const MOST_TAUTNESS: f32 = 0.5;
-/// The tautness that counts as an error of one.
-const TAUTNESS: f32 = 0.25;
+/// `β`, for a solver that measures before the move. One that measures after it has 1.
+const LEAD: f32 = 0.25;
+/// No edge pulls with a greater `G (1 + 2β)` than this, and half of it counts as an error of one.
+const MOST_TAUTNESS: f32 = 0.75;
+const TAUTNESS: f32 = MOST_TAUTNESS / 2.0;
 /// The share of an edge's tolerance by which a rope may stretch as a whole.
 const STRETCH: f32 = 0.04;
 
@@ -62,8 +65,10 @@ struct Segment {
     /// The greater inverse mass of its ends.
     lightest: f32,
     direction: Vector,
+    /// The direction in which it pulls.
+    pull: Vector,
     error: f32,
-    /// One over the impulse that has a tautness of one.
+    /// The `G (1 + 2β)` of a unit impulse.
     tautness: f32,
     /// `Kᵢᵢ` and `Kᵢ₋₁,ᵢ`.
     response: [f32; 2],
@@ -189,7 +194,7 @@ impl Chains {
 
     fn push(&self, records: &mut [[Quad; 1]], amount: impl Fn(&Segment) -> f32) {
         for run in &self.runs {
-            let pulls = self.segments[run.segments.clone()].iter().map(|it| it.direction * amount(it));
+            let pulls = self.segments[run.segments.clone()].iter().map(|it| it.pull * amount(it));
             let mut earlier = Vector::zeros();
             for ([record], pull) in records[run.slot..].iter_mut().zip(pulls.chain([Vector::zeros()])) {
                 *record = quad(vector(*record) + (earlier - pull) * record[3], record[3]);
@@ -201,18 +206,23 @@ impl Chains {
 
 impl SolverParticles {
     /// Measures the ropes' edges where the particles are now, and factors their response. `gain` is the share of an
-    /// error that the solver's aim takes out in a small step.
-    pub fn measure_chains(&mut self, gain: f32) {
-        let Self { chains: Chains { runs, segments }, shift, time, step, .. } = self;
+    /// error that the solver's aim takes out in a small step, and `has_moved` says whether that step's move has been made.
+    pub fn measure_chains(&mut self, gain: f32, has_moved: bool) {
+        let Self { chains: Chains { runs, segments }, shift, velocity, time, step, .. } = self;
+        let (ahead, reach) = if has_moved { (0.0, 3.0 * *step) } else { (LEAD * *step, (1.0 + 2.0 * LEAD) * *step) };
         let (softening, rate) = (gain / (*step * *step), step.recip());
         for run in runs {
             let (mut direction, mut pivot, mut stretch) = (Vector::zeros(), 0.0, 0.0);
-            for (it, ends) in segments[run.segments.clone()].iter_mut().zip(shift[run.slot..].windows(2)) {
+            let ends = shift[run.slot..].windows(2).zip(velocity[run.slot..].windows(2));
+            for (it, (ends, speeds)) in segments[run.segments.clone()].iter_mut().zip(ends) {
                 let ([from], [to]) = (ends[0], ends[1]);
                 let span = it.span + (vector(to) - vector(from));
                 let (length, rest) = (span.norm(), it.rest - it.release * *time);
                 it.direction = if length > 1e-15 { span * length.recip() } else { Vector::zeros() };
-                (it.error, it.tautness) = (length - rest, it.lightest * *step / length.max(rest).max(1e-9));
+                let (parting, inverse) =
+                    (vector(speeds[1][0]) - vector(speeds[0][0]), length.max(rest).max(1e-9).recip());
+                it.pull = it.direction + (parting - it.direction * parting.dot(&it.direction)) * (ahead * inverse);
+                (it.error, it.tautness) = (length - rest, it.lightest * reach * inverse);
                 it.response = [from[3] + to[3], -from[3] * direction.dot(&it.direction)];
                 let lower = it.response[1] * pivot;
                 let diagonal = it.response[0] * (1.0 + REGULARISATION) + it.compliance * softening;

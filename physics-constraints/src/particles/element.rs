@@ -106,6 +106,8 @@ pub struct ElementBlock<const N: usize, const R: usize, const P: usize> {
     pub slots: Slots<N>,
     /// Whether any can yield or break.
     pub limited: bool,
+    /// Whether they are edges of ropes, whose ringing no small step is chosen to resolve.
+    pub(super) chained: bool,
     /// Whether they have left for the chains, so that no lane is in use.
     pub(super) lifted: bool,
     /// Where the corners were at the start of the step, from the first one or from a leash's centre.
@@ -125,6 +127,7 @@ impl<const N: usize, const R: usize, const P: usize> Default for ElementBlock<N,
         Self {
             slots: Slots::default(),
             limited: false,
+            chained: false,
             lifted: false,
             start: [[zero; 3]; N],
             shape: [zero; P],
@@ -186,6 +189,14 @@ impl<const N: usize, const R: usize, const P: usize> ElementBlock<N, R, P> {
             shape[0] = if shape[1] < f32::INFINITY { self.shape[0].0[lane] } else { shape[0] };
             element.stiffness[0] = if self.stiffness[0].0[lane] == 0.0 { 0.0 } else { element.stiffness[0] };
         }
+    }
+
+    /// The stiffness to solve a row with, in place of its `own`, if the solver can hold the `most`. An elastic row keeps
+    /// its own, which the small steps resolve.
+    #[inline(always)]
+    pub fn stiffness_within<S: Token>(&self, lanes: Lanes<S>, own: Wide<S>, most: Wide<S>) -> Wide<S> {
+        let is_resolved = own.simd_lt(lanes.splat(if self.chained { 0.0 } else { f32::INFINITY }));
+        (is_resolved & most.simd_gt(lanes.splat(0.0))).select(own, lanes.min(own, most))
     }
 
     /// Keeps a row's gradients for later sweeps.

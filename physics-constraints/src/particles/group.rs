@@ -75,6 +75,7 @@ impl Group {
 
     /// Makes slack of all that the rigid edges are too long or too short, so that it is taken out gently.
     pub fn slacken(&mut self) {
+        self.step_rate.holds_slack = false;
         let mut slack = std::mem::take(&mut self.slack);
         slack.clear();
         slack.extend(self.elements.edges.iter().map(|edge| self.error_of(edge, &self.positions)));

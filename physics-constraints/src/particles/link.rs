@@ -216,7 +216,7 @@ impl LinkBlock {
     /// Notes that the particles got `impulse` in this sweep, so that [`Hosts::react`](super::Hosts::react) can give
     /// the bodies its opposite. Every sweep must note something for every link.
     #[inline(always)]
-    pub fn owe<S: Token>(&mut self, lanes: Lanes<S>, impulse: V3<S>, _host_shift: Shared<'_, 2>) {
+    pub fn owe<S: Token>(&mut self, lanes: Lanes<S>, impulse: V3<S>) {
         let total = lanes.v3(&self.total) + impulse;
         lanes.store_all(&mut self.total, total.0);
         if self.hosted {

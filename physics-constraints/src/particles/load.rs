@@ -12,6 +12,8 @@ use physics_core::math::perpendicular;
 
 /// A group whose particles all go through a step more slowly than this, in m/s, is at rest.
 const STILL: f32 = 0.1;
+/// The slack that a change of solver can leave a link with, in tolerances. More is an overlap, and is not held.
+const HELD: f32 = 4.0;
 
 impl SolverParticles {
     /// Takes the batch's groups on, each with the step rate that it had. [`load`](Self::load) must follow.
@@ -72,7 +74,8 @@ impl SolverParticles {
             block.corners = if block.slots.of(lane)[1..] == [0; 3] { 1 } else { 4 };
             set_lane(&mut block.normal, lane, link.normal);
             (block.gap.0[lane], block.slack.0[lane], block.friction.0[lane]) = (link.gap, link.slack, link.friction);
-            block.release.0[lane] = if loaded.step_rate.holds_slack { 0.0 } else { link.release };
+            let is_held = loaded.step_rate.holds_slack && link.slack.abs() < HELD * link.tolerance;
+            block.release.0[lane] = if is_held { 0.0 } else { link.release };
             block.least.0[lane] = if link.attached { f32::NEG_INFINITY } else { 0.0 };
             let normal_impulse = link.force.dot(&link.normal).max(block.least.0[lane]);
             let friction_impulse =
@@ -288,6 +291,7 @@ fn load_kind<const N: usize, const R: usize, const P: usize>(
     elements().enumerate().for_each(|(item, (element, _, group))| {
         let (block, lane) = blocks.place_mut(item);
         block.load(lane, element, &group.positions);
+        block.chained = N == 2 && group.is_chain;
     });
 }
 

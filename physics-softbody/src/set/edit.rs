@@ -281,10 +281,9 @@ impl SoftBodyMut<'_> {
     /// Moves the particles as a frame does that jumps `from` one pose `to` another, and returns what does so to a point.
     fn carry(&mut self, from: Pose, to: Pose) -> impl Fn(physics_core::Point) -> physics_core::Point + use<> {
         let (group, turn) = (self.disturb().1, to.rotation * from.rotation.inverse());
-        let carry = move |point: physics_core::Point| to.position + turn.cast::<f64>() * (point - from.position);
-        group.origin = carry(group.origin);
+        group.origin = to.position + turn.cast::<f64>() * (group.origin - from.position);
         group.positions.iter_mut().chain(&mut group.velocities).for_each(|vector| *vector = turn * *vector);
-        carry
+        move |point| to.position + turn.cast::<f64>() * (point - from.position)
     }
 
     /// Follows a holder that has jumped. Its targets may have been set in the new place already.

@@ -115,6 +115,12 @@ impl Passing {
         for place in starts.start.. {
             let moving = self.starts[..starts.end].get(place).map(|it| (it.obstacle, it.passage(group.origin, bodies)));
             let Some((obstacle, (passage, surprise))) = moving.or_else(|| fixed.next()) else { return };
+            // A body that was led to a target has stopped by now, and its collider has yet to follow.
+            if place >= starts.end
+                && self.starts[starts.clone()].iter().any(|it| it.obstacle.collider == obstacle.collider)
+            {
+                continue;
+            }
             // The links answer for what went as expected, but not for vertices among the seams of a mesh.
             let suspects = match is_first {
                 true if surprise > state.radius() => Suspects::All,

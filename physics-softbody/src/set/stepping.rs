@@ -46,7 +46,7 @@ impl SoftBodySet {
             state.place_proxy(group, bodies);
             state.note_holders(bodies);
             let is_soft = group.step_rate.stiffness_share < 1.0 && group.step_rate.steps > 0;
-            let has_softened = is_soft > std::mem::replace(&mut state.softened, is_soft);
+            let has_softened = !std::mem::replace(&mut state.softened, is_soft) && is_soft;
             let (new_vertices, broken_beams) = (state.rest.len() as u32 - count, (state.broken_beams - broken) as u32);
             if new_vertices + broken_beams > 0 {
                 bodies.disturb(proxy);

@@ -189,6 +189,18 @@ fn a_stretch_at_the_start_is_taken_out_gently() {
 }
 
 #[test]
+fn a_rope_whose_pins_are_too_far_apart_lies_straight_and_still() {
+    for solver in SOLVERS {
+        let mut world = empty(solver);
+        let start = (0..=10).map(|vertex| [0.11 * f64::from(vertex), 0.0, 0.0]);
+        let line = world.add_soft_body(rope([0.0; 3], [1.0, 0.0, 0.0], 10).pins([0, 10]).start(start)).unwrap();
+        run(&mut world, 1.0);
+        near(solver, fastest(&world, line), 0.0, 0.05);
+        near(solver, (at(&world, line, 5) - Point::new(0.55, 0.0, 0.0)).norm(), 0.0, 1e-3);
+    }
+}
+
+#[test]
 fn a_damped_load_is_held_with_its_weight() {
     for solver in SOLVERS {
         let mut world = World::new(config(solver).sleep(false)).unwrap();

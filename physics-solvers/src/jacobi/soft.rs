@@ -78,7 +78,7 @@ fn iterate(particles: &mut SolverParticles, scratch: &mut Scratch, ceiling: f32,
             let normal_impulse = carried(lanes, before, normal_impulse, &mut terms.own.earlier, carry);
             let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, new, change);
-            block.owe(lanes, change, hosts[1]);
+            block.owe(lanes, change);
         });
     });
 }

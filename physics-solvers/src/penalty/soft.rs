@@ -55,7 +55,7 @@ pub fn substep(Layouts { particles, bodies, clock, .. }: &mut Layouts, scratch: 
 
 /// A rope is one spring and damper, whose stiffness is a matrix.
 fn push_chains(particles: &mut SolverParticles, old_velocities: &[[Quad; 1]], stiffness_scale: f32) {
-    particles.measure_chains(STIFFEST * stiffness_scale);
+    particles.measure_chains(STIFFEST * stiffness_scale, false);
     let SolverParticles { chains, velocity, step, .. } = particles;
     chains.solve(old_velocities, |row| stiffness_scale * (STIFFEST * row.error / *step + DAMPING * row.speed));
     chains.push_held(velocity);
@@ -82,7 +82,7 @@ fn push(particles: &mut SolverParticles, scratch: &mut Scratch, stiffness_scale:
             block.hold(lanes, -pull * lanes.inverse(response + along), friction_impulse);
             let held = block.held(lanes);
             block.push(lanes, new, held);
-            block.owe(lanes, held, hosts[1]);
+            block.owe(lanes, held);
         });
     });
 }
@@ -103,7 +103,7 @@ fn push_elements<const N: usize, const R: usize, const P: usize>(
             for index in 0..R {
                 let (row, own) = (&rows[index], lanes.load(&block.stiffness[index]));
                 let most = lanes.inverse(row.response(&shares)) * (STIFFEST * stiffness_scale / (step * step));
-                let stiffness = soft::or_most(lanes, own, most);
+                let stiffness = block.stiffness_within(lanes, own, most);
                 let ahead =
                     (soft::speed(&row.gradient, &before) - block.own_speed(lanes, row)) * (step * DAMPING / STIFFEST);
                 let impulse = (block.flow(lanes, row.error, stiffness) + ahead) * stiffness * -step;

@@ -69,7 +69,7 @@ fn sweep_links(
             let (normal_impulse, friction_impulse) = soft::project_link(lanes, block, terms, parting, ceiling);
             let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, velocity, change);
-            block.owe(lanes, change, hosts[1]);
+            block.owe(lanes, change);
         });
     });
 }

@@ -102,7 +102,7 @@ pub fn warm_start<T: Send>(
     with_edges: bool,
     workers: &Workers<'_>,
 ) {
-    particles.measure_chains(ceilings.gains()[0]);
+    particles.measure_chains(ceilings.gains()[0], false);
     particles.chains.push_held(&mut particles.velocity);
     let SolverParticles { velocity, shift, elements, links, hosts, step, time, .. } = particles;
     let (shift, step, time) = (Shared::reading(shift), *step, *time);
@@ -126,7 +126,7 @@ pub fn warm_start<T: Send>(
             lanes.store(&mut terms.friction_mass, lanes.inverse(response + across));
             let held = block.held(lanes);
             block.push(lanes, velocity, held);
-            block.owe(lanes, held, host_shift);
+            block.owe(lanes, held);
         });
     });
     hosts.react(links.blocks(), bodies, 0.0);
@@ -149,7 +149,7 @@ fn warm_elements<T: Send, const N: usize, const R: usize, const P: usize>(
             for index in 0..R {
                 let (row, response) = (&rows[index], rows[index].response(&shares));
                 let most = lanes.inverse(response) * (ceiling / (step * step));
-                let stiffness = or_most(lanes, lanes.load(&block.stiffness[index]), most);
+                let stiffness = block.stiffness_within(lanes, lanes.load(&block.stiffness[index]), most);
                 let spring = block.flow(lanes, row.error, stiffness) * stiffness * step;
                 if ElementBlock::<N, R, P>::SWIVELS && index == 0 {
                     lanes.store(&mut block.impulse[0], -spring);
@@ -168,12 +168,6 @@ fn warm_elements<T: Send, const N: usize, const R: usize, const P: usize>(
             block.slots.write_all(lanes, velocity, velocities, masses);
         });
     });
-}
-
-/// An elastic row has its own `stiffness`, which the small steps resolve. A rigid one has the `most`.
-#[inline(always)]
-pub fn or_most<S: Token>(lanes: Lanes<S>, stiffness: Wide<S>, most: Wide<S>) -> Wide<S> {
-    (stiffness.simd_lt(lanes.splat(f32::INFINITY)) & most.simd_gt(lanes.splat(0.0))).select(stiffness, most)
 }
 
 /// Solves each rope's edges at once, against the velocities in `read` or else the particles' own, and applies the change.

@@ -110,7 +110,8 @@ fn link_rows(block: &LinkBlock, gap: f32, lane: usize, first: usize, host: usize
             jacobian: join(axis * block.weights[corner].0[lane], Vector::zeros()),
         });
         let terms = particles.chain([Term { body: host, jacobian: -join(axis, arm.cross(&axis)) }]).collect();
-        Row { error: 0.0, target_speed: 0.0, limit, impulse, terms, coefficients: Coefficients::MOTOR }
+        let target_speed = axis.dot(&block.surface_velocity(lane));
+        Row { error: 0.0, target_speed, limit, impulse, terms, coefficients: Coefficients::MOTOR }
     };
     let normal_impulse = row(normal, Limit::Between(block.least.0[lane], f32::INFINITY), block.normal_impulse.0[lane]);
     let mut rows = vec![Row { error: gap, coefficients: Coefficients::RIGID, ..normal_impulse }];

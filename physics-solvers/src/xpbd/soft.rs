@@ -68,14 +68,14 @@ fn project(
             let friction_impulse = lanes.v3(&block.friction_impulse) - sliding.scaled(lanes.inverse(response + across));
             let change = block.hold(lanes, normal_impulse, friction_impulse);
             block.push(lanes, shift, change.scaled(lanes.splat(step)));
-            block.owe(lanes, change, hosts[1]);
+            block.owe(lanes, change);
         });
     });
 }
 
 /// Each rope's edges are projected at once (Deul et al. 2018).
 fn project_chains(particles: &mut SolverParticles, first: bool, stiffness_scale: f32) {
-    particles.measure_chains(stiffness_scale);
+    particles.measure_chains(stiffness_scale, true);
     let SolverParticles { chains, shift, step, .. } = particles;
     if first {
         chains.forget_impulses();
