@@ -15,6 +15,7 @@ fn run(start: &Simulation) -> Option<Duration> {
 }
 
 fn main() {
+    physics_avbd::register();
     let mut criterion =
         Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).configure_from_args();
     for case in catalogue() {

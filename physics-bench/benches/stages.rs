@@ -52,6 +52,7 @@ fn rollback(criterion: &mut Criterion) {
 }
 
 fn main() {
+    physics_avbd::register();
     let mut criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
     criterion = criterion.measurement_time(Duration::from_secs(1)).configure_from_args();
     for case in catalogue().iter().filter(|case| SCENES.contains(&case.name())) {

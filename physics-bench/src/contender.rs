@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use physics_world::prelude::*;
 use physics_world::scene::{Scene, Simulation};
 
-use crate::Result;
 use crate::peers::Peer;
 use crate::record::Recording;
 use crate::results::Verdict;
+use crate::{Result, example_solver};
 
 /// A solver with its settings, or another engine, under a label.
 #[derive(Clone, Debug)]
@@ -25,6 +25,12 @@ pub(crate) enum Engine {
     Peer(Peer),
 }
 
+/// The solvers that are compared where none is named.
+pub(crate) fn compared_solvers() -> Vec<String> {
+    physics_avbd::register();
+    physics_world::solver_names().into_iter().filter(|name| name != example_solver::NAME).collect()
+}
+
 impl From<SolverConfig> for Contender {
     fn from(solver: SolverConfig) -> Self {
         Self { label: solver.kind().into(), engine: Engine::Ours(Some(solver)) }
@@ -32,9 +38,9 @@ impl From<SolverConfig> for Contender {
 }
 
 impl Contender {
-    /// Every registered solver, at its default settings.
+    /// Every registered solver, at its default settings. That includes `avbd`, and leaves out the example.
     pub fn every_solver() -> Vec<Self> {
-        let solvers = physics_world::solver_names().into_iter().filter_map(|name| name.parse::<SolverConfig>().ok());
+        let solvers = compared_solvers().into_iter().filter_map(|name| name.parse::<SolverConfig>().ok());
         solvers.map(Self::from).collect()
     }
 

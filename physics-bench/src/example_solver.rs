@@ -6,13 +6,15 @@
 use physics_world::solvers::{Constraint, Limit, Problem, Report, Row, Solver, Workers};
 use physics_world::{Error, Result, SolverConfig, register_solver};
 
+pub(crate) const NAME: &str = "example";
 /// The fastest that an error is taken out, in m/s or rad/s.
 const MOST_CORRECTION: f32 = 3.0;
 
-/// Makes the example solver available under the name `example`, unless it already is.
+/// Makes the example solver available under the name `example`, unless it already is. It takes part in a
+/// comparison only where it is named.
 pub fn register_example_solver() {
     // The only possible error is that the name is taken.
-    let _ = register_solver("example", &["error_share"], Example::new);
+    let _ = register_solver(NAME, &["error_share"], Example::new);
 }
 
 #[derive(Clone)]

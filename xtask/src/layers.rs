@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{cargo, root};
+use crate::{boundary, cargo, root};
 
 /// Each crate, and the crates of the workspace that it may depend on. Tests and examples may use any.
 const LAYERS: &[(&str, &[&str])] = &[
@@ -14,6 +14,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("physics-collision", &["physics-core", "physics-constraints", "physics-mesh"]),
     ("physics-joints", &["physics-core", "physics-constraints"]),
     ("physics-solvers", &["physics-core", "physics-constraints"]),
+    ("physics-avbd", &["physics-solvers"]),
     ("physics-softbody", &["physics-core", "physics-constraints", "physics-collision"]),
     (
         "physics-world",
@@ -27,7 +28,7 @@ const LAYERS: &[(&str, &[&str])] = &[
             "physics-softbody",
         ],
     ),
-    ("physics-bench", &["physics-world"]),
+    ("physics-bench", &["physics-world", "physics-avbd"]),
     ("xtask", &[]),
 ];
 
@@ -35,7 +36,7 @@ pub fn check() -> Result<(), String> {
     let output = cargo(&["metadata", "--no-deps", "--format-version", "1"]).current_dir(root()).output();
     let output = output.map_err(|error| format!("cannot run cargo: {error}"))?;
     let metadata = serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr))?;
-    let breaches = breaches(&metadata);
+    let breaches = [breaches(&metadata), boundary::breaches()?].concat();
     if breaches.is_empty() { Ok(()) } else { Err(breaches.join("; ")) }
 }
 

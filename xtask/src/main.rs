@@ -1,5 +1,6 @@
 //! The commands behind `cargo xtask`. All but `ci` and `soak` build `physics-bench` and hand over to it.
 
+mod boundary;
 mod ci;
 mod layers;
 

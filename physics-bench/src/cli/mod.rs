@@ -44,6 +44,7 @@ enum Command {
 
 /// Carries out the command in the program's arguments. `cases` are the scenes that it knows by name.
 pub fn main(cases: Vec<Case>) -> ExitCode {
+    physics_avbd::register();
     let outcome = match Command::parse() {
         Command::Run(run) => run.execute(&cases),
         Command::Bench(bench) => bench.execute(&cases),

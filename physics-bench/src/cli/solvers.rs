@@ -4,9 +4,10 @@ use std::path::Path;
 
 use clap::Args;
 use physics_world::scene::{Format, Scene};
-use physics_world::{SolverConfig, solver_names, solver_settings};
+use physics_world::{SolverConfig, solver_settings};
 
 use super::options::key_and_value;
+use crate::contender::compared_solvers;
 use crate::{Contender, Error, Result};
 
 #[derive(Args)]
@@ -30,7 +31,7 @@ impl Entrants {
             overrides.iter().filter_map(|(key, value)| Some((key.strip_prefix("solver.")?, value))).collect();
         let kind = overrides.iter().rfind(|(key, _)| *key == "kind").map(|&(_, kind)| kind.clone());
         let words = match (kind, self.solvers.is_empty()) {
-            (None, true) => solver_names(),
+            (None, true) => compared_solvers(),
             (None, false) => self.solvers.iter().flat_map(|words| split(words)).collect(),
             (Some(kind), true) => vec![kind],
             (Some(_), false) => return Err(Error::input("give either --solver or --set solver.kind")),

@@ -1,7 +1,8 @@
 //! The settings that a search tries.
 
-use physics_world::{SolverConfig, solver_names};
+use physics_world::SolverConfig;
 
+use crate::contender::compared_solvers;
 use crate::{Error, Result};
 
 const SUBSTEPS: [u32; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256];
@@ -48,7 +49,7 @@ impl Family {
 
 /// For the named solvers, or all: their defaults, the scene's `own` settings, and ladders of fixed effort.
 pub(super) fn families(names: &[String], own: &SolverConfig) -> Result<Vec<Family>> {
-    let names = if names.is_empty() { solver_names() } else { names.to_vec() };
+    let names = if names.is_empty() { compared_solvers() } else { names.to_vec() };
     let mut families = Vec::new();
     for name in names {
         let default: SolverConfig = name.parse().map_err(Error::input)?;

@@ -32,8 +32,14 @@ fn xpbd() {
 }
 
 #[test]
+fn avbd() {
+    physics_avbd::register();
+    check("avbd");
+}
+
+#[test]
 fn every_other_solver() {
-    let others = solver_names().into_iter().filter(|name| !["pgs", "jacobi", "xpbd"].contains(&name.as_str()));
+    let others = solver_names().into_iter().filter(|name| !["pgs", "jacobi", "xpbd", "avbd"].contains(&name.as_str()));
     others.for_each(|name| check(&name));
 }
 

@@ -148,3 +148,12 @@ fn times_that_cannot_be_told_apart_are_a_tie() {
         assert_eq!(called(alike), ("==".into(), "tie: pgs, xpbd".into()), "{alike:?}");
     }
 }
+
+#[test]
+fn avbd_takes_part_unasked_and_the_example_only_by_name() {
+    let desk = Desk::new();
+    let table = desk.run("bench drop.toml --rounds 1 --no-sweep --out .");
+    assert!(table.contains("avbd") && !table.contains("example"), "{table}");
+    assert!(desk.run("bench drop.toml --solver example --rounds 1 --no-sweep --out .").contains("example"));
+    assert!(desk.run("run drop.toml --set solver.kind=avbd").contains("under avbd"));
+}

@@ -207,8 +207,9 @@ impl SolverBodies {
         self.spins[slot / BLOCK].inverse_inertia(slot % BLOCK, self.rotation[slot][0])
     }
 
-    /// Turns the inverse inertias into the world's axes.
-    fn write_inertias(&mut self, workers: &Workers<'_>) {
+    /// Turns the inverse inertias into the world's axes, at the present attitudes. A move does that only where joints or
+    /// torques need it.
+    pub fn write_inertias(&mut self, workers: &Workers<'_>) {
         let (simd, spins, rotation) = (workers.simd(), &self.spins, self.rotation.as_chunks().0);
         workers.for_slices(self.mass.as_chunks_mut().0, GRAIN / BLOCK, |first, mass| {
             in_lanes!(simd, token => {

@@ -36,6 +36,7 @@ impl<const N: usize> Slots<N> {
     }
 
     /// Whether none is.
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }

@@ -235,7 +235,22 @@ impl LinkBlock {
     /// Makes the links hold `normal_impulse` and `friction_impulse`, as far as they can. Returns the change of the impulse.
     #[inline(always)]
     pub fn hold<S: Token>(&mut self, lanes: Lanes<S>, normal_impulse: Wide<S>, friction_impulse: V3<S>) -> V3<S> {
-        let (before, normal) = (self.held(lanes), lanes.v3(&self.normal));
+        let before = self.held(lanes);
+        let (normal_impulse, friction_impulse) = self.within_bounds(lanes, normal_impulse, friction_impulse);
+        lanes.store(&mut self.normal_impulse, normal_impulse);
+        lanes.store_all(&mut self.friction_impulse, friction_impulse.0);
+        self.held(lanes) - before
+    }
+
+    /// As much of `normal_impulse` and `friction_impulse` as the links could hold.
+    #[inline(always)]
+    pub fn within_bounds<S: Token>(
+        &self,
+        lanes: Lanes<S>,
+        normal_impulse: Wide<S>,
+        friction_impulse: V3<S>,
+    ) -> (Wide<S>, V3<S>) {
+        let normal = lanes.v3(&self.normal);
         let mut normal_impulse = lanes.max(normal_impulse, lanes.load(&self.least));
         let mut friction_impulse = friction_impulse - normal.scaled(friction_impulse.dot(normal));
         let mut size = friction_impulse.norm();
@@ -252,9 +267,7 @@ impl LinkBlock {
         }
         let most = normal_impulse.abs() * lanes.load(&self.friction);
         let friction_impulse = friction_impulse.scaled(size.simd_gt(most).select(most / size, lanes.splat(1.0)));
-        lanes.store(&mut self.normal_impulse, normal_impulse);
-        lanes.store_all(&mut self.friction_impulse, friction_impulse.0);
-        self.held(lanes) - before
+        (normal_impulse, friction_impulse)
     }
 }
 

@@ -15,7 +15,7 @@ impl<S: Token> Lanes<S> {
         for (index, row) in rows.iter_mut().enumerate() {
             let mut packed = [0.0; BLOCK];
             for group in 0..Self::WIDTH / 4 {
-                packed[4 * group..][..4].copy_from_slice(&quad(self.first() + 4 * group + index));
+                packed.as_chunks_mut().0[group] = quad(self.first() + 4 * group + index);
             }
             *row = Wide::<S>::from_slice(self.token, &packed[..Self::WIDTH]);
         }
