@@ -14,6 +14,7 @@ mod rows;
 mod slack;
 mod step_rate;
 mod surface;
+mod waiting;
 
 pub use chain::{ChainRow, Chains};
 pub use element::{

@@ -5,11 +5,13 @@
 
 mod bounds;
 mod crossing;
+mod faces;
 mod four;
 mod material;
 mod motion;
 mod mutual;
 mod nearest;
+mod obstacle;
 mod piercing;
 mod rigid;
 mod round;
@@ -22,10 +24,11 @@ pub use crossing::{Crossing, Retrace};
 pub use material::{blend, bounce};
 pub use motion::Motion;
 pub use mutual::{Found, Meeting, Party};
+pub use obstacle::Obstacle;
 use physics_constraints::particles::{EASING, Link, RELEASE, Side};
 use physics_core::Vector;
 pub use piercing::{Passage, Piercing, Way};
-pub use rigid::{Approach, LEAST_FREE, Obstacle, Probes};
+pub use rigid::{Approach, LEAST_FREE, Probes};
 pub use sieve::Near;
 pub use surface::Surface;
 pub use warm_start::{Key, WarmStartCache};

@@ -84,7 +84,7 @@ impl Passage {
                 }
                 let [low, high] = piece.bounds().map(|corner| corner.cast());
                 let bounds = Bounds::between(low, high).grown(radius);
-                let is_sharp = super::rigid::is_sharp(piece, spacing.into(), radius.into());
+                let is_sharp = super::faces::is_sharp(piece, spacing.into(), radius.into());
                 let near =
                     ways.iter().zip(&boxes).filter(|(way, own)| own.overlaps(&bounds) && (is_sharp || way.is_vertex()));
                 near.filter_map(|(way, _)| follow(piece, way, 2.0 * radius)).for_each(&mut found);

@@ -3,18 +3,16 @@
 
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
-use physics_constraints::contact::WORLD;
 use physics_constraints::particles::{Group, Link, LinkSurface, Side};
-use physics_core::internal::Id;
 use physics_core::internal::lanes::prelude::*;
-use physics_core::math::offset;
 use physics_core::nalgebra::Vector3;
-use physics_core::{BodyKind, BodySet, Material, Point, Pose, Simd, Vector};
+use physics_core::{Material, Pose, Simd};
 
+use super::faces::is_sharp;
 use super::nearest::on_triangle;
 use super::round::Curve;
-use super::surface::{Face, bits};
-use super::{Bounds, Key, WarmStartCache, inherit, link};
+use super::surface::bits;
+use super::{Bounds, Key, Obstacle, WarmStartCache, inherit, link};
 use crate::state::State;
 
 /// Distances to shapes are found in double precision, since a floor may be kilometres wide.
@@ -23,68 +21,9 @@ type V = Vector3<f64>;
 /// A link needs this much of its weight on vertices that can move, or it would lever them about the pins.
 pub const LEAST_FREE: f32 = 0.3;
 /// How far a piece may come between the vertices of a face, as a share of their radius.
-const POKE: f64 = 0.5;
+pub(super) const POKE: f64 = 0.5;
 /// The cosine of the angle within which two normals are the same.
-const SAME: f64 = 0.9999;
-
-/// A collider as a soft body sees it, about that body's origin.
-#[derive(Clone, Copy, Debug)]
-pub struct Obstacle {
-    pub collider: u32,
-    pub body: u32,
-    pub is_dynamic: bool,
-    pub is_moving: bool,
-    /// Of its body's centre of mass in the step, in m.
-    pub travel: Vector,
-    /// The most that turning can add to that, in m.
-    pub swing: f32,
-    pub turn: Vector,
-    pub centre: Vector,
-}
-
-impl Obstacle {
-    pub fn new(
-        collider: u32,
-        colliders: &ColliderSet,
-        bodies: &BodySet,
-        origin: Point,
-        gravity: Vector,
-        step: f32,
-    ) -> Self {
-        let placed = colliders.placed(collider);
-        let owner = placed.owner.and_then(|id| Some((id.index(), bodies.get(id).ok()?)));
-        let zero = Vector::zeros();
-        let still = Self {
-            collider,
-            body: WORLD,
-            is_dynamic: false,
-            is_moving: false,
-            travel: zero,
-            swing: 0.0,
-            turn: zero,
-            centre: zero,
-        };
-        let Some((index, body)) = owner else { return still };
-        let (centre, turn) = (offset(origin, body.centre_of_mass()), body.angular_velocity() * step);
-        let travel = (body.velocity() + body.acceleration(gravity) * step) * step;
-        let swing = turn.norm().min(2.0) * body.reach();
-        Self {
-            body: index,
-            is_dynamic: body.kind() == BodyKind::Dynamic,
-            is_moving: body.is_moving(),
-            travel,
-            swing,
-            turn,
-            centre,
-            ..still
-        }
-    }
-
-    #[inline]
-    fn travel_at(&self, point: Vector) -> Vector {
-        if self.swing > 0.0 { self.travel + self.turn.cross(&(point - self.centre)) } else { self.travel }
-    }
-}
+pub(super) const SAME: f64 = 0.9999;
 
 /// How each vertex stands to the piece at hand. It is only storage.
 #[derive(Clone, Debug, Default)]
@@ -98,10 +37,10 @@ pub struct Probes {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Probe {
+pub(super) struct Probe {
     stamp: u64,
-    distance: f64,
-    normal: V,
+    pub distance: f64,
+    pub normal: V,
     /// The place in the list of the vertex's latest link.
     link: usize,
 }
@@ -118,9 +57,9 @@ pub struct Approach<'a> {
 }
 
 /// One piece of the obstacle.
-struct Target<'a> {
-    piece: &'a Piece<'a>,
-    part: u32,
+pub(super) struct Target<'a> {
+    pub piece: &'a Piece<'a>,
+    pub part: u32,
     friction: f32,
 }
 
@@ -151,32 +90,32 @@ impl Approach<'_> {
         });
     }
 
-    fn radius(&self) -> f64 {
+    pub(super) fn radius(&self) -> f64 {
         self.state.radius().into()
     }
 
     #[inline]
-    fn at(&self, vertex: u32) -> V {
+    pub(super) fn at(&self, vertex: u32) -> V {
         self.group.positions[vertex as usize].cast()
     }
 
     /// Of a vertex against the obstacle.
     #[inline]
-    fn travel(&self, vertex: u32) -> V {
+    pub(super) fn travel(&self, vertex: u32) -> V {
         let vertex = vertex as usize;
         (self.state.motion.travel[vertex] - self.obstacle.travel_at(self.group.positions[vertex])).cast()
     }
 
     /// Whether a link on this vertex can achieve anything.
     #[inline]
-    fn is_free(&self, vertex: u32) -> bool {
+    pub(super) fn is_free(&self, vertex: u32) -> bool {
         (self.obstacle.is_dynamic || self.group.inverse_masses[vertex as usize] > 0.0)
             && !self.state.is_held(vertex, self.obstacle.body)
     }
 
     /// How far a vertex moves in a step at its present velocity, against the obstacle's centre.
     #[inline]
-    fn slide(&self, vertex: u32) -> V {
+    pub(super) fn slide(&self, vertex: u32) -> V {
         (self.group.velocities[vertex as usize] * self.step - self.obstacle.travel).cast()
     }
 
@@ -251,7 +190,7 @@ impl Approach<'_> {
     /// The plane that best keeps `corners` off a piece as they make their `travel`, and the share of it at which it
     /// matters. The plane at the `start` would also stop what is only passing by.
     #[inline]
-    fn along_path(
+    pub(super) fn along_path(
         &self,
         piece: &Piece<'_>,
         corners: [V; 3],
@@ -293,7 +232,7 @@ impl Approach<'_> {
 
     /// A link that keeps the point `at` off the plane that was `found`.
     #[inline]
-    fn link(&self, key: Key, target: &Target<'_>, found: Separation, at: V) -> Link {
+    pub(super) fn link(&self, key: Key, target: &Target<'_>, found: Separation, at: V) -> Link {
         let gap = found.normal.dot(&(at - found.on_b)) - self.radius();
         let arm = found.on_b.cast() - self.obstacle.centre;
         let link =
@@ -373,133 +312,4 @@ impl Approach<'_> {
             }
         }
     }
-
-    /// The piece lies behind each vertex's plane, so it cannot come nearer to the face than the best of them does.
-    #[inline]
-    fn may_poke(&self, face: &Face, probes: &[Probe]) -> bool {
-        let (places, probes) = (face.corners.map(|at| self.at(at)), face.corners.map(|at| &probes[at as usize]));
-        let nearest = probes[0].distance.min(probes[1].distance).min(probes[2].distance);
-        (0..3).all(|from| {
-            let Probe { distance, normal, .. } = *probes[from];
-            let distances = places.map(|place| distance + normal.dot(&(place - places[from])));
-            let may_close = |to: usize| {
-                let vertex = face.corners[to];
-                distances[to] - self.radius()
-                    < (-normal.dot(&self.travel(vertex))).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize])
-            };
-            distances.iter().any(|&distance| distance < nearest - POKE * self.radius()) && (0..3).any(may_close)
-        })
-    }
-
-    /// A link that follows a piece round: with the nearest point of a rope's edge, which may pass over any side or
-    /// edge, or with the point at these `weights` of a triangle that is small beside a round side.
-    fn round_face(
-        &self,
-        face: &Face,
-        target: &Target<'_>,
-        found: Separation,
-        weights: [f32; 3],
-        surfaces: &mut Vec<LinkSurface>,
-    ) -> Option<Link> {
-        let [first, second, _] = face.corners;
-        let blend =
-            |of: fn(&Self, u32) -> V| (0..3).map(|at| of(self, face.corners[at]) * f64::from(weights[at])).sum::<V>();
-        let (at, is_rope) = (blend(Self::at), !face.is_triangle());
-        let curve = Curve::beside(target.piece, at, blend(Self::travel))
-            .filter(|curve| is_rope || f64::from(self.state.surface.spacing) < curve.radius)
-            .or_else(|| is_rope.then(|| Curve::edge(target.piece, found)).flatten())
-            .filter(|curve| curve.matters(blend(Self::slide), found.normal))?;
-        let is_free = face.corners.iter().all(|&vertex| self.is_free(vertex));
-        if !is_free || (!is_rope && weights.iter().any(|&weight| weight >= 0.99)) {
-            return None;
-        }
-        let key = Key::Face { collider: self.obstacle.collider, part: target.part, face: face.id, corner: 0 };
-        let mut link = self.link(key, target, found, at);
-        let segment = if is_rope { [self.at(first), self.at(second) - self.at(first)] } else { [at, V::zeros()] };
-        // A corner with no weight would not be among the link's particles.
-        let share =
-            curve.guide(&mut link, segment, self.radius(), self.obstacle.centre, surfaces).clamp(1e-6, 1.0 - 1e-6);
-        link.particles[..3].copy_from_slice(&face.corners);
-        link.weights[..3].copy_from_slice(&if is_rope { [1.0 - share, share, 0.0] } else { weights });
-        Some(link)
-    }
-
-    fn face_on_piece(&self, face: &Face, target: &Target<'_>, links: &mut Vec<Link>, surfaces: &mut Vec<LinkSurface>) {
-        let (corners, piece, radius) = (face.corners.map(|at| self.at(at)), target.piece, self.radius());
-        let weights_at = |point: V| on_triangle(corners.map(|corner| (corner - point).cast()));
-        let blend = |weights: [f32; 3], values: [V; 3]| (0..3).map(|at| values[at] * f64::from(weights[at])).sum::<V>();
-        let (start, travels) = (piece.to_triangle(corners, V::zeros()), face.corners.map(|at| self.travel(at)));
-        let travel = blend(weights_at(start.on_b), travels);
-        let doubt = f64::from(face.corners.iter().map(|&at| self.state.motion.doubt[at as usize]).fold(0.0, f32::max));
-        let key = |corner| Key::Face { collider: self.obstacle.collider, part: target.part, face: face.id, corner };
-        let before = self.cache.find(key(0));
-        if start.distance - radius > travel.norm() + doubt
-            || (piece.facet.is_some() && start.distance <= 0.0 && before.is_none())
-        {
-            return;
-        }
-        let (found, time) = self.along_path(piece, corners, travel, start, before);
-        let weights = weights_at(found.on_b + found.normal * found.distance - travel * time);
-        let juts = piece.facet.is_none_or(|facet| is_on_ridge(&facet, found));
-        if juts
-            && start.distance > 0.0
-            && let Some(mut link) = self.round_face(face, target, found, weights, surfaces)
-        {
-            inherit(&mut link, before, travel.norm() as f32, self.step);
-            return links.push(link);
-        }
-        let mut offer = |key: Key, found: Separation, weights: [f32; 3]| {
-            let (at, travel) = (blend(weights, corners), blend(weights, travels));
-            let free: f32 =
-                (0..3).map(|corner| if self.is_free(face.corners[corner]) { weights[corner] } else { 0.0 }).sum();
-            let mut link = self.link(key, target, found, at);
-            let may_close = f64::from(link.gap) < (-found.normal.dot(&travel)).max(0.0) + doubt;
-            // A vertex has a link of its own.
-            if may_close && free >= LEAST_FREE && weights.iter().all(|&weight| weight < 0.99) {
-                link.particles[..3].copy_from_slice(&face.corners);
-                link.weights[..3].copy_from_slice(&weights);
-                inherit(&mut link, self.cache.find(key), travel.norm() as f32, self.step);
-                links.push(link);
-            }
-        };
-        if juts {
-            offer(key(0), found, weights);
-        }
-
-        // One point would let a box rock on a face that is larger than it.
-        let Some(normal) = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0) else {
-            return;
-        };
-        if normal.dot(&found.normal).abs() > SAME {
-            piece.corners(|corner, on_b| {
-                if found.normal.dot(&(found.on_b - on_b)) < travel.norm() + doubt + radius
-                    && (on_b - found.on_b).norm() > radius
-                {
-                    let weights = weights_at(on_b);
-                    if !weights.contains(&0.0) {
-                        offer(key(corner + 1), Separation { on_b, ..found }, weights);
-                    }
-                }
-            });
-        }
-    }
-}
-
-/// Whether a piece can come between vertices of this `radius` that are `spacing` m apart.
-pub fn is_sharp(piece: &Piece<'_>, spacing: f64, radius: f64) -> bool {
-    let juts = |facet: &Facet, other: V| (other - facet.normal).norm() * spacing > 4.0 * POKE * radius;
-    match &piece.facet {
-        Some(facet) => facet.beside.iter().any(|other| other.is_none_or(|other| juts(facet, other))),
-        None => spacing * spacing > 8.0 * POKE * radius * piece.rounding(),
-    }
-}
-
-/// Whether a plane that touches a triangle of a mesh also clears the triangles beside the place where it does.
-fn is_on_ridge(facet: &Facet, found: Separation) -> bool {
-    (0..3).all(|edge| {
-        let (from, span) = (facet.corners[edge], facet.corners[(edge + 1) % 3] - facet.corners[edge]);
-        let is_here = span.cross(&(found.on_b - from)).norm_squared() < 1e-10 * span.norm_squared().powi(2);
-        let rises = |other: V| other.cross(&span).dot(&found.normal) < -0.05 * span.norm();
-        !(is_here && facet.beside[edge].is_some_and(rises))
-    })
 }

@@ -1,0 +1,66 @@
+//! The colliders near a soft body, and how they are expected to move.
+
+use physics_collision::ColliderSet;
+use physics_constraints::contact::WORLD;
+use physics_core::internal::Id;
+use physics_core::math::offset;
+use physics_core::{BodyKind, BodySet, Point, Vector};
+
+/// A collider as a soft body sees it, about that body's origin.
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle {
+    pub collider: u32,
+    pub body: u32,
+    pub is_dynamic: bool,
+    pub is_moving: bool,
+    /// Of its body's centre of mass in the step, in m.
+    pub travel: Vector,
+    /// The most that turning can add to that, in m.
+    pub swing: f32,
+    pub turn: Vector,
+    pub centre: Vector,
+}
+
+impl Obstacle {
+    pub fn new(
+        collider: u32,
+        colliders: &ColliderSet,
+        bodies: &BodySet,
+        origin: Point,
+        gravity: Vector,
+        step: f32,
+    ) -> Self {
+        let placed = colliders.placed(collider);
+        let owner = placed.owner.and_then(|id| Some((id.index(), bodies.get(id).ok()?)));
+        let zero = Vector::zeros();
+        let still = Self {
+            collider,
+            body: WORLD,
+            is_dynamic: false,
+            is_moving: false,
+            travel: zero,
+            swing: 0.0,
+            turn: zero,
+            centre: zero,
+        };
+        let Some((index, body)) = owner else { return still };
+        let (centre, turn) = (offset(origin, body.centre_of_mass()), body.angular_velocity() * step);
+        let travel = (body.velocity() + body.acceleration(gravity) * step) * step;
+        let swing = turn.norm().min(2.0) * body.reach();
+        Self {
+            body: index,
+            is_dynamic: body.kind() == BodyKind::Dynamic,
+            is_moving: body.is_moving(),
+            travel,
+            swing,
+            turn,
+            centre,
+            ..still
+        }
+    }
+
+    #[inline]
+    pub(super) fn travel_at(&self, point: Vector) -> Vector {
+        if self.swing > 0.0 { self.travel + self.turn.cross(&(point - self.centre)) } else { self.travel }
+    }
+}
