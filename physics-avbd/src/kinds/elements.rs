@@ -9,7 +9,8 @@ use crate::ends::End;
 use crate::onset::Onset;
 use crate::penalty::{GAIN, Phase, Row, Substep, TermColumns};
 
-/// The error that is let stand, as a share of an edge's length.
+/// The error that is let stand, as a share of an edge's length. With a fifth of it ropes stretch less, but
+/// one that swings under a heavy load can blow up.
 const EDGE_TOLERANCE: f32 = 0.01;
 /// The same for other elements, in m, in rad or as a strain.
 const TOLERANCE: f32 = 0.01;
