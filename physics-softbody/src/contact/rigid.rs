@@ -207,22 +207,29 @@ impl Approach<'_> {
             return (Separation { normal, on_b: piece.farthest(normal), ..start }, 0.0);
         }
         let (radius, mut found, mut time) = (self.radius(), start, 0.0);
+        let passing = || {
+            let (nearest, centre) = (piece.to_triangle(corners, travel), (corners[0] + corners[1] + corners[2]) / 3.0);
+            let time = ((nearest.on_b - centre).dot(&travel) / travel.norm_squared()).clamp(0.0, 1.0);
+            (nearest.distance > radius / 2.0).then_some((nearest, time))
+        };
         for round in 0..4 {
             let (gap, closing) = (found.distance - radius, -found.normal.dot(&travel));
             if gap <= POKE * radius || closing * (1.0 - time) <= gap {
                 break;
             }
-            if round == 1 {
-                let passing = piece.to_triangle(corners, travel);
-                if passing.distance > radius / 2.0 {
-                    let centre = (corners[0] + corners[1] + corners[2]) / 3.0;
-                    return (passing, ((passing.on_b - centre).dot(&travel) / travel.norm_squared()).clamp(0.0, 1.0));
-                }
+            if round == 1
+                && let Some(passing) = passing()
+            {
+                return passing;
             }
-            time += gap / closing;
-            let (moved, normal) = (corners.map(|corner| corner + travel * time), found.normal);
-            found =
+            let (moved, normal) = (corners.map(|corner| corner + travel * (time + gap / closing)), found.normal);
+            let next =
                 if corners[0] == corners[1] { piece.to_point(moved[0]) } else { piece.to_triangle(moved, V::zeros()) };
+            if next.normal.dot(&travel) > 0.0 {
+                // The path has gone past the piece. That plane has the start behind it, and would push it along.
+                return passing().unwrap_or((found, time));
+            }
+            (found, time) = (next, time + gap / closing);
             if found.normal.dot(&normal) > SAME {
                 break;
             }

@@ -169,6 +169,22 @@ fn sheets_come_to_rest_a_thickness_apart() {
 }
 
 #[test]
+fn what_is_headed_past_the_rim_of_a_floor_is_not_pushed_into_the_wall_before_it() {
+    for (solver, height) in SOLVERS.into_iter().flat_map(|solver| [0.02, 0.03, 0.05].map(|height| (solver, height))) {
+        let mut world = weightless(solver);
+        let floor = Collider::cuboid([2.0, 0.02, 2.0]).at([-0.98, -0.01, 0.0]);
+        let wall = Collider::cuboid([0.02, 2.0, 2.0]).at([0.01, 0.98, 0.0]);
+        world.add_body(Body::fixed().collider(floor).collider(wall)).unwrap();
+        let stick = rope([-0.03, height, 0.0], [-0.03, height, 0.1], 1).velocity([14.0, -3.5, 0.0]).friction(0.0);
+        let stick = world.add_soft_body(stick).unwrap();
+        for _ in 0..4 {
+            run(&mut world, STEP);
+            assert!(fastest(&world, stick) < 3.6 && at(&world, stick, 0).x < -0.003, "{solver} from {height} m");
+        }
+    }
+}
+
+#[test]
 fn an_overlap_at_the_start_throws_nothing() {
     for solver in SOLVERS {
         let (mut world, _) = with_floor(config(solver));
