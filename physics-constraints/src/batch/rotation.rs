@@ -108,11 +108,17 @@ impl SpinBlock {
 
             // The two turns about its own axes do not commute, so a fast body takes them in parts.
             // Their `pace` is the most that the first can reach, which is conserved, so that the parts stay alike.
+            let (is_lopsided, mut own) = (rate_3.abs().simd_gt(zero), Quat { xyz: lanes.zeros(), w: lanes.splat(1.0) });
+            let mut left = lanes.only(is_lopsided, lanes.splat(time));
+            if !is_lopsided.all_true() {
+                // A rod has only the first, and takes it whole.
+                let (sin, cos) = turn_back(lanes, x * rate_1 * (-left + time), &mut y, &mut z);
+                own = Quat { xyz: V3([sin, zero, zero]), w: cos };
+            }
             let pace = (rate_1 * (x * x * rate_1 - (x * x + y * y) * rate_3)).abs().sqrt();
             let longest = lanes.max(lanes.splat(MOST_TURN) / pace, lanes.splat(time / MOST_PARTS));
-            let (mut own, mut left) = (Quat { xyz: lanes.zeros(), w: lanes.splat(1.0) }, lanes.splat(time));
             while left.simd_gt(zero).any_true() {
-                let part = (longest.simd_lt(left) & rate_3.abs().simd_gt(zero)).select(longest, left);
+                let part = longest.simd_lt(left).select(longest, left);
                 let (sin, cos) = turn_back(lanes, x * rate_1 * part * 0.5, &mut y, &mut z);
                 own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
                 let (sin, cos) = turn_back(lanes, z * rate_3 * part, &mut x, &mut y);

@@ -51,7 +51,7 @@ impl Layouts {
                 let mut states = [PatchState::default(); BLOCK];
                 for (index, block) in blocks.iter_mut().enumerate() {
                     for lanes in Lanes::covering(token, block.len()) {
-                        patches.prefetch(index + 1, lanes);
+                        patches.prefetch(index + 1, lanes, block.follows);
                         block.unload(lanes, rate, &mut states);
                     }
                     block.store(&states, &mut patches, index, accepted);
@@ -157,7 +157,7 @@ impl PatchBlock {
             }
             if (state.gaps[0] + state.impulse[0] + state.impulse[2]).is_finite() {
                 (patch.state, patch.preload) = (*state, self.preload.0[lane]);
-                if patch.follows {
+                if self.follows && self.geometry.leads.0[lane] >= 0.0 {
                     [patch.first_arm, patch.second_arm, patch.normal, patch.tangent] =
                         self.geometry.vectors.each_ref().map(|vector| lane_of(vector, lane));
                 }

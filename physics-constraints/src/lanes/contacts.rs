@@ -138,6 +138,15 @@ impl<'a> Patches<'a> {
         }
     }
 
+    /// The same, as far as the arms and the axes.
+    #[inline(always)]
+    pub fn prefetch_geometry(self, item: u32) {
+        if let Some(link) = self.links.get(item as usize) {
+            let contact = self.contacts.contacts.wrapping_add(link.contact as usize);
+            prefetch(contact.cast::<[u8; std::mem::offset_of!(Patch, places) + 8]>());
+        }
+    }
+
     /// Starts to fetch a patch that lies apart from its contact, once that has arrived.
     #[inline(always)]
     pub fn prefetch_patch(self, item: u32) {
@@ -170,9 +179,11 @@ impl OwnPatches<'_> {
 
     /// Starts to fetch what storing one register of a block needs, if there is such a block.
     #[inline(always)]
-    pub fn prefetch<S: Token>(&self, block: usize, lanes: Lanes<S>) {
+    pub fn prefetch<S: Token>(&self, block: usize, lanes: Lanes<S>, with_geometry: bool) {
         if let Some(items) = self.items.get(block) {
-            items[lanes.first()..][..Lanes::<S>::WIDTH].iter().for_each(|&item| self.patches.prefetch_state(item));
+            for &item in &items[lanes.first()..][..Lanes::<S>::WIDTH] {
+                if with_geometry { self.patches.prefetch_geometry(item) } else { self.patches.prefetch_state(item) }
+            }
         }
     }
 }
