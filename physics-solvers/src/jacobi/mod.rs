@@ -10,6 +10,7 @@ mod momentum;
 mod soft;
 
 use crate::blocks::prelude::*;
+use crate::blocks::push;
 use crate::blocks::shares::{add, split_bodies};
 use crate::blocks::{
     Largest, Layouts, Motion, SweepSoftness, Twist, Wrench, contact, each_register, impact, joint, sparse,
@@ -31,6 +32,7 @@ const JOINT_DAMPING: f32 = 4.0;
 /// What a thread keeps from one batch to the next.
 #[derive(Default)]
 struct Scratch {
+    pushes: push::Pushes,
     /// By slot: the velocities that every constraint reads in a sweep.
     old_velocities: Vec<Twist>,
     earlier: momentum::Earlier,
@@ -114,9 +116,11 @@ impl Jacobi {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         scratch.earlier.fit(problem.layouts);
-        let push = [
+        let biased = [
             SweepSoftness {
                 friction: true,
+                spares_stale: true,
+                leeway: 1.0,
                 ..SweepSoftness::soft(
                     substep,
                     CONTACT_RATE * problem.context.stiffness_scale / substep,
@@ -133,7 +137,7 @@ impl Jacobi {
             impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
-            report.sweeps += self.iterate(problem, scratch, push, workers).0;
+            report.sweeps += self.iterate(problem, scratch, biased, workers).0;
             soft::substep(
                 problem.layouts,
                 &mut scratch.soft,
@@ -155,6 +159,7 @@ impl Jacobi {
             count(problem.layouts, workers);
             sparse::count(&mut problem.layouts.sparse);
         }
+        push::take_out_stale(problem, &mut scratch.pushes, biased[0].give(), push::Turns::AtOnce, workers);
         Ok(report)
     }
 }

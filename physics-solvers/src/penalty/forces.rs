@@ -8,10 +8,11 @@ use crate::blocks::{JointBlock, Layouts, Motion, PatchBlock, contact};
 pub const DAMPING: f32 = 0.5;
 /// The share of its error in speed that a motor or a rolling resistance takes out in a substep.
 pub const VISCOSITY: f32 = 0.25;
-/// The speed in m/s at which a stale overlap is let out. A force that only pushes cannot take it away again.
-const EASING: f32 = 0.25;
+/// The speed in m/s at which a stale overlap is let out. A force that only pushes cannot take it away again, so what
+/// is deep goes by displacement.
+const EASING: f32 = 0.005;
 /// A force explains this many times its own overlap, since a point's share of the mass changes from step to step.
-const LEEWAY: f32 = 4.0;
+pub const LEEWAY: f32 = 4.0;
 
 /// What is found of a block of patches at the start of a step.
 #[derive(Default)]

@@ -11,6 +11,7 @@ mod stability;
 use std::f32::consts::TAU;
 
 use crate::blocks::prelude::*;
+use crate::blocks::push;
 use crate::blocks::{Largest, Layouts, Motion, Twist, contact, each_register, shares};
 use crate::{Error, Problem, Report, Result, Solver, SolverConfig, Workers};
 use forces::Springs;
@@ -26,6 +27,7 @@ const RESOLUTION: f32 = 0.15;
 /// What a thread keeps from one batch to the next.
 #[derive(Default)]
 struct Scratch {
+    pushes: push::Pushes,
     /// By slot: the velocities that the dampers see.
     old_velocities: Vec<Twist>,
     /// By block.
@@ -97,6 +99,8 @@ impl Penalty {
             }
         }
         contact::keep_slip(problem.layouts, workers);
+        let give = contact::Give { time: forces::LEEWAY / (rate * rate * substep), leeway: 1.0 };
+        push::take_out_stale(problem, &mut scratch.pushes, give, push::Turns::AtOnce, workers);
         Ok(Report::new(substeps, substeps + 1, residual))
     }
 }

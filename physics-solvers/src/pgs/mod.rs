@@ -10,9 +10,9 @@
 mod direct;
 mod edges;
 mod soft;
-mod split;
 mod sweeps;
 
+use crate::blocks::push;
 use crate::blocks::{SweepSoftness, Twist, impact};
 use crate::{IslandSize, Problem, Report, Result, Solver, SolverConfig, Workers};
 use direct::Direct;
@@ -51,7 +51,7 @@ struct Scratch {
     reactions: Vec<Twist>,
     /// By slot: the velocities before a sweep.
     old_velocities: Vec<Twist>,
-    pushes: split::Pushes,
+    pushes: push::Pushes,
     direct: Direct,
     soft: soft::Scratch,
 }
@@ -111,7 +111,7 @@ impl Pgs {
             sweeps.integrate_velocities(problem, halves);
             sweeps.solve(problem, softnesses);
             if self.stabilization == Stabilization::SplitImpulse {
-                split::push_apart(problem, &mut sweeps.scratch.pushes, self.iterations, workers);
+                push::push_apart(problem, &mut sweeps.scratch.pushes, ERROR_SHARE, self.iterations, workers);
             }
             soft::substep(problem.layouts, &mut sweeps.scratch.soft, self.iterations, workers);
 
@@ -127,7 +127,7 @@ impl Pgs {
         }
         if self.stabilization == Stabilization::Soft {
             let [contacts, _] = self.softnesses(substep, problem.context.stiffness_scale, false);
-            split::take_out_stale(problem, &mut sweeps.scratch.pushes, contacts, workers);
+            push::take_out_stale(problem, &mut sweeps.scratch.pushes, contacts.give(), push::Turns::InOrder, workers);
         }
         if problem.mode() == DIRECT {
             sweeps.scratch.direct.errors().for_each(|(slot, error)| problem.report_error(slot, error));

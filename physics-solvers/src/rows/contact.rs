@@ -50,7 +50,7 @@ pub fn solve_normal<S: Token>(
     let (mut change, mut load, rate) = (lanes.zeros(), zero, softness.substep.recip());
     let mut fastest = lanes.splat(MAX_PUSH_SPEED);
     if softness.spares_stale {
-        fastest = lanes.min(explained_overlap(lanes, block, softness) * softness.bias_rate, fastest);
+        fastest = lanes.min(explained_overlap(lanes, block, softness.give()) * softness.bias_rate, fastest);
     }
     if !softness.springs && block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
@@ -88,17 +88,26 @@ pub fn solve_normal<S: Token>(
     (change, load)
 }
 
-/// The most overlap that the patches' loads explain, in m. At rest a soft point has `λ (1 − s) = −s m β C`.
+/// How much overlap a load explains.
+#[derive(Clone, Copy, Debug)]
+pub struct Give {
+    /// The overlap for each m/s of a point's impulse over its mass, in s.
+    pub time: f32,
+    /// From 1 to 2. The more it is, the more a load may grow, or shift among a patch's points. But in a jam, pushing makes
+    /// a load that then explains more pushing, and a solver has to relax well to get rid of that again.
+    pub leeway: f32,
+}
+
+/// The most overlap that the patches' loads explain, in m.
 #[inline(always)]
-pub fn explained_overlap<S: Token>(lanes: Lanes<S>, block: &PatchBlock, softness: SweepSoftness) -> Wide<S> {
-    /// Allows for a load that is growing.
-    const LEEWAY: f32 = 2.0;
-    let mut load = lanes.splat(0.0);
+pub fn explained_overlap<S: Token>(lanes: Lanes<S>, block: &PatchBlock, give: Give) -> Wide<S> {
+    let (mut sum, mut most) = (lanes.splat(0.0), lanes.splat(0.0));
     for point in block.points() {
-        load += lanes.load(&point.impulse);
+        sum += lanes.load(&point.impulse);
+        most = lanes.max(lanes.load(&point.impulse), most);
     }
-    let give = LEEWAY * (1.0 - softness.mass_scale) / (softness.mass_scale * softness.bias_rate);
-    load * lanes.inverse(lanes.load(&block.points[0].mass)) * give + lanes.load(&block.tolerance)
+    let load = sum - (sum - most) * (2.0 - give.leeway);
+    load * lanes.inverse(lanes.load(&block.points[0].mass)) * (give.time * give.leeway) + lanes.load(&block.tolerance)
 }
 
 /// Scales down all the impulses of the `chosen` rigid patches at once, as far as stops them from opening. Returns the

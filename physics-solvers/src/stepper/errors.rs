@@ -136,8 +136,10 @@ impl Batch {
         for (&index, outcome) in self.members.bodies.iter().zip(&self.outcome.bodies) {
             let body = &sources.bodies[index];
             let turning = (outcome.angular_velocity - body.angular_velocity()).norm() * body.reach();
-            let change =
-                (outcome.velocity - body.velocity()).norm() + turning + body.acceleration(gravity).norm() * step;
+            // Inertia resists only with the speed that a body had. More than that is what the jam itself has given it.
+            let had = 2.0 * (body.velocity().norm() + body.angular_velocity().norm() * body.reach());
+            let slowing = ((outcome.velocity - body.velocity()).norm() + turning).min(had);
+            let change = slowing + body.acceleration(gravity).norm() * step;
             let driven = body.applied_torque().norm() * step / body.reach().max(f32::EPSILON);
             self.errors[places.of(forest.of(index))].loading += change / body.inverse_mass() + driven;
         }

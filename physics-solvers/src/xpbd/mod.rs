@@ -10,6 +10,7 @@ mod project;
 mod soft;
 
 use crate::blocks::prelude::*;
+use crate::blocks::push;
 use crate::blocks::{
     JointBlock, Largest, Layouts, Order, SolverBodies, Twist, contact, each_register, impact, joint, no_states, sparse,
     sweep_registers,
@@ -23,6 +24,7 @@ const SUBSTEPS: u32 = 16;
 /// What a thread keeps from one batch to the next.
 #[derive(Default)]
 struct Scratch {
+    pushes: push::Pushes,
     /// By slot: the corrections of a substep, divided by its length.
     corrections: Vec<Twist>,
     /// By slot: the same as displacements.
@@ -119,6 +121,8 @@ impl Xpbd {
             report.residual = solve_velocities(problem.layouts, scratch, workers);
         }
         contact::keep_slip(problem.layouts, workers);
+        let give = contact::Give { time: substep, leeway: 2.0 };
+        push::take_out_stale(problem, &mut scratch.pushes, give, push::Turns::InOrder, workers);
         // The joints' errors are judged at the corrected poses.
         problem.layouts.refresh_joints(false, workers);
         Ok(report)

@@ -5,7 +5,7 @@ use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
 use crate::blocks::prelude::*;
 use crate::blocks::{JointBlock, MAX_PUSH_SPEED, Motion, PatchBlock, RowColumns, contact};
 
-/// The share of a stale overlap that is let out in a second, at first.
+/// The share of a stale overlap that is let out in a second, at first, up to a tolerance of it. The rest goes by displacement.
 const EASING: f32 = 12.0;
 /// The most of a row's speed that its damper takes in the pass over the velocities.
 const LATE_DAMPING: f32 = 0.5;
@@ -60,7 +60,8 @@ pub fn patch<S: Token>(
         let (gap, closed) = (start + point.at(lanes, normal_shift), point.at(lanes, normal_shift - earlier));
         // All that this substep has closed is undone at once, and an older overlap at a bounded speed.
         let stale = lanes.load(&state.stale[index]);
-        let allowed = lanes.max(stale / (1.0 + EASING * elapsed), stale - MAX_PUSH_SPEED * elapsed);
+        let allowed =
+            lanes.max(stale / (1.0 + EASING * elapsed), stale - lanes.load(&block.tolerance) * (EASING * elapsed));
         let mut error = lanes.max(gap + allowed, closed - MAX_PUSH_SPEED * substep) * rate;
         let mut scale = lanes.splat(1.0);
         if let Some(surface) = block.surface() {

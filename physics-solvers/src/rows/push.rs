@@ -1,23 +1,42 @@
-//! The split impulse: errors are taken out by push velocities that move the bodies and are then thrown away.
+//! Taking errors out by displacement: pushes that move the bodies and give them no speed. That is the split impulse, and
+//! the pre-stabilisation of Macklin et al. 2014.
 
-use super::ERROR_SHARE;
 use crate::blocks::prelude::*;
 use crate::blocks::{
-    JointBlock, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, SweepSoftness, Twist, contact, each_register,
-    joint, sparse,
+    JointBlock, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, Twist, contact, each_register, joint, shares,
+    sparse,
 };
 use crate::{Problem, Workers};
 
 /// In m/s. One sweep carries a push only one joint further, so a faster one would open the next.
 const JOINTED_PUSH_SPEED: f32 = 0.5;
+/// The sweeps that it takes when each constraint moves only a share of its bodies.
+const SHARED_SWEEPS: u32 = 4;
+
+/// How the constraints of a push take turns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Turns {
+    /// Each sees what those before it have done.
+    InOrder,
+    /// All read the same displacements and move their shares, after [`shares::split_bodies`].
+    AtOnce,
+}
 
 /// What the pushes of one substep have come to.
 #[derive(Default)]
 pub struct Pushes {
     /// By slot.
     displacements: Vec<Twist>,
+    /// By slot: the same before a sweep in which all push at once.
+    before: Vec<Twist>,
     /// By block of patches.
     patches: Vec<PatchPushes>,
+}
+
+impl std::fmt::Debug for Pushes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pushes").finish_non_exhaustive()
+    }
 }
 
 #[derive(Default)]
@@ -39,76 +58,110 @@ struct Shares {
     joints: f32,
 }
 
-/// Moves the bodies by a share of their errors.
-pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, iterations: u32, workers: &Workers<'_>) {
+/// Moves the bodies by a `share` of their errors.
+pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, share: f32, iterations: u32, workers: &Workers<'_>) {
     let layouts = &mut *problem.layouts;
     pushes.patches.clear();
     layouts.patches.fit(&mut pushes.patches);
     layouts.bodies.zeroed(&mut pushes.displacements);
-    let shares = Shares { contacts: ERROR_SHARE, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: ERROR_SHARE };
-    push(layouts, pushes, shares, iterations, workers);
+    let shares = Shares { contacts: share, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: share };
+    (0..iterations).for_each(|_| push_in_order(layouts, pushes, shares, workers));
+    layouts.bodies.displace(&pushes.displacements, workers);
     // The errors that the push takes out must not be mistaken for curvature after the move.
     layouts.refresh_joints(false, workers);
 }
 
 /// At the end of a step, moves the bodies out of the overlap that no load explains: what they were created with, or what came
 /// unforeseen. Through a soft contact that would take speed, which one relaxing sweep cannot get back out of a heap.
-pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, softness: SweepSoftness, workers: &Workers<'_>) {
+pub fn take_out_stale(
+    problem: &mut Problem<'_>,
+    pushes: &mut Pushes,
+    give: contact::Give,
+    turns: Turns,
+    workers: &Workers<'_>,
+) {
     let (layouts, simd) = (&mut *problem.layouts, workers.simd());
     if !layouts.patches.blocks().iter().any(|block| block.is_deep) {
         return;
     }
     pushes.patches.clear();
     layouts.patches.fit(&mut pushes.patches);
+    let shift = Shared::reading(&layouts.bodies.shift);
     layouts.patches.visit_with(&mut pushes.patches, workers, |blocks, held| {
         each_register!(simd, (blocks, held), |lanes, block, held| {
-            let allowed = contact::explained_overlap(lanes, block, softness);
+            if turns == Turns::AtOnce {
+                contact::measure(lanes, block, shift);
+            }
+            let allowed = contact::explained_overlap(lanes, block, give);
             let is_deep = (block.least_gap(lanes) - lanes.load(&block.preload)).simd_lt(-allowed);
             lanes.store(&mut held.allowed, is_deep.select(allowed, lanes.splat(NO_POINT)));
             held.is_deep |= is_deep.any_true();
         });
     });
-    if pushes.patches.iter().any(|held| held.is_deep) {
-        let speed = if problem.mixed { JOINTED_PUSH_SPEED } else { MAX_PUSH_SPEED };
-        let shares = Shares { contacts: 0.5, most: speed * layouts.clock.span, joints: 0.0 };
+    if !pushes.patches.iter().any(|held| held.is_deep) {
+        return;
+    }
+    let speed = if problem.mixed { JOINTED_PUSH_SPEED } else { MAX_PUSH_SPEED };
+    let shares = Shares { contacts: 0.5, most: speed * layouts.clock.span, joints: 0.0 };
+    layouts.bodies.zeroed(&mut pushes.displacements);
+    if turns == Turns::AtOnce {
+        (0..SHARED_SWEEPS).for_each(|_| push_at_once(layouts, pushes, shares, workers));
+    } else {
         // The deep patches go first, so that one sweep lets their neighbours make room.
-        let Pushes { displacements, patches: held } = &mut *pushes;
-        layouts.bodies.zeroed(displacements);
-        layouts.patches.sweep_with(held, displacements, workers, |blocks, held, displacements| {
+        layouts.patches.sweep_with(&mut pushes.patches, &mut pushes.displacements, workers, |blocks, held, moved| {
             each_register!(simd, (blocks, held), |lanes, block, held| {
                 if held.is_deep {
-                    let mut motion = block.ends.read(lanes, displacements);
+                    let mut motion = block.ends.read(lanes, moved);
                     push_patch(lanes, block, held, &mut motion, shares, NO_POINT);
-                    block.ends.write(lanes, displacements, motion);
+                    block.ends.write(lanes, moved, motion);
                 }
             });
         });
-        push(layouts, pushes, shares, 1, workers);
+        push_in_order(layouts, pushes, shares, workers);
     }
+    layouts.bodies.displace(&pushes.displacements, workers);
 }
 
-/// The pushes are solved as displacements.
-fn push(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, iterations: u32, workers: &Workers<'_>) {
-    let Layouts { bodies, patches, joints, sparse, .. } = layouts;
-    let (Pushes { displacements: pushes, patches: held }, simd) = (pushes, workers.simd());
-    for _ in 0..iterations {
-        patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
-            each_register!(simd, (blocks, held), |lanes, block, held| {
-                let mut motion = block.ends.read(lanes, pushes);
-                push_patch(lanes, block, held, &mut motion, shares, f32::INFINITY);
-                block.ends.write(lanes, pushes, motion);
-            });
+fn push_in_order(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, workers: &Workers<'_>) {
+    let Layouts { patches, joints, sparse, .. } = layouts;
+    let (Pushes { displacements: pushes, patches: held, .. }, simd) = (pushes, workers.simd());
+    patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
+        each_register!(simd, (blocks, held), |lanes, block, held| {
+            let mut motion = block.ends.read(lanes, pushes);
+            push_patch(lanes, block, held, &mut motion, shares, f32::INFINITY);
+            block.ends.write(lanes, pushes, motion);
         });
-        sparse::push(sparse, pushes, shares.joints);
-        joints.sweep(pushes, workers, |blocks, pushes| {
-            each_register!(simd, blocks, |lanes, block| {
-                let mut motion = block.ends.read(lanes, pushes);
-                push_joint(lanes, block, &mut motion, shares.joints);
-                block.ends.write(lanes, pushes, motion);
-            });
+    });
+    sparse::push(sparse, pushes, shares.joints);
+    joints.sweep(pushes, workers, |blocks, pushes| {
+        each_register!(simd, blocks, |lanes, block| {
+            let mut motion = block.ends.read(lanes, pushes);
+            push_joint(lanes, block, &mut motion, shares.joints);
+            block.ends.write(lanes, pushes, motion);
         });
-    }
-    bodies.displace(pushes, workers);
+    });
+}
+
+fn push_at_once(Layouts { patches, joints, .. }: &mut Layouts, pushes: &mut Pushes, by: Shares, workers: &Workers<'_>) {
+    let (Pushes { displacements, before, patches: held }, simd) = (pushes, workers.simd());
+    before.clone_from(displacements);
+    let before = Shared::reading(before);
+    patches.sweep_with(held, displacements, workers, |blocks, held, whole| {
+        each_register!(simd, (blocks, held), |lanes, block, held| {
+            let start = block.ends.read(lanes, before);
+            let mut motion = start;
+            push_patch(lanes, block, held, &mut motion, by, f32::INFINITY);
+            shares::add(lanes, &block.ends, whole, motion.plus(start, lanes.splat(-1.0)));
+        });
+    });
+    joints.sweep(displacements, workers, |blocks, whole| {
+        each_register!(simd, blocks, |lanes, block| {
+            let start = block.ends.read(lanes, before);
+            let mut motion = start;
+            push_joint(lanes, block, &mut motion, by.joints);
+            shares::add(lanes, &block.ends, whole, motion.plus(start, lanes.splat(-1.0)));
+        });
+    });
 }
 
 /// Only the patches that are allowed less overlap than `under` act.
