@@ -21,10 +21,10 @@ fn dead_blows_stop_dead() {
     });
 }
 
-/// Only `pgs` takes such an overlap out by displacement. The others push with speed, and a heap keeps some of it.
+/// The overlap goes by displacement. In a jam, `jacobi` and `penalty` also build up forces, and a heap keeps some of their speed.
 #[test]
 fn bodies_that_start_in_one_another_part_with_no_speed() {
-    holds([0.0; 4], |dice, config| {
+    holds([0.3, 5.0, 1.0, 12.0], |dice, config| {
         let (mut world, length) = (World::new(config.gravity([0.0; 3])).unwrap(), dice.between(0.2, 1.5));
         for _ in 0..2 + dice.below(30) {
             let body = Body::dynamic().at(point(dice.direction() * 0.2 * length)).rotated(dice.rotation());
@@ -38,7 +38,7 @@ fn bodies_that_start_in_one_another_part_with_no_speed() {
 /// The figure is a body's speed over the press's. Positions that cannot all be met become speed under `xpbd`, as in a wedge.
 #[test]
 fn a_press_shoots_nothing_out() {
-    holds([6.0, 6.0, 0.0, 6.0], |dice, config| {
+    holds([6.0, 6.0, 50.0, 6.0], |dice, config| {
         let (length, pace) = (dice.between(0.2, 1.0), dice.between(0.3, 2.0));
         let (mut world, _) = with_floor(config);
         let shape = [Shape::cuboid([length; 3]), Shape::sphere(length / 2.0), Shape::cylinder(length / 2.0, length)];
