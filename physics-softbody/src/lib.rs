@@ -63,5 +63,5 @@ pub use set::{BeamState, SoftBodyMut, SoftBodyRef, SoftBodySet, SoftContact, Sof
 #[doc(hidden)]
 pub mod internal {
     pub use crate::build::{MOST_VERTICES, Recipe, Settings};
-    pub use crate::set::Wear;
+    pub use crate::set::{Foot, Pool, Wear};
 }

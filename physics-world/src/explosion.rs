@@ -5,7 +5,13 @@ use physics_core::internal::{Check, Id};
 use crate::journal::Edit;
 use crate::math::offset;
 use crate::surfaces::Surface;
-use crate::{BodyId, BodyKind, ColliderRef, Geometry, Hit, IntoPoint, Point, QueryFilter, Ray, Result, Vector, World};
+use crate::{
+    BodyId, BodyKind, ColliderRef, Geometry, Hit, IntoPoint, Point, QueryFilter, Ray, Result, SoftBodyRef, SoftKind,
+    Vector, World,
+};
+
+/// A blast's wind takes cloth along at no more than this many m/s.
+const WIND: f32 = 50.0;
 
 /// A blast, which pushes each collider in proportion to the area that it shows.
 ///
@@ -58,7 +64,7 @@ impl Explosion {
 }
 
 impl World {
-    /// Sets off an explosion now. It throws dynamic bodies and characters, and returns each one's body with the
+    /// Sets off an explosion now. It throws dynamic bodies, characters and soft bodies, and returns each rigid body with the
     /// impulse that it got, in N s, the nearest first.
     pub fn explode(&mut self, explosion: Explosion) -> Result<Vec<(BodyId, Vector)>> {
         explosion.validate()?;
@@ -81,7 +87,50 @@ impl World {
                 struck[place].1 += impulse;
             }
         }
+        self.blast_soft_bodies(&explosion);
         Ok(struck)
+    }
+
+    fn blast_soft_bodies(&mut self, explosion: &Explosion) {
+        let is_near = |(low, high): (Point, Point)| {
+            offset(explosion.centre.sup(&low).inf(&high), explosion.centre).norm() < explosion.radius
+        };
+        let struck = self
+            .soft_bodies()
+            .filter(|it| it.is_enabled() && it.layers() & explosion.mask != 0 && is_near(it.bounds()));
+        let impulses: Vec<_> = struck.map(|soft| (soft.id(), self.blast_on_soft(explosion, soft))).collect();
+        for (id, impulses) in impulses {
+            let Ok(mut soft) = self.soft.get_mut(id, &mut self.bodies) else { continue };
+            // A pin refuses its impulse.
+            (0..)
+                .zip(impulses)
+                .filter(|(_, it)| *it != Vector::zeros())
+                .for_each(|(vertex, it)| _ = soft.apply_impulse(vertex, it));
+        }
+    }
+
+    /// The impulse on each vertex, in N s.
+    fn blast_on_soft(&self, explosion: &Explosion, soft: SoftBodyRef<'_>) -> Vec<Vector> {
+        let places: Vec<_> = soft.positions().map(|vertex| offset(explosion.centre, vertex)).collect();
+        let mut areas = vec![0.0; places.len()];
+        for corners in soft.triangles().iter().map(|triangle| triangle.map(|corner| corner as usize)) {
+            let [a, b, c] = corners.map(|corner| places[corner]);
+            let shown = (c - a).cross(&(b - a)).dot(&(a + b + c).normalize()) / 2.0;
+            // A sheet has two fronts.
+            let shown = if soft.kind() == SoftKind::Solid { shown.max(0.0) } else { shown.abs() };
+            corners.into_iter().for_each(|corner| areas[corner] += shown / 3.0);
+        }
+        for ends in soft.lines().filter(|_| soft.triangles().is_empty()).map(|line| line.map(|end| end as usize)) {
+            let [a, b] = ends.map(|end| places[end]);
+            ends.into_iter()
+                .for_each(|end| areas[end] += (b - a).cross(&(a + b).normalize()).norm() * soft.thickness() / 2.0);
+        }
+        let impulse = |((&place, area), mass): ((&Vector, f32), &f32)| {
+            let size = (explosion.strength(place.norm()) * area).clamp(-WIND * mass, WIND * mass);
+            let is_felt = size.abs() > 0.0 && self.is_exposed(explosion, explosion.centre + place.cast());
+            place.try_normalize(1e-9).filter(|_| is_felt).map_or_else(Vector::zeros, |direction| direction * size)
+        };
+        places.iter().zip(areas).zip(soft.masses()).map(impulse).collect()
     }
 
     fn blast_on(&self, explosion: &Explosion, hit: &Hit) -> Option<Vector> {

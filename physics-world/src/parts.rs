@@ -47,7 +47,7 @@ impl World {
     pub(crate) fn move_parts(&mut self, step: f32) {
         self.mark_parts();
         self.plan_characters(step);
-        self.wake_vehicles();
+        self.wake_vehicles(step);
     }
 
     /// Runs once it is known who is awake, and gives the solver their supports.

@@ -13,11 +13,7 @@ fn overlap() -> Case {
     let speed = Measure::new("speed at which they part", "m/s", |run| {
         (run.last("right").velocity - run.last("left").velocity).norm().into()
     });
-    case("overlap", "Two boxes begin 30 cm deep in each other.", build, speed.below(0.01)).limit_within(
-        &["penalty"],
-        0.3,
-        "A force that only pushes cannot take away the speed that it gave.",
-    )
+    case("overlap", "Two boxes begin 30 cm deep in each other.", build, speed.below(0.01))
 }
 
 /// For `warm_start`: without it, each substep has to find the column's whole load again.

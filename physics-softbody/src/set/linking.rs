@@ -313,7 +313,7 @@ impl State {
         }
     }
 
-    fn sort_ties(&mut self, group: &mut Group) {
+    pub(super) fn sort_ties(&mut self, group: &mut Group) {
         group.ties.sort_unstable();
         group.ties.dedup();
         self.pushes.clear();

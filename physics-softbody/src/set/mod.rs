@@ -1,6 +1,7 @@
 //! All the soft bodies of a simulation.
 
 mod edit;
+mod feet;
 mod hook;
 mod jumps;
 mod linking;
@@ -12,8 +13,10 @@ mod role;
 mod stepping;
 mod sweep;
 mod view;
+mod water;
 
 pub use edit::SoftBodyMut;
+pub use feet::Foot;
 pub use hook::SoftContact;
 use physics_constraints::particles::Group;
 use physics_core::internal::{Arena, Id};
@@ -22,6 +25,7 @@ use physics_core::{BodySet, Result, SoftBodyId};
 pub use ray::SoftHit;
 pub use rebuild::Wear;
 pub use view::{BeamState, SoftBodyRef};
+pub use water::Pool;
 
 use crate::state::State;
 use crate::{SoftBody, SoftEvent, SoftEventKind};
@@ -41,6 +45,8 @@ pub struct SoftBodySet {
     steps: u64,
     #[keep(scratch)]
     storage: linking::Storage,
+    #[keep(scratch)]
+    wetting: Vec<water::Wetting>,
 }
 
 impl SoftBodySet {

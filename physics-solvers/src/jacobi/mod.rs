@@ -120,7 +120,6 @@ impl Jacobi {
             SweepSoftness {
                 friction: true,
                 spares_stale: true,
-                leeway: 1.0,
                 ..SweepSoftness::soft(
                     substep,
                     CONTACT_RATE * problem.context.stiffness_scale / substep,

@@ -99,7 +99,7 @@ impl Penalty {
             }
         }
         contact::keep_slip(problem.layouts, workers);
-        let give = contact::Give { time: forces::LEEWAY / (rate * rate * substep), leeway: 1.0 };
+        let give = forces::LEEWAY / (rate * rate * substep);
         push::take_out_stale(problem, &mut scratch.pushes, give, push::Turns::AtOnce, workers);
         Ok(Report::new(substeps, substeps + 1, residual))
     }

@@ -88,26 +88,14 @@ pub fn solve_normal<S: Token>(
     (change, load)
 }
 
-/// How much overlap a load explains.
-#[derive(Clone, Copy, Debug)]
-pub struct Give {
-    /// The overlap for each m/s of a point's impulse over its mass, in s.
-    pub time: f32,
-    /// From 1 to 2. The more it is, the more a load may grow, or shift among a patch's points. But in a jam, pushing makes
-    /// a load that then explains more pushing, and a solver has to relax well to get rid of that again.
-    pub leeway: f32,
-}
-
-/// The most overlap that the patches' loads explain, in m.
+/// The most overlap that the patches' loads explain, in m, where each gives by `give` s times its impulse over its mass.
 #[inline(always)]
-pub fn explained_overlap<S: Token>(lanes: Lanes<S>, block: &PatchBlock, give: Give) -> Wide<S> {
-    let (mut sum, mut most) = (lanes.splat(0.0), lanes.splat(0.0));
+pub fn explained_overlap<S: Token>(lanes: Lanes<S>, block: &PatchBlock, give: f32) -> Wide<S> {
+    let mut load = lanes.splat(0.0);
     for point in block.points() {
-        sum += lanes.load(&point.impulse);
-        most = lanes.max(lanes.load(&point.impulse), most);
+        load += lanes.load(&point.impulse);
     }
-    let load = sum - (sum - most) * (2.0 - give.leeway);
-    load * lanes.inverse(lanes.load(&block.points[0].mass)) * (give.time * give.leeway) + lanes.load(&block.tolerance)
+    load * lanes.inverse(lanes.load(&block.points[0].mass)) * give + lanes.load(&block.tolerance)
 }
 
 /// Scales down all the impulses of the `chosen` rigid patches at once, as far as stops them from opening. Returns the

@@ -35,8 +35,6 @@ pub struct SweepSoftness {
     pub lead: f32,
     /// Whether a contact pushes out only the overlap that its load explains. The rest is then taken out by displacement.
     pub spares_stale: bool,
-    /// That of its [`give`](Self::give).
-    pub leeway: f32,
     /// Whether springs get their force. They must get it only once in a substep, before the bodies move.
     pub springs: bool,
     /// Whether friction is solved.
@@ -60,15 +58,16 @@ impl SweepSoftness {
             mass_scale: 1.0,
             lead: substep / 2.0,
             spares_stale: false,
-            leeway: 2.0,
             springs: true,
             friction: true,
         }
     }
 
-    /// How far its contacts give. At rest a point has `λ (1 − s) = −s m β C`.
-    pub fn give(&self) -> contact::Give {
-        contact::Give { time: (1.0 - self.mass_scale) / (self.mass_scale * self.bias_rate), leeway: self.leeway }
+    /// The most overlap for each m/s of a point's impulse over its mass, in s. At rest it has `λ (1 − s) = −s m β C`.
+    pub fn give(&self) -> f32 {
+        /// Allows for a load that is growing.
+        const LEEWAY: f32 = 2.0;
+        LEEWAY * (1.0 - self.mass_scale) / (self.mass_scale * self.bias_rate)
     }
 
     /// After the move: the speed that took errors out is removed again. In the `last` substep the velocities are

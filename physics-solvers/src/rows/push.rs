@@ -73,13 +73,9 @@ pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, share: f32, it
 
 /// At the end of a step, moves the bodies out of the overlap that no load explains: what they were created with, or what came
 /// unforeseen. Through a soft contact that would take speed, which one relaxing sweep cannot get back out of a heap.
-pub fn take_out_stale(
-    problem: &mut Problem<'_>,
-    pushes: &mut Pushes,
-    give: contact::Give,
-    turns: Turns,
-    workers: &Workers<'_>,
-) {
+///
+/// A load explains an overlap of `give` s times the speed that its impulse would make.
+pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, give: f32, turns: Turns, workers: &Workers<'_>) {
     let (layouts, simd) = (&mut *problem.layouts, workers.simd());
     if !layouts.patches.blocks().iter().any(|block| block.is_deep) {
         return;

@@ -121,7 +121,8 @@ impl Xpbd {
             report.residual = solve_velocities(problem.layouts, scratch, workers);
         }
         contact::keep_slip(problem.layouts, workers);
-        let give = contact::Give { time: substep, leeway: 2.0 };
+        // A load holds no more overlap than it would move its bodies in a substep or two.
+        let give = 2.0 * substep;
         push::take_out_stale(problem, &mut scratch.pushes, give, push::Turns::InOrder, workers);
         // The joints' errors are judged at the corrected poses.
         problem.layouts.refresh_joints(false, workers);

@@ -7,7 +7,7 @@ use crate::math::{offset, rotation_by};
 use crate::{ColliderRef, Hit, Pose, QueryFilter, Ray, RigidBody, Rotation, ShapeCast, Vector, World};
 
 /// A wheel does not roll on a surface whose normal has less than this along the suspension.
-const STEEPEST: f32 = 0.3;
+pub(super) const STEEPEST: f32 = 0.3;
 /// A sleeping vehicle wakes when the ground under a wheel has moved by this share of the wheel's radius.
 const SHIFT: f32 = 0.005;
 /// The tread's find stands if it lifts the wheel by this share of its radius more than level ground under the ray would.

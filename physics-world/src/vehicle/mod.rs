@@ -6,6 +6,7 @@ mod engine;
 mod ground;
 mod rows;
 mod settings;
+mod soft_ground;
 mod stability;
 mod tyre;
 mod update;
@@ -176,7 +177,7 @@ impl WheelRef<'_> {
         self.state.settings.width
     }
 
-    /// What it rolls on, or `None` in the air.
+    /// The collider that it rolls on, or `None` in the air or on a soft body.
     pub fn ground(&self) -> Option<Hit> {
         self.state.ground
     }

@@ -7,6 +7,7 @@ use physics_core::internal::{Coefficients, Id};
 use physics_joints::internal::{Support, SupportOutcome, SupportRow};
 
 use super::ground::Footprint;
+use super::soft_ground::SoftFootprint;
 use super::tyre::Tyre;
 use super::{VehicleState, WheelState};
 use crate::{Material, RigidBody, Vector, World};
@@ -28,6 +29,7 @@ pub(crate) struct WheelPlan {
     pub(super) tyre: Tyre,
     pub(super) footprint: Option<Footprint>,
     pub(super) grip: Option<Grip>,
+    pub(super) soft: Option<SoftFootprint>,
     /// Its support, and that support's number.
     pub(super) support: Option<(Support, u32)>,
 }

@@ -10,9 +10,14 @@ use crate::{BodyKind, RigidBody, World};
 
 impl World {
     /// Wheels make no contacts, so a vehicle and its ground wake each other here.
-    pub(crate) fn wake_vehicles(&mut self) {
+    pub(crate) fn wake_vehicles(&mut self, step: f32) {
         for (_, vehicle) in self.parts.vehicles.iter() {
-            let index = vehicle.chassis.index();
+            let (index, has_soft) = (vehicle.chassis.index(), !self.soft.is_empty());
+            for wheel in vehicle.wheels.iter().take_while(|_| has_soft) {
+                let found = self.bodies[index].is_moving().then(|| self.soft_ground(vehicle, wheel, step)).flatten();
+                let soft = found.and_then(|(hit, _)| self.soft.get_mut(hit.soft, &mut self.bodies).ok());
+                soft.into_iter().filter(|soft| soft.view().is_asleep()).for_each(|mut soft| soft.wake());
+            }
             for (wheel, hit) in vehicle.wheels.iter().filter_map(|wheel| Some((wheel, wheel.ground?))) {
                 let (chassis, ground) = (&self.bodies[index], hit.body.and_then(|id| self.bodies.index_of(id).ok()));
                 let Some(ground) = ground else {
@@ -42,6 +47,7 @@ impl World {
         for (support, number) in plans.iter_mut().filter_map(|plan| plan.support.as_mut()) {
             *number = self.add_support(support);
         }
+        plans.iter_mut().for_each(|plan| plan.soft = plan.soft.filter(|soft| self.add_foot(&soft.foot)));
         self.parts.wheel_plans = plans;
     }
 
@@ -60,10 +66,13 @@ impl World {
             let (footprint, spring) = (footprints[number], vehicle.spring(number, &footprints, mass));
             let grip =
                 footprint.and_then(|print| self.grip((vehicle, wheel, chassis), &print, &mut tyre, spring, step));
-            plans.push(WheelPlan { place: (index, number), tyre, footprint, grip, support: None });
+            plans.push(WheelPlan { place: (index, number), tyre, footprint, grip, soft: None, support: None });
         }
         stability::limit_steering(vehicle, chassis, &mut plans[first..]);
         for (plan, wheel) in plans[first..].iter_mut().zip(&vehicle.wheels) {
+            if !self.soft.is_empty() {
+                plan.soft = self.soft_footprint((vehicle, wheel, chassis), plan, step);
+            }
             if let (Some(print), Some(grip)) = (&plan.footprint, &plan.grip) {
                 plan.support =
                     Some((self.wheel_support((vehicle, wheel, chassis), print, (&plan.tyre, grip), step), 0));
@@ -88,6 +97,7 @@ impl World {
                 (wheel.forces, wheel.force, wheel.skid, wheel.stopped, wheel.strain, wheel.warm_start) =
                     Default::default();
             }
+            plan.soft.iter().for_each(|soft| wheel.follow_soft(soft, self.soft.force_on(&soft.foot)));
             if let Some((hit, Ok(ground))) = wheel.ground.map(|hit| (hit, self.contacts.colliders().get(hit.collider)))
             {
                 wheel.foothold = ground.pose().to_local(hit.point);

@@ -11,6 +11,7 @@ use physics_collision::internal::BoxTree;
 use physics_core::internal::{Coefficients, Id};
 use physics_core::nalgebra::{Matrix3, Matrix6, Matrix6x3, UnitQuaternion, Vector6};
 use physics_joints::internal::{Support, SupportRow};
+use physics_softbody::internal::Pool;
 use smallvec::SmallVec;
 
 use super::Water;
@@ -62,6 +63,23 @@ impl World {
             }
         }
         self.parts.surfaces = surfaces;
+        self.float_soft_bodies(&tree, step);
+    }
+
+    fn float_soft_bodies(&mut self, tree: &BoxTree, step: f32) {
+        let mut wet = SmallVec::<[_; 16]>::new();
+        for soft in self.soft.iter(&self.bodies).filter(|soft| soft.is_enabled() && !soft.is_asleep()) {
+            let (first, (low, high)) = (wet.len(), soft.bounds());
+            tree.overlapping([low, high], |water| {
+                wet.extend((self.parts.waters[water].mask & soft.layers() != 0).then_some((soft.id(), water)));
+            });
+            wet[first..].sort_unstable_by_key(|&(_, water)| water);
+        }
+        for (id, water) in wet {
+            let Water { pose, size, density, flow, drag, damping, .. } = self.parts.waters[water];
+            let pool = Pool { pose, size, density, flow, drag, damping };
+            self.soft.immerse(id, &pool, self.dynamics.settings().gravity, step, &mut self.bodies);
+        }
     }
 
     fn immerse(&self, index: u32, water: &Water, surfaces: &mut Surfaces) -> Option<Immersion> {

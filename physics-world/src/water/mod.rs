@@ -1,4 +1,4 @@
-//! Boxes of water, in which dynamic bodies float and are slowed.
+//! Boxes of water, in which bodies, characters and soft bodies float and are slowed.
 
 mod forces;
 mod immersion;
@@ -161,6 +161,9 @@ impl World {
     fn stir(&mut self, water: &Water) {
         self.parts.water_tree = None;
         let ([min, max], mut inside) = (water.bounds(), Vec::new());
+        let is_in = |(low, high): (Point, Point)| low.coords <= max.coords && min.coords <= high.coords;
+        let soft: Vec<_> = self.soft_bodies().filter(|soft| is_in(soft.bounds())).map(|soft| soft.id()).collect();
+        soft.into_iter().for_each(|id| drop(self.soft.get_mut(id, &mut self.bodies).map(|mut soft| soft.wake())));
         self.colliders().all_in_box(min, max, |collider| inside.extend(self.colliders().placed(collider).owner));
         inside.sort_unstable_by_key(|id| id.index());
         inside.dedup();

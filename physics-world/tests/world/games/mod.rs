@@ -36,6 +36,7 @@ mod ragdoll;
 mod roaming;
 #[cfg(feature = "scene")]
 mod scenes;
+mod soft;
 mod vehicle;
 mod water;
 
