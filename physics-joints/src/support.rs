@@ -18,6 +18,9 @@ const KIND: u16 = u16::MAX;
 /// How many quads of parameters come before the rows', and how many each row has.
 const HEAD: usize = 2;
 const QUADS: usize = 4;
+/// The point moves over its ground only if it goes less than this share of that body's size in the step. It would leave a
+/// smaller body behind, and flip it with a lever that is not there.
+const ROOM: f32 = 0.2;
 
 /// The rows that hold one body for one step.
 #[derive(Clone, Debug)]
@@ -92,8 +95,8 @@ fn split(time: f64) -> [f32; 2] {
 }
 
 impl Support {
-    /// Writes it over `constraint`, for a step that begins at `time` s.
-    pub(crate) fn lower(&self, time: f64, bodies: &BodySet, constraint: &mut JointConstraint) {
+    /// Writes it over `constraint`, for a step of `step` s that begins at `time`.
+    pub(crate) fn lower(&self, (time, step): (f64, f32), bodies: &BodySet, constraint: &mut JointConstraint) {
         // With these rotations, the lanes give each body's turn since the start of the step.
         constraint.frames = [self.ground.unwrap_or(WORLD), self.load].map(|body| {
             let Pose { position, rotation } = pose_of(body, bodies);
@@ -106,8 +109,12 @@ impl Support {
         constraint.strength = [f32::INFINITY; 2];
         (constraint.force, constraint.torque) = Default::default();
         let (quad, [high, low]) = (|vector: Vector, last: f32| [vector.x, vector.y, vector.z, last], split(time));
+        let is_roomy = self.ground.map(|ground| &bodies[ground]).is_none_or(|ground| {
+            let passing = bodies[self.load].velocity_at(self.point) - ground.velocity_at(self.point);
+            ground.inverse_mass() == 0.0 || passing.norm() * step < ROOM * ground.reach()
+        });
         constraint.parameters.clear();
-        constraint.parameters.extend([quad(self.bend, 0.0), [high, low, 0.0, 0.0]]);
+        constraint.parameters.extend([quad(self.bend, f32::from(is_roomy)), [high, low, 0.0, 0.0]]);
         constraint.parameters.extend(self.rows.iter().flat_map(|row| {
             let Coefficients { stiffness, damping, compliance } = row.coefficients;
             [
@@ -153,9 +160,10 @@ impl RowKernel for Kernel {
 #[inline(always)]
 fn write<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, now: [f32; 2]) {
     let (zero, travel) = (lanes.splat(0.0), lanes.v3(&block.separation));
-    let (ground, load) =
-        (Quat::<S>::of(lanes.load_all(&block.rotations[0])), Quat::<S>::of(lanes.load_all(&block.rotations[1])));
-    let arms = [lanes.v3(&block.arms[0]) + travel, lanes.v3(&block.arms[1])];
+    let ([x, y, z, w], is_roomy) = (lanes.load_all(&block.rotations[0]), lanes.load(&block.parameters[0][3]));
+    let ground = Quat::<S>::of([x * is_roomy, y * is_roomy, z * is_roomy, (w - 1.0) * is_roomy + 1.0]);
+    let load = Quat::<S>::of(lanes.load_all(&block.rotations[1]));
+    let arms = [lanes.v3(&block.arms[0]) + travel.scaled(is_roomy), lanes.v3(&block.arms[1])];
     let [high, low, ..] = lanes.load_all(&block.parameters[1]);
     let elapsed = (lanes.splat(now[0]) - high) + (lanes.splat(now[1]) - low);
     let bend = ground.rotate(V3::of(lanes.load_all(&block.parameters[0])));

@@ -52,7 +52,7 @@ impl World {
 
     /// Runs once it is known who is awake, and gives the solver their supports.
     pub(crate) fn load_parts(&mut self, step: f32) {
-        self.support_characters();
+        self.support_characters(step);
         self.float_bodies(step);
         self.support_vehicles(step);
     }
@@ -64,8 +64,8 @@ impl World {
         self.joints.clear_supports();
     }
 
-    pub(crate) fn add_support(&mut self, support: &Support) -> u32 {
-        self.joints.add_support(support, self.dynamics.time(), &self.bodies)
+    pub(crate) fn add_support(&mut self, support: &Support, step: f32) -> u32 {
+        self.joints.add_support(support, (self.dynamics.time(), step), &self.bodies)
     }
 
     /// The index of the body that a query has hit, if the running step moves it.

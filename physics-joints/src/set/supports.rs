@@ -17,8 +17,8 @@ pub(super) struct Supports {
 
 #[doc(hidden)]
 impl JointSet {
-    /// Adds a support to a step that began at `time` s, once the joints have been linked. Returns its number.
-    pub fn add_support(&mut self, support: &Support, time: f64, bodies: &BodySet) -> u32 {
+    /// Adds a support to a step that began at a `time` and has a length, in s, once the joints have been linked. Returns its number.
+    pub fn add_support(&mut self, support: &Support, time: (f64, f32), bodies: &BodySet) -> u32 {
         let (index, mut constraint) =
             (self.joint_constraints.len() as u32, self.supports.spare.pop().unwrap_or_default());
         support.lower(time, bodies, &mut constraint);

@@ -4,6 +4,7 @@
 //! fibres displace water. Each vertex takes as much of its own force as is stable for its mass, and the body as a whole takes
 //! the rest, at the velocity that it will have at the end of the step.
 
+use nalgebra::SMatrix;
 use physics_constraints::particles::{Group, Side};
 use physics_core::internal::Id;
 use physics_core::{BodySet, Pose, SoftBodyId, Vector};
@@ -16,6 +17,9 @@ use crate::state::State;
 const FIBRE: f32 = 1100.0;
 /// Up to this share of a vertex's velocity may be taken in a step by forces found at its start.
 const EXPLICIT: f32 = 0.5;
+
+type Wrench = SMatrix<f32, 6, 1>;
+type Spatial = SMatrix<f32, 6, 6>;
 
 /// A box of water, whose top is the surface. Its other fields are those of the world's water.
 #[derive(Clone, Copy, Debug)]
@@ -155,22 +159,41 @@ impl State {
     }
 
     fn take_wetting(&self, group: &mut Group, wet: &[Wetting], step: f32) {
-        let held = group.links.iter().filter(|link| matches!(link.side, Side::Body(_))).map(|link| link.force);
-        // All that acts on the free vertices, the part of that which they share, and their mass.
-        let (mut whole, mut shared, mut resistance, mut mass) = (held.sum::<Vector>(), Vector::zeros(), 0.0, 0.0);
-        let vertices = group.accelerations.iter_mut().zip(&group.inverse_masses).zip(wet);
-        for ((acceleration, &inverse_mass), wet) in vertices.filter(|((_, inverse_mass), _)| **inverse_mass > 0.0) {
-            let own = (EXPLICIT / (wet.resistance * inverse_mass * step)).min(1.0);
-            (whole, mass) = (whole + *acceleration / inverse_mass + wet.force, mass + inverse_mass.recip());
-            (shared, resistance) = (shared + wet.force * (1.0 - own), resistance + wet.resistance * (1.0 - own));
-            *acceleration += wet.force * (own * inverse_mass);
+        let free = || (0..wet.len()).filter(|&vertex| group.inverse_masses[vertex] > 0.0);
+        let masses = free().map(|vertex| (group.inverse_masses[vertex].recip(), group.positions[vertex]));
+        let (mass, moment) = masses.fold((0.0, Vector::zeros()), |sum, (mass, at)| (sum.0 + mass, sum.1 + at * mass));
+        let centre = moment / mass.max(f32::MIN_POSITIVE);
+        // All that acts on the free vertices, and the part of that which they share.
+        let (mut whole, mut shared) = (Wrench::zeros(), Wrench::zeros());
+        let (mut inertia, mut resistance) = (Spatial::zeros(), Spatial::zeros());
+        for link in group.links.iter().filter(|link| matches!(link.side, Side::Body(_))) {
+            let corners = link.particles.iter().zip(link.weights).filter(|&(_, weight)| weight > 0.0);
+            whole += corners.map(|(&it, weight)| lever(group.positions[it as usize] - centre) * link.force * weight).sum::<Wrench>();
         }
-        if resistance > 0.0 {
-            let common = (shared - whole * (resistance * step / (mass + resistance * step))) / mass;
-            let vertices = group.accelerations.iter_mut().zip(&group.inverse_masses);
-            vertices
-                .filter(|(_, inverse_mass)| **inverse_mass > 0.0)
-                .for_each(|(acceleration, _)| *acceleration += common);
+        for (vertex, wet) in wet.iter().enumerate() {
+            let (inverse_mass, lever) = (group.inverse_masses[vertex], lever(group.positions[vertex] - centre));
+            if inverse_mass > 0.0 {
+                let (own, spread) = ((EXPLICIT / (wet.resistance * inverse_mass * step)).min(1.0), lever * lever.transpose());
+                whole += lever * (group.accelerations[vertex] / inverse_mass + wet.force);
+                shared += lever * (wet.force * (1.0 - own));
+                (inertia, resistance) = (inertia + spread / inverse_mass, resistance + spread * (wet.resistance * (1.0 - own) * step));
+                group.accelerations[vertex] += wet.force * (own * inverse_mass);
+            }
+        }
+        // The thickness keeps a straight rope's inertia from being singular.
+        (3..6).for_each(|axis| inertia[(axis, axis)] += mass * self.radius().powi(2) + 1e-5 * inertia.fixed_view::<3, 3>(3, 3).trace());
+        let solvers = inertia.cholesky().zip((inertia + resistance).cholesky()).filter(|_| resistance[(0, 0)] > 0.0);
+        let Some((plain, damped)) = solvers else { return };
+        let common = plain.solve(&(shared - resistance * damped.solve(&whole)));
+        for vertex in (0..wet.len()).filter(|&vertex| group.inverse_masses[vertex] > 0.0) {
+            group.accelerations[vertex] += lever(group.positions[vertex] - centre).tr_mul(&common);
         }
     }
+}
+
+/// Takes a force at the end of `arm` to a force and a torque.
+fn lever(arm: Vector) -> SMatrix<f32, 6, 3> {
+    let mut lever = SMatrix::identity();
+    lever.fixed_rows_mut::<3>(3).copy_from(&arm.cross_matrix());
+    lever
 }

@@ -10,7 +10,6 @@ mod momentum;
 mod soft;
 
 use crate::blocks::prelude::*;
-use crate::blocks::push;
 use crate::blocks::shares::{add, split_bodies};
 use crate::blocks::{
     Largest, Layouts, Motion, SweepSoftness, Twist, Wrench, contact, each_register, impact, joint, sparse,
@@ -32,7 +31,6 @@ const JOINT_DAMPING: f32 = 4.0;
 /// What a thread keeps from one batch to the next.
 #[derive(Default)]
 struct Scratch {
-    pushes: push::Pushes,
     /// By slot: the velocities that every constraint reads in a sweep.
     old_velocities: Vec<Twist>,
     earlier: momentum::Earlier,
@@ -116,10 +114,9 @@ impl Jacobi {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         scratch.earlier.fit(problem.layouts);
-        let biased = [
+        let push = [
             SweepSoftness {
                 friction: true,
-                spares_stale: true,
                 ..SweepSoftness::soft(
                     substep,
                     CONTACT_RATE * problem.context.stiffness_scale / substep,
@@ -136,7 +133,7 @@ impl Jacobi {
             impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
-            report.sweeps += self.iterate(problem, scratch, biased, workers).0;
+            report.sweeps += self.iterate(problem, scratch, push, workers).0;
             soft::substep(
                 problem.layouts,
                 &mut scratch.soft,
@@ -158,7 +155,6 @@ impl Jacobi {
             count(problem.layouts, workers);
             sparse::count(&mut problem.layouts.sparse);
         }
-        push::take_out_stale(problem, &mut scratch.pushes, biased[0].give(), push::Turns::AtOnce, workers);
         Ok(report)
     }
 }

@@ -159,7 +159,8 @@ pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motio
             .only(!is_slack(lanes, row), mass * (lanes.clamp(error * (rate * rate), -most, most) + speed * damping));
         let driven = mass * (speed + error * coefficients[0] * lanes.inverse(coefficients[1])) * (VISCOSITY / substep);
         let firmest = coefficients[2] * mass * (super::stability::SAFE / substep);
-        let damper = coefficients[0].simd_gt(zero).select(coefficients[1], lanes.min(coefficients[1], firmest));
+        let is_needed = coefficients[0].simd_gt(zero) & lanes.load(&row.bounds[0]).simd_lt(zero);
+        let damper = is_needed.select(coefficients[1], lanes.min(coefficients[1], firmest));
         let sprung = (coefficients[0] * error + damper * speed) / coefficients[2];
         let mut force =
             coefficients[2].simd_gt(zero).select(sprung, coefficients[1].simd_gt(zero).select(driven, rigid));

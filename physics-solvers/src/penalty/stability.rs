@@ -6,8 +6,8 @@ use crate::blocks::{Column, Layouts};
 /// Two would be the limit for a row alone, and a body has several.
 pub const SAFE: f32 = 0.3;
 
-/// The number of substeps in a second that the springs need, and the number that the joints' plain dampers would like.
-/// With fewer, such a damper holds as firmly as a motor does.
+/// The number of substeps in a second that the springs need, and the number that the joints' dampers would like.
+/// With fewer, a plain damper, or that of a spring which cannot pull, holds as firmly as a motor does.
 pub fn substep_rates(layouts: &Layouts) -> [f32; 2] {
     let of_row = |stiffness: f32, damping: f32, weight: f32| {
         if weight > 0.0 { (stiffness / weight).sqrt().max(damping / weight) / SAFE } else { 0.0 }
@@ -19,11 +19,13 @@ pub fn substep_rates(layouts: &Layouts) -> [f32; 2] {
     let custom = custom.map(|row| {
         of_row(row.coefficients.stiffness, row.coefficients.damping, row.coefficients.compliance * row.mass)
     });
-    let joints = |are_dampers: bool| {
-        layouts.joints.blocks().iter().flat_map(move |block| {
-            block.rows.iter().filter(|row| !row.is_rotor).flat_map(move |row| {
-                let lanes = (0..block.len()).filter(move |&lane| (row.coefficients[0].0[lane] == 0.0) == are_dampers);
-                lanes.map(move |lane| rate(&row.coefficients, &row.mass, lane))
+    let joints = |are_wishes: bool| {
+        let rows = layouts.joints.blocks().iter().flat_map(|block| block.rows.iter().map(|row| (row, block.len())));
+        rows.filter(|(row, _)| !row.is_rotor).flat_map(move |(row, count)| {
+            (0..count).map(move |lane| {
+                let [stiffness, damping, compliance] = row.coefficients.each_ref().map(|column| column.0[lane]);
+                let is_needed = stiffness > 0.0 && row.bounds[0].0[lane] < 0.0;
+                of_row(stiffness, if are_wishes || is_needed { damping } else { 0.0 }, compliance * row.mass.0[lane])
             })
         })
     };

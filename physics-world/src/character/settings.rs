@@ -101,7 +101,8 @@ impl Character {
         Self { mass, ..self }
     }
 
-    /// The greatest force with which it pushes a dynamic body, or holds its ground against one, in N. The default is 500.
+    /// The greatest force with which it pushes a dynamic body, in N. It holds its ground with this or its weight,
+    /// whichever is greater. The default is 500.
     pub fn strength(self, strength: f32) -> Self {
         Self { strength, ..self }
     }

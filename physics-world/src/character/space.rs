@@ -9,6 +9,8 @@ use crate::{BodyKind, ColliderRef, Hit, Point, Pose, QueryFilter, Rotation, Shap
 const GRAZE: f32 = 0.01;
 /// The share of the skin that may be lost before the character is moved back out.
 const SLACK: f32 = 0.25;
+/// The share of its radius by which a character that is pinned may be pressed into a wall.
+const PINNED: f32 = 0.25;
 const ESCAPE_ROUNDS: usize = 4;
 const ESCAPE_SWEEPS: usize = 8;
 
@@ -87,7 +89,12 @@ impl Space<'_> {
             let near =
                 self.world.colliders().contacts(self.shape, self.pose(position), skin * (1.0 - SLACK), &self.filter);
             let mut near = near.unwrap_or_default();
-            near.retain(|hit| !self.is_dynamic(hit));
+            // While a body pins it to a wall, to restore the skin would only press it into that body.
+            let pins = |body: &Hit| {
+                self.is_dynamic(body) && near.iter().any(|wall| !self.is_dynamic(wall) && wall.normal.dot(&body.normal) < -0.1)
+            };
+            let skin = if near.iter().any(pins) { -PINNED * self.settings.radius } else { skin };
+            near.retain(|hit| !self.is_dynamic(hit) && hit.distance < skin);
             if near.is_empty() {
                 break;
             }

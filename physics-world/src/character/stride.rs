@@ -4,6 +4,7 @@
 //! leads around what is fixed or kinematic, and straight at the dynamic bodies that it cannot step on. Its body sets out
 //! on that way with its own mass, so the solver decides how far it gets.
 
+use physics_core::internal::Id;
 use smallvec::SmallVec;
 
 use super::CharacterState;
@@ -12,10 +13,12 @@ use super::space::Space;
 use crate::math::{offset, rotation_by};
 use crate::{Hit, Point, Vector};
 
-/// Whatever its strength, friction slows a sliding character by at least this share of its gravity.
-const LEAST_BRAKING: f32 = 0.1;
+/// A slip of under this many m/s is the solver's rounding.
+const LEAST_SLIP: f32 = 1e-4;
 /// How often a way is tried anew, each time past more dynamic bodies.
 const PASSES: usize = 4;
+/// A contact holds a body against a push if the cosine between them is over this.
+const BACKING: f32 = 0.7;
 
 /// What a character is to do in the running step.
 #[derive(Clone, Debug)]
@@ -43,6 +46,8 @@ pub(crate) struct Stride {
     pub(super) climb: f32,
     /// How fast it would gain speed in a fall, less what water bears, in m/s².
     pub(super) gravity: f32,
+    /// The greatest level force of its legs, in N.
+    pub(super) grip: f32,
     /// Whether its feet have anything to push on.
     pub(super) has_footing: bool,
     /// The number of its support.
@@ -59,11 +64,19 @@ impl Space<'_> {
         let is_on_soft = self.world.is_on_soft_ground(&next);
         let was_on_dynamic = standing.is_some_and(|ground| self.is_dynamic(&ground));
         if standing.is_some() || is_on_soft {
-            self.regain_footing(&mut next, standing.filter(|_| was_on_dynamic), gravity.max(0.0) * step, step);
+            self.regain_footing(&mut next, standing.filter(|_| was_on_dynamic));
         }
 
-        let (free, wish) = (self.escape(self.start), (self.flat(next.walk) + next.knock) * step);
-        let (space, mut path, lift) = self.find_way(free, wish, standing, step);
+        let (free, walk) = (self.escape(self.start), self.flat(next.walk));
+        let is_pushing = standing.is_some() && self.pushed(free, walk).is_some();
+        // What has brought it to under half its pace does not give way, however light it is.
+        let is_held = is_pushing && next.knock.dot(&walk) < -0.5 * walk.norm_squared();
+        let over = standing.filter(|_| is_held).and_then(|ground| self.climb(free, walk * step, ground, None));
+        next.knock *= f32::from(over.is_none());
+        let wish = (walk + next.knock) * step;
+        let (space, mut path, lift) = over.unwrap_or_else(|| self.find_way(free, wish, standing, step));
+        let (strength, friction) = (self.settings.strength, self.settings.mass * gravity);
+        let grip = if is_pushing || path.hits.iter().any(|hit| self.is_dynamic(hit)) { strength } else { strength.max(friction) };
         let (start, walked) = (free + (up * lift).cast(), self.flat(offset(free, path.end)) / step);
         let slope = libm::tanf(self.settings.slope_limit).min(2.0);
         // However fast it runs, it keeps to a slope that it could walk up.
@@ -100,6 +113,7 @@ impl Space<'_> {
             run,
             climb,
             gravity,
+            grip,
             has_footing,
             support,
         };
@@ -125,15 +139,20 @@ impl Space<'_> {
         stride
     }
 
-    /// Makes its knock what it slides by over its ground, and slows that by what its legs in the solver leave to friction.
-    fn regain_footing(&self, state: &mut CharacterState, dynamic: Option<Hit>, fall: f32, step: f32) {
+    /// Makes its knock what it slides by over its ground.
+    fn regain_footing(&self, state: &mut CharacterState, dynamic: Option<Hit>) {
         if dynamic.is_some() || state.ground.is_none() {
             let surface = dynamic.map_or(Vector::zeros(), |ground| self.world.surface_velocity(&ground));
             let slip = self.flat(state.momentum - surface);
             (state.knock, state.momentum) = (state.knock + slip, state.momentum - slip);
         }
-        let braking = (fall - self.settings.strength / self.settings.mass * step).max(LEAST_BRAKING * fall);
-        state.knock *= (1.0 - braking / state.knock.norm()).max(0.0);
+        state.knock *= f32::from(state.knock.norm() > LEAST_SLIP);
+    }
+
+    /// The dynamic body that it stands against and walks at.
+    fn pushed(&self, from: Point, walk: Vector) -> Option<Hit> {
+        let ahead = walk.try_normalize(0.0)? * self.settings.skin;
+        self.cast(from, ahead).filter(|hit| self.is_dynamic(hit) && !self.is_walkable(hit.normal))
     }
 
     /// The level move, how far it steps up for it, and the space without the dynamic bodies that it walks at.
@@ -141,10 +160,9 @@ impl Space<'_> {
         let mut path = self.walk(from, wish);
         if let Some(ground) = standing
             && !path.hits.iter().all(|hit| self.gives_way(hit, wish / step, step))
-            && let Some(higher) = self.step_up(from, wish, ground.point, &path)
+            && let Some(higher) = self.climb(from, wish, ground, Some(&path))
         {
-            let lift = self.rise(offset(from, higher.end)).max(0.0);
-            return (self.clone(), higher, lift);
+            return higher;
         }
         let (mut space, mut met) = (self.clone(), SmallVec::<[Hit; 2]>::new());
         for _ in 0..PASSES {
@@ -157,12 +175,32 @@ impl Space<'_> {
         (space, path, 0.0)
     }
 
-    /// Whether its strength can bring what it has hit up to its speed within the step.
+    /// The same way up a step, if that gets farther than the `plain` one.
+    fn climb(&self, from: Point, wish: Vector, ground: Hit, plain: Option<&Path>) -> Option<(Self, Path, f32)> {
+        let stuck = Path { end: from, hits: SmallVec::new() };
+        let higher = self.step_up(from, wish, ground.point, plain.unwrap_or(&stuck))?;
+        let lift = self.rise(offset(from, higher.end)).max(0.0);
+        (plain.is_some() || lift > 0.0).then(|| (self.clone(), higher, lift))
+    }
+
+    /// Whether its strength can bring what it has hit up to its speed within the step, and nothing is behind that.
     fn gives_way(&self, hit: &Hit, velocity: Vector, step: f32) -> bool {
         let body = hit.body.and_then(|id| self.world.bodies.get(id).ok()).filter(|_| self.is_dynamic(hit));
         body.zip(self.flat(-hit.normal).try_normalize(1e-3)).is_some_and(|(body, direction)| {
             let closing = (velocity - body.velocity_at(hit.point)).dot(&direction);
             closing <= self.settings.strength * step * body.inverse_mass_at(hit.point, direction)
+                && !self.is_backed(hit, direction)
+        })
+    }
+
+    /// Whether the body that it has hit would be pushed along `direction` into one that is fixed, or heavier than itself.
+    fn is_backed(&self, hit: &Hit, direction: Vector) -> bool {
+        let contacts = hit.body.and_then(|id| self.world.body(id).ok()).into_iter().flat_map(|body| body.contacts());
+        contacts.filter(|contact| contact.depth() > -self.settings.skin).any(|contact| {
+            let [first, second] = contact.bodies();
+            let (other, sign) = if Some(first) == hit.body { (second, 1.0) } else { (first, -1.0) };
+            let is_firm = self.world.bodies[other.index()].inverse_mass() * self.settings.mass < 1.0;
+            is_firm && sign * contact.normal().dot(&direction) > BACKING
         })
     }
 

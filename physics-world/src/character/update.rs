@@ -74,15 +74,15 @@ impl World {
         let _ = self.body_mut(self.bodies.id_at(index)).and_then(|mut body| body.set_pose(pose));
     }
 
-    /// Gives each character that stands its legs: a row that bears it, and two that push with its strength.
-    pub(crate) fn support_characters(&mut self) {
+    /// Gives each character that stands its legs: a row that bears it, and two that push and grip.
+    pub(crate) fn support_characters(&mut self, step: f32) {
         let mut strides = std::mem::take(&mut self.parts.strides);
         for stride in strides.iter_mut().filter(|stride| stride.has_footing) {
             let (next, load) = (&stride.next, stride.next.body.index());
             if !self.bodies[load].is_moving() {
                 continue;
             }
-            let Character { up, strength, mass, .. } = next.settings;
+            let Character { up, mass, .. } = next.settings;
             let ground = stride.foothold.and(next.ground).and_then(|hit| self.moving_body(&hit));
             let (weight, mut rows) = (mass * stride.gravity.max(0.0), smallvec::SmallVec::new());
             // The plan keeps it on other ground, so there the row bears only what is added to its weight.
@@ -98,13 +98,13 @@ impl World {
             let aim = stride.aim - ground.map_or(Vector::zeros(), |_| next.momentum - stride.run);
             rows.extend(stride.axes().map(|direction| SupportRow {
                 speed: aim.dot(&direction),
-                bounds: [-strength, strength],
+                bounds: [-stride.grip, stride.grip],
                 coefficients: Coefficients::MOTOR,
                 warm_start: [next.stance.dot(&direction), 0.0],
                 ..SupportRow::along(direction)
             }));
             let point = stride.foothold.unwrap_or(stride.start);
-            stride.support = Some(self.add_support(&Support { ground, load, point, bend: Vector::zeros(), rows }));
+            stride.support = Some(self.add_support(&Support { ground, load, point, bend: Vector::zeros(), rows }, step));
             stride.foothold = stride.foothold.filter(|_| ground.is_some());
         }
         self.parts.strides = strides;

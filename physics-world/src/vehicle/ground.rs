@@ -79,6 +79,9 @@ impl World {
                 })
             };
             if let Some(hit) = hit.filter(|hit| hit.distance > 0.0 && is_rolled_on(hit) && is_new(hit)) {
+                let level = found.map_or(up, |ray| ray.hit.normal);
+                let way = (chassis.velocity_at(hit.point) - self.surface_velocity(&hit)).cross(&level).norm() * step;
+                let hit = over_edge(hit, level, settings.radius, way);
                 return Some(Footprint { hit, compression: length - hit.distance, bend: Vector::zeros() });
             }
         }
@@ -96,4 +99,15 @@ impl World {
         }
         found
     }
+}
+
+/// A tread on an edge rises along an arc, until its centre is over the edge. So over a `way` in m it climbs no more than that
+/// arc's height above `level` ground, however steeply it sets out.
+fn over_edge(mut hit: Hit, level: Vector, radius: f32, way: f32) -> Hit {
+    let upright = hit.normal.dot(&level);
+    let (lean, most) = (hit.normal - level * upright, radius * (1.0 - upright) / way);
+    if upright > 0.0 && lean.norm() > most * upright {
+        hit.normal = (level + lean * (most / lean.norm())).normalize();
+    }
+    hit
 }

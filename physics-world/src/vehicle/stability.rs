@@ -38,7 +38,7 @@ pub(super) fn limit_steering(vehicle: &VehicleState, chassis: &RigidBody, plans:
     // Wheels that are all locked or spun are meant to slide, as in a handbrake turn.
     let holding = if spent > 0.9 * whole { whole } else { left };
     let fading = ((speed.abs() - SPEEDS[0]) / (SPEEDS[1] - SPEEDS[0])).min(1.0);
-    let share = 1.0 + ((MARGIN * holding / turning).max(LEAST_SHARE).min(1.0) - 1.0) * fading;
+    let share = 1.0 + ((MARGIN * holding / turning.max(f32::MIN_POSITIVE)).clamp(LEAST_SHARE, 1.0) - 1.0) * fading;
     for (_, plan) in plans.iter_mut().enumerate().filter(|&(number, _)| steers(number)) {
         plan.grip.iter_mut().for_each(|grip| grip.bounds[1] = grip.bounds[1].min(share * grip.limit));
     }

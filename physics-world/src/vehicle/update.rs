@@ -45,7 +45,7 @@ impl World {
             }
         }
         for (support, number) in plans.iter_mut().filter_map(|plan| plan.support.as_mut()) {
-            *number = self.add_support(support);
+            *number = self.add_support(support, step);
         }
         plans.iter_mut().for_each(|plan| plan.soft = plan.soft.filter(|soft| self.add_foot(&soft.foot)));
         self.parts.wheel_plans = plans;

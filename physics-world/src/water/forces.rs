@@ -58,7 +58,7 @@ impl World {
                 }
                 self.parts.rewind.bear(&mut self.bodies, index, load, is_still);
                 if !rows.is_empty() {
-                    self.add_support(&Support { ground: None, load: index, point, bend: Vector::zeros(), rows });
+                    self.add_support(&Support { ground: None, load: index, point, bend: Vector::zeros(), rows }, step);
                 }
             }
         }

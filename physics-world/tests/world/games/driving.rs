@@ -7,6 +7,7 @@ under_every_solver!(
     keeps_to_its_stops_in_a_loop,
     does_not_spin_out,
     a_wide_wheel_bridges_a_gap_and_rolls_up_a_kerb,
+    a_kerb_or_a_brick_is_only_a_bump,
     rolling_resistance_slows_it,
     anti_roll_bars_add_to_its_stiffness_in_roll,
     its_engine_pulls_through_the_gears,
@@ -115,6 +116,23 @@ fn a_wide_wheel_bridges_a_gap_and_rolls_up_a_kerb(mut world: World) -> Result<()
         Ok(near("the wheel's rise in a step", now - std::mem::replace(&mut last, now), 0.0, 0.06))
     })?;
     near("the height on the kerb", world.body(chassis)?.position().y, 0.67, 0.01);
+    Ok(())
+}
+
+fn a_kerb_or_a_brick_is_only_a_bump(empty: World) -> Result<()> {
+    for (speed, start, width) in [(30.0, 3.0, 0.25), (30.0, 3.2, 0.25), (15.0, 3.1, 0.25), (10.0, 3.05, 0.0), (4.0, 2.0, 0.0)] {
+        let mut world = empty.clone();
+        road(&mut world)?;
+        let brick = Body::dynamic().at([0.8, 0.05, -start]).mass(0.5).collider(Collider::cuboid([0.2, 0.1, 0.2]));
+        let kerb = Body::fixed().at([0.0, 0.05, -start - 50.0]).collider(Collider::cuboid([10.0, 0.1, 100.0]));
+        let obstacle = world.add_body(if width > 0.0 { kerb } else { brick })?;
+        let (id, chassis) = car(&mut world, speed, |wheel| wheel.width(width), same)?;
+        watch(&mut world, 1.5, |world| {
+            near(&format!("the height at {speed} m/s"), world.body(chassis)?.position().y, 0.62, 0.15);
+            Ok(near("the brick's speed", world.body(obstacle)?.velocity().norm(), 0.0, speed.into()))
+        })?;
+        near("the speed", world.vehicle(id)?.speed(), speed.into(), 0.1 * f64::from(speed));
+    }
     Ok(())
 }
 

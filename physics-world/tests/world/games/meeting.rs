@@ -12,6 +12,9 @@ under_every_solver!(
     pushes_with_its_strength_through_a_light_crate,
     sinks_a_light_raft_by_its_weight,
     floats_and_swims,
+    holds_a_body_that_pins_it_to_a_wall,
+    takes_its_share_of_a_sled_s_momentum,
+    steps_onto_a_light_box_that_cannot_move,
     stands_on_a_trampoline,
     sleeps_and_falls_when_its_floor_goes,
 );
@@ -119,6 +122,40 @@ fn pushes_with_its_strength_through_a_light_crate(empty: World) -> Result<()> {
         watch(&mut world, 0.5, |world| world.character(id).map(|hero| assert!(hero.velocity().x > -0.05)))?;
         near("its speed once it has let go", world.character(id)?.velocity().x, 0.0, 1e-3);
     }
+    Ok(())
+}
+
+fn holds_a_body_that_pins_it_to_a_wall(mut world: World) -> Result<()> {
+    floor(&mut world)?;
+    block(&mut world, [0.81, 2.0, 0.0], [1.0, 4.0, 10.0])?;
+    world.add_character(hero())?;
+    let ram = Body::dynamic().at([-1.0, 0.9, 0.0]).mass(300.0).gravity_scale(0.0).angular_factor([0.0; 3]);
+    let ram = world.add_body(ram.velocity([2.0, 0.0, 0.0]).collider(Collider::cuboid([1.0, 1.0, 3.0])))?;
+    world.body_mut(ram)?.set_constant_force([2000.0, 0.0, 0.0])?;
+    run(&mut world, 3.0)?;
+    near("the ram's place", world.body(ram)?.position().x, 0.31 - 0.6 - 0.5, 0.005);
+    Ok(())
+}
+
+fn takes_its_share_of_a_sled_s_momentum(mut world: World) -> Result<()> {
+    world.add_body(Body::fixed().at([0.0, -0.2, 0.0]).collider(Collider::plane().friction(0.0)))?;
+    let sled = world.add_body(Body::dynamic().at([0.0, -0.1, 0.0]).mass(20.0).collider(Collider::cuboid([4.0, 0.2, 4.0])))?;
+    let id = world.add_character(hero())?;
+    run(&mut world, 0.3)?;
+    world.body_mut(sled)?.apply_impulse([100.0, 0.0, 0.0])?;
+    run(&mut world, 1.0)?;
+    near("the sled's speed", world.body(sled)?.velocity().x, 1.0, 0.01);
+    near("the character's", world.character(id)?.velocity().x, 1.0, 0.01);
+    Ok(())
+}
+
+fn steps_onto_a_light_box_that_cannot_move(mut world: World) -> Result<()> {
+    floor(&mut world)?;
+    block(&mut world, [4.5, 0.1, 0.0], [6.0, 0.2, 4.0])?;
+    world.add_body(Body::dynamic().at([1.25, 0.1, 0.0]).mass(2.0).collider(Collider::cuboid([0.5, 0.2, 2.0])))?;
+    let id = walker(&mut world, hero(), [2.0, 0.0, 0.0])?;
+    run(&mut world, 2.0)?;
+    near("the way", world.character(id)?.position().x, 4.0, 0.3);
     Ok(())
 }
 

@@ -21,10 +21,10 @@ fn dead_blows_stop_dead() {
     });
 }
 
-/// The overlap goes by displacement. In a jam, `jacobi` and `penalty` also build up forces, and a heap keeps some of their speed.
+/// `jacobi` pushes an overlap out with speed, and the springs of `penalty` build up forces in a jam. A heap keeps some of that.
 #[test]
 fn bodies_that_start_in_one_another_part_with_no_speed() {
-    holds([0.3, 5.0, 1.0, 12.0], |dice, config| {
+    holds([0.3, 10.0, 1.0, 12.0], |dice, config| {
         let (mut world, length) = (World::new(config.gravity([0.0; 3])).unwrap(), dice.between(0.2, 1.5));
         for _ in 0..2 + dice.below(30) {
             let body = Body::dynamic().at(point(dice.direction() * 0.2 * length)).rotated(dice.rotation());
