@@ -81,6 +81,8 @@ pub struct PatchBlock {
     pub error: Column,
     /// That overlap together with the preload, which hides it but makes the patch no stiffer.
     pub give: Column,
+    /// The overlap that is on its way out, and so counts in neither.
+    pub easing: Column,
     /// How far its bodies turned beyond what its fixed rows can stand for, in tolerances. In use if any patch follows.
     pub bend: Column,
     /// [`WATCHED`](Self::WATCHED), [`HIT`](Self::HIT), or zero for a patch that expects no impact.

@@ -79,12 +79,14 @@ impl PatchBlock {
             least = lanes.min(after, least);
             lanes.store(&mut point.gap, after);
         }
-        if let Some(surface) = self.surface() {
-            overlap = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), overlap);
-        }
         // No solver yields by over half of what the load would move the bodies. The rest was there, and is no error.
-        overlap = lanes.min(lanes.load(&self.total[2]) * lanes.load(&self.response[0]) * (0.5 * span), overlap);
+        let mut most = lanes.load(&self.total[2]) * lanes.load(&self.response[0]) * (0.5 * span);
+        if let Some(surface) = self.surface() {
+            most = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), most);
+        }
+        overlap = lanes.min(most, overlap);
         let per_tolerance = lanes.inverse(lanes.load(&self.tolerance));
+        lanes.store(&mut self.easing, lanes.max(lanes.min(most, -least) - overlap, zero) * per_tolerance);
         lanes.store(&mut self.error, overlap * per_tolerance);
         lanes.store(&mut self.give, (overlap + lanes.load(&self.preload)) * per_tolerance);
         if self.follows {

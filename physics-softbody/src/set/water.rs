@@ -4,9 +4,9 @@
 //! fibres displace water. Each vertex takes as much of its own force as is stable for its mass, and the body as a whole takes
 //! the rest, at the velocity that it will have at the end of the step.
 
-use nalgebra::SMatrix;
 use physics_constraints::particles::{Group, Side};
 use physics_core::internal::Id;
+use physics_core::nalgebra::SMatrix;
 use physics_core::{BodySet, Pose, SoftBodyId, Vector};
 
 use super::SoftBodySet;
@@ -168,20 +168,26 @@ impl State {
         let (mut inertia, mut resistance) = (Spatial::zeros(), Spatial::zeros());
         for link in group.links.iter().filter(|link| matches!(link.side, Side::Body(_))) {
             let corners = link.particles.iter().zip(link.weights).filter(|&(_, weight)| weight > 0.0);
-            whole += corners.map(|(&it, weight)| lever(group.positions[it as usize] - centre) * link.force * weight).sum::<Wrench>();
+            whole += corners
+                .map(|(&it, weight)| lever(group.positions[it as usize] - centre) * link.force * weight)
+                .sum::<Wrench>();
         }
         for (vertex, wet) in wet.iter().enumerate() {
             let (inverse_mass, lever) = (group.inverse_masses[vertex], lever(group.positions[vertex] - centre));
             if inverse_mass > 0.0 {
-                let (own, spread) = ((EXPLICIT / (wet.resistance * inverse_mass * step)).min(1.0), lever * lever.transpose());
+                let (own, spread) =
+                    ((EXPLICIT / (wet.resistance * inverse_mass * step)).min(1.0), lever * lever.transpose());
                 whole += lever * (group.accelerations[vertex] / inverse_mass + wet.force);
                 shared += lever * (wet.force * (1.0 - own));
-                (inertia, resistance) = (inertia + spread / inverse_mass, resistance + spread * (wet.resistance * (1.0 - own) * step));
+                (inertia, resistance) =
+                    (inertia + spread / inverse_mass, resistance + spread * (wet.resistance * (1.0 - own) * step));
                 group.accelerations[vertex] += wet.force * (own * inverse_mass);
             }
         }
         // The thickness keeps a straight rope's inertia from being singular.
-        (3..6).for_each(|axis| inertia[(axis, axis)] += mass * self.radius().powi(2) + 1e-5 * inertia.fixed_view::<3, 3>(3, 3).trace());
+        (3..6).for_each(|axis| {
+            inertia[(axis, axis)] += mass * self.radius().powi(2) + 1e-5 * inertia.fixed_view::<3, 3>(3, 3).trace()
+        });
         let solvers = inertia.cholesky().zip((inertia + resistance).cholesky()).filter(|_| resistance[(0, 0)] > 0.0);
         let Some((plain, damped)) = solvers else { return };
         let common = plain.solve(&(shared - resistance * damped.solve(&whole)));
@@ -193,7 +199,7 @@ impl State {
 
 /// Takes a force at the end of `arm` to a force and a torque.
 fn lever(arm: Vector) -> SMatrix<f32, 6, 3> {
-    let mut lever = SMatrix::identity();
+    let mut lever = SMatrix::<f32, 6, 3>::identity();
     lever.fixed_rows_mut::<3>(3).copy_from(&arm.cross_matrix());
     lever
 }

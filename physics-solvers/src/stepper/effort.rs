@@ -216,7 +216,11 @@ impl Policy {
         if is_dear && effort.calm >= PATIENCE {
             return Effort { wait: WAIT, ..Effort::default() };
         }
-        let mut lower = Effort { level: doubled(level, self.need(island) / CALM).min(effort.level), calm: 0, ..effort };
+        // A stack that is still rising from its sag has not shown yet how far it gives.
+        let rising =
+            if effort.mode == 0 { (island.errors.sinking + island.errors.rising) / self.tolerance } else { 0.0 };
+        let mut lower =
+            Effort { level: doubled(level, self.need(island).max(rising) / CALM).min(effort.level), calm: 0, ..effort };
         if effort.mode > 0 {
             let iterated =
                 Effort { level: doubled(0, island.errors.iterated() / self.tolerance / CALM), mode: 0, ..lower };

@@ -24,6 +24,8 @@ pub struct Errors {
     pub contacts: f32,
     /// How far its centre of mass sinks because contacts give. Along a stack that adds up, and can make it buckle.
     pub sinking: f32,
+    /// How far it is sunk in overlaps that are on their way out.
+    pub rising: f32,
     /// The worst joint gap.
     pub joints: f32,
     /// How far the joints' gaps, which add up along a chain, let its greatest load move.
@@ -146,6 +148,7 @@ impl Batch {
         for errors in &mut self.errors {
             let share = (ADVANTAGE * (errors.loading + errors.pull * step) / errors.bearing[1]).min(1.0);
             (errors.contacts, errors.sinking) = (errors.contacts * share, errors.sinking * share);
+            errors.rising *= share;
             errors.sag *= if errors.pull > 0.0 { 1.0 } else { share };
         }
     }

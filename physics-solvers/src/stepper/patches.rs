@@ -74,13 +74,15 @@ impl Batch {
                 }
                 errors.contacts = larger(errors.contacts, block.error.0[lane]);
                 (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
+                errors.rising += load * block.easing.0[lane];
                 errors.bearing =
                     [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, larger(errors.bearing[1], load)];
             }
         }
         // By virtual work, the centre of mass sinks by the sum of each load times its give, over the weight.
         for errors in &mut self.errors {
-            errors.sinking /= SINKING * errors.bearing[0].max(errors.bearing[1]).max(f32::MIN_POSITIVE);
+            let weight = SINKING * errors.bearing[0].max(errors.bearing[1]).max(f32::MIN_POSITIVE);
+            (errors.sinking, errors.rising) = (errors.sinking / weight, errors.rising / weight);
             if is_exact {
                 errors.sag = errors.sag.max(std::mem::take(&mut errors.sinking));
             }

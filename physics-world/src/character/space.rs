@@ -91,7 +91,8 @@ impl Space<'_> {
             let mut near = near.unwrap_or_default();
             // While a body pins it to a wall, to restore the skin would only press it into that body.
             let pins = |body: &Hit| {
-                self.is_dynamic(body) && near.iter().any(|wall| !self.is_dynamic(wall) && wall.normal.dot(&body.normal) < -0.1)
+                self.is_dynamic(body)
+                    && near.iter().any(|wall| !self.is_dynamic(wall) && wall.normal.dot(&body.normal) < -0.1)
             };
             let skin = if near.iter().any(pins) { -PINNED * self.settings.radius } else { skin };
             near.retain(|hit| !self.is_dynamic(hit) && hit.distance < skin);

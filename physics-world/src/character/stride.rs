@@ -76,7 +76,11 @@ impl Space<'_> {
         let wish = (walk + next.knock) * step;
         let (space, mut path, lift) = over.unwrap_or_else(|| self.find_way(free, wish, standing, step));
         let (strength, friction) = (self.settings.strength, self.settings.mass * gravity);
-        let grip = if is_pushing || path.hits.iter().any(|hit| self.is_dynamic(hit)) { strength } else { strength.max(friction) };
+        let grip = if is_pushing || path.hits.iter().any(|hit| self.is_dynamic(hit)) {
+            strength
+        } else {
+            strength.max(friction)
+        };
         let (start, walked) = (free + (up * lift).cast(), self.flat(offset(free, path.end)) / step);
         let slope = libm::tanf(self.settings.slope_limit).min(2.0);
         // However fast it runs, it keeps to a slope that it could walk up.

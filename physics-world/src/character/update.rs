@@ -104,7 +104,8 @@ impl World {
                 ..SupportRow::along(direction)
             }));
             let point = stride.foothold.unwrap_or(stride.start);
-            stride.support = Some(self.add_support(&Support { ground, load, point, bend: Vector::zeros(), rows }, step));
+            stride.support =
+                Some(self.add_support(&Support { ground, load, point, bend: Vector::zeros(), rows }, step));
             stride.foothold = stride.foothold.filter(|_| ground.is_some());
         }
         self.parts.strides = strides;

@@ -120,7 +120,9 @@ fn a_wide_wheel_bridges_a_gap_and_rolls_up_a_kerb(mut world: World) -> Result<()
 }
 
 fn a_kerb_or_a_brick_is_only_a_bump(empty: World) -> Result<()> {
-    for (speed, start, width) in [(30.0, 3.0, 0.25), (30.0, 3.2, 0.25), (15.0, 3.1, 0.25), (10.0, 3.05, 0.0), (4.0, 2.0, 0.0)] {
+    for (speed, start, width) in
+        [(30.0, 3.0, 0.25), (30.0, 3.2, 0.25), (15.0, 3.1, 0.25), (10.0, 3.05, 0.0), (4.0, 2.0, 0.0)]
+    {
         let mut world = empty.clone();
         road(&mut world)?;
         let brick = Body::dynamic().at([0.8, 0.05, -start]).mass(0.5).collider(Collider::cuboid([0.2, 0.1, 0.2]));

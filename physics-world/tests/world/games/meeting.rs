@@ -139,7 +139,8 @@ fn holds_a_body_that_pins_it_to_a_wall(mut world: World) -> Result<()> {
 
 fn takes_its_share_of_a_sled_s_momentum(mut world: World) -> Result<()> {
     world.add_body(Body::fixed().at([0.0, -0.2, 0.0]).collider(Collider::plane().friction(0.0)))?;
-    let sled = world.add_body(Body::dynamic().at([0.0, -0.1, 0.0]).mass(20.0).collider(Collider::cuboid([4.0, 0.2, 4.0])))?;
+    let sled =
+        world.add_body(Body::dynamic().at([0.0, -0.1, 0.0]).mass(20.0).collider(Collider::cuboid([4.0, 0.2, 4.0])))?;
     let id = world.add_character(hero())?;
     run(&mut world, 0.3)?;
     world.body_mut(sled)?.apply_impulse([100.0, 0.0, 0.0])?;
