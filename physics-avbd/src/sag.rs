@@ -1,7 +1,7 @@
 //! Telling the engine what sag the present loads will settle to.
 //!
-//! After its effort has been raised, an island rises from its old sag for several steps. The engine takes an overlap that
-//! shrinks for no error at all, and would lower the effort again, only to raise it once the island had sunk.
+//! After its effort has been raised, an island rises from its old sag for several steps. The engine counts an overlap that
+//! shrinks only as part of the sinking, and would lower the effort again, only to raise it once the island had sunk.
 
 use physics_solvers::Problem;
 
