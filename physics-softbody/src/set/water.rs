@@ -169,7 +169,7 @@ impl State {
         for link in group.links.iter().filter(|link| matches!(link.side, Side::Body(_))) {
             let corners = link.particles.iter().zip(link.weights).filter(|&(_, weight)| weight > 0.0);
             whole += corners
-                .map(|(&it, weight)| lever(group.positions[it as usize] - centre) * link.mean_force * weight)
+                .map(|(&it, weight)| lever(group.positions[it as usize] - centre) * link.force * weight)
                 .sum::<Wrench>();
         }
         for (vertex, wet) in wet.iter().enumerate() {

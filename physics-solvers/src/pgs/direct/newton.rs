@@ -16,7 +16,7 @@ const WHOLE_STEPS: usize = 2;
 /// To clamp that row would leave forces that cancel out of balance, and the next substep would begin with a blow.
 const USUAL_STEPS: usize = 8;
 const MOST_STEPS: usize = 40;
-const GROSS: f64 = 0.1;
+const GROSS: f64 = 0.005;
 /// A row that lacks this much speed is as good as met, in m/s or rad/s.
 const NOTICEABLE: f64 = 2e-3;
 /// A row may be past its bound by this share of the largest impulse in its constraint.
