@@ -140,7 +140,10 @@ impl SupportOutcome {
         });
         let (held, mut warm_start) = (constraint.warm_start.as_flattened(), [[0.0; 2]; 6]);
         warm_start.as_flattened_mut()[..held.len()].copy_from_slice(held);
-        Self { force: constraint.force, travel: offset(from, to), warm_start }
+        let (force, travel) = (constraint.force, offset(from, to));
+        // A solve that ran away has no outcome.
+        let is_finite = (force.sum() + travel.sum() + held.iter().sum::<f32>()).is_finite();
+        if is_finite { Self { force, travel, warm_start } } else { Self::default() }
     }
 }
 

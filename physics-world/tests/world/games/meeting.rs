@@ -80,7 +80,7 @@ fn is_pushed_by_a_wall_of_any_speed(empty: World) -> Result<()> {
         let wall = world.add_body(wall.collider(Collider::cuboid([0.1, 2.0, 4.0])))?;
         let id = world.add_character(hero())?;
         // The springs of `penalty` give by the speed over their rate.
-        let most = if world.solver().kind() == "penalty" { 0.02 + f64::from(speed) / 300.0 } else { 0.03 };
+        let most = if world.solver().kind() == "penalty" { 0.02 + speed / 300.0 } else { 0.03 };
         watch(&mut world, 1.5, |world| {
             let sunk = world.body(wall)?.position().x + 0.35 - world.character(id)?.position().x;
             Ok(assert!(sunk < most, "it is {sunk} m in the wall at {speed} m/s"))
