@@ -42,6 +42,8 @@
 //! | the blocks are single vertices | each island's translation is a block too | unfinished sweeps would change its momentum |
 //! | no restitution | the engine's [impacts](physics_solvers::blocks::impact) come before each substep | as under the other solvers |
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod algebra;
 mod ends;
 mod graph;

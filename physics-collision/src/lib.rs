@@ -43,6 +43,8 @@
 //!
 //! The feature `mesh-files`, on by default, adds `MeshFile`, which reads OBJ and STL.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod broad_phase;
 mod collider;
 mod contacts;

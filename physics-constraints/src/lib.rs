@@ -14,6 +14,8 @@
 //! `physics_solvers::blocks`. Here programs meet only [`Rows`], in which a custom joint writes itself, and
 //! [`ConstraintSet`].
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 #[doc(hidden)]
 pub mod batch;
 #[doc(hidden)]

@@ -24,6 +24,8 @@
 //!
 //! A [`BodySet`] only stores bodies. `physics-solvers` moves them.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 // The derives name this crate as the others do.
 extern crate self as physics_core;
 
@@ -42,6 +44,7 @@ pub mod lanes;
 mod mass;
 mod material;
 pub mod math;
+mod portable;
 mod scheduler;
 mod softness;
 mod tracked;
@@ -69,6 +72,7 @@ pub mod internal {
     pub use crate::id::Id;
     pub use crate::index_set::IndexSet;
     pub use crate::lanes;
+    pub use crate::portable::{Portable, Stopwatch};
     pub use crate::scheduler::{Executor, Padded, Span};
     pub use crate::softness::Coefficients;
     pub use crate::tracked::Tracked;

@@ -5,6 +5,7 @@ use std::iter::Sum;
 use nalgebra::{Matrix3, Rotation3, SymmetricEigen, UnitQuaternion, Vector3};
 
 use crate::check::Check;
+use crate::internal::Portable;
 use crate::keep::Keep;
 use crate::{IntoPoint, IntoRotation, IntoVector, LocalPose, Result, Rotation, Vector};
 
@@ -78,12 +79,13 @@ impl MassProperties {
     /// The principal moments in kg m², smallest first, and the rotation from their axes to the frame's.
     pub fn principal(&self) -> (Vector, Rotation) {
         let scale = self.inertia.amax();
+        // The decomposition reads signs, so −0 goes in as 0.
         let eigen = (scale > 0.0 && scale.is_finite())
-            .then(|| SymmetricEigen::try_new(self.inertia / scale, f64::EPSILON, 200))
+            .then(|| SymmetricEigen::try_new(self.inertia.map(|x| x / scale + 0.0), f64::EPSILON, 200))
             .flatten();
         let Some(eigen) = eigen else { return (Vector::zeros(), Rotation::identity()) };
         let mut order = [0, 1, 2];
-        order.sort_by(|&a, &b| eigen.eigenvalues[a].total_cmp(&eigen.eigenvalues[b]));
+        order.sort_by(|&a, &b| eigen.eigenvalues[a].order(&eigen.eigenvalues[b]));
         let [x, y, _] = order.map(|axis| eigen.eigenvectors.column(axis).into_owned());
         let axes = UnitQuaternion::from_rotation_matrix(&Rotation3::from_basis_unchecked(&[x, y, x.cross(&y)]));
         (order.map(|axis| eigen.eigenvalues[axis] * scale).into_vector(), axes.into_rotation())

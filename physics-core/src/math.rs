@@ -5,6 +5,7 @@
 
 use nalgebra::{Isometry3, Point3, Quaternion, UnitQuaternion, Vector3};
 
+use crate::internal::Portable;
 use crate::keep::Keep;
 
 /// A direction, offset, velocity or force.
@@ -84,13 +85,13 @@ pub fn turn_of(rotation: Rotation) -> Vector {
     if sin == 0.0 {
         return Vector::zeros();
     }
-    rotation.imag() * (2.0 * libm::atan2f(sin, rotation.w.abs()) / sin).copysign(rotation.w)
+    rotation.imag() * (2.0 * f32::angle_of(sin, rotation.w.abs()) / sin).with_sign_of(rotation.w)
 }
 
 /// A unit vector at right angles to the unit vector `normal` (Duff et al. 2017).
 #[inline]
 pub fn perpendicular(normal: Vector) -> Vector {
-    let sign = 1.0f32.copysign(normal.z);
+    let sign = normal.z.sign();
     let a = -1.0 / (sign + normal.z);
     Vector::new(1.0 + sign * normal.x * normal.x * a, sign * normal.x * normal.y * a, -sign * normal.x)
 }

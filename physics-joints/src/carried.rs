@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::Once;
 
 use physics_constraints::Rows;
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::math::{offset, perpendicular};
 use physics_core::{Error, IntoVector, Result, Vector};
 
@@ -135,7 +135,7 @@ fn turn(rows: &mut Rows<'_>, wheel: usize, axis: Vector) -> f64 {
         [*x, *y, *z] = relative.inverse_transform_vector(&across).cast().into();
     }
     let mark = relative * Vector::new(*x as f32, *y as f32, *z as f32);
-    let angle = libm::atan2(axis.cross(&across).dot(&mark).into(), across.dot(&mark).into());
+    let angle = f64::angle_of(axis.cross(&across).dot(&mark).into(), across.dot(&mark).into());
     *turn += libm::remainder(angle - *turn, TAU);
     *turn
 }

@@ -49,6 +49,8 @@
 //!
 //! That is all that a solver sees, which is why every joint runs under every solver.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod axis;
 mod builder;
 mod carried;

@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use libm::{atan2, hypot, remainder};
+use libm::{hypot, remainder};
 use physics_constraints::contact::WORLD;
 use physics_constraints::joint::{Frame, JointConstraint};
+use physics_core::internal::Portable;
 use physics_core::nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use physics_core::{BodySet, Point};
 
@@ -46,14 +47,14 @@ impl<'a> Reading<'a> {
             Coordinate::Offset(axis) => (back * separation)[axis],
             Coordinate::Twist => self.unwrap(twist_of(relative), 0),
             Coordinate::Swing(_) if sine == 0.0 => 0.0,
-            Coordinate::Swing(axis) => [0.0, -u.z, u.y][axis] * atan2(sine, u.x) / sine,
-            Coordinate::Cone => atan2(sine, u.x),
+            Coordinate::Swing(axis) => [0.0, -u.z, u.y][axis] * f64::angle_of(sine, u.x) / sine,
+            Coordinate::Cone => f64::angle_of(sine, u.x),
             Coordinate::Turn(_) if relative.imag() == Vector3::zeros() => 0.0,
             Coordinate::Turn(axis) => {
                 let sine = relative.imag().norm();
-                relative.imag()[axis] * (2.0 * atan2(sine, relative.w.abs()) / sine).copysign(relative.w)
+                relative.imag()[axis] * (2.0 * f64::angle_of(sine, relative.w.abs()) / sine).with_sign_of(relative.w)
             }
-            Coordinate::Roll => 2.0 * relative.i.copysign(relative.i * relative.w),
+            Coordinate::Roll => 2.0 * relative.i.with_sign_of(relative.i * relative.w),
             Coordinate::Cardan(cross @ Cross(i, j), axis) => {
                 let (axes, (k, hand)) = (relative.to_rotation_matrix(), cross.normal());
                 let (y, x) = match axis {
@@ -61,7 +62,7 @@ impl<'a> Reading<'a> {
                     _ if axis == j => (axes[(i, k)], axes[(i, i)]),
                     _ => (-axes[(i, j)], hypot(axes[(j, j)], axes[(k, j)])),
                 };
-                let angle = atan2(y * f64::from(hand), x);
+                let angle = f64::angle_of(y * f64::from(hand), x);
                 coordinate.turns_at().map_or(angle, |place| self.unwrap(angle, place))
             }
             Coordinate::Distance => separation.norm(),
@@ -92,7 +93,7 @@ impl<'a> Reading<'a> {
 }
 
 fn twist_of(turn: Attitude) -> f64 {
-    remainder(2.0 * atan2(turn.i, turn.w), TAU)
+    remainder(2.0 * f64::angle_of(turn.i, turn.w), TAU)
 }
 
 fn place(frame: Frame, bodies: &BodySet, time: f64) -> (Point, Attitude) {

@@ -2,8 +2,8 @@
 
 use physics_constraints::joint::{JointConstraint, Layout};
 use physics_core::Softness;
-use physics_core::internal::Coefficients;
 use physics_core::internal::lanes::Quad;
+use physics_core::internal::{Coefficients, Portable};
 
 use crate::Axis;
 use crate::kernel::{Coordinate, Family, NO_LIMIT, Role, Roles, SLOTS};
@@ -33,7 +33,7 @@ impl Recipe {
     /// The slowest speed that a motor is to keep, if any is running.
     pub fn running_speed(&self) -> Option<f32> {
         let running = self.axes.iter().filter_map(|axis| axis.motor).filter(|motor| motor.max_force > 0.0);
-        running.map(|motor| motor.speed.abs()).filter(|&speed| speed > 0.0).min_by(f32::total_cmp)
+        running.map(|motor| motor.speed.abs()).filter(|&speed| speed > 0.0).min_by(f32::order)
     }
 
     /// Writes the joint into `constraint`, which keeps as much of its state and its forces as still applies.

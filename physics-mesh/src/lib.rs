@@ -9,6 +9,8 @@
 //! Text is UTF-8, or UTF-16 with a byte-order mark. Older encodings differ only in names and comments, and are read too.
 //! `MeshFile` in physics-collision makes a shape of what is read here.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod obj;
 mod stl;
 mod text;

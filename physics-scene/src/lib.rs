@@ -31,6 +31,8 @@
 //! A [`Document`] is a scene as it was written, and knows the line of each value. The tables also implement serde's
 //! traits, with the structure of a scene file, so they can be part of your own files in any format that describes itself.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod description;
 mod document;
 mod error;

@@ -42,6 +42,8 @@
 //! A solver never learns what cloth is. It sees elements, which are rows on one to four particles, and links, which
 //! hold weighted particles against a rigid body or each other. Each body takes the small steps that its material needs.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod air;
 mod build;
 mod contact;

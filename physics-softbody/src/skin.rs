@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use physics_core::internal::Portable;
 use physics_core::nalgebra::{Matrix3, Vector3};
 use physics_core::{Point, Vector};
 
@@ -44,7 +45,7 @@ pub fn bind(points: &[Point], vertices: &[Point], tetrahedra: &[[u32; 4]]) -> Ve
     }
     let bind_one = |point: &Point| {
         let best = |candidates: &mut dyn Iterator<Item = &[u32; 4]>| {
-            candidates.map(|&corners| fit(*point, vertices, corners)).max_by(|a, b| a.0.total_cmp(&b.0))
+            candidates.map(|&corners| fit(*point, vertices, corners)).max_by(|a, b| a.0.order(&b.0))
         };
         let home = cube_of(point.sup(&low).inf(&high));
         let within = |reach: i32| {

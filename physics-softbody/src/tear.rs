@@ -1,6 +1,7 @@
 //! Tearing cloth by splitting vertices (Müller et al. 2007), so that no triangle and no mass is lost.
 
 use physics_constraints::particles::Group;
+use physics_core::internal::Portable;
 
 use crate::state::State;
 use crate::topology::{Lists, area};
@@ -21,7 +22,7 @@ impl State {
         if strained.is_empty() {
             return false;
         }
-        strained.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        strained.sort_unstable_by(|a, b| b.0.order(&a.0).then(a.1.cmp(&b.1)));
         let count = self.rest.len();
         // A split relieves its neighbours, so they wait for the next step.
         let (users, mut relieved) = (Lists::users(count, &self.recipe.triangles), vec![false; count]);

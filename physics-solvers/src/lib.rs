@@ -31,6 +31,8 @@
 //! # Ok::<(), physics_solvers::Error>(())
 //! ```
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 pub mod blocks;
 mod config;
 mod dynamics;

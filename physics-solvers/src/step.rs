@@ -1,10 +1,9 @@
 //! The one step, top to bottom. `Dynamics::step` and `World::step` both run it.
 
-use std::time::Instant;
-
 use physics_constraints::roles::{Contacts, Joints, SoftBodies};
 use physics_constraints::sparse::Linked;
 use physics_core::internal::Check;
+use physics_core::internal::Stopwatch;
 use physics_core::{BodySet, Error, Result, Vector, Workers};
 
 use crate::Dynamics;
@@ -131,7 +130,7 @@ fn run_stages(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) -> Result
 /// Runs one stage inside its span, and notes its time.
 fn stage<R>(owner: &mut dyn Owner, stage: Stage, work: impl FnOnce(&mut dyn Owner) -> R) -> R {
     let _span = tracing::debug_span!("stage", name = NAMES[stage as usize]).entered();
-    let start = Instant::now();
+    let start = Stopwatch::start();
     let result = work(owner);
     owner.sets().dynamics.stats.times[stage as usize] = start.elapsed();
     result

@@ -52,6 +52,7 @@ impl Draft {
     pub fn commit(self) -> io::Result<()> {
         let Some((draft, target)) = self.rename else { return Ok(()) };
         self.file.sync_all()?;
+        #[allow(clippy::drop_non_drop, reason = "it closes the file wherever there are files")]
         drop(self.file);
         Ok(draft.persist(target)?)
     }

@@ -33,6 +33,8 @@
 //! [`Error`] at the call, which leaves the world as it was. Results have the same bits on any number of threads and at
 //! any lane width.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod batch;
 mod bodies;
 mod character;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use crate::{cargo, layers, root};
+use crate::{cargo, layers, platforms, root};
 
 type Check = fn() -> Result<(), String>;
 
@@ -18,14 +18,18 @@ const CHECKS: [(&str, Check); 7] = [
     ("tests", tests),
 ];
 
-/// Runs the named checks, or all of them. One that fails does not stop the rest.
+/// These need more than Rust, and run only when they are named.
+const ON_REQUEST: [(&str, Check); 1] = [("platforms", platforms::check)];
+
+/// Runs the named checks, or all that need only Rust. One that fails does not stop the rest.
 pub fn run(names: &[OsString]) -> Result<ExitCode, String> {
-    if let Some(unknown) = names.iter().find(|&name| CHECKS.iter().all(|(check, _)| name != check)) {
-        let known = CHECKS.map(|(name, _)| name).join(", ");
+    let checks = if names.is_empty() { CHECKS.to_vec() } else { [&CHECKS[..], &ON_REQUEST].concat() };
+    if let Some(unknown) = names.iter().find(|&name| checks.iter().all(|(check, _)| name != check)) {
+        let known = checks.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
         return Err(format!("there is no check `{}`; the checks are {known}", unknown.display()));
     }
     let mut failed = Vec::new();
-    for (name, check) in CHECKS.into_iter().filter(|(check, _)| names.is_empty() || names.iter().any(|n| n == check)) {
+    for (name, check) in checks.into_iter().filter(|(check, _)| names.is_empty() || names.iter().any(|n| n == check)) {
         eprintln!("== {name}");
         let start = Instant::now();
         match check() {
@@ -77,7 +81,8 @@ fn tests() -> Result<(), String> {
     succeed(cargo(&["test", "--workspace", "--no-fail-fast"]).args(all_but_xtask))
 }
 
-fn succeed(command: &mut Command) -> Result<(), String> {
-    let status = command.current_dir(root()).status().map_err(|error| format!("cannot run cargo: {error}"))?;
+pub fn succeed(command: &mut Command) -> Result<(), String> {
+    let status = command.current_dir(root()).status();
+    let status = status.map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
     if status.success() { Ok(()) } else { Err(status.to_string()) }
 }

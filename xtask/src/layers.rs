@@ -29,6 +29,7 @@ const LAYERS: &[(&str, &[&str])] = &[
         ],
     ),
     ("physics-bench", &["physics-world", "physics-avbd"]),
+    ("physics-probe", &["physics-world", "physics-avbd"]),
     ("xtask", &[]),
 ];
 

@@ -3,6 +3,7 @@
 mod boundary;
 mod ci;
 mod layers;
+mod platforms;
 
 use std::env;
 use std::ffi::OsString;
@@ -19,7 +20,8 @@ Commands:
   tune SCENE        Find the cheapest solver settings that meet your limits
   list              Name the built-in scenes and the solvers
   soak [STEPS]      Step a churning world a million times, and show that its memory stays flat
-  ci [CHECK]...     Run the checks: format, layers, clippy, features, docs, tests
+  ci [CHECK]...     Run the checks: format, layers, clippy, features, docs, assertions, tests
+  ci platforms      Show that aarch64 and wasm32 give the same bits as this machine
 
 `cargo xtask COMMAND --help` gives a command's options.";
 

@@ -3,6 +3,7 @@
 //! Subtrees in which nothing has moved are kept whole, as in Box2D, so sleeping colliders add almost nothing.
 
 use glamx::Vec3A;
+use physics_core::internal::Portable;
 
 use super::node::{Child, WIDTH, slots};
 use super::{Aabb, Bvh};
@@ -181,6 +182,6 @@ fn split(items: &mut [Item]) -> (&mut [Item], &mut [Item]) {
     }
     let cut = items.len().div_ceil(2 * WIDTH) * WIDTH;
     let cut = if items.len() <= 2 * WIDTH { items.len() / 2 } else { cut };
-    items.select_nth_unstable_by(cut, |a, b| a.centre[axis].total_cmp(&b.centre[axis]));
+    items.select_nth_unstable_by(cut, |a, b| a.centre[axis].order(&b.centre[axis]));
     items.split_at_mut(cut)
 }

@@ -1,6 +1,7 @@
 //! Finding the leaves of a tree that a box overlaps, that a moving box meets, or that lie near a point.
 
 use glamx::{Vec3A, Vec4};
+use physics_core::internal::Portable;
 use smallvec::SmallVec;
 
 use super::node::{Child, Node, SplatAabb, slots};
@@ -65,7 +66,7 @@ impl Bvh {
             let within = distances.cmple(Vec4::splat(limit.min(f32::MAX))).bitmask() & ((1 << node.len) - 1);
             let first = stack.len();
             stack.extend(slots(within).map(|slot| (distances[slot], node.children[slot])));
-            stack[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            stack[first..].sort_unstable_by(|a, b| b.0.order(&a.0));
         }
     }
 }

@@ -29,7 +29,7 @@ impl BroadPhase {
             self.boxes.hash_by(|boxes, writer| [boxes.fat.min, boxes.fat.max].map(<[f32; 3]>::from).write(writer));
         let buffered = self.proxies.hash_by(|proxy, writer| proxy.awaits_pairs().write(writer));
         // The planes are in no set order.
-        let margins = self.planes.iter().map(|plane| mix(plane.collider.into(), plane.margin.to_bits()));
+        let margins = self.planes.iter().map(|plane| mix(plane.collider.into(), (plane.margin + 0.0).to_bits()));
         mix(mix(fat, buffered), margins.fold(0, u64::wrapping_add))
     }
 

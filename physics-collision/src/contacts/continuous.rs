@@ -8,7 +8,7 @@ use crate::Impact;
 use crate::internal::{Motion, Sweep, time_of_impact};
 use physics_constraints::roles::Joints;
 use physics_core::internal::lanes::AHEAD;
-use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
+use physics_core::internal::{BODY_GRAIN, Id, Padded, Portable, make_room};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::math::{offset, rotation_by, turn_of};
 use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector, Workers};
@@ -275,7 +275,7 @@ impl ContactSet {
     fn clamp_motions(&mut self, step: f32, bodies: &mut BodySet, joints: &dyn Joints) {
         let (mut clamps, mut clamped) =
             (std::mem::take(&mut self.continuous.clamps), std::mem::take(&mut self.continuous.clamped));
-        clamps.sort_unstable_by(|a, b| a.share.total_cmp(&b.share).then(a.body.cmp(&b.body)));
+        clamps.sort_unstable_by(|a, b| a.share.order(&b.share).then(a.body.cmp(&b.body)));
         if !clamps.is_empty() {
             self.continuous.is_clamped.resize(bodies.places(), false);
         }

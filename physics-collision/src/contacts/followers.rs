@@ -4,6 +4,7 @@
 
 use physics_constraints::contact::{Contact, PatchLink};
 use physics_constraints::roles::SetContext;
+use physics_core::internal::Portable;
 use physics_core::{BodySet, RigidBody, Vector};
 
 use super::narrow::{Narrow, base_margin};
@@ -15,7 +16,7 @@ pub(super) fn deflection(pair: &Pair, contact: &Contact, travel: Vector) -> Opti
     let pushes = contact
         .iter()
         .map(|patch| (patch.normal, (-travel.dot(&patch.normal) - patch.gap().max(0.0)) * (1.0 + patch.restitution)));
-    let (normal, length) = pushes.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (normal, length) = pushes.max_by(|a, b| a.1.order(&b.1))?;
     (length > base_margin(pair.size)).then(|| normal * length)
 }
 

@@ -4,6 +4,7 @@ use crate::Shape;
 use crate::internal::Manifold;
 use crate::manifold::{Curvature, curvature};
 use physics_constraints::contact::{Contact, FLAT, NO_POINT, Patch, PatchState};
+use physics_core::internal::Portable;
 use physics_core::math::{offset, perpendicular};
 use physics_core::{LocalPose, Point, Pose, Vector};
 
@@ -184,7 +185,7 @@ impl Writer {
         for patch in contact.iter_mut() {
             let alike = self.old.iter().enumerate().filter(|(_, old)| old.normal.dot(&patch.normal) > SAME_NORMAL);
             let distance = |old: &Old| (old.arm - patch.second_arm).norm_squared();
-            if let Some((place, _)) = alike.min_by(|(_, a), (_, b)| distance(a).total_cmp(&distance(b))) {
+            if let Some((place, _)) = alike.min_by(|(_, a), (_, b)| distance(a).order(&distance(b))) {
                 inherit(patch, &self.old.swap_remove(place));
             }
         }

@@ -2,6 +2,7 @@
 
 use physics_constraints::contact::{Patch, PatchKind, PatchState};
 use physics_constraints::roles::SetContext;
+use physics_core::internal::Portable;
 use physics_core::{BodySet, Vector, Workers};
 
 use super::continuous::Starts;
@@ -98,7 +99,7 @@ impl ContactSet {
                 contact.push(witness);
             }
             let along = |patch: &Patch| patch.normal.dot(&impulse);
-            if let Some(patch) = contact.iter_mut().max_by(|a, b| along(a).total_cmp(&along(b))) {
+            if let Some(patch) = contact.iter_mut().max_by(|a, b| along(a).order(&along(b))) {
                 let parts = [patch.tangent, patch.bitangent(), patch.normal].map(|axis| axis.dot(&impulse));
                 patch.state.impulse.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
             }

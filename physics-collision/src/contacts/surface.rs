@@ -2,7 +2,7 @@
 
 use crate::ColliderSet;
 use physics_constraints::contact::{Contact, Patch, Surface};
-use physics_core::internal::Coefficients;
+use physics_core::internal::{Coefficients, Portable};
 use physics_core::{Material, RigidBody, Rotation, Vector};
 
 use super::Pair;
@@ -68,7 +68,7 @@ fn align_with_grain(patch: &mut Patch, materials: [&Material; 2], turns: [Rotati
     let side = usize::from(grain(1) > grain(0));
     if grain(side) > 0.0 {
         let (along, across) = (scaled(side, patch.tangent), scaled(side, patch.bitangent()));
-        let angle = libm::atan2f(2.0 * along.dot(&across), along.norm_squared() - across.norm_squared()) / 2.0;
+        let angle = f32::angle_of(2.0 * along.dot(&across), along.norm_squared() - across.norm_squared()) / 2.0;
         let (sin, cos) = libm::sincosf(angle);
         patch.tangent = patch.tangent * cos + patch.bitangent() * sin;
         let [us, vs] = patch.places;

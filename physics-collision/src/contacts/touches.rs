@@ -2,7 +2,7 @@
 
 use crate::internal::{Sweep, collide, time_of_impact};
 use physics_constraints::contact::{Contact, Patch};
-use physics_core::internal::Padded;
+use physics_core::internal::{Padded, Portable};
 use physics_core::{BodySet, Point, RigidBody};
 
 use super::narrow::Buffers;
@@ -73,7 +73,7 @@ impl ContactSet {
         let (pair, contact) = (&self.table.pairs[index as usize], &self.table.patches[index as usize]);
         let thresholds =
             pair.colliders.into_iter().filter_map(|collider| self.colliders.view(collider).hit_threshold());
-        let hardest = contact.iter().max_by(|a, b| a.state.impulse[2].total_cmp(&b.state.impulse[2]));
+        let hardest = contact.iter().max_by(|a, b| a.state.impulse[2].order(&b.state.impulse[2]));
         let Some(patch) = hardest.filter(|patch| patch.state.impulse[2] > 0.0) else { return };
         if thresholds.into_iter().any(|threshold| speed > threshold) {
             let point = self.patch_centre(pair, patch, bodies);

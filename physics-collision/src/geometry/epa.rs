@@ -1,5 +1,6 @@
 //! How deeply two convex cores overlap: the expanding polytope algorithm (van den Bergen, 2001).
 
+use physics_core::internal::Portable;
 use smallvec::SmallVec;
 
 use super::gjk::{Simplex, SupportPoint};
@@ -90,7 +91,7 @@ fn witness(vertices: &[SupportPoint], faces: &[Face], target: V) -> Option<V> {
             face.vertices.map(|index| vertices[index as usize]).map(|it| SupportPoint { at: it.at - target, ..it });
         Simplex::triangle(p, q, r).nearest
     };
-    let best = faces.iter().map(nearest).min_by(|a, b| a.at.norm_squared().total_cmp(&b.at.norm_squared()));
+    let best = faces.iter().map(nearest).min_by(|a, b| a.at.norm_squared().order(&b.at.norm_squared()));
     best.map(|vertex| vertex.on_b)
 }
 
@@ -120,7 +121,7 @@ fn grow_to_tetrahedron(a: &Solid, b: &Solid, vertices: &mut Vertices) -> Result<
             let vertex = SupportPoint::along(a, b, direction);
             ((vertex.at - first).dot(&direction), vertex)
         });
-        match tried.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        match tried.max_by(|a, b| a.0.order(&b.0)) {
             Some((height, vertex)) if height > 1e-13 * (vertex.at.amax() + first.amax()) => vertices.push(vertex),
             _ => return Err(unit(&directions[0])),
         }

@@ -1,6 +1,7 @@
 //! The signed distance between two convex pieces.
 
 use nalgebra::Vector2;
+use physics_core::internal::Portable;
 
 use super::{Core, Solid, V, epa, gjk};
 
@@ -84,6 +85,6 @@ fn point_and_cuboid(point: V, half: V) -> Separation {
         return Separation { distance, normal: (point - on_b) / distance, on_b };
     }
     let (axis, distance) = (point.abs() - half).argmax();
-    let normal = V::ith(axis, 1.0f64.copysign(point[axis]));
+    let normal = V::ith(axis, point[axis].sign());
     Separation { distance, normal, on_b: point - normal * distance }
 }

@@ -2,6 +2,7 @@
 
 use glamx::{Vec3, Vec3A};
 use parry3d::shape::{Shape as ParryShape, SupportMap, TypedShape};
+use physics_core::internal::Portable;
 
 use super::frame::widen;
 use super::{Frame, V};
@@ -135,8 +136,8 @@ impl Core<'_> {
             Self::Point | Self::Plane(_) => V::zeros(),
             Self::Segment([a, b]) => better(a, b),
             Self::Triangle([a, b, c]) => better(better(a, b), c),
-            Self::Cuboid(half) => half.zip_map(&direction, f64::copysign),
-            Self::Cylinder { radius, half_height } => rim(radius, half_height.copysign(direction.y)),
+            Self::Cuboid(half) => half.zip_map(&direction, f64::with_sign_of),
+            Self::Cylinder { radius, half_height } => rim(radius, half_height.with_sign_of(direction.y)),
             Self::Cone { radius, half_height } => better(rim(radius, -half_height), V::y() * half_height),
             Self::Hull(points) => {
                 let scored = points.iter().map(|&point| (widen(point).dot(&direction), point));

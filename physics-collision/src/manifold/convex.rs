@@ -1,6 +1,7 @@
 //! Any convex solid, and the choice of routine for each pair of them.
 
 use glamx::{DVec3, Mat3A, Vec3A, Vec4};
+use physics_core::internal::Portable;
 
 use super::cuboid::Cuboid;
 use super::lathe::Lathe;
@@ -129,10 +130,10 @@ impl<'a> Convex<'a> {
             |points: &[Vec3A]| points.iter().map(|point| point.as_dvec3()).reduce(farther).unwrap_or_default();
         match self {
             Self::Triangle(triangle) => farthest(&triangle.corners),
-            Self::Cuboid(cuboid) => cuboid.half.as_dvec3().copysign(direction),
+            Self::Cuboid(cuboid) => cuboid.half.as_dvec3() * direction.map(f64::sign),
             Self::Hull(hull) => hull.vertices[hull.support(direction.as_vec3a()).1].as_dvec3(),
             Self::Lathe(lathe) => lathe.support(direction),
-            Self::Round(round) => DVec3::Y * f64::from(round.half_height).copysign(direction.y),
+            Self::Round(round) => DVec3::Y * f64::from(round.half_height).with_sign_of(direction.y),
         }
     }
 
@@ -159,7 +160,7 @@ impl<'a> Convex<'a> {
             let heights = planes
                 .filter(|plane| plane.0.dot(first) < 0.98)
                 .map(|(normal, offset)| (normal, normal.dot(point) - offset));
-            heights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(first, |best| best.0)
+            heights.max_by(|a, b| a.1.order(&b.1)).map_or(first, |best| best.0)
         };
         by_kind!(self,
             solid => nearest(&mut (0..solid.face_count()).map(|face| solid.plane(face))),
@@ -222,7 +223,7 @@ impl<'a> Convex<'a> {
 fn highest_edge(corners: &[Vec3A], direction: Vec3A) -> [Vec3A; 2] {
     let edges = (0..corners.len()).map(|first| [corners[first], corners[(first + 1) % corners.len()]]);
     let height = |[from, to]: &[Vec3A; 2]| (from + to).dot(direction);
-    edges.max_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or_default()
+    edges.max_by(|a, b| height(a).order(&height(b))).unwrap_or_default()
 }
 
 impl Solid for Convex<'_> {

@@ -65,7 +65,7 @@ impl Polyhedron for Cuboid {
 
     #[inline(always)]
     fn face_towards(&self, direction: Vec3A) -> (f32, usize) {
-        (self.reach(direction), pick(direction.abs(), direction.is_negative_bitmask()).1)
+        (self.reach(direction), pick(direction.abs(), direction.cmplt(Vec3A::ZERO).bitmask()).1)
     }
 
     #[inline(always)]

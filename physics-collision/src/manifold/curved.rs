@@ -11,6 +11,7 @@ use super::patch::{Axis, CachedAxis, Patch};
 use super::segment::{Segment, add_parallel};
 use super::solid::Solid;
 use crate::shape::convert::Frame;
+use crate::shape::portable::PortableVector;
 
 const MOST_ROUNDS: usize = 8;
 
@@ -58,7 +59,7 @@ impl Pair<'_> {
         patch.clear();
 
         let mut start = remembered.map_or(exact, |axis| better(exact, axis));
-        if let Some(square) = Vec3A::Y.cross(self.frame.axes.y_axis).try_normalize() {
+        if let Some(square) = Vec3A::Y.crossed(self.frame.axes.y_axis).try_normalize() {
             start = better(start, better(self.along(square), self.along(-square)));
         }
         let (mut found, mut on_b) = self.climb(start, scale.size, scale.margin);

@@ -1,11 +1,13 @@
 //! Cylinders and cones: a straight side turned about y.
 
 use glamx::{DVec3, Vec2, Vec3A, Vec4};
+use physics_core::internal::Portable;
 
 use super::clip;
 use super::patch::{Axis, Patch};
 use super::solid::{Face, Outline, Solid};
 use crate::shape::convert::Frame;
+use crate::shape::portable::PortableVector;
 use crate::shape::wide::{Planes, Vectors};
 
 /// A cap that is tilted less than this from a contact's normal touches as a polygon, and else with its rim.
@@ -51,7 +53,7 @@ impl Lathe {
     /// The side's normal along that line.
     #[inline]
     pub fn side_normal(&self, direction: Vec3A) -> Vec3A {
-        (outwards(direction) * (2.0 * self.half_height) + Vec3A::Y * (self.radius - self.top_radius)).normalize()
+        (outwards(direction) * (2.0 * self.half_height) + Vec3A::Y * (self.radius - self.top_radius)).unit()
     }
 
     #[inline]
@@ -69,10 +71,10 @@ impl Lathe {
         (near, size): (Vec3A, f32),
         store: &'a mut Option<Outline<12, 3>>,
     ) -> Face<'a> {
-        let normal = Vec3A::Y * direction.y.signum();
+        let normal = Vec3A::Y * direction.y.sign();
         let spread = (2.0 * size / self.radius).min(1.0);
         let u = if spread < 1.0 { outwards(near) } else { Vec3A::X } * self.radius;
-        let (v, middle) = (normal.cross(u), normal * self.half_height);
+        let (v, middle) = (normal.crossed(u), normal * self.half_height);
         let corners: [Vec3A; 12] = std::array::from_fn(|corner| match HALF_TANGENTS.get(corner).map(|t| t * spread) {
             Some(t) => middle + (u * (1.0 - t * t) + v * (2.0 * t)) * (1.0 / (1.0 + t * t)),
             None => middle - u,

@@ -1,10 +1,12 @@
 //! From any number of points and pieces to few manifolds of at most four points.
 
 use glamx::Vec3A;
+use physics_core::internal::Portable;
 
 use super::patch::{Candidate, Piece, Scale, mix};
 use super::{Manifold, ManifoldPoint, Scratch};
 use crate::shape::convert::unpack;
+use crate::shape::portable::PortableVector;
 use crate::{Geometry, Shape};
 
 /// Pieces whose normals are within 2 degrees share a manifold.
@@ -55,11 +57,11 @@ fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
     };
     let least = 2.0 * scale.tolerance;
     let origin = first.position;
-    if let Some(b) = best(points, origin, least, |at| at.cross(normal).length()).map(&mut keep) {
-        let across = normal.cross(b).normalize();
+    if let Some(b) = best(points, origin, least, |at| at.crossed(normal).length()).map(&mut keep) {
+        let across = normal.crossed(b).unit();
         if let Some(c) = best(points, origin, least, |at| at.dot(across).abs()).map(&mut keep) {
-            let up = normal * c.dot(across).signum() / b.length();
-            let [ab, bc, ca] = [b.cross(up), (c - b).cross(up), up.cross(c)];
+            let up = normal * c.dot(across).sign() / b.length();
+            let [ab, bc, ca] = [b.crossed(up), (c - b).crossed(up), up.crossed(c)];
             best(points, origin, least, |at| at.dot(ab).max((at - b).dot(bc)).max(at.dot(ca))).map(keep);
         }
     }
@@ -118,8 +120,7 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
             near_edge &= piece.near_edge;
             count += 1;
         }
-        let whole =
-            if count == 1 { manifold(first.normal, merged, scale) } else { reduced(sum.normalize(), merged, scale) };
+        let whole = if count == 1 { manifold(first.normal, merged, scale) } else { reduced(sum.unit(), merged, scale) };
         out.push(Manifold { near_edge, parts: deepest.parts, ..whole });
     }
 }

@@ -14,6 +14,7 @@ use super::{PairCache, Scratch, seam};
 use crate::Shape;
 use crate::shape::convert::Frame;
 use crate::shape::mesh::{Facet, Mesh};
+use crate::shape::portable::PortableVector;
 use crate::shape::wide::Vectors;
 
 /// The slope by which a neighbour may rise above a real contact's plane, for round-off.
@@ -213,7 +214,7 @@ impl Meeting<'_> {
             return false;
         }
         let [from, to, own] = [0, 1, 2].map(|step| self.triangle.corners[(edge + step) % 3]);
-        let neighbour = (to - from).cross(self.mesh.vertex(self.facet.opposite[edge]) - self.origin - from);
+        let neighbour = (to - from).crossed(self.mesh.vertex(self.facet.opposite[edge]) - self.origin - from);
         neighbour.dot(own - from) * neighbour.dot(self.turned.point(self.solid.centre()) - from) > 0.0
     }
 

@@ -4,12 +4,14 @@
 //! by the points that it gives.
 
 use glamx::{Vec3A, Vec4};
+use physics_core::internal::Portable;
 
 use super::clip;
 use super::patch::{Axis, CachedAxis, Patch, lesser, mix};
 use super::solid::Polyhedron;
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
+use crate::shape::portable::PortableVector;
 use crate::shape::wide::{Vectors, arg_max_lane};
 
 /// An axis from two edges that is this close to a face's normal gets all of that face's points, or it would rock.
@@ -144,7 +146,7 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
 
     /// Adds the point where two edges cross, and says whether they do.
     fn cross_edges(&self, [a, b]: &[Edge; 2], axis: Axis, id: u32, patch: &mut Patch) -> bool {
-        let (across_a, across_b) = (a.span.cross(axis.normal), b.span.cross(axis.normal));
+        let (across_a, across_b) = (a.span.crossed(axis.normal), b.span.crossed(axis.normal));
         let between = b.start - a.start;
         let (on_a, on_b) =
             (between.dot(across_b) / a.span.dot(across_b), -between.dot(across_a) / b.span.dot(across_a));
@@ -210,10 +212,10 @@ fn best_partner(edge: &Edge, solid: &impl Polyhedron, mut least: f32) -> Option<
 /// The axis of two edges, if both solids reach farthest along it with these edges.
 #[inline(always)]
 fn edge_axis([a, b]: &[Edge; 2]) -> Option<Axis> {
-    let cross = a.span.cross(b.span);
+    let cross = a.span.crossed(b.span);
     let squared = cross.length_squared();
     let outwards = -cross.dot(a.wings[0] + a.wings[1]);
-    let normal = cross * (1.0 / squared.sqrt()).copysign(outwards);
+    let normal = cross * (1.0 / squared.sqrt()).with_sign_of(outwards);
     let wings = Vectors::new([a.wings[0], a.wings[1], -b.wings[0], -b.wings[1]]);
     let is_clear = squared > 1e-6 * a.span.length_squared() * b.span.length_squared();
     (is_clear && wings.along(normal).cmple(Vec4::ZERO).all())

@@ -9,6 +9,7 @@ use super::polyhedra::NEARLY_FLAT;
 use super::segment::{Segment, add_parallel};
 use super::solid::{Polyhedron, Solid};
 use crate::shape::convert::Frame;
+use crate::shape::portable::PortableVector;
 use crate::shape::wide::{ArgMax, Vectors};
 
 #[derive(Clone, Copy)]
@@ -71,7 +72,7 @@ pub(super) fn against_round(a: &Round, b: &Round, frame: &Frame, patch: &mut Pat
 #[cold]
 fn square_to_both(a: Vec3A, b: Vec3A) -> Vec3A {
     let along = a.try_normalize().or(b.try_normalize());
-    a.cross(b).try_normalize().or(along.map(|along| along.any_orthonormal_vector())).unwrap_or(Vec3A::Y)
+    a.crossed(b).try_normalize().or(along.map(|along| (along + 0.0).any_orthonormal_vector())).unwrap_or(Vec3A::Y)
 }
 
 #[inline(always)]
@@ -182,7 +183,7 @@ fn nearest_edge<const IS_POINT: bool>(a: &impl Polyhedron, core: &Segment) -> (S
 fn pierced(a: &impl Polyhedron, core: &Segment, radius: f32, flat: Axis, patch: &mut Patch) -> Axis {
     let (mut best, mut crossed) = (flat, None);
     for edge in (0..a.edge_count()).map(|edge| a.edge(edge)) {
-        let Some(square) = edge.span.cross(core.span).try_normalize() else { continue };
+        let Some(square) = edge.span.crossed(core.span).try_normalize() else { continue };
         let normal = if square.dot(edge.wings[0] + edge.wings[1]) > 0.0 { -square } else { square };
         let gap = lesser(normal.dot(core.start), normal.dot(core.at(1.0))) - a.reach(normal) - radius;
         let is_supported = edge.wings.iter().all(|wing| wing.dot(normal) <= 0.0);

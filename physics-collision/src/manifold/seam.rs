@@ -5,6 +5,7 @@
 
 use glamx::{Vec3A, Vec4};
 use physics_core::LocalPose;
+use physics_core::internal::Portable;
 use smallvec::SmallVec;
 
 use super::convex::{self, Convex, by_kind};
@@ -17,6 +18,7 @@ use super::{Manifold, Scratch, merge};
 use crate::Shape;
 use crate::shape::Kind;
 use crate::shape::convert::{Frame, pack, unpack};
+use crate::shape::portable::PortableVector;
 use crate::shape::wide::Planes;
 
 /// How many tolerances past a contact a neighbour is looked for. A narrower crack is bridged.
@@ -101,7 +103,7 @@ pub fn smooth_seam<'a>(
 pub(super) fn is_near_edge(solid: &Convex, centre: Vec3A, normal: Vec3A) -> bool {
     match solid {
         Convex::Cuboid(cuboid) => {
-            let is_other_face = (normal * Vec3A::ONE.copysign(centre)).cmplt(Vec3A::ONE);
+            let is_other_face = (normal * centre.map(f32::sign)).cmplt(Vec3A::ONE);
             let is_tilted = normal.cmpne(Vec3A::ZERO).bitmask().count_ones() > 1;
             (centre.abs().cmpgt(cuboid.half) & is_other_face).any() || is_tilted
         }
@@ -228,7 +230,7 @@ impl Contact<'_> {
                 let is_covered_past = |place: Vec3A| step_past(place, up, normal, self.scale).is_some_and(is_covered);
                 // At the rim of a bend the neighbour turns away, so it is also looked for a little farther in.
                 let inward = || {
-                    let along = up.cross(normal).normalize_or_zero();
+                    let along = up.crossed(normal).normalize_or_zero();
                     along * along.dot(self.solid.centre() - on_face).clamp(-reach, reach)
                 };
                 let goes_on = || {
@@ -304,7 +306,7 @@ pub(super) fn widened(side_planes: &Planes, lean: Vec3A, scale: Scale) -> Planes
 /// A point just past `place` in the plane with the normal `up`, on the side that `normal` leans to.
 pub(super) fn step_past(place: Vec3A, up: Vec3A, normal: Vec3A, scale: Scale) -> Option<Vec3A> {
     let lean = normal.reject_from_normalized(up);
-    (lean.length_squared() > UPRIGHT).then(|| place + lean.normalize() * (STEP * scale.tolerance))
+    (lean.length_squared() > UPRIGHT).then(|| place + lean.unit() * (STEP * scale.tolerance))
 }
 
 /// Whether `point` is in the shape, or within about `tolerance` m of it.

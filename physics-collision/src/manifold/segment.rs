@@ -3,6 +3,7 @@
 use glamx::{Vec3A, Vec4};
 
 use super::patch::Patch;
+use crate::shape::portable::PortableVector;
 use crate::shape::wide::Vectors;
 
 /// Keeps a segment of no length from dividing by zero.
@@ -41,8 +42,8 @@ impl Segment {
     /// The fractions along both at which they are nearest (Ericson, Real-Time Collision Detection, 5.1.9).
     #[inline(always)]
     pub fn nearest(&self, other: &Self) -> (f32, f32) {
-        let cross = self.span.cross(other.span);
-        let free = (other.start - self.start).cross(other.span).dot(cross) / cross.length_squared();
+        let cross = self.span.crossed(other.span);
+        let free = (other.start - self.start).crossed(other.span).dot(cross) / cross.length_squared();
         let theirs = other.fraction_nearest(self.at(unit(free)));
         (self.fraction_nearest(other.at(theirs)), theirs)
     }

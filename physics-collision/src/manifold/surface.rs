@@ -7,6 +7,7 @@ use super::convex::{Convex, Store};
 use super::seam::leaf;
 use crate::Shape;
 use crate::shape::convert::{pack, unpack};
+use crate::shape::portable::PortableVector;
 
 /// A normal within this cosine of a face's is that face's.
 const ALIGNED: f32 = 0.9995;
@@ -34,7 +35,7 @@ pub fn curvature(shape: &Shape, part: u32, outwards: Vector) -> Curvature {
         Convex::Round(round) => Curvature::Round(round.radius),
         _ if solid.feature(direction).alignment > ALIGNED => Curvature::Flat,
         Convex::Lathe(lathe) => {
-            let (around, rim) = (Vec3A::Y.cross(direction), lathe.support(direction.as_dvec3()).as_vec3a());
+            let (around, rim) = (Vec3A::Y.crossed(direction), lathe.support(direction.as_dvec3()).as_vec3a());
             // Of the two ends of a cone's side, only the rim rolls.
             let radius = if lathe.side_normal(direction).dot(direction) > ALIGNED {
                 lathe.radius

@@ -6,6 +6,7 @@
 
 use glamx::Vec3A;
 use parry3d::query::{PointQuery, Ray, RayCast};
+use physics_core::internal::Portable;
 
 use super::composite::{Nearby, bounds};
 use super::convex::Convex;
@@ -162,7 +163,7 @@ impl<'a> Meeting<'a> {
     /// Along the triangle's normal, on the side that is away from B's centre.
     fn way_to_faced(&self) -> Option<Vec3A> {
         let normal = self.frame.axes * self.triangle.normal;
-        let normal = normal * normal.dot(self.middle - self.centre).signum();
+        let normal = normal * normal.dot(self.middle - self.centre).sign();
         let ray = Ray::new(self.middle.into(), normal.into());
         self.search(SearchVolume::cast(unpack(self.middle).cast(), V::zeros(), unpack(normal).cast()), |triangle| {
             triangle.cast_local_ray(&ray, f32::MAX, false).map(|distance| normal * distance)

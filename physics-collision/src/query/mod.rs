@@ -7,7 +7,7 @@ mod ray;
 
 pub use cast::ShapeCast;
 pub use filter::QueryFilter;
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::keep::Keep;
 use physics_core::{BodyId, ColliderId, Point, Result, Vector};
 pub use ray::Ray;
@@ -69,9 +69,7 @@ fn checked_direction(item: &str, direction: V) -> Result<V> {
 }
 
 fn sort(hits: &mut [Hit]) {
-    hits.sort_unstable_by(|a, b| {
-        a.distance.total_cmp(&b.distance).then((a.collider, a.part).cmp(&(b.collider, b.part)))
-    });
+    hits.sort_unstable_by(|a, b| a.distance.order(&b.distance).then((a.collider, a.part).cmp(&(b.collider, b.part))));
 }
 
 impl ColliderSet {

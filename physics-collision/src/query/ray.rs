@@ -1,6 +1,6 @@
 //! Rays.
 
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::{IntoPoint, IntoVector, Point, Result};
 
 use super::{Hit, LocalHit, Query, QueryFilter, checked_direction, checked_limit};
@@ -142,7 +142,7 @@ fn enter_cuboid(half: V, origin: V, direction: V) -> Option<(f64, V)> {
     let (mut enter, mut leave, mut face) = (0.0, f64::INFINITY, 0);
     for axis in 0..3 {
         if direction[axis] != 0.0 {
-            let side = half[axis].copysign(direction[axis]);
+            let side = half[axis].with_sign_of(direction[axis]);
             let near = (-side - origin[axis]) / direction[axis];
             (enter, face) = if near > enter { (near, axis) } else { (enter, face) };
             leave = leave.min((side - origin[axis]) / direction[axis]);
@@ -150,7 +150,7 @@ fn enter_cuboid(half: V, origin: V, direction: V) -> Option<(f64, V)> {
             return None;
         }
     }
-    (enter <= leave).then(|| (enter, V::ith(face, -1.0f64.copysign(direction[face]))))
+    (enter <= leave).then(|| (enter, V::ith(face, -direction[face].sign())))
 }
 
 /// Two triangles get exactly opposite values for the edge that they share, so no ray slips between them.
@@ -165,5 +165,5 @@ fn cross_triangle(corners: [V; 3], origin: V, direction: V) -> Option<(f64, V)> 
     let normal = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).normalize();
     let slope = normal.dot(&direction);
     let distance = normal.dot(&a) / slope;
-    (slope.abs() > 1e-12 && distance >= -TOLERANCE).then(|| (distance.max(0.0), normal * -slope.signum()))
+    (slope.abs() > 1e-12 && distance >= -TOLERANCE).then(|| (distance.max(0.0), normal * -slope.sign()))
 }

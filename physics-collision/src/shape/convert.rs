@@ -96,6 +96,7 @@ impl Frame {
     }
 
     pub fn to_parry(self) -> ParryPose {
-        ParryPose::from_parts(self.origin.into(), Quat::from_mat3a(&self.axes).normalize())
+        let rotation = Rotation::new_normalize(Quaternion::from(Quat::from_mat3a(&self.axes).to_array()));
+        ParryPose::from_parts(self.origin.into(), to_glam_rotation(&rotation))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
-use parry3d::transformation::voxelization::VoxelSet;
+use glamx::DVec3;
+use parry3d::transformation::voxelization::{FillMode, Voxel, VoxelSet};
 use physics_core::{LocalPose, MassProperties, Result, Vector};
 
 use super::convert::{from_glam, to_glam};
+use super::cuts::Piece;
 use super::mass::{enclosed, solid};
 use super::mesh::weld::{Topology, connected};
 use super::{Geometry, Shape};
@@ -15,6 +16,8 @@ use super::{Geometry, Shape};
 const CONVEX_FILL: f64 = 0.995;
 /// A piece that is only a sheet gets this share of a voxel on either side.
 const SHEET: f32 = 0.02;
+/// Voxels along the longest side.
+const CELLS: u32 = 64;
 
 /// The triangles' indices have been checked.
 pub(super) fn decompose(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<Shape> {
@@ -60,7 +63,7 @@ fn convex_shells(vertices: &[Vector], triangles: Vec<[u32; 3]>, whole: MassPrope
     if CONVEX_FILL * sum > whole.mass() { (Vec::new(), triangles) } else { (hulls, concave) }
 }
 
-/// V-HACD (Mamou, 2016) cuts a grid of voxels. A piece is the hull of the surface in its voxels and of those inside.
+/// Cuts a grid of voxels. A piece is the hull of the surface in its voxels and of those inside.
 fn pieces(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<Vec<Shape>> {
     // The grid spans every vertex that it is given, so unused ones would make it coarse. It is laid about a unit box,
     // since parry's tolerances are absolute.
@@ -75,30 +78,33 @@ fn pieces(vertices: &[Vector], triangles: &[[u32; 3]]) -> Result<Vec<Shape>> {
     let place = |vertex: u32| used.partition_point(|&other| other < vertex) as u32;
     let triangles: Vec<_> = triangles.iter().map(|triangle| triangle.map(place)).collect();
 
-    let cut = VHACD::decompose(&VHACDParameters::default(), &points, &triangles, true);
-    let surfaces = cut.compute_primitive_intersections(&points, &triangles);
+    let grid = VoxelSet::voxelize(&points, &triangles, CELLS, FillMode::FloodFill { detect_cavities: false }, false);
+    let (origin, cell) = (grid.origin.as_dvec3(), f64::from(grid.scale));
+    let in_cells = |vertex: u32| (points[vertex as usize].as_dvec3() - origin) / cell;
+    let surface = triangles.iter().map(|triangle| triangle.map(in_cells).to_vec()).collect();
     let mut parts = Vec::new();
-    for (surface, voxels) in surfaces.into_iter().zip(cut.voxel_parts()) {
-        let points = surface.into_iter().map(from_glam).chain(inner_corners(voxels));
-        let points: Vec<Vector> = points.map(|point| low + point * size).collect();
+    for piece in (Piece { voxels: grid.voxels().to_vec(), surface }).cut_up() {
+        let points = piece.surface.iter().flatten().copied().chain(inner_corners(&piece.voxels));
+        let points: Vec<Vector> =
+            points.map(|point| low + from_glam((origin + point * cell).as_vec3()) * size).collect();
         if !points.is_empty() {
             // The margin must also outgrow the round-off of a mesh that lies far from its origin.
-            parts.push(solid_hull(&points, (SHEET * voxels.scale * size).max(1e-5 * low.norm()))?);
+            parts.push(solid_hull(&points, (SHEET * grid.scale * size).max(1e-5 * low.norm()))?);
         }
     }
     Ok(parts)
 }
 
-/// The outer corners of the first and the last voxel in each row that are wholly inside the mesh.
-fn inner_corners(voxels: &VoxelSet) -> impl Iterator<Item = Vector> {
+/// The outer corners of the first and the last voxel in each row that are wholly inside the mesh, in cells.
+fn inner_corners(voxels: &[Voxel]) -> impl Iterator<Item = DVec3> {
     let mut rows: BTreeMap<[i32; 2], [i32; 2]> = BTreeMap::new();
-    for [x, y, z] in voxels.voxels().iter().filter(|voxel| !voxel.is_on_surface).map(|voxel| voxel.coords.to_array()) {
+    for [x, y, z] in voxels.iter().filter(|voxel| !voxel.is_on_surface).map(|voxel| voxel.coords.to_array()) {
         let ends = rows.entry([x, y]).or_insert([z; 2]);
         *ends = [ends[0].min(z), ends[1].max(z)];
     }
     rows.into_iter().flat_map(|([x, y], [first, last])| {
         let cells = (0..8).map(move |at| [x + (at & 1), y + (at >> 1 & 1), if at < 4 { first } else { last + 1 }]);
-        cells.map(|cell| from_glam(voxels.origin) + Vector::from(cell.map(|x| x as f32 - 0.5)) * voxels.scale)
+        cells.map(|cell| DVec3::from(cell.map(f64::from)) - 0.5)
     })
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::f64::consts::PI;
 
 use nalgebra::{Matrix3, Vector3};
+use physics_core::internal::Portable;
 use physics_core::{MassProperties, Vector};
 
 use super::compound::Compound;
@@ -112,13 +113,13 @@ pub(super) fn solid(vertices: &[Vector], triangles: impl Iterator<Item = [u32; 3
         shell.iter().map(|triangle| from(shell[0][0], triangle)).map(|[a, b, c]| a.dot(&b.cross(&c))).sum()
     };
     let volumes = Vec::from_iter(shells.iter().map(volume_of));
-    let largest = volumes.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+    let largest = volumes.iter().copied().max_by(|a, b| a.abs().order(&b.abs()))?;
     let (with, against): (Vec<_>, Vec<_>) = (0..shells.len()).partition(|&shell| volumes[shell] * largest >= 0.0);
     for shell in against {
         // Seen from within, a closed surface fills a solid angle of 4π (Van Oosterom and Strackee 1983).
         let half_angle = |[a, b, c]: [Vector3<f64>; 3]| {
             let [p, q, r] = [a.norm(), b.norm(), c.norm()];
-            libm::atan2(a.dot(&b.cross(&c)), p * q * r + a.dot(&b) * r + b.dot(&c) * p + c.dot(&a) * q)
+            f64::angle_of(a.dot(&b.cross(&c)), p * q * r + a.dot(&b) * r + b.dot(&c) * p + c.dot(&a) * q)
         };
         let around = with.iter().flat_map(|&other| &shells[other]);
         if around.map(|triangle| half_angle(from(shells[shell][0][0], triangle))).sum::<f64>().abs() < PI {
@@ -145,6 +146,6 @@ pub(super) fn enclosed(vertices: &[Vector], triangles: impl Iterator<Item = [u32
         return None;
     }
     let centre = moment / volume;
-    let spread = (spread - centre * centre.transpose() * volume) * volume.signum();
+    let spread = (spread - centre * centre.transpose() * volume) * volume.sign();
     Some(MassProperties::new(volume.abs(), centre + apex, Matrix3::identity() * spread.trace() - spread))
 }

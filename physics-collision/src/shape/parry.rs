@@ -2,7 +2,7 @@
 
 use parry3d::shape::{SharedShape, TypedShape};
 use parry3d::utils::Array2;
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::{Error, LocalPose, Result, Vector};
 
 use super::convert::{from_glam, from_glam_pose, to_glam, to_glam_pose};
@@ -108,7 +108,7 @@ impl Shape {
                 let mut voxels = Voxels::new(size.abs())?;
                 let mut filled = given.voxels().filter(|voxel| !voxel.state.is_empty());
                 filled.try_for_each(|voxel| voxels.set(voxel.grid_coords.into(), true))?;
-                Self::voxels(&voxels)?.scaled(size.map(f32::signum))
+                Self::voxels(&voxels)?.scaled(size.map(f32::sign))
             }
             _ => {
                 let (check, bounds) = (Check("parry shape"), shape.compute_local_aabb());

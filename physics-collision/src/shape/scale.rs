@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use nalgebra::{Matrix3, Quaternion};
 use parry3d::shape::SharedShape;
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::math::rotation_by;
 use physics_core::{Error, IntoVector, LocalPose, Result, Rotation, Vector};
 
@@ -50,7 +50,7 @@ impl Shape {
             }
             Geometry::Mesh { .. } | Geometry::Heightfield { .. } => {
                 let (vertices, mut triangles) = self.triangles();
-                if scale.map(f32::signum).product() < 0.0 {
+                if scale.map(f32::sign).product() < 0.0 {
                     triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
                 }
                 Self::mesh(vertices.iter().map(|vertex| vertex.component_mul(&scale)), triangles)
@@ -79,7 +79,7 @@ impl Shape {
 
 fn scaled_part(pose: &LocalPose, part: &Shape, scale: Vector) -> Result<(LocalPose, Shape)> {
     // Mirroring the rotation too leaves a plain mirror for the part, where the scale is even.
-    let signs = scale.map(f32::signum);
+    let signs = scale.map(f32::sign);
     let axis = pose.rotation.imag().component_mul(&signs) * signs.product();
     let rotation = Rotation::new_unchecked(Quaternion::from_parts(pose.rotation.w, axis));
     let back = rotation.inverse().to_rotation_matrix();

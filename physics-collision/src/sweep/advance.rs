@@ -4,6 +4,8 @@
 //! continuous collision. The clearance along any direction is at most the signed distance, so time can run on
 //! until that clearance is used up. Then a better direction is found.
 
+use physics_core::internal::Portable;
+
 use super::path::Path;
 use crate::geometry::{Core, Separation, Solid, V, separation};
 
@@ -70,14 +72,14 @@ impl Approach<'_> {
         let Core::Triangle([p, q, r]) = self.b.core else { return None };
         let normal = (self.b.frame.axes * (q - p).cross(&(r - p))).try_normalize(1e-100)?;
         let above = self.start.frame.origin - self.b.frame.outward(p);
-        Some(normal * 1.0f64.copysign(above.dot(&normal)))
+        Some(normal * above.dot(&normal).sign())
     }
 
     /// Whether `a` stays more than `gap` outside one edge of a triangle until `end`.
     fn passes_beside(&self, normal: V, gap: f64, end: f64) -> bool {
         let Core::Triangle(corners) = self.b.core else { return false };
         let [p, q, r] = corners.map(|corner| self.b.frame.outward(corner));
-        let normal = normal * 1.0f64.copysign((q - p).cross(&(r - p)).dot(&normal));
+        let normal = normal * (q - p).cross(&(r - p)).dot(&normal).sign();
         [(p, q), (q, r), (r, p)].into_iter().any(|(from, to)| {
             let outwards = (to - from).cross(&normal).normalize();
             let room = self.lowest(outwards, 0.0) - from.dot(&outwards) - self.b.convex_radius - gap;

@@ -70,6 +70,23 @@ fn a_concave_mesh_keeps_its_mass_its_hollow_and_all_of_its_surface() {
 }
 
 #[test]
+fn a_ring_about_any_axis_is_cut_into_few_arcs_and_keeps_its_hole() {
+    for axis in 0..3 {
+        let turned = |parts: [f32; 3]| Vector::from_fn(|row, _| parts[(row + axis) % 3]);
+        let vertex = |index: u32| {
+            let [(sin, cos), (up, out)] = [index / 8, index % 8 * 3].map(|step| (step as f32 * 0.261_799_4).sin_cos());
+            turned([0.2 * up, (1.0 + 0.2 * out) * sin, (1.0 + 0.2 * out) * cos])
+        };
+        let quad = |i: u32| [i, i / 8 * 8 + (i + 1) % 8].map(|near| [near, (near + 8) % 192]);
+        let triangles = (0..192).map(quad).flat_map(|[[a, b], [c, d]]| [[a, b, d], [a, d, c]]);
+        let ring = Shape::convex_decomposition((0..192).map(vertex), triangles).unwrap();
+        assert!((4..=24).contains(&part_count(&ring)), "{} parts", part_count(&ring));
+        assert!(!touches(&ring, Vector::zeros(), 0.65));
+        assert!((0..192).all(|index| touches(&ring, vertex(index), 0.002)));
+    }
+}
+
+#[test]
 fn a_mirrored_part_adds_its_mass_a_cavity_takes_it_and_a_repeat_counts_once() {
     let (corners, faces) = Shape::cuboid([1.0; 3]).unwrap().triangles();
     let count = corners.len() as u32;

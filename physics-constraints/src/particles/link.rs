@@ -5,6 +5,7 @@ use crate::contact::WORLD;
 use crate::lanes::Block;
 use crate::lanes::prelude::*;
 use physics_core::Vector;
+use physics_core::internal::Portable;
 use physics_core::keep::Keep;
 
 /// What is at the far end of a link.
@@ -196,7 +197,7 @@ impl LinkBlock {
     /// Adds to the slack that a lane has after `time` seconds, in m.
     pub(super) fn add_slack(&mut self, lane: usize, more: f32, time: f32) {
         let slack = self.slack_after(lane, time) + more;
-        self.slack.0[lane] = slack + (self.release.0[lane] * time).copysign(slack);
+        self.slack.0[lane] = slack + (self.release.0[lane] * time).with_sign_of(slack);
     }
 
     /// The velocity of the bodies' surfaces at the links. `hosts` are the bodies' velocities and shifts.

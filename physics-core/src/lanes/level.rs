@@ -10,7 +10,7 @@ use crate::check::Check;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Simd {
-    /// What the build may assume: four lanes of SSE2 or NEON.
+    /// What the build may assume: four lanes of SSE2, NEON or WebAssembly SIMD.
     Baseline,
     /// Eight lanes.
     Avx2,
@@ -67,6 +67,7 @@ impl FromStr for Simd {
 macro_rules! in_lanes {
     ($level:expr, $token:ident => $body:expr) => {{
         use $crate::internal::lanes::fearless_simd::{Level, Simd as _};
+        #[cfg(target_arch = "x86_64")]
         macro_rules! enter {
             ($found:ident) => {
                 $found.vectorize(

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::RangeInclusive;
 
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::keep::Keep;
 use physics_core::math::{rotation_by, turn_of};
 use physics_core::{IntoPoint, IntoRotation, IntoVector, Pose, Result, Rotation, Softness, Vector};
@@ -114,7 +114,7 @@ impl Ball {
 
     /// The attitude nearest to `target` that the limits allow, in the joint's axes.
     fn within_limits(&self, target: Rotation) -> Rotation {
-        let twist = libm::remainderf(2.0 * libm::atan2f(target.i, target.w), TAU);
+        let twist = libm::remainderf(2.0 * f32::angle_of(target.i, target.w), TAU);
         let swing = turn_of(target * rotation_by(Vector::x() * -twist));
         let twist = self.twist_limits.map_or(twist, |[low, high]| twist.clamp(low, high));
         rotation_by(swing.cap_magnitude(self.swing_limit.unwrap_or(PI))) * rotation_by(Vector::x() * twist)

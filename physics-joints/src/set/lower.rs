@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use physics_constraints::contact::WORLD;
 use physics_constraints::joint::{Frame, JointConstraint};
 use physics_constraints::sparse::SparseJoint;
-use physics_core::internal::Id;
+use physics_core::internal::{Id, Portable};
 use physics_core::math::offset;
 use physics_core::{BodySet, Pose, Result};
 
@@ -80,7 +80,7 @@ fn start_turns(kind: &Kind, recipe: &Recipe, first: usize, constraint: &mut Join
         let turns = (angle.clamp(low, high) - angle) / TAU;
         let outside = |turns: f32| (angle + turns * TAU).clamp(low, high) - (angle + turns * TAU);
         let nearest =
-            [turns.floor(), turns.ceil()].into_iter().min_by(|&a, &b| outside(a).abs().total_cmp(&outside(b).abs()));
+            [turns.floor(), turns.ceil()].into_iter().min_by(|&a, &b| outside(a).abs().order(&outside(b).abs()));
         constraint.parameters[0][place..place + 2].copy_from_slice(&[angle, nearest.unwrap_or(0.0)]);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use physics_collision::{Collider, ColliderSet, Placement, QueryFilter, Shape};
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 use physics_core::math::offset;
 use physics_core::nalgebra::Vector3;
 use physics_core::{Error, IntoPoint, Point, Pose, Result};
@@ -115,7 +115,7 @@ fn draw_boundary(nodes: &mut [Point], tetrahedra: &[[u32; 4]], surface: Shape, o
     boundary.sort_unstable();
     boundary.dedup();
     let (users, cell) = (Lists::users(nodes.len(), tetrahedra), volume(nodes, tetrahedra[0]).abs());
-    let signs: Vec<f64> = tetrahedra.iter().map(|&corners| volume(nodes, corners).signum()).collect();
+    let signs: Vec<f64> = tetrahedra.iter().map(|&corners| volume(nodes, corners).sign()).collect();
     // Short moves in turn let neighbours make room for each other.
     for share in [0.25, 0.33, 0.5, 0.5, 1.0] {
         for &node in &boundary {

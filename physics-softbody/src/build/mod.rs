@@ -155,6 +155,21 @@ impl SoftBody {
         })
     }
 
+    /// Its vertices at rest, in m.
+    pub fn vertices(&self) -> &[Point] {
+        &self.0.vertices
+    }
+
+    /// The same body with each point and each velocity mapped, as from a model's own space into the world.
+    /// The points are its vertices, its `start` and its skin.
+    pub fn mapped(mut self, point: impl Fn(Point) -> Point, velocity: impl Fn(Vector) -> Vector) -> Self {
+        let Recipe { vertices, start, skin, velocity: common, velocities, .. } = &mut self.0;
+        let skin = skin.iter_mut().flat_map(|(vertices, _)| vertices);
+        vertices.iter_mut().chain(start.iter_mut().flatten()).chain(skin).for_each(|it| *it = point(*it));
+        velocities.iter_mut().flatten().chain([common]).for_each(|it| *it = velocity(*it));
+        self
+    }
+
     setters! {
         /// Where each vertex starts, in m. The default is the rest shape.
         start(positions: impl IntoIterator<Item = impl IntoPoint>) => |it| it.start = Some(points(positions));

@@ -4,6 +4,7 @@ use physics_collision::ColliderSet;
 use physics_constraints::batch::StepContext;
 use physics_constraints::contact::WORLD;
 use physics_constraints::particles::{Group, Link, LinkSurface};
+use physics_core::internal::Portable;
 use physics_core::math::perpendicular;
 use physics_core::{BodySet, Material, Rotation, Vector};
 
@@ -132,7 +133,7 @@ fn grain(scale: Vector, turn: Rotation, normal: Vector) -> (f32, Vector, f32) {
     let scaled = |axis: Vector| turn.inverse_transform_vector(&axis).component_mul(&scale);
     let tangent = perpendicular(normal);
     let (along, across) = (scaled(tangent), scaled(normal.cross(&tangent)));
-    let angle = libm::atan2f(2.0 * along.dot(&across), along.norm_squared() - across.norm_squared()) / 2.0;
+    let angle = f32::angle_of(2.0 * along.dot(&across), along.norm_squared() - across.norm_squared()) / 2.0;
     let (sin, cos) = libm::sincosf(angle);
     let longer = tangent * cos + normal.cross(&tangent) * sin;
     let [most, least] = [longer, normal.cross(&longer)].map(|axis| scaled(axis).norm());

@@ -4,6 +4,7 @@
 //! off the plane at which it comes nearest, so that things can slide past each other.
 
 use physics_constraints::particles::{Group, Link, Side};
+use physics_core::internal::Portable;
 use physics_core::internal::lanes::prelude::*;
 use physics_core::math::offset;
 use physics_core::{Combine, Simd, Vector, Workers};
@@ -214,7 +215,7 @@ impl<'a> Meeting<'a> {
     /// Says whether that has settled the matter.
     #[inline(always)]
     fn over_patch<const OWN: usize>(&self, four: &Four<OWN>, patch: &Patch, links: &mut Vec<Link>) -> bool {
-        let (side, gap) = (1.0f32.copysign(patch.height), patch.height.abs() - self.distance);
+        let (side, gap) = (patch.height.sign(), patch.height.abs() - self.distance);
         let now = Four::<OWN>::shares(patch, Vector::zeros());
         let (ways, doubt) = self.ways(four, Four::<OWN>::weights(patch.duals.map(|dual| dual.dot(&patch.point))));
         let closing = ways.map(|way| (-side * way.dot(&patch.normal)).max(0.0));

@@ -4,6 +4,7 @@
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
 use physics_constraints::particles::{Group, Link, LinkSurface, Side};
+use physics_core::internal::Portable;
 use physics_core::internal::lanes::prelude::*;
 use physics_core::nalgebra::Vector3;
 use physics_core::{Material, Pose, Simd};
@@ -262,7 +263,7 @@ impl Approach<'_> {
         let beyond = |point: V| [0, 1, 2].map(|edge| outwards[edge].dot(&(point - corners[edge])));
         let is_over = |point: V, margin: f64| beyond(point).iter().all(|&beyond| beyond <= margin);
         let (key, mut side) =
-            (Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex }, 1.0f64.copysign(height));
+            (Key::Vertex { collider: self.obstacle.collider, part: target.part, vertex }, height.sign());
         let before = self.cache.find(key);
         if is_over(at, 0.0) {
             let trail = (self.state.motion.trail[vertex as usize] - self.obstacle.travel_at(at.cast())).cast::<f64>();

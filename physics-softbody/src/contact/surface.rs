@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use physics_core::Vector;
+use physics_core::internal::Portable;
 use physics_core::internal::lanes::prelude::*;
 use physics_core::keep::CloneInPlace;
 
@@ -411,7 +412,7 @@ fn sort(faces: &mut [(u32, [u32; 3])], rest: &[Vector]) {
     }
     let all = faces.iter().map(centre).fold(Bounds::default(), |all, at| all.union(Bounds::between(at, at))).corners();
     let (axis, middle) = ((all[1] - all[0]).imax(), faces.len().div_ceil(BLOCK) / 2 * BLOCK);
-    faces.select_nth_unstable_by(middle, |a, b| centre(a)[axis].total_cmp(&centre(b)[axis]).then(a.0.cmp(&b.0)));
+    faces.select_nth_unstable_by(middle, |a, b| centre(a)[axis].order(&centre(b)[axis]).then(a.0.cmp(&b.0)));
     let (first, second) = faces.split_at_mut(middle);
     sort(first, rest);
     sort(second, rest);

@@ -4,7 +4,7 @@
 //! several holders, or the soft body itself, in any order, and nothing is moved twice.
 
 use physics_constraints::particles::Group;
-use physics_core::internal::Id;
+use physics_core::internal::{Id, Portable};
 use physics_core::{BodyId, BodyKind, BodySet, Point, Pose};
 
 use super::SoftBodySet;
@@ -57,7 +57,7 @@ impl State {
             let to = bodies.get(body).ok()?.pose();
             (to != from && self.recipe.pins.is_empty()).then(|| (weight_of(body, bodies), [from, to]))
         });
-        let (weight, [from, to]) = jumps.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (weight, [from, to]) = jumps.max_by(|a, b| a.0.order(&b.0))?;
         let gaps = |place: &dyn Fn(Point) -> Point| {
             let firm = self.attachments.iter().filter(|held| weight_of(held.body, bodies) >= weight);
             let gap = |held: &crate::state::Attachment| {

@@ -4,7 +4,7 @@ use physics_collision::ColliderSet;
 use physics_constraints::batch::StepContext;
 use physics_constraints::contact::WORLD;
 use physics_constraints::particles::{Group, Link, Side};
-use physics_core::internal::Id;
+use physics_core::internal::{Id, Portable};
 use physics_core::math::offset;
 use physics_core::{BodySet, Point, Vector, Workers};
 
@@ -50,7 +50,7 @@ pub(super) fn in_world(group: &Group, bounds: Bounds) -> [Point; 2] {
 
 /// Names the indices of each two boxes that overlap, the lower first, by a sweep along x.
 pub(super) fn overlapping_pairs(boxes: &mut [([Point; 2], u32)], mut visit: impl FnMut([u32; 2])) {
-    boxes.sort_unstable_by(|a, b| a.0[0].x.total_cmp(&b.0[0].x).then(a.1.cmp(&b.1)));
+    boxes.sort_unstable_by(|a, b| a.0[0].x.order(&b.0[0].x).then(a.1.cmp(&b.1)));
     for (place, &([low, high], one)) in boxes.iter().enumerate() {
         for &([from, to], other) in boxes[place + 1..].iter().take_while(|([from, _], _)| from.x <= high.x) {
             if (1..3).all(|axis| from[axis] <= high[axis] && low[axis] <= to[axis]) {

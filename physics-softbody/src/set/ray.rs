@@ -1,6 +1,7 @@
 //! Rays against soft bodies.
 
 use physics_collision::{QueryFilter, Ray};
+use physics_core::internal::Portable;
 use physics_core::internal::lanes::BLOCK;
 use physics_core::nalgebra::Vector3;
 use physics_core::{BodySet, Point, Result, SoftBodyId, Vector};
@@ -88,7 +89,7 @@ fn on_triangle([a, b, c]: [V; 3], direction: V) -> Option<(f64, V, [f64; 3])> {
     let facing = normal.dot(&direction);
     let weights = areas.map(|area| area / facing);
     (facing != 0.0 && weights.iter().all(|&weight| weight >= -1e-9))
-        .then(|| (normal.dot(&a) / facing, normal.normalize() * -facing.signum(), weights))
+        .then(|| (normal.dot(&a) / facing, normal.normalize() * -facing.sign(), weights))
 }
 
 /// A ray's hit on a capsule: the first of the hits on its tube and on the balls at its ends.

@@ -5,7 +5,7 @@
 //! the rest, at the velocity that it will have at the end of the step.
 
 use physics_constraints::particles::{Group, Side};
-use physics_core::internal::Id;
+use physics_core::internal::{Id, Portable};
 use physics_core::nalgebra::SMatrix;
 use physics_core::{BodySet, Pose, SoftBodyId, Vector};
 
@@ -98,7 +98,7 @@ fn press(triangles: &[[u32; 3]], group: &Group, pool: &Pool, gravity: Vector, st
 
 /// Over a triangle whose corners have these depths: the mean of the depth where that is positive, and that part's share.
 fn wet_part(mut depths: [f32; 3]) -> [f32; 2] {
-    depths.sort_unstable_by(f32::total_cmp);
+    depths.sort_unstable_by(f32::order);
     let ([low, middle, high], mean) = (depths, depths.iter().sum::<f32>() / 3.0);
     // The share that is cut off at a corner which is alone on its side.
     let tip = |own: f32, a: f32, b: f32| own * own / ((own - a) * (own - b));

@@ -66,7 +66,7 @@ impl Impacts {
     fn schedule(&mut self, layouts: &Layouts, patch: u32, now: f32) {
         let place = self.graph.patch(layouts, patch, self.timing);
         if let Some(time) = self.graph.patches[place].next_hit(&self.graph.bodies, now, self.timing) {
-            self.queue.push(Reverse((time.to_bits(), patch)));
+            self.queue.push(Reverse(((time + 0.0).to_bits(), patch)));
         }
     }
 

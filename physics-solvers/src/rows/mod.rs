@@ -82,10 +82,10 @@ impl SweepSoftness {
 pub struct Largest(AtomicU32);
 
 impl Largest {
-    /// `values` must not be negative, so that their bits are in the order of their sizes.
+    /// With their signs cleared, the bits of `values` are in the order of their sizes.
     #[inline(always)]
     pub fn note(&self, values: &[f32]) {
-        let bits = values.iter().fold(0, |most, value| most.max(value.to_bits()));
+        let bits = values.iter().fold(0, |most, value| most.max(value.abs().to_bits()));
         if bits > self.0.load(Ordering::Relaxed) {
             self.0.fetch_max(bits, Ordering::Relaxed);
         }

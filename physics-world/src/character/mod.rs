@@ -7,7 +7,7 @@ mod space;
 mod stride;
 mod update;
 
-use physics_core::internal::{Check, Id};
+use physics_core::internal::{Check, Id, Portable};
 use physics_core::keep::{CloneInPlace, Keep};
 pub use settings::Character;
 use smallvec::SmallVec;
@@ -307,7 +307,7 @@ pub(crate) fn upright(rotation: Rotation, up: Vector) -> Rotation {
         return rotation;
     }
     let axis = if sin < 1e-6 { perpendicular(up) } else { axis / sin };
-    let mut turned = rotation_by(axis * libm::atan2f(sin, cos)) * rotation;
+    let mut turned = rotation_by(axis * f32::angle_of(sin, cos)) * rotation;
     turned.renormalize();
     turned
 }

@@ -66,6 +66,11 @@ impl Character {
         }
     }
 
+    /// The whole height that it was given, in m.
+    pub fn standing_height(&self) -> f32 {
+        self.height
+    }
+
     /// Where its feet start, in m.
     pub fn at(self, position: impl IntoPoint) -> Self {
         Self { position: position.into_point(), ..self }

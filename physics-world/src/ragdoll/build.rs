@@ -1,6 +1,6 @@
 //! From a skeleton to bodies and joints.
 
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 
 use super::skeleton::Freedom;
 use super::{Bone, Drive, Limb, Ragdoll, Skeleton};
@@ -93,5 +93,5 @@ fn body_of(bone: &Bone, skeleton: &Skeleton) -> Body {
 /// The shortest turn from one unit vector to another.
 fn turn_between(from: Vector, to: Vector) -> Rotation {
     let axis = from.cross(&to);
-    rotation_by(axis.try_normalize(1e-6).unwrap_or(perpendicular(from)) * libm::atan2f(axis.norm(), from.dot(&to)))
+    rotation_by(axis.try_normalize(1e-6).unwrap_or(perpendicular(from)) * f32::angle_of(axis.norm(), from.dot(&to)))
 }

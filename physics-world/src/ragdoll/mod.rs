@@ -6,7 +6,7 @@ mod skeleton;
 
 use std::f32::consts::TAU;
 
-use physics_core::internal::Check;
+use physics_core::internal::{Check, Portable};
 pub use skeleton::{Bone, Skeleton};
 
 use crate::{Ball, BodyId, BodyRef, Hinge, JointId, Motor, Pose, PoseMotor, Result, Rotation, Softness, Vector, World};
@@ -214,7 +214,7 @@ impl Limb {
                 let middle = hinge.angle.limits.map(|[low, high]| (low + high) / 2.0).filter(|angle| angle.is_finite());
                 let middle = middle.unwrap_or(0.0);
                 let angle = |turn: Rotation| {
-                    middle + libm::remainderf(2.0 * libm::atan2f(turn.imag().dot(&axis), turn.w) - middle, TAU)
+                    middle + libm::remainderf(2.0 * f32::angle_of(turn.imag().dot(&axis), turn.w) - middle, TAU)
                 };
                 hinge.motor(aim.map(|(turn, by)| Motor::servo(angle(turn), by.spring).max_force(by.max_torque)))
             }),

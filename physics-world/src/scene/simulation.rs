@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use physics_core::internal::Stopwatch;
 use physics_core::{BodyId, JointId, SoftBodyId};
 use physics_scene::internal::Place;
 
@@ -125,7 +126,7 @@ impl Simulation {
         for action in due.iter().take_while(|action| action.step == self.step) {
             action.deed.carry_out(&mut self.world)?;
         }
-        let start = Instant::now();
+        let start = Stopwatch::start();
         for _ in 0..parts {
             self.world.step((self.rate * f64::from(parts)).recip() as f32)?;
         }

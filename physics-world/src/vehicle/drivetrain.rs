@@ -1,5 +1,6 @@
 //! From the driver's controls, by way of the engine, the gears and the differentials, to each wheel's torque.
 
+use physics_core::internal::Portable;
 use physics_core::keep::Keep;
 use smallvec::SmallVec;
 
@@ -76,7 +77,7 @@ impl VehicleState {
                 }
             }
             let (rim, rim_response) = (wheel.spin * radius, radius * radius / inertia);
-            drive *= ((top - rim * drive.signum()) / (FADING * top)).clamp(0.0, 1.0);
+            drive *= ((top - rim * drive.sign()) / (FADING * top)).clamp(0.0, 1.0);
             // What the ground took in the last step is what the drive has to make good at top speed.
             let [driven, taken] = [drive / radius, wheel.forces[1]].map(|force| force * step * rim_response);
             let gain = driven.min((top - rim + taken).max(0.0)).max((taken - top - rim).min(0.0));

@@ -3,7 +3,7 @@
 //! The tyre's two rows share one limit, friction × load. How they share it is settled before the solve, by [`Tyre::grip`],
 //! on the guess that all else pushes on the wheel as it did in the last step.
 
-use physics_core::internal::{Coefficients, Id};
+use physics_core::internal::{Coefficients, Id, Portable};
 use physics_joints::internal::{Support, SupportOutcome, SupportRow};
 
 use super::ground::Footprint;
@@ -130,7 +130,7 @@ impl World {
             let pull = (tyre.rim - rolling) * inertia;
             along.bounds = [pull - tyre.brake / step, pull + tyre.brake / step].map(|force| force.max(-most).min(most));
         } else {
-            let slip = tyre.rim - rolling.signum() * tyre.brake * tyre.rim_response - rolling;
+            let slip = tyre.rim - rolling.sign() * tyre.brake * tyre.rim_response - rolling;
             let widest = 2.0 * most / inertia + STANDING;
             (along.speed, along.coefficients) =
                 (along.speed + rolling + slip.max(-widest).min(widest), damper(inertia));

@@ -101,6 +101,11 @@ impl VehicleWheel {
         Self { steered, ..self }
     }
 
+    /// What [`steered`](Self::steered) has set.
+    pub fn is_steered(&self) -> bool {
+        self.steered
+    }
+
     /// Whether [`drive`](crate::VehicleMut::drive) gives it a share of the torque.
     pub fn driven(self, driven: bool) -> Self {
         Self { driven, ..self }

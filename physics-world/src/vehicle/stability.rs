@@ -3,6 +3,8 @@
 //! A vehicle spins out when its leading wheels turn it harder than its trailing ones can hold. A driver then eases the
 //! steering, and this does the same: it keeps the steered wheels' moment under what the others' grip can balance.
 
+use physics_core::internal::Portable;
+
 use super::VehicleState;
 use super::rows::{Grip, WheelPlan};
 use crate::RigidBody;
@@ -20,8 +22,7 @@ pub(super) fn limit_steering(vehicle: &VehicleState, chassis: &RigidBody, plans:
         return;
     }
     let lever = |number: usize| {
-        (vehicle.wheels[number].settings.position - chassis.local_centre_of_mass()).dot(&vehicle.forward)
-            * speed.signum()
+        (vehicle.wheels[number].settings.position - chassis.local_centre_of_mass()).dot(&vehicle.forward) * speed.sign()
     };
     let steers = |number: usize| lever(number) > 0.0 && vehicle.wheels[number].settings.steered;
     // The moments of the leading wheels' grip, of the trailing ones', and of what their drive or brakes take and leave.

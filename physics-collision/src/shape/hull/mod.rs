@@ -1,7 +1,7 @@
 //! Convex hulls with whole polygons for faces, laid out for separating-axis tests.
 
 mod polygons;
-mod quickhull;
+pub(super) mod quickhull;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,6 +15,7 @@ use super::adjacency::Adjacency;
 use super::convert::{pack, to_glam};
 use super::mesh::sides;
 use super::wide::{Edges, Planes, Vectors, blocks_of_four};
+use crate::shape::portable::PortableVector;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hull {
@@ -90,7 +91,7 @@ impl Hull {
             }
             if left < right {
                 let (start, span) = (vertices[from as usize], vertices[to as usize] - vertices[from as usize]);
-                let wings = [normals[left].cross(span), span.cross(normals[right])].map(Vec3A::normalize_or_zero);
+                let wings = [normals[left].crossed(span), span.crossed(normals[right])].map(Vec3A::normalize_or_zero);
                 edges.push(Edge { start, span, wings });
                 edge_faces.push([left, right]);
             }

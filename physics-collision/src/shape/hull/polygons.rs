@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glamx::{DVec3, Vec3A};
+use physics_core::internal::Portable;
 
 use super::quickhull::Triangulation;
 use crate::shape::mesh::sides;
@@ -16,7 +17,7 @@ pub(super) fn merge_coplanar(
     let Triangulation { triangles, areas, size, thickness, .. } = surface;
     let corners = |triangle: usize| triangles[triangle].map(|vertex| points[vertex as usize]);
     let mut order: Vec<usize> = (0..triangles.len()).collect();
-    order.sort_by(|&a, &b| areas[b].length_squared().total_cmp(&areas[a].length_squared()));
+    order.sort_by(|&a, &b| areas[b].length_squared().order(&areas[a].length_squared()));
     // The round-off of `f32`, but never so much that a foil's two sides become one face.
     let tolerance = (2e-6 * size + 2e-7 * points[0].length()).min(0.05 * thickness);
     let (mut face_of, mut normals) = (vec![usize::MAX; triangles.len()], Vec::new());
@@ -48,8 +49,8 @@ pub(super) fn convex_outline(rim: &mut Vec<Vec3A>, normal: Vec3A) {
     let normal = normal.as_dvec3().normalize();
     let middle = rim.iter().map(|point| point.as_dvec3()).sum::<DVec3>() / rim.len() as f64;
     let (u, v) = normal.any_orthonormal_pair();
-    let angle = |point: &Vec3A| libm::atan2((point.as_dvec3() - middle).dot(v), (point.as_dvec3() - middle).dot(u));
-    rim.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
+    let angle = |point: &Vec3A| f64::angle_of((point.as_dvec3() - middle).dot(v), (point.as_dvec3() - middle).dot(u));
+    rim.sort_by(|a, b| angle(a).order(&angle(b)));
     rim.dedup();
     let is_reflex = |rim: &[Vec3A], at: usize| {
         let [before, here, after] = [at + rim.len() - 1, at, at + 1].map(|at| rim[at % rim.len()].as_dvec3());

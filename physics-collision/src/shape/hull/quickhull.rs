@@ -10,6 +10,7 @@
 use std::collections::{BTreeMap, BinaryHeap};
 
 use glamx::DVec3;
+use physics_core::internal::Portable;
 
 /// A hull with no more corners than this keeps them all.
 pub(super) const MOST_EXACT_CORNERS: usize = 256;
@@ -28,7 +29,7 @@ const CORNER_BIAS: f64 = 0.25;
 type Cell = [i64; 3];
 
 /// A closed convex surface.
-pub(super) struct Triangulation {
+pub(crate) struct Triangulation {
     /// Indices into the given points, rising.
     pub corners: Vec<usize>,
     /// Indices into `corners`, counter-clockwise from outside.
@@ -65,7 +66,7 @@ impl Triangulation {
 
 /// Four corners, each the farthest from the point, line or plane of those before, and those three distances.
 fn widest_simplex(points: &[DVec3]) -> Option<([usize; 4], [f64; 3])> {
-    let best = |score: &dyn Fn(usize) -> f64| (0..points.len()).max_by(|&a, &b| score(a).total_cmp(&score(b)));
+    let best = |score: &dyn Fn(usize) -> f64| (0..points.len()).max_by(|&a, &b| score(a).order(&score(b)));
     let first = best(&|point| points[point].distance_squared(points[0]))?;
     let mut rest: Vec<DVec3> = points.iter().map(|point| point - points[first]).collect();
     let (mut simplex, mut extents) = ([first; 4], [0.0; 3]);
@@ -183,7 +184,7 @@ impl<'a> Builder<'a> {
         for point in points {
             let position = DVec3::from(self.cells[point].map(|x| x as f64));
             let reaches = added.iter().map(|facet| facet.pole.dot(position)).enumerate();
-            let Some((index, reach)) = reaches.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+            let Some((index, reach)) = reaches.max_by(|a, b| a.1.order(&b.1)) else { return };
             let noise = (self.noise * added[index].pole.length()).min(REDUCTION);
             if reach - 1.0 > self.tolerance.max(noise) {
                 added[index].waiting.push(point);

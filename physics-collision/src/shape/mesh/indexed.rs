@@ -2,6 +2,7 @@
 
 use glamx::{Vec3, Vec3A};
 use physics_core::Vector;
+use physics_core::internal::Portable;
 
 use super::Facet;
 use super::weld::{HalfEdge, Hole, Topology};
@@ -55,7 +56,7 @@ impl IndexedMesh {
             bvh: Bvh::of(solid.map(|(triangle, facet)| (triangle, aabb(facet)))),
             bounds: facets.iter().map(aabb).fold(Aabb::EMPTY, Aabb::union),
             one_rings: Adjacency::new(vertices.len(), links),
-            hole: topology.holes.into_iter().max_by(|a, b| a.area.total_cmp(&b.area)),
+            hole: topology.holes.into_iter().max_by(|a, b| a.area.order(&b.area)),
             vertices,
             triangles,
             facets,
