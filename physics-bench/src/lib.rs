@@ -41,7 +41,7 @@ pub use error::{Error, Result};
 pub use example_solver::register_example_solver;
 pub use laws::{Law, laws};
 pub use record::{BodyState, Frame, JointState, Recording, SoftState};
-pub use report::Report;
+pub use report::{Film, Report};
 pub use results::{Results, Verdict};
 pub use tune::{Candidate, Limits, Tuned, Tuner};
 

@@ -72,8 +72,8 @@ class Camera {
 }
 
 /**
- * The subject that the camera follows at first: a lone character or vehicle, or the only body on a ground, if it would
- * be small in a view of the whole scene. Otherwise -1.
+ * The subject that the camera follows at first: a lone character, vehicle or robot, or the only body on a ground, if
+ * it would be small in a view of the whole scene. Otherwise -1.
  * @type {(replay: Replay, ground: Ground) => number}
  */
 function firstSubject({ subjects, radius }, ground) {

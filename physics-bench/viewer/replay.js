@@ -29,7 +29,7 @@
  * @property {number} node
  * @property {number[]} middle In its own frame.
  * @property {number} radius
- * @property {boolean} isSteered Whether it is a character or a vehicle.
+ * @property {boolean} isSteered Whether it is a character, a vehicle or a robot.
  *
  * @typedef {object} Topology What joins a soft body's vertices.
  * @property {number[]} triangles

@@ -59,7 +59,7 @@ mod sweep;
 mod two_shapes;
 
 pub use collider::Collider;
-pub use contacts::{ContactEvent, ContactPoint, ContactRef, ContactSet, HitEvent, PairRef, Touch};
+pub use contacts::{ContactEvent, ContactPoint, ContactRef, ContactSet, HitEvent, PairRef, PairRule, Touch};
 pub use manifold::{Manifold, ManifoldPoint};
 #[cfg(feature = "mesh-files")]
 pub use mesh_file::MeshFile;

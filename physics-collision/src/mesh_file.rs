@@ -40,7 +40,7 @@ impl MeshFile {
     /// Larger files are refused. This is about ten million triangles.
     pub const MAX_BYTES: usize = Mesh::MAX_BYTES;
 
-    /// Reads a file whose name ends in `.obj` or `.stl`, in capitals or not.
+    /// Reads a file whose name ends in `.obj`, `.stl` or `.dae`, in capitals or not.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, MeshFileError> {
         Mesh::load(path).map(Self::from)
     }

@@ -82,4 +82,4 @@ macro_rules! ids {
 ids!(BodyId "body", ColliderId "collider", JointId "joint", FieldId "force field", SoftBodyId "soft body");
 
 // What the world builds on bodies and queries.
-ids!(CharacterId "character", VehicleId "vehicle", WaterId "water");
+ids!(CharacterId "character", VehicleId "vehicle", WaterId "water", RobotId "robot");

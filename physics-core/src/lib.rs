@@ -52,7 +52,7 @@ mod tracked;
 pub use body::{Body, BodyKind, BodyMut, BodySet, RigidBody, SleepConfig};
 pub use error::{Error, Result};
 pub use field::{Attractor, ForceField, Probe, register_field};
-pub use id::{BodyId, CharacterId, ColliderId, FieldId, JointId, SoftBodyId, VehicleId, WaterId};
+pub use id::{BodyId, CharacterId, ColliderId, FieldId, JointId, RobotId, SoftBodyId, VehicleId, WaterId};
 pub use lanes::Simd;
 pub use mass::MassProperties;
 pub use material::{Combine, Material};

@@ -8,7 +8,7 @@ use physics_core::{Result, Softness};
 
 /// Drives an axis. On one that turns, read rad for m and N m for N.
 ///
-/// A motor never pushes against a limit: it slows as the limit comes near, and a target beyond it counts as on it.
+/// A motor does not push against a limit: it slows as the limit comes near, and a target beyond it counts as on it.
 #[derive(Clone, Copy, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 #[must_use]
@@ -21,17 +21,20 @@ pub struct Motor {
     pub spring: Option<Softness>,
     /// In N. It may be infinite.
     pub max_force: f32,
+    /// Whether it knows nothing of the limits, and presses against them as a real servo would.
+    #[keep(default)]
+    pub pushes_limits: bool,
 }
 
 impl Motor {
     /// Keeps `speed` in m/s, with at most `max_force` N.
     pub fn speed(speed: f32, max_force: f32) -> Self {
-        Self { speed, target: 0.0, spring: None, max_force }
+        Self { speed, target: 0.0, spring: None, max_force, pushes_limits: false }
     }
 
     /// Pulls toward `target` in m, over any number of turns, as hard as `spring` says.
     pub fn servo(target: f32, spring: Softness) -> Self {
-        Self { speed: 0.0, target, spring: Some(spring), max_force: f32::INFINITY }
+        Self { speed: 0.0, target, spring: Some(spring), max_force: f32::INFINITY, pushes_limits: false }
     }
 
     /// Caps the force, in N.
@@ -42,6 +45,11 @@ impl Motor {
     /// Tells a servo how fast its target moves, in m/s, so that it follows without lag.
     pub fn moving_at(self, speed: f32) -> Self {
         Self { speed, ..self }
+    }
+
+    /// Lets it press against the limits. Give such a motor a spring or a cap.
+    pub fn pushes_limits(self, pushes_limits: bool) -> Self {
+        Self { pushes_limits, ..self }
     }
 
     pub(crate) fn validate(&self, check: Check<&str>) -> Result<()> {
@@ -76,6 +84,12 @@ pub struct Axis {
     /// motor that is the rotor's own times the square of the ratio.
     #[keep(default)]
     pub armature: f32,
+    /// The force back toward zero for each m, in N/m. With a [`force`](field@Self::force) it rests at `force / spring`.
+    #[keep(default)]
+    pub spring: f32,
+    /// A steady force along it, in N.
+    #[keep(default)]
+    pub force: Option<f32>,
 }
 
 impl Axis {
@@ -88,6 +102,8 @@ impl Axis {
         friction: 0.0,
         damping: 0.0,
         armature: 0.0,
+        spring: 0.0,
+        force: None,
     };
     /// It is held at zero.
     pub const LOCKED: Self = Self { locked: true, ..Self::FREE };
@@ -123,6 +139,21 @@ impl Axis {
         Self { armature, ..self }
     }
 
+    /// Sets the force back toward zero for each m, in N/m.
+    pub fn spring(self, spring: f32) -> Self {
+        Self { spring, ..self }
+    }
+
+    /// Sets a steady force along it, in N.
+    pub fn force(self, force: impl Into<Option<f32>>) -> Self {
+        Self { force: force.into(), ..self }
+    }
+
+    /// Whether it has the row that the damping, the spring and the force share.
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.damping > 0.0 || self.spring > 0.0 || self.force.is_some()
+    }
+
     /// `key` names the limits.
     pub(crate) fn validate(&self, check: Check<&str>, key: &str) -> Result<()> {
         if let Some([low, high]) = self.limits {
@@ -133,6 +164,8 @@ impl Axis {
         self.motor.map_or(Ok(()), |motor| motor.validate(check))?;
         check.not_negative("damping", self.damping)?;
         check.not_negative("armature", self.armature)?;
+        check.not_negative("spring", self.spring)?;
+        check.finite("force", self.force.unwrap_or(0.0))?;
         check.not_negative("friction", self.friction).map(drop)
     }
 }
@@ -169,6 +202,16 @@ macro_rules! one_axis {
             #[doc = concat!("Sets the viscous damping, in ", $force, " for each ", $unit, "/s.")]
             pub fn damping(self, damping: f32) -> Self {
                 Self { $axis: self.$axis.damping(damping), ..self }
+            }
+
+            #[doc = concat!("Sets a spring about zero, in ", $force, " for each ", $unit, ".")]
+            pub fn spring(self, spring: f32) -> Self {
+                Self { $axis: self.$axis.spring(spring), ..self }
+            }
+
+            #[doc = concat!("Sets a steady load along the joint, in ", $force, ".")]
+            pub fn force(self, force: impl Into<Option<f32>>) -> Self {
+                Self { $axis: self.$axis.force(force), ..self }
             }
 
             #[doc = concat!("Sets the inertia of a rotor, in ", $force, " for each ", $unit, "/s².")]

@@ -78,5 +78,6 @@ pub use set::{JointMut, JointRef, JointSet};
 /// What the engine's crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::recipe::least_damping;
     pub use crate::support::{Support, SupportOutcome, SupportRow};
 }

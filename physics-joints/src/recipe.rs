@@ -55,7 +55,7 @@ impl Recipe {
             let moves = !axis.locked || softness.is_some();
             roles.set(slot, Role::Hold, axis.locked);
             roles.set(slot, Role::Rotor, moves && axis.armature > 0.0);
-            roles.set(slot, Role::Damper, moves && axis.damping > 0.0);
+            roles.set(slot, Role::Damper, moves && axis.is_loaded());
             roles.set(slot, Role::Friction, moves && axis.friction > 0.0);
             roles.set(slot, Role::Motor, moves && axis.motor.is_some());
             roles.set(slot, Role::Limit, moves && axis.limits.is_some());
@@ -68,7 +68,9 @@ impl Recipe {
         if roles.any() {
             parameters.extend(&self.constants[..self.family.constants()]);
             parameters.extend(softness.filter(|_| roles.count(Role::Hold) > 0).map(pack));
-            self.axes.iter().enumerate().for_each(|(slot, axis)| pack_axis(axis, slot, roles, parameters));
+            for (slot, axis) in self.axes.iter().enumerate() {
+                pack_axis(axis, slot, roles, |quad| parameters.push(quad));
+            }
         }
         constraint.kernel = roles.any().then(|| self.family.kernel());
         constraint.layout = Layout {
@@ -93,18 +95,42 @@ impl Recipe {
 }
 
 /// In the order in which the kernel reads them.
-fn pack_axis(axis: &Axis, slot: usize, roles: Roles, parameters: &mut Vec<Quad>) {
+pub fn pack_axis(axis: &Axis, slot: usize, roles: Roles, mut put: impl FnMut(Quad)) {
     if let Some(limits) = axis.limits.filter(|_| roles.has(slot, Role::Limit)) {
         let [low, high] = limits.map(|limit| limit.clamp(-NO_LIMIT, NO_LIMIT));
-        parameters.extend([[low, high, 0.0, 0.0], axis.limit_softness.map_or(quad_of(Coefficients::RIGID), pack)]);
+        put([low, high, 0.0, 0.0]);
+        put(axis.limit_softness.map_or(quad_of(Coefficients::RIGID), pack));
     }
-    for (role, value) in [(Role::Rotor, axis.armature), (Role::Damper, axis.damping), (Role::Friction, axis.friction)] {
-        parameters.extend(roles.has(slot, role).then_some([value, 0.0, 0.0, 0.0]));
+    if roles.has(slot, Role::Rotor) {
+        put([axis.armature, 0.0, 0.0, 0.0]);
+    }
+    if roles.has(slot, Role::Damper) {
+        put(pack_load(axis));
+    }
+    if roles.has(slot, Role::Friction) {
+        put([axis.friction, 0.0, 0.0, 0.0]);
     }
     if let Some(motor) = axis.motor.filter(|_| roles.has(slot, Role::Motor)) {
-        let coefficients = motor.spring.map_or(quad_of(Coefficients::MOTOR), pack);
-        parameters.extend([[motor.target, motor.speed, motor.max_force, 0.0], coefficients]);
+        put([motor.target, motor.speed, motor.max_force, motor.pushes_limits.into()]);
+        put(motor.spring.map_or(quad_of(Coefficients::MOTOR), pack));
     }
+}
+
+/// The damping `c`, the spring `k`, and the force `f` as the spring's rest `f / k` or else as the damper's speed `f / c`.
+/// Either way one row gives `f − k q − c q̇`.
+fn pack_load(axis: &Axis) -> Quad {
+    let force = axis.force.unwrap_or(0.0);
+    if axis.spring > 0.0 {
+        return [axis.damping, axis.spring, (force / axis.spring).clamp(-NO_LIMIT, NO_LIMIT), 0.0];
+    }
+    let damping = axis.damping.max(least_damping(force));
+    [damping, 0.0, force / damping, 0.0]
+}
+
+/// A row that gives a steady force in N is a damper that aims at a speed beyond any reach. This is its damping, in N s/m.
+pub fn least_damping(force: f32) -> f32 {
+    const FAR_SPEED: f32 = 1e7;
+    force.abs().max(1e-6) / FAR_SPEED
 }
 
 /// The coefficients, and 1 if the stiffness is still to be divided by the world's step.

@@ -1,4 +1,4 @@
-//! Triangles from OBJ and STL files, as exporters and editors really save them.
+//! Triangles from OBJ, STL and COLLADA files, as exporters and editors really save them.
 //!
 //! ```
 //! let square = physics_mesh::Mesh::from_obj(b"v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nf 1 2 3 4")?;
@@ -11,9 +11,13 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod collada;
 mod obj;
 mod stl;
 mod text;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "it is plumbing that physics-scene shares")]
+pub mod xml;
 
 use std::fs::File;
 use std::io::Read;
@@ -68,7 +72,7 @@ impl Mesh {
     /// Larger files are refused. This is about ten million triangles.
     pub const MAX_BYTES: usize = 512 << 20;
 
-    /// Reads a file whose name ends in `.obj` or `.stl`, in capitals or not.
+    /// Reads a file whose name ends in `.obj`, `.stl` or `.dae`, in capitals or not.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, MeshFileError> {
         let path = path.as_ref();
         Self::read(path).map_err(|error| MeshFileError { path: Some(path.into()), ..error })
@@ -78,7 +82,8 @@ impl Mesh {
         let parse = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("obj") => Self::from_obj,
             Some("stl") => Self::from_stl,
-            _ => return Err(MeshFileError::new("the name must end in .obj or .stl")),
+            Some("dae") => Self::from_dae,
+            _ => return Err(MeshFileError::new("the name must end in .obj, .stl or .dae")),
         };
         // Opening a pipe or a device could wait for ever.
         let facts = path.metadata().map_err(MeshFileError::new)?;
@@ -102,6 +107,13 @@ impl Mesh {
     pub fn from_stl(bytes: &[u8]) -> Result<Self, MeshFileError> {
         check_size(bytes.len() as u64)?;
         stl::parse(bytes)
+    }
+
+    /// Reads COLLADA, in metres. All that its scene places becomes one mesh. Its `up_axis` is ignored, as robots'
+    /// files expect.
+    pub fn from_dae(bytes: &[u8]) -> Result<Self, MeshFileError> {
+        check_size(bytes.len() as u64)?;
+        collada::parse(bytes)
     }
 }
 

@@ -148,7 +148,7 @@ impl Reader {
 }
 
 /// A fan from the first corner where that covers the polygon, and ear clipping otherwise.
-fn triangulate(vertices: &[Vector], corners: &[u32], triangles: &mut Vec<[u32; 3]>) {
+pub(super) fn triangulate(vertices: &[Vector], corners: &[u32], triangles: &mut Vec<[u32; 3]>) {
     let at = |corner: u32| vertices[corner as usize].cast::<f64>();
     let area = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(&(at(c) - at(a)));
     let fan = corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]);

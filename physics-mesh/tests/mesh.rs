@@ -1,4 +1,4 @@
-//! OBJ and STL files, as different programs save them.
+//! OBJ, STL and COLLADA files, as different programs save them.
 
 use physics_core::Vector;
 use physics_mesh::Mesh;
@@ -149,9 +149,68 @@ fn errors_name_the_line_and_the_fault() {
         (stl("endsolid\n", ""), "line 15: the file ends without `endsolid`"),
         (Mesh::from_stl(&binary_square("solid")[..150]), "promises 2 triangles in 184 bytes, but it has 150"),
         (Mesh::load("missing.OBJ"), "missing.OBJ: "),
-        (Mesh::load("model.fbx"), "model.fbx: the name must end in .obj or .stl"),
+        (Mesh::load("model.fbx"), "model.fbx: the name must end in .obj, .stl or .dae"),
     ] {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
+    }
+}
+
+/// The square in centimetres, placed by a node that is inside another.
+const DAE: &str = r##"<?xml version="1.0" encoding="utf-8"?>
+<COLLADA xmlns="urn:collada" version="1.4.1">
+  <asset><unit name="centimeter" meter="0.01"/><up_axis>Y_UP</up_axis></asset>
+  <library_geometries><geometry id="square"><mesh>
+    <source id="points"><float_array count="12">0 0 0  0 0 150  100 0 150  100 0 0</float_array></source>
+    <vertices id="corners"><input semantic="POSITION" source="#points"/></vertices>
+    <polylist count="1">
+      <input semantic="NORMAL" source="#normals" offset="0"/><input semantic="VERTEX" source="#corners" offset="1"/>
+      <vcount>4</vcount><p>9 0 9 1 9 2 9 3</p>
+    </polylist>
+  </mesh></geometry></library_geometries>
+  <library_visual_scenes><visual_scene id="scene">
+    <node><translate>0 0 0</translate><node id="inner"><instance_geometry url="#square"/></node></node>
+  </visual_scene></library_visual_scenes>
+  <scene><instance_visual_scene url="#scene"/></scene>
+</COLLADA>
+"##;
+
+#[test]
+fn collada_gives_what_its_scene_places_in_metres() {
+    let near = |text: &[u8], expected: Vector| {
+        let mesh = Mesh::from_dae(text).unwrap();
+        assert!((mesh.vertices[2] - expected).norm() < 1e-6, "{}", mesh.vertices[2]);
+        mesh.triangles
+    };
+    let marked = format!("\u{feff}{}", DAE.replace('\n', "\r\n"));
+    for text in [DAE.into(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect(), marked.into_bytes()] {
+        assert_eq!(near(&text, square().vertices[2]), square().triangles);
+    }
+    let moved = |by: &str| DAE.replace("<translate>0 0 0</translate>", by).into_bytes();
+    near(&moved("<translate>100 0 0</translate><rotate>0 0 1 90</rotate>"), Vector::new(1.0, 1.0, 1.5));
+    near(&moved("<matrix>1 0 0 0  0 1 0 200  0 0 2 0  0 0 0 1</matrix>"), Vector::new(1.0, 2.0, 3.0));
+    assert_eq!(
+        near(&moved("<scale>-1 1 1</scale>"), Vector::new(-1.0, 0.0, 1.5))[0],
+        [0, 2, 1],
+        "a mirror turns faces"
+    );
+}
+
+#[test]
+fn a_bad_collada_file_is_refused_with_its_line() {
+    for (old, new, message) in [
+        ("9 3</p>", "9 4</p>", "line 9: there is no vertex 4 among 4"),
+        ("<vcount>4", "<vcount>5", "line 9: there are fewer corners"),
+        ("100 0 0<", "100 0 x<", "line 5: `x` is not a number"),
+        ("url=\"#square\"", "url=\"#round\"", "line 13: url is `#round`"),
+        (
+            "<instance_geometry url=\"#square\"/>",
+            "<instance_node url=\"#inner\"/>",
+            "line 13: this node contains itself",
+        ),
+        ("</COLLADA>", "", "line 2: <COLLADA> is never closed"),
+    ] {
+        let error = Mesh::from_dae(DAE.replace(old, new).as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
     }
 }

@@ -13,7 +13,7 @@ use crate::keys::{Keys, Table, read_whole, write_whole};
 use crate::place::Place;
 use crate::text::locate::{self, Move};
 use crate::text::{self, print, syntax};
-use crate::{Description, Format, Solver};
+use crate::{Description, Format, Model, Robot, Solver, World};
 
 /// A scene as it was written. Its syntax is checked when it is read, and its keys when it is turned into a
 /// [`Description`], after any [overrides](Self::set).
@@ -28,6 +28,8 @@ pub struct Document {
     source: Option<(Arc<str>, Format)>,
     /// The tables and keys whose values no longer come from the source. No key stands for the whole table.
     overridden: Vec<(&'static str, Option<String>)>,
+    /// The model that it was made of, under its `file`.
+    model: Option<(String, Arc<Model>)>,
 }
 
 impl Document {
@@ -37,12 +39,26 @@ impl Document {
     }
 
     /// Reads a `.toml` or `.json` file in UTF-8, or in UTF-16 with a byte-order mark.
+    ///
+    /// A `.urdf` or MJCF `.xml` file becomes a scene of that one robot, with the model's gravity and time step.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.display().to_string();
+        if Model::is_named_by(path) {
+            return Self::of_model(&name, path);
+        }
         let refuse = |message: String| SceneError::in_file(&name, None, message);
-        let format = Format::of(path).ok_or_else(|| refuse("a scene's name must end in .toml or .json".into()))?;
+        let format = Format::of(path)
+            .ok_or_else(|| refuse("a scene's name must end in .toml or .json, or in .urdf or .xml".into()))?;
         let document = Self::parse(&name, text::read_file(path, format.byte_limit()).map_err(refuse)?, format)?;
+        Ok(document.in_folder(path.parent().unwrap_or("".as_ref())))
+    }
+
+    fn of_model(name: &str, path: &Path) -> Result<Self> {
+        let (model, file) = (Model::load(path)?, path.file_name().unwrap_or_default().to_string_lossy());
+        let world = World::new().gravity(model.gravity.cast::<f32>()).rate(model.time_step.recip()).sleep(false);
+        let mut document = Self::new(name, &Description::new().world(world).robot(Robot::new(&*file)));
+        document.model = Some((file.into(), Arc::new(model)));
         Ok(document.in_folder(path.parent().unwrap_or("".as_ref())))
     }
 
@@ -67,7 +83,7 @@ impl Document {
     }
 
     pub(crate) fn of_tree(name: &str, tree: Value) -> Self {
-        Self { name: name.into(), folder: PathBuf::new(), tree, source: None, overridden: Vec::new() }
+        Self { name: name.into(), folder: PathBuf::new(), tree, source: None, overridden: Vec::new(), model: None }
     }
 
     /// Refuses what is no scene at all, or one from a later release.
@@ -107,9 +123,27 @@ impl Document {
         Mesh::load(self.path_of(file))
     }
 
-    /// The paths of all the mesh files that it names.
+    /// Reads the model of a robot, with the changes that its table asks for.
+    pub fn model(&self, robot: &Robot) -> Result<Model> {
+        let packages = Vec::from_iter(robot.packages.iter().map(|own| (own.name.clone(), self.path_of(&own.folder))));
+        let mut model = match self.model.as_ref().filter(|(file, _)| *file == robot.file) {
+            Some((_, model)) => Model::clone(model),
+            None => Model::load_with(self.path_of(&robot.file), &packages)?,
+        };
+        if robot.self_collision {
+            model = model.with_self_collision();
+        }
+        if let Some(servos) = robot.servos {
+            model = model.with_servos(servos.stiffness, servos.damping);
+        }
+        if robot.floating { model.floating(0.0) } else { Ok(model) }
+    }
+
+    /// The paths of all the mesh files and models that it names, and of the files that those name.
     pub fn mesh_files(&self) -> Vec<PathBuf> {
-        let (mut paths, mut pending) = (Vec::new(), vec![&self.tree]);
+        let robots = self.tree.get("robot").and_then(|_| self.description().ok()).map(|scene| scene.robots);
+        let models = robots.iter().flatten().filter_map(|robot| self.model(robot).ok());
+        let (mut paths, mut pending) = (Vec::from_iter(models.flat_map(|model| model.files)), vec![&self.tree]);
         while let Some(value) = pending.pop() {
             paths.extend(value.get("file").and_then(Value::as_str).map(|file| self.path_of(file)));
             pending.extend(value.as_array().into_iter().flatten());

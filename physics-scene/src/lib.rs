@@ -28,6 +28,8 @@
 //! Every struct has `new`, which takes its required keys, and a method for each other key. `None` leaves a value to the
 //! engine, and the field's documentation says what it then is. Units are SI, and angles are radians.
 //!
+//! A [`Model`] is a robot, as a URDF or MJCF file gives it.
+//!
 //! A [`Document`] is a scene as it was written, and knows the line of each value. The tables also implement serde's
 //! traits, with the structure of a scene file, so they can be part of your own files in any format that describes itself.
 
@@ -38,12 +40,15 @@ mod document;
 mod error;
 mod keys;
 pub mod limits;
+pub mod model;
 mod place;
 mod text;
 
 pub use description::*;
 pub use document::Document;
 pub use error::SceneError;
+#[doc(no_inline)]
+pub use model::Model;
 #[doc(no_inline)]
 pub use physics_core::{BodyKind, Combine, Point, Pose, Rotation, Softness, Vector};
 #[doc(no_inline)]

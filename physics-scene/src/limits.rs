@@ -24,3 +24,7 @@ pub const NAME_BYTES: usize = 256;
 pub const STEPS: u64 = 1_000_000_000;
 /// Steps a second.
 pub const RATES: std::ops::RangeInclusive<f64> = 1e-3..=1e6;
+/// Bytes in a URDF or MJCF file, with all that it includes.
+pub const MODEL_BYTES: usize = 32 << 20;
+/// Links, geoms or items of any other kind in a model.
+pub const MODEL_ITEMS: usize = 4096;

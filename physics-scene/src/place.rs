@@ -42,6 +42,11 @@ impl<'a> Place<'a> {
         self.document.mesh(file).map_err(|error| self.error("file", format!("file: {error}")))
     }
 
+    /// Reads the model of the robot that this table describes.
+    pub fn model(&self, robot: &crate::Robot) -> Result<crate::Model> {
+        self.document.model(robot).map_err(|error| self.error("file", error))
+    }
+
     /// Places the engine's refusal of something that was read from this table.
     pub fn accept<T>(&self, result: physics_core::Result<T>) -> Result<T> {
         result.map_err(|error| self.refusal(error))

@@ -51,6 +51,11 @@ pub trait Solver: CloneSolver + Any + Send + Sync {
     fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
         (mode == 0).then(|| island.contacts + island.joints + island.custom_joints)
     }
+
+    /// The mode that every island gets if it can have it, whatever its errors and the budgets.
+    fn least_mode(&self) -> u8 {
+        0
+    }
 }
 
 /// What an island is made of.

@@ -14,4 +14,11 @@ impl World {
     pub fn step_all(worlds: &mut [Self], seconds: f32) -> Vec<Result<()>> {
         worlds.par_iter_mut().map(|world| world.step_on(1, seconds)).collect()
     }
+
+    /// Makes each island's bits independent of the rest of the world, so that copies of a scene that layers keep apart
+    /// can share the lanes of one world. That also needs a `world_budget` that never runs out.
+    #[doc(hidden)]
+    pub fn isolate_islands(&mut self) {
+        self.contacts.order_by_colliders();
+    }
 }

@@ -8,7 +8,7 @@ use physics_core::math::perpendicular;
 use physics_core::{IntoVector, Result};
 
 use crate::journal::Edit;
-use crate::{BodyId, ColliderRef, ContactRef, SoftContact, World};
+use crate::{BodyId, ColliderId, ColliderRef, ContactRef, PairRule, SoftContact, World};
 
 type Hook = dyn Fn(&mut ContactEdit<'_>) + Send + Sync;
 type SoftHook = dyn Fn(&mut SoftContact, &World) + Send + Sync;
@@ -92,6 +92,12 @@ impl World {
         self.contacts.set_pair_ignored(first, second, ignored, &mut self.bodies)?;
         self.note(Edit::Pair([first, second], ignored));
         Ok(())
+    }
+
+    /// Gives two colliders a rule of their own: to pass through each other, or to meet with another material. `None`
+    /// takes it away.
+    pub fn set_pair_rule(&mut self, colliders: [ColliderId; 2], rule: impl Into<Option<PairRule>>) -> Result<()> {
+        self.contacts.set_pair_rule(colliders, rule.into(), &mut self.bodies)
     }
 
     /// Sets a test that two colliders must pass to touch or to sense each other. It is asked when they come near,

@@ -27,6 +27,7 @@
 //! | what happened | [`World::events`], [`World::contacts`], [`World::stats`] |
 //! | rays and overlaps | [`World::colliders`] |
 //! | games | [`World::add_character`], [`World::add_vehicle`], [`World::add_ragdoll`], [`World::add_water`] |
+//! | URDF and MJCF models | [`World::add_robot`] |
 //! | solvers | [`SolverConfig`], [`solvers`] |
 //!
 //! Units are SI, and angles are radians. A point in the world is `f64`, and everything else is `f32`. Bad input is an
@@ -53,6 +54,8 @@ mod ragdoll;
 mod region;
 mod rewind;
 #[cfg(feature = "scene")]
+mod robot;
+#[cfg(feature = "scene")]
 pub mod scene;
 mod snapshot;
 mod soft;
@@ -72,7 +75,7 @@ pub use explosion::Explosion;
 pub use frame::FrameLoop;
 pub use hook::ContactEdit;
 pub use physics_collision::{Collider, ColliderRef, ColliderSet, Geometry, Hit, QueryFilter, Ray, Shape, ShapeCast};
-pub use physics_collision::{ContactPoint, ContactRef, HitEvent, Touch, Voxels};
+pub use physics_collision::{ContactPoint, ContactRef, HitEvent, PairRule, Touch, Voxels};
 #[cfg(feature = "mesh-files")]
 pub use physics_collision::{MeshFile, MeshFileError};
 pub use physics_core::{
@@ -80,11 +83,14 @@ pub use physics_core::{
     JointId, LocalPose, MassProperties, Material, Point, Pose, Probe, Result, RigidBody, Rotation, Simd, SleepConfig,
     Softness, Threads, Vector, math, nalgebra,
 };
-pub use physics_core::{CharacterId, VehicleId, WaterId};
+pub use physics_core::{CharacterId, RobotId, VehicleId, WaterId};
 pub use physics_joints::{
     Axis, Ball, BodyState, Carried, Distance, Fixed, Gear, Grab, Hinge, Joint, JointBuilder, JointMut, JointRef, Motor,
     PoseMotor, Pulley, RackAndPinion, RowMut, Rows, SixAxis, Slider, Universal, Wheel,
 };
+#[cfg(feature = "scene")]
+#[doc(no_inline)]
+pub use physics_scene::{Model, model};
 pub use physics_softbody::{
     Beam, BeamState, Partner, SoftBody, SoftBodyId, SoftBodyMut, SoftBodyRef, SoftContact, SoftEvent, SoftEventKind,
     SoftHit, SoftKind,
@@ -95,6 +101,8 @@ pub use physics_solvers::{
 pub use physics_solvers::{describe_solver, solver_description};
 pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
+#[cfg(feature = "scene")]
+pub use robot::{LinkState, Robot, RobotMut, RobotRef};
 pub use snapshot::{BodySnapshot, Snapshot, register_field, register_joint};
 pub use soft::RayHit;
 pub use vehicle::{Differential, Engine, Gearbox, Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};
@@ -127,6 +135,8 @@ pub mod prelude {
         Bone, Character, CharacterId, Differential, Drawing, Drawn, Engine, Explosion, FrameLoop, Gearbox, Muscles,
         Ragdoll, Skeleton, Vehicle, VehicleId, VehicleWheel, Water, WaterId,
     };
+    #[cfg(feature = "scene")]
+    pub use crate::{Model, Robot, RobotId};
 }
 
 /// The code in the README and the manual is run with the tests.
@@ -142,6 +152,7 @@ pub mod prelude {
 #[doc = include_str!("../../docs/characters.md")]
 #[doc = include_str!("../../docs/vehicles.md")]
 #[doc = include_str!("../../docs/ragdolls.md")]
+#[doc = include_str!("../../docs/robots.md")]
 #[doc = include_str!("../../docs/water.md")]
 #[doc = include_str!("../../docs/game-loop.md")]
 #[doc = include_str!("../../docs/scenes.md")]

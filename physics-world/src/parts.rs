@@ -1,4 +1,4 @@
-//! The characters, vehicles and water of a world, and their three places in a step.
+//! The characters, vehicles, robots and water of a world, and their three places in a step.
 
 use std::sync::Arc;
 
@@ -19,6 +19,9 @@ pub(crate) struct Parts {
     pub characters: Arena<CharacterId, CharacterState>,
     pub vehicles: Arena<VehicleId, VehicleState>,
     pub waters: Arena<WaterId, Water>,
+    #[cfg(feature = "scene")]
+    #[keep(default)]
+    pub robots: Arena<physics_core::RobotId, crate::robot::RobotState>,
     /// The boxes of the waters, by index. `None` from an edit of them until the next step.
     #[keep(derived)]
     pub water_tree: Option<Arc<BoxTree>>,
@@ -35,10 +38,12 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    /// Removes the character and the vehicles that were built on a body.
+    /// Removes the character, the robot and the vehicles that were built on a body.
     pub fn forget_body(&mut self, body: BodyId) {
         self.characters.retain(|character| character.body != body);
         self.vehicles.retain(|vehicle| vehicle.chassis != body);
+        #[cfg(feature = "scene")]
+        self.robots.retain(|robot| !robot.bodies.contains(&body));
     }
 }
 
@@ -48,6 +53,8 @@ impl World {
         self.mark_parts();
         self.plan_characters(step);
         self.wake_vehicles(step);
+        #[cfg(feature = "scene")]
+        self.prepare_robots();
     }
 
     /// Runs once it is known who is awake, and gives the solver their supports.
@@ -55,12 +62,16 @@ impl World {
         self.support_characters(step);
         self.float_bodies(step);
         self.support_vehicles(step);
+        #[cfg(feature = "scene")]
+        self.load_robots(step);
     }
 
     /// Takes in what the solver has made of the supports.
     pub(crate) fn finish_parts(&mut self, step: f32) {
         self.finish_vehicles(step);
         self.finish_characters(step);
+        #[cfg(feature = "scene")]
+        self.finish_robots(step);
         self.joints.clear_supports();
     }
 

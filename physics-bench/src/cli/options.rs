@@ -51,14 +51,14 @@ pub fn find(word: &Path, cases: &[Case]) -> Result<(Option<Case>, Scene)> {
     if laws().iter().any(|law| law.name() == text) && !word.is_file() {
         return Err(Error::input(format!("`{text}` is a law: name one of its draws, such as {text}:1:1")));
     }
-    if Format::of(word).is_some() || word.is_file() {
+    if Format::of(word).is_some() || Model::is_named_by(word) || word.is_file() {
         return Ok((None, Scene::load(word)?));
     }
     let nearest = cases.iter().map(|case| (strsim::osa_distance(case.name(), &text), case.name())).min();
     let hint = nearest
         .filter(|&(distance, name)| distance <= name.len() / 2)
         .map(|(_, name)| format!(" (did you mean `{name}`?)"));
-    let advice = "give a .toml or .json file, or a name that `list` shows";
+    let advice = "give a .toml, .json, .urdf or MJCF .xml file, or a name that `list` shows";
     Err(Error::input(format!("there is no scene `{text}`{}: {advice}", hint.unwrap_or_default())))
 }
 

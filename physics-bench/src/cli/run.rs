@@ -20,7 +20,7 @@ use crate::{Case, Error, Result};
 #[derive(Args)]
 #[command(args_override_self = true)]
 pub struct Run {
-    /// A .toml or .json file, or the name of a built-in scene
+    /// A .toml, .json, .urdf or MJCF .xml file, or the name of a built-in scene
     scene: PathBuf,
     #[command(flatten)]
     world: WorldOptions,

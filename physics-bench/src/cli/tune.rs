@@ -14,7 +14,7 @@ use crate::{Candidate, Case, Error, Limits, Result, Tuned, Tuner};
 
 #[derive(Args)]
 pub struct Tune {
-    /// A .toml or .json file, or the name of a built-in scene
+    /// A .toml, .json, .urdf or MJCF .xml file, or the name of a built-in scene
     scene: PathBuf,
     /// The deepest overlap of two shapes, such as 2mm
     #[arg(long, value_name = "LENGTH", value_parser = units::length)]

@@ -17,7 +17,7 @@ use crate::{Case, Error, Result};
 
 #[derive(Args)]
 pub struct View {
-    /// A .toml or .json file, a built-in scene, or a draw of a law such as energy:1:7
+    /// A .toml, .json, .urdf or MJCF .xml file, a built-in scene, or a draw of a law such as energy:1:7
     scene: PathBuf,
     #[command(flatten)]
     entrants: Entrants,

@@ -63,7 +63,8 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn write(recording: &'a Recording) -> Document {
-        let grain = Framing::of(recording, &[recording]).grain as f32;
+        let Framing { grain, upright, .. } = Framing::of(recording, &[recording]);
+        let grain = grain as f32;
         let (document, meshes) = (Document::new(), Meshes::new(PLANE_REACH, 0.5 * grain));
         let (roots, channels, samplers, clock, painted, materials) = Default::default();
         let mut writer =
@@ -73,7 +74,13 @@ impl<'a> Writer<'a> {
         recording.cast.links().iter().for_each(|link| writer.joint(link, joints[link.item.joint], &bodies));
         recording.start.soft_bodies().iter().enumerate().for_each(|(place, (name, _))| writer.soft(place, name));
 
-        let Self { mut document, roots, channels, samplers, .. } = writer;
+        let Self { mut document, mut roots, channels, samplers, .. } = writer;
+        if upright != Rotation::identity() && !roots.is_empty() {
+            roots = vec![
+                document
+                    .add("nodes", json!({ "name": "z up", "rotation": upright.coords.as_slice(), "children": roots })),
+            ];
+        }
         document.json["scene"] =
             document.add("scenes", if roots.is_empty() { json!({}) } else { json!({ "nodes": roots }) }).into();
         if !channels.is_empty() {

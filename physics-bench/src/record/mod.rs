@@ -52,6 +52,14 @@ impl Recording {
         }
     }
 
+    /// For a run whose length is not known: drops every other frame once there are too many.
+    pub(crate) fn thin(&mut self) {
+        if self.frames.len() as u64 > (MOST_STATES / self.frames[0].size().max(1) as u64).clamp(2, MOST_FRAMES) {
+            self.frames = std::mem::take(&mut self.frames).into_iter().step_by(2).collect();
+            self.stride *= 2;
+        }
+    }
+
     /// The scene before its first step, which gives masses, shapes and names.
     pub fn start(&self) -> &Simulation {
         &self.start

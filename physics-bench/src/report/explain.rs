@@ -10,6 +10,7 @@ pub fn question(scene: &SceneResult) -> String {
         Some((0.0, 0.0)) => "must be 0".into(),
         Some((0.0, tolerance)) => format!("must stay under {}", figure(tolerance)),
         Some((answer, tolerance)) => format!("must be {} ± {}", figure(answer), figure(tolerance)),
+        None if scene.steps == 0 => return String::new(),
         None => return "The scene has no known answer, so each run is set against a finely stepped reference.".into(),
     };
     format!("{} The {} {demand}.", scene.about, scene.measure).trim_start().into()

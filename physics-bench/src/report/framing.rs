@@ -17,6 +17,8 @@ pub struct Framing {
     pub extent: Vector3<f64>,
     /// The radius of a typical moving body, in m.
     pub grain: f64,
+    /// From the scene's axes to the viewer's and glTF's, which have y up.
+    pub upright: Rotation,
 }
 
 /// A body that the camera can follow.
@@ -27,7 +29,7 @@ pub struct Subject {
     /// Its middle in its own frame, and the radius of a ball about that which holds it, in m.
     pub middle: Point,
     pub radius: f64,
-    /// Whether it is a character or a vehicle.
+    /// Whether it is a character, a vehicle or the first moving body of a robot.
     pub is_steered: bool,
 }
 
@@ -58,11 +60,33 @@ impl Framing {
         radii.sort_by(f32::total_cmp);
         let extent = ((high - low) / 2.0).add_scalar(1e-4 + 0.03 * size);
         let grain = radii.get(radii.len() / 2).map_or(extent.norm() / 10.0, |&radius| radius.into());
-        Self { centre: low + (high - low) / 2.0, extent, grain }
+        Self { centre: low + (high - low) / 2.0, extent, grain, upright: upright(longest.start.world()) }
+    }
+
+    /// A point of the scene as the viewer has it, whose origin is the centre.
+    pub fn shown(&self, point: Point) -> Vector3<f64> {
+        self.turned(point - self.centre)
+    }
+
+    /// A vector of the scene in the viewer's axes. It may be infinite.
+    pub fn turned(&self, vector: Vector3<f64>) -> Vector3<f64> {
+        if self.upright == Rotation::identity() { vector } else { Vector3::new(vector.x, vector.z, -vector.y) }
     }
 }
 
-/// Characters and vehicles come first.
+/// Robots' files have z up, and some have no gravity to tell it by.
+fn upright(world: &World) -> Rotation {
+    let gravity = world.gravity();
+    let is_z_up =
+        if gravity == Vector::zeros() { world.robots().next().is_some() } else { -gravity.z == gravity.amax() };
+    if is_z_up {
+        physics_world::math::rotation_by([-std::f32::consts::FRAC_PI_2, 0.0, 0.0])
+    } else {
+        Rotation::identity()
+    }
+}
+
+/// Characters, vehicles and robots come first.
 pub fn subjects(recording: &Recording) -> Vec<Subject> {
     let (scene, world) = (&recording.start, recording.start.world());
     let mut bounds: Vec<Option<Bounds>> = vec![None; scene.bodies().iter().len()];
@@ -72,7 +96,20 @@ pub fn subjects(recording: &Recording) -> Vec<Subject> {
         }
     }
     let steered = world.characters().map(|own| own.body()).chain(world.vehicles().map(|own| own.chassis()));
-    let steered = std::collections::HashSet::<BodyId>::from_iter(steered);
+    let mut steered = std::collections::HashSet::<BodyId>::from_iter(steered);
+    for robot in world.robots() {
+        let bodies = robot.bodies().filter_map(|(_, id)| Some((world.body(id).ok()?, scene.bodies().place(id)?)));
+        let moving = Vec::from_iter(bodies.filter(|&(_, place)| bounds[place].is_some()));
+        let Some(&(root, place)) = moving.first() else { continue };
+        // It stands for the whole robot, so it gets a box that holds that.
+        let reach = |(body, _): &(physics_world::BodyRef<'_>, _)| {
+            (body.centre_of_mass() - root.centre_of_mass()).norm() + f64::from(body.reach())
+        };
+        let (middle, half) =
+            (Point::from(root.local_centre_of_mass().cast()), moving.iter().map(reach).fold(0.0, f64::max));
+        bounds[place] = Some((middle - Vector3::repeat(half), middle + Vector3::repeat(half)));
+        steered.insert(root.id());
+    }
     let subjects = scene.bodies().iter().zip(bounds).enumerate().filter_map(|(body, ((name, id), bounds))| {
         let (low, high) = bounds?;
         let (middle, radius) = (low.lerp(&high, 0.5), (high - low).norm() / 2.0);

@@ -5,6 +5,7 @@ mod conclusion;
 mod csv;
 mod explain;
 pub(crate) mod figure;
+mod film;
 pub(crate) mod framing;
 mod html;
 mod markup;
@@ -23,6 +24,7 @@ use self::replay::Replay;
 use crate::results::{Results, Trial};
 use crate::{Error, Result};
 
+pub use film::Film;
 pub(crate) use html::replay_page;
 
 /// A name, a unit, and where a trial keeps the figure.

@@ -5,6 +5,7 @@ mod comparing;
 mod files;
 mod gauges;
 mod laws;
+mod models;
 mod program;
 mod recording;
 mod running;

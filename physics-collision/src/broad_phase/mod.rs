@@ -319,6 +319,14 @@ impl BroadPhase {
         }
     }
 
+    /// Gives a moving collider the fat box that a new one would have.
+    pub fn refit(&mut self, collider: u32) {
+        match self.kind(collider) {
+            ProxyKind::Moving => self.enlarge(collider, self.boxes[collider as usize].tight, Vec3A::ZERO),
+            _ => self.refilter(collider),
+        }
+    }
+
     fn enlarge(&mut self, collider: u32, needed: Aabb, travel: Vec3A) {
         let boxes = &mut self.boxes[collider as usize];
         boxes.fat = fatten(boxes.tight, needed, travel);

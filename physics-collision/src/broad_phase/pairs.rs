@@ -101,7 +101,7 @@ impl BroadPhase {
 
     fn search(&self, task: &mut Task, tasks: usize) {
         let mut offer = |a: u32, b: u32| {
-            if !self.known.contains(&key(a, b)) && self.proxies[a as usize].may_pair(&self.proxies[b as usize]) {
+            if self.may_pair(a, b) && !self.known.contains(&key(a, b)) {
                 task.found.push(key(a, b));
             }
         };

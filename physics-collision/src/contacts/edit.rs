@@ -197,7 +197,7 @@ impl ContactSet {
         self.colliders.remove(self.colliders.id_at(collider))
     }
 
-    fn drop_pairs_of(&mut self, collider: u32, bodies: &mut BodySet) {
+    pub(super) fn drop_pairs_of(&mut self, collider: u32, bodies: &mut BodySet) {
         while let Some(&pair) = self.table.pairs_of(collider).last() {
             self.wake_pair(pair, bodies);
             self.drop_pair(pair, bodies);

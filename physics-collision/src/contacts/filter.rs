@@ -74,6 +74,7 @@ impl ContactSet {
         let refused =
             |accepts: &Arc<PairFilter>| !accepts(self.colliders.view(colliders[0]), self.colliders.view(colliders[1]));
         owners.is_some_and(|owners| self.table.excluded.0.contains_key(&owners))
+            || self.colliders.rule(colliders) == Some(&super::PairRule::Ignore)
             || self.table.filter.as_ref().is_some_and(refused)
     }
 

@@ -22,6 +22,7 @@ mod patches;
 mod reach;
 mod rebuild;
 mod role;
+mod rules;
 mod slices;
 mod speculation;
 mod surface;
@@ -43,6 +44,8 @@ use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, BodyKind, BodySet, Vector};
 use reach::BodyColliders;
 pub use rebuild::Begun;
+pub use rules::PairRule;
+pub(crate) use rules::PairRules;
 use smallvec::SmallVec;
 use update::Output;
 pub use view::{ContactPoint, ContactRef, PairRef};
@@ -94,6 +97,9 @@ pub struct ContactSet {
     /// What was added to the gaps of the patches, in m.
     #[keep(cache)]
     allowed_penetration: f32,
+    /// Whether patches are solved in the order of their colliders.
+    #[keep(default)]
+    is_ordered: bool,
     #[keep(scratch)]
     slices: slices::Slices,
 }

@@ -71,6 +71,7 @@ impl Contacts for ContactSet {
     }
 
     fn lend(&mut self) -> (&mut [Contact], &[PatchLink]) {
+        self.order_links();
         (&mut self.table.patches, &self.table.links)
     }
 

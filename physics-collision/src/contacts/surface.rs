@@ -17,7 +17,8 @@ fn is_rich(material: &Material) -> bool {
 
 /// Works out what the two colliders' materials make together.
 pub(super) fn mix(pair: &mut Pair, colliders: &ColliderSet) {
-    let [a, b] = pair.colliders.map(|collider| colliders.material(collider));
+    let ruled = colliders.ruled_material(pair.colliders);
+    let [a, b] = pair.colliders.map(|collider| ruled.unwrap_or_else(|| colliders.material(collider)));
     let by_part = pair.colliders.into_iter().any(|collider| colliders.placed(collider).has_materials);
     (pair.friction, pair.restitution) = (a.friction_with(b).0, a.restitution_with(b));
     (pair.rich, pair.has_surface) = (by_part || is_rich(a) || is_rich(b), true);
@@ -31,8 +32,10 @@ pub(super) fn enrich(contact: &mut Contact, pair: &Pair, colliders: &ColliderSet
     let touching =
         |patch: &Patch| patch.state.gaps.iter().filter(|&&gap| gap <= nearest + 0.1 * patch.tolerance).count();
     let points = contact.iter().map(touching).sum::<usize>().max(1);
+    let ruled = colliders.ruled_material(pair.colliders);
     for patch in contact {
-        let materials @ [a, b] = [0, 1].map(|side| colliders.part_material(pair.colliders[side], patch.parts[side]));
+        let materials @ [a, b] = [0, 1]
+            .map(|side| ruled.unwrap_or_else(|| colliders.part_material(pair.colliders[side], patch.parts[side])));
         let (sliding, sticking) = a.friction_with(b);
         (patch.friction, patch.restitution) = (sliding, a.restitution_with(b));
         if !is_rich(a) && !is_rich(b) {

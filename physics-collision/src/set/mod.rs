@@ -54,6 +54,8 @@ pub struct ColliderSet {
     details: Tracked<Option<Arc<Collider>>>,
     #[keep(derived)]
     pub(crate) broad_phase: BroadPhase,
+    #[keep(default)]
+    pub(crate) rules: crate::contacts::PairRules,
 }
 
 /// How many colliders back one looks for another that is alike.
@@ -108,6 +110,7 @@ impl ColliderSet {
     pub fn remove(&mut self, id: ColliderId) -> Result<()> {
         self.placed.remove(id)?;
         self.broad_phase.remove(id.index());
+        self.rules.forget(id);
         self.details[id.index() as usize] = None;
         Ok(())
     }

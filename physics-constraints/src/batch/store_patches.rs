@@ -21,14 +21,14 @@ const MOST_PRELOAD: f32 = 10.0;
 impl Layouts {
     /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
     #[doc(hidden)]
-    pub fn judge_patches(&mut self, workers: &Workers<'_>) {
+    pub fn judge_patches(&mut self, is_exact: bool, workers: &Workers<'_>) {
         let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
         let (creep, span) = ((self.clock.span / CREEP_TIME).min(0.01), self.clock.span);
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
                     for lanes in Lanes::covering(token, block.len()) {
-                        block.judge(lanes, shift, creep, span);
+                        block.judge(lanes, shift, creep, span, is_exact);
                     }
                 }
             });
@@ -67,15 +67,16 @@ impl Layouts {
 
 impl PatchBlock {
     #[inline(always)]
-    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32, span: f32) {
+    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32, span: f32, is_exact: bool) {
         let moved = self.ends.read(lanes, shift);
         let (zero, normal_shift) =
             (lanes.splat(0.0), self.axes(lanes).normal_motion(moved.relative(lanes, &self.arms)));
-        let (mut overlap, mut least) = (zero, lanes.splat(NO_POINT));
+        let (mut overlap, mut deepened, mut least) = (zero, zero, lanes.splat(NO_POINT));
         for point in &mut self.points[..self.points_used.min(4)] {
             let before = lanes.load(&point.gap) + lanes.load(&self.preload);
             let after = before + point.at(lanes, normal_shift);
             overlap = lanes.max(lanes.only(after.simd_lt(before * RECOVERY), -after), overlap);
+            deepened = lanes.max(lanes.min(before, zero) - after, deepened);
             least = lanes.min(after, least);
             lanes.store(&mut point.gap, after);
         }
@@ -87,7 +88,8 @@ impl PatchBlock {
         overlap = lanes.min(most, overlap);
         let per_tolerance = lanes.inverse(lanes.load(&self.tolerance));
         lanes.store(&mut self.easing, lanes.max(lanes.min(most, -least) - overlap, zero) * per_tolerance);
-        lanes.store(&mut self.error, overlap * per_tolerance);
+        // An exact solve does not yield, and takes an old overlap out at a rate that more substeps would not raise.
+        lanes.store(&mut self.error, if is_exact { lanes.min(deepened, overlap) } else { overlap } * per_tolerance);
         lanes.store(&mut self.give, (overlap + lanes.load(&self.preload)) * per_tolerance);
         if self.follows {
             // A patch that stayed clear by more than its error was not felt, and would not have been.

@@ -57,3 +57,17 @@ pub fn mix(state: u64, word: u64) -> u64 {
 fn mix_name(state: u64, name: &str) -> u64 {
     mix(state, name.bytes().fold(0, |word: u64, byte| word.wrapping_mul(131).wrapping_add(byte.into())))
 }
+
+/// The lasting state of one value, on its own.
+pub fn to_bytes(value: &impl Keep) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Writer::encode(&|writer| value.write(writer))?.append_to(&mut bytes, "");
+    Ok(bytes)
+}
+
+/// Reads what [`to_bytes`] gave.
+pub fn from_bytes<T: Keep>(bytes: &[u8]) -> Result<T> {
+    let mut found = None;
+    Reader::decode(bytes, None, &mut |reader| T::read(reader).map(|value| found = Some(value)))?;
+    found.ok_or_else(|| crate::Error::snapshot("it is empty"))
+}

@@ -56,6 +56,8 @@ stored_as! {
     Point as Vector3<f64>: |it| it.coords, |coords| (coords.amax() < 1e15).then_some(coords.into()), "it is too far out";
     Matrix3<f64> as [[f64; 3]; 3]: |&it| it.into(), |columns| Some(columns.into()), "";
     Rotation as [f32; 4]: |it| it.coords.into(), unit, "the quaternion is not of unit length";
+    nalgebra::UnitQuaternion<f64> as [f64; 4]: |it| it.coords.into(), |parts| unit(parts.map(|x| x as f32)).map(|_| Self::new_unchecked(parts.into())), "the quaternion is not of unit length";
+    nalgebra::Isometry3<f64> as (Vector3<f64>, nalgebra::UnitQuaternion<f64>): |it| (it.translation.vector, it.rotation), |(at, turn)| Some(Self::from_parts(at.into(), turn)), "";
     LocalPose as (Vector, Rotation): |it| (it.translation.vector, it.rotation), |(at, turn)| Some(Self::from_parts(at.into(), turn)), "";
 }
 

@@ -224,6 +224,11 @@ impl Roles {
         self.slots(role).count_ones() as usize
     }
 
+    /// How many of the slots before this one have the role.
+    pub fn before(self, slot: usize, role: Role) -> usize {
+        (self.slots(role) & ((1 << slot) - 1)).count_ones() as usize
+    }
+
     /// A limit is a row for each side, and a cone has only one side.
     pub fn rows(self, coordinates: &[Coordinate]) -> usize {
         let two_sided = |&slot: &usize| self.has(slot, Role::Limit) && coordinates[slot] != Coordinate::Cone;

@@ -76,9 +76,7 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
             cursor.rows[Role::Rotor as usize] += 1;
         }
         if roles.has(slot, Role::Damper) {
-            let coefficients =
-                Coefficients { stiffness: zero, damping: cursor.quad()[0], compliance: lanes.splat(1.0) };
-            cursor.put(Role::Damper, Row { coefficients, ..free });
+            cursor.load(&measure, free);
         }
         if roles.has(slot, Role::Friction) {
             let most = cursor.quad()[0];
@@ -148,10 +146,22 @@ impl<S: Token> Cursor<'_, S> {
         [low, high]
     }
 
+    /// The damper, the spring and the steady force.
+    #[inline(always)]
+    fn load(&mut self, measure: &Measure<S>, free: Row<S>) {
+        let ([damping, stiffness, aim, _], lanes) = (self.quad(), self.lanes);
+        let sprung = stiffness.simd_gt(lanes.splat(0.0));
+        let (error, speed) = (lanes.only(sprung, measure.past(aim)), lanes.only(!sprung, aim));
+        let coefficients = Coefficients { stiffness, damping, compliance: lanes.splat(1.0) };
+        self.put(Role::Damper, Row { error, speed, coefficients, ..free });
+    }
+
     #[inline(always)]
     fn motor(&mut self, measure: &Measure<S>, [low, high]: [Wide<S>; 2], share: Wide<S>) {
-        let ([target, speed, most, _], coefficients) = (self.quad(), self.coefficients());
+        let ([target, speed, most, pushes], coefficients) = (self.quad(), self.coefficients());
         let (lanes, rate) = (self.lanes, -APPROACH / self.clock.substep);
+        let (pushes, far) = (pushes.simd_gt(lanes.splat(0.0)), lanes.splat(NO_LIMIT));
+        let (low, high) = (pushes.select(-far, low), pushes.select(far, high));
         let speed = lanes.clamp(speed, measure.past(low) * rate, measure.past(high) * rate);
         let (error, most) = (measure.past(lanes.clamp(target, low, high)), most * share);
         self.put(Role::Motor, Row { jacobian: measure.jacobian, error, speed, bounds: [-most, most], coefficients });

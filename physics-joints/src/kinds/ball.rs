@@ -31,6 +31,12 @@ pub struct Ball {
     pub friction: f32,
     /// What turns it toward an attitude.
     pub motor: Option<PoseMotor>,
+    /// The torque against its spin, in N m s.
+    #[keep(default)]
+    pub damping: f32,
+    /// The inertia of a rotor on each of its three axes, in kg m².
+    #[keep(default)]
+    pub armature: f32,
 }
 
 /// Turns a [`Ball`] toward an attitude, by the shortest way. A target beyond the limits counts as on them.
@@ -75,7 +81,16 @@ impl Ball {
     }
 
     fn with(frames: Frames) -> Self {
-        Self { frames, swing_limit: None, twist_limits: None, limit_softness: None, friction: 0.0, motor: None }
+        Self {
+            frames,
+            swing_limit: None,
+            twist_limits: None,
+            limit_softness: None,
+            friction: 0.0,
+            motor: None,
+            damping: 0.0,
+            armature: 0.0,
+        }
     }
 
     /// Keeps the second body's axis within a cone about the first's, of this half angle in rad.
@@ -98,6 +113,16 @@ impl Ball {
         Self { friction, ..self }
     }
 
+    /// Sets the torque against its spin, in N m s.
+    pub fn damping(self, damping: f32) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Sets the inertia of a rotor on each of its three axes, in kg m².
+    pub fn armature(self, armature: f32) -> Self {
+        Self { armature, ..self }
+    }
+
     /// Drives the joint, or with `None` stops driving it.
     pub fn motor(self, motor: impl Into<Option<PoseMotor>>) -> Self {
         Self { motor: motor.into(), ..self }
@@ -109,7 +134,7 @@ impl Ball {
 
     fn turning(&self) -> Axis {
         let motor = self.motor.map(|motor| Motor::servo(0.0, motor.spring).max_force(motor.max_torque));
-        Axis::FREE.motor(motor).friction(self.friction)
+        Axis::FREE.motor(motor).friction(self.friction).damping(self.damping).armature(self.armature)
     }
 
     /// The attitude nearest to `target` that the limits allow, in the joint's axes.

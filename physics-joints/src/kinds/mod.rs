@@ -113,6 +113,18 @@ macro_rules! kinds {
     };
 }
 
+impl Kind {
+    /// One of the axes of a hinge, a slider or a gimbal, by its slot: the three offsets, and then the three angles.
+    pub fn axis_mut(&mut self, slot: usize) -> Option<&mut crate::Axis> {
+        match (self, slot) {
+            (Self::Hinge(hinge), 3) => Some(&mut hinge.angle),
+            (Self::Slider(slider), 0) => Some(&mut slider.offset),
+            (Self::SixAxis(six), _) => six.offsets.iter_mut().chain(&mut six.angles).nth(slot).filter(|_| six.gimbal),
+            _ => None,
+        }
+    }
+}
+
 kinds!(
     Ball "ball", Hinge "hinge", Slider "slider", Fixed "fixed", Distance "distance", Universal "universal",
     Wheel "wheel", Gear "gear", RackAndPinion "rack", Pulley "pulley", SixAxis "six_axis", Grab "grab"

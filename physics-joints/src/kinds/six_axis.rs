@@ -28,6 +28,10 @@ pub struct SixAxis {
     pub angles: [Axis; 3],
     /// The largest angle between the two x axes, in rad.
     pub swing_limit: Option<f32>,
+    /// Whether the angles are those of three hinges in series: about x, then about z, and then about y. The middle
+    /// one must stay within a quarter turn, where a gimbal locks.
+    #[keep(default)]
+    pub gimbal: bool,
 }
 
 impl SixAxis {
@@ -43,7 +47,7 @@ impl SixAxis {
     }
 
     fn with(frames: Frames) -> Self {
-        Self { frames, offsets: [Axis::LOCKED; 3], angles: [Axis::LOCKED; 3], swing_limit: None }
+        Self { frames, offsets: [Axis::LOCKED; 3], angles: [Axis::LOCKED; 3], swing_limit: None, gimbal: false }
     }
 
     /// Says what acts along x, y and z.
@@ -60,6 +64,11 @@ impl SixAxis {
     pub fn swing_limit(self, angle: impl Into<Option<f32>>) -> Self {
         Self { swing_limit: angle.into(), ..self }
     }
+
+    /// Makes the angles those of three hinges in series: about x, then about z, and then about y.
+    pub fn gimbal(self, gimbal: bool) -> Self {
+        Self { gimbal, ..self }
+    }
 }
 
 impl Describe for SixAxis {
@@ -67,6 +76,8 @@ impl Describe for SixAxis {
 
     fn settle(&mut self, check: Check<&str>, _: [Pose; 2]) -> Result<()> {
         check_cone(check, self.swing_limit)?;
+        let cone = self.swing_limit.filter(|_| self.gimbal);
+        check.that(cone.is_none(), "swing_limit", cone.unwrap_or(0.0), "left out of a gimbal")?;
         self.offsets.iter().chain(&self.angles).try_for_each(|axis| axis.validate(check, "limits"))
     }
 
@@ -76,6 +87,7 @@ impl Describe for SixAxis {
         // Twist and swing are singular where the x axes are opposed. With an angle locked, other coordinates have
         // the same values and no singular pose.
         match (about_y.locked, about_z.locked, self.within_cone(about_y), self.within_cone(about_z)) {
+            _ if self.gimbal => Recipe::new(Family::Cardan, &[x, y, z, twist, about_y, about_z]),
             (false, true, Some(about_y), _) => Recipe::new(Family::CardanYx, &[x, y, z, twist, about_y, about_z]),
             (true, false, _, Some(about_z)) => Recipe::new(Family::CardanZx, &[x, y, z, twist, about_y, about_z]),
             (false, false, ..) if twist.locked => {

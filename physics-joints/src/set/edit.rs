@@ -107,7 +107,7 @@ impl JointMut<'_> {
         self.set.entries[self.id.index()].settings.user_data = data;
     }
 
-    fn entry(&self) -> &Entry {
+    pub(super) fn entry(&self) -> &Entry {
         &self.set.entries[self.id.index()]
     }
 
@@ -122,7 +122,7 @@ impl JointMut<'_> {
         }
     }
 
-    fn replace(&mut self, mut entry: Entry) -> Result<()> {
+    pub(super) fn replace(&mut self, mut entry: Entry) -> Result<()> {
         let (index, separated, mut unused) = (self.id.index(), self.entry().separates(), SparseJoint::default());
         entry.bodies.iter().flatten().try_for_each(|&body| self.bodies.index_of(body).map(drop))?;
         let sparse = self.set.sparse.get_mut(index as usize).unwrap_or(&mut unused);

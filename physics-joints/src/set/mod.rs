@@ -1,5 +1,6 @@
 //! All the joints of a simulation.
 
+mod driving;
 mod edit;
 mod lower;
 mod rebuild;

@@ -133,7 +133,7 @@ impl JointSet {
         self.load(index).iter().flatten().chain(warm_start).all(|part| part.is_finite())
     }
 
-    fn unload(&mut self, index: u32) {
+    pub(super) fn unload(&mut self, index: u32) {
         let constraint = &mut self.joint_constraints[index as usize];
         (constraint.force, constraint.torque) = (Vector::zeros(), Vector::zeros());
         constraint.warm_start.fill([0.0; 4]);

@@ -4,8 +4,8 @@ use physics_core::{IntoVector, Point, Vector};
 
 use crate::keys::Keys;
 use crate::{
-    BodyChange, CharacterChange, Field, JointChange, Layers, RagdollChange, SoftChange, Solver, VehicleChange,
-    WaterChange, World,
+    BodyChange, CharacterChange, Field, JointChange, Layers, RagdollChange, RobotChange, SoftChange, Solver,
+    VehicleChange, WaterChange, World,
 };
 
 /// A deed and its time. It wakes whatever it affects.
@@ -153,6 +153,9 @@ pub enum Change {
     /// A ragdoll.
     #[key(when = "ragdoll")]
     Ragdoll(RagdollChange),
+    /// A robot.
+    #[key(when = "robot")]
+    Robot(RobotChange),
     /// A box of water.
     #[key(when = "water")]
     Water(WaterChange),
@@ -182,6 +185,7 @@ conversions! {
     Deed: Removal => Self::Remove, Explosion => Self::Explode, Solver => |solver| Self::Solver { solver },
         BodyChange => |change| Self::Set(Change::Body(change)),
         JointChange => |change| Self::Set(Change::Joint(Box::new(change))),
+        RobotChange => |change| Self::Set(Change::Robot(change)),
         SoftChange => |change| Self::Set(Change::Soft(change)),
         CharacterChange => |change| Self::Set(Change::Character(change)),
         VehicleChange => |change| Self::Set(Change::Vehicle(change)),

@@ -260,20 +260,39 @@ impl JointKind {
     /// The keys of [`JointSettings`] that it has, besides those of every joint.
     pub fn own_keys(self) -> &'static [&'static str] {
         match self {
-            Self::Ball => &["swing_limit", "twist_limits", "limit_softness", "motor", "friction"],
-            Self::Hinge | Self::Slider => {
-                &["limits", "limit_softness", "motor", "friction", "viscous_friction", "armature", "locked"]
+            Self::Ball => {
+                &["swing_limit", "twist_limits", "limit_softness", "motor", "friction", "viscous_friction", "armature"]
             }
+            Self::Hinge | Self::Slider => &[
+                "limits",
+                "limit_softness",
+                "motor",
+                "friction",
+                "viscous_friction",
+                "armature",
+                "spring",
+                "force",
+                "locked",
+            ],
             Self::Fixed => &[],
-            Self::Distance => {
-                &["length", "limits", "limit_softness", "motor", "friction", "viscous_friction", "armature", "locked"]
-            }
+            Self::Distance => &[
+                "length",
+                "limits",
+                "limit_softness",
+                "motor",
+                "friction",
+                "viscous_friction",
+                "armature",
+                "spring",
+                "force",
+                "locked",
+            ],
             Self::Universal => &["first", "second"],
             Self::Wheel => &["suspension", "steering", "spin"],
             Self::Gear => &["ratio"],
             Self::Rack => &["radius"],
             Self::Pulley => &["pulleys", "ratio", "length", "slack"],
-            Self::SixAxis => &["x", "y", "z", "about_x", "about_y", "about_z", "swing_limit"],
+            Self::SixAxis => &["x", "y", "z", "about_x", "about_y", "about_z", "swing_limit", "gimbal"],
             Self::Grab => &["target", "max_force", "friction"],
         }
     }

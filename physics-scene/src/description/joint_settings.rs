@@ -77,6 +77,8 @@ pub struct JointSettings {
     pub about_y: Option<Freedom>,
     /// A six-axis joint's turn about z. The default is locked.
     pub about_z: Option<Freedom>,
+    /// Whether a six-axis joint's angles are those of three hinges in series, about x, z and y. By default they aren't.
+    pub gimbal: Option<bool>,
 }
 
 impl JointSettings {
@@ -171,6 +173,10 @@ pub struct Axis {
     pub viscous_friction: Option<f32>,
     /// The mass of a rotor that moves with it, in kg. The default is 0.
     pub armature: Option<f32>,
+    /// The force back toward zero for each m, in N/m. The default is 0.
+    pub spring: Option<f32>,
+    /// A steady force along it, in N. By default it has none.
+    pub force: Option<Switch<f32>>,
     /// Whether it is held at zero.
     pub locked: Option<bool>,
 }
@@ -231,6 +237,9 @@ pub struct Motor {
     pub spring: Option<Softness>,
     /// In N. The default is no cap.
     pub max_force: Option<f32>,
+    /// Whether it presses against the limits. By default it stops at them.
+    #[key(default)]
+    pub pushes_limits: bool,
 }
 
 impl Motor {

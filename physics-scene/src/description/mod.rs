@@ -20,6 +20,7 @@ mod joint_settings;
 mod material;
 mod ragdoll;
 mod repeat;
+mod robot;
 mod shape;
 mod soft;
 mod solver;
@@ -35,6 +36,7 @@ pub use joint_settings::{Axis, Freedom, JointSettings, Motor, MotorTarget, Switc
 pub use material::{Material, NamedMaterial};
 pub use ragdoll::{Bone, BoneJoint, BonePose, Muscles, Ragdoll, RagdollChange, Skeleton};
 pub use repeat::Repeat;
+pub use robot::{Package, Robot, RobotChange, RobotState, Servos};
 pub use shape::{Part, Points, Scale, Shape, Triangles};
 pub use soft::{
     Attachment, Beam, Beams, Block, Cloth, ClothMesh, Grid, Line, Rope, RopeMesh, SoftBody, SoftChange, SoftKind,
@@ -67,6 +69,9 @@ pub struct Description {
     /// Ragdolls, whose bones are bodies that joints can name.
     #[key(each = "ragdoll")]
     pub ragdolls: Vec<Ragdoll>,
+    /// URDF and MJCF models, whose links are bodies that joints can name.
+    #[key(each = "robot")]
+    pub robots: Vec<Robot>,
     /// Characters, each with a body that joints can name.
     #[key(each = "character")]
     pub characters: Vec<Character>,

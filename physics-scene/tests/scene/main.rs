@@ -2,6 +2,7 @@
 
 mod documents;
 mod mistakes;
+mod models;
 mod tables;
 
 use physics_scene::{Description, Document, Format, SceneError};

@@ -63,6 +63,7 @@ pub struct Pgs {
     iterations: u32,
     joint_iterations: u32,
     direct: bool,
+    always_direct: bool,
 }
 
 impl Pgs {
@@ -72,12 +73,14 @@ impl Pgs {
         let stabilization = [Soft, SplitImpulse, Baumgarte][choice.unwrap_or(0)];
         // The others have no second sweep, and no softness to calm a stack.
         let iterations = config.iteration_count().unwrap_or(if stabilization == Soft { 1 } else { 4 });
+        let direct = config.choice("direct", &["false", "true", "always"])?;
         Ok(Self {
             stabilization,
             warm_start: config.flag("warm_start")?.unwrap_or(true),
             iterations,
             joint_iterations: config.count("joint_iterations", 10_000)?.unwrap_or(iterations).max(1),
-            direct: config.flag("direct")?.unwrap_or(stabilization == Soft),
+            direct: direct.map_or(stabilization == Soft, |choice| choice > 0),
+            always_direct: direct == Some(2),
         })
     }
 
@@ -143,6 +146,10 @@ impl Solver for Pgs {
 
     fn follows_effort(&self) -> bool {
         true
+    }
+
+    fn least_mode(&self) -> u8 {
+        if self.always_direct { DIRECT } else { 0 }
     }
 
     /// Loops fill the factor in as those of a flat net do. The figures are measured times over that of a contact.

@@ -63,6 +63,7 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     adapts: bool,
+    least_mode: u8,
     /// Multiplies every constraint's own tolerance.
     tolerance: f32,
     budget: u32,
@@ -83,6 +84,7 @@ impl Policy {
         let budget = config.count("budget", u32::MAX)?.unwrap_or(BUDGET);
         Ok(Self {
             adapts: solver.follows_effort() && config.substep_count().is_none(),
+            least_mode: solver.least_mode().min(1),
             tolerance: config.positive("tolerance")?.unwrap_or(1.0),
             budget,
             world_budget: config
@@ -104,10 +106,21 @@ impl Policy {
             islands.iter().filter(|it| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0).count();
         self.share = self.purse / ((claims as u32).saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES);
         (self.spent, self.impact_work) = (0, self.purse / 8 / blows.min(islands.len()).max(1) as u32);
+        // An impact that does not converge takes all that it is allowed, so no purse may lift its island's own budget.
+        self.impact_work = self.impact_work.min(self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8);
     }
 
     /// Settles the effort of an island's first try, from the most that any of its bodies had, and pays for it.
     pub fn start(&mut self, island: &mut Island) {
+        self.renew(island);
+        if island.constraints() > 0 && island.work[usize::from(self.least_mode)] < u32::MAX {
+            island.effort.mode = island.effort.mode.max(self.least_mode);
+            // An exact solve spreads a dead blow by itself.
+            island.impact_work *= u32::from(self.least_mode == 0);
+        }
+    }
+
+    fn renew(&mut self, island: &mut Island) {
         island.impact_work = if self.impact_work >= VISITS * island.constraints() { self.impact_work } else { 0 };
         if island.effort.level == 0 && island.effort.mode == 0 {
             return;
@@ -221,7 +234,7 @@ impl Policy {
             if effort.mode == 0 { (island.errors.sinking + island.errors.rising) / self.tolerance } else { 0.0 };
         let mut lower =
             Effort { level: doubled(level, self.need(island).max(rising) / CALM).min(effort.level), calm: 0, ..effort };
-        if effort.mode > 0 {
+        if effort.mode > self.least_mode {
             let iterated =
                 Effort { level: doubled(0, island.errors.iterated() / self.tolerance / CALM), mode: 0, ..lower };
             // Iterated joints yield before they hold, which is a jolt unless their loads are light.

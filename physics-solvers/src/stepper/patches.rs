@@ -53,7 +53,7 @@ impl Batch {
         if layouts.patches.is_empty() || self.report.is_err() {
             return;
         }
-        layouts.judge_patches(workers);
+        layouts.judge_patches(is_exact, workers);
         let (first, mut places) = (layouts.bodies.movable.start, Places::new(&self.islands));
         let (by_slot, is_one) = (&mut self.findings.places, self.islands.len() == 1);
         by_slot.clear();

@@ -26,6 +26,7 @@
 
 mod build;
 mod export;
+mod extend;
 mod gauges;
 mod names;
 mod parts;
@@ -65,7 +66,7 @@ impl From<Document> for Scene {
 }
 
 impl Scene {
-    /// The paths of all the mesh files that it names.
+    /// The paths of all the mesh files and models that it names, and of the files that those name.
     pub fn mesh_files(&self) -> Vec<std::path::PathBuf> {
         self.document.mesh_files()
     }
@@ -76,6 +77,8 @@ impl Scene {
     }
 
     /// Reads a `.toml` or `.json` file in UTF-8, or in UTF-16 with a byte-order mark.
+    ///
+    /// A `.urdf` or MJCF `.xml` file becomes a scene of that one robot, with the model's gravity and time step.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Document::load(path).map(Self::from)
     }
@@ -93,8 +96,8 @@ impl Scene {
     /// Describes a world as it is now, so that it can be saved with [`to_text`](Self::to_text), compared and tuned.
     ///
     /// Each item is named after its id, as in `body 3`. The rate and the duration are the defaults until they are
-    /// [set](Self::set). Contacts and hooks are left out. A force field, a joint or a shape of your own is an error,
-    /// since no file can hold it.
+    /// [set](Self::set). Contacts and hooks are left out. A robot, a pair rule, and a force field, a joint or a
+    /// shape of your own are errors, since no file can hold them.
     pub fn from_world(name: &str, world: &World) -> Result<Self> {
         let refuse = |item: String| SceneError::in_file(name, None, format!("{item} cannot be written in a scene"));
         Ok(Self::new(name, &export::description(world, &mut export::Materials::default()).map_err(refuse)?))

@@ -52,12 +52,21 @@ impl<I: Copy + Eq + Hash> Names<I> {
     }
 
     pub(super) fn insert(&mut self, at: &Place, name: String, id: I) -> Result<()> {
-        if self.by_name.insert(name.clone(), self.entries.len()).is_some() {
+        if self.by_name.contains_key(&name) {
             return Err(at.error("name", format!("another {} has the name \"{}\"", self.noun, brief(name))));
         }
-        self.by_id.insert(id, self.entries.len());
+        self.by_name.insert(name.clone(), self.entries.len());
+        // The joints of one link of a robot may share an id, which goes by the first of their names.
+        self.by_id.entry(id).or_insert(self.entries.len());
         self.entries.push((name, id));
         Ok(())
+    }
+
+    /// Frees the names of the items that `exists` refuses.
+    pub(super) fn retain(&mut self, exists: impl Fn(I) -> bool) {
+        self.entries.retain(|(_, id)| exists(*id));
+        self.by_name = self.entries.iter().zip(0..).map(|((name, _), place)| (name.clone(), place)).collect();
+        self.by_id = self.entries.iter().enumerate().rev().map(|(place, (_, id))| (*id, place)).collect();
     }
 
     /// The item that `name`, which was read from the table's `key`, refers to.

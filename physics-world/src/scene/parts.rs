@@ -1,16 +1,17 @@
-//! The names of a scene's characters, vehicles, ragdolls and water.
+//! The names of a scene's characters, vehicles, ragdolls, robots and water.
 
 use physics_scene as described;
 
 use super::build::action::Subject;
 use super::{Names, Simulation, export};
-use crate::{CharacterId, Ragdoll, VehicleId, WaterId};
+use crate::{CharacterId, Ragdoll, RobotId, VehicleId, WaterId};
 
 #[derive(Clone, Debug)]
 pub(super) struct Parts {
     pub characters: Names<CharacterId>,
     pub vehicles: Names<VehicleId>,
     pub waters: Names<WaterId>,
+    pub robots: Names<RobotId>,
     /// Places in the list below.
     pub ragdoll_names: Names<usize>,
     pub ragdolls: Vec<Ragdoll>,
@@ -22,6 +23,7 @@ impl Parts {
             characters: Names::new("character"),
             vehicles: Names::new("vehicle"),
             waters: Names::new("water"),
+            robots: Names::new("robot"),
             ragdoll_names: Names::new("ragdoll"),
             ragdolls: Vec::new(),
         }
@@ -37,6 +39,11 @@ impl Simulation {
     /// The vehicles' names.
     pub fn vehicles(&self) -> &Names<VehicleId> {
         &self.parts.vehicles
+    }
+
+    /// The robots' names.
+    pub fn robots(&self) -> &Names<RobotId> {
+        &self.parts.robots
     }
 
     /// The names of the boxes of water.

@@ -29,7 +29,7 @@ pub struct Simulation {
     pub(super) step: u64,
     /// What the scene gave the world to begin with.
     pub(super) first: (SolverConfig, Settings),
-    last_step: u64,
+    pub(super) last_step: u64,
 }
 
 impl Simulation {

@@ -1,6 +1,6 @@
 //! Traces: one line of JSON for each state of a simulation.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use physics_core::{BodyId, SoftBodyId, Vector};
@@ -48,12 +48,14 @@ struct Line<'a, B, J, S> {
     bodies: B,
     joints: J,
     soft: S,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    robots: BTreeMap<&'a str, RobotLine>,
     events: &'a [EventLine],
     energy: EnergyLine,
     residual: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct BodyLine {
     position: [f64; 3],
     rotation: [f64; 4],
@@ -70,6 +72,14 @@ struct JointLine {
     broken: bool,
     position: f64,
     speed: f64,
+}
+
+#[derive(Serialize)]
+struct RobotLine {
+    positions: Vec<f64>,
+    velocities: Vec<f64>,
+    controls: Vec<f64>,
+    sensors: Vec<f64>,
 }
 
 #[derive(Serialize)]
@@ -135,6 +145,54 @@ impl<W: Write> Trace<W> {
     }
 }
 
+/// What a trace says of robots, beyond their bodies and joints.
+#[derive(Default)]
+struct RobotLines<'a> {
+    whole: BTreeMap<&'a str, RobotLine>,
+    /// The links that are parts of other links' bodies.
+    links: Vec<(String, BodyLine)>,
+    /// The position and the speed of each hinge and slide, as its model counts them.
+    joints: HashMap<String, [f64; 2]>,
+}
+
+impl<'a> RobotLines<'a> {
+    fn of(simulation: &'a Simulation) -> Self {
+        let mut lines = Self::default();
+        for (name, robot) in
+            simulation.robots().iter().filter_map(|(name, id)| Some((name, simulation.world.robot(id).ok()?)))
+        {
+            let (model, positions, velocities) = (robot.model(), robot.positions(), robot.velocities());
+            let base = robot.links().next().and_then(|base| simulation.bodies.name(base.body)).unwrap_or_default();
+            let prefix = base.strip_suffix(&model.links[0].name).unwrap_or_default();
+            for (joint, [position, speed]) in
+                model.joints.iter().zip(model.addresses()).filter(|(joint, _)| joint.kind.velocities() == 1)
+            {
+                lines.joints.insert(format!("{prefix}{}", joint.name), [positions[position], velocities[speed]]);
+            }
+            let links = model.links.iter().zip(robot.links()).zip(robot.contact_loads()).zip(robot.link_masses());
+            for (((link, own), [force, _]), mass) in links {
+                let name = format!("{prefix}{}", link.name);
+                let line = BodyLine {
+                    position: own.pose.position.into(),
+                    rotation: own.pose.rotation.coords.cast().into(),
+                    velocity: exact(
+                        own.velocity + own.angular_velocity.cross(&(mass.centre() - own.pose.position.coords).cast()),
+                    ),
+                    angular_velocity: exact(own.angular_velocity),
+                    asleep: simulation.world.body(own.body).is_ok_and(|body| body.is_asleep()),
+                    contact_force: exact(force),
+                };
+                lines.links.extend(simulation.bodies.id(&name).is_none().then_some((name, line)));
+            }
+            lines.whole.insert(
+                name,
+                RobotLine { positions, velocities, controls: robot.controls().into(), sensors: robot.sensors() },
+            );
+        }
+        lines
+    }
+}
+
 impl Tracer {
     fn new(simulation: &Simulation) -> Self {
         let mut trace = Self::default();
@@ -193,7 +251,7 @@ impl Tracer {
     }
 
     fn line(&mut self, simulation: &Simulation) -> io::Result<Vec<u8>> {
-        let world = &simulation.world;
+        let (world, robots) = (&simulation.world, RobotLines::of(simulation));
         let bodies = simulation.bodies.iter().filter_map(|(name, id)| {
             let body = world.body(id).ok()?;
             let line = BodyLine {
@@ -209,10 +267,9 @@ impl Tracer {
         let joints = simulation.joints.iter().filter_map(|(name, id)| {
             let joint = world.joint(id).ok()?;
             let (force, torque, broken) = (exact(joint.force()), exact(joint.torque()), joint.is_broken());
-            Some((
-                name,
-                JointLine { force, torque, broken, position: joint.position().into(), speed: joint.speed().into() },
-            ))
+            let own = || [joint.position(), joint.speed()].map(f64::from);
+            let [position, speed] = robots.joints.get(name).copied().unwrap_or_else(own);
+            Some((name, JointLine { force, torque, broken, position, speed }))
         });
         let soft = simulation.soft.iter().filter_map(|(name, id)| {
             let soft = world.soft_body(id).ok()?;
@@ -228,9 +285,10 @@ impl Tracer {
         let line = Line {
             step: simulation.step_count(),
             time: simulation.time(),
-            bodies: Entries(bodies),
+            bodies: Entries(bodies.chain(robots.links.iter().map(|(name, line)| (name.as_str(), line.clone())))),
             joints: Entries(joints),
             soft: Entries(soft),
+            robots: robots.whole,
             events: &self.events,
             energy: EnergyLine { kinetic: simulation.kinetic_energy(), potential: simulation.potential_energy() },
             residual: world.stats().solver.residual.into(),

@@ -45,6 +45,8 @@ impl Snapshot {
     /// Reads what this or any earlier release wrote. Bytes that are damaged, or whose state makes no sense, are an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         physics_joints::Carried::register();
+        #[cfg(feature = "scene")]
+        crate::robot::Coupling::register();
         let length = stated_length(bytes)?;
         if bytes.len() as u64 != length {
             let found = if (bytes.len() as u64) < length { bytes.len().to_string() } else { "more".into() };

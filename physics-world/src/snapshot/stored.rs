@@ -75,6 +75,8 @@ impl World {
             self.bodies.get(vehicle.chassis)?;
             vehicle.rebuild()?;
         }
+        #[cfg(feature = "scene")]
+        self.rebuild_robots()?;
         self.parts.waters.iter().try_for_each(|(_, water)| water.validate())
     }
 }

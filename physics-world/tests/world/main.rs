@@ -9,6 +9,8 @@ mod laws;
 mod motion;
 mod rigid;
 #[cfg(feature = "scene")]
+mod robots;
+#[cfg(feature = "scene")]
 mod scenes;
 #[cfg(feature = "scene")]
 mod shapes;

@@ -82,7 +82,7 @@ impl Packer<'_> {
     fn pack(&self, every: usize) -> String {
         let Self { scene, framing, longest, quantum, .. } = self;
         let nodes = Vec::from_iter(longest.frames[0].nodes());
-        let (mut stream, mut scenery) = (Stream::new(&nodes, framing.centre, *quantum), Scenery::new(&nodes, framing));
+        let (mut stream, mut scenery) = (Stream::new(&nodes, framing, *quantum), Scenery::new(&nodes, framing));
         let tracks = scene.trials.iter().zip(self.contenders).zip(self.recordings).enumerate();
         let tracks = Value::from_iter(tracks.map(|(i, ((trial, contender), recording))| {
             json!({
@@ -101,7 +101,7 @@ impl Packer<'_> {
         let header = json!({
             "question": question(scene),
             "times": Value::from_iter(longest.sample(every).map(|frame| frame.time)),
-            "quantum": quantum, "radius": framing.extent.norm(), "extent": framing.extent.as_slice(), "grain": framing.grain,
+            "quantum": quantum, "radius": framing.extent.norm(), "extent": framing.turned(framing.extent).abs().as_slice(), "grain": framing.grain,
             "nodes": nodes.len(), "joints": longest.frames[0].joints.len(),
             "thicknesses": Value::from_iter(longest.start.soft_bodies().iter().map(thickness)),
             "meshes": scenery.meshes(*quantum), "casts": scenery.casts, "topologies": stream.topologies(),

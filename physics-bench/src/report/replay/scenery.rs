@@ -31,7 +31,7 @@ impl<'a> Scenery<'a> {
         let fixed = recording.cast.parts().filter(|span| span.item.role == Role::Fixed);
         let widest = fixed
             .map(|span| bounds(&span.item, recording))
-            .map(|(low, high)| (high - low).xz().min())
+            .map(|(low, high)| self.framing.turned(high - low).abs().xz().min())
             .fold(0.0, f64::max);
         let parts = Value::from_iter(recording.cast.parts().filter_map(|span| self.part(span, recording, widest)));
         let links = Value::from_iter(recording.cast.links().iter().map(|span| self.link(span)));
@@ -57,8 +57,8 @@ impl<'a> Scenery<'a> {
         let part = &span.item;
         let (position, node) =
             (self.local(part.pose.position, part.node.is_some()), part.node.map(|node| self.places[&node]));
-        let pose =
-            Vec::from_iter(position.into_iter().map(|x| x as f32).chain(part.pose.rotation.coords.iter().copied()));
+        let rotation = if node.is_some() { part.pose.rotation } else { self.framing.upright * part.pose.rotation };
+        let pose = Vec::from_iter(position.into_iter().map(|x| x as f32).chain(rotation.coords.iter().copied()));
         Some(json!({
             "node": node, "mesh": self.meshes.of(&part.form)?, "pose": pose, "look": self.look(part, bounds(part, recording), widest),
             "isEnabled": part.is_enabled, "from": span.from, "until": span.until,
@@ -77,17 +77,17 @@ impl<'a> Scenery<'a> {
 
     /// The viewer's world has its origin at the centre of the action.
     fn local(&self, point: Point, is_carried: bool) -> [f64; 3] {
-        if is_carried { point.into() } else { (point - self.framing.centre).into() }
+        if is_carried { point.into() } else { self.framing.shown(point).into() }
     }
 
     /// Walls and lids are drawn as glass, so that what they hold can be seen. Ground is what is wider than the action,
     /// or nearly as wide as the `widest` fixed part, in m.
     fn look(&self, part: &Part, (low, high): (Point, Point), widest: f64) -> &'static str {
-        let (Framing { centre, extent, .. }, size) = (self.framing, high - low);
+        let [extent, size] = [self.framing.extent, high - low].map(|vector| self.framing.turned(vector).abs());
         let narrowest = size.xz().min();
         let is_ground = narrowest > 2.0 * extent.xz().max() || narrowest > extent.xz().min().max(0.9 * widest);
         let is_wall = size.y > 1.5 * narrowest && size.xz().max() > 3.0 * narrowest;
-        let is_lid = low.y > centre.y && size.x > extent.x && size.z > extent.z && size.y < extent.y;
+        let is_lid = self.framing.shown(low).y > 0.0 && size.x > extent.x && size.z > extent.z && size.y < extent.y;
         match part.role {
             Role::Moving => "moving",
             Role::Sensor => "sensor",

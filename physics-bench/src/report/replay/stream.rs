@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::record::judge::Judge;
 use crate::record::{Frame, Node, Recording, SoftState, Topology};
+use crate::report::framing::Framing;
 
 /// In one frame.
 const MOST_CONTACTS: usize = 1200;
@@ -37,14 +38,14 @@ pub struct Stream<'a> {
     pub bytes: Vec<u8>,
     topologies: Vec<Arc<Topology>>,
     nodes: &'a [Node],
-    origin: Point,
+    framing: &'a Framing,
     /// Metres in a packed unit.
     quantum: f64,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(nodes: &'a [Node], origin: Point, quantum: f64) -> Self {
-        Self { bytes: Vec::new(), topologies: Vec::new(), nodes, origin, quantum }
+    pub fn new(nodes: &'a [Node], framing: &'a Framing, quantum: f64) -> Self {
+        Self { bytes: Vec::new(), topologies: Vec::new(), nodes, framing, quantum }
     }
 
     /// Appends every `every`th frame of a run, and returns how many that is.
@@ -87,7 +88,7 @@ impl<'a> Stream<'a> {
             integers.push(if frame.is_asleep(node) { Status::Asleep } else { Status::Awake } as i32);
             integers.extend(self.units(pose.position));
             // Of a turn's two quaternions, take the one nearer the last, so that the two can be blended.
-            let turn = pose.rotation.coords.map(|x| (x * TURN_UNITS).round() as i32);
+            let turn = (self.framing.upright * pose.rotation).coords.map(|x| (x * TURN_UNITS).round() as i32);
             let agreement: i32 = turn.iter().zip(&last[4..]).map(|(a, b)| a * b).sum();
             integers.extend(turn.iter().map(|&x| if agreement < 0 { -x } else { x }));
         }
@@ -109,7 +110,10 @@ impl<'a> Stream<'a> {
     }
 
     fn units(&self, point: Point) -> [i32; 3] {
-        (point - self.origin).map(|x| (x / self.quantum).round().clamp(-FARTHEST_UNITS, FARTHEST_UNITS) as i32).into()
+        self.framing
+            .shown(point)
+            .map(|x| (x / self.quantum).round().clamp(-FARTHEST_UNITS, FARTHEST_UNITS) as i32)
+            .into()
     }
 
     fn push_varint(&mut self, value: i32) {

@@ -6,7 +6,7 @@ use std::fmt;
 use physics_scene::internal::Place;
 use physics_scene::{self as described, Change, Removal};
 
-use super::{Materials, attractor, body, character, if_given, joint, ragdoll, settings, soft, vehicle, water};
+use super::{Materials, attractor, body, character, if_given, joint, ragdoll, robot, settings, soft, vehicle, water};
 use crate::scene::{Result, Simulation};
 use crate::{ActivityRegion, BodyId, Explosion, JointId, SoftBodyId, World, WorldConfig};
 
@@ -33,7 +33,7 @@ pub enum Subject {
     RemovedBody(BodyId),
     Joint(JointId),
     Soft(SoftBodyId),
-    /// A character, a vehicle, a ragdoll or water.
+    /// A character, a vehicle, a ragdoll, a robot or water.
     Part,
     Explosion(described::Explosion),
 }
@@ -103,7 +103,7 @@ fn rehearse(actions: &[(Action, Place)], mut world: World) -> Result<()> {
     })
 }
 
-fn deed(deed: &described::Deed, at: &Place, materials: &Materials, simulation: &Simulation) -> Result<Deed> {
+pub fn deed(deed: &described::Deed, at: &Place, materials: &Materials, simulation: &Simulation) -> Result<Deed> {
     Ok(match *deed {
         described::Deed::Remove(ref item) => removal(item, at, simulation)?,
         described::Deed::Set(ref own) => change(own, at, materials, simulation)?,
@@ -203,6 +203,7 @@ fn change(change: &Change, at: &Place, materials: &Materials, simulation: &Simul
         Change::Character(change) => character::change(change, at, simulation),
         Change::Vehicle(change) => vehicle::change(change, at, simulation),
         Change::Ragdoll(change) => ragdoll::change(change, at, simulation),
+        Change::Robot(change) => robot::change(change, at, simulation),
         Change::Water(change) => water::change(change, at, simulation),
         _ => Err(at.unsupported()),
     }

@@ -52,6 +52,8 @@ impl Tune for Ball {
         self.limit_softness = settings.axis.limit_softness.map_or(self.limit_softness, Switch::on);
         self.motor = settings.axis.motor.map_or(self.motor, |motor| motor.on().and_then(pose_motor));
         self.friction = settings.axis.friction.unwrap_or(self.friction);
+        self.damping = settings.axis.viscous_friction.unwrap_or(self.damping);
+        self.armature = settings.axis.armature.unwrap_or(self.armature);
         self
     }
 }
@@ -124,6 +126,7 @@ impl Tune for SixAxis {
     fn tune(mut self, settings: &JointSettings) -> Self {
         self.offsets = freedoms(self.offsets, [&settings.x, &settings.y, &settings.z]);
         self.angles = freedoms(self.angles, [&settings.about_x, &settings.about_y, &settings.about_z]);
+        self.gimbal = settings.gimbal.unwrap_or(self.gimbal);
         self.swing_limit = settings.swing_limit.map_or(self.swing_limit, Switch::on);
         self
     }
@@ -163,6 +166,8 @@ fn axis(mut axis: Axis, keys: &described::Axis) -> Axis {
     axis.friction = keys.friction.unwrap_or(axis.friction);
     axis.damping = keys.viscous_friction.unwrap_or(axis.damping);
     axis.armature = keys.armature.unwrap_or(axis.armature);
+    axis.spring = keys.spring.unwrap_or(axis.spring);
+    axis.force = keys.force.map_or(axis.force, Switch::on);
     axis.locked = keys.locked.unwrap_or(axis.locked);
     axis
 }
@@ -174,4 +179,5 @@ fn motor(motor: described::Motor) -> Motor {
         Some(spring) => Motor::servo(target, spring).moving_at(speed).max_force(max_force),
         None => Motor::speed(speed, max_force),
     }
+    .pushes_limits(motor.pushes_limits)
 }

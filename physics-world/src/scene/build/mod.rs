@@ -8,7 +8,8 @@ mod joint;
 mod joint_settings;
 mod material;
 mod ragdoll;
-mod settings;
+pub(super) mod robot;
+pub(super) mod settings;
 mod shape;
 mod soft;
 mod vehicle;
@@ -23,27 +24,33 @@ pub(super) use self::soft::rest_shape;
 use super::{Result, Simulation};
 use crate::{Attractor, World, WorldConfig};
 
-/// Adds the kinds of item in an order in which each names only those before it.
 pub(super) fn simulation(scene: &Description, at: &Place, config: WorldConfig) -> Result<Simulation> {
     let solver = scene.solver.as_ref().map(|solver| settings::solver(solver, &at.inside("solver"))).transpose()?;
     let config = settings::world(&scene.world, config.given(solver, WorldConfig::solver));
     let (rate, steps) = settings::clock(&scene.world, &at.inside("world"))?;
     let mut simulation = Simulation::new(at.inside("world").accept(World::new(config))?, rate, steps);
 
-    let materials = Materials::new(&scene.materials, at)?;
-    body::add_all(&scene.bodies, at, &materials, &mut simulation)?;
-    let mut shapes = shape::Shapes::default();
-    for (ragdoll, at) in at.each("ragdoll", &scene.ragdolls) {
-        ragdoll::add(ragdoll, &at, &materials, &mut shapes, &mut simulation)?;
-    }
-    add_each(at, "character", &scene.characters, &mut simulation, character::add)?;
-    add_each(at, "joint", &scene.joints, &mut simulation, joint::add)?;
-    add_each(at, "soft", &scene.soft_bodies, &mut simulation, soft::add)?;
-    add_each(at, "field", &scene.fields, &mut simulation, add_field)?;
-    add_each(at, "vehicle", &scene.vehicles, &mut simulation, vehicle::add)?;
-    add_each(at, "water", &scene.waters, &mut simulation, water::add)?;
+    let materials = add_items(scene, at, &mut simulation)?;
     simulation.actions = action::schedule(&scene.actions, at, &materials, &simulation)?.into();
     Ok(simulation)
+}
+
+/// Adds the kinds of item in an order in which each names only those before it.
+pub(super) fn add_items(scene: &Description, at: &Place, simulation: &mut Simulation) -> Result<Materials> {
+    let materials = Materials::new(&scene.materials, at)?;
+    add_each(at, "robot", &scene.robots, simulation, robot::add)?;
+    body::add_all(&scene.bodies, at, &materials, simulation)?;
+    let mut shapes = shape::Shapes::default();
+    for (ragdoll, at) in at.each("ragdoll", &scene.ragdolls) {
+        ragdoll::add(ragdoll, &at, &materials, &mut shapes, simulation)?;
+    }
+    add_each(at, "character", &scene.characters, simulation, character::add)?;
+    add_each(at, "joint", &scene.joints, simulation, joint::add)?;
+    add_each(at, "soft", &scene.soft_bodies, simulation, soft::add)?;
+    add_each(at, "field", &scene.fields, simulation, add_field)?;
+    add_each(at, "vehicle", &scene.vehicles, simulation, vehicle::add)?;
+    add_each(at, "water", &scene.waters, simulation, water::add)?;
+    Ok(materials)
 }
 
 fn add_each<T>(

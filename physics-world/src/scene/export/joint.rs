@@ -42,6 +42,7 @@ fn own_settings(joint: &JointRef) -> JointSettings {
         keys.axis.limit_softness = ball.limit_softness.map(Switch::On);
         keys.axis.motor = motor.map(Switch::On);
         keys.axis.friction = unless(ball.friction, 0.0);
+        (keys.axis.viscous_friction, keys.axis.armature) = (unless(ball.damping, 0.0), unless(ball.armature, 0.0));
     } else if let Some(hinge) = joint.get::<Hinge>() {
         keys.axis = axis(hinge.angle);
     } else if let Some(slider) = joint.get::<Slider>() {
@@ -67,6 +68,7 @@ fn own_settings(joint: &JointRef) -> JointSettings {
         [keys.x, keys.y, keys.z] = six.offsets.map(freedom);
         [keys.about_x, keys.about_y, keys.about_z] = six.angles.map(freedom);
         keys.swing_limit = six.swing_limit.map(Switch::On);
+        keys.gimbal = unless(six.gimbal, false);
     } else if let Some(grab) = joint.get::<Grab>() {
         keys.max_force = finite(grab.max_force).map(Switch::On);
         keys.axis.friction = unless(grab.friction, 0.0);
@@ -85,12 +87,13 @@ fn freedom(own: Axis) -> Option<Freedom> {
 fn axis(own: Axis) -> described::Axis {
     let mut axis = described::Axis::new().friction(unless(own.friction, 0.0)).locked(unless(own.locked, false));
     (axis.viscous_friction, axis.armature) = (unless(own.damping, 0.0), unless(own.armature, 0.0));
+    (axis.spring, axis.force) = (unless(own.spring, 0.0), own.force.map(Switch::On));
     axis.limits = own.limits.map(limits);
     axis.limit_softness = own.limit_softness.map(Switch::On);
     axis.motor = own.motor.map(|own| {
         let mut motor = described::Motor::new().speed(own.speed).spring(own.spring).max_force(finite(own.max_force));
         motor.target = own.spring.map(|_| MotorTarget::Position(own.target));
-        Switch::On(motor)
+        Switch::On(motor.pushes_limits(own.pushes_limits))
     });
     axis
 }

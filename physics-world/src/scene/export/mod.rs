@@ -15,6 +15,11 @@ use crate::{BodyId, Setting, SleepConfig, SolverConfig, World, WorldConfig};
 pub(super) type Written<T> = Result<T, String>;
 
 pub(super) fn description(world: &World, materials: &mut Materials) -> Written<Description> {
+    if let Some(robot) = world.robots().next() {
+        return Err(robot.id().to_string());
+    } else if world.colliders().has_rules() {
+        return Err("a pair rule".into());
+    }
     let mut scene = Description::new().world(settings(world)).solver(solver(world.solver()));
     let is_plain = |body| !parts::is_character(world, body);
     for body in world.bodies().filter(|body| is_plain(body.id())) {
