@@ -5,6 +5,7 @@
 use physics_constraints::contact::{Contact, PatchLink};
 use physics_constraints::roles::SetContext;
 use physics_core::internal::Portable;
+use physics_core::internal::lanes::prefetch;
 use physics_core::{BodySet, RigidBody, Vector};
 
 use super::narrow::{Narrow, base_margin};
@@ -55,7 +56,8 @@ impl ContactSet {
         let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
         // A slab on a thousand tiles is deflected by each. The longest along each half of an axis stands for the rest.
         let way = |&(body, by): &(u32, Vector)| (body, by.iamax(), by[by.iamax()] > 0.0);
-        deflected.sort_unstable_by_key(|entry| (way(entry), !entry.1.norm_squared().to_bits()));
+        let rank = |entry: &(u32, Vector)| (way(entry), !entry.1.norm_squared().to_bits());
+        deflected.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(a).cmp(&rank(b))));
         deflected.dedup_by_key(|entry| way(entry));
         queued.resize(bodies.places(), false);
         deflected.iter().for_each(|&(body, _)| queued[body as usize] = true);
@@ -64,6 +66,7 @@ impl ContactSet {
             next += 1;
             let own =
                 self.attached[leader as usize].colliders.iter().filter_map(|&collider| lists.get(collider as usize));
+            own.clone().flatten().for_each(|&index| prefetch(&pairs[index as usize]));
             for &index in own.flatten() {
                 let (pair, contact) = (&mut pairs[index as usize], &mut patches[index as usize]);
                 let (follower, by) =

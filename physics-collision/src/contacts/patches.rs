@@ -2,7 +2,7 @@
 
 use crate::Shape;
 use crate::internal::Manifold;
-use crate::manifold::{Curvature, curvature};
+use crate::manifold::{Curvature, curvature, is_polyhedron};
 use physics_constraints::contact::{Contact, FLAT, NO_POINT, Patch, PatchState};
 use physics_core::internal::Portable;
 use physics_core::math::{offset, perpendicular};
@@ -127,6 +127,10 @@ impl Site {
         let outwards = [manifold.normal, self.relative.rotation.inverse_transform_vector(&-manifold.normal)];
         let (mut tangent, mut radii, mut sharp) = (None, [0.0; 2], 0);
         for side in 0..2 {
+            // Against a face, a polyhedron is sharp whichever way it lies.
+            if radii[0] == FLAT && is_polyhedron(shapes[side]) {
+                break;
+            }
             radii[side] = match curvature(shapes[side], manifold.parts[side], outwards[side]) {
                 // Only one face can carry the normal.
                 Curvature::Flat if radii[0] == FLAT => 0.0,

@@ -1,19 +1,23 @@
 //! Any two convex solids. It serves cylinders and cones, and the rare poses that the faster routines leave.
 //!
 //! The best of a few exact axes is tried first, so whatever rests or rolls on a face has that face's normal.
-//! Otherwise the solids are drawn apart along that axis, and their nearest points give a better one, until it settles.
+//! A cylinder's other axes have formulas, and one stands if the solids meet when they are brought together along it.
+//! Otherwise the solids are drawn apart along the best axis, and their nearest points give a better one, until it settles.
 
 use glamx::{DVec3, Vec3A};
 
 use super::convex::{Convex, Feature, Store};
+use super::cylinder::Beside;
 use super::gjk::{self, Difference};
-use super::patch::{Axis, CachedAxis, Patch};
+use super::patch::{Axis, CachedAxis, Patch, Scale};
 use super::segment::{Segment, add_parallel};
 use super::solid::Solid;
 use crate::shape::convert::Frame;
 use crate::shape::portable::PortableVector;
 
 const MOST_ROUNDS: usize = 8;
+/// From an overlap of this share of the size, a cylinder tries all the edges of a polyhedron.
+const DEEP: f32 = 0.02;
 
 pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut CachedAxis, patch: &mut Patch) -> Axis {
     let pair = Pair { a, b, frame, back: frame.inverse() };
@@ -30,10 +34,6 @@ struct Pair<'a> {
     b: &'a Convex<'a>,
     frame: &'a Frame,
     back: Frame,
-}
-
-fn better(first: Axis, second: Axis) -> Axis {
-    if second.gap > first.gap { second } else { first }
 }
 
 impl Pair<'_> {
@@ -58,25 +58,16 @@ impl Pair<'_> {
         }
         patch.clear();
 
-        let mut start = remembered.map_or(exact, |axis| better(exact, axis));
-        if let Some(square) = Vec3A::Y.crossed(self.frame.axes.y_axis).try_normalize() {
-            start = better(start, better(self.along(square), self.along(-square)));
-        }
-        let (mut found, mut on_b) = self.climb(start, scale.size, scale.margin);
-        if found.gap < scale.shallow() {
-            // Near an edge there may be a shorter way out than the one that is straight ahead.
-            let sideways = self.a.second_normal(on_b, found.normal);
-            let other_way = -(self.frame.axes
-                * self
-                    .b
-                    .second_normal(self.back.point(on_b - found.normal * found.gap), self.back.axes * -found.normal));
-            for seed in [sideways, other_way].map(|side| (side + 0.5 * found.normal).normalize_or(side)) {
-                let (other, point) = self.climb(self.along(seed), scale.size, scale.margin);
-                if other.gap > found.gap + scale.slack() {
-                    (found, on_b) = (other, point);
-                }
+        let mut best = remembered.map_or(exact, |axis| exact.or_better(axis));
+        let met = self.solve_for_cylinder(exact, &mut best, scale);
+        let is_deep_and_best = exact.gap <= scale.shallow() && best.gap <= exact.gap + 0.01 * scale.slack();
+        if met.is_none() && is_deep_and_best && self.has_cylinder() {
+            if self.clip(exact.normal, 1.0 - 1e-6, patch) && patch.confirms(exact) {
+                return exact;
             }
+            patch.clear();
         }
+        let (found, on_b) = met.unwrap_or_else(|| self.search_by_gjk(best, scale));
         if found.gap > scale.margin {
             return found;
         }
@@ -85,15 +76,92 @@ impl Pair<'_> {
             patch.points_mut().iter_mut().for_each(|point| point.gap = point.gap.max(axis.gap));
             patch.least_gap() > axis.gap + scale.slack()
         } else {
-            let lines =
-                [self.a.line(axis.normal), self.b.line(self.back.axes * -axis.normal).map(|end| self.frame.point(end))];
-            let [first, second] = lines.map(Segment::between);
+            let [first, second] = self.lines(axis.normal);
             add_parallel([&first, &second], [self.a.radius(), self.b.radius()], axis.normal, axis.gap, patch)
         };
         if needs_nearest {
             patch.add(on_b - axis.normal * self.b.radius(), axis.normal, axis.gap, 0);
         }
         axis
+    }
+
+    /// The straight lines of the two cores that face each other along `normal`.
+    fn lines(&self, normal: Vec3A) -> [Segment; 2] {
+        [self.a.line(normal), self.b.line(self.back.axes * -normal).map(|end| self.frame.point(end))]
+            .map(Segment::between)
+    }
+
+    /// Whether one solid is a cylinder, and the other no cone.
+    fn has_cylinder(&self) -> bool {
+        let kinds =
+            [self.a, self.b].map(|it| if let Convex::Lathe(lathe) = it { Some(lathe.top_radius > 0.0) } else { None });
+        kinds.contains(&Some(true)) && !kinds.contains(&Some(false))
+    }
+
+    /// The best axis, and the point of B's core on it, if a cylinder's formulas give them. Otherwise it improves `best`.
+    fn solve_for_cylinder(&self, exact: Axis, best: &mut Axis, scale: Scale) -> Option<(Axis, Vec3A)> {
+        let (beside, is_reversed) = match (self.a, self.b) {
+            _ if !self.has_cylinder() => return None,
+            (Convex::Lathe(cylinder), other) => (Beside { cylinder, other, frame: self.frame }, false),
+            (other, Convex::Lathe(cylinder)) => (Beside { cylinder, other, frame: &self.back }, true),
+            _ => return None,
+        };
+        let turned = |frame: &Frame, normal: Vec3A| if is_reversed { -(frame.axes * normal) } else { normal };
+        for round in 0..3 {
+            let (start, before) = (turned(&self.back, best.normal), best.gap);
+            let found = match beside.other {
+                Convex::Lathe(other) if round > 0 => beside.between_rims(other, start, scale),
+                _ => beside.best_axis(start),
+            };
+            let is_deep = round == 0
+                && found.gap.max(before) < -DEEP * scale.size
+                && !matches!(beside.other, Convex::Triangle(_));
+            let found = is_deep.then(|| beside.best_of_all()).flatten().map_or(found, |other| found.or_better(other));
+            let found = Axis { normal: turned(self.frame, found.normal), ..found };
+            *best = best.or_better(found);
+            if best.gap > scale.margin {
+                return Some((*best, Vec3A::ZERO));
+            }
+            let axis = if found.gap > exact.gap { found } else { exact };
+            if let Some(on_b) = (axis.gap > best.gap - 0.1 * scale.slack()).then(|| self.meeting(axis, scale)).flatten()
+            {
+                return Some((axis, on_b));
+            }
+            if best.gap <= before && (round > 0 || !matches!(beside.other, Convex::Lathe(_))) {
+                break;
+            }
+        }
+        None
+    }
+
+    /// The point of B's core at which the solids' lines meet when they are brought together along `axis`, if they do.
+    fn meeting(&self, axis: Axis, scale: Scale) -> Option<Vec3A> {
+        let [mut first, second] = self.lines(axis.normal);
+        first.start += axis.normal * (axis.gap + self.a.radius() + self.b.radius());
+        let (along_a, along_b) = first.nearest(&second);
+        let on_b = second.at(along_b);
+        (on_b.distance(first.at(along_a)) <= scale.slack()).then_some(on_b)
+    }
+
+    /// The best axis, and the point of B's core that is nearest or deepest along it.
+    fn search_by_gjk(&self, mut start: Axis, scale: Scale) -> (Axis, Vec3A) {
+        if let Some(square) = Vec3A::Y.crossed(self.frame.axes.y_axis).try_normalize() {
+            start = start.or_better(self.along(square).or_better(self.along(-square)));
+        }
+        let (mut found, mut on_b) = self.climb(start, scale.size, scale.margin);
+        if found.gap < scale.shallow() {
+            // Near an edge there may be a shorter way out than the one that is straight ahead.
+            let sideways = self.a.second_normal(on_b, found.normal);
+            let on_a = self.back.point(on_b - found.normal * found.gap);
+            let other_way = -(self.frame.axes * self.b.second_normal(on_a, self.back.axes * -found.normal));
+            for seed in [sideways, other_way].map(|side| (side + 0.5 * found.normal).normalize_or(side)) {
+                let (other, point) = self.climb(self.along(seed), scale.size, scale.margin);
+                if other.gap > found.gap + scale.slack() {
+                    (found, on_b) = (other, point);
+                }
+            }
+        }
+        (found, on_b)
     }
 
     /// Clips against the face of either solid that is best aligned with `normal`, if one is aligned that well.
@@ -133,7 +201,7 @@ impl Pair<'_> {
             let Some(normal) = nearest.offset.try_normalize() else { break };
             let next = self.along(normal.as_vec3a());
             let is_settled = is_apart || next.gap - axis.gap < 1e-4 * size;
-            axis = better(axis, next);
+            axis = axis.or_better(next);
             if is_settled || axis.gap > margin {
                 break;
             }

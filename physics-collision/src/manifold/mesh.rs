@@ -36,8 +36,8 @@ impl Mover<'_> {
     /// The gap between its box and a triangle's, in m.
     #[inline(always)]
     fn box_gap(&self, mesh: &Mesh, triangle: u32) -> f32 {
-        let ([a, b, c], (low, high)) = (mesh.corners(triangle), self.bounds);
-        (a.min(b).min(c) - high).max(low - a.max(b).max(c)).max_element()
+        let (own, (low, high)) = (mesh.triangle_bounds(triangle), self.bounds);
+        (own.min - high).max(low - own.max).max_element()
     }
 }
 
@@ -185,10 +185,25 @@ impl Meeting<'_> {
             Convex::Triangle(_) => 2.0 * scale.size,
             _ => lesser(SHALLOW * depth, depth + 0.5 * scale.size) + SHALLOW * scale.tolerance,
         };
-        if patch.least_gap() < -deepest {
+        if patch.least_gap() < -deepest && !self.has_pierced(patch) {
             patch.clear();
         }
         (axis, is_beside())
+    }
+
+    /// Whether the mesh lies between the solid's centre and its deepest point, in this triangle's plane. A thin solid that
+    /// is through it at a slant is hardly in any one triangle, since it could slide out of each.
+    #[cold]
+    fn has_pierced(&self, patch: &Patch) -> bool {
+        let (Face { normal, offset, .. }, tolerance) = (self.triangle.side(self.side), patch.scale.tolerance);
+        let Some(deepest) = patch.deepest().filter(|_| !matches!(self.solid, Convex::Triangle(_))) else {
+            return false;
+        };
+        let (centre, tip) = (self.turned.point(self.solid.centre()), deepest.position + normal * (0.5 * deepest.gap));
+        let height = normal.dot(centre) - offset;
+        let crossing = centre.lerp(tip, height / (height - deepest.gap)) + self.origin;
+        let reach = normal * (tolerance - deepest.gap);
+        height > 0.0 && is_blocked(self.mesh, crossing + reach, crossing - reach)
     }
 
     /// Drops the points on the face that another triangle hides from `centre`. A crate that has sunk a hair into a
@@ -220,8 +235,7 @@ impl Meeting<'_> {
 
     /// What kind of place the deepest of the points is, for a contact along `normal`.
     fn judge(&self, normal: Vec3A, patch: &Patch) -> Edge {
-        let deepest = patch.points().iter().reduce(|best, point| if point.gap < best.gap { point } else { best });
-        let Some(deepest) = deepest else { return Edge::Ghost };
+        let Some(deepest) = patch.deepest() else { return Edge::Ghost };
         let place = deepest.position - normal * (0.5 * deepest.gap);
         let border = Vec4::splat(-patch.scale.tolerance - 0.2 * deepest.gap.abs());
         let edges = self.triangle.side_planes[0].heights(place).cmpge(border).bitmask() as u8 & 0b111;

@@ -8,6 +8,7 @@ mod composite;
 mod convex;
 mod cuboid;
 mod curved;
+mod cylinder;
 mod foreign;
 mod gjk;
 mod hull;
@@ -34,7 +35,7 @@ use composite::Nearby;
 use convex::Convex;
 use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
 pub use seam::smooth_seam;
-pub(crate) use surface::{Curvature, curvature, has_face_under};
+pub(crate) use surface::{Curvature, curvature, has_face_under, is_polyhedron};
 
 /// One point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -24,6 +24,14 @@ pub(super) struct Axis {
     pub gap: f32,
 }
 
+impl Axis {
+    /// `other`, if its gap is greater.
+    #[inline(always)]
+    pub fn or_better(self, other: Self) -> Self {
+        if other.gap > self.gap { other } else { self }
+    }
+}
+
 /// The axis that two convex solids had last time.
 #[derive(Clone, Copy, Debug, Default, Keep)]
 pub(super) enum CachedAxis {
@@ -130,6 +138,11 @@ impl<'a> Patch<'a> {
     #[inline]
     pub fn least_gap(&self) -> f32 {
         least_gap(self.points())
+    }
+
+    #[inline]
+    pub fn deepest(&self) -> Option<&Candidate> {
+        self.points().iter().reduce(|best, point| if point.gap < best.gap { point } else { best })
     }
 
     /// Whether the points are as close as `axis` says the solids are, which shows that no nearby axis is better.

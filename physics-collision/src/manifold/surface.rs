@@ -6,6 +6,7 @@ use physics_core::Vector;
 use super::convex::{Convex, Store};
 use super::seam::leaf;
 use crate::Shape;
+use crate::shape::Kind;
 use crate::shape::convert::{pack, unpack};
 use crate::shape::portable::PortableVector;
 
@@ -26,6 +27,14 @@ pub enum Curvature {
 /// The curvature of a part of a shape where it looks along `outwards`. Both are in the shape's frame.
 #[inline]
 pub fn curvature(shape: &Shape, part: u32, outwards: Vector) -> Curvature {
+    match shape.kind() {
+        &Kind::Round { radius, .. } => return Curvature::Round(radius),
+        Kind::Mesh(mesh) if (part as usize) < mesh.triangle_count() => {
+            let is_flat = Vec3A::from(mesh.facet(part).normal).dot(pack(outwards)).abs() > ALIGNED;
+            return if is_flat { Curvature::Flat } else { Curvature::Round(0.0) };
+        }
+        _ => {}
+    }
     let mut store = None;
     let Some((solid, place)) = leaf(shape, part, &mut store) else {
         return if shape.is_plane() { Curvature::Flat } else { Curvature::Round(0.0) };
@@ -47,6 +56,11 @@ pub fn curvature(shape: &Shape, part: u32, outwards: Vector) -> Curvature {
         }
         _ => Curvature::Round(0.0),
     }
+}
+
+#[inline]
+pub fn is_polyhedron(shape: &Shape) -> bool {
+    matches!(shape.kind(), Kind::Cuboid { .. } | Kind::Hull(_))
 }
 
 /// Whether a part of a shape has a face that looks along `outwards`, with `point` over it.

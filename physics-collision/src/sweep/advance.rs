@@ -31,6 +31,7 @@ impl Approach<'_> {
         let is_above = |normal: V| self.lowest(normal, 0.0) - self.b.reach(normal) > distance;
         let is_clear =
             self.face_normal().is_some_and(|normal| is_above(normal) || self.passes_beside(normal, distance, 0.0));
+        let is_clear = is_clear || self.box_normals().any(is_above);
         (!is_clear).then(|| self.separation_at(0.0)).filter(|start| start.distance <= distance)
     }
 
@@ -50,6 +51,9 @@ impl Approach<'_> {
             if self.passes_beside(normal, aim, end) {
                 return None;
             }
+            time = self.run_along(normal, aim, time, end)?;
+        }
+        for normal in self.box_normals().filter(|_| start == 0.0) {
             time = self.run_along(normal, aim, time, end)?;
         }
         let mut now = self.separation_at(time);
@@ -73,6 +77,17 @@ impl Approach<'_> {
         let normal = (self.b.frame.axes * (q - p).cross(&(r - p))).try_normalize(1e-100)?;
         let above = self.start.frame.origin - self.b.frame.outward(p);
         Some(normal * above.dot(&normal).sign())
+    }
+
+    /// Most boxes are ruled out by one of the three faces that look towards `a`.
+    #[inline]
+    fn box_normals(&self) -> impl Iterator<Item = V> {
+        let (count, between) =
+            (if let Core::Cuboid(_) = self.b.core { 3 } else { 0 }, self.start.frame.origin - self.b.frame.origin);
+        (0..count).map(move |axis| {
+            let normal: V = self.b.frame.axes.column(axis).into();
+            normal * between.dot(&normal).sign()
+        })
     }
 
     /// Whether `a` stays more than `gap` outside one edge of a triangle until `end`.

@@ -122,3 +122,21 @@ fn other_parry_shapes_collide() {
     let manifold = only(&cube(4.0), &soap, &at([0.0, 2.49, 0.0]), 0.02);
     assert!(manifold.len == 4 && manifold.normal.y > 0.999 && (least_gap(&[manifold]) + 0.01).abs() < 1e-3);
 }
+
+#[test]
+fn a_blade_that_is_through_level_ground_at_a_slant_is_pushed_back_wherever_it_lies() {
+    let tips = [[0.03, 0.0, 0.0], [0.0, 0.004, 0.0], [0.0, 0.0, 0.09]].map(Vector::from);
+    let blade = Shape::hull(tips.into_iter().flat_map(|tip| [tip, -tip])).unwrap();
+    let mut dice = Dice(17);
+    for cells in [4, 16, 80] {
+        let ground = terrain(4.0, cells, |_, _| 0.0);
+        for _ in 0..200 {
+            let ([x, heading, z], slant) = (dice.vector(1.0), 0.3);
+            let pose = turned([x, 0.005, z], [0.0, 3.0 * heading, 0.0]) * turned([0.0; 3], [slant, 0.0, 0.0]);
+            let found = Pair::default().collide(&ground, &blade, &pose, 0.001);
+            // Only the triangles that it goes through feel it, and its tip may be under another.
+            let depths = 1e-3..0.09 * f32::sin(slant) - 0.004;
+            assert!(found.iter().any(|it| it.normal.y > 0.999 && depths.contains(&-it.gap())), "{pose}: {found:?}");
+        }
+    }
+}

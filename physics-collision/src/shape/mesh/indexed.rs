@@ -16,6 +16,8 @@ pub(crate) struct IndexedMesh {
     /// The triangles as they were given. The facets have them welded.
     pub triangles: Vec<[u32; 3]>,
     pub facets: Vec<Facet>,
+    /// By triangle. One read tells that a triangle is out of reach, where its corners would take four.
+    pub boxes: Vec<Aabb>,
     pub one_rings: Adjacency,
     /// The tree of the triangles that have an area.
     pub bvh: Bvh,
@@ -51,15 +53,17 @@ impl IndexedMesh {
             facet.at_crease = facet.corners.iter().any(|&corner| creased[corner as usize]);
         }
         let aabb = |facet: &Facet| Aabb::around(facet.corners.map(|corner| pack(vertices[corner as usize])));
+        let boxes: Vec<Aabb> = facets.iter().map(aabb).collect();
         let solid = (0..).zip(&facets).filter(|(_, facet)| facet.normal != Vec3::ZERO);
         Self {
-            bvh: Bvh::of(solid.map(|(triangle, facet)| (triangle, aabb(facet)))),
-            bounds: facets.iter().map(aabb).fold(Aabb::EMPTY, Aabb::union),
+            bvh: Bvh::of(solid.map(|(triangle, _)| (triangle, boxes[triangle as usize]))),
+            bounds: boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union),
             one_rings: Adjacency::new(vertices.len(), links),
             hole: topology.holes.into_iter().max_by(|a, b| a.area.order(&b.area)),
             vertices,
             triangles,
             facets,
+            boxes,
         }
     }
 

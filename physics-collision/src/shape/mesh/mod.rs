@@ -79,6 +79,14 @@ impl Mesh {
         }
     }
 
+    #[inline(always)]
+    pub fn triangle_bounds(&self, triangle: u32) -> Aabb {
+        match self {
+            Self::Indexed(mesh) => mesh.boxes[triangle as usize],
+            Self::Heightfield(field) => Aabb::around(field.corners(triangle)),
+        }
+    }
+
     /// The welded vertices at a triangle's corners.
     #[inline(always)]
     pub fn indices(&self, triangle: u32) -> [u32; 3] {

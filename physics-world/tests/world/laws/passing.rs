@@ -79,15 +79,18 @@ fn a_thrown_thing_does_not_pass_through_a_door() {
     });
 }
 
-/// A smooth block slides along a row of pipes, or over the caps of posts. The figure is the share of its speed that it loses.
+/// A smooth block slides along a row of pipes, or over the caps of posts or of upturned cones. The figure is the share of its speed that it loses.
 #[test]
-fn seams_between_cylinders_are_not_felt() {
+fn seams_between_cylinders_and_cones_are_not_felt() {
     holds([0.01; 4], |dice, config| {
         let (mut world, pace, edge) = (World::new(config).unwrap(), dice.between(0.5, 8.0), dice.between(0.1, 0.4));
-        let (pipes, kind) = (dice.below(2) == 0, dice.immovable());
+        let (row, kind) = (dice.below(3), dice.immovable());
         for i in 0..8 {
-            let (shape, turn) =
-                if pipes { (Collider::cylinder(0.5, 1.0), 0.5) } else { (Collider::cylinder(1.0, 1.0), 0.0) };
+            let (shape, turn) = match row {
+                0 => (Collider::cylinder(0.5, 1.0), 0.5),
+                1 => (Collider::cylinder(1.0, 1.0), 0.0),
+                _ => (Collider::cone(1.0, 1.0), 1.0),
+            };
             let piece = kind.clone().at([f64::from(i), -0.5, 0.0]).rotated(rotation_by([
                 0.0,
                 0.0,
