@@ -133,6 +133,8 @@ pub use physics_constraints::particles::{
 pub use physics_core::in_lanes;
 #[doc(inline)]
 pub use physics_core::internal::Coefficients;
+/// The crate of vector types that the lanes are made of, for kernels that need others than [`Wide`].
+pub use physics_core::internal::lanes::fearless_simd;
 
 pub use crate::config::MOST_SUBSTEPS;
 pub use crate::rows::*;

@@ -130,7 +130,9 @@ impl Pgs {
         }
         if self.stabilization == Stabilization::Soft {
             let [contacts, _] = self.softnesses(substep, problem.context.stiffness_scale, false);
-            push::take_out_stale(problem, &mut sweeps.scratch.pushes, contacts.give(), push::Turns::InOrder, workers);
+            // The direct solve takes out what bears any load. A sweep would do that by opening the joints of light links.
+            let give = if problem.mode() == DIRECT { f32::MAX } else { contacts.give() };
+            push::take_out_stale(problem, &mut sweeps.scratch.pushes, give, push::Turns::InOrder, workers);
         }
         if problem.mode() == DIRECT {
             sweeps.scratch.direct.errors().for_each(|(slot, error)| problem.report_error(slot, error));
@@ -155,9 +157,13 @@ impl Solver for Pgs {
     /// Loops fill the factor in as those of a flat net do. The figures are measured times over that of a contact.
     fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
         const DIRECT_WORK: u32 = 16;
+        const FEW_CONTACTS: u32 = 32;
         let sweeps = island.contacts + 2 * (island.joints + island.custom_joints);
         let filling = island.loops.saturating_mul(5 * island.loops.isqrt());
         let factoring = (island.contacts + island.joints).saturating_mul(DIRECT_WORK).saturating_add(filling);
+        // The more contacts there are, the more of Newton's steps it takes to find which of them push.
+        let factoring = factoring
+            .saturating_add((factoring / 8).saturating_mul(island.contacts.saturating_sub(FEW_CONTACTS).isqrt()));
         match mode {
             0 => Some(sweeps),
             DIRECT if self.direct && island.contacts + island.joints > 0 => Some(sweeps.saturating_add(factoring)),

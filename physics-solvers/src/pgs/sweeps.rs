@@ -39,7 +39,7 @@ impl<'a> Sweeps<'a> {
         sweeps.find_reaction(problem, if leapfrog { -0.5 } else { 0.0 });
         sweeps.refresh(problem, false);
         if problem.mode() == DIRECT {
-            sweeps.scratch.direct.stop_flexing(problem.layouts);
+            sweeps.scratch.direct.stop_flexing(problem.layouts, workers);
         }
         sweeps
     }

@@ -3,10 +3,10 @@
 use super::Direct;
 use super::body::Body;
 use super::contact::{FRICTION_ROWS, point_count};
-use super::factor::Six;
 use super::part::Part;
 use super::pattern::OUTSIDE;
 use super::rows::{Constraint, LEAST_CFM, LOOP_CFM, Row};
+use super::six::Six;
 use crate::blocks::prelude::*;
 use crate::blocks::{Layouts, vector};
 
@@ -53,14 +53,15 @@ impl Direct {
                 self.rows.resize(rows.end, Row::default());
                 let constraint = Constraint {
                     is_patch: patch.is_some(),
-                    friction: 0.0,
-                    most_friction: 0.0,
+                    friction: Default::default(),
                     part_mass,
                     block,
                     lane,
                     slots,
                     places,
                     beside,
+                    first_bounded: rows.start,
+                    linear_load: 0.0,
                     rows,
                 };
                 match patch {
@@ -72,22 +73,23 @@ impl Direct {
             }
             let (constraints, rows) = (first..self.constraints.len(), first_row..self.rows.len());
             let has_patches = self.constraints[first..].iter().any(|constraint| constraint.is_patch);
-            let is_bounded = |joint: &Constraint| {
-                joints.blocks()[joint.block].layout.rows > joints.blocks()[joint.block].layout.locked
-            };
-            let has_bounds = has_patches || self.constraints[first..].iter().any(is_bounded);
             self.parts.push(Part {
                 places: places.clone(),
                 constraints,
                 rows,
                 looped,
                 has_patches,
-                has_bounds,
+                bounded: 0..0,
                 is_factored: false,
             });
         }
         self.factor.fit(pattern);
+        self.linear.fit(pattern);
         self.bodies.resize(pattern.slots.len(), Body::default());
+        for (body, &slot) in self.bodies.iter_mut().zip(&pattern.slots) {
+            body.steady = bodies.velocity[slot as usize].map(vector);
+        }
+        self.progress.resize(pattern.slots.len(), Six::default());
         self.changes.resize(pattern.slots.len(), Six::default());
         self.velocities.resize(bodies.movable.end, Six::default());
         self.terms.resize_with(joints.blocks().len().max(self.terms.len()), Vec::new);

@@ -3,14 +3,18 @@
 //! A force that pulls outward on an arm acts as a spring against turning, and a taut line as one against moving
 //! sideways (geometric stiffness: Tournier et al. 2015). Rows do not see that spring, so it is stepped explicitly, and a
 //! light link under a heavy load goes unstable once `h² k / m` nears 4. That figure is reported, so that the substep `h` can
-//! be shortened. Where it cannot, the part of the spring beyond what is safe is made implicit (Andrews et al. 2017).
+//! be shortened. The part of the spring beyond what is safe gets an implicit damper (Andrews et al. 2017). That resists only
+//! the change of velocity within the step, so it stills the links' shaking, and is a slight added mass to a slow swing.
 
-use super::factor::{Block, Six};
-use crate::blocks::Quad;
+use super::six::{Block, Six};
+use crate::blocks::{Quad, vector};
 use crate::{Vector, nalgebra::Matrix3};
 
 /// The `h² k / m` from which the damper acts.
 const SAFE_STIFFNESS: f32 = 2.0;
+/// From this `h² k / m` the damper begins to resist all motion, and from twice that it does so fully. The rows are then too
+/// far behind for anything less to be stable.
+const OVERWHELMING: f32 = 8.0;
 /// Stands for the infinite mass along an axis that is locked.
 const IMMOVABLE: f64 = 1e30;
 
@@ -20,6 +24,10 @@ pub struct Body {
     pub mass: Block,
     /// `h² k` against moving and against turning, and once its mass is updated, the part of it that is damped.
     pub springs: [Matrix3<f32>; 2],
+    /// Its velocity at the start of the step, towards which the damper pulls.
+    pub steady: [Vector; 2],
+    /// The share of that velocity which the damper lets be.
+    spared: f32,
 }
 
 impl Body {
@@ -55,13 +63,16 @@ impl Body {
             }
             worst = geometric_stiffness.max(worst);
         }
+        self.spared = (2.0 - worst / OVERWHELMING).clamp(0.0, 1.0);
         worst
     }
 
     /// The damper's impulse over a substep at this velocity.
     #[inline(always)]
-    pub fn drag(&self, [[x, y, z, _], [a, b, c, _]]: [Quad; 2]) -> Six {
-        Six::of((self.springs[0] * -Vector::new(x, y, z)).into(), (self.springs[1] * -Vector::new(a, b, c)).into())
+    pub fn drag(&self, velocity: [Quad; 2]) -> Six {
+        let [linear, angular] =
+            [0, 1].map(|part| self.springs[part] * (self.steady[part] * self.spared - vector(velocity[part])));
+        Six::of(linear.into(), angular.into())
     }
 }
 

@@ -3,8 +3,8 @@
 //! A point is a damped spring that is sized for all the mass that may come to rest on it. So no load sinks it, and yet
 //! a jam, such as a track that is too short for its wheels, makes only a finite force.
 
-use super::factor::Six;
 use super::rows::{Constraint, Row};
+use super::six::Six;
 use crate::Vector;
 use crate::blocks::{NO_POINT, PatchBlock, SweepSoftness, lane_of};
 
@@ -40,9 +40,11 @@ impl Constraint {
             let arm = lane_of(&block.arms[side], self.lane);
             let along = |axis: Vector| Six::of((axis * sign).into(), (arm.cross(&axis) * sign).into());
             let about = |axis: Vector| Six::of([0.0; 3], (axis * sign).into());
-            for (row, point) in points.iter_mut().zip(&block.points) {
+            let [centre, about_second, about_first] = [along(normal), about(bitangent), about(tangent)];
+            for ((row, point), number) in points.iter_mut().zip(&block.points).zip(0..) {
                 let [u, v] = point.place.each_ref().map(|place| f64::from(place.0[self.lane]));
-                row.jacobian[side] = along(normal).plus(&about(bitangent), -u).plus(&about(tangent), v);
+                let part = |index: usize| centre.0[index] - about_second.0[index] * u + about_first.0[index] * v;
+                (row.jacobian[side], row.number) = (Six(std::array::from_fn(part)), number);
             }
             let twist = about(normal * block.radius.0[self.lane]);
             friction
@@ -74,12 +76,12 @@ impl Constraint {
             (row.impulse, row.weight, row.bounds) = (impulse, if acts { weight } else { 0.0 }, [0.0, f64::INFINITY]);
         }
         let is_plain = surface.is_none_or(|it| it.friction_scale.iter().all(|scale| scale.0[lane] == 1.0));
-        self.friction = block.friction.0[lane].into();
+        self.friction.coefficient = block.friction.0[lane].into();
         for (index, row) in friction.iter_mut().enumerate() {
             row.bias = surface.and_then(|it| it.velocity.get(index)).map_or(0.0, |belt| -f64::from(belt.0[lane]));
             (row.impulse, row.bounds) =
                 (block.friction_impulse[index].0[lane].into(), [f64::NEG_INFINITY, f64::INFINITY]);
-            row.weight = if is_plain && self.friction > 0.0 { weight } else { 0.0 };
+            row.weight = if is_plain && self.friction.coefficient > 0.0 { weight } else { 0.0 };
         }
     }
 

@@ -1,12 +1,12 @@
 //! What the direct solve puts right beside its forces: the bending of paths, gaps, and the flexing that iteration left.
 
 use super::contact::{FRICTION_ROWS, gap};
-use super::factor::Six;
-use super::part::push;
 use super::pattern::Pattern;
-use super::rows::{BIAS_RATE, LOOP_CFM, MOST_SHARE, SLIGHT, WIDE};
+use super::rows::{BIAS_RATE, LOOP_CFM, MOST_SHARE, Row, SLIGHT, WIDE, larger};
+use super::six::Six;
 use super::{Direct, narrow, widen};
 use crate::Workers;
+use crate::blocks::prelude::*;
 use crate::blocks::{Layouts, MAX_PUSH_SPEED, SolverBodies, Twist};
 
 /// An error of this many m or rad in a substep is not worth correcting.
@@ -20,15 +20,21 @@ const SLOW: f64 = 2e-3;
 impl Direct {
     /// Comes before the first substep. An island that was iterated until now sways a little in its joints. To stop that
     /// with their forces would be a jolt, which could break one, so it is stopped here.
-    pub fn stop_flexing(&mut self, Layouts { bodies, joints, .. }: &mut Layouts) {
+    pub fn stop_flexing(&mut self, layouts: &mut Layouts, workers: &Workers<'_>) {
+        in_lanes!(workers.simd(), token => self.stop_flexing_in(token, layouts));
+    }
+
+    #[inline(always)]
+    fn stop_flexing_in<S: Token>(&mut self, token: S, Layouts { bodies, joints, .. }: &mut Layouts) {
         for index in 0..self.parts.len() {
             let (part, mut fastest) = (self.parts[index].clone(), 0.0f64);
             for joint in self.constraints[part.constraints.clone()].iter().filter(|joint| !joint.is_patch) {
-                let (block, velocities) =
+                let (block, [first, second]) =
                     (&joints.blocks()[joint.block], joint.slots.map(|slot| widen(bodies.velocity[slot])));
+                let velocities = [first.load(token), second.load(token)];
                 let locked = 3 * usize::from(block.layout.point) + usize::from(block.layout.locked);
-                for (number, row) in self.rows[joint.rows.clone()][..locked].iter_mut().enumerate() {
-                    let speed = row.jacobian[0].dot(&velocities[0]) + row.jacobian[1].dot(&velocities[1]);
+                for row in self.rows[joint.rows.clone()].iter_mut().filter(|row| usize::from(row.number) < locked) {
+                    let (number, speed) = (usize::from(row.number), row.speed(token, velocities));
                     let mass = block.single(number).map_or_else(|| &block.point.mass[number], |single| &single.mass);
                     (row.bias, row.next_weight) =
                         (speed.clamp(-FLEXING, FLEXING), f64::from(mass.0[joint.lane] / LOOP_CFM));
@@ -41,8 +47,9 @@ impl Direct {
                     .clone()
                     .map(|place| slots(&self.pattern, place))
                     .for_each(|slot| self.velocities[slot] = widen(bodies.velocity[slot]));
-                self.factor_part(&part);
-                self.follow_biases(&part);
+                self.assemble_linear(token, &part);
+                self.factor_part(token, &part);
+                self.follow_biases(token, &part);
                 for slot in part.places.map(|place| slots(&self.pattern, place)) {
                     bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);
                 }
@@ -58,7 +65,7 @@ impl Direct {
             SolverBodies::add_scaled(&mut layouts.bodies.velocity, &self.moves, 1.0, workers);
             self.moves.as_flattened_mut().as_flattened_mut().iter_mut().for_each(|part| *part *= layouts.clock.substep);
         }
-        let moves = self.close_gaps(layouts) || bends;
+        let moves = in_lanes!(workers.simd(), token => self.close_gaps(token, layouts)) || bends;
         if moves {
             layouts.bodies.displace(&self.moves, workers);
         }
@@ -76,10 +83,10 @@ impl Direct {
             let mut surprise = 0.0f64;
             for joint in &self.constraints[self.parts[index].constraints.clone()] {
                 let block = (!joint.is_patch).then(|| &layouts.joints.blocks()[joint.block]);
-                for (number, row) in self.rows[joint.rows.clone()].iter_mut().enumerate() {
-                    let curvature = block.map_or(0.0, |block| f64::from(block.curvature(number).0[joint.lane]));
+                for row in &mut self.rows[joint.rows.clone()] {
+                    let curvature = block.map_or(0.0, |it| f64::from(it.curvature(row.number.into()).0[joint.lane]));
                     row.bias = (curvature - row.curvature) * substep / 2.0;
-                    surprise = surprise.max(if row.factored > 0.0 { row.bias.abs() } else { 0.0 });
+                    surprise = larger(if row.factored > 0.0 { row.bias.abs() } else { 0.0 }, surprise);
                 }
             }
             if surprise * substep > ROUNDING {
@@ -95,14 +102,16 @@ impl Direct {
 
     /// Adds to `moves` the displacement that takes out a share of the rigid rows' errors, and says whether there is
     /// any. It leaves no speed and shows in no force, so an island takes no jolt when it is first solved directly.
-    fn close_gaps(&mut self, Layouts { bodies, joints, patches, clock, .. }: &Layouts) -> bool {
+    #[inline(always)]
+    fn close_gaps<S: Token>(&mut self, token: S, Layouts { bodies, joints, patches, clock, .. }: &Layouts) -> bool {
         let (share, mut moved) = ((BIAS_RATE * clock.substep).min(MOST_SHARE), false);
         for part in &self.parts {
             let mut is_open = false;
             for joint in &self.constraints[part.constraints.clone()] {
                 let rows =
                     &self.rows[joint.rows.start..joint.rows.end - if joint.is_patch { FRICTION_ROWS } else { 0 }];
-                for (number, row) in rows.iter().enumerate().filter(|(_, row)| row.factored > 0.0) {
+                let step_of = |row: &Row| {
+                    let number = usize::from(row.number);
                     let step = if joint.is_patch {
                         let block = &patches.blocks()[joint.block];
                         let depth = -gap(block, joint.lane, number) - block.tolerance.0[joint.lane];
@@ -114,14 +123,15 @@ impl Direct {
                         let holds = block.single(number).is_none_or(|single| single.is_holding(joint.lane));
                         if holds { (error.clamp(-SLIGHT, SLIGHT) - error.clamp(-WIDE, WIDE)) * share } else { 0.0 }
                     };
-                    if step.abs() > ROUNDING as f32 {
-                        push(row, joint, f64::from(step) * row.factored, &mut self.changes);
-                        is_open = true;
-                    }
+                    if step.abs() > ROUNDING as f32 { f64::from(step) * row.factored } else { 0.0 }
+                };
+                if rows.iter().any(|row| row.factored > 0.0 && step_of(row) != 0.0) {
+                    joint.push(token, rows, &mut self.changes, step_of);
+                    is_open = true;
                 }
             }
             if is_open {
-                self.factor.solve(&self.pattern, part.places.clone(), &mut self.changes);
+                self.factor.solve(token, &self.pattern, part.places.clone(), &mut self.changes);
                 for place in part.places.clone() {
                     let slot = self.pattern.slots[place] as usize;
                     let by = narrow(&std::mem::take(&mut self.changes[place]), bodies.mass[slot], Twist::default());

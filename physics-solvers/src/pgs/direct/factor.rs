@@ -3,165 +3,150 @@
 use std::ops::Range;
 
 use super::pattern::Pattern;
+use super::six::{Block, Six, add_outer, for_each_of_six, load_block, store_block};
+use crate::blocks::prelude::Token;
 
-/// Six numbers and two zeros, which fill whole registers.
-#[derive(Clone, Copy, Default, PartialEq)]
-#[repr(align(64))]
-pub struct Six(pub [f64; 8]);
-
-/// By rows.
-pub type Block = [Six; 6];
-
-impl Six {
-    #[inline(always)]
-    pub fn of([x, y, z]: [f32; 3], [a, b, c]: [f32; 3]) -> Self {
-        Self([x.into(), y.into(), z.into(), a.into(), b.into(), c.into(), 0.0, 0.0])
-    }
-
-    /// `self + other · scale`.
-    #[inline(always)]
-    pub fn plus(mut self, other: &Self, scale: f64) -> Self {
-        for index in 0..8 {
-            self.0[index] += other.0[index] * scale;
-        }
-        self
-    }
-
-    #[inline(always)]
-    pub fn scaled(mut self, scale: f64) -> Self {
-        for index in 0..8 {
-            self.0[index] *= scale;
-        }
-        self
-    }
-
-    #[inline(always)]
-    pub fn dot(&self, Self(b): &Self) -> f64 {
-        let a = &self.0;
-        (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
-    }
-}
-
-/// `to += left · rightᵀ`.
-#[inline(always)]
-pub fn add_outer(to: &mut Block, left: &Six, right: &Six) {
-    for row in 0..6 {
-        to[row] = to[row].plus(right, left.0[row]);
-    }
-}
-
-/// The matrix, and in its place the factor.
+/// A symmetric matrix of blocks.
 #[derive(Default)]
-pub struct Factor {
+pub struct Matrix {
     /// By place.
     pub diagonal: Vec<Block>,
     /// In the pattern's order. The rows are the earlier place's.
     pub beside: Vec<Block>,
-    inverse_pivots: Vec<[f64; 6]>,
+}
+
+impl Matrix {
+    pub fn fit(&mut self, pattern: &Pattern) {
+        self.diagonal.resize(pattern.slots.len(), Block::default());
+        self.beside.resize(pattern.later.len(), Block::default());
+    }
+
+    #[inline(always)]
+    pub fn copy_part(&mut self, from: &Self, pattern: &Pattern, part: Range<usize>) {
+        let blocks = pattern.blocks_of_all(part.clone());
+        self.diagonal[part.clone()].copy_from_slice(&from.diagonal[part]);
+        self.beside[blocks.clone()].copy_from_slice(&from.beside[blocks]);
+    }
+}
+
+/// The matrix, and in its place the factor, whose blocks beside the diagonal are negated.
+#[derive(Default)]
+pub struct Factor {
+    pub matrix: Matrix,
+    inverse_pivots: Vec<Six>,
+    /// A block before it is divided by its pivots.
+    whole: Block,
 }
 
 impl Factor {
     pub fn fit(&mut self, pattern: &Pattern) {
-        self.diagonal.resize(pattern.slots.len(), Block::default());
-        self.inverse_pivots.resize(pattern.slots.len(), [0.0; 6]);
-        self.beside.resize(pattern.later.len(), Block::default());
+        self.matrix.fit(pattern);
+        self.inverse_pivots.resize(pattern.slots.len(), Six::default());
     }
 
     /// Factors one part. A direction whose pivot is not positive is left out, and its answer is zero.
+    #[inline(never)]
+    pub fn factor<S: Token>(&mut self, token: S, pattern: &Pattern, part: Range<usize>) {
+        token.vectorize(
+            #[inline(always)]
+            || {
+                for place in part {
+                    self.eliminate(token, pattern, place);
+                }
+            },
+        );
+    }
+
     #[inline(always)]
-    pub fn factor(&mut self, pattern: &Pattern, part: Range<usize>) {
-        for place in part {
-            let (own, mut inverses) = (&mut self.diagonal[place], [0.0; 6]);
-            for pivot in 0..6 {
-                inverses[pivot] = if own[pivot].0[pivot] > 0.0 { own[pivot].0[pivot].recip() } else { 0.0 };
-                let whole = own[pivot];
-                own[pivot] = whole.scaled(inverses[pivot]);
-                for row in pivot + 1..6 {
-                    own[row] = own[row].plus(&whole, -own[pivot].0[row]);
-                }
+    fn eliminate<S: Token>(&mut self, token: S, pattern: &Pattern, place: usize) {
+        let (Matrix { diagonal, beside }, inverses) = (&mut self.matrix, &mut self.inverse_pivots[place]);
+        let ((earlier, later), blocks) = (diagonal.split_at_mut(place + 1), pattern.blocks_of(place));
+        let own = &mut earlier[place];
+        let mut rows = load_block(token, own);
+        for_each_of_six!(pivot => {
+            let mut whole = Six::default();
+            whole.store(rows[pivot]);
+            inverses.0[pivot] = if whole.0[pivot] > 0.0 { whole.0[pivot].recip() } else { 0.0 };
+            let scaled = rows[pivot] * inverses.0[pivot];
+            own[pivot].store(scaled);
+            for row in pivot + 1..6 {
+                rows[row] = rows[row] - scaled * whole.0[row];
             }
-            self.inverse_pivots[place] = inverses;
-            let blocks = pattern.blocks_of(place);
-            for block in &mut self.beside[blocks.clone()] {
-                for pivot in 0..5 {
-                    for row in pivot + 1..6 {
-                        block[row] = block[row].plus(&block[pivot], -own[pivot].0[row]);
-                    }
+        });
+        let (done, rest) = beside.split_at_mut(blocks.end);
+        for block in &mut done[blocks.clone()] {
+            let mut rows = load_block(token, block);
+            for_each_of_six!(pivot => for_each_of_six!(row => if row > pivot {
+                rows[row] = rows[row] - rows[pivot] * own[pivot].0[row];
+            }));
+            store_block(block, rows);
+        }
+        for index in blocks.clone() {
+            let (target, whole) = (pattern.later[index] as usize, &mut self.whole);
+            for_each_of_six!(pivot => {
+                let row = done[index][pivot].load(token);
+                whole[pivot].store(row);
+                done[index][pivot].store(row * -inverses.0[pivot]);
+            });
+            add_product(token, &mut later[target - place - 1], &done[index], whole);
+            // The rest of this place's neighbours are all among the target's, in the same order.
+            let mut to = pattern.blocks_of(target).start;
+            for from in index + 1..blocks.end {
+                while pattern.later[to] != pattern.later[from] {
+                    to += 1;
                 }
-            }
-            for index in blocks.clone() {
-                let (whole, target) = (self.beside[index], pattern.later[index] as usize);
-                let mut scaled = whole;
-                for pivot in 0..6 {
-                    scaled[pivot] = whole[pivot].scaled(inverses[pivot]);
-                }
-                take_product(&mut self.diagonal[target], &scaled, &whole);
-                // The rest of this place's neighbours are all among the target's, in the same order.
-                let (done, rest) = self.beside.split_at_mut(blocks.end);
-                let mut to = pattern.blocks_of(target).start;
-                for from in index + 1..blocks.end {
-                    while pattern.later[to] != pattern.later[from] {
-                        to += 1;
-                    }
-                    take_product(&mut rest[to - blocks.end], &scaled, &done[from]);
-                }
-                done[index] = scaled;
+                add_product(token, &mut rest[to - blocks.end], &done[index], &done[from]);
             }
         }
     }
 
     /// Replaces one part of the right-hand side, which is by place, with the solution.
-    #[inline(always)]
-    pub fn solve(&self, pattern: &Pattern, part: Range<usize>, vector: &mut [Six]) {
-        for place in part.clone() {
-            let (own, mut value) = (&self.diagonal[place], vector[place]);
-            for pivot in 0..5 {
-                for row in pivot + 1..6 {
-                    value.0[row] -= own[pivot].0[row] * value.0[pivot];
+    #[inline(never)]
+    pub fn solve<S: Token>(&self, token: S, pattern: &Pattern, part: Range<usize>, vector: &mut [Six]) {
+        let Matrix { diagonal, beside } = &self.matrix;
+        token.vectorize(#[inline(always)] || {
+            for place in part.clone() {
+                let (own, mut value) = (&diagonal[place], vector[place].0);
+                for_each_of_six!(pivot => for_each_of_six!(row => if row > pivot {
+                    value[row] -= own[pivot].0[row] * value[pivot];
+                }));
+                for index in pattern.blocks_of(place) {
+                    // Two sums, so that neither waits for the other.
+                    let [a, b, c, d, e, f] = load_block(token, &beside[index]);
+                    let (even, odd) = (a * value[0] + c * value[2] + e * value[4], b * value[1] + d * value[3] + f * value[5]);
+                    vector[pattern.later[index] as usize].add(even + odd);
                 }
+                for_each_of_six!(pivot => vector[place].0[pivot] = value[pivot] * self.inverse_pivots[place].0[pivot]);
             }
-            for index in pattern.blocks_of(place) {
-                let target = &mut vector[pattern.later[index] as usize];
-                for pivot in 0..6 {
-                    *target = target.plus(&self.beside[index][pivot], -value.0[pivot]);
+            for place in part.rev() {
+                let (own, mut value) = (&diagonal[place], vector[place].0);
+                for index in pattern.blocks_of(place) {
+                    let (later, block) = (vector[pattern.later[index] as usize].load(token), &beside[index]);
+                    for_each_of_six!(pivot => value[pivot] += block[pivot].load(token).times(later).sum());
                 }
+                for_each_of_six!(turn => for_each_of_six!(pivot => if pivot < 5 - turn {
+                    value[pivot] -= own[pivot].0[5 - turn] * value[5 - turn];
+                }));
+                vector[place].store(Six(value).load(token));
             }
-            for pivot in 0..6 {
-                vector[place].0[pivot] = value.0[pivot] * self.inverse_pivots[place][pivot];
-            }
-        }
-        for place in part.rev() {
-            let (own, mut value) = (&self.diagonal[place], vector[place]);
-            for index in pattern.blocks_of(place) {
-                for pivot in 0..6 {
-                    value.0[pivot] -= self.beside[index][pivot].dot(&vector[pattern.later[index] as usize]);
-                }
-            }
-            for row in (1..6).rev() {
-                for pivot in 0..row {
-                    value.0[pivot] -= own[pivot].0[row] * value.0[row];
-                }
-            }
-            vector[place] = value;
-        }
+        });
     }
 }
 
-/// `from −= leftᵀ · right`.
+/// `to += leftᵀ · right`.
 #[inline(always)]
-fn take_product(from: &mut Block, left: &Block, right: &Block) {
-    for row in 0..6 {
-        let mut sum = from[row];
-        for inner in 0..6 {
-            sum = sum.plus(&right[inner], -left[inner].0[row]);
-        }
-        from[row] = sum;
+fn add_product<S: Token>(token: S, to: &mut Block, left: &Block, right: &Block) {
+    let mut sums = load_block(token, to);
+    for inner in 0..6 {
+        add_outer(&mut sums, &left[inner], right[inner].load(token));
     }
+    store_block(to, sums);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::blocks::prelude::in_lanes;
 
     #[test]
     fn solves_two_rings_whose_elimination_fills_in() {
@@ -171,26 +156,27 @@ mod tests {
         factor.fit(&pattern);
         assert_eq!(pattern.parts, [0..7, 7..14]);
 
-        let six =
-            |seed: usize| Six(std::array::from_fn(|i| if i < 6 { ((seed + i) * 7 % 11) as f64 - 5.0 } else { 0.0 }));
+        let six = |seed: usize| Six(std::array::from_fn(|i| ((seed + i) * 7 % 11) as f64 - 5.0));
         let answer: Vec<_> = (0..14).map(six).collect();
-        let mut vector = answer.clone();
-        factor.diagonal.iter_mut().for_each(|block| (0..6).for_each(|row| block[row].0[row] = 1.0));
+        let (mut vector, Matrix { diagonal, beside }) = (answer.clone(), &mut factor.matrix);
+        diagonal.iter_mut().for_each(|block| (0..6).for_each(|row| block[row].0[row] = 1.0));
+        let add = |to: &mut Block, left: &Six, right: &Six| {
+            (0..36).for_each(|i| to[i / 6].0[i % 6] += left.0[i / 6] * right.0[i % 6])
+        };
         for (index, joint) in joints.iter().enumerate() {
             let [a, b] = joint.map(|slot| pattern.place_of[slot]);
             let (places, row) = ([a.min(b) as usize, a.max(b) as usize], [six(3 * index), six(5 * index + 1)]);
-            let speed = row[0].dot(&answer[places[0]]) + row[1].dot(&answer[places[1]]);
+            let speed: f64 = (0..12).map(|i| row[i / 6].0[i % 6] * answer[places[i / 6]].0[i % 6]).sum();
             for (place, part) in places.into_iter().zip(&row) {
-                add_outer(&mut factor.diagonal[place], part, part);
-                vector[place] = vector[place].plus(part, speed);
+                add(&mut diagonal[place], part, part);
+                (0..6).for_each(|i| vector[place].0[i] += part.0[i] * speed);
             }
-            add_outer(&mut factor.beside[pattern.block(a.min(b), a.max(b))], &row[0], &row[1]);
+            add(&mut beside[pattern.block(a.min(b), a.max(b))], &row[0], &row[1]);
         }
-        for part in pattern.parts.clone() {
-            factor.factor(&pattern, part.clone());
-            factor.solve(&pattern, part, &mut vector);
-        }
-        let misses = vector.iter().zip(&answer).map(|(got, want)| got.plus(want, -1.0));
-        assert!(misses.map(|miss| miss.dot(&miss)).sum::<f64>() < 1e-20);
+        in_lanes!(crate::Simd::Baseline, token => for part in pattern.parts.clone() {
+            factor.factor(token, &pattern, part.clone());
+            factor.solve(token, &pattern, part, &mut vector);
+        });
+        assert!(vector.iter().zip(&answer).all(|(got, want)| (0..6).all(|i| (got.0[i] - want.0[i]).abs() < 1e-11)));
     }
 }

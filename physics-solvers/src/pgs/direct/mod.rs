@@ -14,22 +14,26 @@ mod body;
 mod contact;
 mod correction;
 mod factor;
+mod friction;
+mod line;
 mod newton;
 mod part;
 mod pattern;
 mod rows;
+mod six;
 
 use crate::blocks::prelude::*;
 use crate::blocks::{Islands, JointBlock, Layouts, SweepSoftness, Twist, lane_of};
 use crate::{Vector, Workers};
 use body::Body;
-use factor::{Factor, Six};
+use factor::{Factor, Matrix};
 use part::Part;
 use pattern::Pattern;
 use rows::{Constraint, Row, Terms};
+use six::Six;
 
-/// The `h² k / m` of a taut link that counts as one tolerance. From 2 it is damped, which takes energy.
-const TOLERATED_STIFFNESS: f32 = 1.5;
+/// The `h² k / m` of a taut link that counts as one tolerance. From 2 it is damped, which takes energy from a whip.
+const TOLERATED_STIFFNESS: f32 = 6.0;
 /// Redundant rows that disagree by less than this many m or rad in a substep are taken to fit.
 const MISFIT: f64 = 1e-5;
 
@@ -37,7 +41,10 @@ const MISFIT: f64 = 1e-5;
 #[derive(Default)]
 pub struct Direct {
     pattern: Pattern,
+    /// The masses and the linear rows, which stay the same through a solve.
+    linear: Matrix,
     factor: Factor,
+    line: line::Line,
     parts: Vec<Part>,
     /// Each constraint's first place, and its number: the joints come first, and then the patches.
     order: Vec<[u32; 2]>,
@@ -47,6 +54,8 @@ pub struct Direct {
     closes_loop: Vec<bool>,
     slots: Vec<u32>,
     constraints: Vec<Constraint>,
+    /// Those that have bounded rows.
+    bounded: Vec<u32>,
     rows: Vec<Row>,
     /// By block.
     terms: Vec<Vec<Terms>>,
@@ -56,6 +65,8 @@ pub struct Direct {
     bodies: Vec<Body>,
     /// By place: the impulses that are still to be applied, and then the changes of velocity.
     changes: Vec<Six>,
+    /// By place: the sum of a solve's changes so far.
+    progress: Vec<Six>,
     /// By slot.
     velocities: Vec<Six>,
     moves: Vec<Twist>,
@@ -71,7 +82,7 @@ impl Direct {
     /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `geometric_stiffness`.
     pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts) {
         self.bodies.iter_mut().for_each(|body| body.springs = Default::default());
-        for joint in self.constraints.iter().filter(|joint| !joint.is_patch) {
+        for joint in self.constraints.iter_mut().filter(|joint| !joint.is_patch) {
             let block = &joints.blocks()[joint.block];
             joint.read_jacobians(block, &mut self.rows[joint.rows.clone()]);
             stiffen(joint, block, clock.substep, &mut self.bodies);
@@ -80,7 +91,13 @@ impl Direct {
             self.geometric_stiffness[slot as usize] +=
                 body.update_mass(bodies.mass[slot as usize]) * (clock.substep / clock.span);
         }
-        self.parts.iter_mut().for_each(|part| part.is_factored = false);
+        self.bounded.clear();
+        for part in &mut self.parts {
+            let first = self.bounded.len();
+            let numbers = part.constraints.clone().filter(|&number| !self.constraints[number].bounded().is_empty());
+            self.bounded.extend(numbers.map(|number| number as u32));
+            (part.bounded, part.is_factored) = (first..self.bounded.len(), false);
+        }
         (self.owes_drag, self.substep) = (true, clock.substep);
     }
 
@@ -112,9 +129,9 @@ impl Direct {
                     true => joint.read_patch_terms(&patches.blocks()[joint.block], softness, rows),
                     false => joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows),
                 }
+                let velocities = [self.velocities[joint.slots[0]].load(token), self.velocities[joint.slots[1]].load(token)];
                 for row in rows {
-                    let speeds = [0, 1].map(|side| row.jacobian[side].dot(&self.velocities[joint.slots[side]]));
-                    row.residual = speeds[0] + speeds[1] + row.bias + row.compliance * row.impulse;
+                    row.residual = row.speed(token, velocities) + row.bias + row.compliance * row.impulse;
                     (row.held, row.target, row.next_weight) = (row.impulse, row.impulse, 0.0);
                 }
             }
@@ -136,11 +153,11 @@ impl Direct {
         workers: &Workers<'_>,
     ) {
         let part = self.parts[index].clone();
-        in_lanes!(workers.simd(), _token => {
-            if only_biases { self.follow_biases(&part) } else { self.settle(index) }
+        in_lanes!(workers.simd(), token => {
+            if only_biases { self.follow_biases(token, &part) } else { self.settle(token, index) }
             // The least impulses with the same effect might have a contact pull.
             if part.looped && !part.has_patches {
-                self.relieve(&part, MISFIT / f64::from(substep));
+                self.relieve(token, &part, MISFIT / f64::from(substep));
             }
         });
         for joint in &self.constraints[part.constraints] {
@@ -150,9 +167,7 @@ impl Direct {
                 continue;
             }
             let block = &mut joints.blocks_mut()[joint.block];
-            rows.iter()
-                .enumerate()
-                .for_each(|(number, row)| block.impulse_mut(number).0[joint.lane] = row.impulse as f32);
+            rows.iter().for_each(|row| block.impulse_mut(row.number.into()).0[joint.lane] = row.impulse as f32);
         }
     }
 }

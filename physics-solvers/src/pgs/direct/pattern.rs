@@ -54,6 +54,12 @@ impl Pattern {
         self.starts[place]..self.starts[place + 1]
     }
 
+    /// The same for a run of places.
+    #[inline(always)]
+    pub fn blocks_of_all(&self, places: Range<usize>) -> Range<usize> {
+        self.starts[places.start]..self.starts[places.end]
+    }
+
     /// The block between two places that are coupled.
     pub fn block(&self, earlier: u32, later: u32) -> usize {
         let blocks = self.blocks_of(earlier as usize);

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::factor::Six;
+use super::friction::Friction;
+use super::six::Six;
 use crate::blocks::prelude::*;
 use crate::blocks::{JointBlock, SweepSoftness, joint, lane_of};
 
@@ -31,9 +32,8 @@ pub const MOST_SHARE: f32 = 0.5;
 #[derive(Clone)]
 pub struct Constraint {
     pub is_patch: bool,
-    /// For a patch: Coulomb's coefficient, and the bound of its friction impulse.
-    pub friction: f64,
-    pub most_friction: f64,
+    /// For a patch.
+    pub friction: Friction,
     /// For a patch: the mass of all the bodies in its part, in kg.
     pub part_mass: f32,
     pub block: usize,
@@ -42,8 +42,12 @@ pub struct Constraint {
     pub places: [u32; 2],
     /// The block of the matrix between its bodies, if both are in it.
     pub beside: Option<usize>,
-    /// The point's three come first, if there is one.
+    /// The linear rows come first, and of those the locked ones. They have no bounds, so Newton's method meets them in its
+    /// first step, and need not look at them again.
     pub rows: Range<usize>,
+    pub first_bounded: usize,
+    /// The largest impulse that a linear row held before the solve.
+    pub linear_load: f64,
 }
 
 /// It asks that `J v + bias + compliance · impulse` be zero, unless its impulse is on a bound.
@@ -62,6 +66,8 @@ pub struct Row {
     pub curvature: f64,
     /// Whether it is no spring or damper.
     pub rigid: bool,
+    /// Which of its joint's rows it is, with the point's three first.
+    pub number: u8,
     /// The impulse that it had before the solve.
     pub held: f64,
     /// What it asks for at the present velocities, with that impulse.
@@ -78,35 +84,70 @@ pub type Terms = [Column; 3];
 
 impl Constraint {
     #[inline(always)]
-    pub fn read_jacobians(&self, block: &JointBlock, rows: &mut [Row]) {
-        let (point, singles) = rows.split_at_mut(rows.len() - block.rows.len());
-        for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            if let [along_x, along_y, along_z] = point {
-                let [x, y, z] = (lane_of(&block.arms[side], self.lane) * sign).into();
+    pub fn linear(&self) -> Range<usize> {
+        self.rows.start..self.first_bounded
+    }
+
+    #[inline(always)]
+    pub fn bounded(&self) -> Range<usize> {
+        self.first_bounded..self.rows.end
+    }
+
+    #[inline(always)]
+    pub fn read_jacobians(&mut self, block: &JointBlock, rows: &mut [Row]) {
+        let (lane, first_single) = (self.lane, rows.len() - block.rows.len());
+        if let [along_x, along_y, along_z] = &mut rows[..first_single] {
+            for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
+                let [x, y, z] = (lane_of(&block.arms[side], lane) * sign).into();
                 along_x.jacobian[side] = Six::of([sign, 0.0, 0.0], [0.0, z, -y]);
                 along_y.jacobian[side] = Six::of([0.0, sign, 0.0], [-z, 0.0, x]);
                 along_z.jacobian[side] = Six::of([0.0, 0.0, sign], [y, -x, 0.0]);
             }
-            for (row, single) in singles.iter_mut().zip(&block.rows) {
-                let linear = lane_of(&single.linear[side], self.lane);
-                row.jacobian[side] = Six::of(linear.into(), lane_of(&single.angular[side], self.lane).into());
-            }
+            [along_x.number, along_y.number, along_z.number] = [0, 1, 2];
         }
+        let (mut linear, mut bounded) = (first_single, rows.len());
+        for (number, single) in (first_single as u8..).zip(&block.rows) {
+            let is_linear = single.bounds[0].0[lane] == f32::NEG_INFINITY && single.bounds[1].0[lane] == f32::INFINITY;
+            (linear, bounded) = if is_linear { (linear + 1, bounded) } else { (linear, bounded - 1) };
+            let row = &mut rows[if is_linear { linear - 1 } else { bounded }];
+            for side in 0..2 {
+                row.jacobian[side] =
+                    Six::of(lane_of(&single.linear[side], lane).into(), lane_of(&single.angular[side], lane).into());
+            }
+            row.number = number;
+        }
+        self.first_bounded = self.rows.start + linear;
     }
 
     #[inline(always)]
-    pub fn read_terms(&self, block: &JointBlock, terms: &[Terms], substep: f32, rows: &mut [Row]) {
+    pub fn read_terms(&mut self, block: &JointBlock, terms: &[Terms], substep: f32, rows: &mut [Row]) {
         let at = |column: &Column| f64::from(column.0[self.lane]);
-        for (index, (row, [bias, compliance, weight])) in rows.iter_mut().zip(terms).enumerate() {
+        for row in rows.iter_mut() {
+            let number = usize::from(row.number);
+            let [bias, compliance, weight] = &terms[number];
             (row.bias, row.compliance, row.weight) = (at(bias), at(compliance), at(weight));
-            (row.impulse, row.curvature) = (at(block.impulse(index)), at(block.curvature(index)));
-            row.rigid = block.single(index).is_none_or(|single| at(&single.coefficients[2]) == 0.0);
-            row.bounds = match block.single(index) {
-                Some(single) => [0, 1].map(|end| f64::from(single.bounds[end].0[self.lane] * substep)),
-                None => [f64::NEG_INFINITY, f64::INFINITY],
+            (row.impulse, row.curvature) = (at(block.impulse(number)), at(block.curvature(number)));
+            (row.rigid, row.bounds) = match block.single(number) {
+                Some(single) => (
+                    at(&single.coefficients[2]) == 0.0,
+                    [0, 1].map(|end| f64::from(single.bounds[end].0[self.lane] * substep)),
+                ),
+                None => (true, [f64::NEG_INFINITY, f64::INFINITY]),
             };
         }
+        self.linear_load = rows[..self.linear().len()].iter().fold(0.0, |most, row| larger(row.impulse.abs(), most));
     }
+}
+
+/// `f64::max` without its care for NaN, which costs three instructions.
+#[inline(always)]
+pub fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }
 
 /// `least` is each joint's least CFM. `substep` is the time between poses, which the last sweep's softness overstates.
