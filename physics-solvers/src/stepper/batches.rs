@@ -150,8 +150,8 @@ impl Batch {
 
 impl Stepper {
     /// Puts the islands that are not done into batches, and returns how many there are.
-    pub(super) fn fill_batches(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) -> usize {
-        let count = self.assign_batches();
+    pub(super) fn fill_batches(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, threads: usize) -> usize {
+        let count = self.assign_batches(threads);
         if count == 0 {
             return 0;
         }
@@ -216,7 +216,7 @@ impl Stepper {
         count
     }
 
-    fn assign_batches(&mut self) -> usize {
+    fn assign_batches(&mut self, threads: usize) -> usize {
         let Storage { islands, batches, ring: open, .. } = &mut self.storage;
         let mut count = 0;
         open.clear();
@@ -239,7 +239,7 @@ impl Stepper {
             batch.islands.push(index);
             batch.size += size;
             // More substeps make a smaller batch as much work, and threads need enough batches to share.
-            if island.groups > 0 || batch.size >= FULL >> class.level.min(3) {
+            if island.groups > 0 || batch.size >= FULL >> if threads > 1 { class.level.min(2) } else { 0 } {
                 open.retain(|&other| other != island.batch);
             }
         }

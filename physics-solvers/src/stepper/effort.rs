@@ -3,11 +3,12 @@
 //!
 //! A rigid row yields in proportion to its load and to the square of the substep. So an island whose error is over the
 //! tolerance is solved again, in the same step, in the cheapest way that should meet it: with its substeps doubled, or in
-//! the solver's stronger mode. All such work comes out of one purse for the world.
+//! the solver's stronger mode. All such work comes out of one [`Purse`] for the world.
 
 use physics_core::Result;
 use physics_core::internal::Effort;
 
+use super::purse::{GRAVE, Purse};
 use super::survey::Island;
 use crate::{Solver, SolverConfig};
 
@@ -15,19 +16,6 @@ use crate::{Solver, SolverConfig};
 const BUDGET: u32 = 4096;
 /// The world's budget, and an island's for a stronger mode, over that.
 const WORLD_SHARE: u32 = 16;
-/// An error of this many tolerances may draw on the whole purse. A smaller one may draw on a part of it, in proportion, down
-/// to the least.
-const GRAVE: f32 = 14.0;
-const LEAST_PART: f32 = 0.1;
-/// The lanes that a small island leaves empty once it is solved apart from the others, as work.
-const IDLE_LANES: u32 = 24;
-/// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
-const RESERVE: u32 = 6;
-/// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
-const UPKEEP: u32 = 9;
-/// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
-const FEW_CLAIMS: u32 = 12;
-const MOST_SHARES: u32 = 128;
 /// At most 64 times the usual substeps.
 const TOP_LEVEL: u8 = 6;
 /// A step is cut into at most 32 slices.
@@ -70,11 +58,7 @@ pub struct Policy {
     world_budget: u32,
     /// A slice has at least one substep.
     most_halvings: u8,
-    /// The extra work that this step may do, and how much of that has been granted.
-    purse: u32,
-    spent: u32,
-    /// The most that one island may take of it.
-    share: u32,
+    purse: Purse,
     /// How many visits to constraints each island's impacts may make in this step.
     impact_work: u32,
 }
@@ -91,21 +75,15 @@ impl Policy {
                 .count("world_budget", u32::MAX)?
                 .unwrap_or(budget.max(BUDGET).saturating_mul(WORLD_SHARE)),
             most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros().min(5) as u8),
-            purse: 0,
-            spent: 0,
-            share: 0,
+            purse: Purse::default(),
             impact_work: 0,
         })
     }
 
     /// Fills the purse for a step in which `blows` contacts expect an impact.
     pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
-        let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
-        self.purse = self.world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(self.world_budget / RESERVE);
-        let claims =
-            islands.iter().filter(|it| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0).count();
-        self.share = self.purse / ((claims as u32).saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES);
-        (self.spent, self.impact_work) = (0, self.purse / 8 / blows.min(islands.len()).max(1) as u32);
+        self.purse = Purse::new(self.world_budget, islands);
+        self.impact_work = self.purse.whole / 8 / blows.min(islands.len()).max(1) as u32;
         // An impact that does not converge takes all that it is allowed, so no purse may lift its island's own budget.
         self.impact_work = self.impact_work.min(self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8);
     }
@@ -121,18 +99,19 @@ impl Policy {
     }
 
     fn renew(&mut self, island: &mut Island) {
+        island.idle = self.purse.idle;
         island.impact_work = if self.impact_work >= VISITS * island.constraints() { self.impact_work } else { 0 };
         if island.effort.level == 0 && island.effort.mode == 0 {
             return;
         }
         // The slices were paid for when they were granted.
-        let purse = if island.slicing > 0 { u32::MAX } else { self.left(island, GRAVE) };
+        let purse = if island.slicing > 0 { u32::MAX } else { self.purse.left(island, GRAVE) };
         let Effort { level, mode, .. } = island.effort;
         let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
         if island.slicing == 0 {
             island.paid = cost(island, island.effort).saturating_sub(island.work[0]);
-            self.spent += island.paid;
+            self.purse.spent += island.paid;
         }
     }
 
@@ -156,7 +135,10 @@ impl Policy {
         }
         // Iterated forces swing about the true ones, so a joint breaks only on the word of a stronger mode, if there is one.
         let may_check = !island.capped && island.effort.mode == 0 && island.effort.wait == 0;
-        if island.errors.overload > 1.0 && may_check && self.top_level(island, 1, self.left(island, 1.0)).is_some() {
+        if island.errors.overload > 1.0
+            && may_check
+            && self.top_level(island, 1, self.purse.left(island, 1.0)).is_some()
+        {
             return Verdict::Retry(Effort { mode: 1, ..Effort::default() });
         }
         // Once the weakest joint is gone the others may hold, so it goes alone. Later tries take more at once.
@@ -179,8 +161,8 @@ impl Policy {
     pub fn rationed(&self, island: &Island, verdict: Verdict, demand: u64) -> Verdict {
         let Effort { level, mode, .. } = island.effort;
         let doubled = Effort { level: level.max(island.slicing) + 1, mode, ..Effort::default() };
-        let is_short = demand > u64::from(self.purse.saturating_sub(self.spent));
-        let helps = self.need(island) > 1.0 && self.top_level(island, mode, self.purse) >= Some(doubled.level);
+        let is_short = demand > u64::from(self.purse.whole.saturating_sub(self.purse.spent));
+        let helps = self.need(island) > 1.0 && self.top_level(island, mode, self.purse.whole) >= Some(doubled.level);
         match is_short && helps && cost(island, doubled) < self.price(island, verdict) {
             true => Verdict::Retry(doubled),
             false => verdict,
@@ -190,10 +172,10 @@ impl Policy {
     /// Pays for a verdict if the purse can, and says whether it could. If not, the island waits.
     pub fn pay(&mut self, island: &mut Island, verdict: Verdict) -> bool {
         let price = self.price(island, verdict);
-        let is_paid = price <= self.left(island, self.urgency(island));
+        let is_paid = price <= self.purse.left(island, self.urgency(island));
         if is_paid {
             let more = price.saturating_sub(island.paid);
-            (self.spent, island.paid) = (self.spent + more, island.paid + more);
+            (self.purse.spent, island.paid) = (self.purse.spent + more, island.paid + more);
         } else {
             (island.effort.wait, island.last_effort) = (WAIT, Effort { wait: WAIT, ..island.effort });
         }
@@ -205,16 +187,6 @@ impl Policy {
         self.need(island).max(self.bend(island))
     }
 
-    /// The work that an island with this error can be granted, in place of what it has.
-    fn left(&self, island: &Island, error: f32) -> u32 {
-        self.part(error).saturating_sub(self.spent - island.paid).min(self.share)
-    }
-
-    /// The part of the purse that an error may draw on.
-    fn part(&self, error: f32) -> u32 {
-        (self.purse as f32 * (error / GRAVE).clamp(LEAST_PART, 1.0)) as u32
-    }
-
     /// The effort that an accepted island's bodies take into the next step.
     pub fn next(&self, island: &Island) -> Effort {
         let effort = Effort { wait: island.effort.wait.saturating_sub(1), ..island.effort };
@@ -222,23 +194,26 @@ impl Policy {
             return Effort { calm: 0, ..effort };
         }
         let level = effort.level.max(island.slicing);
-        let measured = self.need(island) * (1u32 << (2 * level)) as f32;
-        let avoided = if effort.mode > 0 { measured.max(island.errors.iterated() / self.tolerance) } else { measured };
-        // The work goes on only while the error that it avoids would still be granted it.
-        let is_dear = self.spent / 2 > self.part(avoided);
+        // The work goes on only while the error that its last part avoids would still be granted it.
+        let (avoided, less) = match effort.mode {
+            0 => (4.0 * self.need(island), effort.level - 1),
+            _ => ((self.need(island) * (1u32 << (2 * level)) as f32).max(island.errors.iterated() / self.tolerance), 0),
+        };
+        let is_dear = self.purse.is_dear(avoided);
         if is_dear && effort.calm >= PATIENCE {
-            return Effort { wait: WAIT, ..Effort::default() };
+            return Effort { level: less, wait: WAIT, ..Effort::default() };
         }
+        let calm = CALM * self.purse.aim();
         // A stack that is still rising from its sag has not shown yet how far it gives.
         let rising =
             if effort.mode == 0 { (island.errors.sinking + island.errors.rising) / self.tolerance } else { 0.0 };
         let mut lower =
-            Effort { level: doubled(level, self.need(island).max(rising) / CALM).min(effort.level), calm: 0, ..effort };
+            Effort { level: doubled(level, self.need(island).max(rising) / calm).min(effort.level), calm: 0, ..effort };
         if effort.mode > self.least_mode {
             let iterated =
-                Effort { level: doubled(0, island.errors.iterated() / self.tolerance / CALM), mode: 0, ..lower };
+                Effort { level: doubled(0, island.errors.iterated() / self.tolerance / calm), mode: 0, ..lower };
             // Iterated joints yield before they hold, which is a jolt unless their loads are light.
-            let is_light = doubled(0, island.errors.strain / self.tolerance / CALM) <= 1;
+            let is_light = doubled(0, island.errors.strain / self.tolerance / calm) <= 1;
             lower = if is_light && iterated.level < TOP_LEVEL && cost(island, iterated) < cost(island, lower) {
                 iterated
             } else {
@@ -270,8 +245,9 @@ impl Policy {
             return None;
         }
         let level = level.max(island.slicing);
-        let wanted = Effort { level: doubled(level, need), mode, ..Effort::default() };
-        let left = self.left(island, need);
+        let wanted =
+            Effort { level: doubled(level, need / self.purse.aim()).max(level + 1), mode, ..Effort::default() };
+        let left = self.purse.left(island, need);
         let top = self.top_level(island, mode, left).unwrap_or(0);
         let stronger = Effort { mode: 1, ..Effort::default() };
         let is_better = wanted.level > top || cost(island, stronger) <= cost(island, wanted);
@@ -292,7 +268,7 @@ impl Policy {
         if bend <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
             return 0;
         }
-        let most = self.left(island, bend).min(self.budget.max(cost(island, island.effort)));
+        let most = self.purse.left(island, bend).min(self.budget.max(cost(island, island.effort)));
         let wanted = doubled(0, bend).min(self.most_halvings);
         (1..=wanted).rev().find(|&count| slice_cost(island, count) <= most).unwrap_or(0)
     }
@@ -315,7 +291,7 @@ fn doubled(level: u8, error: f32) -> u8 {
 }
 
 fn cost(island: &Island, effort: Effort) -> u32 {
-    let idle = if effort.level > 0 { IDLE_LANES } else { 0 };
+    let idle = if effort.level > 0 { island.idle } else { 0 };
     island.work[usize::from(effort.mode)].saturating_add(idle).saturating_mul(1 << effort.level)
 }
 

@@ -142,7 +142,8 @@ impl Batch {
             let had = 2.0 * (body.velocity().norm() + body.angular_velocity().norm() * body.reach());
             let slowing = ((outcome.velocity - body.velocity()).norm() + turning).min(had);
             let change = slowing + body.acceleration(gravity).norm() * step;
-            let driven = body.applied_torque().norm() * step / body.reach().max(f32::EPSILON);
+            let torque = if body.is_loaded() { body.applied_torque().norm() } else { 0.0 };
+            let driven = torque * step / body.reach().max(f32::EPSILON);
             self.errors[places.of(forest.of(index))].loading += change / body.inverse_mass() + driven;
         }
         for errors in &mut self.errors {

@@ -6,6 +6,7 @@ mod effort;
 mod errors;
 mod particles;
 mod patches;
+mod purse;
 mod slices;
 mod sparse;
 mod survey;
@@ -268,7 +269,7 @@ impl Stepper {
         // In a slice, other islands have moved already.
         let mut first_try = context.step == context.whole_step;
         loop {
-            let count = self.fill_batches(bodies, constraints);
+            let count = self.fill_batches(bodies, constraints, workers.count());
             if count == 0 {
                 break;
             }

@@ -33,6 +33,8 @@ pub struct Island {
     pub impact_work: u32,
     /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.
     pub work: [u32; 2],
+    /// The empty lanes that it pays for once it is raised, as work.
+    pub idle: u32,
     pub effort: Effort,
     /// The extra work that it has been granted in this step.
     pub paid: u32,

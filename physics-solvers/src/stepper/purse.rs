@@ -1,0 +1,81 @@
+//! The extra work that one step may do, and how it is shared among the islands that claim some.
+//!
+//! The graver an error is, the more of the purse it may draw on. So in a busy world slight errors are let stand, and
+//! work is left for the worst.
+
+use super::survey::Island;
+
+/// An error of this many tolerances may draw on the whole purse. A smaller one may draw on a part of it, in proportion to
+/// its square.
+pub const GRAVE: f32 = 12.0;
+/// Any error may draw on this part of it, less twice the usual work.
+const PETTY_PART: u32 = 10;
+/// Once more than that is spent, islands aim at this share of the least error that would still be granted more.
+const AIM: f32 = 0.7;
+/// An island keeps its work until this many times the part that it may draw on is spent.
+const KEEPING: f32 = 1.5;
+/// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
+const RESERVE: u32 = 6;
+/// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
+const UPKEEP: u32 = 9;
+/// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
+const FEW_CLAIMS: u32 = 12;
+const MOST_SHARES: u32 = 128;
+/// From this many tolerances, an island's share grows with its error.
+const PRESSING: f32 = 4.0;
+/// The lanes that a small island leaves empty once it is solved apart from the others, as work. Others that are raised
+/// too fill them.
+const IDLE_LANES: u32 = 24;
+
+/// All in units of work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Purse {
+    pub whole: u32,
+    /// How much has been granted.
+    pub spent: u32,
+    /// The part that any error may draw on.
+    petty_cash: u32,
+    /// The most that one island may take for a slight error.
+    share: u32,
+    /// The empty lanes that a raised island pays for.
+    pub idle: u32,
+}
+
+impl Purse {
+    pub fn new(world_budget: u32, islands: &[Island]) -> Self {
+        let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
+        let whole = world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(world_budget / RESERVE);
+        let has_claim = |it: &&Island| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0;
+        let claims = islands.iter().filter(has_claim).count() as u32;
+        Self {
+            whole,
+            spent: 0,
+            petty_cash: (whole / PETTY_PART).saturating_sub(usual.saturating_mul(2)),
+            share: whole / (claims.saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES),
+            idle: IDLE_LANES / (1 + claims / FEW_CLAIMS),
+        }
+    }
+
+    /// The work that an island with this error can be granted, in place of what it has.
+    pub fn left(&self, island: &Island, error: f32) -> u32 {
+        let share = self.share as f32 * (error.min(GRAVE) / PRESSING).max(1.0);
+        self.part(error).saturating_sub(self.spent - island.paid).min(share as u32)
+    }
+
+    /// Whether work that only avoids this error should be given up.
+    pub fn is_dear(&self, avoided: f32) -> bool {
+        self.spent as f32 > KEEPING * self.part(avoided) as f32
+    }
+
+    /// The error that islands aim at, in tolerances. While work is short, none is mended further than another must stay.
+    pub fn aim(&self) -> f32 {
+        let part = self.spent as f32 / self.whole as f32;
+        if self.spent > self.petty_cash { (AIM * GRAVE * part.sqrt()).max(1.0) } else { 1.0 }
+    }
+
+    /// The part that an error may draw on.
+    fn part(&self, error: f32) -> u32 {
+        let gravity = (error / GRAVE).min(1.0);
+        ((self.whole as f32 * gravity * gravity) as u32).max(self.petty_cash)
+    }
+}
