@@ -33,6 +33,9 @@ pub(crate) struct CharacterState {
     /// The level velocity that blows and bodies have added to those two, in m/s. Its legs take it away again.
     #[keep(default)]
     pub knock: Vector,
+    /// By how much it has been told to change its velocity since the last step, in m/s.
+    #[keep(default)]
+    pub surge: Vector,
     /// How fast it moved in the last step, in m/s.
     #[keep(default)]
     pub velocity: Vector,
@@ -126,12 +129,13 @@ impl CharacterMut<'_> {
     /// The part along its up direction counts only for a character with no gravity.
     pub fn walk(&mut self, velocity: impl IntoVector) -> Result<()> {
         let (walk, state) = (Check(self.id).vector("walk", velocity.into_vector())?, self.state()?);
+        let before = state.walk + state.knock;
         // What only held it back must not throw it backward once it stops pushing.
         if let Some(back) = state.knock.try_normalize(0.0) {
             let held = |walk: Vector| (-walk.dot(&back)).clamp(0.0, state.knock.norm());
             state.knock -= back * (held(state.walk) - held(walk)).max(0.0);
         }
-        state.walk = walk;
+        (state.walk, state.surge) = (walk, state.surge + (walk + state.knock - before));
         Ok(())
     }
 
@@ -157,7 +161,7 @@ impl CharacterMut<'_> {
         self.world.body_mut(body)?.set_position(position)?;
         self.world.note(Edit::Teleport(self.id));
         let state = self.state()?;
-        (state.momentum, state.knock, state.ground) = Default::default();
+        (state.momentum, state.knock, state.surge, state.ground) = Default::default();
         Ok(())
     }
 
@@ -230,7 +234,7 @@ impl World {
         let body = Body::dynamic().pose(pose).mass(settings.mass).gravity_scale(0.0).angular_factor([0.0; 3]);
         let body = self.add_body(body.user_data(settings.user_data).collider(capsule))?;
         let collider = self.contacts.colliders().view(self.contacts.collider_indices(body.index())[0]).id();
-        let (walk, momentum, knock, velocity, sag, buoyancy, stance, ground, hits) = Default::default();
+        let (walk, momentum, knock, surge, velocity, sag, buoyancy, stance, ground, hits) = Default::default();
         let left_with = Some(velocity);
         let mut state = CharacterState {
             settings,
@@ -239,6 +243,7 @@ impl World {
             walk,
             momentum,
             knock,
+            surge,
             velocity,
             left_with,
             sag,

@@ -67,10 +67,14 @@ impl Space<'_> {
             self.regain_footing(&mut next, standing.filter(|_| was_on_dynamic));
         }
 
+        // On a body that can recoil, its legs have to make the change of pace.
+        let surge = self.flat(std::mem::take(&mut next.surge)) * f32::from(was_on_dynamic);
+        next.knock -= surge;
+
         let (free, walk) = (self.escape(self.start), self.flat(next.walk));
         let is_pushing = standing.is_some() && self.pushed(free, walk).is_some();
         // What has brought it to under half its pace does not give way, however light it is.
-        let is_held = is_pushing && next.knock.dot(&walk) < -0.5 * walk.norm_squared();
+        let is_held = is_pushing && (next.knock + surge).dot(&walk) < -0.5 * walk.norm_squared();
         let over = standing.filter(|_| is_held).and_then(|ground| self.climb(free, walk * step, ground, None));
         next.knock *= f32::from(over.is_none());
         let wish = (walk + next.knock) * step;
@@ -79,7 +83,7 @@ impl Space<'_> {
         let grip = if is_pushing || path.hits.iter().any(|hit| self.is_dynamic(hit)) {
             strength
         } else {
-            strength.max(friction)
+            strength.max(friction) + 2.0 * self.settings.mass * surge.norm() / step
         };
         let (start, walked) = (free + (up * lift).cast(), self.flat(offset(free, path.end)) / step);
         let slope = libm::tanf(self.settings.slope_limit).min(2.0);

@@ -238,6 +238,8 @@ impl Vehicle {
         self.wheels.iter().enumerate().try_for_each(|(number, wheel)| wheel.validate(number))?;
         check.positive("top_speed", self.top_speed)?;
         self.engine.iter().try_for_each(|(engine, gearbox)| engine.validate().and(gearbox.validate()))?;
+        let is_driven = self.engine.is_none() || self.wheels.iter().any(|wheel| wheel.driven);
+        check.that(is_driven, "the number of driven wheels", 0, "one or more, since it has an engine")?;
         for (Differential { locking }, name) in
             self.differentials.into_iter().zip(["differential", "centre_differential"])
         {

@@ -11,6 +11,7 @@ under_every_solver!(
     kicks_pebbles_no_faster_than_it_walks,
     pushes_with_its_strength_through_a_light_crate,
     sinks_a_light_raft_by_its_weight,
+    a_raft_recoils_when_it_starts_and_stops,
     floats_and_swims,
     holds_a_body_that_pins_it_to_a_wall,
     takes_its_share_of_a_sled_s_momentum,
@@ -172,6 +173,25 @@ fn sinks_a_light_raft_by_its_weight(mut world: World) -> Result<()> {
     run(&mut world, 6.0)?;
     near("the draught", 0.1 - world.body(raft)?.position().y, 82.0 / 4000.0, 0.001);
     near("the character's height", world.character(id)?.position().y, 0.2 - 82.0 / 4000.0, 0.01);
+    Ok(())
+}
+
+fn a_raft_recoils_when_it_starts_and_stops(empty: World) -> Result<()> {
+    for (mass, pace) in [(40.0, 1.0), (240.0, 3.0), (8000.0, 5.0)] {
+        let mut world = empty.clone();
+        let raft =
+            Body::dynamic().at([0.0, -0.1, 0.0]).mass(mass).linear_factor([1.0, 0.0, 1.0]).angular_factor([0.0; 3]);
+        let raft = world.add_body(raft.collider(Collider::cuboid([20.0, 0.2, 4.0])))?;
+        let id = world.add_character(hero())?;
+        run(&mut world, 0.2)?;
+        for pace in [pace, -pace, 0.0] {
+            world.character_mut(id)?.walk([pace, 0.0, 0.0])?;
+            run(&mut world, 0.1)?;
+            let [own, recoil] = [world.character(id)?.velocity().x, world.body(raft)?.velocity().x];
+            near("its pace over the raft", own - recoil, pace.into(), 0.01);
+            near("the recoil", recoil, f64::from(-pace * 80.0 / (80.0 + mass)), 0.01);
+        }
+    }
     Ok(())
 }
 
