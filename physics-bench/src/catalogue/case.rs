@@ -27,7 +27,8 @@ pub struct Case {
     name: String,
     pub(crate) group: String,
     pub(crate) about: String,
-    scene: Arc<dyn Fn() -> Scene + Send + Sync>,
+    scene: Arc<dyn Fn(&str) -> Scene + Send + Sync>,
+    seed: String,
     pub(crate) measure: Measure,
     is_large: bool,
     limits: Vec<(String, String)>,
@@ -66,9 +67,19 @@ impl Measure {
 impl Case {
     /// `scene` is called only when the case is run.
     pub fn new(name: &str, scene: impl Fn() -> Scene + Send + Sync + 'static, measure: Measure) -> Self {
-        let (group, about) = ("other".into(), String::new());
+        Self::drawn(name, move |_| scene(), measure)
+    }
+
+    /// A scene that is drawn from a [`seed`](Self::seed).
+    pub fn drawn(name: &str, scene: impl Fn(&str) -> Scene + Send + Sync + 'static, measure: Measure) -> Self {
+        let (group, about, seed) = ("other".into(), String::new(), "1".into());
         let (limits, bounds) = Default::default();
-        Self { name: name.into(), group, about, scene: Arc::new(scene), measure, is_large: false, limits, bounds }
+        Self { name: name.into(), group, about, scene: Arc::new(scene), seed, measure, is_large: false, limits, bounds }
+    }
+
+    /// Sets what a [`drawn`](Self::drawn) scene is drawn from: any word or number. The default is `1`.
+    pub fn seed(self, seed: impl ToString) -> Self {
+        Self { seed: seed.to_string(), ..self }
     }
 
     /// Sets the kind of scene. A report names the best solver for each kind.
@@ -125,7 +136,7 @@ impl Case {
 
     /// Makes the scene, under the case's name.
     pub fn scene(&self) -> Scene {
-        (self.scene)().named(&self.name)
+        (self.scene)(&self.seed).named(&self.name)
     }
 }
 

@@ -11,18 +11,6 @@ pub fn cases() -> Vec<Case> {
     simple.into_iter().chain([hoist(), wrecking_ball(), bricard_loop(), net()]).collect()
 }
 
-fn joint(name: impl Into<String>, kind: &str, bodies: [&str; 2], anchor: [f64; 3]) -> Value {
-    json!({ "name": name.into(), "kind": kind, "bodies": bodies, "anchor": anchor })
-}
-
-fn hinge(name: impl Into<String>, bodies: [&str; 2], anchor: [f64; 3], axis: [f64; 3]) -> Value {
-    joint(name, "hinge", bodies, anchor).with(json!({ "axis": axis }))
-}
-
-fn jointed(duration: f64, bodies: impl IntoIterator<Item = Value>, joints: impl IntoIterator<Item = Value>) -> Value {
-    scene(duration, bodies).with(json!({ "joint": Value::from_iter(joints) }))
-}
-
 /// A square bar between two points, which touches nothing.
 fn bar(name: impl Into<String>, from: [f64; 3], to: [f64; 3], width: f64, mass: f64) -> Value {
     let [x, y, z] = [0, 1, 2].map(|axis| to[axis] - from[axis]);

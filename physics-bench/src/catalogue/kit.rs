@@ -70,6 +70,22 @@ pub fn turn(axis: [f64; 3], degrees: f64) -> Value {
     json!({ "axis": axis, "degrees": degrees })
 }
 
+pub fn joint(name: impl Into<String>, kind: &str, bodies: [&str; 2], anchor: [f64; 3]) -> Value {
+    json!({ "name": name.into(), "kind": kind, "bodies": bodies, "anchor": anchor })
+}
+
+pub fn hinge(name: impl Into<String>, bodies: [&str; 2], anchor: [f64; 3], axis: [f64; 3]) -> Value {
+    joint(name, "hinge", bodies, anchor).with(json!({ "axis": axis }))
+}
+
+pub fn jointed(
+    duration: f64,
+    bodies: impl IntoIterator<Item = Value>,
+    joints: impl IntoIterator<Item = Value>,
+) -> Value {
+    scene(duration, bodies).with(json!({ "joint": Value::from_iter(joints) }))
+}
+
 /// A slab whose top is y = 0.
 pub fn floor() -> Value {
     floor_of(json!({}))

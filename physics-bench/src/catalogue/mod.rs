@@ -16,6 +16,7 @@ mod piles;
 mod shapes;
 mod soft;
 mod stacks;
+mod workloads;
 
 pub use case::{Case, Measure};
 
@@ -32,6 +33,7 @@ const GROUPS: &[(&str, Cases)] = &[
     ("methods", methods::cases),
     ("soft", soft::cases),
     ("games", games::cases),
+    ("workloads", workloads::cases),
 ];
 
 /// Every built-in scene, each with its measure and its known answer.

@@ -27,7 +27,7 @@ pub struct Bench {
     entrants: Entrants,
     #[command(flatten)]
     world: WorldOptions,
-    /// What the laws' scenes are drawn from: any word or number
+    /// What the workloads and the laws' scenes are drawn from: any word or number
     #[arg(long, value_name = "SEED", default_value = "1")]
     seed: String,
     /// How many scenes are drawn for each law. With 0 the laws are left out [default: 20, or 100 with --full]
@@ -66,6 +66,7 @@ impl Bench {
             (_, true) => Duration::from_secs(8),
             _ => Duration::from_millis(if is_quick { 300 } else { 2000 }),
         };
+        let cases = &Vec::from_iter(cases.iter().map(|case| case.clone().seed(&self.seed)));
         let (entries, laws) = (self.entries(cases)?, self.laws(cases)?);
         let comparison = laws
             .into_iter()
@@ -90,10 +91,10 @@ impl Bench {
 
     fn entries(&self, cases: &[Case]) -> Result<Vec<(Option<Case>, Scene)>> {
         let of_kind = |kind: Option<&Path>| {
-            let fits = |case: &&Case| {
-                kind.is_none_or(|kind| kind == Path::new(case.group())) && (self.full || !case.is_large())
-            };
-            cases.iter().filter(fits).map(|case| (Some(case.clone()), case.scene())).collect::<Vec<_>>()
+            let members = || cases.iter().filter(|case| kind.is_none_or(|kind| kind == Path::new(case.group())));
+            let takes_large = self.full || members().all(Case::is_large);
+            let chosen = members().filter(|case| takes_large || !case.is_large());
+            chosen.map(|case| (Some(case.clone()), case.scene())).collect::<Vec<_>>()
         };
         let mut entries = if self.scenes.is_empty() { of_kind(None) } else { Vec::new() };
         for word in self.scenes.iter().filter(|word| laws_named(word, cases).is_empty()) {

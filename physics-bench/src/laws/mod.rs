@@ -4,7 +4,7 @@
 
 mod conservation;
 mod contact;
-mod dice;
+pub(crate) mod dice;
 mod machines;
 mod rest;
 

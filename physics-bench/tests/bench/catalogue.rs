@@ -52,3 +52,12 @@ fn names_are_unique_and_every_scene_starts() {
         assert!(case.scene().start().unwrap().last_step() > 0, "{}", case.name());
     }
 }
+
+#[test]
+fn a_workload_follows_its_seed_and_nothing_else() {
+    for case in catalogue().into_iter().filter(|case| case.group() == "workloads") {
+        let [first, again, other] =
+            ["7", "7", "8"].map(|seed| case.clone().seed(seed).scene().to_text(physics_world::scene::Format::Json));
+        assert!(first == again && first != other, "{}", case.name());
+    }
+}
