@@ -144,12 +144,13 @@ impl<'a> Reader<'a> {
                     _ => shape.array("scale")?.unwrap_or([1.0; 3]),
                 };
                 let key = (shape.required("filename")?, scale.map(f64::to_bits));
-                if !self.hulls.contains_key(&key) {
-                    let vertices = shape.mesh("filename", &candidates(shape, key.0)?)?.vertices;
-                    let scale = Vector::from(scale).cast::<f32>();
-                    self.hulls.insert(key, vertices.iter().map(|vertex| vertex.component_mul(&scale)).collect());
+                if let Some(points) = self.hulls.get(&key) {
+                    return Ok(Form::Hull(points.clone()));
                 }
-                Form::Hull(self.hulls[&key].clone())
+                let (mesh, scale) =
+                    (shape.mesh("filename", &candidates(shape, key.0)?)?, Vector::from(scale).cast::<f32>());
+                let points = mesh.vertices.iter().map(|vertex| vertex.component_mul(&scale)).collect();
+                Form::Hull(self.hulls.entry(key).or_insert(points).clone())
             }
             _ => return Err(shape.unsupported("this shape")),
         })

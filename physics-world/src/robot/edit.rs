@@ -120,7 +120,7 @@ impl RobotMut<'_> {
         let Keyframe { positions, velocities, controls, activations, .. } =
             model.keyframe(keyframe).ok_or_else(|| {
                 let hint = hint(keyframe, model.keyframes.iter().map(|own| own.name.as_str()));
-                Error::invalid(self.id, "keyframe", keyframe, &format!("the name of one in the model{hint}"))
+                Error::invalid(self.id, "keyframe", keyframe, format!("the name of one in the model{hint}"))
             })?;
         self.frames_at(positions).and(self.check("velocities", velocities, velocities.len()))?;
         self.start_from(positions, velocities, [controls, activations])
@@ -183,10 +183,10 @@ impl RobotMut<'_> {
 
     fn check(&self, key: &str, values: &[f64], count: usize) -> Result<()> {
         if values.len() != count {
-            return Err(Error::invalid(self.id, &format!("the count of {key}"), values.len(), &count.to_string()));
+            return Err(Error::invalid(self.id, format!("the count of {key}"), values.len(), count));
         }
         values.iter().position(|value| value.is_nan() || value.abs() > LARGEST).map_or(Ok(()), |place| {
-            Err(Error::invalid(self.id, &format!("{key}[{place}]"), values[place], "finite, and at most 1e8 in size"))
+            Err(Error::invalid(self.id, format!("{key}[{place}]"), values[place], "finite, and at most 1e8 in size"))
         })
     }
 
@@ -231,7 +231,7 @@ impl RobotMut<'_> {
             let refusal = || {
                 Error::invalid(
                     self.id,
-                    &format!("positions[{at}..{}]", at + 4),
+                    format!("positions[{at}..{}]", at + 4),
                     &positions[at..at + 4],
                     "a quaternion, of some length",
                 )
