@@ -32,6 +32,7 @@ impl<T, E: std::error::Error> Raise<T> for Result<T, E> {
 }
 
 /// Has `take` do `steps` steps without the GIL, in runs between which a signal such as Ctrl-C can stop it.
+#[expect(clippy::disallowed_methods, reason = "the clock says when to look for signals, and changes no step")]
 fn step_freely(py: Python<'_>, mut steps: u64, mut take: impl FnMut(u64) -> PyResult<()> + Send) -> PyResult<()> {
     /// A run grows until it takes this long.
     const PATIENCE: Duration = Duration::from_millis(20);

@@ -238,6 +238,7 @@ impl World {
     }
 
     /// Its position, speed, force, torque, gap, and whether it is broken.
+    #[expect(clippy::type_complexity, reason = "Python unpacks a tuple")]
     fn read_joint(&self, name: &str) -> PyResult<(f32, f32, [f32; 3], [f32; 3], f32, bool)> {
         let joint = self.world().joint(find(self.simulation.joints(), "joint", name)?).raise()?;
         Ok((

@@ -9,6 +9,7 @@ _Path = str | PathLike[str]
 _Triple = list[float]
 _Filter = tuple[int, list[str]]
 
+__all__ = ["Batch", "Film", "Model", "PhysicsError", "World", "__version__", "solver_names"]
 __version__: str
 
 class PhysicsError(ValueError): ...
