@@ -165,9 +165,11 @@ impl Batch {
                 })?;
                 Ok(world)
             };
-            let mut worlds = if count >= COPIES { vec![packed(COPIES).raise()?; count / COPIES] } else { Vec::new() };
-            if !count.is_multiple_of(COPIES) {
-                worlds.push(packed(count % COPIES).raise()?);
+            // `penalty` chooses one number of substeps for all the islands that it solves together.
+            let copies = if empty.world().solver().kind() == "penalty" { 1 } else { COPIES };
+            let mut worlds = if count >= copies { vec![packed(copies).raise()?; count / copies] } else { Vec::new() };
+            if !count.is_multiple_of(copies) {
+                worlds.push(packed(count % copies).raise()?);
             }
             Self::new(
                 worlds.into_iter().map(|world| Shard::new(world, 1)).collect(),
