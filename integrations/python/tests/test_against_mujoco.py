@@ -262,3 +262,18 @@ def test_the_same_pairs_touch_with_the_same_force(name):
     assert data.contact.dist.min() > -0.003
     loaded = np.flatnonzero(np.linalg.norm(batch.contact_forces[0], axis=1) > 0)
     assert set(loaded) <= set(peer.geom_bodyid[data.contact.geom].ravel())
+
+
+def test_a_flailing_ant_spins_no_more_than_mujocos():
+    path, controls = str(gymnasium_file("ant")), np.random.default_rng(0).uniform(-1, 1, (200, 16, 8))
+    batch, peer, ours, theirs = Batch(Model.load(path), 16), mujoco.MjModel.from_xml_path(path), [], []
+    worlds = [mujoco.MjData(peer) for _ in range(16)]
+    for rows in controls:
+        batch.step(rows, 5)
+        ours.extend(np.linalg.norm(batch.velocities[:, 3:6], axis=1))
+        for data, row in zip(worlds, rows, strict=True):
+            data.ctrl[:] = row
+            mujoco.mj_step(peer, data, 5)
+            theirs.append(np.linalg.norm(data.qvel[3:6]))
+    assert np.median(ours) == pytest.approx(np.median(theirs), rel=0.25)
+    assert max(ours) < 1.25 * max(theirs)

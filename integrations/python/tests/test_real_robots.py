@@ -6,7 +6,7 @@ import pytest
 from conftest import installed, menagerie
 from numpy.testing import assert_allclose
 from physics import Batch, Box, Model, Plane, World
-from physics.batch import ROBOT_SOLVER
+from physics.batch import robot_solver
 
 
 def urdf(path):
@@ -21,7 +21,7 @@ def glide(world, robot, target, seconds):
 
 
 # At the defaults the cube does creep, which is a limit that the manual states.
-@pytest.mark.parametrize(("solver", "creep"), [(ROBOT_SOLVER, 2e-5), ("pgs", 2e-3)], ids=["batch", "default"])
+@pytest.mark.parametrize(("solver", "creep"), [(robot_solver(0.002), 2e-5), ("pgs", 2e-3)], ids=["batch", "default"])
 def test_a_panda_picks_up_a_cube_and_holds_it(solver, creep):
     model = Model.load(menagerie("franka_emika_panda/panda.xml"))
     world, hand = World.from_model(model, solver=solver), model.link_index("hand")
@@ -49,8 +49,8 @@ def test_a_panda_picks_up_a_cube_and_holds_it(solver, creep):
     ("path", "keyframe", "solver"),
     [
         ("unitree_go1/scene.xml", "home", "pgs"),
-        ("unitree_go1/scene.xml", "home", ROBOT_SOLVER),
-        ("unitree_g1/scene.xml", "stand", ROBOT_SOLVER),
+        ("unitree_go1/scene.xml", "home", None),
+        ("unitree_g1/scene.xml", "stand", None),
     ],
 )
 def test_a_quadruped_and_a_humanoid_stand_on_their_servos(path, keyframe, solver):

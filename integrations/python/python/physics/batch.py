@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from typing import Any
 
@@ -16,8 +17,13 @@ from .model import Model
 from .solver import Solver, as_solver
 from .world import World, count_of, rate_of
 
-#: A model's own time step is short enough to be solved once, if that solve is exact.
-ROBOT_SOLVER = Solver("pgs", substeps=1, direct="always")
+#: In s. In longer substeps a flailing ant gains spin.
+_LONGEST_SUBSTEP = 0.005
+
+
+def robot_solver(time_step: float) -> Solver:
+    """A batch's default: exact solves, as few as the step allows."""
+    return Solver("pgs", substeps=max(1, math.ceil(time_step / _LONGEST_SUBSTEP - 1e-6)), direct="always")
 
 
 class Batch(JointSpace):
@@ -45,7 +51,9 @@ class Batch(JointSpace):
         if isinstance(source, Model):
             self.time_step = source.time_step if time_step is None else time_step
             settings = {"gravity": source.gravity if gravity is None else gravity, "rate": rate_of(self.time_step)}
-            scene = to_json(world={**settings, "sleep": False}, solver=as_solver(solver or ROBOT_SOLVER))
+            scene = to_json(
+                world={**settings, "sleep": False}, solver=as_solver(solver or robot_solver(self.time_step))
+            )
             self._native = _native.Batch.of_model(source._native, size, scene, _cores(threads))
         elif solver is not None or time_step is not None or gravity is not None:
             raise PhysicsError("a batch of a world has that world's solver, time step and gravity")
