@@ -85,7 +85,8 @@ impl Push {
             Self::On(body, load) => load.apply(body, physics),
             Self::Blast(None, explosion) => physics.world_mut().explode(explosion).map(drop),
             Self::Blast(Some(world), explosion) => {
-                physics.world_of_mut(world).ok_or_else(|| Error::stale("its world"))?.explode(explosion).map(drop)
+                let space = physics.key_of_world(world).and_then(|key| physics.space_mut(key));
+                space.ok_or_else(|| Error::stale("its world"))?.engine.explode(explosion).map(drop)
             }
         }
     }

@@ -74,7 +74,7 @@ impl Physics {
         &mut self.main.engine
     }
 
-    /// The world that a [`PhysicsWorld`](crate::PhysicsWorld) entity stands for, or that any other entity is in.
+    /// The world that an entity is in, or else that it stands for as a [`PhysicsWorld`](crate::PhysicsWorld).
     pub fn world_of(&self, entity: Entity) -> Option<&engine::World> {
         Some(&self.space(self.key_of(entity)?)?.engine)
     }
@@ -176,7 +176,7 @@ impl Physics {
     }
 
     fn key_of(&self, entity: Entity) -> Option<WorldKey> {
-        self.key_of_world(entity).or_else(|| Some(self.linked(entity)?.0.world))
+        self.linked(entity).map(|(link, _)| link.world).or_else(|| self.key_of_world(entity))
     }
 
     /// The key of the world that `entity` stands for.

@@ -114,7 +114,7 @@ fn after_any_edits_each_collider_is_where_its_entity_is_drawn() {
             }
             game.steps(1);
             for entity in numbered(&mut game) {
-                let (physics, drawn) = (game.physics(), game.world().get::<GlobalTransform>(entity));
+                let physics = game.physics();
                 let family = || std::iter::successors(Some(entity), |&it| game.world().get(it).map(ChildOf::parent));
                 let is_plain = family()
                     .all(|it| game.has::<Transform>(it) && !game.has::<Disabled>(it) && !game.has::<InWorld>(it));
@@ -123,7 +123,9 @@ fn after_any_edits_each_collider_is_where_its_entity_is_drawn() {
                 if game.has::<Collider>(entity) && is_plain && bodies.count() <= 1 {
                     let collider = physics.world_of(entity).unwrap().collider(physics.collider_id(entity).unwrap());
                     let place = DVec3::from(collider.unwrap().pose().position).as_vec3();
-                    assert!(place.distance(drawn.unwrap().translation()) < 1e-3, "seed {seed}, round {round}: {place}");
+                    // Bevy's own `GlobalTransform` misses what changed while an ancestor was disabled.
+                    let drawn = family().fold(Vec3::ZERO, |point, it| game.get::<Transform>(it).transform_point(point));
+                    assert!(place.distance(drawn) < 1e-3, "seed {seed}, round {round}: {place}, not {drawn}");
                 }
             }
         }
