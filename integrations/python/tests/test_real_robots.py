@@ -44,15 +44,8 @@ def test_a_panda_picks_up_a_cube_and_holds_it(solver, creep):
     assert np.linalg.norm(cube.position - panda.link_positions[hand] - held) < creep
 
 
-# At the defaults the G1 stands too, but takes 256 substeps and over a minute.
-@pytest.mark.parametrize(
-    ("path", "keyframe", "solver"),
-    [
-        ("unitree_go1/scene.xml", "home", "pgs"),
-        ("unitree_go1/scene.xml", "home", None),
-        ("unitree_g1/scene.xml", "stand", None),
-    ],
-)
+@pytest.mark.parametrize("solver", ["pgs", None], ids=["default", "batch"])
+@pytest.mark.parametrize(("path", "keyframe"), [("unitree_go1/scene.xml", "home"), ("unitree_g1/scene.xml", "stand")])
 def test_a_quadruped_and_a_humanoid_stand_on_their_servos(path, keyframe, solver):
     model = Model.load(menagerie(path))
     batch = Batch(model, 1, solver=solver)
