@@ -50,7 +50,7 @@ pub struct Pending {
     pub changes: Vec<(Entity, Changes)>,
     pub despawned: Vec<Entity>,
     pub pushes: Vec<Push>,
-    /// Set while the plugin itself marks who sleeps.
+    /// Set if the next change of `Sleeping` is the plugin's own. One that an observer then makes is the game's.
     pub is_marking_sleep: bool,
     /// When the plugin last wrote results, and when it last put eased transforms back. Neither is a change.
     pub own_ticks: [Tick; 2],
@@ -178,7 +178,7 @@ pub fn plugin(app: &mut App) {
 type TrackedQuery<'w, 's> = Query<'w, 's, Has<Disabled>, With<Tracked>>;
 
 fn note(entity: Entity, changes: Changes, tracked: &TrackedQuery, pending: &mut Pending) {
-    if tracked.contains(entity) && !(pending.is_marking_sleep && changes == Changes::SLEEP) {
+    if tracked.contains(entity) && !(changes == Changes::SLEEP && std::mem::take(&mut pending.is_marking_sleep)) {
         pending.changes.push((entity, changes));
     }
 }

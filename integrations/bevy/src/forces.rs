@@ -94,6 +94,10 @@ impl Push {
 
 impl Load {
     fn apply(self, entity: Entity, physics: &mut Physics) -> Result<()> {
+        // With no step to use them up, the forces of a whole pause would act at once.
+        if matches!(self, Self::Force(..) | Self::Torque(_)) && physics.is_paused_for(entity) {
+            return Ok(());
+        }
         let lacking = || Error::invalid("forces", "the target", entity, "a body");
         let (origin, body, soft) = (physics.origin, physics.body_id(entity), physics.soft_body_id(entity));
         let character = physics.link(entity).and_then(|link| link.character);

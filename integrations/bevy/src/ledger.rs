@@ -3,7 +3,7 @@
 //! The engine's user data is a slot of its world's [`Book`], not an `Entity`. Entities differ from one machine to the
 //! next and from one rollback to the next, and would show in the state hash.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -81,6 +81,8 @@ pub struct Book {
     pub soft_touches: BTreeMap<(u64, Partner), [u64; 2]>,
     /// The kinematic bodies that the last step moved. One that stops is not among the next step's.
     pub driven: Vec<BodyId>,
+    /// The kinematic bodies that have a target for the next step, which a later edit must replace.
+    pub sent: BTreeSet<BodyId>,
     pub is_paused: bool,
 }
 

@@ -175,6 +175,10 @@ impl Physics {
         Some((link, self.space(link.world)?))
     }
 
+    pub(crate) fn is_paused_for(&self, entity: Entity) -> bool {
+        self.linked(entity).is_some_and(|(_, space)| space.book.is_paused)
+    }
+
     fn key_of(&self, entity: Entity) -> Option<WorldKey> {
         self.linked(entity).map(|(link, _)| link.world).or_else(|| self.key_of_world(entity))
     }

@@ -98,6 +98,9 @@ fn step(mut physics: ResMut<Physics>, time: Res<Time<Fixed>>, mut commands: Comm
     for space in physics.spaces_mut() {
         let outcome = (!space.book.is_paused).then(|| space.engine.step(time.timestep().as_secs_f32()));
         space.has_stepped = matches!(outcome, Some(Ok(())));
+        if space.has_stepped {
+            space.book.sent.clear();
+        }
         let refusal = outcome.and_then(Result::err);
         if let Some(error) = refusal.clone().filter(|_| space.refusal.is_none()) {
             commands.queue(move |world: &mut World| report(world, None, format_args!("a step was refused: {error}")));

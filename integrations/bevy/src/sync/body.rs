@@ -114,7 +114,8 @@ fn follow(pass: &mut Pass<'_>, item: Item, id: BodyId) -> Result<()> {
         },
         rotation: if transform.rotation != expected.rotation { wanted.rotation } else { now.rotation },
     };
-    if pose == now {
+    let was_sent = pass.physics.linked(item.entity).is_some_and(|(_, space)| space.book.sent.contains(&id));
+    if pose == now && !was_sent {
         return Ok(());
     }
     if let Some(character) = pass.link(item).character {
@@ -124,12 +125,19 @@ fn follow(pass: &mut Pass<'_>, item: Item, id: BodyId) -> Result<()> {
         character.modify(|settings| settings)?;
         return if pose.position == now.position { Ok(()) } else { character.teleport(pose.position) };
     }
-    let is_driven = pass.get(item) == Some(&RigidBody::Kinematic) && !item.changes.contains(Changes::STRUCTURE);
+    let is_driven = pass.get(item) == Some(&RigidBody::Kinematic)
+        && !item.changes.contains(Changes::STRUCTURE)
+        && !pass.physics.is_paused_for(item.entity);
     let mut body = pass.engine(item).body_mut(id)?;
     if is_teleported || !is_driven || !body.is_enabled() {
-        return body.set_pose(pose);
+        body.set_pose(pose)?;
+        return if was_sent && body.kind() == BodyKind::Kinematic { body.set_target(pose) } else { Ok(()) };
     }
     body.set_target(pose)?;
+    let world = pass.link(item).world;
+    if let Some(space) = pass.physics.space_mut(world) {
+        space.book.sent.insert(id);
+    }
     note_departure(pass, item, expected);
     Ok(())
 }

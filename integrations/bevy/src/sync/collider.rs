@@ -11,6 +11,7 @@ use super::{Item, Pass};
 use crate::changes::Changes;
 use crate::components::*;
 use crate::frame::{Frame, Tree};
+use crate::ledger::WorldKey;
 
 pub fn update(pass: &mut Pass<'_>, item: Item) -> Result<()> {
     let owner = pass.has::<Collider>(item).then(|| owner(pass.ecs, item.entity));
@@ -20,7 +21,7 @@ pub fn update(pass: &mut Pass<'_>, item: Item) -> Result<()> {
     if let Some((id, holder)) = current.take_if(|&mut (_, holder)| Some((link.world, holder)) != body) {
         pass.engine(item).remove_collider(id)?;
         pass.link_mut(item).collider = None;
-        follow_mass(pass, item, holder)?;
+        follow_loss(pass, link.world, holder);
     }
     let (Some(owner), Some((world, body))) = (owner, body) else { return Ok(()) };
     enter(pass, item, world);
@@ -47,7 +48,14 @@ pub fn update(pass: &mut Pass<'_>, item: Item) -> Result<()> {
             pass.engine(item).modify_collider(id, |_| placed(new))?;
         }
     }
-    follow_mass(pass, item, body)
+    follow_mass(pass, world, body);
+    Ok(())
+}
+
+/// A body that has lost a collider is lighter, and a joint may have named it by that collider.
+pub fn follow_loss(pass: &mut Pass<'_>, world: WorldKey, body: BodyId) {
+    follow_mass(pass, world, body);
+    super::joint::review_those_on(pass, world, body);
 }
 
 /// Only the body's scale comes from outside it, so a collider is as exact far from the origin as near it.
@@ -63,17 +71,16 @@ fn frame_on_body(pass: &Pass<'_>, entity: Entity, body: Entity) -> Frame {
 }
 
 /// The engine's mass follows the colliders by itself, unless there was none or parts of it are given.
-fn follow_mass(pass: &mut Pass<'_>, item: Item, body: BodyId) -> Result<()> {
-    let world = pass.link(item).world;
-    let (kind, data) = pass.engine(item).body(body).map(|body| (body.kind(), body.user_data()))?;
-    let owner = pass.physics.space(world).and_then(|space| space.book.entity(data));
+fn follow_mass(pass: &mut Pass<'_>, world: WorldKey, body: BodyId) {
+    let Some(space) = pass.physics.space(world) else { return };
+    let Ok((kind, data)) = space.engine.body(body).map(|body| (body.kind(), body.user_data())) else { return };
+    let owner = space.book.entity(data);
     if let Some(owner) = owner.and_then(|owner| pass.ecs.get_entity(owner).ok())
         && owner.get() == Some(&RigidBody::Dynamic)
         && (kind != BodyKind::Dynamic || owner.contains::<CenterOfMass>() || owner.contains::<AngularInertia>())
     {
         pass.mark(owner.id(), Changes::MASS);
     }
-    Ok(())
 }
 
 fn describe(pass: &Pass<'_>, item: Item, owner: Entity) -> Result<engine::Collider> {

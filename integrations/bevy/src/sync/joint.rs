@@ -96,9 +96,9 @@ fn find_bodies(pass: &mut Pass<'_>, item: Item, joint: &Joint) -> Result<Option<
     Ok(Some((worlds.first().copied().flatten(), bodies)))
 }
 
-/// A despawned collider may have stood for a body that stays, so the joints of that body are looked at again.
-pub fn review_those_on(pass: &mut Pass<'_>, despawned: Entity) {
-    let Some(((_, space), body)) = pass.physics.linked(despawned).zip(pass.physics.body_id(despawned)) else { return };
+/// Has the joints of a body looked at again.
+pub fn review_those_on(pass: &mut Pass<'_>, world: WorldKey, body: BodyId) {
+    let Some(space) = pass.physics.space(world) else { return };
     let joints = space.engine.joints_of(body).filter_map(|joint| space.book.entity(joint.user_data()));
     joints.collect::<Vec<_>>().into_iter().for_each(|joint| pass.mark(joint, Changes::JOINT | Changes::RETRY));
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use physics_world::{self as engine, Result};
 
-use super::{Item, Pass, body, joint, ragdoll};
+use super::{Item, Pass, body, collider, ragdoll};
 use crate::changes::Changes;
 use crate::components::*;
 use crate::events::report;
@@ -54,6 +54,8 @@ fn remove(pass: &mut Pass<'_>, index: u32) -> bool {
     let Some(space) = pass.physics.others.remove(&index) else { return false };
     for slot in space.book.slots.iter().filter_map(|(_, slot)| *slot) {
         let Some(index) = slot.index else { continue };
+        // No step of this world is left to end its touches.
+        pass.ecs.get_mut::<CollidingEntities>(slot.entity).into_iter().for_each(|mut list| list.0.clear());
         ragdoll::remove(pass, index);
         *pass.physics.ledger.links.get_mut(index) = Link::default();
         pass.mark(slot.entity, EVERYTHING);
@@ -67,10 +69,6 @@ pub fn forget(pass: &mut Pass<'_>, mut despawned: Vec<Entity>) {
     despawned.sort_by_cached_key(|&entity| pass.physics.link(entity).and_then(|link| link.slot));
     for entity in despawned {
         let Some(index) = pass.physics.indices.get(&entity).copied() else { continue };
-        let is_gone = pass.ecs.get_entity(entity).is_err();
-        if is_gone {
-            joint::review_those_on(pass, entity);
-        }
         leave(pass, index);
         remove(pass, index);
         // One that was only stripped of its components may have been given others since.
@@ -93,12 +91,14 @@ pub fn leave(pass: &mut Pass<'_>, index: u32) {
     ragdoll::remove(pass, index);
     *pass.physics.ledger.links.get_mut(index) = Link::default();
     let Some(Space { engine, book, .. }) = pass.physics.space_mut(link.world) else { return };
+    let holder = link.collider.and_then(|id| engine.collider(id).ok()?.body());
     // Each of these fails only if it has gone with its body already.
     link.collider.map(|id| engine.remove_collider(id));
     link.joint.map(|id| engine.remove_joint(id));
     link.water.map(|id| engine.remove_water(id));
     link.soft.map(|(id, _)| engine.remove_soft_body(id));
     link.slot.into_iter().for_each(|slot| book.retire(slot));
+    holder.into_iter().for_each(|body| collider::follow_loss(pass, link.world, body));
 }
 
 /// Gives the entity a slot in a world, and takes it out of any other.

@@ -196,3 +196,39 @@ fn friction_restitution_and_layers_act() {
     near(game.place(slider).x, 4.0 / (2.0 * 0.2 * G), 0.02);
     assert!(game.place(ghost).y < -5.0);
 }
+
+#[test]
+fn forces_do_not_build_up_in_a_pause() {
+    let mut game = Game::new();
+    game.insert_resource(Gravity(Vec3::ZERO));
+    let body = game.spawn((ball(0.0, 0.0, 0.0), Mass(1.0)));
+    for tick in 0..10 {
+        game.insert_resource(PhysicsPaused(tick < 9));
+        game.push(move |forces| forces.apply_force(body, Vec3::X));
+        game.steps(1);
+    }
+    near(game.get::<LinearVelocity>(body).x, STEP, 1e-6);
+}
+
+#[test]
+fn a_kinematic_body_that_is_moved_in_a_pause_is_found_there() {
+    let mut game = Game::new();
+    let body = game.spawn((RigidBody::Kinematic, Collider::sphere(0.5)));
+    game.steps(1);
+    game.insert_resource(PhysicsPaused(true));
+    game.edit::<Transform>(body).translation.x = 5.0;
+    game.steps(2);
+    assert!(game.below(5.0, 0.0).is_some());
+}
+
+#[test]
+fn a_kinematic_body_goes_where_it_was_last_sent() {
+    let mut game = Game::new();
+    let body = game.spawn((RigidBody::Kinematic, Collider::sphere(0.5)));
+    game.steps(1);
+    game.edit::<Transform>(body).translation.x = 5.0;
+    game.world_mut().sync_physics();
+    game.edit::<Transform>(body).translation.x = 0.0;
+    game.steps(2);
+    near3(game.place(body), Vec3::ZERO, 1e-5);
+}

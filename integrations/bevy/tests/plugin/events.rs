@@ -104,3 +104,19 @@ fn the_sets_run_around_the_step() {
     game.frame(2.0);
     assert_eq!(game.world().resource::<Counts>().0, [0, 1, 1, 2]);
 }
+
+#[test]
+fn an_observer_may_wake_a_body_as_it_falls_asleep() {
+    let mut game = Game::new();
+    game.ground();
+    let body = game.spawn(cube(0.0, 0.5, 0.0));
+    game.add_observer(|rest: On<Add, Sleeping>, mut commands: Commands| {
+        _ = commands.entity(rest.entity).remove::<Sleeping>()
+    });
+    let mut wrong = 0;
+    for _ in 0..150 {
+        game.steps(1);
+        wrong += u32::from(game.physics().body(body).unwrap().is_asleep() != game.has::<Sleeping>(body));
+    }
+    assert!(wrong < 10, "{wrong}");
+}

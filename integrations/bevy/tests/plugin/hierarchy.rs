@@ -137,3 +137,15 @@ fn a_moving_body_carries_kinematic_children_and_water_and_leaves_dynamic_ones() 
     assert!(game.has::<Sleeping>(loose));
     near3(game.place(loose), [0.0, 0.5, -3.0], 0.005);
 }
+
+#[test]
+fn a_body_with_a_given_centre_is_lighter_once_a_collider_is_despawned() {
+    let mut game = Game::new();
+    let body = game.spawn((RigidBody::Dynamic, CenterOfMass(Vec3::ZERO)));
+    let [part, _] = [-1.0, 1.0].map(|x| game.spawn((Collider::cuboid(1.0, 1.0, 1.0), at(x, 0.0, 0.0), ChildOf(body))));
+    game.steps(1);
+    let whole = game.physics().body(body).unwrap().mass();
+    game.entity(part).despawn();
+    game.steps(1);
+    near(game.physics().body(body).unwrap().mass(), whole / 2.0, 1e-3);
+}

@@ -65,3 +65,16 @@ fn a_joint_waits_for_its_body_outlasts_a_rebuild_of_it_and_goes_with_it() {
     assert!(!game.exists(joint) && game.exists(other) && !game.has::<Joint>(other));
     assert_eq!((game.census()[2], game.physics().tracked_count()), (0, 1));
 }
+
+#[test]
+fn a_joint_on_a_collider_follows_it_to_another_body() {
+    let mut game = Game::new();
+    let [first, second] = [0.0, 5.0].map(|x| game.spawn(ball(x, 0.0, 0.0)));
+    let part = game.spawn((Collider::sphere(0.1), ChildOf(first)));
+    let joint = game.spawn(Joint::new(None, part, Ball::new(Vec3::ZERO)));
+    game.steps(2);
+    game.entity(part).insert(ChildOf(second));
+    game.steps(2);
+    let physics = game.physics();
+    assert_eq!(physics.world().joint(physics.joint_id(joint).unwrap()).unwrap().bodies()[1], physics.body_id(second));
+}

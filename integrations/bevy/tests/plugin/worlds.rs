@@ -93,3 +93,17 @@ fn moving_the_origin_changes_no_bit_and_makes_no_jerk() {
     assert_eq!(hash, moved_hash);
     path.into_iter().zip(moved_path).for_each(|(still, moved)| near3(moved, still, 1e-4));
 }
+
+#[test]
+fn a_despawned_world_leaves_no_touch_listed() {
+    let mut game = Game::new();
+    let other = game.spawn(PhysicsWorld::default());
+    game.spawn((Collider::plane(), ChildOf(other)));
+    let body = game.spawn((cube(0.0, 0.5, 0.0), InWorld(other), CollidingEntities::default()));
+    game.steps(5);
+    assert!(!game.get::<CollidingEntities>(body).is_empty());
+    game.entity(other).despawn();
+    game.entity(body).remove::<InWorld>();
+    game.steps(5);
+    assert!(game.get::<CollidingEntities>(body).is_empty());
+}
