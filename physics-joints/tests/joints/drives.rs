@@ -17,6 +17,23 @@ fn a_rotor_adds_to_the_inertia_of_its_own_axis() {
 }
 
 #[test]
+fn a_limit_stops_a_heavy_rotor_with_no_extra_effort() {
+    for (armature, solver) in
+        [3.0, 300.0, 3000.0].into_iter().flat_map(|it| ["pgs", "jacobi"].map(|solver| (it, solver)))
+    {
+        let mut rig = Rig::new(SolverConfig::named(solver).substeps(4));
+        let wheel = rig.add(rotor(ORIGIN).constant_torque([0.0, 0.0, 20.0 * armature]));
+        let axle = rig.join(Hinge::new(ORIGIN, Z).armature(armature).limits(-0.5..=0.5).between(None, wheel));
+        for _ in 0..90 {
+            rig.step(STEP);
+            assert!(rig.joint(axle).position() < 0.51, "{solver} with {armature}: {}", rig.joint(axle).position());
+        }
+        rig.near(&format!("angle with {armature}"), rig.joint(axle).position(), 0.5, 2e-3);
+        rig.near(&format!("speed with {armature}"), rig.joint(axle).speed(), 0.0, 0.02);
+    }
+}
+
+#[test]
 fn a_rotor_does_not_resist_the_turning_of_its_parent() {
     for mut rig in weightless_rigs() {
         let bodies = [0, 1].map(|_| rig.add(rotor(ORIGIN).constant_torque(Z)));

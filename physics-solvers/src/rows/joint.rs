@@ -8,7 +8,7 @@
 //! part of `C̈` that comes from the path's bending, and `t` the time from the poses to the middle of the motion. The
 //! point's three rows are one block, with a 3 × 3 effective mass and no bounds.
 
-use physics_constraints::batch::{JointBlock, Motion, RowColumns};
+use physics_constraints::batch::{Ends, JointBlock, Motion, RowColumns};
 use physics_constraints::lanes::prelude::*;
 
 use super::{SweepSoftness, spring};
@@ -33,7 +33,10 @@ pub fn project<S: Token>(
         block.apply_at_point(lanes, motion, after - before);
         residual = speed.0[0].abs() + speed.0[1].abs() + speed.0[2].abs();
     }
-    for row in &mut block.rows {
+    let last_rotor = block.layout.has_rotors.then(|| block.rows.iter().rposition(|row| row.is_rotor)).flatten();
+    let plain = last_rotor.map_or(block.rows.len(), |last| last + 1);
+    let (earlier, beside_rotors) = block.rows.split_at_mut(plain);
+    for row in earlier.iter_mut() {
         let jacobian = row.jacobian(lanes);
         let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
         let (bias, scale, acts) = row_terms(lanes, row, softness);
@@ -43,7 +46,46 @@ pub fn project<S: Token>(
         *motion = motion.plus(block.ends.effect(lanes, &jacobian), after - before);
         residual = lanes.max((after - before).abs() * lanes.inverse(mass), residual);
     }
+    for row in beside_rotors {
+        residual = lanes.max(project_with_rotors(lanes, &block.ends, row, earlier, motion, softness), residual);
+    }
     residual
+}
+
+/// Solves a row that comes after a joint's rotors, and lets each of those take its share of the change at once.
+///
+/// Alone, a limit or a motor would meet only the light link. The heavy rotor would then undo nearly all that it did, and
+/// the two would take turns without end. A rotor `r` of armature `a` takes the share `J_r M⁻¹ Jᵀ / (J_r M⁻¹ J_rᵀ + 1 / a)`.
+#[inline(always)]
+fn project_with_rotors<S: Token>(
+    lanes: Lanes<S>,
+    ends: &Ends,
+    row: &mut RowColumns,
+    earlier: &mut [RowColumns],
+    motion: &mut Motion<S>,
+    softness: SweepSoftness,
+) -> Wide<S> {
+    let (zero, mut jacobian) = (lanes.splat(0.0), row.jacobian(lanes));
+    let (own_effect, mut shares, mut yielding, mut lag) = (ends.effect(lanes, &jacobian), [zero; 6], zero, zero);
+    for (share, rotor) in shares.iter_mut().zip(earlier.iter().filter(|row| row.is_rotor)) {
+        let (along, inverse_armature) = (rotor.jacobian(lanes), lanes.load(&rotor.inverse_armature));
+        *share = along.dot(&own_effect) * lanes.inverse(lanes.inverse(lanes.load(&rotor.mass)) + inverse_armature);
+        jacobian = jacobian.plus(along, -*share);
+        yielding += *share * *share * inverse_armature;
+        lag += *share * (lanes.load(&rotor.speed) - lanes.load(&rotor.impulse) * inverse_armature);
+    }
+    let effect = ends.effect(lanes, &jacobian);
+    let (before, mass) = (lanes.load(&row.impulse), lanes.inverse(jacobian.dot(&effect) + yielding));
+    let (bias, scale, acts) = terms_at_mass(lanes, row, mass, softness);
+    let wanted = scale * (before - mass * (jacobian.dot(motion) + lag + bias));
+    let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
+    lanes.store(&mut row.impulse, after);
+    *motion = motion.plus(effect, after - before);
+    for (share, rotor) in shares.into_iter().zip(earlier.iter_mut().filter(|row| row.is_rotor)) {
+        let impulse = lanes.load(&rotor.impulse) - share * (after - before);
+        lanes.store(&mut rotor.impulse, impulse);
+    }
+    (after - before).abs() * lanes.inverse(mass)
 }
 
 /// What is added to the anchors' relative velocity to make the point's residual.
@@ -61,15 +103,25 @@ pub fn point_bias<S: Token>(lanes: Lanes<S>, block: &JointBlock, softness: Sweep
 /// What is added to a row's speed to make its residual, its scale, and whether it takes part in this sweep.
 #[inline(always)]
 pub fn row_terms<S: Token>(lanes: Lanes<S>, row: &RowColumns, softness: SweepSoftness) -> (Wide<S>, Wide<S>, Mask<S>) {
+    terms_at_mass(lanes, row, lanes.load(&row.mass), softness)
+}
+
+#[inline(always)]
+fn terms_at_mass<S: Token>(
+    lanes: Lanes<S>,
+    row: &RowColumns,
+    mass: Wide<S>,
+    softness: SweepSoftness,
+) -> (Wide<S>, Wide<S>, Mask<S>) {
     let (zero, one, most) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(MAX_PULL_SPEED));
     if row.is_rotor {
-        let scale = one / (lanes.load(&row.mass) * lanes.load(&row.inverse_armature) + 1.0);
+        let scale = one / (mass * lanes.load(&row.inverse_armature) + 1.0);
         return (-lanes.load(&row.speed), scale, zero.simd_eq(zero));
     }
     let (error, coefficients) = (lanes.load(&row.error), lanes.load_all(&row.coefficients));
     let (rigid, slack) = ((coefficients[1] + coefficients[2]).simd_eq(zero), is_slack(lanes, row));
     let firm = slack.select(error / softness.substep, lanes.clamp(error * softness.bias_rate, -most, most));
-    let (sprung, yielding) = spring(lanes, coefficients, lanes.load(&row.mass), error, softness.substep);
+    let (sprung, yielding) = spring(lanes, coefficients, mass, error, softness.substep);
     let bias = rigid.select(firm, sprung) + (lanes.load(&row.curvature) * softness.lead - lanes.load(&row.speed));
     let scale = rigid.select(slack.select(one, lanes.splat(softness.mass_scale)), yielding);
     let motor = (coefficients[0] + coefficients[2]).simd_eq(zero);
