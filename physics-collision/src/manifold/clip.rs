@@ -97,6 +97,7 @@ pub(super) fn polyhedron(face: &Face, other: &impl Polyhedron, frame: &Frame, pa
     let gap = face.normal.dot(frame.origin) - face.offset - reach;
     if gap <= patch.scale.margin {
         polygon(face, &other.face(incident, &mut None), frame, patch);
+        other.add_low_vertices(incident, face, frame, gap, patch);
     }
     Axis { normal: face.normal, gap }
 }

@@ -2,10 +2,15 @@
 
 use glamx::{Mat3A, Vec3A, Vec4};
 
+use super::clip;
+use super::patch::{Patch, mix};
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::hull::{Edge, Hull};
 use crate::shape::wide::{ArgMax, Edges, Planes, Vectors};
+
+/// In rad.
+const SLIGHT_TURN: f32 = 0.12;
 
 impl Hull {
     /// How far the hull reaches along `direction`, and with which vertex.
@@ -83,6 +88,34 @@ impl Polyhedron for Hull {
         let corners = &self.corners[face.corners.start as usize..face.corners.end as usize];
         let side_planes = &self.side_planes[face.first_side_plane as usize..][..corners.len().div_ceil(4)];
         Face { normal: face.normal, offset: face.offset, id: index as u32, corners, side_planes }
+    }
+
+    /// With one facet's points alone, a flat lens would rock its other side through the face.
+    #[inline(always)]
+    fn add_low_vertices(&self, incident: usize, face: &Face, frame: &Frame, gap: f32, patch: &mut Patch) {
+        let (up, height) = (frame.local_direction(face.normal), face.normal.dot(frame.origin) - face.offset);
+        let (own, corner) = (&self.faces[incident], self.corners[self.faces[incident].corners.start as usize]);
+        // They only fill the places that are left, the lowest first, so that none takes that of a point which bears.
+        let mut above = f32::MIN;
+        while patch.points().len() < 4 {
+            let mut lowest = ArgMax::NONE;
+            for (index, block) in self.vertex_blocks.iter().enumerate() {
+                let (gaps, offsets) = (block.along(up) + height, *block - Vectors::splat(corner));
+                let is_low = ((gaps - gap) * (gaps - gap)).cmplt(offsets.dot(offsets) * (SLIGHT_TURN * SLIGHT_TURN));
+                let is_beside = offsets.along(own.normal).cmplt(Vec4::splat(-patch.scale.slack()));
+                lowest
+                    .offer(index, Vec4::select(is_low & is_beside & gaps.cmpgt(Vec4::splat(above)), -gaps, Vec4::MIN));
+            }
+            let (depth, number) = lowest.finish();
+            if -depth > patch.scale.margin {
+                return;
+            }
+            let point = frame.point(self.vertices[number.min(self.vertices.len() - 1)]);
+            if face.covers(point, 0.0) {
+                clip::point(face, point, 0.0, mix(!face.id, number as u32), patch);
+            }
+            above = -depth;
+        }
     }
 
     #[inline(always)]

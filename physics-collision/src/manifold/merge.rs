@@ -1,11 +1,12 @@
 //! From any number of points and pieces to few manifolds of at most four points.
 
-use glamx::Vec3A;
+use glamx::{Vec3A, Vec4};
 use physics_core::internal::Portable;
 
 use super::patch::{Candidate, Piece, Scale, mix};
 use super::{Manifold, ManifoldPoint, Scratch};
-use crate::shape::convert::unpack;
+use crate::shape::Kind;
+use crate::shape::convert::{pack, unpack};
 use crate::shape::portable::PortableVector;
 use crate::{Geometry, Shape};
 
@@ -83,6 +84,18 @@ fn best(points: &[Candidate], origin: Vec3A, least: f32, reach: impl Fn(Vec3A) -
     best
 }
 
+/// Whether a point lies outside a manifold's four, and is nearer than one of them.
+fn is_overlooked(point: &Candidate, manifold: &Manifold, scale: Scale) -> bool {
+    let offsets = manifold.points.map(|kept| pack(kept.position) - point.position);
+    let is_outside = |(from, to): (usize, usize)| {
+        let across = pack(manifold.normal).crossed(offsets[to] - offsets[from]).normalize_or_zero();
+        let heights = Vec4::from(offsets.map(|offset| offset.dot(across)));
+        heights.min_element().max(-heights.max_element()) > 4.0 * scale.tolerance
+    };
+    manifold.points.iter().any(|kept| kept.gap > point.gap + scale.slack())
+        && [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].into_iter().any(is_outside)
+}
+
 /// Makes one manifold of each set of pieces that lie in one plane and have the same materials.
 pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, out: &mut Vec<Manifold>) {
     let Scratch { points, pieces, merged, .. } = scratch;
@@ -122,5 +135,12 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
         }
         let whole = if count == 1 { manifold(first.normal, merged, scale) } else { reduced(sum.unit(), merged, scale) };
         out.push(Manifold { near_edge, parts: deepest.parts, ..whole });
+        // The corners of several parts lie in no one plane, so four may not stand for the rest.
+        if count > 1 && whole.len == 4 && shapes.iter().any(|shape| matches!(shape.kind(), Kind::Compound(_))) {
+            merged.retain(|point| is_overlooked(point, &whole, scale));
+            if !merged.is_empty() {
+                out.push(Manifold { near_edge, parts: deepest.parts, ..reduced(pack(whole.normal), merged, scale) });
+            }
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use glamx::{Mat3A, Vec3A, Vec4};
 
+use super::patch::Patch;
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
 use crate::shape::wide::{Edges, Planes, Vectors};
@@ -35,6 +36,11 @@ pub(super) trait Polyhedron: Solid {
     fn plane(&self, face: usize) -> (Vec3A, f32);
 
     fn face<'a>(&'a self, face: usize, store: &'a mut Option<Outline<4, 1>>) -> Face<'a>;
+
+    /// Adds the vertices beside its face `incident` that are over `face`, and would touch that after a slight turn. The
+    /// solid lies at `frame`, and is `gap` above the face. Only a hull can have any.
+    #[inline(always)]
+    fn add_low_vertices(&self, _incident: usize, _face: &Face, _frame: &Frame, _gap: f32, _patch: &mut Patch) {}
 
     fn face_count(&self) -> usize;
 

@@ -140,3 +140,24 @@ fn a_blade_that_is_through_level_ground_at_a_slant_is_pushed_back_wherever_it_li
         }
     }
 }
+
+#[test]
+fn a_flat_lens_has_points_on_both_sides_of_its_lowest_vertex() {
+    let tips = [[0.03, 0.0, 0.0], [0.0, 0.001, 0.0], [0.0, 0.0, 0.02]].map(Vector::from);
+    let lens = Shape::hull(tips.into_iter().flat_map(|tip| [tip, -tip])).unwrap();
+    let manifold = only(&Shape::plane(), &lens, &turned([0.0, 0.001, 0.0], [0.01, 0.0, 0.01]), 0.005);
+    let is_beyond = |x: f32, z: f32| manifold.points().iter().any(|it| it.position.x * x + it.position.z * z > 0.015);
+    assert!(is_beyond(1.0, 0.0) && is_beyond(-1.0, 0.0) || is_beyond(0.0, 1.0) && is_beyond(0.0, -1.0), "{manifold:?}");
+}
+
+#[test]
+fn a_compound_s_fifth_corner_is_not_dropped_for_one_that_is_farther_off() {
+    let feet = [[0.05, 0.0, -0.84], [0.95, 0.001, 0.44], [0.52, 0.0, -1.17], [-0.03, 0.002, 0.38], [1.42, 0.004, 0.11]];
+    let ball = Shape::sphere(0.1).unwrap();
+    let stool = Shape::compound(feet.map(|foot| (at(foot), ball.clone()))).unwrap();
+    let found = manifolds(&Shape::plane(), &stool, &at([0.0, 0.1, 0.0]), 0.02);
+    for [x, _, z] in &feet[..4] {
+        let is_there = |point: &Vector| (point.x - x).abs() + (point.z - z).abs() < 1e-4;
+        assert!(found.iter().flat_map(Manifold::points).any(|point| is_there(&point.position)), "{x} {z}: {found:?}");
+    }
+}
