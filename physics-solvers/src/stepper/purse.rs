@@ -58,7 +58,9 @@ impl Purse {
 
     /// The work that an island with this error can be granted, in place of what it has.
     pub fn left(&self, island: &Island, error: f32) -> u32 {
-        let share = self.share as f32 * (error.min(GRAVE) / PRESSING).max(1.0);
+        // No number of slight claims may keep the purse from joints that are coming apart.
+        let parting = (island.errors.stretch.max(island.errors.reported).min(error) / GRAVE).max(1.0);
+        let share = self.share as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * parting * parting;
         self.part(error).saturating_sub(self.spent - island.paid).min(share as u32)
     }
 

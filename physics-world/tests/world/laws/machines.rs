@@ -130,3 +130,32 @@ fn a_chain_at_rest_holds_with_a_steady_force_and_does_not_snap() {
         near("change of force", largest(off), 0.0, 0.05);
     }
 }
+
+#[test]
+fn a_chain_that_snaps_taut_holds_beside_hundreds_of_stacks() -> physics_world::Result<()> {
+    let mut world = World::new(WorldConfig::default().sleep(false))?;
+    world.add_body(Body::fixed().collider(Collider::plane()))?;
+    for index in 0..1024 {
+        let place = [20.0 + 1.5 * f64::from(index / 4 % 16), 0.5 + f64::from(index % 4), 1.5 * f64::from(index / 64)];
+        let density = if index % 4 == 3 { 8000.0 } else { 500.0 };
+        world.add_body(Body::dynamic().at(place).collider(Collider::cuboid([1.0; 3]).density(density)))?;
+    }
+    // Twenty links of 20 cm hang in a V, with a load at the end.
+    let pin = |index: u32| [0.02 * f64::from(index), 10.0 - 0.199 * f64::from(index.min(20 - index)), 0.0];
+    let mut last = None;
+    for index in 0..=20 {
+        let (place, mass) = match index {
+            20 => (pin(20), 1000.0),
+            _ => ([0, 1, 2].map(|axis| (pin(index)[axis] + pin(index + 1)[axis]) / 2.0), 0.2),
+        };
+        let link = world.add_body(Body::dynamic().at(place).mass(mass).inertia([0.004 * f64::from(mass); 3]))?;
+        world.add_joint(Ball::new(pin(index)).between(last.replace(link), link))?;
+    }
+    for _ in 0..100 {
+        world.step(1.0 / 60.0)?;
+        let reach =
+            last.map(|load| world.body(load)).transpose()?.map(|load| (load.position() - Point::from(pin(0))).norm());
+        assert!(reach.is_some_and(|reach| reach < 4.04), "{reach:?} at {} s", world.time());
+    }
+    Ok(())
+}
