@@ -49,6 +49,9 @@ pub trait Tree {
     fn parent(&self, entity: Entity) -> Option<Entity>;
     fn local(&self, entity: Entity) -> (Transform, Option<DVec3>);
 
+    /// Bevy passes no transform down through an entity that has none.
+    fn has_transform(&self, entity: Entity) -> bool;
+
     /// The entity, and then its ancestors.
     fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(Some(entity), |&entity| self.parent(entity))
@@ -63,7 +66,9 @@ pub trait Tree {
     }
 
     fn parent_frame(&self, entity: Entity, origin: DVec3) -> Frame {
-        self.parent(entity).map_or(Frame::at(origin), |parent| self.frame_of(parent, origin))
+        self.parent(entity)
+            .filter(|_| self.has_transform(entity))
+            .map_or(Frame::at(origin), |parent| self.frame_of(parent, origin))
     }
 
     /// What the entity's transform must be for it to lie at `pose`.
@@ -78,6 +83,10 @@ pub trait Tree {
 impl Tree for World {
     fn parent(&self, entity: Entity) -> Option<Entity> {
         self.get::<ChildOf>(entity).map(ChildOf::parent)
+    }
+
+    fn has_transform(&self, entity: Entity) -> bool {
+        self.get::<Transform>(entity).is_some()
     }
 
     fn local(&self, entity: Entity) -> (Transform, Option<DVec3>) {

@@ -85,6 +85,10 @@ impl Tree for Nodes<'_, '_> {
         self.get(entity).ok()?.2.map(ChildOf::parent)
     }
 
+    fn has_transform(&self, entity: Entity) -> bool {
+        self.get(entity).is_ok_and(|(transform, ..)| transform.is_some())
+    }
+
     fn local(&self, entity: Entity) -> (Transform, Option<DVec3>) {
         let (transform, position, _) = self.get(entity).unwrap_or_default();
         (transform.copied().unwrap_or_default(), position.map(|it| it.0))

@@ -37,6 +37,10 @@ impl Tree for States<'_, '_> {
         self.get(entity).ok()?.3.map(ChildOf::parent)
     }
 
+    fn has_transform(&self, entity: Entity) -> bool {
+        self.contains(entity)
+    }
+
     fn local(&self, entity: Entity) -> (Transform, Option<DVec3>) {
         self.get(entity).map_or(default(), |(transform, position, ..)| (*transform, position.map(|it| it.0)))
     }
