@@ -258,6 +258,7 @@ fn disable_runaway(owner: &mut dyn Owner, body: u32) {
     let Sets { bodies, contacts, joints, soft, .. } = owner.sets();
     tracing::warn!(body = %bodies.id_at(body), "a body ran away, and is disabled");
     bodies.set_motion(body, Vector::zeros(), Vector::zeros());
+    bodies[body].clear_step_load();
     bodies.set_enabled(body, false);
     joints.follow_body(body, true, bodies);
     soft.follow_edit(bodies.id_at(body), bodies);

@@ -174,7 +174,11 @@ impl World {
             "body" => present(simulation.bodies(), |id| world.body(id).is_ok()),
             "joint" => present(simulation.joints(), |id| world.joint(id).is_ok()),
             "soft" => present(simulation.soft_bodies(), |id| world.soft_body(id).is_ok()),
-            _ => present(simulation.robots(), |id| world.robot(id).is_ok()),
+            _ => world
+                .robots()
+                .filter_map(|robot| simulation.robots().iter().find(|&(_, id)| id == robot.id()))
+                .map(|(name, _)| name)
+                .collect(),
         }
     }
 

@@ -207,7 +207,8 @@ impl RobotMut<'_> {
         velocities: &[f64],
         [controls, activations]: [&[f64]; 2],
     ) -> Result<()> {
-        let state = self.state_mut();
+        let (now, state) = (self.world.time(), self.state_mut());
+        state.reset_time = now;
         state.controls.copy_from_slice(controls);
         state.activations.copy_from_slice(activations);
         state.forces.fill(0.0);

@@ -3,12 +3,16 @@
 use physics_core::nalgebra::Matrix3;
 
 use super::RobotState;
+use super::rig::Mount;
 use crate::MassProperties;
 
 /// A body with no mass of its own gets this share of that of the next one that has.
 const TOKEN: f64 = 1e-3;
 /// No moment of inertia is less than this share of the body's greatest.
 const LEAST_MOMENT: f64 = 1e-5;
+/// Nor than this share of its mass times the square of its longest lever to a joint. Files give such links a token inertia,
+/// which `f32` would lose beside the lever's.
+const LEAST_BESIDE_LEVER: f64 = 2.5e-5;
 /// A body whose radius of gyration is under the first of these many m is meant as a point mass, and gets the second.
 const SPECK: f64 = 1e-5;
 const POINT: f64 = 0.005;
@@ -28,6 +32,15 @@ pub(super) fn of_segments(robot: &RobotState, solid: impl Fn(usize) -> Option<Ma
         let moments = own.principal().0.cast::<f64>();
         let is_point = moments.max() < own.mass() * SPECK * SPECK;
         let least = if is_point { own.mass() * POINT * POINT } else { LEAST_MOMENT * moments.max() };
+        let below = rig
+            .segments
+            .iter()
+            .skip(1)
+            .filter(|it| it.parent == segment && it.mount != Mount::Free)
+            .map(|it| it.frames[0]);
+        let above = Some(&rig.segments[segment]).filter(|it| it.mount != Mount::Free).map(|it| it.frames[1]);
+        let levers = below.chain(above).map(|frame| (frame.translation.vector - own.centre()).norm_squared());
+        let least = levers.fold(least, |least, lever| least.max(LEAST_BESIDE_LEVER * own.mass() * lever));
         if moments.min() < least {
             *own = MassProperties::new(own.mass(), own.centre(), own.inertia() + Matrix3::identity() * least);
         }

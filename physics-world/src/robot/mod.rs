@@ -123,6 +123,8 @@ pub(crate) struct RobotState {
     frictions: Vec<f64>,
     /// By segment: the velocity and the spin before the last step, if a sensor needs accelerations.
     last_motions: Vec<[Vector; 2]>,
+    /// The world's time when it was last reset, in s.
+    reset_time: f64,
     /// Whether its actuators' forces must be worked out anew for each step.
     is_restless: bool,
 }

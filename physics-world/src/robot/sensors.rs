@@ -26,7 +26,7 @@ impl RobotRef<'_> {
     fn reading(&self, sensor: &Sensor) -> Reading {
         let (model, quantity) = (self.model(), sensor.quantity);
         let mut reading: Reading = match sensor.source {
-            _ if quantity == Quantity::Time => smallvec![self.world.time()],
+            _ if quantity == Quantity::Time => smallvec![self.world.time() - self.state.reset_time],
             Source::Joint(joint) => self.of_joint(quantity, joint, model.sensor_size(sensor)),
             Source::Tendon(tendon) => {
                 smallvec![self.length(Length::Tendon(tendon))[usize::from(quantity == Quantity::Velocity)]]

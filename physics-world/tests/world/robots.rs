@@ -327,3 +327,42 @@ fn mutants_of_a_model_are_refused_or_run() {
     }
     assert!(ran > 500, "too few mutants got as far as a step");
 }
+
+#[test]
+fn a_token_inertia_on_a_long_arm_swings_as_a_point_does() {
+    for size in [2e-3, 1e-4] {
+        let bob = format!("<body><joint axis='0 1 0'/><geom pos='0 0 -1' mass='1' size='{size}'/></body>");
+        let mut bench = Bench::new("direct", G, &mjcf(&bob, ""));
+        bench.edit().set_positions(&[0.1]).unwrap();
+        near("the angle", &bench.run(0.7).positions(), &[0.1 * (G.sqrt() * 0.7).cos()], 1e-3);
+    }
+}
+
+#[test]
+fn a_reset_forgets_a_runaway_s_load_and_the_time() {
+    let mut bench = Bench::new(
+        "direct",
+        0.0,
+        &mjcf("<body><freejoint/><geom size='.1'/></body>", "<sensor><clock name='clock'/></sensor>"),
+    );
+    bench.edit().set_forces(&[1e12; 6]).unwrap();
+    bench.run(0.01);
+    bench.edit().reset().unwrap();
+    let robot = bench.run(0.1);
+    near("the clock", &robot.sensor("clock").unwrap(), &[0.1], 1e-6);
+    near("the velocities", &robot.velocities(), &[0.0; 6], 0.0);
+    let id = bench.id;
+    bench.edit().set_forces(&[1.0, 0.0, 0.0, 0.0, 0.0, 0.0]).unwrap();
+    assert!(bench.run(0.1).velocities()[0] > 0.0, "{id} is still disabled");
+}
+
+#[test]
+fn defaults_reach_their_own_kind_and_a_tendon_rests_with_its_joints() {
+    let text = "<mujoco><compiler angle='radian'/><default><position kp='30' kv='2'/></default>
+        <worldbody><body><joint name='a' springref='0.5'/><geom size='.1'/></body></worldbody>
+        <tendon><fixed stiffness='30'><joint joint='a' coef='2'/></fixed></tendon>
+        <actuator><velocity joint='a'/><position joint='a'/></actuator></mujoco>";
+    let model = Model::parse("model", text).unwrap();
+    assert_eq!([model.actuators[0].gain[0], model.actuators[1].gain[0]], [1.0, 30.0]);
+    assert_eq!(model.tendons[0].rest, [1.0; 2]);
+}

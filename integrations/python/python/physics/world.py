@@ -222,7 +222,7 @@ class World:
 
     @property
     def robot_names(self) -> list[str]:
-        """Oldest first."""
+        """In the order of a batch's columns: oldest first, but a new robot takes the place of a removed one."""
         return self._native.names("robot")
 
     @property

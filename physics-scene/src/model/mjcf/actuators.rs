@@ -86,7 +86,9 @@ impl<'a> Reader<'a> {
             .map_or_else(|| self.site(&tag, "site").map(Transmission::Site), |it| Ok(Transmission::Length(it)))?;
         let one = std::array::from_fn(|place| if place == 0 { 1.0 } else { 0.0 });
         let mut general = General { types: ["fixed", "none", "none"], gain: one, bias: [0.0; 10], dynamics: one };
-        tag.layers().try_for_each(|layer| general.apply(&layer))?;
+        // One kind's defaults are not another's, but all of them are a `<general>`'s, and its are theirs.
+        let counts = |layer: &Tag<'_>| layer.kind() == tag.kind() || [layer.kind(), tag.kind()].contains(&"general");
+        tag.layers().filter(counts).try_for_each(|layer| general.apply(&layer))?;
 
         let General { types, gain: [a, b, c, ..], bias, dynamics } = general;
         let mut actuator = Actuator::new(tag.name().into(), transmission);

@@ -85,7 +85,10 @@ impl<'a> Reader<'a> {
                     lumps.extend(self.add_geom(&tag, link, &frame, from_geoms && link > 0)?);
                 }
                 "site" => self.add_site(&self.with_defaults(tag, class, &["site"])?, link, &frame)?,
-                "camera" => self.marks.push(("camera", tag.name(), link, frame * self.frame(&tag)?)),
+                "camera" => {
+                    let tag = self.with_defaults(tag, class, &["camera"])?;
+                    self.marks.push(("camera", tag.name(), link, frame * self.frame(&tag)?));
+                }
                 "inertial" | "light" => {}
                 _ => return Err(tag.unsupported("this element")),
             }

@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
         }
         tendon.rest = match tag.list("springlength")?[..] {
             [] | [-1.0] | [-1.0, -1.0] => {
-                [tendon.terms.iter().map(|&(joint, weight)| weight * self.model.joints[joint].reference).sum(); 2]
+                [tendon.terms.iter().map(|&(joint, weight)| weight * self.model.joints[joint].rest).sum(); 2]
             }
             [length] => [length; 2],
             _ => tag.overlay("springlength", [0.0; 2])?,
