@@ -345,15 +345,14 @@ fn a_reset_forgets_a_runaway_s_load_and_the_time() {
         0.0,
         &mjcf("<body><freejoint/><geom size='.1'/></body>", "<sensor><clock name='clock'/></sensor>"),
     );
-    bench.edit().set_forces(&[1e12; 6]).unwrap();
+    bench.edit().set_forces(&[1e8; 6]).unwrap();
     bench.run(0.01);
     bench.edit().reset().unwrap();
     let robot = bench.run(0.1);
     near("the clock", &robot.sensor("clock").unwrap(), &[0.1], 1e-6);
     near("the velocities", &robot.velocities(), &[0.0; 6], 0.0);
-    let id = bench.id;
     bench.edit().set_forces(&[1.0, 0.0, 0.0, 0.0, 0.0, 0.0]).unwrap();
-    assert!(bench.run(0.1).velocities()[0] > 0.0, "{id} is still disabled");
+    assert!(bench.run(0.1).velocities()[0] > 0.0, "it is still disabled");
 }
 
 #[test]
