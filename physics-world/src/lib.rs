@@ -102,7 +102,10 @@ pub use physics_solvers::{describe_solver, solver_description};
 pub use ragdoll::{Bone, Muscles, Ragdoll, Skeleton};
 pub use region::ActivityRegion;
 #[cfg(feature = "scene")]
-pub use robot::{LinkState, Robot, RobotMut, RobotRef};
+#[doc(hidden)]
+pub use robot::{ContactFilter, ListCheck, geom_shapes};
+#[cfg(feature = "scene")]
+pub use robot::{FrameMotion, LinkState, List, Robot, RobotMut, RobotRef, RobotView};
 pub use snapshot::{BodySnapshot, Snapshot, register_field, register_joint};
 pub use soft::RayHit;
 pub use vehicle::{Differential, Engine, Gearbox, Vehicle, VehicleMut, VehicleRef, VehicleWheel, WheelRef};

@@ -28,6 +28,7 @@ const LAYERS: &[(&str, &[&str])] = &[
             "physics-softbody",
         ],
     ),
+    ("physics-articulation", &["physics-core", "physics-collision", "physics-world"]),
     ("physics-bench", &["physics-world", "physics-avbd"]),
     ("physics-probe", &["physics-world", "physics-avbd"]),
     ("xtask", &[]),

@@ -1,4 +1,4 @@
-//! Many worlds that step in one call.
+//! Many of the engine's worlds that step in one call, under any of its solvers.
 //!
 //! The engine solves sixteen constraints at a time, and one robot cannot fill those lanes. So the copies of a model
 //! share engine worlds, called *shards*. They lie in one place, and each has a layer of its own, so none can touch
@@ -6,13 +6,13 @@
 
 use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1};
 use physics_world::prelude::*;
-use physics_world::{RobotMut, RobotRef};
+use physics_world::{ListCheck, RobotMut, RobotRef};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rayon::prelude::*;
 
 use crate::world::{Array, scene};
-use crate::{Raise, refusal, robot, step_freely};
+use crate::{Raise, pool, refusal, robot, step_freely};
 
 /// Copies of a model in one shard.
 const COPIES: usize = 16;
@@ -76,13 +76,13 @@ impl Shard {
         keyframe: Option<&str>,
     ) -> physics_world::Result<()> {
         let kept = Vec::from_iter(
-            self.robots(member).filter(|_| template.is_some()).map(|it| [it.masses(), it.frictions()].map(Vec::from)),
+            self.robots(member).filter(|_| template.is_some()).map(|it| [it.masses(), it.frictions().into()]),
         );
         template.into_iter().for_each(|template| self.world.restore(template));
         for (place, &id) in self.members[member].iter().enumerate() {
             let mut robot = self.world.robot_mut(id)?;
             if let Some([masses, frictions]) =
-                kept.get(place).filter(|kept| **kept != [robot.view().masses(), robot.view().frictions()])
+                kept.get(place).filter(|kept| **kept != [&robot.view().masses()[..], robot.view().frictions()])
             {
                 robot.set_masses(masses).and(robot.set_frictions(frictions))?;
             }
@@ -98,10 +98,7 @@ impl Shard {
 
 impl Batch {
     fn new(shards: Vec<Shard>, template: Option<Snapshot>, step: f32, threads: usize) -> PyResult<Self> {
-        let threads = threads.min(shards.len());
-        let pool =
-            (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose().raise()?;
-        Ok(Self { shards, template, step, pool })
+        Ok(Self { pool: pool(threads.min(shards.len()))?, shards, template, step })
     }
 
     /// Gives `work` each shard, with the number of its first world.
@@ -132,13 +129,8 @@ impl Batch {
 
     /// How many numbers each of a world's robots has in a list.
     fn widths(&self, what: &str) -> PyResult<Vec<usize>> {
-        let read = robot::reader(what)?;
-        let width = |robot| {
-            let mut row = Vec::new();
-            read(robot, &mut row);
-            row.len()
-        };
-        Ok(self.shards[0].robots(0).map(width).collect())
+        let list = robot::list(what)?;
+        Ok(self.shards[0].robots(0).map(|robot| list.len(robot.model())).collect())
     }
 }
 
@@ -225,17 +217,15 @@ impl Batch {
     }
 
     fn read<'py>(&mut self, py: Python<'py>, what: &str) -> PyResult<Array<'py>> {
-        let read = robot::reader(what)?;
         let rows = py.detach(|| {
             self.each(|shard, _| {
-                let mut rows = Vec::new();
-                (0..shard.members.len())
-                    .flat_map(|member| shard.robots(member))
-                    .for_each(|robot| read(robot, &mut rows));
-                rows
+                let (read, mut rows) = (robot::reader(what)?, Vec::new());
+                let robots = (0..shard.members.len()).flat_map(|member| shard.robots(member));
+                robots.for_each(|robot| read(&robot, &mut rows));
+                Ok(rows)
             })
         });
-        Ok(rows.concat().into_pyarray(py))
+        Ok(rows.into_iter().collect::<PyResult<Vec<_>>>()?.concat().into_pyarray(py))
     }
 
     /// `values` has a row for each of the `chosen` worlds. A `trial` only refuses what would be refused.
@@ -247,8 +237,14 @@ impl Batch {
         values: PyReadonlyArray1<'_, f64>,
         trial: bool,
     ) -> PyResult<()> {
-        let (write, widths, values) =
-            (if trial { robot::checker(what) } else { robot::writer(what)? }, self.widths(what)?, values.to_vec()?);
+        let (list, widths, values) = (robot::list(what)?, self.widths(what)?, values.to_vec()?);
+        let write = |robot: &mut RobotMut<'_>, row: &[f64]| {
+            if trial {
+                ListCheck(robot.view().id(), robot.view().model()).list(list, row)
+            } else {
+                robot.set(list, row)
+            }
+        };
         let row = |place: usize| values.get(place * widths.iter().sum::<usize>()..).unwrap_or_default();
         py.detach(|| self.each_chosen(&chosen, |shard, member, place| shard.write(member, row(place), &widths, write)))
     }

@@ -4,6 +4,7 @@
 //! arrays, which the wrappers give their shapes.
 
 mod batch;
+mod joint_space;
 mod model;
 mod queries;
 mod robot;
@@ -46,6 +47,11 @@ fn step_freely(py: Python<'_>, mut steps: u64, mut take: impl FnMut(u64) -> PyRe
     Ok(())
 }
 
+/// With none, a batch works on the thread that calls it.
+fn pool(threads: usize) -> PyResult<Option<rayon::ThreadPool>> {
+    (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose().raise()
+}
+
 #[pyfunction]
 fn solver_names() -> Vec<String> {
     physics_world::solver_names()
@@ -60,5 +66,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<world::World>()?;
     module.add_class::<world::Film>()?;
+    module.add_class::<joint_space::JointSpaceBatch>()?;
     module.add_class::<batch::Batch>()
 }

@@ -270,15 +270,19 @@ impl World {
         Robot::new(self.world().robot(self.robot(name)?).raise()?.model().clone()).map(Model).raise()
     }
 
+    fn is_made_from(&self, name: &str, model: &Model) -> PyResult<bool> {
+        Ok(std::sync::Arc::ptr_eq(self.world().robot(self.robot(name)?).raise()?.model(), model.0.model()))
+    }
+
     fn read_robot<'py>(&self, py: Python<'py>, what: &str, name: &str) -> PyResult<Array<'py>> {
         let mut numbers = Vec::new();
-        robot::reader(what)?(self.world().robot(self.robot(name)?).raise()?, &mut numbers);
+        robot::reader(what)?(&self.world().robot(self.robot(name)?).raise()?, &mut numbers);
         Ok(numbers.into_pyarray(py))
     }
 
     fn write_robot(&mut self, what: &str, name: &str, values: PyReadonlyArray1<'_, f64>) -> PyResult<()> {
         let id = self.robot(name)?;
-        robot::writer(what)?(&mut self.simulation.world_mut().robot_mut(id).raise()?, values.as_slice()?).raise()
+        self.simulation.world_mut().robot_mut(id).raise()?.set(robot::list(what)?, values.as_slice()?).raise()
     }
 
     fn reset_robot(&mut self, name: &str, keyframe: Option<&str>) -> PyResult<()> {

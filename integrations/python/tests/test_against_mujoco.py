@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from conftest import gymnasium_file, menagerie
 from numpy.testing import assert_allclose
-from physics import Batch, Model, Solver, World
+from physics import Batch, Model, Solver, World, benchmark
+from physics.batch import robot_solver
 
 GYMNASIUM = sorted(path.stem for path in gymnasium_file("ant").parent.glob("*.xml"))
 MENAGERIE = [
@@ -192,10 +193,11 @@ def test_menagerie_models_compile_alike(path):
     check_compiled(*both(menagerie(path)), precision=1e-5)
 
 
+@pytest.mark.parametrize("solver", ["joint_space", "pgs"])
 @pytest.mark.parametrize("name", GYMNASIUM)
-def test_links_lie_and_move_alike_at_any_state(name):
+def test_links_lie_and_move_alike_at_any_state(name, solver):
     model, peer = both(gymnasium_file(name))
-    data, batch = mujoco.MjData(peer), Batch(model, 1)
+    data, batch = mujoco.MjData(peer), Batch(model, 1, solver=solver)
     data.qpos, data.qvel = positions, velocities = free_state(model, peer, np.random.default_rng(1))
     mujoco.mj_forward(peer, data)
     batch.reset(positions=positions, velocities=velocities)
@@ -209,7 +211,7 @@ def test_links_lie_and_move_alike_at_any_state(name):
     assert_allclose(batch.spatial[0, weighty, :16][1:], np.hstack([data.cinert, data.cvel])[weighty][1:], atol=2e-4)
 
 
-@pytest.mark.parametrize("solver", [None, "pgs"], ids=["batch", "default"])
+@pytest.mark.parametrize("solver", ["joint_space", "direct", "pgs"])
 @pytest.mark.parametrize("name", GYMNASIUM)
 def test_gymnasium_models_move_alike_where_nothing_touches(name, solver):
     text = gymnasium_file(name).read_text().replace("</mujoco>", '<option><flag contact="disable"/></option></mujoco>')
@@ -219,17 +221,21 @@ def test_gymnasium_models_move_alike_where_nothing_touches(name, solver):
     controls = 0.02 * random.uniform(*model.control_ranges.T)
     exact = exact_motion(peer, positions, velocities, controls, seconds)
 
-    # Springs, dampers and drag are of the first order in the step. The worst are the cheetah's stiff springs, on which
-    # MuJoCo's own Euler is off by 3% in position and 8% in velocity. At a tenth of the step, little must be left.
-    for parts, share in [(1, 0.08 if solver is None else 0.03), (10, 0.007)]:
-        batch = Batch(model, 1, solver=solver, time_step=model.time_step / parts)
+    # In a world, springs, dampers and drag are of the first order in the step. The worst are the cheetah's stiff
+    # springs, on which MuJoCo's own Euler is off by 3% in position and 8% in velocity. In joint space all is of the
+    # second order. At a tenth of the step, little must be left.
+    shares = {"joint_space": (0.02, 0.0005), "direct": (0.08, 0.007), "pgs": (0.03, 0.007)}[solver]
+    for parts, share in zip((1, 10), shares, strict=True):
+        step = model.time_step / parts
+        batch = Batch(model, 1, solver=robot_solver(step) if solver == "direct" else solver, time_step=step)
         batch.reset(positions=positions, velocities=velocities)
         batch.step(controls, parts * round(seconds / model.time_step))
         assert np.abs(batch.positions[0] - exact.qpos).max() < share * np.abs(exact.qpos - positions).max()
         assert np.abs(batch.velocities[0] - exact.qvel).max() < 2.5 * share * np.abs([exact.qvel, velocities]).max()
 
 
-def test_every_feature_compiles_moves_and_reads_alike():
+@pytest.mark.parametrize("solver", ["joint_space", "pgs"])
+def test_every_feature_compiles_moves_and_reads_alike(solver):
     model, peer = Model.parse(FEATURES), mujoco.MjModel.from_xml_string(FEATURES)
     check_compiled(model, peer, precision=1e-6)
     random = np.random.default_rng(3)
@@ -237,24 +243,29 @@ def test_every_feature_compiles_moves_and_reads_alike():
     controls = random.uniform(0.2, 0.8, peer.nu)
     exact = exact_motion(peer, positions, velocities, controls, 0.3)
 
-    world = World.from_model(model, time_step=0.0005, solver=Solver("pgs", direct="always"))
-    robot = world.robot()
+    if solver == "joint_space":
+        robot, share = Batch(model, 1, time_step=0.0005), 0.1
+    else:
+        world, share = World.from_model(model, time_step=0.0005, solver=Solver("pgs", direct="always")), 1
+        robot = world.robot()
     robot.positions, robot.velocities, robot.controls = positions, velocities, controls
-    world.run(0.3)
-    assert_allclose(robot.positions, exact.qpos, atol=0.005)
-    assert_allclose(robot.velocities, exact.qvel, atol=0.03)
-    assert_allclose(robot.actuator_forces[:-6], exact.qfrc_actuator[:-6], atol=0.05)
-    assert_allclose(robot.sensors[:-9], exact.sensordata[:-9], atol=0.03)
+    (robot if solver == "joint_space" else world).step(steps=600)
+    sensors = robot.sensors.ravel()
+    assert_allclose(robot.positions.ravel(), exact.qpos, atol=0.005 * share)
+    assert_allclose(robot.velocities.ravel(), exact.qvel, atol=0.03 * share)
+    assert_allclose(robot.actuator_forces.ravel()[:-6], exact.qfrc_actuator[:-6], atol=0.05 * share)
+    assert_allclose(sensors[:-9], exact.sensordata[:-9], atol=0.03 * share)
     for name in ("accelerometer", "force", "torque"):
         reading = exact.sensor(name).data
-        assert_allclose(robot.sensor(name), reading, atol=0.05 * np.linalg.norm(reading), err_msg=name)
+        assert_allclose(sensors[model.sensors[name]], reading, atol=0.05 * np.linalg.norm(reading), err_msg=name)
 
 
+@pytest.mark.parametrize("is_direct", [False, True], ids=["joint_space", "direct"])
 @pytest.mark.parametrize("name", ["ant", "humanoid", "hopper"])
-def test_the_same_pairs_touch_with_the_same_force(name):
+def test_the_same_pairs_touch_with_the_same_force(name, is_direct):
     """At rest the floor carries the weight, and no pair touches that MuJoCo would filter out."""
     model, peer = both(gymnasium_file(name))
-    batch, data = Batch(model, 1), mujoco.MjData(peer)
+    batch, data = Batch(model, 1, solver=robot_solver(model.time_step) if is_direct else None), mujoco.MjData(peer)
     batch.step(steps=round(6 / model.time_step))
     assert_allclose(batch.contact_forces[0, 0, 2], -9.81 * peer.body_mass.sum(), rtol=0.02)
     data.qpos, peer.geom_margin[:] = batch.positions[0], 0.002
@@ -264,9 +275,10 @@ def test_the_same_pairs_touch_with_the_same_force(name):
     assert set(loaded) <= set(peer.geom_bodyid[data.contact.geom].ravel())
 
 
-def test_a_flailing_ant_spins_no_more_than_mujocos():
+@pytest.mark.parametrize("solver", ["joint_space", robot_solver(0.01)], ids=["joint_space", "direct"])
+def test_a_flailing_ant_spins_no_more_than_mujocos(solver):
     path, controls = str(gymnasium_file("ant")), np.random.default_rng(0).uniform(-1, 1, (200, 16, 8))
-    batch, peer, ours, theirs = Batch(Model.load(path), 16), mujoco.MjModel.from_xml_path(path), [], []
+    batch, peer, ours, theirs = Batch(Model.load(path), 16, solver=solver), mujoco.MjModel.from_xml_path(path), [], []
     worlds = [mujoco.MjData(peer) for _ in range(16)]
     for rows in controls:
         batch.step(rows, 5)
@@ -277,3 +289,38 @@ def test_a_flailing_ant_spins_no_more_than_mujocos():
             theirs.append(np.linalg.norm(data.qvel[3:6]))
     assert np.median(ours) == pytest.approx(np.median(theirs), rel=0.25)
     assert max(ours) < 1.25 * max(theirs)
+
+
+@pytest.mark.parametrize("name", ["ant", "half_cheetah", "humanoid", "walker2d", "pusher", *MENAGERIE])
+def test_under_random_actions_nothing_sinks_or_passes_a_limit(name):
+    """By MuJoCo's own collision detection, so every pair that it would collide counts, a robot's own too."""
+    model, peer = both(menagerie(name) if "/" in name else gymnasium_file(name))
+    batch, data, random, reached = Batch(model, 4), mujoco.MjData(peer), np.random.default_rng(4), []
+    batch.reset(keyframe=next(iter(model.keyframes), None))
+    home = batch.controls
+    for _ in range(60):
+        controls = random.uniform(*model.control_ranges.T, home.shape)
+        batch.step(0.7 * home + 0.3 * controls if "/" in name else controls, 10)
+        reached.extend(batch.positions)
+    assert not batch.failed.any()
+    assert max(benchmark._depth(peer, data, positions) for positions in reached) < 0.002
+    for joint in model.joints:
+        low, high = joint.range or (-np.inf, np.inf)
+        assert all(low - 0.002 < positions[joint.positions.start] < high + 0.002 for positions in reached), joint.name
+
+
+def test_a_camera_takes_its_defaults_and_unnamed_items_get_names():
+    text = """
+    <mujoco>
+      <default><camera pos="1 2 3"/><default class="turned"><camera euler="0 0 90"/></default></default>
+      <worldbody><body><freejoint/><geom size="1"/><camera name="eye" class="turned"/></body></worldbody>
+      <sensor><framepos objtype="camera" objname="eye"/><framexaxis objtype="camera" objname="eye"/></sensor>
+      <keyframe><key qvel="1 0 0 0 0 0"/><key qvel="2 0 0 0 0 0"/></keyframe>
+    </mujoco>"""
+    model, peer = Model.parse(text), mujoco.MjModel.from_xml_string(text)
+    robot, data = World.from_model(model).robot(), mujoco.MjData(peer)
+    mujoco.mj_forward(peer, data)
+    assert_allclose(data.sensordata, [1, 2, 3, 0, 1, 0], atol=1e-9)
+    assert_allclose([*robot.sensor("sensor 0"), *robot.sensor("sensor 1")], data.sensordata, atol=1e-6)
+    robot.reset("key 1")
+    assert (list(model.keyframes), robot.velocities[0]) == (["key 0", "key 1"], 2)

@@ -1,5 +1,7 @@
 """Real robots do what they are for."""
 
+import re
+
 import mujoco
 import numpy as np
 import pytest
@@ -21,7 +23,7 @@ def glide(world, robot, target, seconds):
 
 
 # At the defaults the cube does creep, which is a limit that the manual states.
-@pytest.mark.parametrize(("solver", "creep"), [(robot_solver(0.002), 2e-5), ("pgs", 2e-3)], ids=["batch", "default"])
+@pytest.mark.parametrize(("solver", "creep"), [(robot_solver(0.002), 2e-5), ("pgs", 2e-3)], ids=["direct", "default"])
 def test_a_panda_picks_up_a_cube_and_holds_it(solver, creep):
     model = Model.load(menagerie("franka_emika_panda/panda.xml"))
     world, hand = World.from_model(model, solver=solver), model.link_index("hand")
@@ -44,7 +46,33 @@ def test_a_panda_picks_up_a_cube_and_holds_it(solver, creep):
     assert np.linalg.norm(cube.position - panda.link_positions[hand] - held) < creep
 
 
-@pytest.mark.parametrize("solver", ["pgs", None], ids=["default", "batch"])
+def test_pandas_in_a_batch_hold_cubes_of_any_mass_until_friction_fails():
+    path = menagerie("franka_emika_panda/panda.xml")
+    alone, lowered = Batch(Model.load(path), 1), np.array([0, 0.45, 0, -2.2, 0, 2.65, -0.785, 255])
+    alone.positions = [*lowered[:7], 0.04, 0.04]
+    hand = Model.load(path).link_index("hand")
+    x, y, z = alone.link_positions[0, hand] - [0, 0, 0.103]
+    props = f"""<worldbody><geom type="box" size=".1 .1 .05" pos="{x} {y} {z - 0.07}"/>
+        <body pos="{x} {y} {z}"><freejoint/><geom type="box" size=".02 .02 .02" mass=".1"/></body></worldbody>"""
+    text = re.sub("<keyframe>.*</keyframe>", props, path.read_text(), flags=re.DOTALL)
+    model = Model.parse(text.replace('meshdir="assets"', f'meshdir="{path.parent / "assets"}"'))
+    batch, raised = Batch(model, 4), np.array([0, 0, 0, -1.57079, 0, 1.57079, -0.7853, 0])
+    batch.reset(positions=[*alone.positions[0], *model.start_positions[9:]])
+    batch.masses = np.column_stack([batch.masses[:, :-1], [0.001, 0.03, 0.1, 5]])
+    batch.controls = lowered
+
+    for target, seconds in ((np.array([*lowered[:7], 0]), 0.5), (raised, 1.5)):
+        start = batch.controls
+        for share in np.linspace(0, 1, round(seconds / model.time_step / 5)):
+            batch.step(start + (target - start) * share * share * (3 - 2 * share), 5)
+    batch.step(steps=500)
+    assert (batch.positions[:, 11] > z + 0.25).tolist() == [True, True, True, False]
+    held = batch.positions[:3, 9:12] - batch.link_positions[:3, hand]
+    batch.step(steps=5000)
+    assert_allclose(batch.positions[:3, 9:12] - batch.link_positions[:3, hand], held, atol=1e-5)
+
+
+@pytest.mark.parametrize("solver", ["pgs", robot_solver(0.002), "joint_space"], ids=["pgs", "direct", "joint_space"])
 @pytest.mark.parametrize(("path", "keyframe"), [("unitree_go1/scene.xml", "home"), ("unitree_g1/scene.xml", "stand")])
 def test_a_quadruped_and_a_humanoid_stand_on_their_servos(path, keyframe, solver):
     model = Model.load(menagerie(path))

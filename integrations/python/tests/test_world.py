@@ -185,3 +185,39 @@ def test_a_replay_is_one_page_that_a_notebook_can_show(tmp_path):
     assert "The &lt;yard&gt;" in page
     assert 'id="replay-0"' in page
     assert replay._repr_html_().startswith('<iframe srcdoc="&lt;!')
+
+
+BALL = '<mujoco><worldbody><body name="{0}"><freejoint/><geom size=".1" mass="2"/>{1}</body></worldbody></mujoco>'
+
+
+def test_a_robot_follows_edits_to_its_bodies_and_to_what_its_name_means():
+    world, tail = World(), '<body pos="1 0 0"><geom size=".1" mass="1"/></body>'
+    robot = world.add_robot(physics.Model.parse(BALL.format("head", tail)), name="pet")
+    first = world.snapshot()
+    world.body("pet.head").set(mass=6)
+    assert_allclose(robot.masses, [0, 4, 2])
+    assert_allclose(robot.spatial[:, 9], [0, 4, 2])
+    robot.remove()
+    world.add_robot(physics.Model.parse(BALL.format("ball", "")), name="pet")
+    assert robot.model.links[1].name == "ball"
+    world.restore(first)
+    assert (robot.model.links[1].name, robot.masses.tolist()) == ("head", [0, 2, 1])
+    assert robot.model is robot.model
+
+
+def test_an_action_for_later_is_refused_and_changes_nothing():
+    world = yard()
+    world.step(30)
+    before = world.state_hash()
+    with pytest.raises(PhysicsError, match=r"time.*no later than now"):
+        world.extend(action=[{"time": time, "do": "remove", "body": "bob"} for time in (0, 2)])
+    assert world.state_hash() == before
+    world.extend(action=[{"time": 0.5, "do": "remove", "body": "bob"}])
+    assert "bob" not in world.body_names
+
+
+@pytest.mark.parametrize("none", [[], np.zeros((0, 3))], ids=["list", "array"])
+def test_no_rays_give_no_hits(none):
+    for origins, directions in ((none, (0, -1, 0)), ((0, 1, 0), none), (none, none)):
+        hits = yard().cast_rays(origins, directions)
+        assert (hits.distances.shape, hits.points.shape) == ((0,), (0, 3))

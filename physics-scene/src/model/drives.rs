@@ -138,7 +138,7 @@ pub enum Equality {
 #[derive(Clone, Debug, Default, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct Keyframe {
-    /// It may be empty.
+    /// Where the file gives none, it is one such as `key 3`.
     pub name: String,
     /// Of the joints.
     pub positions: Vec<f64>,

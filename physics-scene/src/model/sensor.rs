@@ -65,7 +65,7 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Keep)]
 #[non_exhaustive]
 pub struct Sensor {
-    /// It may be empty.
+    /// Where the file gives none, it is one such as `sensor 3`.
     pub name: String,
     /// What it reads.
     pub quantity: Quantity,

@@ -8,6 +8,7 @@ use physics_core::keep::Keep;
 use physics_scene::model::{Actuator, Dynamics, Length};
 
 use super::coupling::{Coupling, Law};
+use super::state::Actuated;
 use super::{RobotMut, RobotRef};
 use crate::{Motor, Result, Softness, World};
 
@@ -52,13 +53,6 @@ impl Affine {
 }
 
 impl RobotRef<'_> {
-    /// An actuator's force at its present activation, before its gear.
-    pub(super) fn affine(&self, index: usize) -> Affine {
-        let actuator = &self.model().actuators[index];
-        let control = clamped(self.state.controls[index], actuator.control_range);
-        Affine::of(actuator, if actuator.dynamics == Dynamics::None { control } else { self.state.activations[index] })
-    }
-
     /// What the `drivers` of a joint or a tendon give together, within `range`. Says too whether that holds only for now.
     fn combine(&self, drivers: &[usize], length: Length, range: Option<[f64; 2]>) -> (Affine, bool) {
         let (mut sum, mut is_passing) = (Affine { range, ..Affine::default() }, false);

@@ -3,13 +3,13 @@
 use physics_core::BodySet;
 use physics_core::internal::{Id, Progress};
 use physics_core::nalgebra::Quaternion;
-use physics_scene::internal::hint;
 use physics_scene::model::{Frame, Keyframe, Rotation, Vector, turn_about};
 
 use super::coordinates::{frame_of, pose_of, velocity_at};
 use super::coupling::Coupling;
+use super::lists::{List, ListCheck};
 use super::{Mount, RobotRef, RobotState, mass};
-use crate::{Error, Result, RobotId, World};
+use crate::{Result, RobotId, World};
 
 /// Sets or drives one robot. A list of the wrong length, or with a number that is not finite, is refused whole.
 pub struct RobotMut<'a> {
@@ -24,9 +24,6 @@ impl std::fmt::Debug for RobotMut<'_> {
     }
 }
 
-/// The largest number in a robot's lists. It keeps a chain's sums within what a body can have.
-const LARGEST: f64 = 1e8;
-
 impl RobotMut<'_> {
     /// Reads the robot.
     pub fn view(&self) -> RobotRef<'_> {
@@ -35,7 +32,7 @@ impl RobotMut<'_> {
 
     /// Sets one control for each actuator. They hold until they are changed, and each acts within its actuator's range.
     pub fn set_controls(&mut self, controls: &[f64]) -> Result<()> {
-        self.check("controls", controls, self.state().controls.len())?;
+        self.check().list(List::Controls, controls)?;
         self.state_mut().controls.copy_from_slice(controls);
         self.wake_if_loaded();
         self.drive()
@@ -43,12 +40,24 @@ impl RobotMut<'_> {
 
     /// Sets one force or torque for each velocity, in N and N m, beside the actuators'. They hold until they are changed.
     pub fn set_forces(&mut self, forces: &[f64]) -> Result<()> {
-        self.check("forces", forces, self.state().forces.len())?;
+        self.check().list(List::Forces, forces)?;
         if self.state().forces != forces {
             self.state_mut().forces.copy_from_slice(forces);
             self.wake();
         }
         self.drive()
+    }
+
+    /// Sets any one of its lists, as the method of that name does.
+    pub fn set(&mut self, list: List, values: &[f64]) -> Result<()> {
+        match list {
+            List::Positions => self.set_positions(values),
+            List::Velocities => self.set_velocities(values),
+            List::Controls => self.set_controls(values),
+            List::Forces => self.set_forces(values),
+            List::Masses => self.set_masses(values),
+            List::Frictions => self.set_frictions(values),
+        }
     }
 
     /// Teleports its joints, which keep their velocities. Its contacts end, and its joints forget their forces.
@@ -58,7 +67,7 @@ impl RobotMut<'_> {
 
     /// Sets the velocities of its joints, in m/s and rad/s.
     pub fn set_velocities(&mut self, velocities: &[f64]) -> Result<()> {
-        self.check("velocities", velocities, self.state().rig.velocity_count)?;
+        self.check().list(List::Velocities, velocities)?;
         let rig = self.state().rig.clone();
         for (index, segment) in rig.segments.iter().enumerate().filter(|&(index, _)| rig.moves(index)) {
             let (view, places) = (self.view(), &rig.places[segment.joints.clone()]);
@@ -86,7 +95,7 @@ impl RobotMut<'_> {
 
     /// Sets its positions and its velocities at once. What it then does owes nothing to how it moved before.
     pub fn set_state(&mut self, positions: &[f64], velocities: &[f64]) -> Result<()> {
-        self.check("velocities", velocities, self.state().rig.velocity_count)?;
+        self.check().list(List::Velocities, velocities)?;
         let frames = self.frames_at(positions)?;
         for (index, frame) in frames.iter().enumerate() {
             let id = self.state().bodies[index];
@@ -118,17 +127,13 @@ impl RobotMut<'_> {
     pub fn reset_to(&mut self, keyframe: &str) -> Result<()> {
         let model = self.state().model.clone();
         let Keyframe { positions, velocities, controls, activations, .. } =
-            model.keyframe(keyframe).ok_or_else(|| {
-                let hint = hint(keyframe, model.keyframes.iter().map(|own| own.name.as_str()));
-                Error::invalid(self.id, "keyframe", keyframe, format!("the name of one in the model{hint}"))
-            })?;
-        self.frames_at(positions).and(self.check("velocities", velocities, velocities.len()))?;
+            ListCheck(self.id, &model).keyframe(keyframe)?;
         self.start_from(positions, velocities, [controls, activations])
     }
 
     /// Sets the mass of each link, in kg. Its inertia is scaled to match, and one with none in the model must keep none.
     pub fn set_masses(&mut self, masses: &[f64]) -> Result<()> {
-        self.check_masses(masses)?;
+        self.check().list(List::Masses, masses)?;
         self.state_mut().masses.copy_from_slice(masses);
         let solid = |geom: usize| self.world.collider(self.state().colliders[geom]).ok()?.mass_properties();
         for (index, mass) in mass::of_segments(self.state(), solid).into_iter().enumerate() {
@@ -141,36 +146,9 @@ impl RobotMut<'_> {
 
     /// Sets each geom's coefficient of sliding friction. Two of one model use the larger, unless one has priority.
     pub fn set_frictions(&mut self, frictions: &[f64]) -> Result<()> {
-        self.check_frictions(frictions)?;
+        self.check().list(List::Frictions, frictions)?;
         self.state_mut().frictions.copy_from_slice(frictions);
         self.state().clone().filter_pairs(self.world)
-    }
-
-    #[doc(hidden)]
-    pub fn check_positions(&self, positions: &[f64]) -> Result<()> {
-        self.frames_at(positions).map(drop)
-    }
-
-    #[doc(hidden)]
-    pub fn check_masses(&self, masses: &[f64]) -> Result<()> {
-        self.check("masses", masses, self.state().masses.len())?;
-        let mut links = self.state().model.links.iter().zip(masses);
-        if let Some((link, mass)) =
-            links.find(|&(link, &mass)| if link.mass > 0.0 { mass < 1e-12 } else { mass != 0.0 })
-        {
-            let expected = if link.mass > 0.0 { "above zero" } else { "0, as in the model" };
-            return Err(Error::invalid(format_args!("link \"{}\"", link.name), "mass", mass, expected));
-        }
-        Ok(())
-    }
-
-    #[doc(hidden)]
-    pub fn check_frictions(&self, frictions: &[f64]) -> Result<()> {
-        self.check("frictions", frictions, self.state().frictions.len())?;
-        if let Some(friction) = frictions.iter().find(|&&friction| friction < 0.0) {
-            return Err(Error::invalid(self.id, "a friction", friction, "zero or more"));
-        }
-        Ok(())
     }
 
     pub(super) fn state(&self) -> &RobotState {
@@ -181,13 +159,8 @@ impl RobotMut<'_> {
         &mut self.world.parts.robots[self.index]
     }
 
-    fn check(&self, key: &str, values: &[f64], count: usize) -> Result<()> {
-        if values.len() != count {
-            return Err(Error::invalid(self.id, format!("the count of {key}"), values.len(), count));
-        }
-        values.iter().position(|value| value.is_nan() || value.abs() > LARGEST).map_or(Ok(()), |place| {
-            Err(Error::invalid(self.id, format!("{key}[{place}]"), values[place], "finite, and at most 1e8 in size"))
-        })
+    fn check(&self) -> ListCheck<'_, RobotId> {
+        ListCheck(self.id, &self.state().model)
     }
 
     fn wake(&mut self) {
@@ -226,18 +199,14 @@ impl RobotMut<'_> {
     /// Where the positions put each segment in the world.
     fn frames_at(&self, positions: &[f64]) -> Result<Vec<Frame>> {
         let (view, rig) = (self.view(), &self.state().rig);
-        self.check("positions", positions, rig.start_positions.len())?;
+        self.check().list(List::Positions, positions)?;
         let turn = |at: usize| {
-            let turn = Quaternion::new(positions[at], positions[at + 1], positions[at + 2], positions[at + 3]);
-            let refusal = || {
-                Error::invalid(
-                    self.id,
-                    format!("positions[{at}..{}]", at + 4),
-                    &positions[at..at + 4],
-                    "a quaternion, of some length",
-                )
-            };
-            Rotation::try_new(turn, 1e-10).ok_or_else(refusal)
+            Rotation::new_normalize(Quaternion::new(
+                positions[at],
+                positions[at + 1],
+                positions[at + 2],
+                positions[at + 3],
+            ))
         };
         let mut frames: Vec<Frame> = Vec::with_capacity(rig.segments.len());
         for (index, segment) in rig.segments.iter().enumerate() {
@@ -250,10 +219,10 @@ impl RobotMut<'_> {
                     frames[0]
                         * Frame::from_parts(
                             Vector::from_column_slice(&positions[first..first + 3]).into(),
-                            turn(first + 3)?,
+                            turn(first + 3),
                         )
                 }
-                Mount::Ball => through(Frame::from_parts(Default::default(), turn(first)?)),
+                Mount::Ball => through(Frame::from_parts(Default::default(), turn(first))),
                 Mount::Gimbal => {
                     let [x, y, z, alpha, beta, gamma] = self.coordinates(index, positions);
                     let turn =

@@ -6,7 +6,8 @@ use physics_core::internal::Id;
 use physics_scene::model::{JointKind, Length, Transmission, Vector};
 use smallvec::SmallVec;
 
-use super::RobotRef;
+use super::state::Actuated;
+use super::{RobotRef, RobotView};
 use crate::World;
 
 /// A segment, a force on it, the point of the world where that acts, and a torque.
@@ -51,7 +52,7 @@ impl RobotRef<'_> {
                 torque[i] = -spin[i] * (PI * size * size * size * model.viscosity + paddle * spin[i].abs());
             }
         }
-        let lift = self.world.gravity().cast() * (-link.gravity_compensation * self.state.masses[index]);
+        let lift = self.world.gravity().cast() * (-link.gravity_compensation * self.mass(index));
         (self.state.rig.hosts[index].0, turn * force + lift, motion.frame.translation.vector, turn * torque)
     }
 
@@ -85,21 +86,15 @@ impl RobotRef<'_> {
         }
     }
 
-    /// What the actuators that act right on a joint give it, for each of its velocities.
-    pub(super) fn joint_forces(&self, index: usize, forces: &mut [f64]) {
+    /// What the actuators that act on a ball joint or a free one give it, for each of its velocities.
+    fn joint_forces(&self, index: usize, forces: &mut [f64]) {
         let model = self.model();
         forces.fill(0.0);
-        let mut add = |actuator: usize| {
+        let add = |actuator: usize| {
             let size = self.actuator_force(actuator);
             forces.iter_mut().zip(model.actuators[actuator].gear).for_each(|(sum, gear)| *sum += gear * size);
         };
-        if model.joints[index].kind.velocities() == 1 {
-            self.state.rig.joint_drivers[index].iter().copied().for_each(add);
-        } else {
-            let own = Transmission::Length(Length::Joint(index));
-            (0..model.actuators.len())
-                .filter(|&actuator| model.actuators[actuator].transmission == own)
-                .for_each(&mut add);
-        }
+        let own = Transmission::Length(Length::Joint(index));
+        (0..model.actuators.len()).filter(|&actuator| model.actuators[actuator].transmission == own).for_each(add);
     }
 }

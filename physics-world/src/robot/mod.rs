@@ -8,10 +8,12 @@ mod build;
 mod coordinates;
 mod coupling;
 mod edit;
+mod lists;
 mod loads;
 mod mass;
 mod rig;
 mod sensors;
+mod state;
 mod surfaces;
 mod view;
 
@@ -22,7 +24,10 @@ use physics_scene::Model;
 
 pub(crate) use self::coupling::Coupling;
 pub use self::edit::RobotMut;
+pub use self::lists::{List, ListCheck};
 use self::rig::{Mount, Rig};
+pub use self::state::{FrameMotion, RobotView};
+pub use self::surfaces::{ContactFilter, geom_shapes};
 pub use self::view::{LinkState, RobotRef};
 use crate::{BodyId, Collider, ColliderId, IntoPoint, IntoRotation, JointId, Pose, Result, RobotId, Vector, World};
 

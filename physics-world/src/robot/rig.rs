@@ -38,6 +38,8 @@ pub(super) struct Rig {
 #[derive(Clone, Debug)]
 pub(super) struct Segment {
     pub link: usize,
+    /// All the links that it carries.
+    pub links: Vec<usize>,
     pub parent: usize,
     pub mount: Mount,
     /// The joint's frame on the parent and on itself. They coincide at the rest positions.
@@ -86,6 +88,7 @@ impl Rig {
             ..Self::default()
         };
         (0..model.links.len()).for_each(|link| rig.add_link(model, link));
+        rig.hosts.iter().enumerate().for_each(|(link, host)| rig.segments[host.0].links.push(link));
         for (index, actuator) in model.actuators.iter().enumerate() {
             match actuator.transmission {
                 Transmission::Length(Length::Joint(joint)) if model.joints[joint].kind.velocities() == 1 => {
@@ -136,6 +139,7 @@ impl Rig {
             first = joints.end;
             self.segments.push(Segment {
                 link,
+                links: Vec::new(),
                 parent,
                 mount,
                 frames: [origin * frame, frame],

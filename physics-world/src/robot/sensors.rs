@@ -3,30 +3,22 @@
 use physics_scene::model::{Form, Frame, Length, Quantity, Sensor, Site, Source, Vector};
 use smallvec::{SmallVec, smallvec};
 
-use super::RobotRef;
-use super::view::Motion;
-use crate::{QueryFilter, Ray};
+use super::state::Actuated;
+use super::{FrameMotion, RobotView};
+use crate::Ray;
 
 type Reading = SmallVec<[f64; 7]>;
 
 /// A contact counts for a touch sensor up to this far outside its site, in m.
 const TOUCH_MARGIN: f64 = 1e-3;
 
-impl RobotRef<'_> {
-    /// The readings of all its sensors, one after another.
-    pub fn sensors(&self) -> Vec<f64> {
-        self.model().sensors.iter().flat_map(|sensor| self.reading(sensor)).collect()
-    }
+impl<V: RobotView> Sensing for V {}
 
-    /// The reading of the sensor with this name.
-    pub fn sensor(&self, name: &str) -> Option<Vec<f64>> {
-        self.model().sensors.iter().find(|sensor| sensor.name == name).map(|sensor| self.reading(sensor).into_vec())
-    }
-
+pub(super) trait Sensing: RobotView {
     fn reading(&self, sensor: &Sensor) -> Reading {
         let (model, quantity) = (self.model(), sensor.quantity);
         let mut reading: Reading = match sensor.source {
-            _ if quantity == Quantity::Time => smallvec![self.world.time() - self.state.reset_time],
+            _ if quantity == Quantity::Time => smallvec![self.time()],
             Source::Joint(joint) => self.of_joint(quantity, joint, model.sensor_size(sensor)),
             Source::Tendon(tendon) => {
                 smallvec![self.length(Length::Tendon(tendon))[usize::from(quantity == Quantity::Velocity)]]
@@ -47,17 +39,17 @@ impl RobotRef<'_> {
     }
 
     fn of_joint(&self, quantity: Quantity, joint: usize, size: usize) -> Reading {
-        let (place, mut reading): (_, Reading) = (self.state.rig.places[joint], smallvec![0.0; size]);
+        let mut reading: Reading = smallvec![0.0; size];
         match quantity {
-            Quantity::Position => self.joint_positions(joint, &self.gimbal(place.segment), &mut reading),
-            Quantity::Velocity => self.joint_velocities(joint, &self.gimbal(place.segment), &mut reading),
-            _ => reading.copy_from_slice(&self.actuator_forces()[place.velocity..][..size]),
+            Quantity::Position => self.read_joint(joint, &mut reading, &mut []),
+            Quantity::Velocity => self.read_joint(joint, &mut [], &mut reading),
+            _ => reading.copy_from_slice(&self.actuator_forces()[self.model().addresses()[joint][1]..][..size]),
         }
         reading
     }
 
     fn of_site(&self, quantity: Quantity, site: &Site) -> Reading {
-        let Motion { frame, velocity, spin } = self.motion(site.link, &site.frame);
+        let FrameMotion { frame, velocity, spin } = self.motion(site.link, &site.frame);
         let origin = frame.translation.vector;
         let vector = match quantity {
             Quantity::Velocity => velocity,
@@ -74,21 +66,7 @@ impl RobotRef<'_> {
                 });
                 return smallvec![sum];
             }
-            _ => {
-                let geoms =
-                    self.model().geoms.iter().zip(&self.state.colliders).filter(|(geom, _)| geom.link == site.link);
-                let own = SmallVec::<[_; 8]>::from_iter(geoms.map(|(_, &collider)| collider));
-                let accepts = |collider: crate::ColliderRef<'_>| !own.contains(&collider.id());
-                let layers = self
-                    .state
-                    .colliders
-                    .first()
-                    .and_then(|&id| self.world.collider(id).ok())
-                    .map_or(u64::MAX, |it| it.mask());
-                let filter = QueryFilter::new().mask(layers).predicate(&accepts);
-                let hit = self.world.colliders().cast_ray(&Ray::new(origin, frame * Vector::z()), &filter);
-                return smallvec![hit.ok().flatten().map_or(-1.0, |hit| hit.distance.into())];
-            }
+            _ => return smallvec![self.range(site.link, &Ray::new(origin, frame * Vector::z())).unwrap_or(-1.0)],
         };
         numbers(frame.inverse_transform_vector(&vector))
     }
@@ -133,17 +111,6 @@ impl RobotRef<'_> {
 
     fn subtree(&self, root: usize) -> impl Iterator<Item = usize> {
         (root..self.model().links.len()).filter(move |&link| self.model().descends(link, root))
-    }
-
-    /// That of a link's material at a point of the world, less gravity, and the link's angular acceleration.
-    fn acceleration(&self, link: usize, point: Vector) -> [Vector; 2] {
-        let segment = self.state.rig.hosts[link].0;
-        let (body, last, step) =
-            (self.body(segment), self.state.last_motions[segment], f64::from(self.world.dynamics.last_step()));
-        let [linear, angular] =
-            [body.velocity() - last[0], body.angular_velocity() - last[1]].map(|change| change.cast() / step.max(1e-9));
-        let (arm, spin): (Vector, Vector) = (point - body.centre_of_mass().coords, body.angular_velocity().cast());
-        [linear + angular.cross(&arm) + spin.cross(&spin.cross(&arm)) - self.world.gravity().cast(), angular]
     }
 
     /// The force that a link's parent gives it, and the torque about a point: by Newton and Euler, what all below needs

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::f64::consts::FRAC_PI_2;
 
 use physics_scene::Model;
-use physics_scene::model::{Form, Frame, Surface, Vector, turn_about};
+use physics_scene::model::{Form, Frame, Geom, Surface, Vector, turn_about};
 
 use super::RobotState;
 use super::rig::Rig;
@@ -13,37 +13,89 @@ use crate::{Collider, Error, Material, PairRule, Result, Shape, World};
 /// What a flat mesh is thickened by on each side, in m.
 const SHEET: f32 = 2.5e-4;
 
-/// By geom, each placed on its body.
-pub(super) fn colliders(model: &Model, rig: &Rig) -> Result<Vec<Collider>> {
-    let mut hulls = HashMap::new();
-    let colliders = model.geoms.iter().map(|geom| {
-        let (segment, frame) = rig.hosts[geom.link];
+/// By geom: its shape, and that shape's frame in its link's.
+pub fn geom_shapes(model: &Model) -> Result<Vec<(Shape, Frame)>> {
+    let (filter, mut hulls) = (ContactFilter::new(model), HashMap::new());
+    let shapes = model.geoms.iter().map(|geom| {
         let shape = match &geom.form {
-            Form::Plane if rig.moves(segment) => {
+            Form::Plane if filter.owners[geom.link] > 0 => {
                 Err(Error::invalid("shape", "kind", "a plane", "another on a link that moves"))
             }
             Form::Hull(points) => hulls.entry(points.as_ptr()).or_insert_with(|| shape_of(&geom.form)).clone(),
             form => shape_of(form),
         };
-        let frame = (frame * geom.frame * upright(&geom.form)).cast::<f32>();
-        let collider = Collider::from(shape)
+        shape.map(|shape| (shape, geom.frame * upright(&geom.form))).map_err(|error| of_geom(model, geom, error))
+    });
+    shapes.collect()
+}
+
+/// By geom, each placed on its body.
+pub(super) fn colliders(model: &Model, rig: &Rig) -> Result<Vec<Collider>> {
+    let colliders = model.geoms.iter().zip(geom_shapes(model)?).map(|(geom, (shape, _))| {
+        let frame = (rig.hosts[geom.link].1 * geom.frame * upright(&geom.form)).cast::<f32>();
+        let collider = Collider::new(shape)
             .at(frame.translation.vector)
             .rotated(frame.rotation)
             .material(own_material(geom.surface));
-        collider.validate().map(|()| collider).map_err(|error| match error {
-            Error::Invalid { key, value, expected, .. } => Error::invalid(
-                format_args!("a geom of link \"{}\"", model.links[geom.link].name),
-                &key,
-                format_args!("{value}"),
-                &expected,
-            ),
-            other => other,
-        })
+        collider.validate().map(|()| collider).map_err(|error| of_geom(model, geom, error))
     });
     colliders.collect()
 }
 
-pub(super) fn shape_of(form: &Form) -> Result<Shape> {
+fn of_geom(model: &Model, geom: &Geom, error: Error) -> Error {
+    match error {
+        Error::Invalid { key, value, expected, .. } => Error::invalid(
+            format_args!("a geom of link \"{}\"", model.links[geom.link].name),
+            &key,
+            format_args!("{value}"),
+            &expected,
+        ),
+        other => other,
+    }
+}
+
+/// Which of a model's geoms touch one another.
+pub struct ContactFilter<'a> {
+    model: &'a Model,
+    /// By link: the nearest at or above it that has a joint, or else 0.
+    owners: Vec<usize>,
+    listed: BTreeMap<[usize; 2], Surface>,
+    excluded: BTreeSet<[usize; 2]>,
+}
+
+fn sorted([a, b]: [usize; 2]) -> [usize; 2] {
+    [a.min(b), a.max(b)]
+}
+
+impl<'a> ContactFilter<'a> {
+    /// The model is a valid one.
+    pub fn new(model: &'a Model) -> Self {
+        let mut owners = vec![0; model.links.len()];
+        model.joints.iter().for_each(|joint| owners[joint.link] = joint.link);
+        for (index, link) in model.links.iter().enumerate() {
+            owners[index] = owners[index].max(owners[link.parent]);
+        }
+        let listed = model.pairs.iter().map(|pair| (sorted(pair.geoms), pair.surface)).collect();
+        Self { model, owners, listed, excluded: model.exclusions.iter().copied().map(sorted).collect() }
+    }
+
+    /// The surface that the model lists for two geoms, which then touch whatever the filters say.
+    pub fn listed(&self, geoms: [usize; 2]) -> Option<Surface> {
+        self.listed.get(&sorted(geoms)).copied()
+    }
+
+    /// Whether the filters let two geoms touch.
+    pub fn allows(&self, geoms: [usize; 2]) -> bool {
+        let [own, other] = geoms.map(|geom| &self.model.geoms[geom]);
+        let [first, second] = sorted([own.link, other.link].map(|link| self.owners[link]));
+        let is_kin = first > 0 && self.owners[self.model.links[second].parent] == first;
+        (own.kind & other.affinity) | (other.kind & own.affinity) != 0
+            && (self.model.parent_collision || !is_kin)
+            && !self.excluded.contains(&sorted([own.link, other.link]))
+    }
+}
+
+fn shape_of(form: &Form) -> Result<Shape> {
     match *form {
         Form::Plane => Ok(Shape::plane()),
         Form::Sphere(radius) => Shape::sphere(radius as f32),
@@ -91,20 +143,9 @@ impl RobotState {
             surface.friction[0] = self.frictions[geom];
             surface
         };
-        let sorted = |[a, b]: [usize; 2]| [a.min(b), a.max(b)];
-        let listed = BTreeMap::from_iter(model.pairs.iter().map(|pair| (sorted(pair.geoms), pair.surface)));
-        let excluded = BTreeSet::from_iter(model.exclusions.iter().copied().map(sorted));
-        // The body of a moving link's parent, if that moves too.
-        let parent = |segment: usize| {
-            Some(rig.hosts[model.links[rig.segments[segment].link].parent].0).filter(|&it| rig.moves(it))
-        };
-        let contact = |[a, b]: [usize; 2], [first, second]: [usize; 2]| {
-            let (own, other) = (&model.geoms[a], &model.geoms[b]);
-            let is_kin = parent(first) == Some(second) || parent(second) == Some(first);
-            let touch = (own.kind & other.affinity) | (other.kind & own.affinity) != 0
-                && (model.parent_collision || !is_kin)
-                && !excluded.contains(&sorted([own.link, other.link]));
-            listed.get(&sorted([a, b])).copied().or(touch.then(|| surface(a).against(surface(b))))
+        let filter = ContactFilter::new(model);
+        let contact = |pair @ [a, b]: [usize; 2]| {
+            filter.listed(pair).or(filter.allows(pair).then(|| surface(a).against(surface(b))))
         };
 
         let mut geoms = BTreeMap::<usize, Vec<usize>>::new();
@@ -117,7 +158,7 @@ impl RobotState {
         for (&second, others) in &geoms {
             for (&first, own) in geoms.range(..second).filter(|&(&first, _)| rig.moves(first) || rig.moves(second)) {
                 let pairs = own.iter().flat_map(|&a| others.iter().map(move |&b| [a, b]));
-                if pairs.clone().all(|pair| contact(pair, [first, second]).is_none()) {
+                if pairs.clone().all(|pair| contact(pair).is_none()) {
                     world.set_pair_ignored(self.bodies[first], self.bodies[second], true)?;
                     continue;
                 }
@@ -127,8 +168,7 @@ impl RobotState {
                         .friction(a.friction_with(&b).0)
                         .spinning_friction(a.spinning_friction.max(b.spinning_friction));
                     let usual = usual.rolling_friction(a.rolling_friction.max(b.rolling_friction));
-                    let rule = contact(pair, [first, second])
-                        .map_or(PairRule::Ignore, |surface| PairRule::Material(material(surface)));
+                    let rule = contact(pair).map_or(PairRule::Ignore, |surface| PairRule::Material(material(surface)));
                     let rule = Some(rule).filter(|&rule| rule != PairRule::Material(usual));
                     world.set_pair_rule(pair.map(|geom| self.colliders[geom]), rule)?;
                 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use physics_core::internal::Id;
 use physics_scene::Model;
-use physics_scene::model::{Frame, JointKind, Length, Transmission, Vector};
+use physics_scene::model::{Frame, JointKind, Vector};
+use smallvec::SmallVec;
 
-use super::actuation::clamped;
 use super::coordinates::{Gimbal, frame_of, pose_of, velocity_at};
-use super::coupling::terms_of;
-use super::{Mount, RobotState};
-use crate::{BodyId, ColliderId, ContactRef, JointId, MassProperties, Pose, RigidBody, RobotId, World};
+use super::{FrameMotion, Mount, RobotState, RobotView};
+use crate::{
+    BodyId, ColliderId, ContactRef, JointId, MassProperties, Pose, QueryFilter, Ray, RigidBody, RobotId, World,
+};
 
 /// A view of one robot. Its [`Model`] has the names, and says how the flat lists are laid out.
 #[derive(Clone, Copy)]
@@ -39,13 +40,6 @@ pub struct LinkState {
     pub velocity: crate::Vector,
     /// In rad/s.
     pub angular_velocity: crate::Vector,
-}
-
-/// A frame in the world, the velocity of its origin, and its spin.
-pub(super) struct Motion {
-    pub frame: Frame,
-    pub velocity: Vector,
-    pub spin: Vector,
 }
 
 impl<'a> RobotRef<'a> {
@@ -107,25 +101,22 @@ impl<'a> RobotRef<'a> {
 
     /// What the actuators now give the joints, for each velocity, in N and N m. Those at sites are left out.
     pub fn actuator_forces(&self) -> Vec<f64> {
-        let (RobotState { model, rig, .. }, mut forces) = (self.state, vec![0.0; self.state.rig.velocity_count]);
-        for (index, (joint, place)) in model.joints.iter().zip(&rig.places).enumerate() {
-            self.joint_forces(index, &mut forces[place.velocity..][..joint.kind.velocities()]);
-        }
-        for (tendon, drivers) in model.tendons.iter().zip(&rig.tendon_drivers) {
-            let pull = drivers.iter().map(|&index| self.actuator_force(index) * model.actuators[index].gear[0]).sum();
-            tendon.terms.iter().for_each(|&(joint, weight)| {
-                forces[rig.places[joint].velocity] += weight * clamped(pull, tendon.force_range)
-            });
-        }
-        for (joint, place) in model.joints.iter().zip(&rig.places).filter(|(joint, _)| joint.kind.velocities() == 1) {
-            forces[place.velocity] = clamped(forces[place.velocity], joint.force_range);
-        }
-        forces
+        RobotView::actuator_forces(self)
     }
 
-    /// By link, in kg.
-    pub fn masses(&self) -> &'a [f64] {
-        &self.state.masses
+    /// The readings of all its sensors, one after another.
+    pub fn sensors(&self) -> Vec<f64> {
+        RobotView::sensors(self)
+    }
+
+    /// The reading of the sensor with this name.
+    pub fn sensor(&self, name: &str) -> Option<Vec<f64>> {
+        RobotView::sensor(self, name)
+    }
+
+    /// By link, in kg. If a body has been given another mass, its links share that in proportion.
+    pub fn masses(&self) -> Vec<f64> {
+        RobotView::masses(self)
     }
 
     /// By geom: the coefficient of sliding friction.
@@ -152,12 +143,7 @@ impl<'a> RobotRef<'a> {
 
     /// By link: the force of its contacts in N, and their torque about its origin in N m, over the last step.
     pub fn contact_loads(&self) -> Vec<[crate::Vector; 2]> {
-        let mut loads = vec![[crate::Vector::zeros(); 2]; self.model().links.len()];
-        self.for_contacts(|link, point, force, _| {
-            let arm = point - self.motion(link, &Frame::identity()).frame.translation.vector;
-            loads[link] = [loads[link][0] + force.cast(), loads[link][1] + arm.cross(&force).cast()];
-        });
-        loads
+        RobotView::contact_loads(self)
     }
 
     /// The pose of the site with this name.
@@ -197,7 +183,7 @@ impl<'a> RobotRef<'a> {
     }
 
     fn link_at(&self, link: usize) -> LinkState {
-        let (Motion { frame, velocity, spin }, segment) =
+        let (FrameMotion { frame, velocity, spin }, segment) =
             (self.motion(link, &Frame::identity()), self.state.rig.hosts[link].0);
         LinkState {
             body: self.state.bodies[segment],
@@ -207,22 +193,8 @@ impl<'a> RobotRef<'a> {
         }
     }
 
-    pub(super) fn link_mass(&self, link: usize) -> MassProperties {
-        self.model().links[link]
-            .mass_properties(&self.motion(link, &Frame::identity()).frame)
-            .with_mass(self.state.masses[link])
-    }
-
     pub(super) fn body(&self, segment: usize) -> &'a RigidBody {
         &self.world.bodies[self.state.bodies[segment].index()]
-    }
-
-    /// Of a frame on a link.
-    pub(super) fn motion(&self, link: usize, frame: &Frame) -> Motion {
-        let (segment, within) = &self.state.rig.hosts[link];
-        let body = self.body(*segment);
-        let frame = frame_of(body.pose()) * within * frame;
-        Motion { frame, velocity: velocity_at(body, frame.translation.vector), spin: body.angular_velocity().cast() }
     }
 
     pub(super) fn gimbal(&self, segment: usize) -> Gimbal {
@@ -230,7 +202,7 @@ impl<'a> RobotRef<'a> {
         Gimbal::new([own.parent, segment].map(|end| self.body(end).pose()), &own.frames)
     }
 
-    pub(super) fn joint_positions(&self, joint: usize, gimbal: &Gimbal, positions: &mut [f64]) {
+    fn joint_positions(&self, joint: usize, gimbal: &Gimbal, positions: &mut [f64]) {
         let (own, place) = (&self.model().joints[joint], self.state.rig.places[joint]);
         let from = match own.kind {
             JointKind::Free => frame_of(self.body(0).pose()),
@@ -246,7 +218,7 @@ impl<'a> RobotRef<'a> {
         positions.copy_from_slice(&[at.x, at.y, at.z, turn.w, turn.i, turn.j, turn.k][7 - positions.len()..]);
     }
 
-    pub(super) fn joint_velocities(&self, joint: usize, gimbal: &Gimbal, velocities: &mut [f64]) {
+    fn joint_velocities(&self, joint: usize, gimbal: &Gimbal, velocities: &mut [f64]) {
         let place = self.state.rig.places[joint];
         let segment = &self.state.rig.segments[place.segment];
         let ends @ [parent, body] = [segment.parent, place.segment].map(|end| self.body(end));
@@ -259,46 +231,72 @@ impl<'a> RobotRef<'a> {
         velocities
             .copy_from_slice(&[velocity.x, velocity.y, velocity.z, spin.x, spin.y, spin.z][6 - velocities.len()..]);
     }
+}
 
-    /// The value and the rate of a hinge, a slide or a tendon.
-    pub(super) fn length(&self, length: Length) -> [f64; 2] {
-        terms_of(self.model(), length).into_iter().fold([0.0; 2], |sum, (joint, weight)| {
-            let (gimbal, mut position, mut speed) = (self.gimbal(self.state.rig.places[joint].segment), [0.0], [0.0]);
-            self.joint_positions(joint, &gimbal, &mut position);
-            self.joint_velocities(joint, &gimbal, &mut speed);
-            [sum[0] + weight * position[0], sum[1] + weight * speed[0]]
-        })
+impl RobotView for RobotRef<'_> {
+    fn model(&self) -> &Model {
+        RobotRef::model(self)
     }
 
-    /// An actuator's length and speed.
-    pub(super) fn actuator_length(&self, index: usize) -> [f64; 2] {
-        let (model, mut velocities) = (self.model(), [0.0; 6]);
-        let actuator = &model.actuators[index];
-        match actuator.transmission {
-            Transmission::Length(Length::Joint(joint)) if model.joints[joint].kind.velocities() > 1 => {
-                let gimbal = self.gimbal(self.state.rig.places[joint].segment);
-                self.joint_velocities(joint, &gimbal, &mut velocities[..model.joints[joint].kind.velocities()]);
-            }
-            Transmission::Length(length) => return self.length(length).map(|part| part * actuator.gear[0]),
-            Transmission::Site(site) => {
-                let Motion { frame, velocity, spin } = self.motion(model.sites[site].link, &model.sites[site].frame);
-                let local = [velocity, spin].map(|part| <[f64; 3]>::from(frame.inverse_transform_vector(&part)));
-                velocities.copy_from_slice(local.as_flattened());
-            }
-            _ => {}
+    fn positions(&self) -> Vec<f64> {
+        RobotRef::positions(self)
+    }
+
+    fn velocities(&self) -> Vec<f64> {
+        RobotRef::velocities(self)
+    }
+
+    fn controls(&self) -> &[f64] {
+        RobotRef::controls(self)
+    }
+
+    fn activations(&self) -> &[f64] {
+        RobotRef::activations(self)
+    }
+
+    fn forces(&self) -> &[f64] {
+        RobotRef::forces(self)
+    }
+
+    fn mass(&self, link: usize) -> f64 {
+        let (RobotState { rig, masses, .. }, segment) = (self.state, self.state.rig.hosts[link].0);
+        let set: f64 = rig.segments[segment].links.iter().map(|&link| masses[link]).sum();
+        let actual = f64::from(self.body(segment).mass());
+        // A body's mass is single precision.
+        let is_edited = rig.moves(segment) && set > 0.0 && actual > 0.0 && (actual - set).abs() > 1e-6 * set;
+        if is_edited { masses[link] * actual / set } else { masses[link] }
+    }
+
+    fn frictions(&self) -> &[f64] {
+        RobotRef::frictions(self)
+    }
+
+    fn is_whole(&self) -> bool {
+        RobotRef::is_whole(self)
+    }
+
+    fn motion(&self, link: usize, frame: &Frame) -> FrameMotion {
+        let (segment, within) = &self.state.rig.hosts[link];
+        let body = self.body(*segment);
+        let frame = frame_of(body.pose()) * within * frame;
+        FrameMotion {
+            frame,
+            velocity: velocity_at(body, frame.translation.vector),
+            spin: body.angular_velocity().cast(),
         }
-        [0.0, velocities.iter().zip(actuator.gear).map(|(speed, gear)| speed * gear).sum()]
     }
 
-    /// Before its gear.
-    pub(super) fn actuator_force(&self, index: usize) -> f64 {
-        let affine = self.affine(index);
-        affine.at(if affine.is_steady() { [0.0; 2] } else { self.actuator_length(index) })
+    fn read_joint(&self, joint: usize, positions: &mut [f64], velocities: &mut [f64]) {
+        let gimbal = self.gimbal(self.state.rig.places[joint].segment);
+        if !positions.is_empty() {
+            self.joint_positions(joint, &gimbal, positions);
+        }
+        if !velocities.is_empty() {
+            self.joint_velocities(joint, &gimbal, velocities);
+        }
     }
 
-    /// Visits each point of each contact of its geoms, with the link, the point, the mean force on the link over the last
-    /// step, and the part of that along the normal.
-    pub(super) fn for_contacts(&self, mut visit: impl FnMut(usize, Vector, Vector, f64)) {
+    fn for_contacts(&self, mut visit: impl FnMut(usize, Vector, Vector, f64)) {
         let (World { contacts, bodies, dynamics, .. }, state) = (self.world, self.state);
         let step = f64::from(dynamics.last_step());
         let mut on = |body: BodyId, contact: ContactRef<'_>| {
@@ -317,5 +315,28 @@ impl<'a> RobotRef<'a> {
             }
         };
         state.bodies.iter().for_each(|&body| contacts.contacts_of(body, bodies).for_each(|contact| on(body, contact)));
+    }
+
+    fn acceleration(&self, link: usize, point: Vector) -> [Vector; 2] {
+        let segment = self.state.rig.hosts[link].0;
+        let (body, last, step) =
+            (self.body(segment), self.state.last_motions[segment], f64::from(self.world.dynamics.last_step()));
+        let [linear, angular] =
+            [body.velocity() - last[0], body.angular_velocity() - last[1]].map(|change| change.cast() / step.max(1e-9));
+        let (arm, spin): (Vector, Vector) = (point - body.centre_of_mass().coords, body.angular_velocity().cast());
+        [linear + angular.cross(&arm) + spin.cross(&spin.cross(&arm)) - self.world.gravity().cast(), angular]
+    }
+
+    fn range(&self, link: usize, ray: &Ray) -> Option<f64> {
+        let geoms = self.model().geoms.iter().zip(&self.state.colliders).filter(|(geom, _)| geom.link == link);
+        let own = SmallVec::<[_; 8]>::from_iter(geoms.map(|(_, &collider)| collider));
+        let accepts = |collider: crate::ColliderRef<'_>| !own.contains(&collider.id());
+        let first = self.state.colliders.first().and_then(|&id| self.world.collider(id).ok());
+        let filter = QueryFilter::new().mask(first.map_or(u64::MAX, |it| it.mask())).predicate(&accepts);
+        self.world.colliders().cast_ray(ray, &filter).ok().flatten().map(|hit| hit.distance.into())
+    }
+
+    fn time(&self) -> f64 {
+        self.world.time() - self.state.reset_time
     }
 }

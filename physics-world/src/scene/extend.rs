@@ -19,9 +19,14 @@ struct Packed {
 
 #[doc(hidden)]
 impl Simulation {
-    /// Adds the items of a scene, which may name those that are here, and carries out its actions at once.
+    /// Adds the items of a scene, which may name those that are here, and carries out its actions at once. One
+    /// for later is refused, since only the first scene's actions can follow a simulation to another process.
     pub fn extend(&mut self, scene: &Scene) -> Result<()> {
         let (own, at) = (scene.description()?, scene.document.place());
+        let is_later = |time: f64| (time * self.rate).round() as u64 > self.step;
+        if let Some((_, at)) = at.each("action", &own.actions).find(|(action, _)| is_later(action.time)) {
+            return Err(at.invalid("time", "no later than now, since an action that is added is carried out at once"));
+        }
         // A name is checked only once its item is in the world, which here must stay as it was.
         let taken = |simulation: &Self| {
             let bodies = own.bodies.iter().flat_map(|it| &it.name).filter(|name| simulation.bodies.id(name).is_some());

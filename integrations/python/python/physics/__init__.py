@@ -1,7 +1,8 @@
 """A 3D physics engine whose solver is a setting.
 
 A `World` holds bodies, joints, soft bodies and robots. A `Model` is a URDF or MJCF file, and a `Batch` steps many
-copies of one at once. `physics.envs` has the Gymnasium classes. Units are SI, and angles are radians.
+copies of one at once, in joint space. `physics.envs` has the Gymnasium classes. Units are SI, and angles are
+radians.
 """
 
 from ._native import PhysicsError, __version__, solver_names

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._data import Array, shaped, to_json
+from ._data import Array, numbers, shaped, to_json
 from ._joint_space import JointSpace
 from ._native import PhysicsError
 from .model import Model
-from .solver import Solver, as_solver
+from .solver import JOINT_SPACE, Solver, as_solver
 from .world import World, count_of, rate_of
 
 #: In s. In longer substeps a flailing ant gains spin.
@@ -22,7 +22,7 @@ _LONGEST_SUBSTEP = 0.005
 
 
 def robot_solver(time_step: float) -> Solver:
-    """A batch's default: exact solves, as few as the step allows."""
+    """The quickest sound settings for a robot in a `World`: exact solves, as few as the step allows."""
     return Solver("pgs", substeps=max(1, math.ceil(time_step / _LONGEST_SUBSTEP - 1e-6)), direct="always")
 
 
@@ -32,9 +32,9 @@ class Batch(JointSpace):
     Every array has a row for each world. A world's bits depend on its own state and controls alone: not on the other
     worlds, on how many there are, or on the threads. A batch pickles exactly.
 
-    The copies of a model share the engine's lanes, and are several times as fast as those of a world. `solver`,
-    `time_step` and `gravity` are for a model, since a world has its own. The rows of a world with several robots are
-    those of its robots, end to end.
+    Copies of a model are solved in joint space, unless `solver` names one of a world's, which is many times slower.
+    `solver`, `time_step` and `gravity` are for a model, since a world has its own. The rows of a world with several
+    robots are those of its robots, end to end.
     """
 
     def __init__(
@@ -48,19 +48,30 @@ class Batch(JointSpace):
         threads: int | None = None,
     ) -> None:
         self._size, self._threads = count_of("size", size, 1), threads
+        self._native: _native.Batch | _native.JointSpaceBatch
         if isinstance(source, Model):
             self.time_step = source.time_step if time_step is None else time_step
-            settings = {"gravity": source.gravity if gravity is None else gravity, "rate": rate_of(self.time_step)}
-            scene = to_json(
-                world={**settings, "sleep": False}, solver=as_solver(solver or robot_solver(self.time_step))
-            )
-            self._native = _native.Batch.of_model(source._native, size, scene, _cores(threads))
+            #: What steps it.
+            self.solver = as_solver(solver or JOINT_SPACE)
+            rate, down = rate_of(self.time_step), source.gravity if gravity is None else gravity
+            if self.solver.kind == JOINT_SPACE:
+                self._native = _native.JointSpaceBatch(
+                    source._native,
+                    size,
+                    self.time_step,
+                    numbers("gravity", down),
+                    _effort(self.solver),
+                    _cores(threads),
+                )
+            else:
+                scene = to_json(world={"gravity": down, "rate": rate, "sleep": False}, solver=self.solver)
+                self._native = _native.Batch.of_model(source._native, size, scene, _cores(threads))
         elif solver is not None or time_step is not None or gravity is not None:
             raise PhysicsError("a batch of a world has that world's solver, time step and gravity")
         elif not source.robot_names or source._native.has_actions():
             raise PhysicsError("a batch of a world needs a robot in it, and no scene's actions still to come")
         else:
-            self.time_step = source.time_step
+            self.time_step, self.solver = source.time_step, source.solver
             self._native = _native.Batch.of_world(source._native, size, _cores(threads))
         self._widths = {what: self._read(what).shape[1] for what in _SETTABLE}
 
@@ -133,14 +144,27 @@ class Batch(JointSpace):
         return {**self.__dict__, "_native": self._native.to_bytes()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        shards, template, step = state["_native"]
-        self.__dict__.update(state, _native=_native.Batch.from_bytes(shards, template, step, _cores(state["_threads"])))
+        native: Any = _native.JointSpaceBatch if state["solver"].kind == JOINT_SPACE else _native.Batch
+        self.__dict__.update(state, _native=native.from_bytes(*state["_native"], _cores(state["_threads"])))
 
     def __repr__(self) -> str:
         return f"<Batch of {self._size} worlds>"
 
 
 _SETTABLE = ("positions", "velocities", "controls", "forces", "masses", "frictions")
+
+
+def _effort(solver: Solver) -> tuple[int | None, int | None, float | None]:
+    """The substeps, iterations and tolerance of the joint-space solver, where they are given."""
+    for key in solver.settings.keys() - {"tolerance"}:
+        raise PhysicsError(f"{JOINT_SPACE} has no setting `{key}`, but these: substeps, iterations, tolerance")
+    substeps, tolerance = None if solver.substeps == "auto" else solver.substeps, solver.settings.get("tolerance")
+    for key, count in (("substeps", substeps), ("iterations", solver.iterations)):
+        if count is not None and not (isinstance(count, int | np.integer) and 0 <= count < 2**32):
+            raise PhysicsError(f"{JOINT_SPACE}: {key} is {count!r}, but must be a small whole number above zero")
+    if isinstance(tolerance, str):
+        raise PhysicsError(f"{JOINT_SPACE}: tolerance is {tolerance!r}, but must be a number")
+    return substeps, solver.iterations, tolerance
 
 
 def _cores(threads: int | None) -> int:

@@ -16,8 +16,9 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from . import Batch, Model, Solver
+from . import Batch, Model
 from ._data import Array
+from .batch import robot_solver
 
 MODELS = ("ant", "half_cheetah", "humanoid")
 #: Steps for each action, as in Gymnasium's tasks.
@@ -37,13 +38,14 @@ class Figures:
     worst_depth: float
 
 
-def compare(name: str, size: int, actions: int, rounds: int, solver: Solver | None = None) -> tuple[Figures, Figures]:
-    """Ours, and MuJoCo's."""
+def compare(name: str, size: int, actions: int, rounds: int, solver: str | None = None) -> tuple[Figures, Figures]:
+    """Ours, and MuJoCo's. The solver `direct` is `robot_solver`."""
     with importlib.resources.as_file(importlib.resources.files("gymnasium") / f"envs/mujoco/assets/{name}.xml") as path:
         model, peers = Model.load(path), _settings(str(path))
     low, high = model.control_ranges.T
     controls = np.random.default_rng(0).uniform(low, high, (actions, size, len(low)))
-    batch, sample = Batch(model, size, solver=solver, threads=1), controls[:, :SAMPLE]
+    method = robot_solver(model.time_step) if solver == "direct" else solver
+    batch, sample = Batch(model, size, solver=method, threads=1), controls[:, :SAMPLE]
 
     trials = {setting: _run_peer(peer, model, sample)[0] for setting, peer in peers.items()}
     setting = min(trials, key=trials.__getitem__)
@@ -104,13 +106,13 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--size", type=int, default=256, help="worlds in the batch [256]")
     parser.add_argument("--actions", type=int, default=200, help="random actions in a round [200]")
     parser.add_argument("--rounds", type=int, default=3, help="rounds, of which the best counts [3]")
-    parser.add_argument("--solver", help="a solver at its own defaults, in place of the batch's")
+    parser.add_argument("--solver", help="a world's solver at its own defaults, or `direct`, in place of joint_space")
     options = parser.parse_args(arguments)
-    solver, gains = Solver(options.solver) if options.solver else None, []
+    gains = []
     print("| Model | Ours, µs a step | MuJoCo | Gain | Our depth in mm: mean, worst | MuJoCo's | Its setting |")
     print("|---|---|---|---|---|---|---|")
     for name in options.models:
-        ours, theirs = compare(name, options.size, options.actions, options.rounds, solver)
+        ours, theirs = compare(name, options.size, options.actions, options.rounds, options.solver)
         gains.append(theirs.step_seconds / ours.step_seconds)
         times = " | ".join(f"{own.step_seconds * 1e6:.1f}" for own in (ours, theirs))
         depths = " | ".join(f"{own.mean_depth * 1e3:.2f}, {own.worst_depth * 1e3:.1f}" for own in (ours, theirs))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -187,11 +186,15 @@ class Robot(Item, JointSpace):
     """A model in a world, read and driven in joint space."""
 
     _kind = "robot"
+    _model: Model | None = None
 
-    @cached_property
+    @property
     def model(self) -> Model:
         """What it was made from."""
-        return Model(self.world._native.model(self.name))
+        # Its name may have passed to another robot.
+        if self._model is None or not self.world._native.is_made_from(self.name, self._model._native):
+            self._model = Model(self.world._native.model(self.name))
+        return self._model
 
     def reset(self, keyframe: str | None = None) -> None:
         """Goes back to its start, or to a keyframe. It keeps its masses and its friction."""

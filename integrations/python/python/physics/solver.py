@@ -2,6 +2,11 @@
 
 from typing import Any, Literal
 
+from ._native import PhysicsError
+
+#: The solver that moves a model's joints alone. It is for batches of models.
+JOINT_SPACE = "joint_space"
+
 
 class Solver:
     """A solver's name and settings, as in `Solver("pgs", substeps=8)`. A name alone serves wherever one is taken."""
@@ -29,3 +34,9 @@ class Solver:
 
 def as_solver(solver: Solver | str) -> Solver:
     return Solver(solver) if isinstance(solver, str) else solver
+
+
+def world_solver(solver: Solver | str) -> Solver:
+    if as_solver(solver).kind == JOINT_SPACE:
+        raise PhysicsError(f"the {JOINT_SPACE} solver cannot step a World: it is for a Batch of a Model")
+    return as_solver(solver)

@@ -20,7 +20,7 @@ from .model import Model
 from .queries import Contacts, Event, Hit, RayHits
 from .replay import Replay
 from .shapes import Shape
-from .solver import Solver, as_solver
+from .solver import Solver, world_solver
 
 _ALL_LAYERS = 2**64 - 1
 _I = TypeVar("_I", bound=Item)
@@ -61,7 +61,7 @@ class World:
         threads: int | None = None,
         **keys: Any,
     ) -> None:
-        scene = to_json(world={"gravity": gravity, "rate": rate_of(time_step), **keys}, solver=as_solver(solver))
+        scene = to_json(world={"gravity": gravity, "rate": rate_of(time_step), **keys}, solver=world_solver(solver))
         self._adopt(_native.World(scene, "", threads), None, threads)
 
     def _adopt(self, native: _native.World, scene: tuple[str, str] | None, threads: int | None) -> World:
@@ -71,7 +71,7 @@ class World:
     @classmethod
     def load(cls, path: Path, *, solver: Solver | str | None = None, threads: int | None = None) -> World:
         """Starts a `.toml` or `.json` scene, or a URDF or MJCF model with its own gravity and time step."""
-        native, scene = _native.World.load(path, to_json(solver=as_solver(solver)) if solver else None, threads)
+        native, scene = _native.World.load(path, to_json(solver=world_solver(solver)) if solver else None, threads)
         return cls.__new__(cls)._adopt(native, (scene, os.path.dirname(os.path.abspath(path))), threads)
 
     @classmethod
@@ -127,7 +127,7 @@ class World:
 
     @solver.setter
     def solver(self, solver: Solver | str) -> None:
-        self.act("solver", solver=as_solver(solver))
+        self.act("solver", solver=world_solver(solver))
 
     def add_body(
         self,
@@ -173,11 +173,14 @@ class World:
         self._check_not_recording()
         self._native.add_robot(model._native, name, numbers("position", position), numbers("rotation", rotation, 4))
         robot = Robot(self, model.name if name is None else name)
-        robot.model = model
+        robot._model = model
         return robot
 
     def extend(self, **tables: Any) -> None:
-        """Adds any of a scene's lists of tables, such as `water=[...]` or `vehicle=[...]`."""
+        """Adds any of a scene's lists of tables, such as `water=[...]` or `vehicle=[...]`.
+
+        An `action` is carried out at once, and one whose time is still to come is refused.
+        """
         if set(tables) != {"action"}:
             self._check_not_recording()
         self._native.extend(to_json(**tables))
@@ -271,7 +274,10 @@ class World:
         exclude: Iterable[Body] = (),
     ) -> RayHits:
         """The same for many rays. One origin, or one direction, serves for all."""
-        count = max(len(np.atleast_2d(np.asarray(rows))) for rows in (origins, directions))
+        starts, ways = (np.asarray(rows, dtype=np.float64) for rows in (origins, directions))
+        origins, directions = (rows if rows.size else rows.reshape(0, 3) for rows in (starts, ways))
+        counts = [len(np.atleast_2d(rows)) for rows in (origins, directions)]
+        count = max(counts) if min(counts) else 0
         parts = [shaped("origins", origins, count, 3), shaped("directions", directions, count, 3)]
         rays = np.column_stack(
             [*(part.reshape(count, 3) for part in parts), shaped("max_distance", max_distance, count)]

@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
         let has_state = || model.actuators.iter().map(|actuator| actuator.dynamics != Dynamics::None);
         let mut states = filled("act", vec![0.0; has_state().filter(|&has| has).count()])?.into_iter();
         let keyframe = Keyframe {
-            name: tag.name().into(),
+            name: if tag.name().is_empty() { format!("key {}", self.model.keyframes.len()) } else { tag.name().into() },
             positions: filled("qpos", model.rest_positions())?,
             velocities: filled("qvel", vec![0.0; model.velocity_count()])?,
             controls: filled("ctrl", vec![0.0; model.actuators.len()])?,

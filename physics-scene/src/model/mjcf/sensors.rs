@@ -34,7 +34,9 @@ impl Reader<'_> {
             .is_ok();
         let Some(source) = source.filter(|_| is_plain) else { return self.leave_out(tag) };
         let cutoff = tag.size("cutoff")?.filter(|&cutoff| cutoff > 0.0);
-        self.model.sensors.push(Sensor { name: tag.name().into(), quantity, source, cutoff });
+        let name =
+            if tag.name().is_empty() { format!("sensor {}", self.model.sensors.len()) } else { tag.name().into() };
+        self.model.sensors.push(Sensor { name, quantity, source, cutoff });
         Ok(())
     }
 

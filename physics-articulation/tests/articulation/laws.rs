@@ -1,0 +1,107 @@
+//! Conservation, on creatures drawn from seeds.
+
+use super::*;
+
+#[test]
+fn a_tumbling_creature_keeps_its_energy_and_momentum() {
+    for seed in seeds() {
+        let random = &mut Random(seed);
+        let mut model = creature(random, false);
+        model.gravity = Vector::zeros();
+        let speeds = random.list(model.velocity_count(), 2.0);
+        let mut one = One::with(model, BatchConfig::default());
+        let before = totals(&one.set(List::Velocities, &speeds).view());
+        let after = totals(&one.run(3.0));
+        let scale = (2.0 * before.kinetic * before.mass).sqrt();
+        let errors = [
+            after.kinetic / before.kinetic - 1.0,
+            (after.momentum - before.momentum).norm() / scale,
+            (after.angular_momentum - before.angular_momentum).norm() / (0.3 * scale),
+        ];
+        assert!(errors.iter().all(|error| error.abs() < 2e-3), "seed {seed}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_creature_that_flails_in_flight_keeps_its_momentum() {
+    for seed in seeds() {
+        let random = &mut Random(seed);
+        let mut model = creature(random, true);
+        model.geoms.remove(0);
+        let (count, mut one) = (model.actuators.len(), One::with(model, BatchConfig::default()));
+        // Links that start within one another part first. Those that no joint can part are nudged for ever, which
+        // keeps only the centre of mass.
+        let [parted, later] = [0.3, 0.1].map(|seconds| one.run(seconds).positions());
+        let is_jammed = parted[7..].iter().zip(&later[7..]).any(|(a, b)| (a - b).abs() > 5e-3);
+        let still = vec![0.0; one.view().velocities().len()];
+        one.set(List::Velocities, &still);
+        // The errors are in proportion to the greatest speed of the links about their centre.
+        let (mut speed, mut turning) = (0.1_f64, 0.0_f64);
+        for _ in 0..20 {
+            let now = totals(&one.set(List::Controls, &random.list(count, 0.5)).run(0.05));
+            speed =
+                speed.max((2.0 * now.kinetic / now.mass - (now.momentum / now.mass).norm_squared()).max(0.0).sqrt());
+            turning = turning.max(now.angular_momentum.norm() / now.mass);
+        }
+        let after = totals(&one.view());
+        let errors = [(after.momentum / after.mass + Vector::z() * G).norm() / speed, turning / (0.3 * speed)];
+        assert!(errors.iter().all(|&error| error < if is_jammed { 0.2 } else { 0.01 }), "seed {seed}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_creature_that_is_thrown_down_never_gains_energy_and_stays_in_its_ranges() {
+    for seed in seeds() {
+        let random = &mut Random(seed);
+        let model = creature(random, true);
+        let speeds = random.list(model.velocity_count(), 3.0);
+        let mut one = One::with(model.clone(), BatchConfig::default());
+        // Links that start within one another part first.
+        one.run(0.1);
+        let start = totals(&one.set(List::Velocities, &speeds).view());
+        let (first, mut least) = (start.kinetic + start.potential, f64::MAX);
+        for _ in 0..300 {
+            let world = one.run(0.01);
+            let (now, positions) = (totals(&world), world.positions());
+            least = least.min(now.kinetic + now.potential);
+            let gain = (now.kinetic + now.potential - least) / first;
+            assert!(gain < 2e-3, "seed {seed}: it gained {gain} of its energy by {} s", world.time());
+            for (joint, [at, _]) in model.joints.iter().zip(model.addresses()) {
+                let [low, high] = joint.range.unwrap_or([f64::MIN, f64::MAX]);
+                assert!(
+                    (low - 2e-3..high + 2e-3).contains(&positions[at]),
+                    "seed {seed}: {} at {}",
+                    positions[at],
+                    world.time()
+                );
+            }
+        }
+        assert!((1..model.links.len()).all(|link| one.view().link_mass(link).centre().z > 0.038), "seed {seed}");
+    }
+}
+
+#[test]
+fn free_fall_is_exact() {
+    let mut one = One::new(r#"<body><freejoint/><geom size=".1"/></body>"#, r#"<option timestep=".05"/>"#);
+    let positions = one.set(List::Velocities, &[3.0, 0.0, 5.0, 0.0, 0.0, 0.0]).run(2.0).positions();
+    near(positions[0], 6.0, 1e-5);
+    near(positions[2], 10.0 - 2.0 * G, 1e-4);
+}
+
+#[test]
+fn a_body_that_spins_too_fast_for_the_step_gains_no_energy() {
+    for spin in [20.0, 49.0, 200.0, 2000.0] {
+        let brick = r#"<body><freejoint/><geom type="box" size=".02 .1 .3" pos=".01 0 .05"/></body>"#;
+        let mut one = One::new(brick, r#"<option timestep=".01" gravity="0 0 0"/>"#);
+        let before = totals(&one.set(List::Velocities, &[0.0, 0.0, 0.0, 0.3 * spin, spin, 0.2 * spin]).view());
+        let share = totals(&one.run(100.0 / spin)).kinetic / before.kinetic;
+        assert!((0.8..1.01).contains(&share), "at {spin} rad/s it has {share} of its energy");
+    }
+}
+
+#[test]
+fn slow_motion_far_from_the_origin_adds_up() {
+    let mut one =
+        One::new(r#"<body pos="5000 0 0"><freejoint/><geom size=".1"/></body>"#, r#"<option gravity="0 0 0"/>"#);
+    near(one.set(List::Velocities, &[1e-3, 0.0, 0.0, 0.0, 0.0, 0.0]).run(10.0).positions()[0], 5000.01, 1e-5);
+}
