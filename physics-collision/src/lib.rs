@@ -55,6 +55,7 @@ mod mesh_file;
 mod query;
 mod set;
 mod shape;
+mod sift;
 mod sweep;
 mod two_shapes;
 

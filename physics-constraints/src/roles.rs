@@ -126,8 +126,8 @@ pub trait Contacts {
     /// Makes the events so far those of the step with this number.
     fn report(&mut self, step_number: u64) {}
 
-    /// Follows a body that began to move.
-    fn activate(&mut self, body: u32) {}
+    /// A body has begun to move, or ceased to.
+    fn follow_change(&mut self, body: u32, moves: bool) {}
 
     /// Follows a joint that now `separates` two bodies, or no longer does.
     fn follow_joint(&mut self, pair: [BodyId; 2], separates: bool, bodies: &mut BodySet) {}

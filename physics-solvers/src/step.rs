@@ -246,9 +246,7 @@ fn follow_changes(owner: &mut dyn Owner) {
         let Some(&change) = bodies.changes().get(place) else { break };
         let Ok(body) = bodies.index_of(change.body) else { continue };
         joints.follow_body(body, false, bodies);
-        if change.moving {
-            contacts.activate(body);
-        }
+        contacts.follow_change(body, change.moving);
     }
     owner.on_changes();
     owner.sets().bodies.clear_changes();

@@ -1,11 +1,11 @@
 //! Axis-aligned bounding boxes, in `f32` and rounded outward, so that they are right at any distance.
 
-use glamx::{Mat3A, Vec3A};
+use glamx::Vec3A;
 use physics_core::{Point, Pose};
 
 use crate::Shape;
 use crate::shape::Kind;
-use crate::shape::convert::{pack, to_glam_rotation};
+use crate::shape::convert::{axes_of, pack};
 
 /// Keeps the areas of boxes finite.
 const LIMIT: f32 = 1e15;
@@ -31,7 +31,7 @@ impl Aabb {
                 let half = axis.abs() * (2.0 * half_height) + radius;
                 (-half, half)
             }
-            _ => shape.rotated_bounds(&Mat3A::from_quat(to_glam_rotation(&pose.rotation))),
+            _ => shape.rotated_bounds(&axes_of(&pose.rotation)),
         };
         let origin = Vec3A::new(pose.position.x as f32, pose.position.y as f32, pose.position.z as f32);
         let rounding = (origin.abs() + 8.0 * max.max(-min)) * f32::EPSILON;

@@ -291,10 +291,12 @@ impl BroadPhase {
     ) {
         let proxies = &self.proxies;
         let follow = |run: &[u32],
-                      mut placed: Span<'_, Option<Placed>>,
-                      mut boxes: Span<'_, ProxyBounds>,
+                      (mut placed, mut boxes, _): (Span<'_, Option<Placed>>, Span<'_, ProxyBounds>, Span<'_, ()>),
                       left: &mut Vec<u32>| {
-            for &collider in run {
+            for (place, &collider) in run.iter().enumerate() {
+                if let Some(later) = run.get(place + AHEAD / 2).and_then(|&later| placed[later].as_ref()) {
+                    later.shape.prefetch();
+                }
                 prefetch(std::ptr::from_ref(&placed[collider]).wrapping_add(AHEAD));
                 let (Some(placed), boxes) = (&mut placed[collider], &mut boxes[collider]) else { continue };
                 placed.pose = pose_of(placed);
@@ -307,8 +309,9 @@ impl BroadPhase {
                 }
             }
         };
+        let nothing = Vec::leak(vec![(); placed.len()]);
         workers
-            .for_spans((placed, self.boxes.some_mut(colliders)), colliders, BODY_GRAIN, outputs, follow)
+            .for_spans((placed, self.boxes.some_mut(colliders), nothing), colliders, BODY_GRAIN, outputs, follow)
             .for_each(drop);
     }
 

@@ -7,6 +7,7 @@ use physics_core::Workers;
 use physics_core::internal::clear_and_trim;
 
 use super::{BroadPhase, ProxyKind};
+use crate::sift::sift;
 
 /// With fewer moved colliders than this for each task, a second thread costs more than it saves.
 const MOVES_PER_TASK: usize = 64;
@@ -100,11 +101,7 @@ impl BroadPhase {
     }
 
     fn search(&self, task: &mut Task, tasks: usize) {
-        let mut offer = |a: u32, b: u32| {
-            if self.may_pair(a, b) && !self.known.contains(&key(a, b)) {
-                task.found.push(key(a, b));
-            }
-        };
+        let mut offer = |a: u32, b: u32| task.found.push(key(a, b));
         for &node in self.marked.iter().skip(task.number).step_by(tasks) {
             self.moving.pairs_at(node, &mut offer);
         }
@@ -128,5 +125,7 @@ impl BroadPhase {
             }
             self.planes.iter().filter(|plane| plane.reaches(&fat)).for_each(|plane| offer(moved, plane.collider));
         }
+        sift(&mut task.found, |key| self.may_pair((key >> 32) as u32, key as u32));
+        sift(&mut task.found, |key| !self.known.contains(&key));
     }
 }

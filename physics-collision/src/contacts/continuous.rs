@@ -15,6 +15,7 @@ use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, 
 use smallvec::SmallVec;
 
 use super::ContactSet;
+use super::motion::ANGLE_PER_CHORD;
 use super::reach::BodyColliders;
 
 /// A body that leaves its predicted path by this share of its size could pass through something, and is swept.
@@ -108,6 +109,17 @@ impl Continuous {
         self.starts.dynamic <= self.starts.list.len()
     }
 
+    /// Where a dynamic body was, if it moved. `guess` is its likely place in the list, and becomes that of the next.
+    #[inline]
+    pub fn dynamic_start(&self, body: BodyId, guess: &mut usize) -> Option<&Start> {
+        let list = &self.starts.list[..self.starts.dynamic];
+        if list.get(*guess).is_none_or(|start| start.body != body) {
+            *guess = list.binary_search_by_key(&body.index(), |start| start.body.index()).ok()?;
+        }
+        *guess += 1;
+        Some(&list[*guess - 1]).filter(|start| start.body == body)
+    }
+
     fn of(&self, body: u32) -> Option<&Start> {
         let (dynamic, kinematic) = self.starts.list.split_at(self.starts.dynamic);
         [dynamic, kinematic]
@@ -117,6 +129,13 @@ impl Continuous {
 }
 
 impl Start {
+    /// The most that the body's surfaces have moved since, in m.
+    #[inline]
+    pub fn displacement(&self, body: &RigidBody, attached: &BodyColliders) -> f32 {
+        let turn = ANGLE_PER_CHORD * (body.rotation().coords - self.rotation.coords).norm();
+        offset(self.centre, body.centre_of_mass()).norm() + attached.swing * turn
+    }
+
     /// How far the body's surface may be from where the contacts expected it, in m.
     fn deviation(&self, body: &RigidBody, attached: &BodyColliders, step: f32, others_move: bool) -> f32 {
         let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
@@ -233,32 +252,31 @@ impl ContactSet {
         }
         // The order of the trees is no part of a world's state.
         others.sort_unstable();
-        for &collider in &self.attached[index as usize].colliders {
-            let (placed, motion) = (self.colliders.placed(collider), self.motion_of(collider, index, step, bodies));
-            if placed.sensor || !placed.is_active() {
+        let is_solid =
+            |&&collider: &&u32| !self.colliders.placed(collider).sensor && self.colliders.placed(collider).is_active();
+        let own: SmallVec<[_; 8]> = (self.attached[index as usize].colliders.iter().filter(is_solid))
+            .map(|&collider| {
+                // A limb that only grazes something is no reason to hold up the whole articulation.
+                let resting = self.table.depth_of(collider, bodies).or(is_joined.then_some(0.0));
+                (collider, self.motion_of(collider, index, step, bodies), resting)
+            })
+            .collect();
+        for &other in &others {
+            let target = self.colliders.placed(other);
+            let Some(owner) = target.owner.map(Id::index).filter(|&owner| owner != index) else { continue };
+            let is_dynamic = bodies[owner].kind() == BodyKind::Dynamic;
+            if is_dynamic && !meets_dynamic || !bodies.keeps_time(owner) && !bodies[owner].is_stopped() {
                 continue;
             }
-            // A limb that only grazes something is no reason to hold up the whole articulation.
-            let resting = self.table.depth_of(collider, bodies).or(is_joined.then_some(0.0));
-            for &other in &others {
-                let target = self.colliders.placed(other);
-                let Some(owner) = target.owner.map(Id::index).filter(|_| self.stops(collider, other)) else { continue };
-                let is_dynamic = bodies[owner].kind() == BodyKind::Dynamic;
-                if is_dynamic && !meets_dynamic || !bodies.keeps_time(owner) && !bodies[owner].is_stopped() {
-                    continue;
-                }
-                if is_dynamic
-                    && self
-                        .continuous
-                        .of(owner)
-                        .is_some_and(|start| !start.is_left(&bodies[owner]) && start.velocity != Vector::zeros())
-                {
-                    continue;
-                }
-                let (theirs, until) =
-                    (self.motion_of(other, owner, step, bodies), first.map_or(1.0, |clamp| clamp.share));
+            let waits = |start: &Start| !start.is_left(&bodies[owner]) && start.velocity != Vector::zeros();
+            if is_dynamic && self.continuous.of(owner).is_some_and(waits) {
+                continue;
+            }
+            let theirs = self.motion_of(other, owner, step, bodies);
+            for &(collider, ref motion, resting) in own.iter().filter(|own| self.stops(own.0, other)) {
+                let (placed, until) = (self.colliders.placed(collider), first.map_or(1.0, |clamp| clamp.share));
                 let sweep = Sweep { gap: 0.0, until, resting: resting.or(is_dynamic.then_some(0.0)) };
-                let impact = time_of_impact(&placed.shape, &motion, &target.shape, &theirs, sweep);
+                let impact = time_of_impact(&placed.shape, motion, &target.shape, &theirs, sweep);
                 if let Some(Impact { fraction, point, .. }) = impact.filter(|impact| impact.fraction < until) {
                     let carry = match bodies[owner].is_moving() {
                         true => offset(point, theirs.at(1.0).to_world(theirs.at(fraction).to_local(point))),
@@ -313,8 +331,8 @@ impl ContactSet {
     fn stops(&self, collider: u32, other: u32) -> bool {
         let (own, target) = (self.colliders.placed(collider), self.colliders.placed(other));
         let pairs = || self.table.pairs_of(collider).iter().map(|&pair| &self.table.pairs[pair as usize]);
-        let is_waived =
-            (own.hooked || target.hooked) && pairs().any(|pair| pair.waived && pair.colliders.contains(&other));
+        let is_waived = (own.hooked || target.hooked)
+            && pairs().any(|pair| pair.waived == Some(true) && pair.colliders.contains(&other));
         !target.sensor && !is_waived && self.colliders.may_pair(collider, other) && !self.ignores([collider, other])
     }
 }

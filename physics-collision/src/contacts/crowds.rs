@@ -6,7 +6,7 @@
 use physics_constraints::contact::{Contact, NO_POINT, Patch, PatchLink, PatchState};
 use physics_core::keep::mix;
 use physics_core::math::{offset, perpendicular};
-use physics_core::{RigidBody, Vector};
+use physics_core::{BodySet, Vector};
 
 use super::ContactSet;
 use super::{Pair, PairTable};
@@ -20,14 +20,15 @@ const PARTNERS: u32 = 2;
 
 /// Whether two dynamic bodies lie deep in each other.
 #[inline]
-pub(super) fn is_deep(pair: &Pair, contact: &Contact, [a, b]: [&RigidBody; 2]) -> bool {
-    contact.first().is_some_and(|patch| patch.gap() < -DEEP * pair.size) && a.inverse_mass() * b.inverse_mass() > 0.0
+pub(super) fn is_deep(pair: &Pair, contact: &Contact, bodies: &BodySet) -> bool {
+    contact.first().is_some_and(|patch| patch.gap() < -DEEP * pair.size)
+        && pair.bodies.iter().all(|&body| bodies[body].inverse_mass() > 0.0)
 }
 
 impl ContactSet {
     /// Takes most of the contacts within crowds out of this step.
     pub(super) fn thin_crowds(&mut self, step_count: u64) {
-        let PairTable { pairs, patches, links, deep, lists, overlaps, .. } = &mut self.table;
+        let PairTable { pairs, patches, watches, links, deep, lists, overlaps, .. } = &mut self.table;
         if deep.len() <= CROWDED as usize {
             return;
         }
@@ -36,7 +37,7 @@ impl ContactSet {
         let ends = deep.iter().flat_map(|&pair| pairs[pair as usize].colliders);
         ends.for_each(|collider| overlaps[collider as usize][0] += 1);
         let in_crowd = |pair: &Pair| pair.colliders.iter().all(|&collider| overlaps[collider as usize][0] > CROWDED);
-        deep.retain(|&pair| in_crowd(&pairs[pair as usize]) && !pairs[pair as usize].hooked);
+        deep.retain(|&pair| in_crowd(&pairs[pair as usize]) && !pairs[pair as usize].is_hooked());
         if deep.is_empty() {
             return;
         }
@@ -45,6 +46,9 @@ impl ContactSet {
             if in_crowd(pair) {
                 let state = &mut patches[link.contact as usize][usize::from(link.patch)].state;
                 (*state, pair.outdated) = (PatchState { gaps: state.gaps, ..PatchState::default() }, true);
+                // The patch may become a repulsion, which has no friction.
+                pair.is_rich = None;
+                watches[link.contact as usize].stir();
             }
             !in_crowd(pair)
         });

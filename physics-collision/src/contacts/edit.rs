@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use physics_core::internal::Id;
+use physics_core::internal::{Id, make_room};
 use physics_core::{Body, BodyId, BodyKind, BodySet, ColliderId, Error, MassProperties, Result, Vector};
 
 use super::ContactSet;
@@ -179,6 +179,9 @@ impl ContactSet {
     /// Gives every body an entry, also one that was added with no colliders or by another set.
     pub(super) fn cover(&mut self, bodies: &BodySet) {
         self.attached.grow(bodies.places(), BodyColliders::default);
+        let more = bodies.places().saturating_sub(self.table.paces.len());
+        make_room(&mut self.table.paces, more);
+        self.table.paces.extend(std::iter::repeat_n(0.0, more));
     }
 
     fn attach(&mut self, body: BodyId, colliders: Vec<Collider>, bodies: &BodySet) -> Result<Vec<ColliderId>> {

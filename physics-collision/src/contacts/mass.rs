@@ -169,6 +169,7 @@ impl ContactSet {
             for &collider in &self.attached[body as usize].colliders {
                 let swing = swing_of(self.colliders.placed(collider), &bodies[body]);
                 for &pair in self.table.lists.get(collider as usize).into_iter().flatten() {
+                    self.table.watches[pair as usize].stir();
                     let pair = &mut self.table.pairs[pair as usize];
                     (pair.swings[usize::from(pair.colliders[1] == collider)], pair.outdated) = (swing, true);
                 }

@@ -3,7 +3,7 @@
 //! | Stage of a step | File |
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
-//! | contacts | `update` goes over the pairs, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, and `patches` and `surface` write its contact |
+//! | contacts | `update` goes over the pairs, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, and `patches` and `surface` write its contact |
 //! | sweep | `continuous` |
 //! | slices | `slices` |
 //! | report | `touches` |
@@ -21,6 +21,7 @@ mod pairs;
 mod patches;
 mod reach;
 mod rebuild;
+mod recycling;
 mod role;
 mod rules;
 mod slices;
@@ -38,12 +39,13 @@ pub use edit::CheckedBody;
 use event::Events;
 pub use event::{ContactEvent, HitEvent, Touch};
 use pairs::Prediction;
-use physics_constraints::contact::{Contact, PatchKind, PatchLink};
+use physics_constraints::contact::{Contact, PatchLink};
 use physics_core::internal::{IndexSet, Padded, Tracked};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyId, BodyKind, BodySet, Vector};
 use reach::BodyColliders;
 pub use rebuild::Begun;
+use recycling::Watch;
 pub use rules::PairRule;
 pub(crate) use rules::PairRules;
 use smallvec::SmallVec;
@@ -128,14 +130,6 @@ impl ContactSet {
 struct Pair {
     colliders: [u32; 2],
     bodies: [u32; 2],
-    /// How the bodies lay when the shapes were last collided.
-    last_pose: RelativePose,
-    /// Every point that was nearer than this many metres then is in the contact.
-    clearance: f32,
-    /// How far a radian's turn can move each surface, in m.
-    swings: [f32; 2],
-    /// The smaller collider's size, in m.
-    size: f32,
     /// Whether `last_pose` and all that was found with it no longer count.
     outdated: bool,
     /// Whether the contact has any patch.
@@ -143,23 +137,33 @@ struct Pair {
     /// Whether a begin was reported, and no end yet.
     touching: bool,
     role: Role,
-    /// The kind of its only patch, so that a pair that has not moved need not look at its contact.
-    #[keep(derived)]
-    kind: Option<PatchKind>,
-    /// Whether `rich`, `friction` and `restitution` are known. Most pairs part again without ever needing them.
-    has_surface: bool,
-    /// Whether the surfaces have more to them than the two numbers below, or differ from part to part.
-    rich: bool,
-    hooked: bool,
-    /// Whether the hook dropped the whole contact when it last saw it.
-    waived: bool,
+    /// Whether the surfaces have more to them than friction and restitution, or differ from part to part. Until that is
+    /// known, its patches cannot be trusted to have those two.
+    is_rich: Option<bool>,
+    /// If it asks for the hook, whether that dropped the whole contact when it last saw it.
+    waived: Option<bool>,
     reports_hits: bool,
-    friction: f32,
-    restitution: f32,
+    /// Every point that was nearer than this many metres at `last_pose` is in the contact.
+    clearance: f32,
+    /// The smaller collider's size, in m.
+    size: f32,
+    /// How far a radian's turn can move each surface, in m.
+    swings: [f32; 2],
+    /// How the bodies lay when the shapes were last collided.
+    last_pose: RelativePose,
     parts: [u32; 2],
     /// Where it is in each collider's list.
     places: [u32; 2],
     cache: PairCache,
+}
+
+const _: () = assert!(size_of::<Pair>() <= 120);
+
+impl Pair {
+    #[inline(always)]
+    fn is_hooked(&self) -> bool {
+        self.waived.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Keep)]
@@ -179,7 +183,12 @@ enum Role {
     Sensor,
     /// Filtered out, or with no dynamic body. It is kept so that it is not found again and again.
     Ignored,
+    /// Ignored, between two joined or excluded bodies that have too few pairs for those to be worth dropping.
+    Excluded,
 }
+
+/// The indices of one collider's pairs.
+type PairList = SmallVec<[u32; 6]>;
 
 /// Pairs and their contacts, under one index. Those without a moving body cost a step nothing.
 #[derive(CloneInPlace, Default, Keep)]
@@ -189,10 +198,12 @@ struct PairTable {
     #[keep(cache)]
     patches: Vec<Contact>,
     #[keep(cache)]
+    watches: Vec<Watch>,
+    #[keep(cache)]
     free: Vec<u32>,
     /// By collider index.
     #[keep(derived)]
-    lists: Tracked<SmallVec<[u32; 6]>>,
+    lists: Tracked<PairList>,
     /// The pairs that have a moving body, or that were edited.
     #[keep(derived)]
     active: IndexSet,
@@ -234,9 +245,15 @@ struct PairTable {
     #[keep(scratch)]
     queued: Vec<bool>,
     #[keep(scratch)]
+    searches: Vec<Padded<followers::Search>>,
+    #[keep(scratch)]
     found: Vec<[u32; 2]>,
     #[keep(scratch)]
     motion_cache: motion::MotionCache,
+    /// By body index: the most that its surfaces moved in the last step, or may in this one, in m. It is zero once the
+    /// pairs have taken it from their slack.
+    #[keep(scratch)]
+    paces: Vec<f32>,
     #[keep(scratch)]
     predictions: Vec<Padded<Prediction>>,
     #[keep(scratch)]
@@ -270,22 +287,27 @@ impl PairTable {
         self.lists.get(collider as usize).map_or(&[], |list| list)
     }
 
-    /// Brings a collider's pairs into the next step.
-    fn activate(&mut self, collider: u32) {
-        self.lists.get(collider as usize).into_iter().flatten().for_each(|&pair| _ = self.active.set(pair, true));
+    /// Has a collider's pairs examined in the next step. With `moves`, that includes those which were at rest.
+    fn examine(&mut self, collider: u32, moves: bool) {
+        for &pair in self.lists.get(collider as usize).into_iter().flatten() {
+            self.watches[pair as usize].stir();
+            if moves {
+                self.active.set(pair, true);
+            }
+        }
     }
 
     /// Has a collider's contacts found anew in the next step.
     fn outdate(&mut self, collider: u32) {
-        self.lists
-            .get(collider as usize)
-            .into_iter()
-            .flatten()
-            .for_each(|&pair| self.pairs[pair as usize].outdated = true);
+        for &pair in self.lists.get(collider as usize).into_iter().flatten() {
+            self.pairs[pair as usize].outdated = true;
+            self.watches[pair as usize].stir();
+        }
     }
 
     fn outdate_all(&mut self) {
         self.pairs.iter_mut().for_each(|pair| pair.outdated = true);
+        self.watches.iter_mut().for_each(Watch::stir);
     }
 
     /// How deep a collider lay in anything immovable in the last step, in m, if it touched any.

@@ -1,13 +1,18 @@
 //! The motion cache: what a pair needs to know of a body to tell whether its contact still holds.
 
+use glamx::{Vec3A, Vec4};
 use physics_core::internal::lanes::{AHEAD, prefetch};
 use physics_core::internal::{BODY_GRAIN, Padded, make_room};
-use physics_core::{BodySet, Point, RigidBody, Vector, Workers};
+use physics_core::{BodySet, Point, RigidBody, Workers};
 
 use super::reach::BodyColliders;
+use crate::shape::convert::{pack, to_glam_rotation};
 
 /// With fewer pairs than this for each body, the cache would save too little to be worth its memory.
 const PAIRS_PER_BODY: usize = 3;
+
+/// The angle in radians between two attitudes is at most this times the distance between their quaternions, but for the largest turns.
+pub(super) const ANGLE_PER_CHORD: f32 = 2.2;
 
 /// How a body lies, and how it would move.
 #[derive(Clone, Copy, Default)]
@@ -15,10 +20,9 @@ const PAIRS_PER_BODY: usize = 3;
 pub(super) struct BodyMotion {
     pub centre: Point,
     /// Its quaternion, or half its axis of symmetry. Two of either are apart by half the angle between them, or less.
-    pub attitude: [f32; 4],
-    pub velocity: Vector,
-    /// The part of its spin that moves its surfaces, in rad/s.
-    pub surface_spin: f32,
+    pub attitude: Vec4,
+    /// Its velocity, and then the part of its spin that moves its surfaces, in rad/s.
+    pub speeds: Vec4,
     pub is_moving: bool,
     pub is_stopped: bool,
     /// The round in which it was cached.
@@ -28,14 +32,12 @@ pub(super) struct BodyMotion {
 impl BodyMotion {
     #[inline(always)]
     fn of(body: &RigidBody, attached: &BodyColliders, round: u32) -> Self {
-        let (mut attitude, mut spin) = (body.rotation().coords, body.angular_velocity());
-        if attached.has_symmetry_axis() {
-            let axis = body.rotation() * attached.symmetry_axis;
-            (attitude, spin) = ((axis / 2.0).push(0.0), spin.cross(&axis));
-        }
-        let (centre, velocity) = (body.centre_of_mass(), body.velocity());
-        let (is_moving, is_stopped) = (body.is_moving(), body.is_stopped());
-        Self { centre, attitude: attitude.into(), velocity, surface_spin: spin.norm(), is_moving, is_stopped, round }
+        let attitude = match attached.has_symmetry_axis() {
+            true => attached.half_axis(body).extend(0.0),
+            false => to_glam_rotation(&body.rotation()).into(),
+        };
+        let (centre, speeds) = (body.centre_of_mass(), pack(body.velocity()).extend(attached.surface_spin(body)));
+        Self { centre, attitude, speeds, is_moving: body.is_moving(), is_stopped: body.is_stopped(), round }
     }
 }
 
@@ -44,6 +46,7 @@ impl BodyMotion {
 pub(super) struct MotionCache {
     motions: Vec<BodyMotion>,
     round: u32,
+    is_filled: bool,
     runs: Vec<Padded<()>>,
 }
 
@@ -56,9 +59,9 @@ pub(super) struct Motions<'a> {
 }
 
 impl MotionCache {
-    /// Motions that are worked out as they are needed.
-    pub fn bypass<'a>(&self, bodies: &'a BodySet, attached: &'a [BodyColliders]) -> Motions<'a> {
-        Motions { cached: &[], round: 0, bodies, attached }
+    /// What [`fill`](Self::fill) last gave. No body may have changed since.
+    pub fn last_filled<'a>(&'a self, bodies: &'a BodySet, attached: &'a [BodyColliders]) -> Motions<'a> {
+        Motions { cached: if self.is_filled { &self.motions } else { &[] }, round: self.round, bodies, attached }
     }
 
     /// Caches the motions, if there are enough `pairs` to make that pay. The body set's lists must be up to date.
@@ -71,12 +74,13 @@ impl MotionCache {
     ) -> Motions<'a> {
         let awake = bodies.awake();
         let Some(&last) = awake.last().filter(|_| pairs >= PAIRS_PER_BODY * awake.len()) else {
-            return self.bypass(bodies, attached);
+            self.is_filled = false;
+            return self.last_filled(bodies, attached);
         };
         if self.round == u32::MAX {
             *self = Self::default();
         }
-        self.round += 1;
+        (self.round, self.is_filled) = (self.round + 1, true);
         let (round, more) = (self.round, (last as usize + 1).saturating_sub(self.motions.len()));
         make_room(&mut self.motions, more);
         self.motions.resize(self.motions.len() + more, BodyMotion::default());
@@ -89,7 +93,7 @@ impl MotionCache {
                 }
             })
             .for_each(drop);
-        Motions { cached: &self.motions, round, bodies, attached }
+        self.last_filled(bodies, attached)
     }
 }
 
@@ -102,16 +106,31 @@ impl Motions<'_> {
 
     #[inline(always)]
     fn of_one<'a>(&'a self, body: u32, room: &'a mut Option<BodyMotion>) -> &'a BodyMotion {
-        match self.cached.get(body as usize) {
-            Some(motion) if motion.round == self.round => motion,
-            _ => room.insert(BodyMotion::of(&self.bodies[body], &self.attached[body as usize], self.round)),
+        match self.cached(body) {
+            Some(motion) => motion,
+            None => room.insert(BodyMotion::of(&self.bodies[body], &self.attached[body as usize], self.round)),
         }
+    }
+
+    #[inline(always)]
+    fn cached(&self, body: u32) -> Option<&BodyMotion> {
+        self.cached.get(body as usize).filter(|motion| motion.round == self.round)
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, body: u32) -> Point {
+        self.cached(body).map_or_else(|| self.bodies[body].centre_of_mass(), |motion| motion.centre)
+    }
+
+    #[inline(always)]
+    pub fn velocity(&self, body: u32) -> Vec3A {
+        self.cached(body).map_or_else(|| pack(self.bodies[body].velocity()), |motion| Vec3A::from_vec4(motion.speeds))
     }
 
     #[inline(always)]
     pub fn prefetch(&self, body: u32) {
         match self.cached.get(body as usize) {
-            Some(motion) => prefetch(motion),
+            Some(motion) => prefetch(std::ptr::from_ref(motion).cast::<u8>()),
             None => self.bodies.prefetch(body),
         }
     }

@@ -10,7 +10,11 @@ use super::ContactSet;
 use super::narrow::base_margin;
 use super::reach::BodyColliders;
 use super::reach::{size_of, swing_of};
-use super::{Pair, Role};
+use super::recycling::Watch;
+use super::{Pair, PairTable, Role};
+
+/// Two bodies that are joined or told to ignore each other keep up to this many pairs for good, at no cost to a step.
+const MOST_EXCLUDED: usize = 16;
 
 /// What a run of moving bodies asks of the broad phase.
 #[derive(Clone, Default)]
@@ -18,6 +22,8 @@ pub(super) struct Prediction {
     /// The colliders whose fat boxes must change, each with its travel and margin.
     outgrown: Vec<(u32, Vector, f32)>,
     runaways: Vec<u32>,
+    /// Where the next body is likely to be among the last step's starts.
+    next_start: usize,
 }
 
 impl ContactSet {
@@ -31,14 +37,15 @@ impl ContactSet {
         self.cover(bodies);
         let (mut predictions, mut runaways) = (std::mem::take(&mut self.table.predictions), Vec::new());
         for moving in [bodies.awake(), bodies.driven()] {
-            let Self { attached, colliders, .. } = &*self;
-            let predict = |run: &[u32], prediction: &mut Prediction| {
-                for &index in run {
-                    bodies.prefetch(index + AHEAD as u32);
-                    prediction.add(index, &bodies[index], &attached[index as usize], colliders, context);
-                }
+            let Self { attached, colliders, continuous, table: PairTable { paces, .. }, .. } = self;
+            let predict = |index: u32, pace: &mut f32, prediction: &mut Prediction| {
+                bodies.prefetch(index + AHEAD as u32);
+                let (body, attached) = (&bodies[index], &attached[index as usize]);
+                let ahead = prediction.add(index, body, attached, colliders, context);
+                let start = continuous.dynamic_start(bodies.id_at(index), &mut prediction.next_start);
+                *pace = start.map_or(f32::INFINITY, |start| start.displacement(body, attached).max(ahead));
             };
-            workers.for_runs(moving, BODY_GRAIN, &mut predictions, predict).for_each(drop);
+            workers.for_indices(paces, moving, BODY_GRAIN, &mut predictions, predict).for_each(drop);
             for Padded(prediction) in &mut predictions {
                 for (collider, travel, margin) in prediction.outgrown.drain(..) {
                     self.colliders.reserve_motion(collider, travel, margin);
@@ -57,6 +64,7 @@ impl ContactSet {
         let more = found.len().saturating_sub(self.table.free.len());
         make_room(&mut self.table.pairs, more);
         make_room(&mut self.table.patches, more);
+        make_room(&mut self.table.watches, more);
         found.iter().for_each(|&colliders| self.add_pair(colliders, bodies));
         self.table.found = found;
     }
@@ -68,6 +76,7 @@ impl ContactSet {
         let index = table.free.pop().unwrap_or_else(|| {
             table.pairs.push(Pair::default());
             table.patches.push(Default::default());
+            table.watches.push(Watch::default());
             table.pairs.len() as u32 - 1
         });
         table.lists.grow(colliders[0].max(colliders[1]) as usize + 1, Default::default);
@@ -75,6 +84,7 @@ impl ContactSet {
             *place = table.lists[collider as usize].len() as u32;
             table.lists[collider as usize].push(index);
         }
+        table.watches[index as usize] = Watch::new(&pair);
         table.pairs[index as usize] = pair;
         table.active.set(index, true);
     }
@@ -91,8 +101,19 @@ impl ContactSet {
         let bodies = placed.map(|placed| placed.owner.map_or(0, Id::index));
         let states = bodies.map(|body| &set[body]);
         let pushes = states.iter().any(|body| body.kind() == BodyKind::Dynamic);
+        let count = |body: u32| self.attached.get(body as usize).map_or(0, |attached| attached.colliders.len());
+        let is_excluded = || {
+            count(bodies[0]).saturating_mul(count(bodies[1])) <= MOST_EXCLUDED
+                && self.table.excluded.0.contains_key(&(set.id_at(bodies[0]), set.id_at(bodies[1])))
+        };
         let role = match (placed[0].sensor, pushes) {
-            _ if self.ignores(colliders) => Role::Ignored,
+            _ if self.ignores(colliders) => {
+                if is_excluded() {
+                    Role::Excluded
+                } else {
+                    Role::Ignored
+                }
+            }
             (true, _) => Role::Sensor,
             (false, true) => Role::Solid,
             (false, false) => Role::Ignored,
@@ -104,7 +125,7 @@ impl ContactSet {
             size: size_of(placed[0]).min(size_of(placed[1])),
             outdated: true,
             role,
-            hooked: placed.iter().any(|placed| placed.hooked),
+            waived: placed.iter().any(|placed| placed.hooked).then_some(false),
             reports_hits: placed.iter().any(|placed| placed.reports_hits),
             ..Pair::default()
         }
@@ -137,6 +158,7 @@ impl ContactSet {
             new.places.reverse();
         }
         self.table.has_kinematic |= bodies[new.bodies[0]].kind() == BodyKind::Kinematic;
+        self.table.watches[index as usize] = Watch::new(&new);
         *old = new;
         self.table.active.set(index, true);
     }
@@ -170,6 +192,7 @@ impl ContactSet {
 }
 
 impl Prediction {
+    /// Returns how far the body's surfaces would move in the step with no forces, in m.
     #[inline]
     fn add(
         &mut self,
@@ -178,16 +201,18 @@ impl Prediction {
         attached: &BodyColliders,
         set: &ColliderSet,
         context: &SetContext<'_>,
-    ) {
+    ) -> f32 {
         let (gravity, step, limit) = (context.around.gravity, context.around.step, context.speed_limit);
         let velocity = body.velocity() + body.acceleration(gravity) * step;
         if !(0.0..limit * limit).contains(&(velocity.norm_squared() + body.angular_velocity().norm_squared())) {
-            return self.runaways.push(index);
+            self.runaways.push(index);
+            return f32::INFINITY;
         }
-        let (travel, turn) = (velocity * step, (attached.surface_spin(body) * step).min(2.0));
-        let margin = base_margin(attached.size) + attached.swing * turn;
+        let (travel, turn) = (velocity * step, attached.surface_spin(body) * step);
+        let margin = base_margin(attached.size) + attached.swing * turn.min(2.0);
         for &collider in attached.colliders.iter().filter(|&&collider| !set.has_room(collider, travel, margin)) {
             self.outgrown.push((collider, travel, margin));
         }
+        body.velocity().norm() * step + attached.swing * turn
     }
 }

@@ -2,6 +2,9 @@
 
 use crate::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
 use crate::internal::Placed;
+use crate::shape::convert::{pack, to_glam_rotation};
+use crate::shape::portable::PortableVector;
+use glamx::{Vec3A, Vec4};
 use physics_core::keep::{CloneInPlace, Keep};
 use physics_core::{BodyKind, RigidBody, Vector};
 use smallvec::SmallVec;
@@ -38,14 +41,23 @@ impl BodyColliders {
 
     #[inline(always)]
     pub fn has_symmetry_axis(&self) -> bool {
-        self.symmetry_axis != Vector::zeros()
+        self.symmetry_axis.iter().fold(false, |any, &part| any | (part != 0.0))
+    }
+
+    /// Half of its axis of symmetry, in the world.
+    #[inline(always)]
+    pub fn half_axis(&self, body: &RigidBody) -> Vec3A {
+        let (quaternion, own) = (Vec4::from(to_glam_rotation(&body.rotation())), pack(self.symmetry_axis));
+        let about = Vec3A::from_vec4(quaternion);
+        let across = about.crossed(own);
+        0.5 * own + across * quaternion.w + about.crossed(across)
     }
 
     /// The part of the body's spin that moves its surfaces, in rad/s.
     #[inline(always)]
     pub fn surface_spin(&self, body: &RigidBody) -> f32 {
-        let spin = body.angular_velocity();
-        if self.has_symmetry_axis() { spin.cross(&(body.rotation() * self.symmetry_axis)).norm() } else { spin.norm() }
+        let spin = pack(body.angular_velocity());
+        if self.has_symmetry_axis() { 2.0 * spin.crossed(self.half_axis(body)).length() } else { spin.length() }
     }
 }
 

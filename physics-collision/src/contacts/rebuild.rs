@@ -104,11 +104,15 @@ impl ContactSet {
 
     /// With no caches, there are no pairs yet.
     fn rebuild_pairs(&mut self, begun: &[Begun], activity: &[bool], bodies: &BodySet) -> Result<()> {
-        if self.table.pairs.is_empty() && self.table.free.is_empty() && self.table.patches.is_empty() {
+        if self.table.pairs.is_empty()
+            && self.table.free.is_empty()
+            && self.table.patches.is_empty()
+            && self.table.watches.is_empty()
+        {
             return begun.iter().try_for_each(|begun| self.begin_again(begun, bodies));
         }
         let count = self.table.pairs.len();
-        require([self.table.patches.len(), activity.len()] == [count; 2], "the pairs")?;
+        require([self.table.patches.len(), self.table.watches.len(), activity.len()] == [count; 3], "the pairs")?;
         let (mut free, mut memberships) = (Vec::new(), Vec::new());
         for (index, &active) in (0..).zip(activity) {
             let Pair { role, colliders, places, .. } = self.table.pairs[index as usize];
@@ -141,10 +145,12 @@ impl ContactSet {
         let (pair, contact) = (&self.table.pairs[index as usize], &self.table.patches[index as usize]);
         let fresh = self.describe(pair.colliders, bodies);
         // A filter, which is not here, may have had the pair ignored.
-        let role_fits = pair.role == fresh.role || (pair.role == Role::Ignored && !pair.touching);
+        let role_fits =
+            pair.role == fresh.role || (matches!(pair.role, Role::Ignored | Role::Excluded) && !pair.touching);
         require(role_fits && (pair.colliders, pair.bodies) == (fresh.colliders, fresh.bodies), "a pair's bodies")?;
-        let sizes = [pair.size, pair.swings[0], pair.swings[1], pair.friction, pair.restitution];
+        let sizes = [pair.size, pair.swings[0], pair.swings[1]];
         require(sizes.iter().all(|size| size.is_finite() && *size >= 0.0) && pair.cache.is_sound(), "a pair")?;
+        require(self.table.watches[index as usize].bodies == pair.bodies, "a pair's bodies")?;
         let sound = contact.iter().all(|patch| (1..=4).contains(&patch.len) && patch.tolerance >= 0.0);
         require(sound && contact.len() <= MOST_PATCHES, "a contact")
     }
@@ -154,9 +160,10 @@ impl ContactSet {
         let index = self.table.pairs.len();
         self.add_pair(begun.colliders, bodies);
         let pair = &mut self.table.pairs[index];
-        require(pair.role != Role::Ignored, "the pairs that touch")?;
+        require(matches!(pair.role, Role::Solid | Role::Sensor), "the pairs that touch")?;
         // Being near is what makes an edit to one of the two wake the other.
         (pair.touching, pair.parts, pair.near) = (true, begun.parts, pair.role == Role::Solid);
+        self.table.watches[index].touching = true;
         let preloads = begun.preloads.iter().take(if pair.near { MOST_PATCHES } else { 0 });
         self.table.patches[index] = preloads.map(Preload::stand_in).collect();
         Ok(())

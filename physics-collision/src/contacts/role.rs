@@ -99,9 +99,10 @@ impl Contacts for ContactSet {
         self.events.report(step_number);
     }
 
-    fn activate(&mut self, body: u32) {
+    fn follow_change(&mut self, body: u32, moves: bool) {
         let colliders = self.attached.get(body as usize).into_iter().flat_map(|attached| &attached.colliders);
-        colliders.for_each(|&collider| self.table.activate(collider));
+        colliders.for_each(|&collider| self.table.examine(collider, moves));
+        self.table.paces.get_mut(body as usize).into_iter().for_each(|pace| *pace = 0.0);
     }
 
     fn follow_joint(&mut self, pair: [BodyId; 2], separates: bool, bodies: &mut BodySet) {
@@ -136,7 +137,7 @@ impl ContactSet {
         let Pair { bodies: ends, touching, .. } = self.table.pairs[pair as usize];
         let link = |(place, patch)| PatchLink::new(ends, pair, place, patch, touching);
         self.table.links.extend(contact.iter().enumerate().map(link));
-        self.table.pairs[pair as usize].waived = contact.is_empty();
+        self.table.pairs[pair as usize].waived = Some(contact.is_empty());
         if contact.is_empty() {
             self.end_touch(pair, bodies);
         }

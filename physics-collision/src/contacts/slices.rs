@@ -1,11 +1,12 @@
 //! The contacts of bodies that take a step in slices. To everyone else they must look like those of one step.
 
-use physics_constraints::contact::{Patch, PatchKind, PatchState};
+use physics_constraints::contact::{Patch, PatchState};
 use physics_constraints::roles::SetContext;
 use physics_core::internal::Portable;
 use physics_core::{BodySet, Vector, Workers};
 
 use super::continuous::Starts;
+use super::recycling::Watch;
 use super::{ContactSet, Role};
 
 #[derive(Clone, Default)]
@@ -92,10 +93,11 @@ impl ContactSet {
         std::mem::swap(&mut self.slices.starts, &mut self.continuous.starts);
         self.place_kinematic(bodies);
         for Tally { pair, impulse, mut witness } in self.slices.tallies.drain(..) {
+            self.table.watches[pair as usize] = Watch::new(&self.table.pairs[pair as usize]);
             let (pair, contact) = (&mut self.table.pairs[pair as usize], &mut self.table.patches[pair as usize]);
             if contact.is_empty() {
                 witness.state = PatchState { gaps: witness.state.gaps, ..Default::default() };
-                (pair.near, pair.outdated, pair.kind) = (true, true, Some(PatchKind::of(&witness)));
+                (pair.near, pair.outdated) = (true, true);
                 contact.push(witness);
             }
             let along = |patch: &Patch| patch.normal.dot(&impulse);
@@ -104,6 +106,7 @@ impl ContactSet {
                 patch.state.impulse.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
             }
         }
+        self.slices.pairs.iter().for_each(|&pair| self.table.watches[pair as usize].stir());
         changed.extend_from_slice(&self.slices.pairs);
     }
 

@@ -15,13 +15,13 @@ fn is_rich(material: &Material) -> bool {
         || material.softness.is_some()
 }
 
-/// Works out what the two colliders' materials make together.
-pub(super) fn mix(pair: &mut Pair, colliders: &ColliderSet) {
+/// Works out what the two colliders' materials make together: their friction and their restitution.
+pub(super) fn mix(pair: &mut Pair, colliders: &ColliderSet) -> [f32; 2] {
     let ruled = colliders.ruled_material(pair.colliders);
     let [a, b] = pair.colliders.map(|collider| ruled.unwrap_or_else(|| colliders.material(collider)));
     let by_part = pair.colliders.into_iter().any(|collider| colliders.placed(collider).has_materials);
-    (pair.friction, pair.restitution) = (a.friction_with(b).0, a.restitution_with(b));
-    (pair.rich, pair.has_surface) = (by_part || is_rich(a) || is_rich(b), true);
+    pair.is_rich = Some(by_part || is_rich(a) || is_rich(b));
+    [a.friction_with(b).0, a.restitution_with(b)]
 }
 
 /// Gives each patch the properties of the parts that meet in it.

@@ -96,7 +96,7 @@ impl ContactSet {
 
     fn begin_touch(&mut self, index: u32, parts: [u32; 2], bodies: &BodySet) {
         let pair = &mut self.table.pairs[index as usize];
-        (pair.touching, pair.parts) = (true, parts);
+        (pair.touching, pair.parts, self.table.watches[index as usize].touching) = (true, parts, true);
         let kind = if pair.role == Role::Sensor { ContactEvent::SensorBegin } else { ContactEvent::Begin };
         self.events.pending.push(kind(self.touch(&self.table.pairs[index as usize], bodies)));
     }
@@ -106,6 +106,7 @@ impl ContactSet {
     pub(super) fn end_touch(&mut self, index: u32, bodies: &BodySet) {
         let pair = &mut self.table.pairs[index as usize];
         if std::mem::take(&mut pair.touching) {
+            self.table.watches[index as usize].touching = false;
             let kind = if pair.role == Role::Sensor { ContactEvent::SensorEnd } else { ContactEvent::End };
             self.events.pending.push(kind(self.touch(&self.table.pairs[index as usize], bodies)));
         }

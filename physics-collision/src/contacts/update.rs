@@ -1,19 +1,21 @@
 //! Bringing every active pair's contact up to date, in parallel.
 
-use physics_constraints::contact::{Contact, Patch, PatchLink};
+use physics_constraints::contact::{Contact, Patch, PatchKind, PatchLink};
 use physics_constraints::roles::SetContext;
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
 use physics_core::{BodySet, Vector, Workers};
 
 use super::narrow::{Buffers, Narrow};
+use super::recycling::{Sighting, Watch};
 use super::{ContactSet, followers};
 use super::{Pair, PairTable, Role};
+use crate::shape::wide::set_bits;
 
 /// The fewest pairs that are worth handing to another thread.
 const GRAIN: usize = 64;
-/// Pairs are taken in groups of this many, one for each bit of a mask.
-const GROUP: usize = 64;
+/// Pairs are taken in groups of this many, whose places fit in a byte.
+const GROUP: usize = 256;
 /// Memory is asked for this many pairs before their turn.
 const AHEAD: usize = 6;
 /// Something that is put into a sleeping body wakes it from this many tolerances deep.
@@ -26,13 +28,15 @@ pub(super) struct Output {
     requests: Vec<(u32, Request)>,
     collided: usize,
     deflected: Vec<(u32, Vector)>,
+    /// The pairs of a group that need attention, by their places in it.
+    sightings: Vec<(u8, Sighting)>,
     pub buffers: Buffers,
 }
 
 #[derive(Clone, Copy)]
 enum Request {
     Drop,
-    /// Neither body moves.
+    /// It needs no more steps until something wakes or edits it.
     Rest,
     Wake,
     /// It touched, and has no contact now.
@@ -56,12 +60,14 @@ impl ContactSet {
         workers: &Workers<'_>,
     ) -> usize {
         let mut collided = 0;
+        self.cover(bodies);
         self.table.links.clear();
         self.table.deep.clear();
         self.table.deflected.clear();
         self.table.hooked.clear();
         let mut outputs = std::mem::take(&mut self.table.outputs);
-        let PairTable { pairs, patches, active, has_hook, has_kinematic, links, motion_cache, .. } = &mut self.table;
+        let PairTable { pairs, patches, watches, active, has_hook, has_kinematic, links, motion_cache, paces, .. } =
+            &mut self.table;
         let in_slice = context.around.step < context.around.whole_step;
         let list = if in_slice { &self.slices.pairs } else { active.list() };
         bodies.refresh_lists();
@@ -72,13 +78,12 @@ impl ContactSet {
         make_room(links, list.len());
         std::mem::swap(links, &mut outputs[0].0.links);
         workers
-            .for_spans((pairs, patches), list, GRAIN, &mut outputs, |run, mut pairs, mut contacts, output| {
-                (0..run.len())
-                    .step_by(GROUP)
-                    .for_each(|first| output.visit(&narrow, &run[first..], &mut pairs, &mut contacts));
+            .for_spans((watches, pairs, patches), list, GRAIN, &mut outputs, |run, mut spans, output| {
+                run.chunks(GROUP).for_each(|group| output.visit(&narrow, paces, group, &mut spans));
             })
             .for_each(drop);
         std::mem::swap(links, &mut outputs[0].0.links);
+        bodies.awake().iter().chain(bodies.driven()).for_each(|&body| paces[body as usize] = 0.0);
         for Padded(output) in &mut outputs {
             self.table.links.append(&mut output.links);
             self.table.deflected.append(&mut output.deflected);
@@ -102,115 +107,152 @@ impl ContactSet {
         }
         (self.table.outputs, self.table.blows) = (outputs, self.table.deflected.len());
         // After a body has woken, all is updated again.
-        if bodies.changes().is_empty() || in_slice { collided + self.look_behind(bodies, context) } else { collided }
+        if bodies.changes().is_empty() || in_slice {
+            collided + self.look_behind(bodies, context, workers)
+        } else {
+            collided
+        }
     }
 }
 
 impl Output {
-    /// Takes the first group of `run`.
-    ///
-    /// Most pairs need nothing but their link, and which ones cannot be predicted. So those are told apart without a
-    /// branch, and the others' contacts are fetched ahead.
+    /// Most pairs need nothing but their link, and which ones cannot be predicted. So they are sifted in passes with no
+    /// branch, and each pass fetches what it needs ahead.
+    #[inline(never)]
     fn visit(
         &mut self,
         narrow: &Narrow<'_>,
-        run: &[u32],
-        pairs: &mut Span<'_, Pair>,
-        contacts: &mut Span<'_, Contact>,
+        paces: &[f32],
+        group: &[u32],
+        (watches, pairs, contacts): &mut (Span<'_, Watch>, Span<'_, Pair>, Span<'_, Contact>),
     ) {
-        let (mut due, mut count, mut linked) = ([0u8; GROUP + 1], 0, 0u64);
-        let group = &run[..run.len().min(GROUP)];
-        for (place, &index) in group.iter().enumerate() {
-            if let Some(&later) = run.get(place + 4 * AHEAD) {
-                prefetch(&pairs[later]);
-                pairs[run[place + 2 * AHEAD]].bodies.into_iter().for_each(|body| narrow.motions.prefetch(body));
+        let (mut stirred, mut count, mut linked) = ([0u8; GROUP], 0, [0u32; GROUP / 32]);
+        for (word, (first, part)) in linked.iter_mut().zip((0..).step_by(32).zip(group.chunks(32))) {
+            // The next group's are most likely those that follow.
+            prefetch(std::ptr::from_ref(&watches[part[0]]).wrapping_add(GROUP).cast::<[Watch; 32]>());
+            let mut near = 0;
+            for (bit, &index) in part.iter().enumerate() {
+                let watch = &mut watches[index];
+                stirred[count % GROUP] = (first + bit) as u8;
+                count += usize::from(!watch.is_calm(paces, narrow.fall));
+                near |= u32::from(watch.near) << bit;
             }
-            let pair = &pairs[index];
-            let is_routine = narrow.is_routine(pair);
-            due[count] = place as u8;
-            count += usize::from(!is_routine);
-            linked |= u64::from(is_routine & pair.near) << place;
+            *word = near;
         }
 
-        for turn in 0..count + AHEAD {
-            let place_of = |lag: usize| due[..count].get(turn.wrapping_sub(lag)).map(|&place| usize::from(place));
-            if let Some(index) = place_of(0).map(|place| group[place]) {
-                pairs[index].colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
-                pairs[index].bodies.into_iter().for_each(|body| narrow.bodies.prefetch(body));
-                pairs[index].cache.prefetch();
-                if pairs[index].near {
+        let (mut sightings, stirred, mut due) = (std::mem::take(&mut self.sightings), &stirred[..count], 0);
+        sightings.resize(GROUP, Default::default());
+        for turn in 0..count + 2 * AHEAD {
+            if let Some(index) = stirred.get(turn).map(|&place| group[usize::from(place)]) {
+                prefetch(&pairs[index]);
+                watches[index].bodies.into_iter().for_each(|body| narrow.motions.prefetch(body));
+            }
+            if let Some(&place) = stirred.get(turn.wrapping_sub(2 * AHEAD)) {
+                let index = group[usize::from(place)];
+                let sighting = narrow.examine(&pairs[index]);
+                watches[index].slack = sighting.slack;
+                sightings[due] = (place, sighting);
+                due += usize::from(!sighting.is_routine);
+            }
+        }
+
+        for turn in 0..due + AHEAD {
+            let later = |lag: usize| sightings[..due].get(turn.wrapping_sub(lag));
+            if let Some(index) = later(0).map(|&(place, _)| group[usize::from(place)]) {
+                let pair = &pairs[index];
+                pair.colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
+                pair.cache.prefetch();
+                if pair.near {
                     prefetch(&contacts[index]);
                 }
             }
-            if let Some(index) =
-                place_of(AHEAD / 2).map(|place| group[place]).filter(|&index| pairs[index].cache.has_parts())
-            {
+            let index = later(AHEAD / 2).map(|&(place, _)| group[usize::from(place)]);
+            if let Some(index) = index.filter(|&index| pairs[index].cache.has_parts()) {
                 pairs[index].cache.prefetch_parts();
                 prefetch(contacts[index].as_ptr().cast::<[Patch; 2]>());
             }
-            if let Some(place) = place_of(AHEAD) {
-                let index = group[place];
-                linked |= u64::from(self.attend(narrow, index, &mut pairs[index], &mut contacts[index])) << place;
+            if let Some((place, sighting)) = later(AHEAD) {
+                let (index, word, bit) = (group[usize::from(*place)], &mut linked[usize::from(place / 32)], place % 32);
+                let (pair, contact) = (&mut pairs[index], &mut contacts[index]);
+                let is_linked = self.attend(narrow, index, sighting, pair, contact);
+                let kind = if pair.near
+                    && let [patch] = contact.as_slice()
+                {
+                    Some(PatchKind::of(patch))
+                } else {
+                    None
+                };
+                watches[index] = Watch { kind, ..Watch::new(pair) };
+                *word = *word & !(1 << bit) | u32::from(is_linked) << bit;
             }
         }
+        self.sightings = sightings;
 
-        while linked != 0 {
-            let index = group[linked.trailing_zeros() as usize];
-            linked &= linked - 1;
-            let Pair { bodies, kind, touching, .. } = pairs[index];
-            match kind {
-                Some(kind) => self.links.push(PatchLink { bodies, contact: index, patch: 0, kind, touching }),
-                None => {
-                    let link = |(place, patch)| PatchLink::new(bodies, index, place, patch, touching);
-                    self.links.extend(contacts[index].iter().enumerate().map(link));
+        for (word, part) in linked.into_iter().zip(group.chunks(32)) {
+            for index in set_bits(word).map(|bit| part[bit]) {
+                let Watch { bodies, kind, touching, .. } = watches[index];
+                match kind {
+                    Some(kind) => self.links.push(PatchLink { bodies, contact: index, patch: 0, kind, touching }),
+                    None => {
+                        let link = |(place, patch)| PatchLink::new(bodies, index, place, patch, touching);
+                        self.links.extend(contacts[index].iter().enumerate().map(link));
+                    }
                 }
             }
         }
     }
 
     /// Says whether the pair's patches are to be solved as they now are.
-    fn attend(&mut self, narrow: &Narrow<'_>, index: u32, pair: &mut Pair, contact: &mut Contact) -> bool {
+    fn attend(
+        &mut self,
+        narrow: &Narrow<'_>,
+        index: u32,
+        sighting: &Sighting,
+        pair: &mut Pair,
+        contact: &mut Contact,
+    ) -> bool {
         let mut request = |request| {
             self.requests.push((index, request));
             false
         };
+        if pair.role == Role::Excluded {
+            return request(Request::Rest);
+        }
         if !pair.near && !narrow.colliders.still_near(pair.colliders[0], pair.colliders[1]) {
             return request(Request::Drop);
         }
-        let bodies = narrow.bodies_of(pair);
-        let (moves, edited) = (bodies[0].is_moving() || bodies[1].is_moving(), pair.outdated);
+        let (moves, edited) = (sighting.moves, pair.outdated);
         if !moves {
             request(Request::Rest);
         }
         if pair.role == Role::Ignored {
-            narrow.shelve(pair);
+            sighting.shelve(pair);
         }
         if pair.role != Role::Solid || !(moves || edited) {
             return pair.role == Role::Sensor && (moves || edited) && request(Request::Sense);
         }
 
-        if narrow.update(pair, bodies, contact, &mut self.buffers) {
+        if !sighting.holds && narrow.update(pair, sighting, contact, &mut self.buffers) {
             self.collided += 1;
         }
         if !pair.near {
             return pair.touching && request(Request::Part);
         }
-        if !moves || bodies[0].is_stopped() || bodies[1].is_stopped() {
+        if !moves || sighting.has_stopped {
             let wakes = moves || contact.iter().any(|patch| patch.gap() < -INTRUSION * patch.tolerance);
             return wakes && request(Request::Wake);
         }
-        let travel = (bodies[1].velocity() - bodies[0].velocity()) * narrow.step;
-        if let Some(deflection) = followers::deflection(pair, contact, travel) {
-            self.deflected.extend(followers::shares(pair, bodies, deflection));
+        if let Some(deflection) = followers::deflection(pair, contact, sighting.approach.travel) {
+            self.deflected.extend(followers::shares(pair, narrow.bodies_of(pair), deflection));
         }
-        if super::crowds::is_deep(pair, contact, bodies) {
+        if super::crowds::is_deep(pair, contact, narrow.bodies) {
             // So that it is counted again in the next step.
             pair.outdated = true;
             request(Request::Deep);
         }
         if pair.reports_hits {
-            request(Request::Watch(super::touches::closing_speed(bodies, contact)));
+            request(Request::Watch(super::touches::closing_speed(narrow.bodies_of(pair), contact)));
         }
-        !(pair.hooked && narrow.has_hook) || request(Request::Hook)
+        !(pair.is_hooked() && narrow.has_hook) || request(Request::Hook)
     }
 }

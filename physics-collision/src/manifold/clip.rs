@@ -1,13 +1,14 @@
 //! The points at which a polygon or a segment lies over a reference face. All results are in that face's frame.
 //!
-//! Each edge is cut on its own, four fences at a time (Liang and Barsky 1984), so there is no polygon to rebuild,
-//! faces may have any number of corners, and edges beyond the margin cost nothing.
+//! Each edge is cut on its own (Liang and Barsky 1984), and four of them side by side. So there is no polygon to rebuild,
+//! faces may have any number of corners, and hardly a branch depends on how they lie.
 
-use glamx::{Vec3A, Vec4};
+use glamx::{BVec4A, Vec3A, Vec4};
 
-use super::patch::{Axis, Patch, lesser, mix};
+use super::patch::{Axis, Patch, mix};
 use super::solid::{Face, Polyhedron};
 use crate::shape::convert::Frame;
+use crate::shape::wide::{Vectors, lanes_in_use, set_bits};
 
 /// The fractions of the way from `from` to `to` between which the segment is over the face.
 #[inline(always)]
@@ -45,48 +46,82 @@ pub(super) fn point(face: &Face, centre: Vec3A, radius: f32, id: u32, patch: &mu
 }
 
 /// Adds the corners of the overlap of two faces. `incident` lies at `frame`.
-#[inline(always)]
 pub(super) fn polygon(face: &Face, incident: &Face, frame: &Frame, patch: &mut Patch) {
-    let Some(&last) = incident.corners.last() else { return };
-    let (slack, margin, normal) = (patch.scale.slack(), patch.scale.margin, face.normal);
-    let mut id = mix(face.id, incident.id);
-    let mut from = frame.point(last);
-    let mut from_gap = normal.dot(from) - face.offset;
+    let (id, count) = (mix(face.id, incident.id), incident.corners.len());
     let mut is_cut = false;
-    for &corner in incident.corners {
-        let to = frame.point(corner);
-        let to_gap = normal.dot(to) - face.offset;
-        if lesser(from_gap, to_gap) <= margin {
-            if let Some((enter, leave)) = span_over(face, from, to, slack) {
-                let (span, rise) = (to - from, to_gap - from_gap);
-                patch.add(from + span * enter, normal, from_gap + rise * enter, id);
-                if leave < 1.0 {
-                    patch.add(from + span * leave, normal, from_gap + rise * leave, id.wrapping_add(1));
-                }
-                is_cut |= enter > 0.0 || leave < 1.0;
-            } else {
-                is_cut = true;
-            }
-        }
-        (from, from_gap, id) = (to, to_gap, id.wrapping_add(2));
+    for first in (0..count).step_by(4) {
+        is_cut |= add_edges(face, incident.corners, first, frame, id.wrapping_add(2 * first as u32), patch);
     }
-    if !is_cut {
-        return;
+    if is_cut {
+        add_covered_corners(face, incident, frame, id.wrapping_add(2 * count as u32), patch);
+    }
+}
+
+/// Adds the ends of what is over the face of the four edges that lead to the corners from `first` on. Each takes two ids.
+/// Says whether the face's border cuts any that is within the margin.
+#[inline(always)]
+fn add_edges(face: &Face, corners: &[Vec3A], first: usize, frame: &Frame, id: u32, patch: &mut Patch) -> bool {
+    /// Moves each of four bits to twice its place.
+    const SPREAD: [u8; 16] = [0, 1, 4, 5, 16, 17, 20, 21, 64, 65, 68, 69, 80, 81, 84, 85];
+    let (slack, margin) = (patch.scale.slack(), Vec4::splat(patch.scale.margin));
+    let to = Vectors::from_list(corners, first).turned_by(&frame.axes) + Vectors::splat(frame.origin);
+    let before = frame.point(corners[first.checked_sub(1).unwrap_or(corners.len() - 1)]);
+    let shifted = |first: f32, lanes: Vec4| Vec4::new(first, lanes.x, lanes.y, lanes.z);
+    let from = Vectors { x: shifted(before.x, to.x), y: shifted(before.y, to.y), z: shifted(before.z, to.z) };
+    let [from_gaps, to_gaps] = [from, to].map(|points| points.along(face.normal) - face.offset);
+    let near = from_gaps.min(to_gaps).cmple(margin).bitmask() & lanes_in_use(first, corners.len());
+    if near == 0 {
+        return false;
     }
 
+    let (mut enter, mut leave, mut is_beside) = (Vec4::ZERO, Vec4::ONE, BVec4A::FALSE);
+    for side_planes in face.side_planes {
+        for lane in 0..4 {
+            let (start, end) =
+                (side_planes.heights_over(lane, from) - slack, side_planes.heights_over(lane, to) - slack);
+            let (starts_out, ends_out, crossing) =
+                (start.cmpgt(Vec4::ZERO), end.cmpgt(Vec4::ZERO), start / (start - end));
+            is_beside |= starts_out & ends_out;
+            enter = enter.max(Vec4::select(starts_out, crossing, Vec4::ZERO));
+            leave = leave.min(Vec4::select(ends_out, crossing, Vec4::ONE));
+        }
+    }
+    let (over, leaves) = (near & (!is_beside & enter.cmple(leave)).bitmask(), leave.cmplt(Vec4::ONE).bitmask());
+    let at = |fractions: Vec4| {
+        let gaps = from_gaps + (to_gaps - from_gaps) * fractions;
+        let midway = from + (to - from) * fractions - Vectors::splat(face.normal) * (gaps * 0.5);
+        (midway.with(gaps), over & gaps.cmple(margin).bitmask())
+    };
+    let ((entries, entered), (exits, left)) = (at(enter), at(leave));
+    let ends = [entries, exits];
+    for end in set_bits((SPREAD[entered as usize & 15] | SPREAD[(left & leaves) as usize & 15] << 1).into()) {
+        patch.add_midway(ends[end & 1][end >> 1 & 3], id.wrapping_add(end as u32));
+    }
+    near & (!over | leaves | enter.cmpgt(Vec4::ZERO).bitmask()) != 0
+}
+
+/// Adds the face's own corners that lie under `incident`.
+#[inline(always)]
+fn add_covered_corners(face: &Face, incident: &Face, frame: &Frame, id: u32, patch: &mut Patch) {
     let facing = frame.axes * incident.normal;
-    let slope = facing.dot(normal);
+    let slope = facing.dot(face.normal);
     if slope > -0.05 {
         return;
     }
     let (level, per_height) = (incident.offset + facing.dot(frame.origin), 1.0 / slope);
-    for &corner in face.corners {
-        let gap = (level - facing.dot(corner)) * per_height;
-        let on_incident = corner + normal * gap;
-        if gap <= margin && incident.covers(frame.local_point(on_incident), -0.5 * slack) {
-            patch.add(on_incident, normal, gap, id);
+    let (normal, border) = (Vectors::splat(face.normal), Vec4::splat(-0.5 * patch.scale.slack()));
+    for first in (0..face.corners.len()).step_by(4) {
+        let corners = Vectors::from_list(face.corners, first);
+        let gaps = (level - corners.along(facing)) * per_height;
+        let on_incident = (corners + normal * gaps - Vectors::splat(frame.origin)).seen_from(&frame.axes);
+        let mut is_kept = gaps.cmple(Vec4::splat(patch.scale.margin));
+        for side_planes in incident.side_planes {
+            (0..4).for_each(|lane| is_kept &= side_planes.heights_over(lane, on_incident).cmple(border));
         }
-        id = id.wrapping_add(1);
+        let points = (corners + normal * (gaps * 0.5)).with(gaps);
+        for lane in set_bits(is_kept.bitmask() & lanes_in_use(first, face.corners.len())) {
+            patch.add_midway(points[lane & 3], id.wrapping_add((first + lane) as u32));
+        }
     }
 }
 

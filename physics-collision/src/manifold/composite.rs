@@ -4,7 +4,7 @@ use glamx::Vec3A;
 
 use super::convex::{self, Convex};
 use super::mesh::{self, Mover};
-use super::patch::{Patch, Scale, lesser};
+use super::patch::{Heading, Patch, Scale, lesser};
 use super::solid::Face;
 use super::{PairCache, Scratch, clip, foreign, seam, two_meshes};
 use crate::Shape;
@@ -12,67 +12,70 @@ use crate::shape::Kind;
 use crate::shape::compound::Compound;
 use crate::shape::convert::Frame;
 use crate::shape::mesh::Mesh;
-use physics_core::keep::Keep;
+use physics_core::keep::{CloneInPlace, Keep};
 
 const GROUND: Face = Face { normal: Vec3A::Y, offset: 0.0, id: 0, corners: &[], side_planes: &[] };
+/// The list of nearby parts reaches this many steps ahead.
+const STEPS_AHEAD: f32 = 3.0;
 
 /// The parts of a mesh or a compound that meet a box round the other shape, which has room to move in.
-#[derive(Debug, Keep)]
+#[derive(CloneInPlace, Debug, Default, Keep)]
 pub(super) struct Nearby {
     #[keep(via = [f32; 3])]
     low: Vec3A,
     #[keep(via = [f32; 3])]
     high: Vec3A,
     /// In rising order.
-    pub parts: Vec<(u32, PairCache)>,
+    pub parts: Vec<Part>,
     /// How many parts the shape has, which shows a cache that was left over from another shape.
     total: usize,
+    /// The origin and the x and y axes of the other shape, when the parts' clearances were last brought up to date.
+    pub last_frame: [[f32; 3]; 3],
 }
 
-impl Clone for Nearby {
-    fn clone(&self) -> Self {
-        Self { parts: self.parts.clone(), ..*self }
-    }
-
-    /// A tuple would clone the parts' caches anew.
-    fn clone_from(&mut self, source: &Self) {
-        let mut parts = std::mem::take(&mut self.parts);
-        parts.resize_with(source.parts.len(), Default::default);
-        for (own, (part, cache)) in parts.iter_mut().zip(&source.parts) {
-            own.0 = *part;
-            own.1.clone_from(cache);
-        }
-        *self = Self { parts, ..*source };
-    }
+#[derive(CloneInPlace, Debug, Default, Keep)]
+pub(super) struct Part {
+    pub index: u32,
+    /// Of a triangle, a lower bound on its distance to the other shape, in m.
+    pub clearance: f32,
+    pub cache: PairCache,
 }
 
 impl Nearby {
+    #[cold]
+    pub fn boxed() -> Box<Self> {
+        Box::new(Self { parts: Vec::with_capacity(8), ..Self::default() })
+    }
+
     /// The parts of `shape` that may be within the margin of a box, and a lower bound on the distance to the rest.
+    /// The box moves by `travel` in a step.
     #[inline]
     pub fn of<'c>(
         shape: &Shape,
         (low, high): (Vec3A, Vec3A),
         margin: f32,
+        travel: Vec3A,
         cache: &'c mut PairCache,
     ) -> (&'c mut Self, f32) {
         let limit = Vec3A::splat(shape.outer_radius());
         let (low, high) = (low.max(-limit).min(limit), high.max(-limit).min(limit));
         let total = part_count(shape);
-        let nearby =
-            cache.nearby.get_or_insert_with(|| Box::new(Self { low, high, parts: Vec::with_capacity(8), total: 0 }));
+        let nearby = cache.nearby();
         let room = 2.0 * margin.max(0.0) + 0.1 * (high - low).max_element();
         let (below, above) = (low - nearby.low, nearby.high - high);
         let clearance = below.min(above).min_element();
         if clearance >= margin && (below + above).min_element() <= 8.0 * room && nearby.total == total {
             return (nearby, clearance);
         }
-        nearby.refill(shape, low - room, high + room, total);
+        let (ahead, room) =
+            (travel.clamp_length_max(margin.max(0.0)) * STEPS_AHEAD, room - 0.5 * travel.length().min(margin));
+        nearby.refill(shape, low - room + ahead.min(Vec3A::ZERO), high + room + ahead.max(Vec3A::ZERO), total);
         (nearby, room)
     }
 
     /// Fills a cache for one look at a box, with no room to move in and nothing left of the last mover.
     pub fn for_one_look(shape: &Shape, (low, high): (Vec3A, Vec3A), margin: f32, cache: &mut PairCache) {
-        let nearby = cache.nearby.get_or_insert_with(|| Box::new(Self { low, high, parts: Vec::new(), total: 0 }));
+        let nearby = cache.nearby();
         // A little more than the margin, so that round-off does not have it filled again.
         let room = 1.05 * margin.max(0.0);
         nearby.parts.clear();
@@ -81,8 +84,8 @@ impl Nearby {
 
     /// Whether its parts rise and exist. That is enough, since they are only used on a shape of `total` parts.
     pub fn is_sound(&self) -> bool {
-        let exists = |(part, cache): &(u32, PairCache)| (*part as usize) < self.total && cache.is_sound();
-        self.parts.iter().all(exists) && self.parts.is_sorted_by(|a, b| a.0 < b.0)
+        let exists = |part: &Part| (part.index as usize) < self.total && part.cache.is_sound();
+        self.parts.iter().all(exists) && self.parts.is_sorted_by(|a, b| a.index < b.index)
     }
 
     /// Parts that stay keep their caches.
@@ -93,17 +96,17 @@ impl Nearby {
         }
         (self.low, self.high, self.total) = (low, high, total);
         let (known, parts) = (self.parts.len(), &mut self.parts);
-        let visit = |part: u32| match parts[..known].binary_search_by_key(&part, |old| old.0 & !STAYS) {
-            Ok(at) => parts[at].0 |= STAYS,
-            Err(_) => parts.push((part | STAYS, PairCache::default())),
+        let visit = |part: u32| match parts[..known].binary_search_by_key(&part, |old| old.index & !STAYS) {
+            Ok(at) => parts[at].index |= STAYS,
+            Err(_) => parts.push(Part { index: part | STAYS, clearance: f32::MIN, cache: PairCache::default() }),
         };
         if let Kind::Mesh(mesh) = shape.kind() {
             mesh.triangles_in(low, high, visit);
         } else if let Kind::Compound(compound) = shape.kind() {
             compound.parts_in(low, high, visit);
         }
-        parts.retain_mut(|(part, _)| std::mem::replace(part, *part & !STAYS) & STAYS != 0);
-        parts.sort_unstable_by_key(|part| part.0);
+        parts.retain_mut(|Part { index, .. }| std::mem::replace(index, *index & !STAYS) & STAYS != 0);
+        parts.sort_unstable_by_key(|part| part.index);
     }
 }
 
@@ -134,8 +137,7 @@ pub(super) fn gather(
     let scale = Scale::new(a, b, frame, margin);
     match (a.kind(), b.kind(), Convex::of(a), Convex::of(b)) {
         (Kind::Mesh(mesh), _, _, Some(solid)) => {
-            let mover = Mover { solid, frame, centre: frame.point(solid.centre()), bounds: bounds(b, frame) };
-            mesh::gather(a, mesh, &mover, scale, cache, scratch)
+            mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, &mut { Heading::ANY }, cache, scratch)
         }
         (Kind::Plane, _, _, Some(solid)) => {
             let mut patch = Patch::new(&mut scratch.points, scale);
@@ -145,7 +147,7 @@ pub(super) fn gather(
         }
         (_, _, Some(first), Some(second)) => {
             let mut patch = Patch::new(&mut scratch.points, scale);
-            let axis = convex::touch(&first, &second, frame, &mut cache.last_axis, &mut patch);
+            let axis = convex::touch(&first, &second, frame, cache.last_axis(), &mut patch);
             let near_edge = !patch.is_empty() && seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
             scratch.pieces.extend(patch.into_piece(axis.normal, near_edge));
             axis.gap
@@ -153,8 +155,8 @@ pub(super) fn gather(
         (Kind::Compound(compound), ..) => parts_of_a((a, compound), b, frame, margin, cache, scratch),
         (_, Kind::Compound(compound), ..) => parts_of_b(a, (b, compound), frame, margin, cache, scratch),
         (Kind::Mesh(mesh), Kind::Other(_), ..) => {
-            let (nearby, _) = Nearby::of(a, bounds(b, frame), margin, cache);
-            foreign::against_triangles(mesh, nearby.parts.iter().map(|part| part.0), b, frame, scale, scratch)
+            let (nearby, _) = Nearby::of(a, bounds(b, frame), margin, Vec3A::ZERO, cache);
+            foreign::against_triangles(mesh, nearby.parts.iter().map(|part| part.index), b, frame, scale, scratch)
         }
         (Kind::Other(_), ..) | (_, Kind::Other(_), ..) if !matches!(b.kind(), Kind::Mesh(_)) => {
             foreign::gather(a, b, frame, scale, scratch)
@@ -193,8 +195,8 @@ fn parts_of_a(
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
-    let (nearby, mut distance) = Nearby::of(a, bounds(b, frame), margin, cache);
-    for (index, cache) in &mut nearby.parts {
+    let (nearby, mut distance) = Nearby::of(a, bounds(b, frame), margin, Vec3A::ZERO, cache);
+    for Part { index, cache, .. } in &mut nearby.parts {
         let (part, place) = compound.part(*index);
         let (first, b_in_part) = (scratch.pieces.len(), place.relative(frame));
         distance = lesser(distance, gather(part, b, &b_in_part, margin, cache, scratch));
@@ -218,8 +220,8 @@ fn parts_of_b(
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
-    let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), margin, cache);
-    for (index, cache) in &mut nearby.parts {
+    let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), margin, Vec3A::ZERO, cache);
+    for Part { index, cache, .. } in &mut nearby.parts {
         let (part, place) = compound.part(*index);
         let (first, part_in_a) = (scratch.pieces.len(), frame.then(place));
         distance = lesser(distance, gather(a, part, &part_in_a, margin, cache, scratch));

@@ -244,4 +244,13 @@ impl Solid for Convex<'_> {
             Self::Round(round) => round.reach(direction),
         )
     }
+
+    #[inline(always)]
+    fn farthest(&self, direction: Vec3A) -> Vec3A {
+        by_kind!(self,
+            solid => solid.farthest(direction),
+            Self::Lathe(lathe) => lathe.farthest(direction),
+            Self::Round(round) => round.farthest(direction),
+        )
+    }
 }

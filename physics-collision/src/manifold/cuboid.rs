@@ -45,6 +45,11 @@ impl Solid for Cuboid {
     }
 
     #[inline(always)]
+    fn farthest(&self, direction: Vec3A) -> Vec3A {
+        Vec3A::select(direction.cmplt(Vec3A::ZERO), -self.half, self.half)
+    }
+
+    #[inline(always)]
     fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
         let half = axes.abs() * self.half;
         (-half, half)

@@ -61,7 +61,8 @@ impl Beside<'_> {
 
     /// The best axis from four edges, and from the corners at which they start.
     fn best_of_edges(&self, starts: Vectors, spans: Vectors) -> Axis {
-        let from_edges = self.best_of(away_from_lines(self.cylinder, starts, unit(spans)));
+        let sizes = [self.cylinder.radius, self.cylinder.half_height].map(Vec4::splat);
+        let from_edges = self.best_of(away_from_lines(sizes, starts, unit(spans)));
         from_edges.or_better(self.best_of(away_from_points(self.cylinder, starts)))
     }
 
@@ -87,12 +88,16 @@ impl Beside<'_> {
 
     /// Each cylinder's side lies around its axis, which is a line to the other.
     fn best_of_sides(&self, other: &Lathe) -> Axis {
-        let from_axis = |cylinder: &Lathe, line: &Frame| {
-            away_from_lines(cylinder, Vectors::splat(line.origin), Vectors::splat(line.axes.y_axis)).lane(0)
-        };
-        let own = -(self.frame.axes * from_axis(other, &self.frame.inverse()));
-        let theirs = from_axis(self.cylinder, self.frame);
-        self.best_of(Vectors::new([own, theirs, own, theirs]))
+        let (back, both) = (self.frame.inverse(), |own: f32, theirs: f32| Vec4::new(own, theirs, own, theirs));
+        let pair = |own: Vec3A, theirs: Vec3A| Vectors::new([own, theirs, own, theirs]);
+        let sizes = [both(other.radius, self.cylinder.radius), both(other.half_height, self.cylinder.half_height)];
+        let normals = away_from_lines(
+            sizes,
+            pair(back.origin, self.frame.origin),
+            pair(back.axes.y_axis, self.frame.axes.y_axis),
+        );
+        let (own, theirs) = (-(self.frame.axes * normals.lane(0)), normals.lane(1));
+        self.best_of(pair(own, theirs))
     }
 
     /// The axis between the rims of two cylinders that face each other along about `normal`, by Newton's method.
@@ -154,13 +159,12 @@ fn away_from_points(cylinder: &Lathe, points: Vectors) -> Vectors {
     unit(Vectors { y: signed(cap.max(Vec4::ZERO), points.y), ..outwards * side })
 }
 
-/// The best normals that are square to the lines through `points` along unit `directions`.
+/// The best normals that are square to the lines through `points` along unit `directions`. Each lane has its own cylinder.
 ///
 /// For a point `(x, y)` and half axes `a ≤ 1`, the normal is along `(x / u, y / (u + k))`, where `k = 1 − a²` and `u` is
 /// the root of `(a x / u)² + (y / (u + k))² = 1` (Eberly, "Distance from a Point to an Ellipse"). Newton's method is
 /// nearly exact on the reciprocal of that sum's square root.
-#[inline(always)]
-fn away_from_lines(cylinder: &Lathe, points: Vectors, directions: Vectors) -> Vectors {
+fn away_from_lines([radii, half_heights]: [Vec4; 2], points: Vectors, directions: Vectors) -> Vectors {
     let sine = (directions.x * directions.x + directions.z * directions.z).sqrt();
     // Along its own axis a cylinder is a circle, and any heading will do.
     let is_tilted = sine.cmpgt(Vec4::splat(PARALLEL));
@@ -168,8 +172,8 @@ fn away_from_lines(cylinder: &Lathe, points: Vectors, directions: Vectors) -> Ve
     let heading = unit(Vectors { x, y: Vec4::ZERO, z });
     let short = Vectors { y: sine, ..heading * -directions.y };
     let long = Vectors { x: -heading.z, y: Vec4::ZERO, z: heading.x };
-    let (along_short, along_long, per_radius) = (points.dot(short), points.dot(long), cylinder.radius.recip());
-    let x = (along_short.abs() - sine * cylinder.half_height) * per_radius;
+    let (along_short, along_long, per_radius) = (points.dot(short), points.dot(long), Vec4::ONE / radii);
+    let x = (along_short.abs() - sine * half_heights) * per_radius;
     let (y, a, k) = (along_long.abs() * per_radius + 1e-9, directions.y.abs(), sine * sine);
     // Between the two ellipses the side's normal is the answer, unless the point is inside and nearer to a cap.
     let to_cap = a * (1.0 - y * y / k.max(TINY)).max(Vec4::ZERO).sqrt() - x;

@@ -47,11 +47,13 @@ impl Solid for Hull {
     }
 
     #[inline(always)]
+    fn farthest(&self, direction: Vec3A) -> Vec3A {
+        self.vertices[self.support(direction).1]
+    }
+
+    #[inline(always)]
     fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
-        self.vertices.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &vertex| {
-            let turned = *axes * vertex;
-            (low.min(turned), high.max(turned))
-        })
+        self.turned_bounds(axes)
     }
 }
 
@@ -136,5 +138,10 @@ impl Polyhedron for Hull {
     #[inline(always)]
     fn edge_block(&self, block: usize) -> Edges {
         self.edge_blocks[block]
+    }
+
+    #[inline(always)]
+    fn stored_edges(&self) -> Option<&[Edges]> {
+        Some(&self.edge_blocks)
     }
 }

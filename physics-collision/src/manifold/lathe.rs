@@ -53,6 +53,9 @@ impl Lathe {
     /// The side's normal along that line.
     #[inline]
     pub fn side_normal(&self, direction: Vec3A) -> Vec3A {
+        if self.top_radius > 0.0 {
+            return outwards(direction);
+        }
         (outwards(direction) * (2.0 * self.half_height) + Vec3A::Y * (self.radius - self.top_radius)).unit()
     }
 
@@ -154,5 +157,11 @@ impl Solid for Lathe {
         let across = (direction.x * direction.x + direction.z * direction.z).sqrt();
         let up = direction.y * self.half_height;
         (across * self.top_radius + up).max(across * self.radius - up)
+    }
+
+    #[inline(always)]
+    fn farthest(&self, direction: Vec3A) -> Vec3A {
+        let [bottom, top] = self.side(direction);
+        if (top - bottom).dot(direction) > 0.0 { top } else { bottom }
     }
 }

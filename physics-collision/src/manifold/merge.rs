@@ -3,7 +3,7 @@
 use glamx::{Vec3A, Vec4};
 use physics_core::internal::Portable;
 
-use super::patch::{Candidate, Piece, Scale, mix};
+use super::patch::{Candidate, Piece, Scale};
 use super::{Manifold, ManifoldPoint, Scratch};
 use crate::shape::Kind;
 use crate::shape::convert::{pack, unpack};
@@ -99,7 +99,14 @@ fn is_overlooked(point: &Candidate, manifold: &Manifold, scale: Scale) -> bool {
 /// Makes one manifold of each set of pieces that lie in one plane and have the same materials.
 pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, out: &mut Vec<Manifold>) {
     let Scratch { points, pieces, merged, .. } = scratch;
-    if pieces.is_empty() {
+    if let [only] = pieces.as_slice() {
+        let (own, salt) = (&mut points[only.points.clone()], only.salt());
+        own.iter_mut().for_each(|point| point.id = point.id.wrapping_add(salt));
+        if !own.is_empty() {
+            out.push(Manifold { near_edge: only.near_edge, parts: only.parts, ..manifold(only.normal, own, scale) });
+        }
+    }
+    if pieces.len() < 2 {
         return;
     }
     let is_sphere = |shape: &&Shape| shape.is_convex() && matches!(shape.geometry(), Geometry::Sphere { .. });
@@ -127,9 +134,9 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
             if piece.gap < deepest.gap - scale.slack() {
                 deepest = piece.clone();
             }
-            let salt = mix(mix(0, piece.parts[0]), piece.parts[1]);
+            let salt = piece.salt();
             let own = points[std::mem::take(&mut piece.points)].iter();
-            merged.extend(own.map(|point| Candidate { id: point.id.wrapping_add(salt), ..*point }));
+            own.for_each(|point| merged.push(Candidate { id: point.id.wrapping_add(salt), ..*point }));
             near_edge &= piece.near_edge;
             count += 1;
         }

@@ -5,13 +5,14 @@
 
 use glamx::{Vec3A, Vec4};
 
-use super::composite::Nearby;
+use super::composite::{Nearby, Part, bounds};
 use super::convex::{self, Convex};
-use super::patch::{Axis, CachedAxis, Patch, Piece, Scale, lesser};
+use super::patch::{Axis, CachedAxis, Heading, Patch, Piece, Scale, lesser};
 use super::solid::{Face, Solid};
 use super::triangle::Triangle;
 use super::{PairCache, Scratch, seam};
 use crate::Shape;
+use crate::broad_phase::Aabb;
 use crate::shape::convert::Frame;
 use crate::shape::mesh::{Facet, Mesh};
 use crate::shape::portable::PortableVector;
@@ -30,108 +31,110 @@ pub(super) struct Mover<'a> {
     /// Decides which side of a triangle it is on.
     pub centre: Vec3A,
     pub bounds: (Vec3A, Vec3A),
+    /// The most that a turn of one radian can move its surface, in m.
+    pub swing: f32,
 }
 
-impl Mover<'_> {
+impl<'a> Mover<'a> {
+    #[inline(always)]
+    pub fn new(shape: &Shape, solid: Convex<'a>, frame: &'a Frame) -> Self {
+        let (centre, swing) = (frame.point(solid.centre()), shape.outer_radius() - solid.radius());
+        Self { solid, frame, centre, bounds: bounds(shape, frame), swing }
+    }
+
+    /// The most that its surface has moved since `last_frame`, in m. That becomes the present frame.
+    #[inline(always)]
+    fn motion_since(&self, last_frame: &mut [[f32; 3]; 3]) -> f32 {
+        let Frame { origin, axes } = *self.frame;
+        let [was_at, was_x, was_y] =
+            std::mem::replace(last_frame, [origin.into(), axes.x_axis.into(), axes.y_axis.into()]);
+        let (x, y) = (axes.x_axis.distance_squared(was_x.into()), axes.y_axis.distance_squared(was_y.into()));
+        // A turn moves no unit vector by more than the root of the sum for two axes.
+        let is_symmetric = matches!(self.solid, Convex::Round(_) | Convex::Lathe(_));
+        origin.distance(was_at.into()) + self.swing * if is_symmetric { y } else { x + y }.sqrt()
+    }
+
     /// The gap between its box and a triangle's, in m.
     #[inline(always)]
-    fn box_gap(&self, mesh: &Mesh, triangle: u32) -> f32 {
-        let (own, (low, high)) = (mesh.triangle_bounds(triangle), self.bounds);
+    fn box_gap(&self, corners: [Vec3A; 3]) -> f32 {
+        let (own, (low, high)) = (Aabb::around(corners), self.bounds);
         (own.min - high).max(low - own.max).max_element()
     }
 }
 
-#[inline]
+/// Appends the pieces. If it appends none, it returns a lower bound on the distance.
+///
+/// Each triangle keeps a clearance, which the solid's motion uses up. Until it has, the triangle is not even read.
 pub(super) fn gather(
-    shape: &Shape,
-    mesh: &Mesh,
+    (shape, mesh): (&Shape, &Mesh),
     mover: &Mover,
     scale: Scale,
+    heading: &mut Heading,
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
-    let (nearby, mut distance) = Nearby::of(shape, mover.bounds, scale.margin, cache);
+    let (nearby, distance) = Nearby::of(shape, mover.bounds, scale.margin, heading.travel, cache);
+    let Scratch { sighted, points, pieces, .. } = scratch;
+    let (moved, parts) = (mover.motion_since(&mut nearby.last_frame), &mut nearby.parts);
+    if sighted.len() <= parts.len() {
+        sighted.resize(parts.len() + 1, 0);
+    }
+    // These two passes have no branch, so the triangles are fetched from memory side by side.
+    let (mut due, mut count) = (0, 0);
+    for (place, part) in parts.iter_mut().enumerate() {
+        part.clearance -= moved;
+        sighted[due] = place;
+        due += usize::from(part.clearance <= scale.margin);
+    }
+    for turn in 0..due {
+        let (place, part) = (sighted[turn], &mut parts[sighted[turn]]);
+        part.clearance = mover.box_gap(mesh.corners(part.index));
+        sighted[count] = place;
+        count += usize::from(part.clearance <= scale.margin);
+    }
+
     // Triangles are moved to the solid, so that far from the mesh's origin no precision is lost.
     let (origin, turned) = (mover.frame.origin, Frame { axes: mover.frame.axes, origin: Vec3A::ZERO });
-    scratch.sighted.clear();
-    scratch.sighted.resize(nearby.parts.len() + 1, 0);
-    let mut count = 0;
-    // This pass has no branch, so the triangles are fetched from memory side by side.
-    for (place, &(index, _)) in nearby.parts.iter().enumerate() {
-        let gap = mover.box_gap(mesh, index);
-        scratch.sighted[count] = place;
-        count += usize::from(gap <= scale.margin);
-        distance = lesser(distance, if gap <= scale.margin { distance } else { gap });
-    }
-    for &place in &scratch.sighted[..count] {
-        let (index, cache) = &mut nearby.parts[place];
+    for &place in &sighted[..count] {
+        let Part { index, clearance, cache } = &mut parts[place];
         let facet = &mesh.facet(*index);
-        let ([a, b, c], normal) = (mesh.corners(*index), Vec3A::from(facet.normal));
+        let ([a, b, c], normal) = (facet.corners(), Vec3A::from(facet.normal));
         let side = usize::from(normal.dot(mover.centre - a) < 0.0);
         let up = if side == 0 { normal } else { -normal };
         let height = up.dot(origin - a) - mover.solid.reach(turned.local_direction(-up));
         if height > scale.margin {
-            distance = lesser(distance, height);
+            *clearance = height;
             continue;
         }
-        let triangle = Triangle::new([a - origin, b - origin, c - origin], normal);
-        let beside = gap_past_edges(&triangle, up, height, &mover.solid, &turned, scale);
-        if beside > scale.margin {
-            distance = lesser(distance, beside);
+        let triangle = &Triangle::new([a - origin, b - origin, c - origin], normal);
+        let meeting =
+            Meeting { shape, mesh, index: *index, facet, triangle, side, solid: &mover.solid, turned, origin };
+        let (beside, is_missed) = meeting.gap_past_edges(up, height, scale.margin, heading);
+        if is_missed {
+            (*clearance, heading.nearest_passed) =
+                (beside, lesser(heading.nearest_passed, if beside > scale.margin { f32::MAX } else { beside }));
             continue;
         }
 
-        let meeting = Meeting { shape, mesh, facet, triangle: &triangle, side, solid: &mover.solid, turned, origin };
-        let mut patch = Patch::new(&mut scratch.points, scale);
-        let (axis, near_edge) = meeting.touch(height, &mut cache.last_axis, &mut patch);
+        let mut patch = Patch::new(points, scale);
+        let (axis, near_edge) = meeting.touch(height, cache.last_axis(), &mut patch);
         if facet.at_crease && !patch.is_empty() {
             meeting.drop_hidden(axis.normal, mover.centre - origin, &mut patch);
         }
-        distance = lesser(distance, axis.gap.max(beside));
+        *clearance = axis.gap.max(beside);
         patch.points_mut().iter_mut().for_each(|point| point.position += origin);
-        scratch.pieces.extend(patch.into_piece(axis.normal, near_edge).map(|piece| Piece {
-            parts: [*index, 0],
-            is_face: axis.normal == up,
-            ..piece
-        }));
-    }
-    distance
-}
-
-/// A lower bound on the distance to a triangle that the solid is beside. `height` is its gap to the plane.
-///
-/// On level ground every triangle near the solid passes the test of its plane, so this one saves most of the work.
-#[inline(always)]
-fn gap_past_edges(triangle: &Triangle, up: Vec3A, height: f32, solid: &Convex, turned: &Frame, scale: Scale) -> f32 {
-    let [side_planes] = triangle.side_planes;
-    if let Convex::Round(round) = solid {
-        let core = side_planes.normals.along(turned.axes.y_axis).abs() * -round.half_height - side_planes.offsets;
-        let (beside, above) = (core.max_element(), height + round.radius);
-        if beside > 0.0 && above > 0.0 {
-            return (beside * beside + above * above).sqrt() - round.radius;
-        }
-        if round.is_sphere() {
-            return beside - round.radius;
+        if let Some(piece) = patch.into_piece(axis.normal, near_edge) {
+            pieces.push(Piece { parts: [*index, 0], is_face: axis.normal == up, ..piece });
         }
     }
-    // Planes through each edge, between the triangle's own and the fence.
-    let (outwards, level) = (side_planes.normals.seen_from(&turned.axes), up.dot(triangle.corners[0]));
-    let up = Vectors::splat(turned.local_direction(up));
-    let mut gap = f32::MIN;
-    for (sin, cos) in [(0.28, 0.96), (0.8, 0.6), (1.0, 0.0)] {
-        let lowest = solid.lowest(outwards * Vec4::splat(sin) + up * Vec4::splat(cos));
-        gap = gap.max((lowest - side_planes.offsets * sin - level * cos).max_element());
-        if gap > scale.margin {
-            break;
-        }
-    }
-    gap
+    parts.iter().fold(distance, |least, part| lesser(part.clearance, least))
 }
 
 /// One triangle and the solid, whose origin is at zero.
 struct Meeting<'a> {
     shape: &'a Shape,
     mesh: &'a Mesh,
+    index: u32,
     facet: &'a Facet,
     triangle: &'a Triangle,
     side: usize,
@@ -142,6 +145,58 @@ struct Meeting<'a> {
 }
 
 impl Meeting<'_> {
+    /// A lower bound on the distance if the solid is beside the triangle, and whether it cannot get there in this step.
+    /// `height` is its gap to the plane, whose normal is `up`.
+    ///
+    /// On level ground every triangle near the solid passes the test of its plane, so this one saves most of the work.
+    #[inline(always)]
+    fn gap_past_edges(&self, up: Vec3A, height: f32, margin: f32, heading: &Heading) -> (f32, bool) {
+        let [side_planes] = &self.triangle.side_planes;
+        let (leaving, rising) = (side_planes.normals.along(heading.travel), up.dot(heading.travel));
+        // Along planes through each edge, between the triangle's own and the fence.
+        let is_missed = |gaps: Vec4, sin: Vec4, cos: Vec4| {
+            let reach = heading.spare - (sin * leaving + cos * rising).min(Vec4::ZERO);
+            gaps.cmpgt(reach.min(Vec4::splat(margin))).any()
+        };
+        if let Convex::Round(round) = self.solid {
+            let core =
+                side_planes.normals.along(self.turned.axes.y_axis).abs() * -round.half_height - side_planes.offsets;
+            let (beside, above) = (core.max(Vec4::ZERO), (height + round.radius).max(0.0));
+            let is_beside = core.cmpgt(Vec4::ZERO);
+            if is_beside.any() {
+                let distances = (beside * beside + above * above).sqrt();
+                let (gaps, inverses) =
+                    (Vec4::select(is_beside, distances - round.radius, Vec4::MIN), Vec4::ONE / (distances + 1e-30));
+                return (gaps.max_element(), is_missed(gaps, beside * inverses, above * inverses));
+            }
+            if round.is_sphere() {
+                return (f32::MIN, false);
+            }
+        }
+        let (outwards, level) = (side_planes.normals.seen_from(&self.turned.axes), up.dot(self.triangle.corners[0]));
+        let up = Vectors::splat(self.turned.local_direction(up));
+        let mut most = Vec4::MIN;
+        for (sin, cos) in [(0.28, 0.96), (0.8, 0.6), (1.0, 0.0)].map(|(sin, cos)| (Vec4::splat(sin), Vec4::splat(cos)))
+        {
+            let gaps = self.solid.lowest(outwards * sin + up * cos) - side_planes.offsets * sin - level * cos;
+            most = most.max(gaps);
+            if is_missed(gaps, sin, cos) {
+                return (most.max_element(), true);
+            }
+        }
+        (most.max_element(), false)
+    }
+
+    /// Whether no axis can be better than the face's: the lowest point is over it, farther from its border than it is deep.
+    #[inline(always)]
+    fn stands_on(&self, face: &Face, height: f32, scale: Scale) -> bool {
+        let lowest = || self.turned.point(self.solid.farthest(self.turned.local_direction(-face.normal)));
+        // The routines of the other solids begin with much the same test.
+        matches!(self.solid, Convex::Lathe(_) | Convex::Cuboid(_))
+            && height > -0.5 * scale.size
+            && face.covers(lowest(), lesser(height, 0.0))
+    }
+
     /// `height` is the solid's gap to the triangle's plane. Also says whether the contact is near a ridge.
     #[inline(always)]
     fn touch(&self, height: f32, last_axis: &mut CachedAxis, patch: &mut Patch) -> (Axis, bool) {
@@ -151,7 +206,8 @@ impl Meeting<'_> {
         let is_beside =
             || self.facet.active_edges[self.side] != 0 && !face.covers(self.turned.point(self.solid.centre()), 0.0);
         // A solid that reaches far behind the plane may pass the triangle by, so it gets the full test.
-        if self.facet.active_edges[self.side] != 0 || height < -SHALLOW * scale.tolerance {
+        let may_pass = self.facet.active_edges[self.side] != 0 || height < -SHALLOW * scale.tolerance;
+        if may_pass && !self.stands_on(&face, height, scale) {
             let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, last_axis, patch);
             // One triangle of a mesh can sink right through another, and must still be pushed back.
             let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
@@ -255,7 +311,8 @@ impl Meeting<'_> {
 
     /// Whether the mesh, around an edge or the higher end of it, stays below the plane with this normal.
     fn supports(&self, edge: usize, normal: Vec3A) -> bool {
-        let (from, to) = (self.facet.corners[edge], self.facet.corners[(edge + 1) % 3]);
+        let indices = self.mesh.indices(self.index);
+        let [from, to, own] = [0, 1, 2].map(|step| indices[(edge + step) % 3]);
         let rises = |base: u32, other: u32| {
             let offset = self.mesh.vertex(other) - self.mesh.vertex(base);
             let rise = offset.dot(normal);
@@ -270,9 +327,9 @@ impl Meeting<'_> {
             return is_peak(from);
         }
         match self.facet.opposite[edge] {
-            Facet::BOUNDARY => !rises(from, self.facet.corners[(edge + 2) % 3]),
+            Facet::BOUNDARY => !rises(from, own),
             Facet::NON_MANIFOLD => !ring(from).iter().any(|other| ring(to).contains(other) && rises(from, *other)),
-            far => !rises(from, far) && !rises(from, self.facet.corners[(edge + 2) % 3]),
+            far => !rises(from, far) && !rises(from, own),
         }
     }
 }

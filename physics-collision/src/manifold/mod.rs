@@ -15,6 +15,7 @@ mod hull;
 mod lathe;
 mod merge;
 mod mesh;
+mod parting;
 mod patch;
 mod polyhedra;
 mod round;
@@ -26,14 +27,18 @@ mod triangle;
 mod two_meshes;
 
 use physics_core::internal::lanes::prefetch;
-use physics_core::keep::{CloneInPlace, Keep};
+use physics_core::keep::Keep;
 use physics_core::{LocalPose, Vector};
 
 use crate::Shape;
+use crate::shape::Kind;
 use crate::shape::convert::Frame;
-use composite::Nearby;
+use composite::{Nearby, Part};
 use convex::Convex;
+use mesh::Mover;
+pub(crate) use parting::stay_parted;
 use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
+pub(crate) use patch::{Heading, lesser};
 pub use seam::smooth_seam;
 pub(crate) use surface::{Curvature, curvature, has_face_under, is_polyhedron};
 
@@ -80,38 +85,83 @@ impl Manifold {
 /// What one pair of shapes remembers between calls. Reset it when either shape changes.
 ///
 /// It breaks ties between axes that are as good as each other, so it is part of a world's state.
-#[derive(CloneInPlace, Debug, Default, Keep)]
-pub struct PairCache {
-    last_axis: CachedAxis,
-    nearby: Option<Box<Nearby>>,
+#[derive(Debug, Default, Keep)]
+pub struct PairCache(Remembered);
+
+const _: () = assert!(size_of::<PairCache>() <= 16);
+
+#[derive(Clone, Debug, Keep)]
+enum Remembered {
+    /// Of two convex solids.
+    Axis(CachedAxis),
+    /// Of a mesh or a compound.
+    Parts(Box<Nearby>),
+}
+
+impl Default for Remembered {
+    fn default() -> Self {
+        Self::Axis(CachedAxis::Nothing)
+    }
+}
+
+impl Clone for PairCache {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        match (&mut self.0, &source.0) {
+            (Remembered::Parts(own), Remembered::Parts(theirs)) => own.clone_from(theirs),
+            (own, theirs) => *own = theirs.clone(),
+        }
+    }
 }
 
 impl PairCache {
     /// Whether one that was read from a file is safe to use.
     pub fn is_sound(&self) -> bool {
-        self.nearby.as_ref().is_none_or(|nearby| nearby.is_sound())
+        self.parts().is_none_or(Nearby::is_sound)
     }
-}
 
-const _: () = assert!(size_of::<PairCache>() <= 24);
-
-impl PairCache {
     /// Whether it is for a mesh or a compound.
     #[inline(always)]
     pub fn has_parts(&self) -> bool {
-        self.nearby.is_some()
+        self.parts().is_some()
     }
 
     /// Starts to fetch what is kept of a mesh or a compound.
     #[inline(always)]
     pub fn prefetch(&self) {
-        self.nearby.iter().for_each(|nearby| prefetch(&raw const **nearby));
+        self.parts().into_iter().for_each(|nearby| prefetch(nearby));
     }
 
     /// Starts to fetch the list of its parts, some time after [`prefetch`](Self::prefetch).
     #[inline(always)]
     pub fn prefetch_parts(&self) {
-        self.nearby.iter().for_each(|nearby| prefetch(nearby.parts.as_ptr().cast::<[(u32, Self); 8]>()));
+        self.parts().into_iter().for_each(|nearby| prefetch(nearby.parts.as_ptr().cast::<[Part; 8]>()));
+    }
+
+    #[inline(always)]
+    fn parts(&self) -> Option<&Nearby> {
+        if let Remembered::Parts(nearby) = &self.0 { Some(nearby) } else { None }
+    }
+
+    #[inline(always)]
+    fn last_axis(&mut self) -> &mut CachedAxis {
+        if self.has_parts() {
+            *self = Self::default();
+        }
+        let Remembered::Axis(axis) = &mut self.0 else { unreachable!("it was just reset") };
+        axis
+    }
+
+    #[inline(always)]
+    fn nearby(&mut self) -> &mut Nearby {
+        if !self.has_parts() {
+            self.0 = Remembered::Parts(Nearby::boxed());
+        }
+        let Remembered::Parts(nearby) = &mut self.0 else { unreachable!("it was just made") };
+        nearby
     }
 }
 
@@ -137,12 +187,24 @@ pub fn collide(
     scratch: &mut Scratch,
     out: &mut Vec<Manifold>,
 ) -> f32 {
-    let frame = Frame::new(b_in_a);
-    let scale = Scale::new(a, b, &frame, margin);
+    collide_along([a, b], &Frame::new(b_in_a), margin, &mut { Heading::ANY }, cache, scratch, out)
+}
+
+/// As [`collide`], for a B whose heading is known.
+pub(crate) fn collide_along(
+    [a, b]: [&Shape; 2],
+    frame: &Frame,
+    margin: f32,
+    heading: &mut Heading,
+    cache: &mut PairCache,
+    scratch: &mut Scratch,
+    out: &mut Vec<Manifold>,
+) -> f32 {
+    let scale = Scale::new(a, b, frame, margin);
     scratch.points.clear();
     if let (Some(first), Some(second)) = (Convex::of(a), Convex::of(b)) {
         let mut patch = Patch::new(&mut scratch.points, scale);
-        let axis = convex::touch(&first, &second, &frame, &mut cache.last_axis, &mut patch);
+        let axis = convex::touch(&first, &second, frame, cache.last_axis(), &mut patch);
         if !scratch.points.is_empty() {
             let mut manifold = merge::manifold(axis.normal, &scratch.points, scale);
             manifold.near_edge = seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
@@ -154,7 +216,12 @@ pub fn collide(
         return 0.0;
     }
     scratch.pieces.clear();
-    let distance = composite::gather(a, b, &frame, margin, cache, scratch);
+    let distance = match (a.kind(), Convex::of(b)) {
+        (Kind::Mesh(mesh), Some(solid)) => {
+            mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, heading, cache, scratch)
+        }
+        _ => composite::gather(a, b, frame, margin, cache, scratch),
+    };
     merge::pieces(scratch, [a, b], scale, out);
     distance.max(0.0)
 }

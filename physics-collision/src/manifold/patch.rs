@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glamx::Vec3A;
+use glamx::{Vec3A, Vec4};
 
 use crate::Shape;
 use crate::shape::convert::Frame;
@@ -83,9 +83,28 @@ impl Scale {
     }
 }
 
+/// Where B is headed in A's frame. A triangle of A that it will pass by is left out, even within the margin.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Heading {
+    pub travel: Vec3A,
+    /// How far it may get in any other direction, in m.
+    pub spare: f32,
+    /// Is lowered to the distance to the nearest triangle that was left out so, in m.
+    pub nearest_passed: f32,
+}
+
+impl Heading {
+    /// Leaves nothing out.
+    pub const ANY: Self = Self::new(Vec3A::ZERO, f32::MAX);
+
+    pub const fn new(travel: Vec3A, spare: f32) -> Self {
+        Self { travel, spare, nearest_passed: f32::MAX }
+    }
+}
+
 /// `f32::min` without its care for NaN, which costs three instructions.
 #[inline(always)]
-pub(super) fn lesser(a: f32, b: f32) -> f32 {
+pub(crate) fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
@@ -108,6 +127,12 @@ impl<'a> Patch<'a> {
         if gap <= self.scale.margin {
             self.buffer.push(Candidate { position: on_b - normal * (0.5 * gap), gap, id });
         }
+    }
+
+    /// Adds a place midway between the surfaces, followed by its gap.
+    #[inline(always)]
+    pub fn add_midway(&mut self, point: Vec4, id: u32) {
+        self.buffer.push(Candidate { position: Vec3A::from_vec4(point), gap: point.w, id });
     }
 
     #[inline]
@@ -187,6 +212,14 @@ pub(super) struct Piece {
     pub near_edge: bool,
     /// Whether the normal is a triangle's own.
     pub is_face: bool,
+}
+
+impl Piece {
+    /// Is added to its points' ids, to tell them from those of other parts.
+    #[inline]
+    pub fn salt(&self) -> u32 {
+        mix(mix(0, self.parts[0]), self.parts[1])
+    }
 }
 
 /// One id for two numbers.

@@ -5,6 +5,7 @@
 
 use glamx::{Vec3A, Vec4};
 use physics_core::internal::Portable;
+use smallvec::SmallVec;
 
 use super::clip;
 use super::patch::{Axis, CachedAxis, Patch, lesser, mix};
@@ -12,7 +13,7 @@ use super::solid::Polyhedron;
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
 use crate::shape::portable::PortableVector;
-use crate::shape::wide::{Vectors, arg_max_lane};
+use crate::shape::wide::{Edges, Vectors, arg_max_lane, blocks_of_four, lanes_in_use, set_bits};
 
 /// An axis from two edges that is this close to a face's normal gets all of that face's points, or it would rock.
 pub(super) const NEARLY_FLAT: f32 = 0.985;
@@ -84,7 +85,7 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
             return Some(flat);
         }
 
-        if let Some((axis, [a, b])) = self.best_edges(face_b, flat.gap + scale.slack(), scale.margin) {
+        if let Some((axis, [a, b])) = self.best_edges([face_a, face_b], flat.gap + scale.slack(), scale.margin) {
             patch.clear();
             *last_axis = CachedAxis::Edges { a: a as u32, b: b as u32, gap: axis.gap };
             let id = mix(a as u32, !(b as u32));
@@ -117,28 +118,32 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
     }
 
     /// The pair of edges with the greatest gap, if that is above `least`. Works in B's frame.
-    #[inline(always)]
-    fn best_edges(&self, face_b: usize, mut least: f32, margin: f32) -> Option<(Axis, [usize; 2])> {
-        // An edge of A that stays farther than this outside B's best face can be neither near B nor the way out of it.
-        let (up, level) = self.b.plane(face_b);
-        let up = self.frame.axes * up;
-        let ceiling = Vec4::splat(level + up.dot(self.frame.origin) + margin.max(-least));
+    fn best_edges(&self, [face_a, face_b]: [usize; 2], mut least: f32, margin: f32) -> Option<(Axis, [usize; 2])> {
         let back = self.frame.inverse();
+        let (of_a, of_b) = (self.a.plane(face_a), self.b.plane(face_b));
+        let deepest_of_b = || self.frame.point(self.b.farthest(back.axes * -of_a.0));
+        let deepest_of_a = || back.point(self.a.farthest(self.frame.axes * -of_b.0));
+        let mut own = SmallVec::new();
+        Sieve::new(of_b, self.frame, deepest_of_b(), least, margin).sift(self.a, &mut own);
+
+        // The few edges of a hull that are worth trying are packed side by side.
+        let (mut theirs, mut blocks) = (SmallVec::new(), SmallVec::<[Edges; 4]>::new());
+        if let Some(stored) = self.b.stored_edges() {
+            Sieve::new(of_a, &back, deepest_of_a(), least, margin).sift(self.b, &mut theirs);
+            blocks_of_four(&theirs).for_each(|four| blocks.push(Edges::picked(stored, four)));
+        } else {
+            (0..self.b.edge_count().div_ceil(4)).for_each(|block| blocks.push(self.b.edge_block(block)));
+        }
+
         let mut best = None;
-        for block in 0..self.a.edge_count().div_ceil(4) {
-            let edges = self.a.edge_block(block);
-            let lowest = edges.starts.along(up) + edges.spans.along(up).min(Vec4::ZERO);
-            let mut near = lowest.cmple(ceiling).bitmask() & ((1 << (self.a.edge_count() - 4 * block).min(4)) - 1);
-            while near != 0 {
-                let index = 4 * block + near.trailing_zeros() as usize;
-                near &= near - 1;
-                let Edge { start, span, wings } = self.a.edge(index);
-                let wings = [back.axes * wings[0], back.axes * wings[1]];
-                let edge = Edge { start: back.point(start), span: back.axes * span, wings };
-                if let Some((axis, other)) = best_partner(&edge, self.b, least) {
-                    least = axis.gap;
-                    best = Some((Axis { normal: -(self.frame.axes * axis.normal), gap: axis.gap }, [index, other]));
-                }
+        for index in own.iter().map(|&index| index as usize) {
+            let Edge { start, span, wings } = self.a.edge(index);
+            let wings = [back.axes * wings[0], back.axes * wings[1]];
+            let edge = Edge { start: back.point(start), span: back.axes * span, wings };
+            if let Some((axis, place)) = best_partner(&edge, &blocks, least) {
+                least = axis.gap;
+                let other = theirs.get(place).map_or(place, |&other| other as usize);
+                best = Some((Axis { normal: -(self.frame.axes * axis.normal), gap: axis.gap }, [index, other]));
             }
         }
         best
@@ -153,11 +158,13 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
         if !((-1e-3..=1.001).contains(&on_a) && (-1e-3..=1.001).contains(&on_b)) {
             return false;
         }
-        let towards_a = self.frame.local_direction(-axis.normal);
-        let (face_a, face_b) = (self.a.face_towards(axis.normal).1, self.b.face_towards(towards_a).1);
-        let (flat_a, flat_b) = (self.a.plane(face_a).0.dot(axis.normal), self.b.plane(face_b).0.dot(towards_a));
-        if flat_a > NEARLY_FLAT || flat_b > NEARLY_FLAT {
-            self.clip_face(flat_b > flat_a, if flat_b > flat_a { face_b } else { face_a }, patch);
+        // The sine between the axis and the normal of a face at either edge.
+        let sines = Vectors::new([a.wings[0], a.wings[1], b.wings[0], b.wings[1]]).along(axis.normal);
+        if (sines * sines).cmplt(Vec4::splat(1.0 - NEARLY_FLAT * NEARLY_FLAT)).any() {
+            let towards_a = self.frame.local_direction(-axis.normal);
+            let (face_a, face_b) = (self.a.face_towards(axis.normal).1, self.b.face_towards(towards_a).1);
+            let of_b = self.b.plane(face_b).0.dot(towards_a) > self.a.plane(face_a).0.dot(axis.normal);
+            self.clip_face(of_b, if of_b { face_b } else { face_a }, patch);
             if (patch.least_gap() - axis.gap).abs() <= patch.scale.tolerance {
                 return true;
             }
@@ -165,6 +172,42 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
         }
         patch.add(b.start + b.span * on_b, axis.normal, axis.gap, id);
         true
+    }
+}
+
+/// Rules out the edges of one solid that can give no axis with a gap above some least one. It is in that solid's frame.
+struct Sieve {
+    /// An edge that stays above this plane is too far outside the other's best face to be near it, or the way out of it.
+    up: Vec3A,
+    ceiling: f32,
+    /// An edge's axes are blends of its faces' normals. So this point of the other must be above `floor` for one of them.
+    point: Vec3A,
+    floor: f32,
+}
+
+impl Sieve {
+    /// The other solid lies at `frame`, and has the best face `(up, level)` in its own.
+    #[inline(always)]
+    fn new((up, level): (Vec3A, f32), frame: &Frame, point: Vec3A, least: f32, margin: f32) -> Self {
+        let up = frame.axes * up;
+        Self { up, ceiling: level + up.dot(frame.origin) + margin.max(-least), point, floor: lesser(least, 0.0) }
+    }
+
+    #[inline(always)]
+    fn sift(&self, solid: &impl Polyhedron, kept: &mut SmallVec<[u32; 32]>) {
+        let count = solid.edge_count();
+        for first in (0..count).step_by(32) {
+            let mut bits = 0;
+            for start in (first..count.min(first + 32)).step_by(4) {
+                let Edges { starts, spans, normals: [left, right] } = solid.edge_block(start / 4);
+                let lowest = starts.along(self.up) + spans.along(self.up).min(Vec4::ZERO);
+                let offsets = Vectors::splat(self.point) - starts;
+                let is_seen = left.dot(offsets).max(right.dot(offsets)).cmpge(Vec4::splat(self.floor));
+                let passes = is_seen & lowest.cmple(Vec4::splat(self.ceiling));
+                bits |= (passes.bitmask() & lanes_in_use(start, count)) << (start - first);
+            }
+            set_bits(bits).for_each(|place| kept.push((first + place) as u32));
+        }
     }
 }
 
@@ -182,15 +225,13 @@ fn clip_against(
     clip::polyhedron(&face, other, frame, patch)
 }
 
-/// The edge of `solid` whose axis with `edge` has the greatest gap, if that is above `least`.
+/// The place among a solid's edges of the one whose axis with `edge` has the greatest gap, if that is above `least`.
 ///
-/// Only an edge on the outline of `solid`, as seen along `edge`, can give an axis: the blend of its two normals
+/// Only an edge on the outline of the solid, as seen along `edge`, can give an axis: the blend of its two normals
 /// that is square to `edge`. That is the crossing of their arcs on the Gauss map, and it is sound for parallel edges.
-#[inline(always)]
-fn best_partner(edge: &Edge, solid: &impl Polyhedron, mut least: f32) -> Option<(Axis, usize)> {
+fn best_partner(edge: &Edge, blocks: &[Edges], mut least: f32) -> Option<(Axis, usize)> {
     let mut best = None;
-    for block in 0..solid.edge_count().div_ceil(4) {
-        let edges = solid.edge_block(block);
+    for (block, edges) in blocks.iter().enumerate() {
         let [left, right] = edges.normals;
         let (left_slope, right_slope) = (left.along(edge.span), right.along(edge.span));
         let axes = left * right_slope.abs() + right * left_slope.abs();

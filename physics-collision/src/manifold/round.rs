@@ -1,6 +1,7 @@
 //! Spheres and capsules: a point or a segment, with a radius.
 
 use glamx::{Vec3A, Vec4};
+use physics_core::internal::Portable;
 
 use super::clip;
 use super::cuboid::Cuboid;
@@ -40,6 +41,11 @@ impl Solid for Round {
     #[inline(always)]
     fn reach(&self, direction: Vec3A) -> f32 {
         direction.y.abs() * self.half_height + self.radius
+    }
+
+    #[inline(always)]
+    fn farthest(&self, direction: Vec3A) -> Vec3A {
+        Vec3A::Y * self.half_height.with_sign_of(direction.y) + direction * self.radius
     }
 }
 

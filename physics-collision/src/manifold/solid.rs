@@ -14,6 +14,9 @@ pub(super) trait Solid {
     /// The most that any of its points reaches along a unit direction.
     fn reach(&self, direction: Vec3A) -> f32;
 
+    /// A point that reaches that far.
+    fn farthest(&self, direction: Vec3A) -> Vec3A;
+
     /// Its box, once it is turned.
     #[inline]
     fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
@@ -50,6 +53,12 @@ pub(super) trait Polyhedron: Solid {
 
     /// The four edges from `4 * block` on. The last edge fills up the last block.
     fn edge_block(&self, block: usize) -> Edges;
+
+    /// All its blocks of edges, if it keeps them. Only a hull does.
+    #[inline(always)]
+    fn stored_edges(&self) -> Option<&[Edges]> {
+        None
+    }
 }
 
 /// A convex polygon.

@@ -1,13 +1,13 @@
 //! A triangle, as a polyhedron with two faces: 0 is its front and 1 its back.
 
-use glamx::{Vec3A, Vec4};
+use glamx::{Vec3A, Vec4, Vec4Swizzles};
 
 use super::patch::lesser;
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
 use crate::shape::mesh::Mesh;
-use crate::shape::wide::{Edges, Planes, Vectors};
+use crate::shape::wide::{Edges, Planes, Vectors, arg_max_lane};
 
 #[derive(Clone, Copy)]
 pub(super) struct Triangle {
@@ -23,7 +23,8 @@ impl Triangle {
     #[inline(always)]
     pub fn new(corners: [Vec3A; 3], normal: Vec3A) -> Self {
         let [a, b, c] = corners;
-        let (starts, ends) = (Vectors::new([a, b, c, c]), Vectors::new([b, c, a, a]));
+        let starts = Vectors::new([a, b, c, c]);
+        let ends = Vectors { x: starts.x.yzxx(), y: starts.y.yzxx(), z: starts.z.yzxx() };
         Self {
             corners,
             normal,
@@ -35,7 +36,8 @@ impl Triangle {
     }
 
     pub fn of(mesh: &Mesh, triangle: u32) -> Self {
-        Self::new(mesh.corners(triangle), mesh.facet(triangle).normal.into())
+        let facet = mesh.facet(triangle);
+        Self::new(facet.corners(), facet.normal.into())
     }
 
     #[inline(always)]
@@ -60,6 +62,11 @@ impl Solid for Triangle {
     #[inline(always)]
     fn reach(&self, direction: Vec3A) -> f32 {
         self.starts.along(direction).max_element()
+    }
+
+    #[inline(always)]
+    fn farthest(&self, direction: Vec3A) -> Vec3A {
+        self.corners[arg_max_lane(self.starts.along(direction)).1.min(2)]
     }
 }
 

@@ -8,10 +8,10 @@ use glamx::Vec3A;
 use parry3d::query::{PointQuery, Ray, RayCast};
 use physics_core::internal::Portable;
 
-use super::composite::{Nearby, bounds};
+use super::composite::{Nearby, Part, bounds};
 use super::convex::Convex;
 use super::mesh::{self, Mover};
-use super::patch::{Scale, lesser};
+use super::patch::{Heading, Scale, lesser};
 use super::triangle::Triangle;
 use super::{PairCache, Scratch};
 use crate::Shape;
@@ -37,10 +37,10 @@ pub(super) fn gather(
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
-    let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), scale.margin, cache);
+    let (nearby, mut distance) = Nearby::of(b, bounds(a, &frame.inverse()), scale.margin, Vec3A::ZERO, cache);
     let (low, high) = bounds(b, frame);
     let mut passing = PairCache::default();
-    for (index, cache) in &mut nearby.parts {
+    for Part { index, cache, .. } in &mut nearby.parts {
         let (triangle, first) = (Triangle::of(mesh, *index), scratch.pieces.len());
         let meeting = Meeting::new((a, ground), &triangle, frame, low.midpoint(high), scale);
         let gap = match meeting.is_crowded() {
@@ -90,8 +90,16 @@ impl<'a> Meeting<'a> {
     /// Collides the triangle as if it had moved by `shift`.
     fn collide(&self, shift: Vec3A, margin: f32, cache: &mut PairCache, scratch: &mut Scratch) -> f32 {
         let (frame, bounds) = (&Frame { origin: self.frame.origin + shift, ..*self.frame }, self.bounds(shift));
-        let mover = Mover { solid: Convex::Triangle(self.triangle), frame, centre: self.centre, bounds };
-        mesh::gather(self.shape, self.ground, &mover, Scale { margin, ..self.scale }, cache, scratch)
+        let swing = self.triangle.corners.iter().map(|corner| corner.length()).fold(0.0, f32::max);
+        let mover = Mover { solid: Convex::Triangle(self.triangle), frame, centre: self.centre, bounds, swing };
+        mesh::gather(
+            (self.shape, self.ground),
+            &mover,
+            Scale { margin, ..self.scale },
+            &mut { Heading::ANY },
+            cache,
+            scratch,
+        )
     }
 
     fn is_crowded(&self) -> bool {

@@ -1,9 +1,11 @@
 //! Field copies between nalgebra's types and glam's. None renormalises, so a round trip keeps every bit.
 
-use glamx::{Mat3A, Quat, Vec3, Vec3A};
+use glamx::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use nalgebra::Quaternion;
 use parry3d::math::Pose as ParryPose;
 use physics_core::{LocalPose, Rotation, Vector};
+
+use super::portable::PortableVector;
 
 /// A vector as parry takes it.
 #[inline]
@@ -46,6 +48,36 @@ pub(crate) fn unpack(vector: Vec3A) -> Vector {
     Vector::from(vector.to_array())
 }
 
+/// Where the x, y and z axes point after a rotation. glam's own takes three times as many instructions.
+#[inline(always)]
+pub(crate) fn axes_of(rotation: &Rotation) -> Mat3A {
+    axes_of_quaternion(to_glam_rotation(rotation).into())
+}
+
+#[inline(always)]
+fn axes_of_quaternion(quaternion: Vec4) -> Mat3A {
+    let about = Vec3A::from_vec4(quaternion);
+    let (twice, squares) = (about + about, about * (about + about));
+    let diagonal = 1.0 - (squares.yxx() + squares.zzy());
+    let (even, odd) = (about.xyx() * twice.yzz(), twice.zxy() * quaternion.w);
+    let (sums, differences) = (even + odd, even - odd);
+    Mat3A::from_cols(
+        Vec3A::new(diagonal.x, sums.x, differences.z),
+        Vec3A::new(differences.x, diagonal.y, sums.y),
+        Vec3A::new(sums.z, differences.y, diagonal.z),
+    )
+}
+
+/// The axes of the rotation `to`, as the rotation `from` sees them. Equal ones give exactly the identity.
+#[inline(always)]
+pub(crate) fn relative_axes(from: &Rotation, to: &Rotation) -> Mat3A {
+    let (from, to) = (Vec4::from(to_glam_rotation(from)), Vec4::from(to_glam_rotation(to)));
+    let (first, second) = (Vec3A::from_vec4(from), Vec3A::from_vec4(to));
+    let about = (second * from.w - first * to.w) - first.crossed(second);
+    let products = from * to;
+    axes_of_quaternion(about.extend((products.x + products.y) + (products.z + products.w)))
+}
+
 /// A pose with its rotation as a matrix, which is cheaper to apply many times.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
@@ -58,7 +90,7 @@ impl Frame {
 
     #[inline]
     pub fn new(pose: &LocalPose) -> Self {
-        Self { axes: Mat3A::from_quat(to_glam_rotation(&pose.rotation)), origin: pack(pose.translation.vector) }
+        Self { axes: axes_of(&pose.rotation), origin: pack(pose.translation.vector) }
     }
 
     #[inline]

@@ -67,9 +67,7 @@ impl Shape {
             }
             Kind::Hull(ref hull) => enclosed(&hull.points, hull.triangles.iter().copied()),
             Kind::Mesh(ref mesh) => match &**mesh {
-                Mesh::Indexed(mesh) if mesh.hole.is_none() => {
-                    solid(&mesh.vertices, mesh.facets.iter().map(|facet| facet.corners))
-                }
+                Mesh::Indexed(mesh) if mesh.hole.is_none() => solid(&mesh.vertices, mesh.welded.iter().copied()),
                 _ => None,
             },
             Kind::Plane => None,

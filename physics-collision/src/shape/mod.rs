@@ -23,11 +23,12 @@ use std::sync::{Arc, OnceLock};
 
 use glamx::{Mat3A, Vec3A};
 use parry3d::shape::SharedShape;
+use physics_core::internal::lanes::prefetch;
 use physics_core::{Rotation, Vector};
 
 use crate::broad_phase::Aabb;
 use compound::Compound;
-use convert::{to_glam_rotation, unpack};
+use convert::{axes_of, unpack};
 pub use geometry::Geometry;
 use hull::Hull;
 use mesh::Mesh;
@@ -121,6 +122,12 @@ impl Shape {
         &self.0.kind
     }
 
+    /// Starts to fetch its kind and its sizes.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        prefetch(&raw const self.0.kind);
+    }
+
     /// The radius of a ball about the shape's origin that holds all of it, in m. Infinite for a plane.
     #[inline]
     pub fn outer_radius(&self) -> f32 {
@@ -170,7 +177,7 @@ impl Shape {
     /// It is tight, except that a mesh, a heightfield and voxels give their own box, turned. A plane's is infinite.
     #[inline]
     pub fn bounds(&self, rotation: &Rotation) -> (Vector, Vector) {
-        let (low, high) = self.rotated_bounds(&Mat3A::from_quat(to_glam_rotation(rotation)));
+        let (low, high) = self.rotated_bounds(&axes_of(rotation));
         (unpack(low), unpack(high))
     }
 
@@ -180,10 +187,7 @@ impl Shape {
         match *self.kind() {
             Kind::Round { radius, half_height } => centred(axes.y_axis.abs() * half_height + radius),
             Kind::Cuboid { half } => centred(axes.abs() * half),
-            Kind::Hull(ref hull) => hull.vertices.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &vertex| {
-                let turned = *axes * vertex;
-                (low.min(turned), high.max(turned))
-            }),
+            Kind::Hull(ref hull) => hull.turned_bounds(axes),
             _ => self.uncommon_bounds(axes),
         }
     }

@@ -12,6 +12,7 @@ pub(crate) use search::{Meeting, Rule, Search, visit_pairs};
 
 use crate::Shape;
 use crate::geometry::Frame;
+use crate::manifold::stay_parted;
 
 /// A shape that starts touching is stopped only once it has sunk in by this share of its inner radius more.
 const SINKING: f32 = 0.5;
@@ -114,10 +115,15 @@ fn stay_apart(a: &Shape, motion_a: &Motion, b: &Shape, motion_b: &Motion, sweep:
 }
 
 fn in_frame_of_b(a: &Shape, motion_a: &Motion, b: &Shape, motion_b: &Motion, sweep: Sweep) -> Option<Impact> {
-    let path = Path::new(motion_a, motion_b);
     let thickness = [a.inner_radius(), b.inner_radius()].into_iter().find(|&radius| radius > 0.0);
     let thickness = thickness.unwrap_or(0.01 * a.outer_radius()).min(a.outer_radius());
     let tolerance = f64::from(1e-3 * thickness).clamp(1e-7, 1e-4);
+    // What rests on something is stopped only once it has sunk in.
+    let level = if sweep.resting.is_some() { sweep.gap.min(-SINKING * thickness) } else { sweep.gap };
+    if stay_parted(a, motion_a, b, motion_b, level + tolerance as f32) {
+        return None;
+    }
+    let path = Path::new(motion_a, motion_b);
     let gap = f64::from(sweep.gap);
     let touching = gap.max(0.0) + TOUCHING * tolerance;
     let mut depth = sweep.resting.map(f64::from);

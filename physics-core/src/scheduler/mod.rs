@@ -136,24 +136,29 @@ impl Workers<'_> {
         outputs[..pieces].iter_mut().map(|output| &mut output.0)
     }
 
-    /// As [`for_runs`](Self::for_runs) over rising `indices`. Each run also gets the parts of two slices that it spans.
+    /// As [`for_runs`](Self::for_runs) over rising `indices`. Each run also gets the parts of three slices that it spans.
     #[doc(hidden)]
-    pub fn for_spans<'o, A: Send, B: Send, O: Default + Send>(
+    pub fn for_spans<'o, A: Send, B: Send, C: Send, O: Default + Send>(
         &self,
-        (first, second): (&mut [A], &mut [B]),
+        (first, second, third): (&mut [A], &mut [B], &mut [C]),
         indices: &[u32],
         grain: usize,
         outputs: &'o mut Vec<Padded<O>>,
-        job: impl Fn(&[u32], Span<'_, A>, Span<'_, B>, &mut O) + Sync,
+        job: impl Fn(&[u32], (Span<'_, A>, Span<'_, B>, Span<'_, C>), &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
-        let (whole, len) = (first, second).lend();
+        let (whole, len) = (first, (second, third)).lend();
         let rising = indices.iter().zip(indices.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b));
         assert!(rising && indices.last().is_none_or(|&last| (last as usize) < len));
         self.for_runs(indices, grain, outputs, move |run, output| {
             let (Some(&start), Some(&last)) = (run.first(), run.last()) else { return };
             // SAFETY: the indices were checked to rise and to be in bounds, so the runs' spans are disjoint.
-            let (first, second) = unsafe { <(&mut [A], &mut [B])>::part(&whole, start as usize..last as usize + 1) };
-            job(run, Span { start, items: first }, Span { start, items: second }, output);
+            let (first, (second, third)) =
+                unsafe { <(&mut [A], (&mut [B], &mut [C]))>::part(&whole, start as usize..last as usize + 1) };
+            job(
+                run,
+                (Span { start, items: first }, Span { start, items: second }, Span { start, items: third }),
+                output,
+            );
         })
     }
 
@@ -168,8 +173,8 @@ impl Workers<'_> {
         job: impl Fn(u32, &mut T, &mut O) + Sync,
     ) -> impl Iterator<Item = &'o mut O> {
         // A list of nothings takes no memory.
-        let nothing = Vec::leak(vec![(); items.len()]);
-        self.for_spans((items, nothing), indices, grain, outputs, move |run, mut items, _, output| {
+        let [nothing, none] = [(); 2].map(|()| Vec::leak(vec![(); items.len()]));
+        self.for_spans((items, nothing, none), indices, grain, outputs, move |run, (mut items, _, _), output| {
             for &index in run {
                 prefetch(std::ptr::from_ref(&items[index]).wrapping_add(AHEAD));
                 job(index, &mut items[index], output);

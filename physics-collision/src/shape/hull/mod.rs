@@ -6,7 +6,7 @@ pub(super) mod quickhull;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glamx::{DVec3, Vec3A, Vec4};
+use glamx::{DVec3, Mat3A, Vec3A, Vec4};
 use physics_core::{Error, Result, Vector};
 use polygons::{convex_outline, merge_coplanar};
 use quickhull::{MOST_EXACT_CORNERS, Triangulation};
@@ -141,6 +141,17 @@ impl Hull {
             triangles: surface.triangles,
             given: Vec::new(),
         })
+    }
+
+    /// Its box, once it is turned.
+    pub fn turned_bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
+        let (mut low, mut high) = (Vectors::splat(Vec3A::MAX), Vectors::splat(Vec3A::MIN));
+        for turned in self.vertex_blocks.iter().map(|block| block.turned_by(axes)) {
+            low = Vectors { x: low.x.min(turned.x), y: low.y.min(turned.y), z: low.z.min(turned.z) };
+            high = Vectors { x: high.x.max(turned.x), y: high.y.max(turned.y), z: high.z.max(turned.z) };
+        }
+        let ([a, b, c, d], [e, f, g, h]) = (low.with(low.z), high.with(high.z));
+        (Vec3A::from_vec4(a.min(b).min(c.min(d))), Vec3A::from_vec4(e.max(f).max(g.max(h))))
     }
 
     /// The least width across any face.

@@ -1,6 +1,6 @@
 //! A triangle among its neighbours, and how the surface bends at its edges.
 
-use glamx::{DVec3, Vec3};
+use glamx::{DVec3, Vec3, Vec3A};
 
 /// An edge that bends by less than this many radians is flat.
 const FLAT: f32 = 1e-3;
@@ -8,11 +8,14 @@ const FLAT: f32 = 1e-3;
 const CREASE: f32 = 0.4;
 
 /// A triangle among its neighbours. Welded vertices count as one. Edge `i` starts at corner `i`.
+///
+/// It fills one cache line, which is all that most contacts read of the mesh.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub(crate) struct Facet {
     /// Zero if the triangle has no area.
     pub normal: Vec3,
-    pub corners: [u32; 3],
+    pub corners: [Vec3; 3],
     /// The far vertex of the triangle across each edge, or [`Facet::BOUNDARY`] or [`Facet::NON_MANIFOLD`].
     pub opposite: [u32; 3],
     /// A bit for each edge that is convex or on the boundary, seen from the front and from the back.
@@ -27,13 +30,20 @@ impl Facet {
 
     /// A triangle with no neighbours yet.
     pub(super) fn alone(corners: [u32; 3], position: impl Fn(u32) -> DVec3) -> Self {
-        let normal = normal_of(corners.map(position));
+        let corners = corners.map(position);
+        let (normal, corners) = (normal_of(corners), corners.map(|corner| corner.as_vec3()));
         Self { normal, corners, opposite: [Self::BOUNDARY; 3], active_edges: [0b111; 2], at_crease: false }
     }
 
-    /// Joins an edge to the neighbour whose far vertex is `far`, and says whether the edge is a crease.
-    pub(super) fn join(&mut self, edge: usize, far: u32, position: impl Fn(u32) -> DVec3) -> bool {
-        let [start, end, own] = [0, 1, 2].map(|step| self.corners[(edge + step) % 3]);
+    #[inline(always)]
+    pub fn corners(&self) -> [Vec3A; 3] {
+        [self.corners[0].into(), self.corners[1].into(), self.corners[2].into()]
+    }
+
+    /// Joins an edge to the neighbour whose far vertex is `far`, and says whether the edge is a crease. `indices` are its
+    /// own vertices.
+    pub(super) fn join(&mut self, indices: [u32; 3], edge: usize, far: u32, position: impl Fn(u32) -> DVec3) -> bool {
+        let [start, end, own] = [0, 1, 2].map(|step| indices[(edge + step) % 3]);
         let origin = position(start.min(end));
         let span = position(start.max(end)) - origin;
         let wing = (position(far) - origin).reject_from(span).normalize_or_zero();

@@ -174,13 +174,19 @@ impl Heightfield {
             0 => self.find_flags(triangle),
             known => known,
         };
-        let ([corners, mut opposite], [a, b, c]) = (self.adjacency(half), self.corners_of(half));
+        let ([_, mut opposite], [a, b, c]) = (self.adjacency(half), self.corners_of(half));
         let active_edges = [flags & 0b111, flags >> 3 & 0b111];
         for edge in (0..3).filter(|edge| (active_edges[0] & active_edges[1]) >> edge & 1 == 1) {
             opposite[edge] = Facet::BOUNDARY;
         }
         let normal = normal_of([a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]);
-        Facet { normal, corners, opposite, active_edges, at_crease: flags & AT_CREASE != 0 }
+        Facet {
+            normal,
+            corners: [a.into(), b.into(), c.into()],
+            opposite,
+            active_edges,
+            at_crease: flags & AT_CREASE != 0,
+        }
     }
 
     #[cold]
@@ -198,7 +204,7 @@ impl Heightfield {
                     }
                     let mut facet = Facet::alone(corners, position);
                     for edge in (0..3).filter(|&edge| is_shared[edge] || is_shared[(edge + 1) % 3]) {
-                        if opposite[edge] != Facet::BOUNDARY && facet.join(edge, opposite[edge], position) {
+                        if opposite[edge] != Facet::BOUNDARY && facet.join(corners, edge, opposite[edge], position) {
                             flags |= AT_CREASE;
                         }
                     }

@@ -1,6 +1,6 @@
 //! A mesh of listed vertices and triangles.
 
-use glamx::{Vec3, Vec3A};
+use glamx::Vec3;
 use physics_core::Vector;
 use physics_core::internal::Portable;
 
@@ -8,16 +8,15 @@ use super::Facet;
 use super::weld::{HalfEdge, Hole, Topology};
 use crate::broad_phase::{Aabb, Bvh};
 use crate::shape::adjacency::Adjacency;
-use crate::shape::convert::{pack, to_glam};
+use crate::shape::convert::to_glam;
 
 #[derive(Debug)]
 pub(crate) struct IndexedMesh {
     pub vertices: Vec<Vector>,
-    /// The triangles as they were given. The facets have them welded.
+    /// The triangles as they were given.
     pub triangles: Vec<[u32; 3]>,
+    pub welded: Vec<[u32; 3]>,
     pub facets: Vec<Facet>,
-    /// By triangle. One read tells that a triangle is out of reach, where its corners would take four.
-    pub boxes: Vec<Aabb>,
     pub one_rings: Adjacency,
     /// The tree of the triangles that have an area.
     pub bvh: Bvh,
@@ -39,7 +38,12 @@ impl IndexedMesh {
             if let &[first, second] = users {
                 for (HalfEdge { triangle, side, .. }, other) in [(first, second), (second, first)] {
                     let far = topology.triangles[other.triangle as usize][(usize::from(other.side) + 2) % 3];
-                    is_crease |= facets[triangle as usize].join(side.into(), far, position);
+                    is_crease |= facets[triangle as usize].join(
+                        topology.triangles[triangle as usize],
+                        side.into(),
+                        far,
+                        position,
+                    );
                 }
             } else if users.len() > 2 {
                 for user in users {
@@ -49,27 +53,20 @@ impl IndexedMesh {
             creased[from as usize] |= is_crease;
             creased[to as usize] |= is_crease;
         }
-        for facet in &mut facets {
-            facet.at_crease = facet.corners.iter().any(|&corner| creased[corner as usize]);
+        for (facet, corners) in facets.iter_mut().zip(&topology.triangles) {
+            facet.at_crease = corners.iter().any(|&corner| creased[corner as usize]);
         }
-        let aabb = |facet: &Facet| Aabb::around(facet.corners.map(|corner| pack(vertices[corner as usize])));
-        let boxes: Vec<Aabb> = facets.iter().map(aabb).collect();
+        let aabb = |facet: &Facet| Aabb::around(facet.corners());
         let solid = (0..).zip(&facets).filter(|(_, facet)| facet.normal != Vec3::ZERO);
         Self {
-            bvh: Bvh::of(solid.map(|(triangle, _)| (triangle, boxes[triangle as usize]))),
-            bounds: boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union),
+            bvh: Bvh::of(solid.map(|(triangle, facet)| (triangle, aabb(facet)))),
+            bounds: facets.iter().map(aabb).fold(Aabb::EMPTY, Aabb::union),
             one_rings: Adjacency::new(vertices.len(), links),
             hole: topology.holes.into_iter().max_by(|a, b| a.area.order(&b.area)),
             vertices,
             triangles,
             facets,
-            boxes,
+            welded: topology.triangles,
         }
-    }
-
-    #[inline(always)]
-    pub fn corners(&self, triangle: u32) -> [Vec3A; 3] {
-        let ([a, b, c], vertices) = (self.facets[triangle as usize].corners, &self.vertices);
-        [pack(vertices[a as usize]), pack(vertices[b as usize]), pack(vertices[c as usize])]
     }
 }

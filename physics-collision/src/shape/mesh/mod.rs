@@ -74,16 +74,8 @@ impl Mesh {
     #[inline(always)]
     pub fn corners(&self, triangle: u32) -> [Vec3A; 3] {
         match self {
-            Self::Indexed(mesh) => mesh.corners(triangle),
+            Self::Indexed(mesh) => mesh.facets[triangle as usize].corners(),
             Self::Heightfield(field) => field.corners(triangle),
-        }
-    }
-
-    #[inline(always)]
-    pub fn triangle_bounds(&self, triangle: u32) -> Aabb {
-        match self {
-            Self::Indexed(mesh) => mesh.boxes[triangle as usize],
-            Self::Heightfield(field) => Aabb::around(field.corners(triangle)),
         }
     }
 
@@ -91,7 +83,7 @@ impl Mesh {
     #[inline(always)]
     pub fn indices(&self, triangle: u32) -> [u32; 3] {
         match self {
-            Self::Indexed(mesh) => mesh.facets[triangle as usize].corners,
+            Self::Indexed(mesh) => mesh.welded[triangle as usize],
             Self::Heightfield(field) => field.indices(triangle),
         }
     }
