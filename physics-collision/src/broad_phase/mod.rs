@@ -66,7 +66,11 @@ pub(crate) enum ProxyKind {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Proxy {
-    filter: Filter,
+    // The parts of a `Filter`, which as a whole would be padded.
+    layers: u64,
+    mask: u64,
+    owner: u32,
+    fixed: bool,
     kind: ProxyKind,
     is_buffered: bool,
     is_enlarged: bool,
@@ -75,7 +79,7 @@ struct Proxy {
 impl Proxy {
     #[inline(always)]
     fn may_pair(&self, other: &Self) -> bool {
-        let (a, b) = (&self.filter, &other.filter);
+        let (a, b) = (self, other);
         let apart = a.owner != b.owner || a.owner == Filter::NO_OWNER;
         apart && a.layers & b.mask != 0 && b.layers & a.mask != 0 && !(a.fixed && b.fixed)
     }
@@ -179,7 +183,8 @@ impl BroadPhase {
         self.proxies.grow(index + 1, Proxy::default);
         self.boxes.grow(index + 1, || ProxyBounds { tight: Aabb::EMPTY, fat: Aabb::EMPTY });
         self.boxes[index] = boxes;
-        self.proxies[index] = Proxy { filter, kind, ..self.proxies[index] };
+        let Filter { layers, mask, owner, fixed } = filter;
+        self.proxies[index] = Proxy { layers, mask, owner, fixed, kind, ..self.proxies[index] };
         self.refilter(collider);
     }
 
@@ -369,8 +374,8 @@ impl BroadPhase {
     #[inline]
     pub fn overlapping(&self, aabb: Aabb, only_fixed: bool, found: &mut impl FnMut(u32)) {
         for plane in self.planes.iter().filter(|plane| plane.reaches(&aabb)) {
-            let filter = &self.proxies[plane.collider as usize].filter;
-            if (filter.fixed || !only_fixed) && filter.layers != 0 && filter.mask != 0 {
+            let proxy = &self.proxies[plane.collider as usize];
+            if (proxy.fixed || !only_fixed) && proxy.layers != 0 && proxy.mask != 0 {
                 found(plane.collider);
             }
         }

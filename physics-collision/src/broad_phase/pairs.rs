@@ -112,7 +112,7 @@ impl BroadPhase {
                 ProxyKind::Moving => self.fixed.overlapping(fat, &mut |other| offer(moved, other)),
                 ProxyKind::Fixed => self.moving.overlapping(fat, &mut |other| offer(moved, other)),
                 ProxyKind::Plane => {
-                    for tree in [&self.moving, &self.fixed].into_iter().take(if proxy.filter.fixed { 1 } else { 2 }) {
+                    for tree in [&self.moving, &self.fixed].into_iter().take(if proxy.fixed { 1 } else { 2 }) {
                         tree.overlapping(fat, &mut |other| {
                             if self.still_near(moved, other) {
                                 offer(moved, other);

@@ -66,8 +66,6 @@ pub(super) struct Continuous {
     #[keep(scratch)]
     is_clamped: Vec<bool>,
     #[keep(scratch)]
-    colliders: Vec<u32>,
-    #[keep(scratch)]
     outgrown: Vec<Padded<Vec<u32>>>,
 }
 
@@ -174,8 +172,8 @@ impl ContactSet {
         step: f32,
         workers: &Workers<'_>,
     ) {
-        let (mut runs, mut moved) =
-            (std::mem::take(&mut self.continuous.runs), std::mem::take(&mut self.continuous.colliders));
+        let mut runs = std::mem::take(&mut self.continuous.runs);
+        runs.resize_with(runs.len().max(1), Padded::default);
         let attached = &self.attached;
         let inspect = |starts: &[Start], run: &mut Run| {
             for start in starts {
@@ -189,7 +187,8 @@ impl ContactSet {
             }
         };
         workers.for_runs(&self.continuous.starts.list, BODY_GRAIN, &mut runs, inspect).for_each(drop);
-        moved.clear();
+        // The first run's list takes in the others.
+        let mut moved = std::mem::take(&mut runs[0].0.colliders);
         for Padded(run) in &mut runs {
             self.continuous.clamps.append(&mut run.clamps);
             moved.append(&mut run.colliders);
@@ -201,7 +200,9 @@ impl ContactSet {
             bodies[body.index()].pose()
         });
         self.colliders.finish_moves();
-        (self.continuous.runs, self.continuous.colliders) = (runs, moved);
+        moved.clear();
+        runs[0].0.colliders = moved;
+        self.continuous.runs = runs;
     }
 
     /// The bodies that the last step moved. Some may have been removed since.
