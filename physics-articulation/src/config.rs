@@ -35,7 +35,7 @@ impl BatchConfig {
     }
 
     /// The least number of parts that a step is cut into. The default is 1. A world takes more while a joint would turn
-    /// by over a quarter of a radian in one.
+    /// by over a quarter of a radian in one, or while light links are pulled taut.
     pub fn substeps(self, substeps: u32) -> Self {
         Self { substeps, ..self }
     }

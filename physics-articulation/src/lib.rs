@@ -50,6 +50,8 @@
 //! 4. That is done three times, each with `b` at the latest `v⁺` and with the rows that this `v⁺` brings into play.
 //! 5. What overlap is left is taken out of the positions alone, so that it adds no speed.
 //!
+//! A world cuts its step into parts while a joint turns fast, or while a load would make light links flutter.
+//!
 //! A row exists while any lane needs it, and is masked in the others, as is a lane that has converged. So a world's bits
 //! owe nothing to its neighbours, its lane, the width of the lanes or the threads.
 

@@ -30,6 +30,8 @@ pub(crate) struct State {
     pub touches: Vec<Touch>,
     /// In the order of their pairs.
     pub proximities: Vec<Proximity>,
+    /// Of its taut links, in rad/s.
+    pub flutter: f32,
     /// Since the last reset.
     pub steps: u64,
     pub has_failed: bool,
@@ -119,6 +121,7 @@ impl State {
 
     fn forget_forces(&mut self, plan: &Plan) {
         self.row_forces = vec![0.0; plan.rows.len() + 3 * plan.locks.len()];
+        self.flutter = 0.0;
         self.touches.clear();
         self.proximities.clear();
     }

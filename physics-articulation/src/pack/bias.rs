@@ -21,7 +21,7 @@ impl<S: Token> Pack<'_, S> {
     /// Takes `b` at the estimated velocities. The first stands for the whole step, and each later one for its second half.
     #[inline(never)]
     pub(super) fn add_bias(&mut self, is_first: bool) {
-        self.accelerate_nodes();
+        self.accelerate_nodes(false);
         self.add_link_loads();
         stage!(self, {
             for (index, dof) in self.plan.dofs.iter().enumerate().rev() {
@@ -42,9 +42,10 @@ impl<S: Token> Pack<'_, S> {
         })
     }
 
-    /// The wrench that each node needs if no joint accelerates. Gravity enters as an acceleration of the fixed frame.
+    /// The wrench that each node needs if no joint accelerates, or else `as_estimated`. Gravity enters as an
+    /// acceleration of the fixed frame.
     #[inline(never)]
-    fn accelerate_nodes(&mut self) {
+    pub(super) fn accelerate_nodes(&mut self, as_estimated: bool) {
         stage!(self, {
             self.accelerations[0].linear = -vector(self.lanes, &self.plan.gravity);
             for (index, dof) in self.plan.dofs.iter().enumerate() {
@@ -54,10 +55,14 @@ impl<S: Token> Pack<'_, S> {
                     own.linear = own.at(placed.offset) + carried.cross(carried.cross(placed.offset));
                 }
                 let swing = carried.cross(placed.axis).scaled(self.estimate[index]);
+                let mut gain = if dof.turns { swing } else { swing + swing };
+                if as_estimated {
+                    gain += placed.axis.scaled((self.estimate[index] - self.velocities[index]) * (1.0 / self.step));
+                }
                 if dof.turns {
-                    own.angular += swing;
+                    own.angular += gain;
                 } else {
-                    own.linear += swing + swing;
+                    own.linear += gain;
                 }
                 self.accelerations[index + 1] = own;
                 self.wrenches[index + 1] = match dof.body {

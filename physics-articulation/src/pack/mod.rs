@@ -18,6 +18,7 @@ mod collide;
 mod contacts;
 mod drives;
 mod factor;
+mod flutter;
 mod kinematics;
 mod rows;
 mod separate;
@@ -38,7 +39,9 @@ use crate::state::State;
 
 /// The most that a joint turns in one substep, in rad. The velocity-product forces converge only for a small turn.
 const LONGEST_TURN: f32 = 0.25;
-/// The most parts that a substep is cut into for that.
+/// The most that taut links flutter in one substep, in rad of their phase. At 2 they would be unstable.
+const LONGEST_FLUTTER: f32 = 0.5;
+/// The most parts that a substep is cut into for either.
 const MOST_PIECES: u32 = 128;
 /// A world has run away once a joint turns so many rad in a substep, or slides at so many m/s.
 const RUNAWAY_TURN: f32 = 100.0;
@@ -71,6 +74,7 @@ struct Pack<'a, S: Token> {
     body_masses: Vec<Wide<S>>,
     row_forces: Vec<Wide<S>>,
     touches: Vec<Touch<S>>,
+    flutter: Wide<S>,
 
     // By node, in the world's axes and about the node's origin.
     placements: Vec<Placement<S>>,
@@ -136,7 +140,8 @@ fn speed_limits(dof: &Dof, step: f32) -> [f32; 2] {
 
 /// How many parts a world needs its next substep cut into, or none if it has run away.
 fn pieces_for(plan: &Plan, world: &State, step: f32) -> Option<u32> {
-    plan.dofs.iter().zip(&world.motion.velocities).try_fold(1, |most: u32, (dof, speed)| {
+    let least = ((world.flutter * step / LONGEST_FLUTTER).ceil() as u32).clamp(1, MOST_PIECES);
+    plan.dofs.iter().zip(&world.motion.velocities).try_fold(least, |most: u32, (dof, speed)| {
         let [calm, runaway] = speed_limits(dof, step);
         (speed.abs() <= runaway).then(|| most.max((speed.abs() / calm).ceil() as u32).min(MOST_PIECES))
     })
@@ -164,6 +169,7 @@ impl<'a, S: Token> Pack<'a, S> {
             body_masses: zeros(10 * plan.bodies.len()),
             row_forces: zeros(plan.rows.len() + 3 * plan.locks.len()),
             touches: Vec::new(),
+            flutter: zero,
             placements: vec![Placement::identity(lanes); nodes],
             motions: vec![still; nodes],
             accelerations: vec![still; nodes],
@@ -252,6 +258,7 @@ impl<'a, S: Token> Pack<'a, S> {
             self.update_estimate();
         }
         self.keep_forces();
+        self.measure_flutter();
         self.separate();
         self.accept_estimate();
         self.drift();
@@ -267,7 +274,7 @@ impl<'a, S: Token> Pack<'a, S> {
     #[inline(never)]
     fn is_calm(&self) -> bool {
         stage!(self, {
-            let mut is_calm = self.live_mask();
+            let mut is_calm = self.live_mask() & (self.flutter * self.step).simd_le(self.lanes.splat(LONGEST_FLUTTER));
             for (dof, speed) in self.plan.dofs.iter().zip(&self.velocities) {
                 is_calm &= speed.abs().simd_le(self.lanes.splat(speed_limits(dof, self.step)[0]));
             }

@@ -27,6 +27,7 @@ impl<S: Token> Pack<'_, S> {
         self.touches.clear();
         for (lane, (_, world)) in worlds.iter_mut().enumerate() {
             self.solids.proximities[lane] = std::mem::take(&mut world.proximities);
+            self.flutter.as_mut_slice()[lane] = world.flutter;
             put::<S>(&mut self.positions, lane, &world.motion.positions);
             put::<S>(&mut self.remainders, lane, &world.motion.remainders);
             put::<S>(&mut self.velocities, lane, &world.motion.velocities);
@@ -52,6 +53,7 @@ impl<S: Token> Pack<'_, S> {
 
     pub(super) fn store(&mut self, worlds: &mut [(u32, &mut State)]) {
         for (lane, (_, world)) in worlds.iter_mut().enumerate() {
+            world.flutter = self.flutter.as_slice()[lane] + 0.0;
             take::<S>(&self.positions, lane, &mut world.motion.positions);
             take::<S>(&self.remainders, lane, &mut world.motion.remainders);
             take::<S>(&self.velocities, lane, &mut world.motion.velocities);

@@ -105,3 +105,24 @@ fn slow_motion_far_from_the_origin_adds_up() {
         One::new(r#"<body pos="5000 0 0"><freejoint/><geom size=".1"/></body>"#, r#"<option gravity="0 0 0"/>"#);
     near(one.set(List::Velocities, &[1e-3, 0.0, 0.0, 0.0, 0.0, 0.0]).run(10.0).positions()[0], 5000.01, 1e-5);
 }
+
+#[test]
+fn a_heavy_load_on_a_light_chain_gains_no_energy() {
+    for joint in [r#"axis="0 1 0""#, r#"type="ball""#] {
+        for (load, step) in [(1000.0, 0.002), (100.0, 0.01), (30.0, 0.02)] {
+            let links = (0..10).map(|link| {
+                let (place, mass) = (if link == 0 { "0 0 2" } else { ".2 0 0" }, if link == 9 { load } else { 1.0 });
+                let rod = r#"type="capsule" fromto="0 0 0 .2 0 0" size=".01" contype="0""#;
+                format!(r#"<body pos="{place}"><joint {joint}/><geom {rod} mass="{mass}"/>"#)
+            });
+            let model = model(&(String::from_iter(links) + &"</body>".repeat(10)), "");
+            let speeds = Random(0).list(model.velocity_count(), 0.01);
+            let mut one = One::with(model, BatchConfig::default().time_step(step));
+            let start = totals(&one.set(List::Velocities, &speeds).view()).potential;
+            for _ in 0..100 {
+                let now = totals(&one.run(0.04));
+                near((now.kinetic + now.potential) / start, 1.0, 0.01);
+            }
+        }
+    }
+}

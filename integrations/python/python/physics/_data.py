@@ -39,7 +39,7 @@ def shaped(name: str, values: ArrayLike, *shape: int) -> Array:
     """The values, repeated as NumPy would to fill `shape`, and flat."""
     array = np.asarray(values, dtype=np.float64)
     try:
-        return np.ascontiguousarray(np.broadcast_to(array, shape)).ravel()
+        return (array if array.shape == shape else np.broadcast_to(array, shape)).ravel()
     except ValueError:
         raise PhysicsError(f"{name} has the shape {array.shape}, but must have {shape}") from None
 

@@ -75,7 +75,10 @@ def _run_batch(batch: Batch, controls: Array) -> tuple[float, Array]:
     for row in controls:
         batch.step(row, FRAME_SKIP)
         reached.append(batch.positions[:SAMPLE])
-    return time.process_time() - start, np.concatenate(reached)
+    seconds = time.process_time() - start
+    if batch.failed.any():
+        raise RuntimeError(f"{batch.failed.sum()} worlds ran away and stopped, so the time would flatter us")
+    return seconds, np.concatenate(reached)
 
 
 def _run_peer(peer: Any, model: Model, controls: Array) -> tuple[float, Array]:
