@@ -99,7 +99,7 @@ impl<S: Token> Pack<'_, S> {
                 let [length, speed] = self.length(&row.terms, &self.estimate);
                 let (next, shift) = (length + speed * step, self.length(&row.terms, &self.shifts)[1]);
                 let room = shift.simd_gt(zero).select(-next + high, next - low) + LEEWAY;
-                excess = lanes.max(shift.abs() / lanes.max(room, lanes.splat(0.1 * SLOP)), excess);
+                excess = lanes.max(shift.abs() / lanes.max(room, lanes.splat(f32::MIN_POSITIVE)), excess);
             }
             for shift in &mut self.shifts {
                 *shift /= excess;
