@@ -29,10 +29,10 @@ fn a_creature_that_flails_in_flight_keeps_its_momentum() {
         let mut model = creature(random, true);
         model.geoms.remove(0);
         let (count, mut one) = (model.actuators.len(), One::with(model, BatchConfig::default()));
-        // Links that start within one another part first. Those that no joint can part are nudged for ever, which
-        // keeps only the centre of mass.
-        let [parted, later] = [0.3, 0.1].map(|seconds| one.run(seconds).positions());
-        let is_jammed = parted[7..].iter().zip(&later[7..]).any(|(a, b)| (a - b).abs() > 5e-3);
+        // Links that are built within one another part first. They may stay wedged, and the shifts that nudge them
+        // then keep only the centre of mass.
+        let (built, parted) = (one.view().positions(), one.run(0.3).positions());
+        let is_wedged = built[7..].iter().zip(&parted[7..]).any(|(a, b)| (a - b).abs() > 0.1);
         let still = vec![0.0; one.view().velocities().len()];
         one.set(List::Velocities, &still);
         // The errors are in proportion to the greatest speed of the links about their centre.
@@ -45,7 +45,7 @@ fn a_creature_that_flails_in_flight_keeps_its_momentum() {
         }
         let after = totals(&one.view());
         let errors = [(after.momentum / after.mass + Vector::z() * G).norm() / speed, turning / (0.3 * speed)];
-        assert!(errors.iter().all(|&error| error < if is_jammed { 0.2 } else { 0.01 }), "seed {seed}: {errors:?}");
+        assert!(errors.iter().all(|&error| error < if is_wedged { 0.2 } else { 3e-3 }), "seed {seed}: {errors:?}");
     }
 }
 
