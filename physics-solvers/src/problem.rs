@@ -32,6 +32,7 @@ pub struct Problem<'a> {
     /// What acts on every body, and for how long.
     pub context: StepContext<'a>,
     pub(crate) effort: Effort,
+    pub(crate) is_sparing: bool,
     /// Whether every island has both joints and contacts.
     pub mixed: bool,
     /// Whether no contact has a force to start from.
@@ -54,7 +55,8 @@ impl Problem<'_> {
 
     /// How many substeps to take: the configured number, or else `usual` times the effort that the batch needs.
     pub fn substeps(&self, usual: u32) -> u32 {
-        self.given_substeps.unwrap_or(usual.saturating_mul(1 << self.effort.level)).clamp(1, MOST_SUBSTEPS)
+        let needed = usual.saturating_mul(1 << self.effort.level) >> u8::from(self.is_sparing);
+        self.given_substeps.unwrap_or(needed).clamp(1, MOST_SUBSTEPS)
     }
 
     /// Which of the solver's [modes](crate::Solver::work) to use. The usual one is 0.

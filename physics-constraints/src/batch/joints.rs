@@ -62,6 +62,8 @@ pub struct RowColumns {
     pub inverse_armature: Column,
     /// Whether it ties the bodies to a rotor: a mass of one freedom, whose speed is the row's target.
     pub is_rotor: bool,
+    /// Whether it is the far side of the limit before it. The two have one Jacobian, so work on that can be shared.
+    pub is_twin: bool,
 }
 
 /// The three rows that hold each joint's anchors together. Their error is the block's `separation`.
@@ -135,6 +137,13 @@ impl<S: Token> Jacobian<S> {
         Self { linear: [-direction, direction], angular: [direction.cross(arms[0]), arms[1].cross(direction)] }
     }
 
+    /// Takes that of [`along`](Self::along) from it.
+    #[inline(always)]
+    fn remove_along(&mut self, direction: V3<S>, arms: [V3<S>; 2]) {
+        self.linear = [self.linear[0] + direction, self.linear[1] - direction];
+        self.angular = [self.angular[0] - direction.cross(arms[0]), self.angular[1] - arms[1].cross(direction)];
+    }
+
     /// Of the second body's turn about `axis`, against the first's.
     #[inline(always)]
     pub fn about(lanes: Lanes<S>, axis: V3<S>) -> Self {
@@ -146,8 +155,19 @@ impl RowColumns {
     /// Stores what a kernel has worked out.
     #[inline(always)]
     pub fn write<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
-        self.is_rotor = false;
         self.set_jacobian(lanes, row.jacobian);
+        self.write_terms(lanes, row, false);
+    }
+
+    /// Stores a row whose Jacobian, speed and softness are those of the row before it.
+    #[inline(always)]
+    pub fn write_twin<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
+        self.write_terms(lanes, row, true);
+    }
+
+    #[inline(always)]
+    fn write_terms<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>, is_twin: bool) {
+        (self.is_rotor, self.is_twin) = (false, is_twin);
         lanes.store(&mut self.error, row.error);
         lanes.store(&mut self.speed, row.speed);
         lanes.store_all(&mut self.bounds, row.bounds);
@@ -255,11 +275,23 @@ impl JointBlock {
     /// Applies `share` of all the impulses that the joints hold.
     #[inline(always)]
     pub fn warm_start<S: Token>(&self, lanes: Lanes<S>, motion: &mut Motion<S>, share: f32) {
-        if self.layout.point {
-            self.apply_at_point(lanes, motion, lanes.v3(&self.point.impulse).scaled(lanes.splat(share)));
+        let point = if self.layout.point { lanes.v3(&self.point.impulse) } else { lanes.zeros() };
+        if self.rows.is_empty() {
+            return self.apply_at_point(lanes, motion, point.scaled(lanes.splat(share)));
         }
-        for row in &self.rows {
-            *motion = motion.plus(self.ends.effect(lanes, &row.jacobian(lanes)), lanes.load(&row.impulse) * share);
+        let mut sum = Jacobian::along(point, [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])]);
+        for index in (0..self.rows.len()).filter(|&index| !self.rows[index].is_twin) {
+            sum = sum.plus(self.rows[index].jacobian(lanes), self.impulse_with_twin(lanes, index));
+        }
+        *motion = motion.plus(self.ends.effect(lanes, &sum), lanes.splat(share));
+    }
+
+    #[inline(always)]
+    fn impulse_with_twin<S: Token>(&self, lanes: Lanes<S>, index: usize) -> Wide<S> {
+        let own = lanes.load(&self.rows[index].impulse);
+        match self.rows.get(index + 1) {
+            Some(twin) if twin.is_twin => own + lanes.load(&twin.impulse),
+            _ => own,
         }
     }
 
@@ -270,15 +302,22 @@ impl JointBlock {
         if self.layout.point {
             force += lanes.v3(&self.point.impulse).scaled(lanes.splat(share));
         }
-        for row in &mut self.rows {
-            let (linear, impulse) = (lanes.v3(&row.linear[1]), lanes.load(&row.impulse) * share);
-            if row.is_rotor {
-                let speed = lanes.load(&row.speed) - impulse * lanes.load(&row.inverse_armature);
-                lanes.store(&mut row.speed, speed);
+        if !self.rows.is_empty() {
+            let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
+            for index in 0..self.rows.len() {
+                if self.rows[index].is_twin {
+                    continue;
+                }
+                let (impulse, row) = (self.impulse_with_twin(lanes, index) * share, &mut self.rows[index]);
+                if row.is_rotor {
+                    let speed = lanes.load(&row.speed) - impulse * lanes.load(&row.inverse_armature);
+                    lanes.store(&mut row.speed, speed);
+                }
+                linear += lanes.v3(&row.linear[1]).scaled(impulse);
+                angular += lanes.v3(&row.angular[1]).scaled(impulse);
             }
-            let moment = lanes.v3(&row.angular[1]) - lanes.v3(&self.arms[1]).cross(linear);
-            let torque = lanes.v3(&self.total[1]) + moment.scaled(impulse);
-            force += linear.scaled(impulse);
+            let torque = lanes.v3(&self.total[1]) + (angular - lanes.v3(&self.arms[1]).cross(linear));
+            force += linear;
             lanes.store_all(&mut self.total[1], torque.0);
         }
         lanes.store_all(&mut self.total[0], force.0);
@@ -292,40 +331,48 @@ impl JointBlock {
             let response = self.point_response(lanes, 0) + self.point_response(lanes, 1);
             lanes.store_all(&mut self.point.mass, invert(lanes, response).0);
         }
+        let (zero, mut jacobian) = (lanes.splat(0.0), Jacobian::zero(lanes));
+        // What the mixing takes from the row's error, its target speed and its curvature.
+        let (mut taken, mut mass, mut unsplit) = (lanes.zeros(), zero, zero);
         for index in 0..self.rows.len() {
-            let (mut jacobian, mut targets) = (self.rows[index].jacobian(lanes), self.rows[index].targets(lanes));
-            let effect = self.ends.effect(lanes, &jacobian);
-            let whole = jacobian.dot(&effect);
-            if self.layout.point {
-                let overlap = lanes.sym3(&self.point.mass) * effect.relative(lanes, &self.arms).0;
-                let arms = [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])];
-                jacobian = jacobian.plus(Jacobian::along(overlap, arms), lanes.splat(-1.0));
-                targets.0[0] -= overlap.dot(lanes.v3(&self.separation));
-                targets.0[2] -= overlap.dot(lanes.v3(&self.point.curvature));
+            let force = lanes.load(&self.rows[index].coefficients[2]);
+            if !self.rows[index].is_twin {
+                (jacobian, taken) = (self.rows[index].jacobian(lanes), lanes.zeros());
+                let effect = self.ends.effect(lanes, &jacobian);
+                let whole = jacobian.dot(&effect);
+                if self.layout.point {
+                    let overlap = lanes.sym3(&self.point.mass) * effect.relative(lanes, &self.arms).0;
+                    jacobian.remove_along(overlap, [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])]);
+                    taken.0[0] = overlap.dot(lanes.v3(&self.separation));
+                    taken.0[2] = overlap.dot(lanes.v3(&self.point.curvature));
+                }
+                for locked in &self.rows[..index.min(self.layout.locked.into())] {
+                    let overlap = locked.jacobian(lanes).dot(&effect) * lanes.load(&locked.mass);
+                    jacobian = jacobian.plus(locked.jacobian(lanes), -overlap);
+                    taken += locked.targets(lanes).scaled(overlap);
+                }
+                let effect = self.ends.effect(lanes, &jacobian);
+                let left = jacobian.dot(&effect);
+                mass = lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left));
+                if force.simd_lt(zero).any_true() {
+                    unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
+                }
             }
-            for locked in &self.rows[..index.min(self.layout.locked.into())] {
-                let overlap = locked.jacobian(lanes).dot(&effect) * lanes.load(&locked.mass);
-                jacobian = jacobian.plus(locked.jacobian(lanes), -overlap);
-                targets -= locked.targets(lanes).scaled(overlap);
-            }
-            let effect = self.ends.effect(lanes, &jacobian);
-            let left = jacobian.dot(&effect);
             let row = &mut self.rows[index];
+            let V3([error, speed, curvature]) = row.targets(lanes) - taken;
             row.set_jacobian(lanes, jacobian);
             if index < self.layout.locked.into() {
-                lanes.store(&mut row.error, targets.0[0]);
+                lanes.store(&mut row.error, error);
             }
             if !row.is_rotor {
-                lanes.store(&mut row.speed, targets.0[1]);
+                lanes.store(&mut row.speed, speed);
             }
             if new_curvature {
-                lanes.store(&mut row.curvature, targets.0[2]);
+                lanes.store(&mut row.curvature, curvature);
             }
-            lanes.store(&mut row.mass, lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left)));
-
-            let (force, [low, high]) = (lanes.load(&row.coefficients[2]), lanes.load_all(&row.bounds));
-            let unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
-            lanes.store(&mut row.coefficients[2], force.simd_lt(lanes.splat(0.0)).select(-force * unsplit, force));
+            lanes.store(&mut row.mass, mass);
+            lanes.store(&mut row.coefficients[2], force.simd_lt(zero).select(-force * unsplit, force));
+            let [low, high] = lanes.load_all(&row.bounds);
             let impulse = lanes.clamp(lanes.load(&row.impulse), low * substep, high * substep);
             lanes.store(&mut row.impulse, impulse);
         }

@@ -9,6 +9,11 @@ use crate::lanes::{prefetch, with_next};
 use physics_core::math::offset;
 use physics_core::{Point, Pose, Rotation, Vector, Workers};
 
+/// The error in rad of a row that only turns, for each m of tolerance.
+const TURNING: f32 = 2.5;
+/// The most by which a smooth error's speed can differ from its mean over a substep, as a share of the speeds involved.
+const MOST_BEND: f32 = 0.25;
+
 /// The results of a block of joints.
 #[derive(Clone, Debug, Default)]
 pub struct JointOutcome {
@@ -332,11 +337,17 @@ impl JointBlock {
             let curvature = (motion.relative(lanes, &self.arms).0 - mean).scaled(rate + rate);
             lanes.store_all(&mut self.point.curvature, curvature.0);
         }
+        if self.rows.is_empty() {
+            return;
+        }
+        let (mut now, speeds) = (lanes.splat(0.0), sum_of_speeds(&motion));
         for (index, row) in self.rows.iter_mut().enumerate() {
             let mean = (lanes.load(&row.error) - lanes.load(&row.last_error)) * rate;
-            let now = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
+            if !row.is_twin {
+                now = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
+            }
             // A limit that changes sides, or a new target, makes an error jump. That is no curvature.
-            let smooth = (now - mean).abs().simd_lt(bend_limit(&motion, now))
+            let smooth = (now - mean).abs().simd_lt((speeds + now.abs()) * MOST_BEND)
                 & lanes.load(&row.coefficients[0]).simd_gt(lanes.splat(0.0));
             let curvature = (now - mean) * (rate + rate);
             let locked = index < self.layout.locked.into();
@@ -352,10 +363,25 @@ impl JointBlock {
         }
     }
 
+    /// The largest error of each joint's rigid rows, in tolerances. The impulses are over a `substep` of so many s.
+    #[inline(always)]
+    pub fn worst_error<S: Token>(&self, lanes: Lanes<S>, substep: f32) -> Wide<S> {
+        let (zero, rate) = (lanes.splat(0.0), substep.recip());
+        let mut error = if self.layout.point { lanes.v3(&self.separation).norm() } else { zero };
+        for row in &self.rows {
+            let (off, [low, high]) = (lanes.load(&row.last_error), lanes.load_all(&row.bounds));
+            let rigid = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero);
+            // A row that is slack, or that gives all the force it may, is not in error.
+            let force = lanes.load(&row.impulse) * rate;
+            let room = off.simd_gt(zero).select(force - low, high - force);
+            let counts = rigid & room.simd_gt(zero) & lanes.load(&row.mass).simd_gt(zero);
+            error = lanes.max(lanes.only(counts, off.abs() * TURNING.recip()), error);
+        }
+        error / lanes.load(&self.tolerance)
+    }
+
     #[inline(always)]
     fn unload<S: Token>(&self, lanes: Lanes<S>, clock: Clock, velocity: Shared<'_, 2>, outcome: &mut JointOutcome) {
-        /// The error in rad of a row that only turns, for each m of tolerance.
-        const TURNING: f32 = 2.5;
         let (zero, rate) = (lanes.splat(0.0), clock.substep.recip());
         let (mut quads, motion) = (outcome.quads.iter_mut(), self.ends.read(lanes, velocity));
         macro_rules! put {
@@ -372,11 +398,9 @@ impl JointBlock {
         for total in &self.total {
             put!(lanes.v3(total).scaled(lanes.splat(clock.span.recip())).and(zero));
         }
-        let mut error = zero;
         if self.layout.point {
             put!(lanes.v3(&self.point.impulse).scaled(lanes.splat(rate)).and(zero));
             put!(lanes.v3(&self.point.curvature).and(zero));
-            error = lanes.v3(&self.separation).norm();
         }
         for rows in self.rows.chunks(2) {
             let (a, b) = (&rows[0], &rows[rows.len() - 1]);
@@ -385,15 +409,6 @@ impl JointBlock {
         }
         for columns in &self.parameters[..self.layout.state.into()] {
             put!(lanes.load_all(columns));
-        }
-        for row in &self.rows {
-            let (off, [low, high]) = (lanes.load(&row.last_error), lanes.load_all(&row.bounds));
-            let rigid = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero);
-            // A row that is slack, or that gives all the force it may, is not in error.
-            let room =
-                off.simd_gt(zero).select(lanes.load(&row.impulse) * rate - low, high - lanes.load(&row.impulse) * rate);
-            let counts = rigid & room.simd_gt(zero) & lanes.load(&row.mass).simd_gt(zero);
-            error = lanes.max(lanes.only(counts, off.abs() * TURNING.recip()), error);
         }
         let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
         for side in 0..2 {
@@ -414,13 +429,12 @@ impl JointBlock {
             conditioning = lanes.max(ratio * 4.0, conditioning);
         }
         lanes.store(&mut outcome.conditioning, conditioning);
-        lanes.store(&mut outcome.errors, error / lanes.load(&self.tolerance));
+        lanes.store(&mut outcome.errors, self.worst_error(lanes, clock.substep));
     }
 }
 
-/// The most by which a smooth error's speed can differ from its mean over a substep: a share of the speeds involved.
+/// The two bodies' spins, and the speed between them.
 #[inline(always)]
-fn bend_limit<S: Token>(motion: &super::Motion<S>, speed: Wide<S>) -> Wide<S> {
-    let (linear, angular) = (motion.linear[1] - motion.linear[0], motion.angular[0].norm() + motion.angular[1].norm());
-    (linear.norm() + angular + speed.abs()) * 0.25
+fn sum_of_speeds<S: Token>(motion: &super::Motion<S>) -> Wide<S> {
+    (motion.linear[1] - motion.linear[0]).norm() + (motion.angular[0].norm() + motion.angular[1].norm())
 }

@@ -107,6 +107,10 @@ impl Pgs {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
         let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
+        let closes_joints = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
+        if closes_joints {
+            push::note_joint_errors(problem.layouts, &mut sweeps.scratch.pushes, workers);
+        }
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::resolve(problem, halves, workers);
@@ -119,9 +123,12 @@ impl Pgs {
             soft::substep(problem.layouts, &mut sweeps.scratch.soft, self.iterations, workers);
 
             problem.advance(workers);
-            sweeps.refresh(problem, true);
+            sweeps.refresh(problem);
             let mut window = substep;
             if leapfrog && last {
+                if problem.mode() == DIRECT {
+                    sweeps.scratch.direct.resist_last_kick(problem.layouts);
+                }
                 sweeps.integrate_velocities(problem, 1);
                 window = problem.extend_last_substep(workers);
             }
@@ -129,6 +136,9 @@ impl Pgs {
             sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
         }
         if self.stabilization == Stabilization::Soft {
+            if closes_joints {
+                push::close_torn_joints(problem, &mut sweeps.scratch.pushes, workers);
+            }
             let [contacts, _] = self.softnesses(substep, problem.context.stiffness_scale, false);
             // The direct solve takes out what bears any load. A sweep would do that by opening the joints of light links.
             let give = if problem.mode() == DIRECT { f32::MAX } else { contacts.give() };

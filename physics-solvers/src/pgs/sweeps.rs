@@ -3,13 +3,14 @@
 use super::{DIRECT, Pgs, Scratch};
 use crate::blocks::prelude::*;
 use crate::blocks::{
-    Largest, Layouts, SolverBodies, SweepSoftness, Twist, contact, each_register, joint, sparse, sweep_registers,
+    Coloured, Largest, Layouts, PatchBlock, SolverBodies, SweepSoftness, Twist, Wrench, contact, each_register, joint,
+    sparse, sweep_registers,
 };
 use crate::{Problem, Workers};
 
 const COLD_SWEEPS: u32 = 6;
 
-/// The patches' rows do not change within a step, so only the first warm start has to sweep them. The change of
+/// Unless the patches' masses change within a step, only the first warm start has to sweep them. The change of
 /// velocity that their impulses make is kept for each body as its *reaction*, and later kicks just add that.
 pub struct Sweeps<'a> {
     solver: &'a Pgs,
@@ -32,45 +33,30 @@ impl<'a> Sweeps<'a> {
         if !solver.warm_start {
             problem.layouts.forget_impulses(workers);
         }
-        if problem.mode() == DIRECT {
-            scratch.direct.analyse(problem.layouts);
+        let sweeps = Self { solver, scratch, workers, count: 0, residual: 0.0, has_relaxed: false };
+        if !problem.updates_contact_masses() {
+            let (Layouts { bodies, patches, .. }, reactions) = (&mut *problem.layouts, &mut sweeps.scratch.reactions);
+            bodies.zeroed(reactions);
+            apply_held(patches, reactions, 1.0, leapfrog, workers);
         }
-        let mut sweeps = Self { solver, scratch, workers, count: 0, residual: 0.0, has_relaxed: false };
-        sweeps.find_reaction(problem, if leapfrog { -0.5 } else { 0.0 });
-        sweeps.refresh(problem, false);
+        problem.layouts.refresh_joints(false, workers);
         if problem.mode() == DIRECT {
-            sweeps.scratch.direct.stop_flexing(problem.layouts, workers);
+            let direct = &mut sweeps.scratch.direct;
+            direct.analyse(problem.layouts);
+            direct.read_rows(problem.layouts, workers);
+            direct.stop_flexing(problem.layouts, workers);
         }
         sweeps
     }
 
-    /// The totals get `uncounted` of what the patches hold.
-    fn find_reaction(&mut self, problem: &mut Problem<'_>, uncounted: f32) {
-        let (layouts, reaction, workers) = (&mut *problem.layouts, &mut self.scratch.reactions, self.workers);
-        layouts.bodies.zeroed(reaction);
-        let simd = workers.simd();
-        layouts.patches.sweep(reaction, workers, |blocks, reaction| {
-            sweep_registers!(simd, blocks, reaction => Largest::default(), |lanes, block, motion| {
-                block.apply(lanes, &mut motion, block.held(lanes, &block.axes(lanes)));
-                if uncounted != 0.0 {
-                    contact::count(lanes, block, uncounted);
-                }
-                lanes.splat(0.0)
-            });
-        });
-    }
-
-    /// Writes the joints' rows at the current poses.
-    pub fn refresh(&mut self, problem: &mut Problem<'_>, just_moved: bool) {
-        problem.layouts.refresh_joints(just_moved, self.workers);
+    /// Writes the joints' rows at the poses that a move has led to.
+    pub fn refresh(&mut self, problem: &mut Problem<'_>) {
+        problem.layouts.refresh_joints(true, self.workers);
         if problem.mode() == DIRECT {
-            if just_moved && self.scratch.direct.correct(problem.layouts, self.workers) {
+            if self.scratch.direct.correct(problem.layouts, self.workers) {
                 problem.layouts.refresh_joints(false, self.workers);
             }
-            self.scratch.direct.read_rows(problem.layouts);
-        }
-        if just_moved && problem.updates_contact_masses() {
-            self.find_reaction(problem, 0.0);
+            self.scratch.direct.read_rows(problem.layouts, self.workers);
         }
     }
 
@@ -84,8 +70,11 @@ impl<'a> Sweeps<'a> {
         }
         problem.integrate_velocities(halves, workers, |problem| {
             sparse::warm_start(problem.layouts, share, if first { -0.5 } else { 0.0 });
+            let has_reactions = !problem.updates_contact_masses();
             let Layouts { bodies, joints, patches, .. } = &mut *problem.layouts;
-            if !patches.is_empty() {
+            if !has_reactions {
+                apply_held(patches, &mut bodies.velocity, share, first, workers);
+            } else if !patches.is_empty() {
                 SolverBodies::add_scaled(&mut bodies.velocity, &self.scratch.reactions, share, workers);
             }
             joints.sweep(&mut bodies.velocity, workers, |blocks, velocity| {
@@ -152,9 +141,6 @@ impl<'a> Sweeps<'a> {
                 self.scratch.direct.solve(problem.layouts, joints, self.workers);
             }
         }
-        if is_direct && relaxes && !problem.layouts.patches.is_empty() {
-            self.find_reaction(problem, 0.0);
-        }
         self.count += rounds;
     }
 
@@ -177,12 +163,15 @@ impl<'a> Sweeps<'a> {
     }
 
     fn patches(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, measure: bool, count: bool) {
+        let has_reactions = !problem.updates_contact_masses();
         let Layouts { bodies, patches, .. } = &mut *problem.layouts;
         if patches.is_empty() {
             return;
         }
         let Scratch { reactions: reaction, old_velocities: before, .. } = self.scratch;
-        bodies.copy_velocities(before, self.workers);
+        if has_reactions {
+            bodies.copy_velocities(before, self.workers);
+        }
 
         let (simd, shift, largest) = (self.workers.simd(), Shared::reading(&bodies.shift), Largest::default());
         patches.sweep(&mut bodies.velocity, self.workers, |blocks, velocity| {
@@ -201,6 +190,9 @@ impl<'a> Sweeps<'a> {
             self.residual = self.residual.max(largest.get());
         }
 
+        if !has_reactions {
+            return;
+        }
         self.workers.for_slices(reaction, GRAIN, |first, part| {
             let (now, before) = (numbers(&bodies.velocity[first..]), numbers(&before[first..]));
             let sums = part.as_flattened_mut().as_flattened_mut();
@@ -223,6 +215,27 @@ impl<'a> Sweeps<'a> {
             });
         });
     }
+}
+
+/// Gives `velocities` a `share` of what the patches hold. Before a `half_kick`, the half that it lacks comes off their totals.
+fn apply_held(
+    patches: &mut Coloured<PatchBlock, 2>,
+    velocities: &mut [Twist],
+    share: f32,
+    half_kick: bool,
+    workers: &Workers<'_>,
+) {
+    let simd = workers.simd();
+    patches.sweep(velocities, workers, |blocks, velocities| {
+        sweep_registers!(simd, blocks, velocities => Largest::default(), |lanes, block, motion| {
+            let (Wrench { linear, angular }, share) = (block.held(lanes, &block.axes(lanes)), lanes.splat(share));
+            block.apply(lanes, &mut motion, Wrench { linear: linear.scaled(share), angular: angular.scaled(share) });
+            if half_kick {
+                contact::count(lanes, block, -0.5);
+            }
+            lanes.splat(0.0)
+        });
+    });
 }
 
 /// The fewest bodies whose copying is worth handing to another thread.

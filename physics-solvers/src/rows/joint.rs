@@ -36,20 +36,38 @@ pub fn project<S: Token>(
     let last_rotor = block.layout.has_rotors.then(|| block.rows.iter().rposition(|row| row.is_rotor)).flatten();
     let plain = last_rotor.map_or(block.rows.len(), |last| last + 1);
     let (earlier, beside_rotors) = block.rows.split_at_mut(plain);
-    for row in earlier.iter_mut() {
-        let jacobian = row.jacobian(lanes);
-        let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
-        let (bias, scale, acts) = row_terms(lanes, row, softness);
-        let wanted = scale * (before - mass * (jacobian.dot(motion) + bias));
-        let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
-        lanes.store(&mut row.impulse, after);
-        *motion = motion.plus(block.ends.effect(lanes, &jacobian), after - before);
-        residual = lanes.max((after - before).abs() * lanes.inverse(mass), residual);
+    let mut rows = &mut *earlier;
+    while let Some((row, mut rest)) = rows.split_first_mut() {
+        let (jacobian, mass) = (row.jacobian(lanes), lanes.load(&row.mass));
+        let speed = jacobian.dot(motion);
+        let mut change = project_row(lanes, row, speed, lanes.splat(0.0), softness);
+        if rest.first().is_some_and(|next| next.is_twin) {
+            change += project_row(lanes, &mut rest[0], speed, change, softness);
+            rest = &mut rest[1..];
+        }
+        *motion = motion.plus(block.ends.effect(lanes, &jacobian), change);
+        (rows, residual) = (rest, lanes.max(change.abs() * lanes.inverse(mass), residual));
     }
     for row in beside_rotors {
         residual = lanes.max(project_with_rotors(lanes, &block.ends, row, earlier, motion, softness), residual);
     }
     residual
+}
+
+/// Returns the change of a row's impulse. Its `speed` does not show yet what has been `given` along the same Jacobian.
+#[inline(always)]
+fn project_row<S: Token>(
+    lanes: Lanes<S>,
+    row: &mut RowColumns,
+    speed: Wide<S>,
+    given: Wide<S>,
+    softness: SweepSoftness,
+) -> Wide<S> {
+    let (before, (bias, scale, acts)) = (lanes.load(&row.impulse), row_terms(lanes, row, softness));
+    let wanted = scale * ((before - given) - lanes.load(&row.mass) * (speed + bias));
+    let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
+    lanes.store(&mut row.impulse, after);
+    after - before
 }
 
 /// Solves a row that comes after a joint's rotors, and lets each of those take its share of the change at once.
@@ -120,10 +138,14 @@ fn terms_at_mass<S: Token>(
     }
     let (error, coefficients) = (lanes.load(&row.error), lanes.load_all(&row.coefficients));
     let (rigid, slack) = ((coefficients[1] + coefficients[2]).simd_eq(zero), is_slack(lanes, row));
-    let firm = slack.select(error / softness.substep, lanes.clamp(error * softness.bias_rate, -most, most));
+    let firm = slack.select(error * softness.substep.recip(), lanes.clamp(error * softness.bias_rate, -most, most));
+    let ahead = lanes.load(&row.curvature) * softness.lead - lanes.load(&row.speed);
+    let scale = slack.select(one, lanes.splat(softness.mass_scale));
+    if rigid.all_true() {
+        return (firm + ahead, scale, rigid);
+    }
     let (sprung, yielding) = spring(lanes, coefficients, mass, error, softness.substep);
-    let bias = rigid.select(firm, sprung) + (lanes.load(&row.curvature) * softness.lead - lanes.load(&row.speed));
-    let scale = rigid.select(slack.select(one, lanes.splat(softness.mass_scale)), yielding);
+    let (bias, scale) = (rigid.select(firm, sprung) + ahead, rigid.select(scale, yielding));
     let motor = (coefficients[0] + coefficients[2]).simd_eq(zero);
     (bias, scale, if softness.springs { zero.simd_eq(zero) } else { rigid | motor })
 }

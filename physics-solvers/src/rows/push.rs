@@ -3,8 +3,8 @@
 
 use crate::blocks::prelude::*;
 use crate::blocks::{
-    JointBlock, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, Twist, contact, each_register, joint, shares,
-    sparse,
+    JointBlock, Largest, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, Twist, contact, each_register, joint,
+    shares, sparse,
 };
 use crate::{Problem, Workers};
 
@@ -12,6 +12,10 @@ use crate::{Problem, Workers};
 const JOINTED_PUSH_SPEED: f32 = 0.5;
 /// The sweeps that it takes when each constraint moves only a share of its bodies.
 const SHARED_SWEEPS: u32 = 4;
+/// A joint is torn if its error is over `OPEN` tolerances, and has grown by `TEARING` in one step. It is closed to the former.
+const OPEN: f32 = 3.0;
+const TEARING: f32 = 2.0;
+const CLOSING_SWEEPS: u32 = 4;
 
 /// How the constraints of a push take turns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +35,16 @@ pub struct Pushes {
     before: Vec<Twist>,
     /// By block of patches.
     patches: Vec<PatchPushes>,
+    /// By block of joints: the share of each one's error that is taken out, or its error at the start of the step.
+    joints: Vec<Column>,
+}
+
+impl Pushes {
+    /// Gives every joint the same share.
+    fn share_out(&mut self, layouts: &Layouts, share: f32) {
+        self.joints.clear();
+        self.joints.resize(layouts.joints.blocks().len(), Column([share; BLOCK]));
+    }
 }
 
 impl std::fmt::Debug for Pushes {
@@ -55,6 +69,7 @@ struct Shares {
     contacts: f32,
     /// In m.
     most: f32,
+    /// For joints over any number of bodies. Each of the others has its own.
     joints: f32,
 }
 
@@ -65,6 +80,7 @@ pub fn push_apart(problem: &mut Problem<'_>, pushes: &mut Pushes, share: f32, it
     layouts.patches.fit(&mut pushes.patches);
     layouts.bodies.zeroed(&mut pushes.displacements);
     let shares = Shares { contacts: share, most: MAX_PUSH_SPEED * layouts.clock.substep, joints: share };
+    pushes.share_out(layouts, share);
     (0..iterations).for_each(|_| push_in_order(layouts, pushes, shares, workers));
     layouts.bodies.displace(&pushes.displacements, workers);
     // The errors that the push takes out must not be mistaken for curvature after the move.
@@ -99,6 +115,7 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, give: f32,
     }
     let speed = if problem.mixed { JOINTED_PUSH_SPEED } else { MAX_PUSH_SPEED };
     let shares = Shares { contacts: 0.5, most: speed * layouts.clock.span, joints: 0.0 };
+    pushes.share_out(layouts, 0.0);
     layouts.bodies.zeroed(&mut pushes.displacements);
     if turns == Turns::AtOnce {
         (0..SHARED_SWEEPS).for_each(|_| push_at_once(layouts, pushes, shares, workers));
@@ -118,9 +135,50 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, give: f32,
     layouts.bodies.displace(&pushes.displacements, workers);
 }
 
+/// Notes the joints' errors at the start of a step, for [`close_torn_joints`]. Their rows must be written.
+pub fn note_joint_errors(Layouts { joints, clock, .. }: &mut Layouts, pushes: &mut Pushes, workers: &Workers<'_>) {
+    let (simd, substep) = (workers.simd(), clock.substep);
+    joints.fit(&mut pushes.joints);
+    joints.visit_with(&mut pushes.joints, workers, |blocks, errors| {
+        each_register!(simd, (blocks, errors), |lanes, block, errors| lanes
+            .store(errors, block.worst_error(lanes, substep)));
+    });
+}
+
+/// At the end of a step, moves the bodies so as to close the joints that it has torn open. No other push may come between
+/// [`note_joint_errors`] and this one.
+///
+/// A sweep carries a blow only one joint further, so a hard one parts a limb from its neighbour for some steps. A few sweeps
+/// of displacement close that for a small part of what more substeps would cost. A gap that a load holds does not grow,
+/// and is left to show as an error.
+pub fn close_torn_joints(problem: &mut Problem<'_>, pushes: &mut Pushes, workers: &Workers<'_>) {
+    let (layouts, simd, widest) = (&mut *problem.layouts, workers.simd(), Largest::default());
+    let substep = layouts.clock.substep;
+    layouts.joints.visit_with(&mut pushes.joints, workers, |blocks, shares| {
+        each_register!(simd, (blocks, shares) => widest, |lanes, block, shares| {
+            let error = block.worst_error(lanes, substep);
+            let is_torn = error.simd_gt(lanes.max(lanes.load(shares) + TEARING, lanes.splat(OPEN)));
+            let share = lanes.only(is_torn, (error - OPEN) / error);
+            lanes.store(shares, share);
+            share
+        });
+    });
+    if widest.get() == 0.0 {
+        return;
+    }
+    pushes.patches.clear();
+    let allowed = Column([NO_POINT; BLOCK]);
+    pushes.patches.resize_with(layouts.patches.blocks().len(), || PatchPushes { allowed, ..Default::default() });
+    layouts.bodies.zeroed(&mut pushes.displacements);
+    let shares = Shares { contacts: 1.0, most: 0.0, joints: 0.0 };
+    (0..CLOSING_SWEEPS).for_each(|_| push_in_order(layouts, pushes, shares, workers));
+    layouts.bodies.displace(&pushes.displacements, workers);
+    layouts.refresh_joints(false, workers);
+}
+
 fn push_in_order(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, workers: &Workers<'_>) {
     let Layouts { patches, joints, sparse, .. } = layouts;
-    let (Pushes { displacements: pushes, patches: held, .. }, simd) = (pushes, workers.simd());
+    let (Pushes { displacements: pushes, patches: held, joints: own, .. }, simd) = (pushes, workers.simd());
     patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
         each_register!(simd, (blocks, held), |lanes, block, held| {
             let mut motion = block.ends.read(lanes, pushes);
@@ -129,17 +187,17 @@ fn push_in_order(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, wor
         });
     });
     sparse::push(sparse, pushes, shares.joints);
-    joints.sweep(pushes, workers, |blocks, pushes| {
-        each_register!(simd, blocks, |lanes, block| {
+    joints.sweep_with(own, pushes, workers, |blocks, own, pushes| {
+        each_register!(simd, (blocks, own), |lanes, block, own| {
             let mut motion = block.ends.read(lanes, pushes);
-            push_joint(lanes, block, &mut motion, shares.joints);
+            push_joint(lanes, block, &mut motion, lanes.load(own));
             block.ends.write(lanes, pushes, motion);
         });
     });
 }
 
 fn push_at_once(Layouts { patches, joints, .. }: &mut Layouts, pushes: &mut Pushes, by: Shares, workers: &Workers<'_>) {
-    let (Pushes { displacements, before, patches: held }, simd) = (pushes, workers.simd());
+    let (Pushes { displacements, before, patches: held, .. }, simd) = (pushes, workers.simd());
     before.clone_from(displacements);
     let before = Shared::reading(before);
     patches.sweep_with(held, displacements, workers, |blocks, held, whole| {
@@ -154,7 +212,7 @@ fn push_at_once(Layouts { patches, joints, .. }: &mut Layouts, pushes: &mut Push
         each_register!(simd, blocks, |lanes, block| {
             let start = block.ends.read(lanes, before);
             let mut motion = start;
-            push_joint(lanes, block, &mut motion, by.joints);
+            push_joint(lanes, block, &mut motion, lanes.splat(by.joints));
             shares::add(lanes, &block.ends, whole, motion.plus(start, lanes.splat(-1.0)));
         });
     });
@@ -194,9 +252,9 @@ fn push_patch<S: Token>(
 }
 
 #[inline(always)]
-fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>, share: f32) {
+fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>, share: Wide<S>) {
     if block.layout.point {
-        let error = motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(lanes.splat(share));
+        let error = motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(share);
         block.apply_at_point(lanes, motion, -(lanes.sym3(&block.point.mass) * error));
     }
     for row in &block.rows {

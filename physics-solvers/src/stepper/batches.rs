@@ -25,6 +25,7 @@ const LARGE: usize = 4096;
 pub struct Class {
     level: u8,
     mode: u8,
+    is_sparing: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
     /// Whether custom joints take turns with a stronger mode.
@@ -81,6 +82,7 @@ impl Class {
         Self {
             level,
             mode,
+            is_sparing: island.is_sparing,
             mixed,
             custom: mode > 0 && island.sparse > 0,
             cold: island.patches > 0 && !island.is_warm,
@@ -103,7 +105,7 @@ impl Batch {
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, mixed, cold, unconstrained, .. } = self.class;
+        let Class { level, mode, is_sparing, mixed, cold, unconstrained, .. } = self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
         let (effort, context) =
@@ -118,7 +120,7 @@ impl Batch {
                 workspace.impacts.islands.extend(batch.members.bodies.iter().map(place));
                 workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
             }
-            let mut problem = Problem { layouts, workspace, context, effort, mixed, cold, given_substeps };
+            let mut problem = Problem { layouts, workspace, context, effort, is_sparing, mixed, cold, given_substeps };
             batch.report = if unconstrained {
                 Ok(problem.integrate_free_bodies(workers))
             } else {

@@ -31,6 +31,11 @@ const WAIT: u8 = 6;
 /// An impact takes some dozen visits to each constraint. With fewer to spend, it is left to the substeps.
 const VISITS: u32 = 12;
 
+/// The mode that bodies carry while their island has the stronger mode at half of the usual substeps.
+pub const SPARING: u8 = 2;
+/// That makes its errors four times as large, and a margin keeps it from going to and fro.
+const SPARING_ERROR: f32 = 5.0;
+
 /// What becomes of a try.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -38,6 +43,8 @@ pub enum Verdict {
     Accept,
     /// The island is solved again, with this effort.
     Retry(Effort),
+    /// Half of the usual substeps would not do, so the island is solved again with all. They were paid for.
+    Restore,
     /// The bodies turned too far for their contacts. The step is halved this many times, and taken in slices.
     Slice(u8),
     /// The joints that are loaded past this many times their strength break, and the island is solved without them.
@@ -91,6 +98,7 @@ impl Policy {
     /// Settles the effort of an island's first try, from the most that any of its bodies had, and pays for it.
     pub fn start(&mut self, island: &mut Island) {
         self.renew(island);
+        island.is_sparing &= island.effort.mode > 0 && island.effort.level == 0 && island.slicing == 0 && self.adapts;
         if island.constraints() > 0 && island.work[usize::from(self.least_mode)] < u32::MAX {
             island.effort.mode = island.effort.mode.max(self.least_mode);
             // An exact solve spreads a dead blow by itself.
@@ -124,6 +132,10 @@ impl Policy {
     pub fn verdict(&self, island: &Island, refused: bool) -> Verdict {
         if refused {
             return if island.capped { Verdict::Skip } else { Verdict::FallBack };
+        }
+        if island.is_sparing {
+            let holds = self.urgency(island) <= self.purse.aim() && island.errors.overload <= 1.0;
+            return if holds { Verdict::Accept } else { Verdict::Restore };
         }
         if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 2.0) {
             if let halvings @ 1.. = self.halvings(island) {
@@ -220,10 +232,20 @@ impl Policy {
                 lower
             };
         }
-        match (lower.level, lower.mode) == (effort.level, effort.mode) {
-            is_same if (is_dear || !is_same) && effort.calm < PATIENCE => Effort { calm: effort.calm + 1, ..effort },
-            _ => lower,
+        let is_same = (lower.level, lower.mode) == (effort.level, effort.mode);
+        if is_same && !is_dear && self.may_spare(island) {
+            let is_due = island.is_sparing || effort.calm >= PATIENCE;
+            return if is_due { Effort { mode: SPARING, ..lower } } else { Effort { calm: effort.calm + 1, ..effort } };
         }
+        if (is_dear || !is_same) && effort.calm < PATIENCE { Effort { calm: effort.calm + 1, ..effort } } else { lower }
+    }
+
+    /// Whether an island could do with half of the usual substeps. The stronger mode does not need them to hold a load, only to
+    /// follow a motion, so while work is short a calm island gives them up.
+    fn may_spare(&self, island: &Island) -> bool {
+        let error = self.urgency(island) * if island.is_sparing { 1.0 } else { SPARING_ERROR };
+        let is_plain = island.effort.level == 0 && island.slicing == 0 && island.groups + island.sparse == 0;
+        island.effort.mode > self.least_mode && is_plain && self.purse.aim() > 1.0 && error <= self.purse.aim()
     }
 
     /// The error that more substeps would mend, in tolerances.

@@ -14,10 +14,10 @@ const PETTY_PART: u32 = 10;
 const AIM: f32 = 0.7;
 /// An island keeps its work until this many times the part that it may draw on is spent.
 const KEEPING: f32 = 1.5;
-/// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
+/// However large a world is, it has this part of its budget for its hardest islands.
 const RESERVE: u32 = 6;
-/// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
-const UPKEEP: u32 = 9;
+/// A world whose usual work is this much has half of its budget. The larger it is, the less it may add to a step.
+const HALVING: f32 = 256.0;
 /// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
 const FEW_CLAIMS: u32 = 12;
 const MOST_SHARES: u32 = 128;
@@ -44,7 +44,7 @@ pub struct Purse {
 impl Purse {
     pub fn new(world_budget: u32, islands: &[Island]) -> Self {
         let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
-        let whole = world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(world_budget / RESERVE);
+        let whole = ((world_budget as f32 / (1.0 + usual as f32 / HALVING)) as u32).max(world_budget / RESERVE);
         let has_claim = |it: &&Island| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0;
         let claims = islands.iter().filter(has_claim).count() as u32;
         Self {

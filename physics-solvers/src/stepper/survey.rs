@@ -5,6 +5,7 @@ use physics_constraints::lanes::AHEAD;
 use physics_core::BodySet;
 use physics_core::internal::Effort;
 
+use super::effort::SPARING;
 use super::errors::Errors;
 use super::particles::ties;
 use super::{Constraints, Stepper, Storage, sparse};
@@ -36,6 +37,8 @@ pub struct Island {
     /// The empty lanes that it pays for once it is raised, as work.
     pub idle: u32,
     pub effort: Effort,
+    /// Whether it takes half of the usual substeps.
+    pub is_sparing: bool,
     /// The extra work that it has been granted in this step.
     pub paid: u32,
     /// The effort of the try before this one.
@@ -92,7 +95,12 @@ impl Stepper {
         islands.clear();
         islands.resize(
             forest.finish(),
-            Island { effort: Effort { calm: u8::MAX, ..Effort::default() }, slicing, ..Island::default() },
+            Island {
+                effort: Effort { calm: u8::MAX, ..Effort::default() },
+                slicing,
+                is_sparing: true,
+                ..Island::default()
+            },
         );
 
         for &body in bodies.awake().iter().rev() {
@@ -100,7 +108,8 @@ impl Stepper {
             let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
-            island.effort.mode = island.effort.mode.max(effort.mode);
+            island.effort.mode = island.effort.mode.max(effort.mode.min(1));
+            island.is_sparing &= effort.mode == SPARING;
             island.supported |= bodies[body].is_borne();
             island.effort.wait = island.effort.wait.max(effort.wait);
             island.effort.calm = island.effort.calm.min(effort.calm);

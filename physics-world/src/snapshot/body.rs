@@ -45,7 +45,7 @@ impl BodySnapshot {
         let singles = [pose.rotation.coords.as_slice(), velocity.as_slice(), angular_velocity.as_slice()];
         let singles = singles.into_iter().flatten().chain([&rest.time, &rest.velocity[0]]);
         let waiting = [rest.velocity[1], rest.acceleration[0], rest.acceleration[1]].map(f32::to_le_bytes);
-        let flags = u8::from(asleep) | effort.mode.min(1) << 2;
+        let flags = u8::from(asleep) | effort.mode.min(1) << 2 | u8::from(effort.mode > 1) << 3;
         let mut bytes = [0; Self::BYTES];
         let all = doubles.chain(singles.flat_map(|part| part.to_le_bytes()));
         let all = all.chain([flags, effort.level, effort.calm, effort.wait]);
@@ -67,7 +67,7 @@ impl BodySnapshot {
         let vector = |first: usize| Vector::from([first, first + 1, first + 2].map(single));
         let rotation = Rotation::new_unchecked(Quaternion::from([0, 1, 2, 3].map(single)));
         let resting = |place: usize| check.finite("motion at rest", single(place));
-        let [asleep, mode] = [0, 2].map(|bit| bytes[96] >> bit & 1 == 1);
+        let [asleep, stronger, sparing] = [0, 2, 3].map(|bit| bytes[96] >> bit & 1 == 1);
         Ok(Self(Progress {
             pose: Pose::new(check.point("position", point(0))?, check.rotation("rotation", rotation)?),
             centre: check.point("centre_of_mass", point(3))?,
@@ -81,7 +81,12 @@ impl BodySnapshot {
                 samples: bytes[112],
                 calm: bytes[113],
             },
-            effort: Effort { level: bytes[97], mode: mode.into(), calm: bytes[98], wait: bytes[99] },
+            effort: Effort {
+                level: bytes[97],
+                mode: u8::from(stronger) << u8::from(sparing),
+                calm: bytes[98],
+                wait: bytes[99],
+            },
         }))
     }
 }

@@ -7,7 +7,8 @@
 //! the change of velocity within the step, so it stills the links' shaking, and is a slight added mass to a slow swing.
 
 use super::six::{Block, Six};
-use crate::blocks::{Quad, vector};
+use crate::blocks::prelude::*;
+use crate::blocks::{JointBlock, Motion, Twist, vector};
 use crate::{Vector, nalgebra::Matrix3};
 
 /// The `h² k / m` from which the damper acts.
@@ -20,59 +21,93 @@ const IMMOVABLE: f64 = 1e30;
 
 #[derive(Clone, Copy, Default)]
 pub struct Body {
-    /// With the damper.
-    pub mass: Block,
-    /// `h² k` against moving and against turning, and once its mass is updated, the part of it that is damped.
-    pub springs: [Matrix3<f32>; 2],
-    /// Its velocity at the start of the step, towards which the damper pulls.
-    pub steady: [Vector; 2],
+    /// The part of `h² k` that is damped, against moving and against turning. In use if it `is_damped`.
+    dampers: [Matrix3<f32>; 2],
+    is_damped: bool,
+    /// The velocity towards which the damper pulls.
+    pub steady: Twist,
     /// The share of that velocity which the damper lets be.
-    spared: f32,
+    pub spared: f32,
+}
+
+/// The springs `h² k` that a register of joints makes on their bodies: against turning, or else against moving. Each is a
+/// symmetric matrix, with its diagonal in place of a linear part and the entries beside that in place of an angular one.
+#[inline(always)]
+pub fn springs<S: Token>(lanes: Lanes<S>, block: &JointBlock, substep: f32, against_turning: bool) -> Motion<S> {
+    let (zero, mut springs) = (lanes.splat(0.0), Motion::zero(lanes));
+    let mut pull = if block.layout.point { lanes.v3(&block.point.impulse) } else { lanes.zeros() };
+    for row in &block.rows {
+        pull += lanes.v3(&row.linear[1]).scaled(lanes.load(&row.impulse));
+    }
+    let (pull, line, mut taut) = (pull.scaled(lanes.splat(substep)), lanes.v3(&block.separation), zero);
+    if block.layout.line {
+        // Twice the line's own spring, since its other end may swing the other way.
+        taut = lanes.max(pull.dot(line) * -2.0 / lanes.max(line.dot(line), lanes.splat(1e-6)), zero);
+    }
+    for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
+        let arm = lanes.v3(&block.arms[side]);
+        let (along, strength) = match against_turning {
+            true => (arm, lanes.max(pull.dot(arm) * sign + taut * arm.dot(arm), zero)),
+            false => (line, taut),
+        };
+        let spared = Sym3::outer(along, -strength * lanes.inverse(along.dot(along)));
+        (springs.linear[side], springs.angular[side]) = (spared.diagonal() + V3([strength; 3]), spared.beside());
+    }
+    springs
+}
+
+/// Whether a block's joints make any springs. A weld's bodies turn as one, which is not as light as either.
+#[inline(always)]
+pub fn has_springs(JointBlock { layout, .. }: &JointBlock, against_turning: bool) -> bool {
+    layout.total_rows() - u32::from(layout.rows - layout.locked) < 6 && (against_turning || layout.line)
 }
 
 impl Body {
-    /// Adds a spring of `h² k = strength` across `direction`, against moving (0) or turning (1).
+    /// Takes the body's [`springs`] and its inverse masses, and returns its `h² k / m`.
     #[inline(always)]
-    pub fn stiffen(&mut self, which: usize, direction: Vector, strength: f32) {
-        if strength > 0.0 && direction.norm_squared() > 0.0 {
-            let along = direction * (direction.transpose() / direction.norm_squared());
-            self.springs[which] += (Matrix3::identity() - along) * strength;
+    pub fn stiffen(&mut self, [moving, turning]: [Twist; 2], [masses, diagonal, beside]: [Quad; 3]) -> f32 {
+        // The sum over the two directions across a link, of which either may be the whole.
+        let dot = |a: Quad, b: Quad| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+        let ratios = [dot(moving[0], masses), dot(turning[0], diagonal) + 2.0 * dot(turning[1], beside)];
+        let (worst, safe) = (ratios[0].max(ratios[1]), SAFE_STIFFNESS);
+        self.is_damped = worst > safe;
+        if self.is_damped {
+            self.spared = (2.0 - worst / OVERWHELMING).clamp(0.0, 1.0);
+            for (which, [[xx, yy, zz, _], [xy, xz, yz, _]]) in [moving, turning].into_iter().enumerate() {
+                let share = if ratios[which] > safe { 1.0 - safe / ratios[which] } else { 0.0 };
+                self.dampers[which] = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz) * share;
+            }
         }
+        worst
     }
 
-    /// Takes the body's inverse masses, and returns its `h² k / m`.
+    /// Writes its mass, with the damper.
     #[inline(always)]
-    pub fn update_mass(&mut self, [[x, y, z, _], [xx, yy, zz, _], [xy, xz, yz, _]]: [Quad; 3]) -> f32 {
-        self.mass = Block::default();
+    pub fn write_mass(&self, block: &mut Block, [[x, y, z, _], [xx, yy, zz, _], [xy, xz, yz, _]]: [Quad; 3]) {
+        *block = Block::default();
         for (axis, inverse) in [x, y, z].into_iter().enumerate() {
-            self.mass[axis].0[axis] = reciprocal(inverse.into());
+            block[axis].0[axis] = reciprocal(inverse.into());
         }
-        for (row, inertia) in self.mass[3..].iter_mut().zip(invert([xx, yy, zz, xy, xz, yz].map(f64::from))) {
+        for (row, inertia) in block[3..].iter_mut().zip(invert([xx, yy, zz, xy, xz, yz].map(f64::from))) {
             row.0[3..6].copy_from_slice(&inertia);
         }
-        let inverses =
-            [Matrix3::from_diagonal(&Vector::new(x, y, z)), Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz)];
-        let mut worst = 0.0;
-        for (which, (spring, inverse)) in self.springs.iter_mut().zip(inverses).enumerate() {
-            // The sum over the two directions across a link, of which either may be the whole.
-            let geometric_stiffness = spring.dot(&inverse);
-            *spring *=
-                if geometric_stiffness > SAFE_STIFFNESS { 1.0 - SAFE_STIFFNESS / geometric_stiffness } else { 0.0 };
-            for entry in 0..if geometric_stiffness > SAFE_STIFFNESS { 9 } else { 0 } {
-                self.mass[3 * which + entry / 3].0[3 * which + entry % 3] += f64::from(spring[entry]);
+        if self.is_damped {
+            for (first, damper) in [0, 3].into_iter().zip(&self.dampers) {
+                for (row, column) in [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)] {
+                    block[first + row].0[first + column] += f64::from(damper[(row, column)]);
+                }
             }
-            worst = geometric_stiffness.max(worst);
         }
-        self.spared = (2.0 - worst / OVERWHELMING).clamp(0.0, 1.0);
-        worst
     }
 
     /// The damper's impulse over a substep at this velocity.
     #[inline(always)]
-    pub fn drag(&self, velocity: [Quad; 2]) -> Six {
-        let [linear, angular] =
-            [0, 1].map(|part| self.springs[part] * (self.steady[part] * self.spared - vector(velocity[part])));
-        Six::of(linear.into(), angular.into())
+    pub fn drag(&self, velocity: Twist) -> Six {
+        if !self.is_damped {
+            return Six::default();
+        }
+        let lag = |part: usize| -> Vector { vector(self.steady[part]) * self.spared - vector(velocity[part]) };
+        Six::of((self.dampers[0] * lag(0)).into(), (self.dampers[1] * lag(1)).into())
     }
 }
 

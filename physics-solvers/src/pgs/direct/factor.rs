@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::linear::SPARES;
 use super::pattern::Pattern;
 use super::six::{Block, Six, add_outer, for_each_of_six, load_block, store_block};
 use crate::blocks::prelude::Token;
@@ -9,7 +10,7 @@ use crate::blocks::prelude::Token;
 /// A symmetric matrix of blocks.
 #[derive(Default)]
 pub struct Matrix {
-    /// By place.
+    /// By place. Only their upper triangles are in use.
     pub diagonal: Vec<Block>,
     /// In the pattern's order. The rows are the earlier place's.
     pub beside: Vec<Block>,
@@ -17,19 +18,25 @@ pub struct Matrix {
 
 impl Matrix {
     pub fn fit(&mut self, pattern: &Pattern) {
-        self.diagonal.resize(pattern.slots.len(), Block::default());
-        self.beside.resize(pattern.later.len(), Block::default());
+        self.diagonal.resize(pattern.slots.len() + SPARES, Block::default());
+        self.beside.resize(pattern.later.len() + SPARES, Block::default());
     }
 
-    #[inline(always)]
-    pub fn copy_part(&mut self, from: &Self, pattern: &Pattern, part: Range<usize>) {
-        let blocks = pattern.blocks_of_all(part.clone());
-        self.diagonal[part.clone()].copy_from_slice(&from.diagonal[part]);
-        self.beside[blocks.clone()].copy_from_slice(&from.beside[blocks]);
+    /// Adds the blocks of a run of places to a list.
+    pub fn save(&self, pattern: &Pattern, places: Range<usize>, to: &mut Vec<Block>) {
+        to.extend_from_slice(&self.diagonal[places.clone()]);
+        to.extend_from_slice(&self.beside[pattern.blocks_of_all(places)]);
+    }
+
+    /// Takes them back from the start of a list.
+    pub fn restore(&mut self, pattern: &Pattern, places: Range<usize>, from: &[Block]) {
+        let (blocks, (diagonal, beside)) = (pattern.blocks_of_all(places.clone()), from.split_at(places.len()));
+        self.diagonal[places].copy_from_slice(diagonal);
+        self.beside[blocks.clone()].copy_from_slice(&beside[..blocks.len()]);
     }
 }
 
-/// The matrix, and in its place the factor, whose blocks beside the diagonal are negated.
+/// The matrix, and in its place the factor, whose entries are negated.
 #[derive(Default)]
 pub struct Factor {
     pub matrix: Matrix,
@@ -44,7 +51,7 @@ impl Factor {
         self.inverse_pivots.resize(pattern.slots.len(), Six::default());
     }
 
-    /// Factors one part. A direction whose pivot is not positive is left out, and its answer is zero.
+    /// Eliminates a run of places. A direction whose pivot is not positive is left out, and its answer is zero.
     #[inline(never)]
     pub fn factor<S: Token>(&mut self, token: S, pattern: &Pattern, part: Range<usize>) {
         token.vectorize(
@@ -67,17 +74,17 @@ impl Factor {
             let mut whole = Six::default();
             whole.store(rows[pivot]);
             inverses.0[pivot] = if whole.0[pivot] > 0.0 { whole.0[pivot].recip() } else { 0.0 };
-            let scaled = rows[pivot] * inverses.0[pivot];
+            let scaled = rows[pivot] * -inverses.0[pivot];
             own[pivot].store(scaled);
             for row in pivot + 1..6 {
-                rows[row] = rows[row] - scaled * whole.0[row];
+                rows[row] = rows[row].plus_from(row, scaled * whole.0[row]);
             }
         });
         let (done, rest) = beside.split_at_mut(blocks.end);
         for block in &mut done[blocks.clone()] {
             let mut rows = load_block(token, block);
             for_each_of_six!(pivot => for_each_of_six!(row => if row > pivot {
-                rows[row] = rows[row] - rows[pivot] * own[pivot].0[row];
+                rows[row] = rows[row] + rows[pivot] * own[pivot].0[row];
             }));
             store_block(block, rows);
         }
@@ -88,57 +95,80 @@ impl Factor {
                 whole[pivot].store(row);
                 done[index][pivot].store(row * -inverses.0[pivot]);
             });
-            add_product(token, &mut later[target - place - 1], &done[index], whole);
+            add_product(token, &mut later[target - place - 1], &done[index], whole, true);
             // The rest of this place's neighbours are all among the target's, in the same order.
             let mut to = pattern.blocks_of(target).start;
             for from in index + 1..blocks.end {
                 while pattern.later[to] != pattern.later[from] {
                     to += 1;
                 }
-                add_product(token, &mut rest[to - blocks.end], &done[index], &done[from]);
+                add_product(token, &mut rest[to - blocks.end], &done[index], &done[from], false);
             }
         }
     }
 
     /// Replaces one part of the right-hand side, which is by place, with the solution.
-    #[inline(never)]
+    #[inline(always)]
     pub fn solve<S: Token>(&self, token: S, pattern: &Pattern, part: Range<usize>, vector: &mut [Six]) {
+        self.forward(token, pattern, part.clone(), vector);
+        self.backward(token, pattern, part, vector);
+    }
+
+    /// Forward substitution over a run of places, and the division by their pivots.
+    #[inline(never)]
+    pub fn forward<S: Token>(&self, token: S, pattern: &Pattern, places: Range<usize>, vector: &mut [Six]) {
         let Matrix { diagonal, beside } = &self.matrix;
-        token.vectorize(#[inline(always)] || {
-            for place in part.clone() {
-                let (own, mut value) = (&diagonal[place], vector[place].0);
-                for_each_of_six!(pivot => for_each_of_six!(row => if row > pivot {
-                    value[row] -= own[pivot].0[row] * value[pivot];
-                }));
-                for index in pattern.blocks_of(place) {
-                    // Two sums, so that neither waits for the other.
-                    let [a, b, c, d, e, f] = load_block(token, &beside[index]);
-                    let (even, odd) = (a * value[0] + c * value[2] + e * value[4], b * value[1] + d * value[3] + f * value[5]);
-                    vector[pattern.later[index] as usize].add(even + odd);
+        let pivots = diagonal[places.clone()].iter().zip(&self.inverse_pivots[places.clone()]);
+        token.vectorize(
+            #[inline(always)]
+            || {
+                for (place, (own, inverses)) in places.zip(pivots) {
+                    let (mut value, blocks) = (vector[place].0, pattern.blocks_of(place));
+                    for_each_of_six!(pivot => for_each_of_six!(row => if row > pivot {
+                        value[row] += own[pivot].0[row] * value[pivot];
+                    }));
+                    for_each_of_six!(pivot => vector[place].0[pivot] = value[pivot] * inverses.0[pivot]);
+                    for (block, &later) in beside[blocks.clone()].iter().zip(&pattern.later[blocks]) {
+                        // Two sums, so that neither waits for the other.
+                        let [a, b, c, d, e, f] = load_block(token, block);
+                        let (even, odd) =
+                            (a * value[0] + c * value[2] + e * value[4], b * value[1] + d * value[3] + f * value[5]);
+                        vector[later as usize].add(even + odd);
+                    }
                 }
-                for_each_of_six!(pivot => vector[place].0[pivot] = value[pivot] * self.inverse_pivots[place].0[pivot]);
-            }
-            for place in part.rev() {
-                let (own, mut value) = (&diagonal[place], vector[place].0);
-                for index in pattern.blocks_of(place) {
-                    let (later, block) = (vector[pattern.later[index] as usize].load(token), &beside[index]);
-                    for_each_of_six!(pivot => value[pivot] += block[pivot].load(token).times(later).sum());
+            },
+        );
+    }
+
+    /// Back substitution over a run of places, once those after it have their answers.
+    #[inline(never)]
+    pub fn backward<S: Token>(&self, token: S, pattern: &Pattern, places: Range<usize>, vector: &mut [Six]) {
+        let Matrix { diagonal, beside } = &self.matrix;
+        token.vectorize(
+            #[inline(always)]
+            || {
+                for (place, own) in places.clone().zip(&diagonal[places]).rev() {
+                    let (mut value, blocks) = (vector[place].0, pattern.blocks_of(place));
+                    for (block, &later) in beside[blocks.clone()].iter().zip(&pattern.later[blocks]) {
+                        let later = vector[later as usize].load(token);
+                        for_each_of_six!(pivot => value[pivot] += block[pivot].load(token).times(later).sum());
+                    }
+                    for_each_of_six!(turn => for_each_of_six!(pivot => if pivot < 5 - turn {
+                        value[pivot] += own[pivot].0[5 - turn] * value[5 - turn];
+                    }));
+                    vector[place].store(Six(value).load(token));
                 }
-                for_each_of_six!(turn => for_each_of_six!(pivot => if pivot < 5 - turn {
-                    value[pivot] -= own[pivot].0[5 - turn] * value[5 - turn];
-                }));
-                vector[place].store(Six(value).load(token));
-            }
-        });
+            },
+        );
     }
 }
 
 /// `to += leftᵀ · right`.
 #[inline(always)]
-fn add_product<S: Token>(token: S, to: &mut Block, left: &Block, right: &Block) {
+fn add_product<S: Token>(token: S, to: &mut Block, left: &Block, right: &Block, upper: bool) {
     let mut sums = load_block(token, to);
     for inner in 0..6 {
-        add_outer(&mut sums, &left[inner], right[inner].load(token));
+        add_outer(&mut sums, &left[inner], right[inner].load(token), upper);
     }
     store_block(to, sums);
 }
@@ -152,9 +182,9 @@ mod tests {
     fn solves_two_rings_whose_elimination_fills_in() {
         let joints: Vec<_> = (0..14).map(|body| [1 + body, 1 + (body + 2) % 14]).collect();
         let (mut pattern, mut factor) = (Pattern::default(), Factor::default());
-        pattern.analyse(1..15, joints.iter().copied());
+        pattern.analyse(1..15, joints.iter().copied(), &mut [false; 15]);
         factor.fit(&pattern);
-        assert_eq!(pattern.parts, [0..7, 7..14]);
+        assert_eq!(pattern.parts, [[0, 7, 7], [7, 14, 14]]);
 
         let six = |seed: usize| Six(std::array::from_fn(|i| ((seed + i) * 7 % 11) as f64 - 5.0));
         let answer: Vec<_> = (0..14).map(six).collect();
@@ -173,9 +203,9 @@ mod tests {
             }
             add(&mut beside[pattern.block(a.min(b), a.max(b))], &row[0], &row[1]);
         }
-        in_lanes!(crate::Simd::Baseline, token => for part in pattern.parts.clone() {
-            factor.factor(token, &pattern, part.clone());
-            factor.solve(token, &pattern, part, &mut vector);
+        in_lanes!(crate::Simd::Baseline, token => for &[start, _, end] in &pattern.parts {
+            factor.factor(token, &pattern, start..end);
+            factor.solve(token, &pattern, start..end, &mut vector);
         });
         assert!(vector.iter().zip(&answer).all(|(got, want)| (0..6).all(|i| (got.0[i] - want.0[i]).abs() < 1e-11)));
     }

@@ -96,7 +96,7 @@ impl Direct {
         line.linear = Ramp::default();
         line.kinks.clear();
         line.slides.clear();
-        for constraint in self.bounded[part.bounded.clone()].iter().map(|&number| &self.constraints[number as usize]) {
+        for constraint in &self.constraints[part.constraints.clone()] {
             let (singles, friction) = constraint.split(&mut self.rows);
             for row in &*singles {
                 let (wanted, [low, high]) = (Ramp([row.wanted(), -row.weight * row.slope]), row.bounds);

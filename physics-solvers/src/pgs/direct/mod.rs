@@ -14,53 +14,57 @@ mod body;
 mod contact;
 mod correction;
 mod factor;
+mod four;
 mod friction;
 mod line;
+mod linear;
 mod newton;
 mod part;
 mod pattern;
+mod redundancy;
+mod response;
 mod rows;
 mod six;
+mod terms;
 
+use crate::Workers;
 use crate::blocks::prelude::*;
-use crate::blocks::{Islands, JointBlock, Layouts, SweepSoftness, Twist, lane_of};
-use crate::{Vector, Workers};
+use crate::blocks::{Islands, Layouts, SweepSoftness, Twist, each_register};
 use body::Body;
-use factor::{Factor, Matrix};
-use part::Part;
+use factor::Factor;
+use linear::Linear;
+use part::{Part, Products};
 use pattern::Pattern;
-use rows::{Constraint, Row, Terms};
-use six::Six;
+use rows::{Constraint, Row};
+use six::{Block, Six};
 
 /// The `h² k / m` of a taut link that counts as one tolerance. From 2 it is damped, which takes energy from a whip.
 const TOLERATED_STIFFNESS: f32 = 6.0;
-/// Redundant rows that disagree by less than this many m or rad in a substep are taken to fit.
-const MISFIT: f64 = 1e-5;
 
 /// The storage of the direct solve.
 #[derive(Default)]
 pub struct Direct {
     pattern: Pattern,
-    /// The masses and the linear rows, which stay the same through a solve.
-    linear: Matrix,
     factor: Factor,
+    /// Each part's tail before the bounded rows are added.
+    tails: Vec<Block>,
     line: line::Line,
     parts: Vec<Part>,
-    /// Each constraint's first place, and its number: the joints come first, and then the patches.
+    /// By place.
+    part_of: Vec<u32>,
+    /// Each bounded constraint's part, and its number: the joints come first, and then the patches.
     order: Vec<[u32; 2]>,
     /// The groups of bodies that joints alone connect, with all that is immovable as one.
     forest: Islands,
-    /// By slot: whether a joint at the body closes a loop.
+    /// By slot: whether a joint at the body closes a loop, and whether the body is in its part's tail.
     closes_loop: Vec<bool>,
+    in_tail: Vec<bool>,
     slots: Vec<u32>,
+    linear: Linear,
+    /// Those that have bounded rows, what each last added to the matrix, and these rows.
     constraints: Vec<Constraint>,
-    /// Those that have bounded rows.
-    bounded: Vec<u32>,
+    products: Vec<Products>,
     rows: Vec<Row>,
-    /// By block.
-    terms: Vec<Vec<Terms>>,
-    /// By block: each joint's least CFM.
-    least_cfm: Vec<Column>,
     /// By place.
     bodies: Vec<Body>,
     /// By place: the impulses that are still to be applied, and then the changes of velocity.
@@ -68,37 +72,56 @@ pub struct Direct {
     /// By place: the sum of a solve's changes so far.
     progress: Vec<Six>,
     /// By slot.
-    velocities: Vec<Six>,
     moves: Vec<Twist>,
-    /// By slot: the mean `h² k / m` of the springs that the joints' pull makes on each body.
+    /// By slot: the springs that the joints' pull makes against moving and against turning, and their mean `h² k / m`.
+    springs: [Vec<Twist>; 2],
     geometric_stiffness: Vec<f32>,
     /// In s, when the rows were read.
     substep: f32,
-    /// Whether the dampers have yet to act at these poses.
+    /// Whether springs act in the matrix, if it is that of these poses.
+    assembled: Option<bool>,
+    /// Whether the dampers have yet to act at these poses, and whether they do so in the next solve whatever its springs.
     owes_drag: bool,
+    is_last: bool,
 }
 
 impl Direct {
     /// Reads the Jacobians, after the joints were refreshed, and adds each body's `h² k / m` to its `geometric_stiffness`.
-    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &Layouts) {
-        self.bodies.iter_mut().for_each(|body| body.springs = Default::default());
-        for joint in self.constraints.iter_mut().filter(|joint| !joint.is_patch) {
-            let block = &joints.blocks()[joint.block];
-            joint.read_jacobians(block, &mut self.rows[joint.rows.clone()]);
-            stiffen(joint, block, clock.substep, &mut self.bodies);
+    pub fn read_rows(&mut self, Layouts { bodies, joints, clock, .. }: &mut Layouts, workers: &Workers<'_>) {
+        let (simd, substep) = (workers.simd(), clock.substep);
+        for (springs, against_turning) in self.springs.iter_mut().zip([false, true]) {
+            bodies.zeroed(springs);
+            joints.sweep(springs, workers, |blocks, springs| {
+                each_register!(simd, blocks, |lanes, block| if body::has_springs(block, against_turning) {
+                    let own = body::springs(lanes, block, substep, against_turning);
+                    block.ends.write(lanes, springs, block.ends.read(lanes, springs).plus(own, lanes.splat(1.0)));
+                });
+            });
         }
+        in_lanes!(simd, token => {
+            for (own, block) in self.linear.blocks.iter_mut().zip(joints.blocks()) {
+                for lanes in Lanes::covering(token, own.len) {
+                    own.read_jacobians(lanes, block);
+                }
+            }
+            for joint in self.constraints.iter().filter(|joint| !joint.is_patch) {
+                joint.read_jacobians(&joints.blocks()[joint.block], &mut self.rows[joint.rows.clone()]);
+            }
+            for (body, slot) in self.bodies.iter_mut().zip(self.pattern.slots.iter().map(|&slot| slot as usize)) {
+                let stiffness = body.stiffen([self.springs[0][slot], self.springs[1][slot]], bodies.mass[slot]);
+                self.geometric_stiffness[slot] += stiffness * (substep / clock.span);
+            }
+        });
+        (self.assembled, self.owes_drag, self.substep) = (None, true, substep);
+    }
+
+    /// Comes before the step's last half kick. The dampers are in the matrix, so they must resist that kick too. If they did
+    /// not, the solve would take back with a heavy link what was given to a light one, and a taut chain would gain energy.
+    pub fn resist_last_kick(&mut self, layouts: &Layouts) {
+        self.is_last = true;
         for (body, &slot) in self.bodies.iter_mut().zip(&self.pattern.slots) {
-            self.geometric_stiffness[slot as usize] +=
-                body.update_mass(bodies.mass[slot as usize]) * (clock.substep / clock.span);
+            (body.steady, body.spared) = (layouts.bodies.velocity[slot as usize], 1.0);
         }
-        self.bounded.clear();
-        for part in &mut self.parts {
-            let first = self.bounded.len();
-            let numbers = part.constraints.clone().filter(|&number| !self.constraints[number].bounded().is_empty());
-            self.bounded.extend(numbers.map(|number| number as u32));
-            (part.bounded, part.is_factored) = (first..self.bounded.len(), false);
-        }
-        (self.owes_drag, self.substep) = (true, clock.substep);
     }
 
     /// For each slot, how near its body is to shaking under geometric stiffness, in tolerances.
@@ -109,103 +132,46 @@ impl Direct {
     /// Solves the rows toward `softness`, whose rigid rows must not be soft. If it takes errors out, the rate is chosen here.
     pub fn solve(&mut self, layouts: &mut Layouts, softness: SweepSoftness, workers: &Workers<'_>) {
         let Layouts { bodies, joints, patches, .. } = &*layouts;
-        let drags = softness.springs && std::mem::take(&mut self.owes_drag);
-        for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
-            *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
-        }
+        let drags = (std::mem::take(&mut self.is_last) || softness.springs) && std::mem::take(&mut self.owes_drag);
+        let is_new = self.assembled.replace(softness.springs) != Some(softness.springs);
+        let velocity = Shared::reading(&bodies.velocity);
         in_lanes!(workers.simd(), token => {
-            for ((block, terms), least) in joints.blocks().iter().zip(&mut self.terms).zip(&self.least_cfm) {
-                terms.resize_with(block.layout.total_rows() as usize, Default::default);
-                for lanes in Lanes::covering(token, block.len()) {
-                    rows::write_terms(lanes, block, softness, self.substep, least, terms);
+            for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
+                *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
+            }
+            for (own, block) in self.linear.blocks.iter_mut().zip(joints.blocks()) {
+                own.is_chosen = true;
+                for lanes in Lanes::covering(token, own.len) {
+                    own.read_terms(lanes, block, block.ends.read(lanes, velocity), (softness, self.substep), is_new);
                 }
             }
-            for (wide, &velocity) in self.velocities.iter_mut().zip(&bodies.velocity) {
-                *wide = widen(velocity);
-            }
-            for joint in &mut self.constraints {
-                let rows = &mut self.rows[joint.rows.clone()];
-                match joint.is_patch {
-                    true => joint.read_patch_terms(&patches.blocks()[joint.block], softness, rows),
-                    false => joint.read_terms(&joints.blocks()[joint.block], &self.terms[joint.block], softness.substep, rows),
+            self.parts.iter_mut().for_each(|part| (part.measure, part.is_chosen) = (0.0, true));
+            self.linear.report(&mut self.parts);
+            for constraint in &mut self.constraints {
+                let (rows, block) = (&mut self.rows[constraint.rows.clone()], constraint.block);
+                match constraint.is_patch {
+                    true => constraint.read_patch_terms(&patches.blocks()[block], softness, rows),
+                    false => constraint.read_terms(&joints.blocks()[block], &self.linear.blocks[block], softness.substep, rows),
                 }
-                let velocities = [self.velocities[joint.slots[0]].load(token), self.velocities[joint.slots[1]].load(token)];
+                let [first, second] = constraint.slots;
+                let ends = [Six::widened(bodies.velocity[first]).load(token), Six::widened(bodies.velocity[second]).load(token)];
                 for row in rows {
-                    row.residual = row.speed(token, velocities) + row.bias + row.compliance * row.impulse;
+                    row.residual = row.speed(token, ends) + row.bias + row.compliance * row.impulse;
                     (row.held, row.target, row.next_weight) = (row.impulse, row.impulse, 0.0);
                 }
             }
-        });
-        (0..self.parts.len()).for_each(|part| self.solve_part(part, false, layouts, softness.substep, workers));
-        let bodies = &mut layouts.bodies;
-        for &slot in &self.pattern.slots {
-            let slot = slot as usize;
-            bodies.velocity[slot] = narrow(&self.velocities[slot], bodies.mass[slot], bodies.velocity[slot]);
-        }
-    }
-
-    fn solve_part(
-        &mut self,
-        index: usize,
-        only_biases: bool,
-        Layouts { joints, patches, .. }: &mut Layouts,
-        substep: f32,
-        workers: &Workers<'_>,
-    ) {
-        let part = self.parts[index].clone();
-        in_lanes!(workers.simd(), token => {
-            if only_biases { self.follow_biases(token, &part) } else { self.settle(token, index) }
-            // The least impulses with the same effect might have a contact pull.
-            if part.looped && !part.has_patches {
-                self.relieve(token, &part, MISFIT / f64::from(substep));
+            if is_new {
+                self.assemble(token, bodies);
             }
-        });
-        for joint in &self.constraints[part.constraints] {
-            let rows = &self.rows[joint.rows.clone()];
-            if joint.is_patch {
-                joint.write_patch_impulses(&mut patches.blocks_mut()[joint.block], rows);
-                continue;
+            self.linear.push(token, &mut self.changes);
+            for index in 0..self.parts.len() {
+                self.settle(token, index);
             }
-            let block = &mut joints.blocks_mut()[joint.block];
-            rows.iter().for_each(|row| block.impulse_mut(row.number.into()).0[joint.lane] = row.impulse as f32);
-        }
-    }
-}
-
-#[inline(always)]
-fn widen([[x, y, z, _], [a, b, c, _]]: Twist) -> Six {
-    Six::of([x, y, z], [a, b, c])
-}
-
-/// `wide`, but `locked` along the axes in which a body with these inverse masses cannot move.
-#[inline(always)]
-fn narrow(wide: &Six, inverses: [Quad; 3], mut locked: Twist) -> Twist {
-    for (part, axis) in [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2)] {
-        if inverses[part][axis] > 0.0 {
-            locked[part][axis] = wide.0[3 * part + axis] as f32;
-        }
-    }
-    locked
-}
-
-/// Adds the springs that a joint's pull makes on its bodies.
-#[inline(always)]
-fn stiffen(joint: &Constraint, block: &JointBlock, substep: f32, bodies: &mut [Body]) {
-    let layout = block.layout;
-    // A weld's bodies turn as one, which is not as light as either.
-    if layout.total_rows() - u32::from(layout.rows - layout.locked) == 6 {
-        return;
-    }
-    let point = if layout.point { lane_of(&block.point.impulse, joint.lane) } else { Vector::zeros() };
-    let singles = block.rows.iter().map(|row| lane_of(&row.linear[1], joint.lane) * row.impulse.0[joint.lane]);
-    let (pull, line) = (singles.fold(point, |sum, part| sum + part) * substep, lane_of(&block.separation, joint.lane));
-    // Twice the line's own spring, since its other end may swing the other way.
-    let taut = if layout.line { -2.0 * pull.dot(&line) / line.norm_squared().max(1e-6) } else { 0.0 };
-    for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-        if let Some(body) = bodies.get_mut(joint.places[side] as usize) {
-            let arm = lane_of(&block.arms[side], joint.lane);
-            body.stiffen(0, line, taut);
-            body.stiffen(1, arm, sign * pull.dot(&arm) + taut.max(0.0) * arm.norm_squared());
-        }
+            self.linear.follow(token, &self.progress);
+        });
+        self.linear.in_use().iter_mut().for_each(|block| block.measure = Column([1.0; BLOCK]));
+        self.write_impulses(layouts, workers);
+        self.relieve(layouts, softness.substep, workers);
+        self.accelerate(&mut layouts.bodies, workers);
     }
 }

@@ -41,13 +41,12 @@ impl Constraint {
     /// The rows that have bounds of their own, and those of friction, which share one.
     #[inline(always)]
     pub fn split<'a>(&self, rows: &'a mut [Row]) -> (&'a mut [Row], &'a mut [Row]) {
-        rows[self.bounded()].split_at_mut(self.bounded().len() - if self.is_patch { FRICTION_ROWS } else { 0 })
+        rows[self.rows.clone()].split_at_mut(self.rows.len() - if self.is_patch { FRICTION_ROWS } else { 0 })
     }
 
-    /// Takes the `changes` of its bodies' velocities into the slopes of some rows, which end as its own do, and from there
-    /// into their targets.
+    /// Takes the `changes` of its bodies' velocities into the slopes of its rows, and from there into their targets.
     #[inline(always)]
-    fn follow<S: Token>(&self, token: S, rows: &mut [Row], changes: &[Six]) {
+    pub fn follow<S: Token>(&self, token: S, rows: &mut [Row], changes: &[Six]) {
         let changes = self.ends_of(token, changes);
         for row in rows.iter_mut() {
             row.slope = row.speed(token, changes);
@@ -62,79 +61,40 @@ impl Constraint {
 }
 
 impl Direct {
-    /// Finds the impulses and the velocities, from the rows' residuals.
+    /// Finds the bounded rows' impulses from their residuals, and leaves the change of the velocities in `progress`. What
+    /// the linear rows ask for is in `changes`.
     #[inline(always)]
     pub(super) fn settle<S: Token>(&mut self, token: S, index: usize) {
         let part = self.parts[index].clone();
-        let is_new = self.begin_linear(token, &part) | !std::mem::replace(&mut self.parts[index].is_factored, true);
-        if is_new {
-            self.assemble_linear(token, &part);
-        }
+        let head = part.places.start..part.tail;
         for count in 0..MOST_STEPS {
             let Some(has_changed) = self.linearise(&part, count) else { break };
-            if has_changed || is_new && count == 0 {
-                self.factor_part(token, &part);
+            if has_changed || self.parts[index].saved.is_none() {
+                self.factor_part(token, index);
+            }
+            if count == 0 {
+                self.factor.forward(token, &self.pattern, head.clone(), &mut self.changes);
+                self.progress[head.clone()].swap_with_slice(&mut self.changes[head.clone()]);
             }
             self.find_step(token, &part);
             let length = if count < WHOLE_STEPS { 1.0 } else { self.search_line(&part) };
             self.take_step(token, &part, length);
-            if part.bounded.is_empty() || count + 1 >= USUAL_STEPS && !self.is_grossly_out(&part) {
+            if part.constraints.is_empty() || count + 1 >= USUAL_STEPS && !self.is_grossly_out(&part) {
                 break;
             }
         }
-        for constraint in &self.constraints[part.constraints] {
-            let changes = constraint.ends_of(token, &self.progress);
-            for row in &mut self.rows[constraint.linear()] {
-                row.impulse = row.target - row.factored * row.speed(token, changes);
-            }
-            self.rows[constraint.bounded()].iter_mut().for_each(|row| row.impulse = row.clamped(row.impulse));
-        }
-        for place in part.places {
-            self.velocities[self.pattern.slots[place] as usize].add(self.progress[place].take(token));
-        }
-    }
-
-    /// Gives the linear rows their targets, and the bodies what those lack. Says whether a weight has changed.
-    #[inline(always)]
-    fn begin_linear<S: Token>(&mut self, token: S, part: &Part) -> bool {
-        let mut is_new = false;
-        for joint in self.constraints[part.constraints.clone()].iter().filter(|joint| !joint.is_patch) {
-            for row in &mut self.rows[joint.linear()] {
-                (row.target, row.next_weight) = (row.wanted(), row.weight);
-                is_new |= row.weight != row.factored;
-            }
-            joint.push(token, &self.rows[joint.linear()], &mut self.changes, |row| row.target - row.impulse);
-        }
-        is_new
+        self.factor.backward(token, &self.pattern, head, &mut self.progress);
+        self.rows[part.rows].iter_mut().for_each(|row| row.impulse = row.clamped(row.impulse));
     }
 
     #[inline(always)]
     fn is_grossly_out(&self, part: &Part) -> bool {
-        let rows = self.rows[part.rows.clone()].iter();
-        let [largest, excess] = rows.fold([0.0f64; 2], |[largest, excess], row| {
+        let (rows, load) = (self.rows[part.rows.clone()].iter(), f64::from(part.measure));
+        let [largest, excess] = rows.fold([load, 0.0], |[largest, excess], row| {
             let bounded = row.clamped(row.impulse);
             [larger(bounded.abs(), largest), larger((row.impulse - bounded).abs(), excess)]
         });
         excess > GROSS * largest
-    }
-
-    /// One step for the rows' biases alone, with the factor as it is.
-    #[inline(always)]
-    pub(super) fn follow_biases<S: Token>(&mut self, token: S, part: &Part) {
-        for constraint in &self.constraints[part.constraints.clone()] {
-            constraint
-                .push(token, &self.rows[constraint.rows.clone()], &mut self.changes, |row| -row.factored * row.bias);
-        }
-        self.factor.solve(token, &self.pattern, part.places.clone(), &mut self.changes);
-        for constraint in &self.constraints[part.constraints.clone()] {
-            let rows = &mut self.rows[constraint.rows.clone()];
-            rows.iter_mut().for_each(|row| row.target = row.impulse - row.factored * row.bias);
-            constraint.follow(token, rows, &self.changes);
-            rows.iter_mut().for_each(|row| row.impulse = row.clamped(row.target));
-        }
-        for place in part.places.clone() {
-            self.velocities[self.pattern.slots[place] as usize].add(self.changes[place].take(token));
-        }
     }
 
     /// Gives each bounded row its `target` impulse and its weight in the matrix. Says whether the matrix has changed, unless
@@ -145,17 +105,14 @@ impl Direct {
         // A weight that is about right serves as well, and saves the factorisation.
         let slack = if count == 0 { 0.0 } else { 0.3 };
         let differs = |row: &Row| (row.next_weight - row.factored).abs() > slack * row.factored;
-        let (numbers, mut heaviest) = (&self.bounded[part.bounded.clone()], 0.0);
-        for patch in
-            numbers.iter().map(|&number| &self.constraints[number as usize]).filter(|it| it.is_patch && count > 0)
-        {
+        let (constraints, mut heaviest) = (&mut self.constraints[part.constraints.clone()], 0.0);
+        for patch in constraints.iter().filter(|it| it.is_patch && count > 0) {
             heaviest = larger(
                 patch.friction.coefficient * patch.split(&mut self.rows).0.iter().map(|row| row.impulse).sum::<f64>(),
                 heaviest,
             );
         }
-        for &number in numbers {
-            let constraint = &mut self.constraints[number as usize];
+        for constraint in constraints {
             let (singles, friction) = constraint.split(&mut self.rows);
             let (largest, load) = singles.iter().fold((constraint.linear_load, 0.0), |(most, sum), row| {
                 (larger(row.impulse.abs(), most), sum + row.impulse)
@@ -205,31 +162,29 @@ impl Direct {
         (!is_met).then_some(is_new)
     }
 
-    /// Leaves the step of the velocities in `changes`, and that of each bounded row's speed in its `slope`.
+    /// Leaves the step of the tail's velocities in `changes`, and that of each bounded row's speed in its `slope`.
     #[inline(always)]
     fn find_step<S: Token>(&mut self, token: S, part: &Part) {
-        let constraints =
-            || self.bounded[part.bounded.clone()].iter().map(|&number| &self.constraints[number as usize]);
-        for constraint in constraints() {
-            constraint.push(token, &self.rows[constraint.bounded()], &mut self.changes, |row| row.target - row.impulse);
+        let constraints = &self.constraints[part.constraints.clone()];
+        for constraint in constraints {
+            constraint
+                .push(token, &self.rows[constraint.rows.clone()], &mut self.changes, |row| row.target - row.impulse);
         }
-        self.factor.solve(token, &self.pattern, part.places.clone(), &mut self.changes);
-        for constraint in constraints() {
-            constraint.follow(token, &mut self.rows[constraint.bounded()], &self.changes);
+        self.factor.solve(token, &self.pattern, part.tail..part.places.end, &mut self.changes);
+        for constraint in constraints {
+            constraint.follow(token, &mut self.rows[constraint.rows.clone()], &self.changes);
         }
     }
 
     #[inline(always)]
     fn take_step<S: Token>(&mut self, token: S, part: &Part, length: f64) {
-        for (sum, change) in self.progress[part.places.clone()].iter_mut().zip(&mut self.changes[part.places.clone()]) {
+        let tail = part.tail..part.places.end;
+        for (sum, change) in self.progress[tail.clone()].iter_mut().zip(&mut self.changes[tail]) {
             sum.add(change.take(token) * length);
         }
-        for &number in &self.bounded[part.bounded.clone()] {
-            for row in &mut self.rows[self.constraints[number as usize].bounded()] {
-                row.impulse =
-                    if length == 1.0 { row.target } else { row.impulse + (row.target - row.impulse) * length };
-                row.residual += row.slope * length;
-            }
+        for row in &mut self.rows[part.rows.clone()] {
+            row.impulse = if length == 1.0 { row.target } else { row.impulse + (row.target - row.impulse) * length };
+            row.residual += row.slope * length;
         }
     }
 }

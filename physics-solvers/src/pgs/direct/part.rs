@@ -1,4 +1,4 @@
-//! Solving one set of bodies that joints and contacts connect. Each is solved alone, so it gets the same bits in any batch.
+//! The matrix of each set of bodies that joints and contacts connect. Each is solved alone, so it gets the same bits in any batch.
 
 use std::ops::Range;
 
@@ -6,76 +6,70 @@ use super::Direct;
 use super::factor::Matrix;
 use super::rows::{Constraint, Row};
 use super::six::{Block, Loaded, Six, add_outer, load_block, store_block};
+use crate::blocks::SolverBodies;
 use crate::blocks::prelude::Token;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Part {
     pub places: Range<usize>,
+    /// The first of the places whose factor depends on the bounded rows.
+    pub tail: usize,
+    /// Those that have bounded rows, and these rows.
     pub constraints: Range<usize>,
     pub rows: Range<usize>,
+    /// Of all its bodies, in kg.
+    pub mass: f32,
     /// Whether its joints close a loop, by way of the fixed frame or not.
     pub looped: bool,
     pub has_patches: bool,
-    /// Where its constraints that have bounded rows are listed.
-    pub bounded: Range<usize>,
-    pub is_factored: bool,
+    /// Where its tail is saved, once it has been factored.
+    pub saved: Option<usize>,
+    /// The size of what a correction would put right, and whether it gets that correction.
+    pub measure: f32,
+    pub is_chosen: bool,
 }
 
+/// A constraint's terms in the matrix: on its earlier body, between the two, and on its later one.
+pub type Products = [Block; 3];
+
 impl Direct {
-    /// Redundant rows never quite agree, and being so stiff they would fight over their rounding with great forces that
-    /// cancel. This keeps the least impulses that have the same effect, unless the rows disagree by more than `noise` m/s.
+    /// Makes the matrix that of the masses and the linear rows.
     #[inline(always)]
-    pub(super) fn relieve<S: Token>(&mut self, token: S, part: &Part, noise: f64) {
-        let joints = &self.constraints[part.constraints.clone()];
-        for joint in joints {
-            let held = |row: &Row| if row.factored > 0.0 && row.rigid { row.impulse } else { 0.0 };
-            joint.push(token, &self.rows[joint.rows.clone()], &mut self.changes, held);
+    pub(super) fn assemble<S: Token>(&mut self, token: S, bodies: &SolverBodies) {
+        let matrix = &mut self.factor.matrix;
+        for ((block, body), &slot) in matrix.diagonal.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
+            body.write_mass(block, bodies.mass[slot as usize]);
         }
-        self.factor.solve(token, &self.pattern, part.places.clone(), &mut self.changes);
-        let mut disagreement = 0.0f64;
-        for joint in joints {
-            let changes = joint.ends_of(token, &self.changes);
-            for row in &mut self.rows[joint.rows.clone()] {
-                let speed = row.speed(token, changes);
-                row.residual = if row.factored > 0.0 && row.rigid { row.impulse - speed * row.weight } else { 0.0 };
-                disagreement = disagreement.max(row.residual.abs() / row.weight);
-            }
-        }
-        let share = (2.0 - disagreement / noise).clamp(0.0, 1.0);
-        // Compliant rows do not have quite the same effect, so the difference is taken back from the bodies.
-        for place in part.places.clone() {
-            self.velocities[self.pattern.slots[place] as usize].add(self.changes[place].take(token) * -share);
-        }
-        for row in self.rows[part.rows.clone()].iter_mut().filter(|row| row.factored > 0.0) {
-            row.impulse = (row.impulse - row.residual * share).max(row.bounds[0]).min(row.bounds[1]);
-        }
+        matrix.beside.fill(Block::default());
+        self.linear.assemble(token, matrix);
+        self.tails.clear();
+        self.parts.iter_mut().for_each(|part| part.saved = None);
     }
 
-    /// Puts the masses and the linear rows, at their next weights, into a matrix of their own.
-    #[inline(always)]
-    pub(super) fn assemble_linear<S: Token>(&mut self, token: S, part: &Part) {
-        let matrix = if part.bounded.is_empty() { &mut self.factor.matrix } else { &mut self.linear };
-        for place in part.places.clone() {
-            store_block(&mut matrix.diagonal[place], load_block(token, &self.bodies[place].mass));
+    /// Adds a part's bounded rows to that, at their next weights, and factors the sum.
+    #[inline(never)]
+    pub(super) fn factor_part<S: Token>(&mut self, token: S, index: usize) {
+        let part = &mut self.parts[index];
+        let (tail, numbers) = (part.tail..part.places.end, part.constraints.clone());
+        if let Some(saved) = part.saved {
+            self.factor.matrix.restore(&self.pattern, tail.clone(), &self.tails[saved..]);
+        } else {
+            self.factor.factor(token, &self.pattern, part.places.start..part.tail);
+            part.saved = Some(self.tails.len());
+            self.factor.matrix.save(&self.pattern, tail.clone(), &mut self.tails);
         }
-        matrix.beside[self.pattern.blocks_of_all(part.places.clone())].fill(Block::default());
-        for joint in self.constraints[part.constraints.clone()].iter().filter(|joint| !joint.is_patch) {
-            joint.add_to(token, matrix, &mut self.rows[joint.linear()]);
-        }
-    }
-
-    /// Adds the bounded rows to those, and factors the sum.
-    #[inline(always)]
-    pub(super) fn factor_part<S: Token>(&mut self, token: S, part: &Part) {
-        if !part.bounded.is_empty() {
-            self.factor.matrix.copy_part(&self.linear, &self.pattern, part.places.clone());
-        }
-        for &number in &self.bounded[part.bounded.clone()] {
-            let constraint = &mut self.constraints[number as usize];
-            constraint.friction.slide = constraint.friction.next_slide;
-            constraint.add_to(token, &mut self.factor.matrix, &mut self.rows[constraint.bounded()]);
-        }
-        self.factor.factor(token, &self.pattern, part.places.clone());
+        token.vectorize(
+            #[inline(always)]
+            || {
+                for (constraint, products) in
+                    self.constraints[numbers.clone()].iter_mut().zip(&mut self.products[numbers])
+                {
+                    let rows = &mut self.rows[constraint.rows.clone()];
+                    constraint.add_to(token, &mut self.factor.matrix, rows, products);
+                }
+            },
+        );
+        self.factor.factor(token, &self.pattern, tail);
     }
 }
 
@@ -95,7 +89,7 @@ impl Constraint {
         [at(0).load(token), at(1).load(token)]
     }
 
-    /// Adds an `impulse` along each of some of its rows to its bodies' `sums`.
+    /// Adds an `impulse` along each of its rows to its bodies' `sums`.
     #[inline(always)]
     pub fn push<S: Token>(&self, token: S, rows: &[Row], sums: &mut [Six], impulse: impl Fn(&Row) -> f64) {
         let mut both = [Loaded::zero(token); 2];
@@ -110,36 +104,59 @@ impl Constraint {
         }
     }
 
-    /// Adds `w Jᵀ J` of some of its rows, at their next weights.
+    /// Adds `w Jᵀ J` of its rows, at their next weights. A patch's rows last for the step, so its `products` often do too.
     #[inline(always)]
-    fn add_to<S: Token>(&self, token: S, Matrix { diagonal, beside }: &mut Matrix, rows: &mut [Row]) {
-        let mut any = false;
+    fn add_to<S: Token>(&mut self, token: S, matrix: &mut Matrix, rows: &mut [Row], products: &mut Products) {
+        let (mut any, mut is_new) = (false, !self.is_patch || self.friction.slide != self.friction.next_slide);
+        self.friction.slide = self.friction.next_slide;
         for row in rows.iter_mut() {
-            (row.factored, any) = (row.next_weight, any | (row.next_weight > 0.0));
+            (any, is_new) = (any | (row.next_weight > 0.0), is_new | (row.next_weight != row.factored));
+            row.factored = row.next_weight;
         }
         if !any {
             return;
         }
-        let slide = match rows.last_chunk() {
-            Some(friction) if self.friction.slides() => Some(self.friction.row_of_slide(token, friction)),
-            _ => None,
-        };
         let earlier = usize::from(self.places[1] < self.places[0]);
-        add_products(token, &mut diagonal[self.places[earlier] as usize], rows, &slide, [earlier; 2]);
+        if is_new {
+            let slide = match rows.last_chunk() {
+                Some(friction) if self.friction.slides() => Some(self.friction.row_of_slide(token, friction)),
+                _ => None,
+            };
+            for end in 0..1 + usize::from(self.beside.is_some()) {
+                store_block(&mut products[2 * end], product(token, rows, &slide, [earlier ^ end; 2], true));
+            }
+            if self.beside.is_some() {
+                store_block(&mut products[1], product(token, rows, &slide, [earlier, 1 - earlier], false));
+            }
+        }
+        add_block(token, &mut matrix.diagonal[self.places[earlier] as usize], &products[0]);
         if let Some(block) = self.beside {
-            add_products(token, &mut beside[block], rows, &slide, [earlier, 1 - earlier]);
-            add_products(token, &mut diagonal[self.places[1 - earlier] as usize], rows, &slide, [1 - earlier; 2]);
+            add_block(token, &mut matrix.beside[block], &products[1]);
+            add_block(token, &mut matrix.diagonal[self.places[1 - earlier] as usize], &products[2]);
         }
     }
 }
 
 #[inline(always)]
-fn add_products<S: Token>(token: S, to: &mut Block, rows: &[Row], one_more: &Option<Row>, [left, right]: [usize; 2]) {
-    let mut sums = load_block(token, to);
+fn product<S: Token>(
+    token: S,
+    rows: &[Row],
+    one_more: &Option<Row>,
+    [left, right]: [usize; 2],
+    upper: bool,
+) -> [Loaded<S>; 6] {
+    let mut sums = [Loaded::zero(token); 6];
     for row in rows.iter().chain(one_more) {
         if row.factored != 0.0 {
-            add_outer(&mut sums, &row.jacobian[left], row.jacobian[right].load(token) * row.factored);
+            add_outer(&mut sums, &row.jacobian[left], row.jacobian[right].load(token) * row.factored, upper);
         }
     }
-    store_block(to, sums);
+    sums
+}
+
+#[inline(always)]
+fn add_block<S: Token>(token: S, to: &mut Block, from: &Block) {
+    for (to, row) in to.iter_mut().zip(load_block(token, from)) {
+        to.add(row);
+    }
 }

@@ -6,6 +6,7 @@ use std::ops::{Add, Mul, Sub};
 use crate::blocks::fearless_simd::prelude::*;
 use crate::blocks::fearless_simd::{f64x2, f64x4};
 use crate::blocks::prelude::Token;
+use crate::blocks::{Quad, Twist};
 
 /// Three linear parts, and then three angular ones.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -29,6 +30,20 @@ impl Six {
     #[inline(always)]
     pub fn of([x, y, z]: [f32; 3], [a, b, c]: [f32; 3]) -> Self {
         Self([x.into(), y.into(), z.into(), a.into(), b.into(), c.into()])
+    }
+
+    #[inline(always)]
+    pub fn widened([[x, y, z, _], [a, b, c, _]]: Twist) -> Self {
+        Self::of([x, y, z], [a, b, c])
+    }
+
+    /// Adds it to a twist, but not along the axes in which a body with these inverse masses cannot move.
+    #[inline(always)]
+    pub fn add_to(&self, twist: &mut Twist, inverses: &[Quad; 3]) {
+        let [x, y, z, a, b, c] = self.0.map(|part| part as f32);
+        for ((sum, change), inverses) in twist.iter_mut().zip([[x, y, z, 0.0], [a, b, c, 0.0]]).zip(inverses) {
+            *sum = std::array::from_fn(|axis| sum[axis] + if inverses[axis] > 0.0 { change[axis] } else { 0.0 });
+        }
     }
 
     #[inline(always)]
@@ -65,6 +80,12 @@ impl<S: Token> Loaded<S> {
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         Self(self.0 * other.0, self.1 * other.1)
+    }
+
+    /// `self + other` in the parts from `first` on. Those before it are left out where that saves a register.
+    #[inline(always)]
+    pub fn plus_from(self, first: usize, other: Self) -> Self {
+        Self(if first < 4 { self.0 + other.0 } else { self.0 }, self.1 + other.1)
     }
 
     #[inline(always)]
@@ -114,8 +135,8 @@ pub fn store_block<S: Token>(block: &mut Block, rows: [Loaded<S>; 6]) {
     for_each_of_six!(row => block[row].store(rows[row]));
 }
 
-/// `to += left · rightᵀ`.
+/// `to += left · rightᵀ`. If only the `upper` triangle is wanted, the rest may be left out.
 #[inline(always)]
-pub fn add_outer<S: Token>(to: &mut [Loaded<S>; 6], left: &Six, right: Loaded<S>) {
-    for_each_of_six!(row => to[row] = to[row] + right * left.0[row]);
+pub fn add_outer<S: Token>(to: &mut [Loaded<S>; 6], left: &Six, right: Loaded<S>, upper: bool) {
+    for_each_of_six!(row => to[row] = to[row].plus_from(if upper { row } else { 0 }, right * left.0[row]));
 }

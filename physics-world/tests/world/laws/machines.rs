@@ -159,3 +159,57 @@ fn a_chain_that_snaps_taut_holds_beside_hundreds_of_stacks() -> physics_world::R
     }
     Ok(())
 }
+
+/// Planks of 20 kg on hinges, half a metre apart and with a sag of a quarter of one, and a crate over the middle.
+fn add_bridge(world: &mut World, planks: u32, z: f64, load: f32) -> physics_world::Result<BodyId> {
+    let pin = |index: u32| {
+        let along = f64::from(index) / f64::from(planks);
+        [0.5 * f64::from(index), 8.0 - along * (1.0 - along), z]
+    };
+    let mut last = None;
+    for index in 0..planks {
+        let middle = [0, 1, 2].map(|axis| (pin(index)[axis] + pin(index + 1)[axis]) / 2.0);
+        let plank =
+            world.add_body(Body::dynamic().at(middle).mass(20.0).collider(Collider::cuboid([0.45, 0.08, 2.0])))?;
+        world.add_joint(Hinge::new(pin(index), [0.0, 0.0, 1.0]).between(last.replace(plank), plank))?;
+    }
+    if let Some(last) = last {
+        world.add_joint(Hinge::new(pin(planks), [0.0, 0.0, 1.0]).between(None, last))?;
+    }
+    world.add_body(
+        Body::dynamic().at([0.25 * f64::from(planks), 8.3, z]).mass(load).collider(Collider::cuboid([0.8; 3])),
+    )
+}
+
+fn widest_gap(world: &World) -> f32 {
+    largest(world.joints().map(|joint| Vector::from(joint.offsets()).norm()))
+}
+
+#[test]
+fn a_taut_bridge_is_stable_in_long_substeps() -> physics_world::Result<()> {
+    for (substeps, planks, load) in [(1, 14, 100.0), (2, 14, 500.0), (2, 24, 300.0)] {
+        let solver = SolverConfig::pgs().substeps(substeps).setting("direct", "always");
+        let mut world = World::new(config("pgs").solver(solver).sleep(false))?;
+        let crate_ = add_bridge(&mut world, planks, 0.0, load)?;
+        run(&mut world, 3.0);
+        near("the widest gap", largest(record(&mut world, 1.0, widest_gap)), 0.0, 1e-3);
+        near("the crate's height", position(&world, crate_).y, 8.15, 0.1);
+    }
+    Ok(())
+}
+
+#[test]
+fn many_bridges_spare_substeps_while_they_are_calm_and_hold_under_a_blow() -> physics_world::Result<()> {
+    let mut world = World::new(config("pgs").sleep(false))?;
+    let crates: Result<Vec<_>, _> =
+        (0..12).map(|n| add_bridge(&mut world, 14 + n, 4.0 * f64::from(n), 300.0)).collect();
+    run(&mut world, 2.0);
+    let substeps = |world: &World| world.stats().solver.hard_islands.iter().map(|island| island.substeps).min();
+    assert_eq!(substeps(&world), Some(2));
+    for crate_ in crates? {
+        world.body_mut(crate_)?.set_velocity([0.0, 4.0, 0.0])?;
+    }
+    near("the widest gap", largest(record(&mut world, 2.0, widest_gap)), 0.0, 0.01);
+    near("the gap in the end", widest_gap(&world), 0.0, 5e-4);
+    Ok(())
+}
