@@ -155,19 +155,8 @@ impl RowColumns {
     /// Stores what a kernel has worked out.
     #[inline(always)]
     pub fn write<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
+        (self.is_rotor, self.is_twin) = (false, false);
         self.set_jacobian(lanes, row.jacobian);
-        self.write_terms(lanes, row, false);
-    }
-
-    /// Stores a row whose Jacobian, speed and softness are those of the row before it.
-    #[inline(always)]
-    pub fn write_twin<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
-        self.write_terms(lanes, row, true);
-    }
-
-    #[inline(always)]
-    fn write_terms<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>, is_twin: bool) {
-        (self.is_rotor, self.is_twin) = (false, is_twin);
         lanes.store(&mut self.error, row.error);
         lanes.store(&mut self.speed, row.speed);
         lanes.store_all(&mut self.bounds, row.bounds);

@@ -15,7 +15,7 @@ const RECOVERY: f32 = 0.95;
 const CREEP_TIME: f32 = 4.0;
 /// The overlap that a preload leaves, in tolerances. It is more than lets an island's effort fall, which would undo it.
 const LEFT: f32 = 0.2;
-/// In tolerances.
+/// The most that it creeps up to, in tolerances.
 const MOST_PRELOAD: f32 = 10.0;
 
 impl Layouts {
@@ -119,7 +119,8 @@ impl PatchBlock {
         let (zero, tolerance) = (lanes.splat(0.0), lanes.load(&self.tolerance));
         let growth = (lanes.min(overlap, tolerance * MOST_PRELOAD) - tolerance * LEFT) * creep;
         let change = lanes.only(normal_shift.abs().simd_lt(growth * 4.0), growth) - lanes.max(gap, zero) * 0.25;
-        let preload = lanes.clamp(lanes.load(&self.preload) + change, zero, tolerance * MOST_PRELOAD);
+        let before = lanes.load(&self.preload);
+        let preload = lanes.clamp(before + change, zero, lanes.max(before, tolerance * MOST_PRELOAD));
         lanes.store(&mut self.preload, preload);
     }
 

@@ -142,13 +142,8 @@ impl<S: Token> Cursor<'_, S> {
         }
         let error = measure.past(high);
         let bounds = [lanes.only(rigid | error.simd_gt(zero), -endless), zero];
-        let row = Row { jacobian, error, speed: zero, bounds, coefficients };
-        if two_sided {
-            self.block.rows[self.rows[Role::Limit as usize]].write_twin(lanes, row);
-            self.rows[Role::Limit as usize] += 1;
-        } else {
-            self.put(Role::Limit, row);
-        }
+        self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, coefficients });
+        self.block.rows[self.rows[Role::Limit as usize] - 1].is_twin = two_sided;
         [low, high]
     }
 

@@ -10,6 +10,7 @@
 mod direct;
 mod edges;
 mod soft;
+mod statics;
 mod sweeps;
 
 use crate::blocks::push;
@@ -53,6 +54,7 @@ struct Scratch {
     old_velocities: Vec<Twist>,
     pushes: push::Pushes,
     direct: Direct,
+    statics: statics::Statics,
     soft: soft::Scratch,
 }
 
@@ -105,10 +107,13 @@ impl Pgs {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
-        let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
         let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
-        let closes_joints = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
-        if closes_joints {
+        let is_soft = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
+        if is_soft && self.warm_start && problem.cold && !problem.mixed && problem.layouts.particles.is_empty() {
+            scratch.statics.balance(problem, softnesses[0].sag());
+        }
+        let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
+        if is_soft {
             push::note_joint_errors(problem.layouts, &mut sweeps.scratch.pushes, workers);
         }
         for index in 0..substeps {
@@ -136,7 +141,7 @@ impl Pgs {
             sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
         }
         if self.stabilization == Stabilization::Soft {
-            if closes_joints {
+            if is_soft {
                 push::close_torn_joints(problem, &mut sweeps.scratch.pushes, workers);
             }
             let [contacts, _] = self.softnesses(substep, problem.context.stiffness_scale, false);

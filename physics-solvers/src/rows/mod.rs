@@ -63,11 +63,14 @@ impl SweepSoftness {
         }
     }
 
-    /// The most overlap for each m/s of a point's impulse over its mass, in s. At rest it has `λ (1 − s) = −s m β C`.
+    /// The overlap at rest for each m/s of a point's impulse over its mass, in s. There it has `λ (1 − s) = −s m β C`.
+    pub fn sag(&self) -> f32 {
+        (1.0 - self.mass_scale) / (self.mass_scale * self.bias_rate)
+    }
+
+    /// The most that this [`sag`](Self::sag) may be while the load grows.
     pub fn give(&self) -> f32 {
-        /// Allows for a load that is growing.
-        const LEEWAY: f32 = 2.0;
-        LEEWAY * (1.0 - self.mass_scale) / (self.mass_scale * self.bias_rate)
+        2.0 * self.sag()
     }
 
     /// After the move: the speed that took errors out is removed again. In the `last` substep the velocities are

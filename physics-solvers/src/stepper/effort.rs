@@ -90,7 +90,7 @@ impl Policy {
     /// Fills the purse for a step in which `blows` contacts expect an impact.
     pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
         self.purse = Purse::new(self.world_budget, islands);
-        self.impact_work = self.purse.whole / 8 / blows.min(islands.len()).max(1) as u32;
+        self.impact_work = self.purse.for_impacts() / blows.min(islands.len()).max(1) as u32;
         // An impact that does not converge takes all that it is allowed, so no purse may lift its island's own budget.
         self.impact_work = self.impact_work.min(self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8);
     }
@@ -113,7 +113,7 @@ impl Policy {
             return;
         }
         // The slices were paid for when they were granted.
-        let purse = if island.slicing > 0 { u32::MAX } else { self.purse.left(island, GRAVE) };
+        let purse = if island.slicing > 0 { u32::MAX } else { self.purse.renewable(island) };
         let Effort { level, mode, .. } = island.effort;
         let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();

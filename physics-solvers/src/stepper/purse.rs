@@ -1,7 +1,7 @@
 //! The extra work that one step may do, and how it is shared among the islands that claim some.
 //!
 //! The graver an error is, the more of the purse it may draw on. So in a busy world slight errors are let stand, and
-//! work is left for the worst.
+//! work is left for the worst. Only joints that are coming apart may overdraw it, as far as the world's budget goes.
 
 use super::survey::Island;
 
@@ -18,6 +18,8 @@ const KEEPING: f32 = 1.5;
 const RESERVE: u32 = 6;
 /// A world whose usual work is this much has half of its budget. The larger it is, the less it may add to a step.
 const HALVING: f32 = 256.0;
+/// The usual work counts this many times against what may be overdrawn.
+const UPKEEP: u32 = 9;
 /// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
 const FEW_CLAIMS: u32 = 12;
 const MOST_SHARES: u32 = 128;
@@ -31,12 +33,14 @@ const IDLE_LANES: u32 = 24;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purse {
     pub whole: u32,
+    /// The same with all that may be overdrawn.
+    most: u32,
     /// How much has been granted.
     pub spent: u32,
     /// The part that any error may draw on.
     petty_cash: u32,
-    /// The most that one island may take for a slight error.
-    share: u32,
+    /// One island may take no more than one of this many shares for a slight error.
+    shares: u32,
     /// The empty lanes that a raised island pays for.
     pub idle: u32,
 }
@@ -49,9 +53,10 @@ impl Purse {
         let claims = islands.iter().filter(has_claim).count() as u32;
         Self {
             whole,
+            most: world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(whole),
             spent: 0,
             petty_cash: (whole / PETTY_PART).saturating_sub(usual.saturating_mul(2)),
-            share: whole / (claims.saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES),
+            shares: (claims.saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES),
             idle: IDLE_LANES / (1 + claims / FEW_CLAIMS),
         }
     }
@@ -60,8 +65,21 @@ impl Purse {
     pub fn left(&self, island: &Island, error: f32) -> u32 {
         // No number of slight claims may keep the purse from joints that are coming apart.
         let parting = (island.errors.stretch.max(island.errors.reported).min(error) / GRAVE).max(1.0);
-        let share = self.share as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * parting * parting;
-        self.part(error).saturating_sub(self.spent - island.paid).min(share as u32)
+        let share = (self.whole / self.shares) as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * parting * parting;
+        // A stronger mode does not yield, so there they have not stretched, but are being lost track of.
+        let share = if parting > 1.0 && island.effort.mode > 0 { u32::MAX } else { share as u32 };
+        self.part(error.min(GRAVE) * parting).saturating_sub(self.spent - island.paid).min(share)
+    }
+
+    /// The work that an island can keep from the last step. What it only takes over from a part of itself overdraws nothing.
+    pub fn renewable(&self, island: &Island) -> u32 {
+        let left = self.left(island, GRAVE);
+        if island.is_uniform && island.joints > 0 { left.max(self.most.saturating_sub(self.spent)) } else { left }
+    }
+
+    /// The visits to constraints that all impacts together may make.
+    pub fn for_impacts(&self) -> u32 {
+        (self.most / 8).min(self.whole / 7)
     }
 
     /// Whether work that only avoids this error should be given up.
@@ -71,13 +89,13 @@ impl Purse {
 
     /// The error that islands aim at, in tolerances. While work is short, none is mended further than another must stay.
     pub fn aim(&self) -> f32 {
-        let part = self.spent as f32 / self.whole as f32;
+        let part = (self.spent as f32 / self.whole as f32).min(1.0);
         if self.spent > self.petty_cash { (AIM * GRAVE * part.sqrt()).max(1.0) } else { 1.0 }
     }
 
     /// The part that an error may draw on.
     fn part(&self, error: f32) -> u32 {
-        let gravity = (error / GRAVE).min(1.0);
-        ((self.whole as f32 * gravity * gravity) as u32).max(self.petty_cash)
+        let gravity = error / GRAVE;
+        ((self.whole as f32 * gravity * gravity) as u32).clamp(self.petty_cash, self.most)
     }
 }

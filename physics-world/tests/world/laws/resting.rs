@@ -80,3 +80,25 @@ fn add_cart(world: &mut World, own: f32, load: f32) -> physics_world::Result<f32
     let cart = world.add_vehicle(Vehicle::new(deck).wheels(wheels))?;
     world.vehicle_mut(cart)?.brake(10.0 * load).map(|()| 0.7)
 }
+
+/// The budget is too small for more substeps, as it is for a pyramid of a hundred rows. From no forces, these would
+/// sink by 4 to 10 cm.
+#[test]
+fn a_tall_stack_that_is_created_at_rest_neither_slumps_nor_sways() {
+    for (rows, edge, slope) in [(40u32, 1.0f32, 0.0f32), (25, 0.2, 0.05)] {
+        let (mut world, _) = with_floor(config("pgs").solver(SolverConfig::pgs().setting("budget", 1)).sleep(false));
+        world.set_gravity(Vector::new(slope, -1.0, 0.0) * G).unwrap();
+        let places = (0..rows).flat_map(|row| {
+            (0..rows - row).map(move |index| [f64::from(index) + 0.5 * f64::from(row), f64::from(row) + 0.5])
+        });
+        let block = |[x, y]: [f64; 2]| {
+            Body::dynamic()
+                .at([x - 20.0, y, 0.0].map(|part| part * f64::from(edge)))
+                .collider(Collider::cuboid([edge; 3]))
+        };
+        let top = *world.add_bodies(places.map(block)).unwrap().last().unwrap();
+        let start = position(&world, top);
+        let moves = record(&mut world, 1.0, |world| (position(world, top) - start).norm() as f32);
+        near("the top's move", largest(moves), 0.0, 0.003);
+    }
+}
