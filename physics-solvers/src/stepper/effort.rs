@@ -95,14 +95,19 @@ impl Policy {
         self.impact_work = self.impact_work.min(self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8);
     }
 
-    /// Settles the effort of an island's first try, from the most that any of its bodies had, and pays for it.
-    pub fn start(&mut self, island: &mut Island) {
-        self.renew(island);
-        island.is_sparing &= island.effort.mode > 0 && island.effort.level == 0 && island.slicing == 0 && self.adapts;
-        if island.constraints() > 0 && island.work[usize::from(self.least_mode)] < u32::MAX {
-            island.effort.mode = island.effort.mode.max(self.least_mode);
-            // An exact solve spreads a dead blow by itself.
-            island.impact_work *= u32::from(self.least_mode == 0);
+    /// Settles the effort of each island's first try, from the most that any of its bodies had, and pays for it.
+    pub fn start(&mut self, islands: &mut [Island]) {
+        for island in islands.iter_mut() {
+            self.renew(island);
+            let Effort { level, mode, .. } = island.effort;
+            island.is_sparing &= mode > 0 && level == 0 && island.slicing == 0 && self.adapts;
+            if island.constraints() > 0 && island.work[usize::from(self.least_mode)] < u32::MAX {
+                island.effort.mode = mode.max(self.least_mode);
+            }
+        }
+        // An exact solve spreads a dead blow by itself, and for less.
+        if self.least_mode > 0 || self.purse.aim() > 1.0 {
+            islands.iter_mut().filter(|island| island.effort.mode > 0).for_each(|island| island.impact_work = 0);
         }
     }
 
@@ -208,7 +213,7 @@ impl Policy {
         let level = effort.level.max(island.slicing);
         // The work goes on only while the error that its last part avoids would still be granted it.
         let (avoided, less) = match effort.mode {
-            0 => (4.0 * self.need(island), effort.level - 1),
+            0 => ((4.0 * self.need(island)).min(GRAVE), effort.level - 1),
             _ => ((self.need(island) * (1u32 << (2 * level)) as f32).max(island.errors.iterated() / self.tolerance), 0),
         };
         let is_dear = self.purse.is_dear(avoided);

@@ -63,18 +63,27 @@ impl Purse {
 
     /// The work that an island with this error can be granted, in place of what it has.
     pub fn left(&self, island: &Island, error: f32) -> u32 {
-        // No number of slight claims may keep the purse from joints that are coming apart.
-        let parting = (island.errors.stretch.max(island.errors.reported).min(error) / GRAVE).max(1.0);
-        let share = (self.whole / self.shares) as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * parting * parting;
-        // A stronger mode does not yield, so there they have not stretched, but are being lost track of.
-        let share = if parting > 1.0 && island.effort.mode > 0 { u32::MAX } else { share as u32 };
+        let (errors, is_exact) = (&island.errors, island.effort.mode > 0);
+        let graveness = |own: f32| (own.max(errors.reported).min(error) / GRAVE).max(1.0);
+        // Small gaps add up along iterated joints without harm. A stronger mode does not yield, so there they mean that it has
+        // lost track.
+        let (stretching, parting) =
+            (graveness(errors.stretch), graveness(if is_exact { errors.stretch } else { errors.joints }));
+        // No number of slight claims may keep the purse from such joints.
+        let share =
+            (self.whole / self.shares) as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * stretching * stretching;
+        let share = if is_exact && parting > 1.0 { u32::MAX } else { share as u32 };
         self.part(error.min(GRAVE) * parting).saturating_sub(self.spent - island.paid).min(share)
     }
 
-    /// The work that an island can keep from the last step. What it only takes over from a part of itself overdraws nothing.
+    /// The work that an island can keep from the last step. Only joints that had a stronger mode, all of them, go on overdrawing.
     pub fn renewable(&self, island: &Island) -> u32 {
         let left = self.left(island, GRAVE);
-        if island.is_uniform && island.joints > 0 { left.max(self.most.saturating_sub(self.spent)) } else { left }
+        if island.is_uniform && island.effort.mode > 0 && island.joints > 0 {
+            left.max(self.most.saturating_sub(self.spent))
+        } else {
+            left
+        }
     }
 
     /// The visits to constraints that all impacts together may make.

@@ -160,6 +160,6 @@ impl Stepper {
         if slicing == 0 {
             self.policy.open_purse(islands, constraints.blows);
         }
-        islands.iter_mut().for_each(|island| self.policy.start(island));
+        self.policy.start(islands);
     }
 }
