@@ -104,6 +104,8 @@ pub struct JointBlock {
     pub(super) offset: [Column; 3],
     /// The gap in m between the anchors that counts as an error.
     pub tolerance: Column,
+    /// The worst error at the start of the step, in tolerances, if the solver has had it noted. Otherwise zero.
+    pub first_error: Column,
     /// How far the first centre of mass has moved in the step, in m, if there is a kernel.
     pub first_shift: [Column; 3],
     /// From each joint frame's axes to the world's, if there is a kernel.

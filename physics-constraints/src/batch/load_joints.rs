@@ -19,6 +19,7 @@ const MOST_BEND: f32 = 0.25;
 pub struct JointOutcome {
     /// For each lane, the fields of its [`JointMeasures`].
     errors: Column,
+    first_errors: Column,
     strains: Column,
     flexing: Column,
     loads: Column,
@@ -32,6 +33,8 @@ pub struct JointOutcome {
 pub struct JointMeasures {
     /// Its gap, in tolerances.
     pub error: f32,
+    /// The same at the start of the step, or zero if that is not known.
+    pub first_error: f32,
     /// The acceleration that its force would give its bodies, in tolerances per s². An iterative solver's error is in
     /// proportion to it.
     pub strain: f32,
@@ -51,7 +54,7 @@ impl Outcome {
         let [error, strain, flexing, load, conditioning] =
             [&block.errors, &block.strains, &block.flexing, &block.loads, &block.conditioning]
                 .map(|column| column.0[lane]);
-        JointMeasures { error, strain, flexing, load, conditioning }
+        JointMeasures { error, first_error: block.first_errors.0[lane], strain, flexing, load, conditioning }
     }
 
     /// The mean force and torque of the joint at one of the `joint_places`.
@@ -212,6 +215,21 @@ impl Layouts {
         });
     }
 
+    /// Notes each joint's [`first_error`](JointBlock::first_error), once the rows have been written for the first time.
+    pub fn note_joint_errors(&mut self, workers: &Workers<'_>) {
+        let (simd, substep) = (workers.simd(), self.clock.substep);
+        self.joints.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut() {
+                    for lanes in Lanes::covering(token, block.len()) {
+                        let error = block.worst_error(lanes, substep);
+                        lanes.store(&mut block.first_error, error);
+                    }
+                }
+            });
+        });
+    }
+
     pub(super) fn unload_joints(&mut self, outcomes: &mut Vec<JointOutcome>, workers: &Workers<'_>) {
         let (simd, clock) = (workers.simd(), self.clock);
         let velocity = Shared::reading(&self.bodies.velocity);
@@ -236,6 +254,7 @@ impl JointBlock {
         self.rows.resize_with(rows.into(), Default::default);
         self.parameters.resize_with(parameters.into(), Default::default);
         self.ends.inspect();
+        self.first_error = Column::default();
     }
 
     #[inline(always)]
@@ -429,6 +448,7 @@ impl JointBlock {
             conditioning = lanes.max(ratio * 4.0, conditioning);
         }
         lanes.store(&mut outcome.conditioning, conditioning);
+        lanes.store(&mut outcome.first_errors, lanes.load(&self.first_error));
         lanes.store(&mut outcome.errors, self.worst_error(lanes, clock.substep));
     }
 }

@@ -54,7 +54,6 @@ struct Scratch {
     old_velocities: Vec<Twist>,
     pushes: push::Pushes,
     direct: Direct,
-    statics: statics::Statics,
     soft: soft::Scratch,
 }
 
@@ -109,13 +108,10 @@ impl Pgs {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
         let is_soft = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
-        if is_soft && self.warm_start && problem.cold && !problem.mixed && problem.layouts.particles.is_empty() {
-            scratch.statics.balance(problem, softnesses[0].sag());
+        if is_soft && self.warm_start && problem.cold {
+            statics::balance(problem, softnesses[0].sag());
         }
         let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
-        if is_soft {
-            push::note_joint_errors(problem.layouts, &mut sweeps.scratch.pushes, workers);
-        }
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
             impact::resolve(problem, halves, workers);

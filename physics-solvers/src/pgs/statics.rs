@@ -11,7 +11,7 @@
 //! only if all of its bodies balance, with no force that pulls or that friction could not bear. Rest is then a solution.
 
 use crate::blocks::prelude::*;
-use crate::blocks::{Islands, Layouts, PatchBlock, lane_of, vector};
+use crate::blocks::{Islands, Layouts, PatchBlock, SolverBodies, lane_of, vector};
 use crate::nalgebra::Matrix3;
 use crate::{Problem, Vector};
 
@@ -42,8 +42,9 @@ struct Support {
 }
 
 #[derive(Default)]
-pub struct Statics {
+struct Statics {
     forest: Islands,
+    first_movable: usize,
     /// In the order of their upper bodies.
     supports: Vec<Support>,
     /// By slot: where its supports start, how many that rest on it are not yet done, and its load so far.
@@ -89,13 +90,31 @@ impl Support {
     }
 }
 
+/// Gives the islands that can rest on their contacts alone those forces, and the preloads with which they bear them where
+/// they are. A point sinks by `give` s times its impulse over its mass. No contact may have a force yet.
+pub fn balance(Problem { layouts, context, .. }: &mut Problem<'_>, give: f32) {
+    let rests = |block: &PatchBlock, lane: usize| {
+        touching(block, lane) != 0 && block.ends.slots.of(lane).iter().all(|&slot| is_still(&layouts.bodies, slot))
+    };
+    let any_rests = layouts.patches.blocks().iter().any(|block| (0..block.len()).any(|lane| rests(block, lane)));
+    // What touches now has forces in the next step, so this is rare, and keeps no storage.
+    if let Some(up) = (-context.gravity).try_normalize(0.0).filter(|_| any_rests) {
+        Statics { first_movable: layouts.bodies.movable.start, ..Statics::default() }.balance(layouts, up, give);
+    }
+}
+
+fn is_still(bodies: &SolverBodies, slot: usize) -> bool {
+    bodies.velocity[slot].iter().all(|&part| vector(part).amax() < STILL)
+}
+
+/// A bit for each point of a patch that touches.
+fn touching(block: &PatchBlock, lane: usize) -> u8 {
+    let (points, reach) = (block.points().iter().enumerate(), TOUCHING * block.tolerance.0[lane]);
+    points.fold(0, |bits, (index, point)| bits | u8::from(point.gap.0[lane] <= reach) << index)
+}
+
 impl Statics {
-    /// Gives the islands that can rest their forces, and the preloads with which they bear them where they are. A point
-    /// sinks by `give` s times its impulse over its mass. The batch must have contacts alone, and no forces yet.
-    pub fn balance(&mut self, problem: &mut Problem<'_>, give: f32) {
-        let (layouts, Some(up)) = (&mut *problem.layouts, (-problem.context.gravity).try_normalize(0.0)) else {
-            return;
-        };
+    fn balance(&mut self, layouts: &mut Layouts, up: Vector, give: f32) {
         if !self.find_resting(layouts, up) {
             return;
         }
@@ -127,17 +146,11 @@ impl Statics {
 
     /// Rules out the islands in which anything moves, or has a load that is not upright. Says whether any is left.
     fn find_resting(&mut self, Layouts { bodies, patches, .. }: &Layouts, up: Vector) -> bool {
-        let is_still = |slot: usize| bodies.velocity[slot].iter().all(|&part| vector(part).amax() < STILL);
-        if !bodies.movable.clone().any(is_still) {
-            return false;
-        }
-        self.ready.clear();
+        let is_still = |slot: usize| is_still(bodies, slot);
         self.ready.extend(bodies.movable.clone().map(|slot| slot as u32));
         self.forest.reset(&self.ready, bodies.movable.end);
         patches.items().iter().for_each(|item| _ = self.forest.join(item.slots));
-        self.fails.clear();
         self.fails.resize(self.forest.finish(), false);
-        self.loads.clear();
         self.loads.resize(bodies.movable.end, Load::zeros());
         for slot in bodies.movable.clone() {
             let ([linear, angular], inverse_masses) =
@@ -154,14 +167,11 @@ impl Statics {
     }
 
     fn find_supports(&mut self, Layouts { bodies, patches, .. }: &Layouts, up: Vector) {
-        self.supports.clear();
-        self.waiting.clear();
         self.waiting.resize(bodies.movable.end, 0);
         for (item, &place) in patches.items().iter().zip(patches.places()) {
             let (block, lane) = (&patches.blocks()[place as usize / BLOCK], place as usize % BLOCK);
-            let (normal, reach) = (lane_of(&block.normal, lane), TOUCHING * block.tolerance.0[lane]);
-            let (side, points) = (usize::from(normal.dot(&up) > 0.0), block.points().iter().enumerate());
-            let touching = points.fold(0, |bits, (index, point)| bits | u8::from(point.gap.0[lane] <= reach) << index);
+            let (normal, touching) = (lane_of(&block.normal, lane), touching(block, lane));
+            let side = usize::from(normal.dot(&up) > 0.0);
             let grips = normal.cross(&up).norm() <= block.friction.0[lane] * normal.dot(&up).abs() + IMBALANCE as f32;
             let is_plain = block.surface().is_none_or(|surface| {
                 let terms = surface.coefficients[1..].iter().chain(&surface.velocity);
@@ -175,7 +185,6 @@ impl Statics {
             }
         }
         self.supports.sort_unstable_by_key(|support| (support.slots[0], support.place));
-        self.starts.clear();
         for (index, support) in (0..).zip(&self.supports) {
             self.starts.resize(support.slots[0] as usize + 1, index);
         }
@@ -212,7 +221,7 @@ impl Statics {
                 self.loads[lower] += beneath[point] * force;
             }
             self.waiting[lower] -= 1;
-            if self.waiting[lower] == 0 && self.forest.of(lower as u32) != physics_constraints::island::NO_ISLAND {
+            if self.waiting[lower] == 0 && lower >= self.first_movable {
                 self.ready.push(lower as u32);
             }
         }

@@ -40,6 +40,7 @@ impl<'a> Sweeps<'a> {
             apply_held(patches, reactions, 1.0, leapfrog, workers);
         }
         problem.layouts.refresh_joints(false, workers);
+        problem.layouts.note_joint_errors(workers);
         if problem.mode() == DIRECT {
             let direct = &mut sweeps.scratch.direct;
             direct.analyse(problem.layouts);

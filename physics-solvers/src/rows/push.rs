@@ -35,7 +35,7 @@ pub struct Pushes {
     before: Vec<Twist>,
     /// By block of patches.
     patches: Vec<PatchPushes>,
-    /// By block of joints: the share of each one's error that is taken out, or its error at the start of the step.
+    /// By block of joints: the share of each one's error that is taken out.
     joints: Vec<Column>,
 }
 
@@ -135,18 +135,8 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, give: f32,
     layouts.bodies.displace(&pushes.displacements, workers);
 }
 
-/// Notes the joints' errors at the start of a step, for [`close_torn_joints`]. Their rows must be written.
-pub fn note_joint_errors(Layouts { joints, clock, .. }: &mut Layouts, pushes: &mut Pushes, workers: &Workers<'_>) {
-    let (simd, substep) = (workers.simd(), clock.substep);
-    joints.fit(&mut pushes.joints);
-    joints.visit_with(&mut pushes.joints, workers, |blocks, errors| {
-        each_register!(simd, (blocks, errors), |lanes, block, errors| lanes
-            .store(errors, block.worst_error(lanes, substep)));
-    });
-}
-
-/// At the end of a step, moves the bodies so as to close the joints that it has torn open. No other push may come between
-/// [`note_joint_errors`] and this one.
+/// At the end of a step, moves the bodies so as to close the joints that it has torn open. Their errors must have been
+/// [noted](Layouts::note_joint_errors) at its start.
 ///
 /// A sweep carries a blow only one joint further, so a hard one parts a limb from its neighbour for some steps. A few sweeps
 /// of displacement close that for a small part of what more substeps would cost. A gap that a load holds does not grow,
@@ -154,10 +144,11 @@ pub fn note_joint_errors(Layouts { joints, clock, .. }: &mut Layouts, pushes: &m
 pub fn close_torn_joints(problem: &mut Problem<'_>, pushes: &mut Pushes, workers: &Workers<'_>) {
     let (layouts, simd, widest) = (&mut *problem.layouts, workers.simd(), Largest::default());
     let substep = layouts.clock.substep;
+    layouts.joints.fit(&mut pushes.joints);
     layouts.joints.visit_with(&mut pushes.joints, workers, |blocks, shares| {
         each_register!(simd, (blocks, shares) => widest, |lanes, block, shares| {
             let error = block.worst_error(lanes, substep);
-            let is_torn = error.simd_gt(lanes.max(lanes.load(shares) + TEARING, lanes.splat(OPEN)));
+            let is_torn = error.simd_gt(lanes.max(lanes.load(&block.first_error) + TEARING, lanes.splat(OPEN)));
             let share = lanes.only(is_torn, (error - OPEN) / error);
             lanes.store(shares, share);
             share

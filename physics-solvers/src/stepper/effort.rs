@@ -259,8 +259,9 @@ impl Policy {
         // Substeps hardly mend the drain, and rounding adds to it, so it counts only where a stronger mode could.
         let drain = if island.effort.mode == 0 && island.work[1] < u32::MAX { errors.drain } else { 0.0 };
         // A stronger mode does not yield. In a swing its gaps mean that it has lost track, and closing them takes energy.
-        let stretch =
-            if island.effort.mode > 0 { errors.drain.clamp(1.0, 4.0) * errors.stretch } else { errors.stretch };
+        // That shows the more, the less its contacts take.
+        let weight = if island.effort.mode > 0 { errors.drain.min(4.0 + 12.0 * errors.lossless).max(1.0) } else { 1.0 };
+        let stretch = weight * errors.stretch;
         let measured = errors.contacts.max(errors.sinking).max(stretch).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
     }

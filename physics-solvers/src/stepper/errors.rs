@@ -14,6 +14,8 @@ const STRETCHING: f32 = 1.5;
 const ENERGY_RATE: f32 = 5e-5;
 /// They may also take this share of the power that passes through its contacts, which lose far more by themselves.
 const CONTACT_SHARE: f32 = 0.02;
+/// A stronger mode closes an old gap at no less than this rate, in 1/s.
+const CLOSING_RATE: f32 = 30.0;
 /// Motion that is slower than this many m/s has no energy worth keeping.
 const STILL: f32 = 0.05;
 
@@ -28,12 +30,16 @@ pub struct Errors {
     pub rising: f32,
     /// The worst joint gap.
     pub joints: f32,
+    /// The same, of those that are not closing.
+    pub lasting: f32,
     /// How far the joints' gaps, which add up along a chain, let its greatest load move.
     pub stretch: f32,
     /// That load, in N.
     pub pull: f32,
     /// The power that goes into flexing its joints. In a stronger mode, the power that would with iteration.
     pub drain: f32,
+    /// The share of the power that it may lose which no contact accounts for.
+    pub lossless: f32,
     /// How far its contacts' paths bent.
     pub bend: f32,
     /// What the solver has reported itself.
@@ -83,13 +89,17 @@ impl Batch {
     pub(super) fn find_joint_errors(&mut self, forest: &Islands, sources: &Sources<'_>, effort: Effort) {
         let (is_exact, shortening) = (effort.mode > 0, 0.25f32.powi(effort.level.into()));
         let (step, mut places) = (sources.context.step, Places::new(&self.islands));
-        let yielding = JOINT_YIELD * sources.context.whole_step.powi(2);
+        let (yielding, closing) = (JOINT_YIELD * sources.context.whole_step.powi(2), CLOSING_RATE * step);
         for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
             let (errors, measured) =
                 (&mut self.errors[places.of(forest.of_either(link.bodies))], self.outcome.measures(at));
             let error = if measured.error.is_nan() { f32::INFINITY } else { measured.error };
             let expected = measured.strain * yielding;
-            (errors.joints, errors.stretch) = (errors.joints.max(error), errors.stretch + measured.load * error);
+            // What is left of an old gap is on its way out, and more substeps would not hasten it.
+            let lasting =
+                if is_exact { (error + (error - measured.first_error) / closing).min(error).max(0.0) } else { error };
+            (errors.joints, errors.lasting) = (errors.joints.max(error), errors.lasting.max(lasting));
+            errors.stretch += measured.load * lasting;
             (errors.strain, errors.pull) = (errors.strain + measured.load * expected, errors.pull.max(measured.load));
             errors.reported = errors.reported.max(if is_exact { 0.0 } else { measured.conditioning * shortening });
             errors.sag = errors.sag.max(measured.conditioning);
@@ -101,7 +111,7 @@ impl Batch {
         }
         for errors in &mut self.errors {
             let pull = (STRETCHING * errors.pull).max(f32::MIN_POSITIVE);
-            (errors.stretch, errors.strain) = ((errors.stretch / pull).max(errors.joints), errors.strain / pull);
+            (errors.stretch, errors.strain) = ((errors.stretch / pull).max(errors.lasting), errors.strain / pull);
         }
         // By island: twice the kinetic energy, and the mass.
         self.motions.clear();
@@ -118,8 +128,9 @@ impl Batch {
             self.errors.iter_mut().zip(&self.motions).filter(|(errors, _)| errors.drain > 0.0)
         {
             let squared = energy / mass + STILL * STILL;
-            errors.drain /=
-                ENERGY_RATE * mass * squared / 2.0 + CONTACT_SHARE * errors.pressing / step * squared.sqrt();
+            let own = ENERGY_RATE * mass * squared / 2.0;
+            let allowed = own + CONTACT_SHARE * errors.pressing / step * squared.sqrt();
+            (errors.drain, errors.lossless) = (errors.drain / allowed, own / allowed);
         }
     }
 

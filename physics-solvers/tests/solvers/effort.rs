@@ -17,7 +17,9 @@ fn only_a_hard_island_gets_more_effort() {
 #[test]
 fn an_island_past_its_budget_reports_its_error() {
     let mut rig = Rig::new(SolverConfig::pgs().setting("budget", 0));
-    rig.column(&[1.0, 100.0]);
+    let top = rig.column(&[1.0, 100.0]);
+    // A stack that is at rest would start with the preloads that bear it.
+    rig.bodies.get_mut(top).unwrap().set_velocity([0.0, -0.01, 0.0]).unwrap();
     rig.run(10);
     let island = rig.dynamics.stats().hard_islands[0];
     assert!(!island.raised && island.error > 1.0, "{island:?}");

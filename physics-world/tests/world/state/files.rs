@@ -80,6 +80,8 @@ fn a_release_that_cannot_read_the_caches_loses_only_the_warm_start() {
 fn a_loaded_stack_keeps_its_height_without_its_caches() {
     let (mut world, _) = with_floor(config("pgs").sleep(false).solver(SolverConfig::pgs().substeps(4)));
     let top = *pyramid(&mut world, 12).last().unwrap();
+    // A stack that is at rest would start with its preloads.
+    world.body_mut(top).unwrap().set_velocity([0.0, -0.01, 0.0]).unwrap();
     run(&mut world, 1.0);
     let sunk = position(&world, top).y;
     run(&mut world, 10.0);
