@@ -49,13 +49,13 @@ mod broad_phase;
 mod collider;
 mod contacts;
 mod geometry;
+mod lists;
 mod manifold;
 #[cfg(feature = "mesh-files")]
 mod mesh_file;
 mod query;
 mod set;
 mod shape;
-mod sift;
 mod sweep;
 mod two_shapes;
 

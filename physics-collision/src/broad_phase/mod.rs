@@ -37,7 +37,7 @@ use crate::shape::convert::pack;
 /// A fat box has this share of the collider's middle size to spare on each side.
 const FAT_MARGIN: f32 = 1.0 / 16.0;
 /// A fat box reaches this many more steps ahead, up to the collider's middle size: more would add pairs.
-const STEPS_AHEAD: f32 = 3.0;
+const STEPS_AHEAD: f32 = 1.5;
 
 /// What decides whether two colliders may pair.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

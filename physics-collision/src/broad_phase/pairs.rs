@@ -7,7 +7,7 @@ use physics_core::Workers;
 use physics_core::internal::clear_and_trim;
 
 use super::{BroadPhase, ProxyKind};
-use crate::sift::sift;
+use crate::lists::sift;
 
 /// With fewer moved colliders than this for each task, a second thread costs more than it saves.
 const MOVES_PER_TASK: usize = 64;

@@ -1,7 +1,6 @@
 //! Finding the leaves of a tree that a box overlaps, that a moving box meets, or that lie near a point.
 
 use glamx::{Vec3A, Vec4};
-use physics_core::internal::Portable;
 use smallvec::SmallVec;
 
 use super::node::{Child, Node, SplatAabb, slots};
@@ -35,7 +34,7 @@ impl Bvh {
     }
 
     /// Visits leaves that lie within `limit`, the nearer first. Each visit returns the limit from then on.
-    pub fn nearest_first(&self, order: Traversal, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+    pub fn nearest_first(&self, order: Traversal, limit: &mut f32, visit: &mut dyn FnMut(u32) -> f32) {
         match order {
             Traversal::Cast(aabb, direction) => {
                 let probe = SplatAabb::from(aabb);
@@ -50,7 +49,7 @@ impl Bvh {
         }
     }
 
-    fn by_distance(&self, distances: impl Fn(&Node) -> Vec4, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+    fn by_distance(&self, distances: impl Fn(&Node) -> Vec4, limit: &mut f32, visit: &mut dyn FnMut(u32) -> f32) {
         let mut stack: SmallVec<[(f32, Child); 64]> = SmallVec::new();
         stack.push((0.0, Child::node(self.root)));
         while let Some((distance, child)) = stack.pop() {
@@ -65,8 +64,11 @@ impl Bvh {
             let distances = distances(node) * (1.0 - 8.0 * f32::EPSILON);
             let within = distances.cmple(Vec4::splat(limit.min(f32::MAX))).bitmask() & ((1 << node.len) - 1);
             let first = stack.len();
-            stack.extend(slots(within).map(|slot| (distances[slot], node.children[slot])));
-            stack[first..].sort_unstable_by(|a, b| b.0.order(&a.0));
+            // The nearest ends on top.
+            for slot in slots(within) {
+                let farther = stack[first..].iter().filter(|entry| entry.0 >= distances[slot]).count();
+                stack.insert(first + farther, (distances[slot], node.children[slot]));
+            }
         }
     }
 }

@@ -6,6 +6,7 @@
 
 use crate::Impact;
 use crate::internal::{Motion, Sweep, time_of_impact};
+use crate::lists::sort_indices;
 use physics_constraints::roles::Joints;
 use physics_core::internal::lanes::AHEAD;
 use physics_core::internal::{BODY_GRAIN, Id, Padded, Portable, make_room};
@@ -194,7 +195,7 @@ impl ContactSet {
             moved.append(&mut run.colliders);
         }
         self.clamp_motions(step, bodies, joints);
-        moved.sort_unstable();
+        sort_indices(&mut moved);
         self.colliders.follow_all(&moved, workers, &mut self.continuous.outgrown, |body| {
             bodies.prefetch(body.index() + AHEAD as u32);
             bodies[body.index()].pose()
@@ -252,7 +253,7 @@ impl ContactSet {
             self.colliders.headed_for(min, max, |other| others.push(other));
         }
         // The order of the trees is no part of a world's state.
-        others.sort_unstable();
+        sort_indices(&mut others);
         let is_solid =
             |&&collider: &&u32| !self.colliders.placed(collider).sensor && self.colliders.placed(collider).is_active();
         let own: SmallVec<[_; 8]> = (self.attached[index as usize].colliders.iter().filter(is_solid))

@@ -12,9 +12,9 @@ use super::narrow::{Narrow, base_margin};
 use super::reach::BodyColliders;
 use super::recycling::Watch;
 use super::{ContactSet, Pair, PairList, PairTable, Role};
+use crate::lists::sift;
 use crate::shape::convert::pack;
 use crate::shape::wide::set_bits;
-use crate::sift::sift;
 
 /// Leaders are taken in runs of this many.
 const GRAIN: usize = 32;

@@ -131,7 +131,10 @@ impl Motions<'_> {
     pub fn prefetch(&self, body: u32) {
         match self.cached.get(body as usize) {
             Some(motion) => prefetch(std::ptr::from_ref(motion).cast::<u8>()),
-            None => self.bodies.prefetch(body),
+            None => {
+                self.bodies.prefetch(body);
+                prefetch(self.attached.as_ptr().wrapping_add(body as usize));
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 
 use crate::ColliderSet;
 use crate::internal::{Manifold, Placed, Scratch, smooth_seam};
+use crate::lists::sort_indices;
 use crate::manifold::{Heading, collide_along, lesser};
 use crate::shape::convert::{pack, unpack};
 use physics_constraints::batch::StepContext;
@@ -240,7 +241,7 @@ impl<'a> Narrow<'a> {
             false => self.colliders.fixed_in_box(min, max, offer),
         }
         // The order of the trees is no part of a world's state.
-        found.sort_unstable();
+        sort_indices(&mut found);
         found
     }
 }

@@ -8,6 +8,7 @@ use physics_constraints::roles::{ContactCounts, Contacts, Joints, Role, SetConte
 use physics_core::{BodyId, BodySet, Workers};
 
 use super::{ContactRef, ContactSet, Pair};
+use crate::lists::sort_indices;
 
 impl ConstraintSet for ContactSet {
     fn role(&mut self) -> Role<'_> {
@@ -58,7 +59,7 @@ impl Contacts for ContactSet {
 
     fn finish_update(&mut self, context: &SetContext<'_>) {
         self.thin_crowds(context.step_count);
-        self.table.sensors.sort_unstable();
+        sort_indices(&mut self.table.sensors);
         self.table.sensors.dedup();
     }
 

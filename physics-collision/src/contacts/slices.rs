@@ -8,6 +8,7 @@ use physics_core::{BodySet, Vector, Workers};
 use super::continuous::Starts;
 use super::recycling::Watch;
 use super::{ContactSet, Role};
+use crate::lists::sort_indices;
 
 #[derive(Clone, Default)]
 pub(super) struct Slices {
@@ -63,7 +64,7 @@ impl ContactSet {
             let pair = &self.table.pairs[pair as usize];
             pair.role == Role::Solid && pair.bodies.into_iter().all(|body| bodies.keeps_time(body))
         }));
-        pairs.sort_unstable();
+        sort_indices(&mut pairs);
         pairs.dedup();
         self.slices.pairs = pairs;
         let collided = self.update_pairs(bodies, context, workers);

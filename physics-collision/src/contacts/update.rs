@@ -6,7 +6,7 @@ use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
 use physics_core::{BodySet, Vector, Workers};
 
-use super::narrow::{Buffers, Narrow};
+use super::narrow::{Buffers, Narrow, base_margin};
 use super::recycling::{Sighting, Watch};
 use super::{ContactSet, followers};
 use super::{Pair, PairTable, Role};
@@ -170,6 +170,13 @@ impl Output {
             if let Some(index) = index.filter(|&index| pairs[index].cache.has_parts()) {
                 pairs[index].cache.prefetch_parts();
                 prefetch(contacts[index].as_ptr().cast::<[Patch; 2]>());
+            }
+            if let Some((place, sighting)) = later(AHEAD - 1) {
+                let pair = &pairs[group[usize::from(*place)]];
+                if pair.cache.has_parts() {
+                    let reach = 2.0 * (base_margin(pair.size) + sighting.approach.closing);
+                    pair.cache.prefetch_triangles(&narrow.colliders.placed(pair.colliders[0]).shape, reach);
+                }
             }
             if let Some((place, sighting)) = later(AHEAD) {
                 let (index, word, bit) = (group[usize::from(*place)], &mut linked[usize::from(place / 32)], place % 32);

@@ -53,7 +53,13 @@ impl Pair<'_> {
         if exact.gap > scale.margin {
             return exact;
         }
-        if exact.gap > scale.shallow() && self.clip(exact.normal, 1.0 - 1e-6, patch) && patch.confirms(exact) {
+        // Points cannot confirm an axis that the remembered one beats.
+        let is_beaten = remembered.is_some_and(|axis| axis.gap > exact.gap + scale.tolerance);
+        if !is_beaten
+            && exact.gap > scale.shallow()
+            && self.clip(exact.normal, 1.0 - 1e-6, patch)
+            && patch.confirms(exact)
+        {
             return exact;
         }
         patch.clear();

@@ -4,7 +4,7 @@ use glamx::{DVec3, Vec2, Vec3A, Vec4};
 use physics_core::internal::Portable;
 
 use super::clip;
-use super::patch::{Axis, Patch};
+use super::patch::{Axis, Patch, lesser};
 use super::solid::{Face, Outline, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::portable::PortableVector;
@@ -152,11 +152,11 @@ impl Solid for Lathe {
         (up - across * self.top_radius).min(-up - across * self.radius)
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach(&self, direction: Vec3A) -> f32 {
         let across = (direction.x * direction.x + direction.z * direction.z).sqrt();
         let up = direction.y * self.half_height;
-        (across * self.top_radius + up).max(across * self.radius - up)
+        -lesser(-up - across * self.top_radius, up - across * self.radius)
     }
 
     #[inline(always)]

@@ -311,25 +311,29 @@ impl Meeting<'_> {
 
     /// Whether the mesh, around an edge or the higher end of it, stays below the plane with this normal.
     fn supports(&self, edge: usize, normal: Vec3A) -> bool {
-        let indices = self.mesh.indices(self.index);
-        let [from, to, own] = [0, 1, 2].map(|step| indices[(edge + step) % 3]);
-        let rises = |base: u32, other: u32| {
-            let offset = self.mesh.vertex(other) - self.mesh.vertex(base);
-            let rise = offset.dot(normal);
-            rise > 0.0 && rise * rise > RISE * RISE * offset.length_squared()
+        let places = [0, 1, 2].map(|step| (edge + step) % 3);
+        let [from, to, own] = places.map(|place| Vec3A::from(self.facet.corners[place]));
+        let rises = |base: Vec3A, other: Vec3A| {
+            let rise = (other - base).dot(normal);
+            rise > 0.0 && rise * rise > RISE * RISE * base.distance_squared(other)
         };
-        let ring = |vertex: u32| self.mesh.one_ring(vertex);
-        let is_peak = |vertex: u32| !ring(vertex).iter().any(|&other| rises(vertex, other));
+        let rises_to = |base: Vec3A, vertex: u32| rises(base, self.mesh.vertex(vertex));
+        let ring = |end: usize| self.mesh.one_ring(self.mesh.indices(self.index)[places[end]]);
+        // Most ghosts show at the neighbour across the edge, with no look at the whole ring.
+        let far = Some(self.facet.opposite[edge]).filter(|&far| far < Facet::NON_MANIFOLD);
+        let is_peak = |end: usize, at: Vec3A| {
+            !far.is_some_and(|far| rises_to(at, far)) && !ring(end).iter().any(|&other| rises_to(at, other))
+        };
         if rises(from, to) {
-            return is_peak(to);
+            return is_peak(1, to);
         }
         if rises(to, from) {
-            return is_peak(from);
+            return is_peak(0, from);
         }
         match self.facet.opposite[edge] {
             Facet::BOUNDARY => !rises(from, own),
-            Facet::NON_MANIFOLD => !ring(from).iter().any(|other| ring(to).contains(other) && rises(from, *other)),
-            far => !rises(from, far) && !rises(from, own),
+            Facet::NON_MANIFOLD => !ring(0).iter().any(|other| ring(1).contains(other) && rises_to(from, *other)),
+            far => !rises(from, own) && !rises_to(from, far),
         }
     }
 }

@@ -141,6 +141,15 @@ impl PairCache {
         self.parts().into_iter().for_each(|nearby| prefetch(nearby.parts.as_ptr().cast::<[Part; 8]>()));
     }
 
+    /// Starts to fetch the triangles of `shape` that were within `reach` m, some time after the list of them.
+    #[inline(always)]
+    pub fn prefetch_triangles(&self, shape: &Shape, reach: f32) {
+        if let (Some(nearby), Kind::Mesh(mesh)) = (self.parts(), shape.kind()) {
+            // The first triangle stands in for those that are not wanted, which saves a branch.
+            nearby.parts.iter().for_each(|part| mesh.prefetch(part.index * u32::from(part.clearance < reach)));
+        }
+    }
+
     #[inline(always)]
     fn parts(&self) -> Option<&Nearby> {
         if let Remembered::Parts(nearby) = &self.0 { Some(nearby) } else { None }

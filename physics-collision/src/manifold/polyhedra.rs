@@ -69,6 +69,7 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
         }
     }
 
+    #[inline(never)]
     fn search(&self, last_axis: &mut CachedAxis, patch: &mut Patch) -> Option<Axis> {
         let scale = patch.scale;
         let (gap_a, face_a) = self.a.best_face(self.b, self.frame);
@@ -99,7 +100,6 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
         Some(flat)
     }
 
-    #[inline(always)]
     fn clip_face(&self, of_b: bool, face: usize, patch: &mut Patch) -> Axis {
         if of_b {
             let axis = clip_against(self.b, face, !0, self.a, &self.frame.inverse(), patch);

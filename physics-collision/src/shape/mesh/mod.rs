@@ -9,6 +9,7 @@ pub(crate) use facet::Facet;
 use glamx::Vec3A;
 pub(crate) use heightfield::{Cells, Heightfield};
 pub(crate) use indexed::IndexedMesh;
+use physics_core::internal::lanes::prefetch;
 use smallvec::SmallVec;
 
 use super::convert::pack;
@@ -76,6 +77,14 @@ impl Mesh {
         match self {
             Self::Indexed(mesh) => mesh.facets[triangle as usize].corners(),
             Self::Heightfield(field) => field.corners(triangle),
+        }
+    }
+
+    /// Starts to fetch a triangle.
+    #[inline(always)]
+    pub fn prefetch(&self, triangle: u32) {
+        if let Self::Indexed(mesh) = self {
+            prefetch(mesh.facets.as_ptr().wrapping_add(triangle as usize).cast::<u8>());
         }
     }
 
