@@ -61,7 +61,7 @@ impl Nearby {
         let (low, high) = (low.max(-limit).min(limit), high.max(-limit).min(limit));
         let total = part_count(shape);
         let nearby = cache.nearby();
-        let room = 2.0 * margin.max(0.0) + 0.1 * (high - low).max_element();
+        let room = 2.0 * margin.max(0.0) + 0.2 * (high - low).max_element();
         let (below, above) = (low - nearby.low, nearby.high - high);
         let clearance = below.min(above).min_element();
         if clearance >= margin && (below + above).min_element() <= 8.0 * room && nearby.total == total {

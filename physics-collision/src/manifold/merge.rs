@@ -1,5 +1,7 @@
 //! From any number of points and pieces to few manifolds of at most four points.
 
+use std::hint::select_unpredictable;
+
 use glamx::{Vec3A, Vec4};
 use physics_core::internal::Portable;
 
@@ -38,15 +40,13 @@ fn finished(point: &Candidate) -> ManifoldPoint {
 
 /// Keeps a deepest point and those that span the most area with it. Repeated and collinear points go.
 fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
-    let deepest = points.iter().fold(&points[0], |best, point| if point.gap < best.gap { point } else { best });
+    let deepest = leader(points, |point| [-point.gap; 2]).unwrap_or(&points[0]);
     let deep = deepest.gap + (scale.tolerance - scale.round_off).max(0.0);
-    let (mut first, mut farthest) = (&points[0], f32::MIN);
-    for point in points {
+    let score = |point: &Candidate| {
         let along = (point.position - points[0].position).dot(ASKEW);
-        if point.gap <= deep && along > farthest {
-            (first, farthest) = (point, along + scale.slack());
-        }
-    }
+        [unless(point.gap > deep, along), along + scale.slack()]
+    };
+    let mut first = leader(points, score).unwrap_or(&points[0]);
     if first.gap > deepest.gap + scale.slack() && first.position.distance(deepest.position) < 0.1 * scale.size {
         first = deepest;
     }
@@ -74,14 +74,28 @@ fn reduced(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
 /// A gap counts against a point, so that one on top of a board never stands for the one below it.
 #[inline(always)]
 fn best(points: &[Candidate], origin: Vec3A, least: f32, reach: impl Fn(Vec3A) -> f32) -> Option<&Candidate> {
-    let (mut best, mut highest) = (None, f32::MIN);
-    for point in points {
-        let reach = reach(point.position - origin);
-        if reach > least && reach - GAP_PENALTY * point.gap > highest {
-            (best, highest) = (Some(point), reach * CLEARLY - GAP_PENALTY * point.gap);
-        }
+    leader(points, |point| {
+        let (reach, penalty) = (reach(point.position - origin), GAP_PENALTY * point.gap);
+        [unless(reach <= least, reach - penalty), reach * CLEARLY - penalty]
+    })
+}
+
+/// The last point to take the lead. `scores` gives a point's own, and the one that a later point must then beat.
+#[inline(always)]
+fn leader(points: &[Candidate], scores: impl Fn(&Candidate) -> [f32; 2]) -> Option<&Candidate> {
+    let (mut leader, mut bar) = (usize::MAX, f32::MIN.to_bits());
+    for (place, point) in points.iter().enumerate() {
+        let [own, next] = scores(point);
+        let leads = own > f32::from_bits(bar);
+        (leader, bar) = (select_unpredictable(leads, place, leader), select_unpredictable(leads, next.to_bits(), bar));
     }
-    best
+    points.get(leader)
+}
+
+/// A score that cannot lead if it `is_out`.
+#[inline(always)]
+fn unless(is_out: bool, score: f32) -> f32 {
+    f32::from_bits(select_unpredictable(is_out, f32::MIN.to_bits(), score.to_bits()))
 }
 
 /// Whether a point lies outside a manifold's four, and is nearer than one of them.

@@ -118,3 +118,34 @@ fn a_body_with_no_colliders_can_share_the_step_and_a_second_contact_set_cannot()
     let refusal = rig.dynamics.step(STEP, &mut rig.bodies, &mut [&mut rig.contacts, &mut ContactSet::new()]);
     assert!(refusal.unwrap_err().to_string().contains("contact sets"));
 }
+
+#[test]
+fn a_pair_that_was_ignored_collides_again_wherever_it_has_been() {
+    let mut rig = Rig::new("pgs");
+    let shelf = rig.add(Body::fixed().collider(Collider::cuboid([4.0, 1.0, 4.0])));
+    let falling = rig.add(cube(1.0));
+    rig.contacts.set_pair_ignored(shelf, falling, true, &mut rig.bodies).unwrap();
+    rig.run(60);
+    assert!(rig.height(falling) < -3.0);
+    rig.contacts.set_pair_ignored(shelf, falling, false, &mut rig.bodies).unwrap();
+    let index = rig.bodies.index_of(falling).unwrap();
+    rig.bodies.set_motion(index, Vector::y() * 15.0, Vector::zeros());
+    for _ in 0..40 {
+        rig.run(1);
+        assert!(rig.height(falling) < -0.99, "{}", rig.height(falling));
+    }
+}
+
+#[test]
+fn a_creeping_body_is_stopped_by_a_wall_that_was_long_out_of_reach() {
+    let mut rig = Rig::new("pgs");
+    // The ball's box overlaps the slanted wall's all the way, so their pair lives on its slack.
+    let slant = physics_collision::math::rotation_by([0.0, std::f32::consts::FRAC_PI_4, 0.0]);
+    rig.add(Body::fixed().rotated(slant).collider(Collider::cuboid([0.2, 2.0, 8.0])));
+    let out = slant * Vector::x();
+    let ball = Body::dynamic().at(out * 1.1).velocity(out * -0.1).gravity_scale(0.0);
+    let ball = rig.add(ball.collider(Collider::sphere(0.5)));
+    rig.run(420);
+    let distance = rig.bodies.get(ball).unwrap().position().coords.dot(&out.cast());
+    assert!((distance - 0.6).abs() < 1e-3, "{distance}");
+}
