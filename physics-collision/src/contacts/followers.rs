@@ -63,7 +63,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// Hardly one pair in a hundred has a follower. So they are sifted with no branch, and their memory is fetched side by side.
+    /// Hardly one pair in a hundred has a follower. So they are sifted with no branch, and fetched side by side.
     fn run(
         &mut self,
         leaders: &[(u32, Vector)],
@@ -83,7 +83,8 @@ impl Search {
                 for list in lists_of(leader).flat_map(|list| list.chunks(32)) {
                     let follows = |&pair: &u32| {
                         let [first, second] = watches[pair as usize].bodies;
-                        narrow.motions.velocity(first ^ second ^ leader).distance_squared(velocity) < most
+                        let other = first ^ second ^ leader;
+                        narrow.motions.velocity(other).distance_squared(velocity) < most
                     };
                     let bits = list.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(follows(pair)));
                     set_bits(bits).for_each(|bit| self.candidates.push([list[bit], place as u32]));

@@ -11,7 +11,7 @@ use crate::shape::convert::{pack, to_glam_rotation};
 /// With fewer pairs than this for each body, the cache would save too little to be worth its memory.
 const PAIRS_PER_BODY: usize = 3;
 
-/// The angle in radians between two attitudes is at most this times the distance between their quaternions, but for the largest turns.
+/// Up to about a third of a turn, the angle between two attitudes is at most this times their quaternions' distance.
 pub(super) const ANGLE_PER_CHORD: f32 = 2.2;
 
 /// How a body lies, and how it would move.

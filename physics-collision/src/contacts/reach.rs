@@ -2,7 +2,7 @@
 
 use crate::Geometry::{Capsule, Cone, Cuboid, Cylinder, Sphere};
 use crate::internal::Placed;
-use crate::shape::convert::{pack, to_glam_rotation};
+use crate::shape::convert::{pack, to_glam_rotation, unpack};
 use crate::shape::portable::PortableVector;
 use glamx::{Vec3A, Vec4};
 use physics_core::keep::{CloneInPlace, Keep};
@@ -56,8 +56,9 @@ impl BodyColliders {
     /// The part of the body's spin that moves its surfaces, in rad/s.
     #[inline(always)]
     pub fn surface_spin(&self, body: &RigidBody) -> f32 {
-        let spin = pack(body.angular_velocity());
-        if self.has_symmetry_axis() { 2.0 * spin.crossed(self.half_axis(body)).length() } else { spin.length() }
+        // Loaded as a whole register, it would bring the body's flags along as a subnormal number, which is slow.
+        let spin = body.angular_velocity();
+        if self.has_symmetry_axis() { 2.0 * spin.cross(&unpack(self.half_axis(body))).norm() } else { spin.norm() }
     }
 }
 

@@ -61,7 +61,7 @@ impl Narrow<'_> {
     ) {
         let bodies = self.bodies_of(pair);
         let mut moves =
-            bodies.map(|body| [pack(body.velocity()) * self.step, pack(body.angular_velocity()) * self.step]);
+            bodies.map(|body| [pack(body.velocity()) * self.step, pack(body.angular_velocity() * self.step)]);
         let fall = pack(bodies[1].acceleration(self.gravity) - bodies[0].acceleration(self.gravity))
             * (self.step * self.step / 2.0);
         let (mut site, mut later) = (start, None);
@@ -109,7 +109,7 @@ impl Narrow<'_> {
         let bodies = self.bodies_of(pair);
         let moves = bodies.map(|body| {
             let velocity = body.velocity() + body.acceleration(self.gravity) * self.step / 2.0;
-            [pack(velocity) * self.step, pack(body.angular_velocity()) * self.step]
+            [pack(velocity) * self.step, pack(body.angular_velocity() * self.step)]
         });
         let ([a, b], [first, second]) =
             (pair.colliders.map(|it| &self.colliders.placed(it).shape), self.motions_of(pair, bodies, &moves));

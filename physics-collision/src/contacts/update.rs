@@ -115,94 +115,122 @@ impl ContactSet {
     }
 }
 
+/// A run's parts of the pair table.
+type Spans<'w, 'p, 'c> = (Span<'w, Watch>, Span<'p, Pair>, Span<'c, Contact>);
+
+/// A bit for each place in a group.
+type Marks = [u32; GROUP / 32];
+
+/// Lists the places of the pairs that have used up their slack in `stirred`. Returns their number, and marks the near pairs.
+#[inline(always)]
+fn find_stirred(
+    group: &[u32],
+    watches: &mut Span<'_, Watch>,
+    paces: &[f32],
+    fall: f32,
+    stirred: &mut [u8; GROUP],
+) -> (usize, Marks) {
+    let (mut count, mut marks) = (0, Marks::default());
+    for (word, (first, part)) in marks.iter_mut().zip((0..).step_by(32).zip(group.chunks(32))) {
+        // The next group's are most likely those that follow.
+        prefetch(std::ptr::from_ref(&watches[part[0]]).wrapping_add(GROUP).cast::<[Watch; 32]>());
+        let mut near = 0;
+        for (bit, &index) in part.iter().enumerate() {
+            let watch = &mut watches[index];
+            stirred[count % GROUP] = (first + bit) as u8;
+            count += usize::from(!watch.is_calm(paces, fall));
+            near |= u32::from(watch.near) << bit;
+        }
+        *word = near;
+    }
+    (count, marks)
+}
+
+/// Gives the routine ones of the `stirred` pairs new slack, and lists the others in `due`. Returns their number.
+#[inline(always)]
+fn find_due(
+    narrow: &Narrow<'_>,
+    group: &[u32],
+    stirred: &[u8],
+    (watches, pairs, _): &mut Spans<'_, '_, '_>,
+    due: &mut [(u8, Sighting)],
+) -> usize {
+    let mut count = 0;
+    for turn in 0..stirred.len() + 2 * AHEAD {
+        if let Some(index) = stirred.get(turn).map(|&place| group[usize::from(place)]) {
+            prefetch(&pairs[index]);
+            watches[index].bodies.into_iter().for_each(|body| narrow.motions.prefetch(body));
+        }
+        if let Some(&place) = stirred.get(turn.wrapping_sub(2 * AHEAD)) {
+            let index = group[usize::from(place)];
+            let sighting = narrow.examine(&pairs[index]);
+            watches[index].slack = sighting.slack;
+            due[count] = (place, sighting);
+            count += usize::from(!sighting.is_routine);
+        }
+    }
+    count
+}
+
+/// Fetches for the pairs whose turn is near. Each stage follows pointers that the one before has fetched.
+#[inline(always)]
+fn fetch_ahead(
+    narrow: &Narrow<'_>,
+    group: &[u32],
+    due: &[(u8, Sighting)],
+    turn: usize,
+    (_, pairs, contacts): &Spans<'_, '_, '_>,
+) {
+    let later =
+        |lag: usize| due.get(turn.wrapping_sub(lag)).map(|(place, sighting)| (group[usize::from(*place)], sighting));
+    if let Some((index, _)) = later(0) {
+        pairs[index].colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
+        pairs[index].cache.prefetch();
+        if pairs[index].near {
+            prefetch(&contacts[index]);
+        }
+    }
+    if let Some((index, _)) = later(AHEAD / 2).filter(|&(index, _)| pairs[index].cache.has_parts()) {
+        pairs[index].cache.prefetch_parts();
+        prefetch(contacts[index].as_ptr().cast::<[Patch; 2]>());
+    }
+    if let Some((index, sighting)) = later(AHEAD - 1).filter(|&(index, _)| pairs[index].cache.has_parts()) {
+        let pair = &pairs[index];
+        let reach = 2.0 * (base_margin(pair.size) + sighting.approach.closing);
+        pair.cache.prefetch_triangles(&narrow.colliders.placed(pair.colliders[0]).shape, reach);
+    }
+}
+
 impl Output {
     /// Most pairs need nothing but their link, and which ones cannot be predicted. So they are sifted in passes with no
     /// branch, and each pass fetches what it needs ahead.
     #[inline(never)]
-    fn visit(
-        &mut self,
-        narrow: &Narrow<'_>,
-        paces: &[f32],
-        group: &[u32],
-        (watches, pairs, contacts): &mut (Span<'_, Watch>, Span<'_, Pair>, Span<'_, Contact>),
-    ) {
-        let (mut stirred, mut count, mut linked) = ([0u8; GROUP], 0, [0u32; GROUP / 32]);
-        for (word, (first, part)) in linked.iter_mut().zip((0..).step_by(32).zip(group.chunks(32))) {
-            // The next group's are most likely those that follow.
-            prefetch(std::ptr::from_ref(&watches[part[0]]).wrapping_add(GROUP).cast::<[Watch; 32]>());
-            let mut near = 0;
-            for (bit, &index) in part.iter().enumerate() {
-                let watch = &mut watches[index];
-                stirred[count % GROUP] = (first + bit) as u8;
-                count += usize::from(!watch.is_calm(paces, narrow.fall));
-                near |= u32::from(watch.near) << bit;
-            }
-            *word = near;
-        }
-
-        let (mut sightings, stirred, mut due) = (std::mem::take(&mut self.sightings), &stirred[..count], 0);
+    fn visit(&mut self, narrow: &Narrow<'_>, paces: &[f32], group: &[u32], spans: &mut Spans<'_, '_, '_>) {
+        let (mut stirred, mut sightings) = ([0; GROUP], std::mem::take(&mut self.sightings));
+        let (count, mut linked) = find_stirred(group, &mut spans.0, paces, narrow.fall, &mut stirred);
         sightings.resize(GROUP, Default::default());
-        for turn in 0..count + 2 * AHEAD {
-            if let Some(index) = stirred.get(turn).map(|&place| group[usize::from(place)]) {
-                prefetch(&pairs[index]);
-                watches[index].bodies.into_iter().for_each(|body| narrow.motions.prefetch(body));
-            }
-            if let Some(&place) = stirred.get(turn.wrapping_sub(2 * AHEAD)) {
-                let index = group[usize::from(place)];
-                let sighting = narrow.examine(&pairs[index]);
-                watches[index].slack = sighting.slack;
-                sightings[due] = (place, sighting);
-                due += usize::from(!sighting.is_routine);
-            }
-        }
+        let count = find_due(narrow, group, &stirred[..count], spans, &mut sightings);
 
-        for turn in 0..due + AHEAD {
-            let later = |lag: usize| sightings[..due].get(turn.wrapping_sub(lag));
-            if let Some(index) = later(0).map(|&(place, _)| group[usize::from(place)]) {
-                let pair = &pairs[index];
-                pair.colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
-                pair.cache.prefetch();
-                if pair.near {
-                    prefetch(&contacts[index]);
-                }
-            }
-            let index = later(AHEAD / 2).map(|&(place, _)| group[usize::from(place)]);
-            if let Some(index) = index.filter(|&index| pairs[index].cache.has_parts()) {
-                pairs[index].cache.prefetch_parts();
-                prefetch(contacts[index].as_ptr().cast::<[Patch; 2]>());
-            }
-            if let Some((place, sighting)) = later(AHEAD - 1) {
-                let pair = &pairs[group[usize::from(*place)]];
-                if pair.cache.has_parts() {
-                    let reach = 2.0 * (base_margin(pair.size) + sighting.approach.closing);
-                    pair.cache.prefetch_triangles(&narrow.colliders.placed(pair.colliders[0]).shape, reach);
-                }
-            }
-            if let Some((place, sighting)) = later(AHEAD) {
-                let (index, word, bit) = (group[usize::from(*place)], &mut linked[usize::from(place / 32)], place % 32);
-                let (pair, contact) = (&mut pairs[index], &mut contacts[index]);
-                let is_linked = self.attend(narrow, index, sighting, pair, contact);
-                let kind = if pair.near
-                    && let [patch] = contact.as_slice()
-                {
-                    Some(PatchKind::of(patch))
-                } else {
-                    None
-                };
-                watches[index] = Watch { kind, ..Watch::new(pair) };
-                *word = *word & !(1 << bit) | u32::from(is_linked) << bit;
-            }
+        for turn in 0..count + AHEAD {
+            fetch_ahead(narrow, group, &sightings[..count], turn, spans);
+            let Some((place, sighting)) = sightings[..count].get(turn.wrapping_sub(AHEAD)) else { continue };
+            let (index, word, bit) = (group[usize::from(*place)], &mut linked[usize::from(place / 32)], place % 32);
+            let (pair, contact) = (&mut spans.1[index], &mut spans.2[index]);
+            let is_linked = self.attend(narrow, index, sighting, pair, contact);
+            let kind = (pair.near && contact.len() == 1).then(|| PatchKind::of(&contact[0]));
+            spans.0[index] = Watch { kind, ..Watch::new(pair) };
+            *word = *word & !(1 << bit) | u32::from(is_linked) << bit;
         }
         self.sightings = sightings;
 
         for (word, part) in linked.into_iter().zip(group.chunks(32)) {
             for index in set_bits(word).map(|bit| part[bit]) {
-                let Watch { bodies, kind, touching, .. } = watches[index];
+                let Watch { bodies, kind, touching, .. } = spans.0[index];
                 match kind {
                     Some(kind) => self.links.push(PatchLink { bodies, contact: index, patch: 0, kind, touching }),
                     None => {
                         let link = |(place, patch)| PatchLink::new(bodies, index, place, patch, touching);
-                        self.links.extend(contacts[index].iter().enumerate().map(link));
+                        self.links.extend(spans.2[index].iter().enumerate().map(link));
                     }
                 }
             }

@@ -111,8 +111,10 @@ pub(super) fn gather(
             Meeting { shape, mesh, index: *index, facet, triangle, side, solid: &mover.solid, turned, origin };
         let (beside, is_missed) = meeting.gap_past_edges(up, height, scale.margin, heading);
         if is_missed {
-            (*clearance, heading.nearest_passed) =
-                (beside, lesser(heading.nearest_passed, if beside > scale.margin { f32::MAX } else { beside }));
+            *clearance = beside;
+            if beside <= scale.margin {
+                heading.nearest_passed = lesser(beside, heading.nearest_passed);
+            }
             continue;
         }
 

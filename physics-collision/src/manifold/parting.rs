@@ -18,7 +18,7 @@ use crate::shape::portable::PortableVector;
 use crate::shape::wide::Vectors;
 use crate::{Motion, Shape};
 
-/// In outer radii.
+/// A path past a mesh is tried only up to this many outer radii.
 const LONGEST_PATH: f32 = 4.0;
 
 /// A solid and its motion.

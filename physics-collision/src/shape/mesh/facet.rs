@@ -11,7 +11,7 @@ const CREASE: f32 = 0.4;
 ///
 /// It fills one cache line, which is all that most contacts read of the mesh.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(crate) struct Facet {
     /// Zero if the triangle has no area.
     pub normal: Vec3,
