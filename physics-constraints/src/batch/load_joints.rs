@@ -42,7 +42,8 @@ pub struct JointMeasures {
     pub flexing: f32,
     /// Its force, and its torque over a lever of its tolerances, in N.
     pub load: f32,
-    /// How hard its rotors are for iteration, in tolerances: they outweigh their links, as a heavy box does a light one.
+    /// How hard it is for iteration in four substeps, in tolerances. Rotors outweigh their links, as a heavy box does a light one,
+    /// and stiff springs fight one another.
     pub conditioning: f32,
 }
 
@@ -446,6 +447,16 @@ impl JointBlock {
         for row in self.rows.iter().filter(|row| row.is_rotor) {
             let ratio = lanes.inverse(lanes.load(&row.inverse_armature) * lanes.load(&row.mass));
             conditioning = lanes.max(ratio * 4.0, conditioning);
+        }
+        // Springs are not made orthogonal to one another. So where they alone hold a joint, they fight once `ω h` passes 1.
+        if !self.layout.point && self.layout.locked == 0 && self.rows.len() >= 3 {
+            for row in self.rows.iter().filter(|row| !row.is_rotor) {
+                let [stiffness, _, compliance] = lanes.load_all(&row.coefficients);
+                let square = stiffness * lanes.inverse(compliance * lanes.load(&row.mass)) * (clock.step / 4.0).powi(2);
+                let is_hold = lanes.load(&row.bounds[0]).simd_eq(lanes.splat(f32::NEG_INFINITY));
+                conditioning =
+                    lanes.max(lanes.only(is_hold & lanes.load(&row.bounds[1]).simd_gt(zero), square), conditioning);
+            }
         }
         lanes.store(&mut outcome.conditioning, conditioning);
         lanes.store(&mut outcome.first_errors, lanes.load(&self.first_error));

@@ -108,7 +108,8 @@ impl Pgs {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
         let is_soft = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
-        if is_soft && self.warm_start && problem.cold {
+        // A preload makes no contact stiffer, and would hide from the effort that a stack needs it to be.
+        if is_soft && self.warm_start && problem.is_at_most {
             statics::balance(problem, softnesses[0].sag());
         }
         let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);

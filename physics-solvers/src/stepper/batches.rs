@@ -26,6 +26,7 @@ pub struct Class {
     level: u8,
     mode: u8,
     is_sparing: bool,
+    is_at_most: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
     /// Whether custom joints take turns with a stronger mode.
@@ -83,6 +84,7 @@ impl Class {
             level,
             mode,
             is_sparing: island.is_sparing,
+            is_at_most: island.is_at_most,
             mixed,
             custom: mode > 0 && island.sparse > 0,
             cold: island.patches > 0 && !island.is_warm,
@@ -105,7 +107,7 @@ impl Batch {
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, is_sparing, mixed, cold, unconstrained, .. } = self.class;
+        let Class { level, mode, is_sparing, is_at_most, mixed, cold, unconstrained, .. } = self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
         let (effort, context) =
@@ -120,7 +122,8 @@ impl Batch {
                 workspace.impacts.islands.extend(batch.members.bodies.iter().map(place));
                 workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
             }
-            let mut problem = Problem { layouts, workspace, context, effort, is_sparing, mixed, cold, given_substeps };
+            let mut problem =
+                Problem { layouts, workspace, context, effort, is_sparing, is_at_most, mixed, cold, given_substeps };
             batch.report = if unconstrained {
                 Ok(problem.integrate_free_bodies(workers))
             } else {

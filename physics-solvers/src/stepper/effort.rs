@@ -35,6 +35,8 @@ const VISITS: u32 = 12;
 pub const SPARING: u8 = 2;
 /// That makes its errors four times as large, and a margin keeps it from going to and fro.
 const SPARING_ERROR: f32 = 5.0;
+/// It may miss what other islands aim at by this factor, since it always has its substeps back before it must ask for more.
+const SPARING_LEEWAY: f32 = 2.0;
 
 /// What becomes of a try.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +92,7 @@ impl Policy {
     /// Fills the purse for a step in which `blows` contacts expect an impact.
     pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
         self.purse = Purse::new(self.world_budget, islands);
-        self.impact_work = self.purse.for_impacts() / blows.min(islands.len()).max(1) as u32;
+        self.impact_work = self.purse.whole / 8 / blows.min(islands.len()).max(1) as u32;
         // An impact that does not converge takes all that it is allowed, so no purse may lift its island's own budget.
         self.impact_work = self.impact_work.min(self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8);
     }
@@ -100,6 +102,8 @@ impl Policy {
         for island in islands.iter_mut() {
             self.renew(island);
             let Effort { level, mode, .. } = island.effort;
+            let top = |mode: u8| self.top_level(island, mode, self.purse.whole);
+            island.is_at_most = !island.is_warm && island.patches > 0 && top(0).unwrap_or(0) == 0 && top(1).is_none();
             island.is_sparing &= mode > 0 && level == 0 && island.slicing == 0 && self.adapts;
             if island.constraints() > 0 && island.work[usize::from(self.least_mode)] < u32::MAX {
                 island.effort.mode = mode.max(self.least_mode);
@@ -139,7 +143,7 @@ impl Policy {
             return if island.capped { Verdict::Skip } else { Verdict::FallBack };
         }
         if island.is_sparing {
-            let holds = self.urgency(island) <= self.purse.aim() && island.errors.overload <= 1.0;
+            let holds = self.urgency(island) <= self.purse.aim() * SPARING_LEEWAY && island.errors.overload <= 1.0;
             return if holds { Verdict::Accept } else { Verdict::Restore };
         }
         if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 2.0) {
@@ -250,7 +254,10 @@ impl Policy {
     fn may_spare(&self, island: &Island) -> bool {
         let error = self.urgency(island) * if island.is_sparing { 1.0 } else { SPARING_ERROR };
         let is_plain = island.effort.level == 0 && island.slicing == 0 && island.groups + island.sparse == 0;
-        island.effort.mode > self.least_mode && is_plain && self.purse.aim() > 1.0 && error <= self.purse.aim()
+        island.effort.mode > self.least_mode
+            && is_plain
+            && self.purse.aim() > 1.0
+            && error <= self.purse.aim() * SPARING_LEEWAY
     }
 
     /// The error that more substeps would mend, in tolerances.

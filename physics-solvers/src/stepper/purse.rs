@@ -14,12 +14,12 @@ const PETTY_PART: u32 = 10;
 const AIM: f32 = 0.7;
 /// An island keeps its work until this many times the part that it may draw on is spent.
 const KEEPING: f32 = 1.5;
-/// However large a world is, it has this part of its budget for its hardest islands.
+/// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
 const RESERVE: u32 = 6;
-/// A world whose usual work is this much has half of its budget. The larger it is, the less it may add to a step.
-const HALVING: f32 = 256.0;
-/// The usual work counts this many times against what may be overdrawn.
-const UPKEEP: u32 = 9;
+/// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
+const UPKEEP: u32 = 27;
+/// It counts only this many times against what may be overdrawn.
+const LEAST_UPKEEP: u32 = 9;
 /// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
 const FEW_CLAIMS: u32 = 12;
 const MOST_SHARES: u32 = 128;
@@ -48,12 +48,12 @@ pub struct Purse {
 impl Purse {
     pub fn new(world_budget: u32, islands: &[Island]) -> Self {
         let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
-        let whole = ((world_budget as f32 / (1.0 + usual as f32 / HALVING)) as u32).max(world_budget / RESERVE);
+        let whole = world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(world_budget / RESERVE);
         let has_claim = |it: &&Island| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0;
         let claims = islands.iter().filter(has_claim).count() as u32;
         Self {
             whole,
-            most: world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(whole),
+            most: world_budget.saturating_sub(usual.saturating_mul(LEAST_UPKEEP)).max(whole),
             spent: 0,
             petty_cash: (whole / PETTY_PART).saturating_sub(usual.saturating_mul(2)),
             shares: (claims.saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES),
@@ -76,19 +76,14 @@ impl Purse {
         self.part(error.min(GRAVE) * parting).saturating_sub(self.spent - island.paid).min(share)
     }
 
-    /// The work that an island can keep from the last step. Only joints that had a stronger mode, all of them, go on overdrawing.
+    /// The work that an island can keep from the last step. Only joints that mostly had a stronger mode go on overdrawing.
     pub fn renewable(&self, island: &Island) -> u32 {
         let left = self.left(island, GRAVE);
-        if island.is_uniform && island.effort.mode > 0 && island.joints > 0 {
+        if 2 * island.exact_bodies > island.bodies && island.joints > 0 {
             left.max(self.most.saturating_sub(self.spent))
         } else {
             left
         }
-    }
-
-    /// The visits to constraints that all impacts together may make.
-    pub fn for_impacts(&self) -> u32 {
-        (self.most / 8).min(self.whole / 7)
     }
 
     /// Whether work that only avoids this error should be given up.

@@ -37,8 +37,10 @@ pub struct Island {
     /// The empty lanes that it pays for once it is raised, as work.
     pub idle: u32,
     pub effort: Effort,
-    /// Whether all its bodies came with the same effort.
-    pub is_uniform: bool,
+    /// How many of its bodies came with a stronger mode.
+    pub exact_bodies: u32,
+    /// Whether its contacts are all new, and it can have no more effort whatever its errors.
+    pub is_at_most: bool,
     /// Whether it takes half of the usual substeps.
     pub is_sparing: bool,
     /// The extra work that it has been granted in this step.
@@ -108,8 +110,7 @@ impl Stepper {
         for &body in bodies.awake().iter().rev() {
             bodies.prefetch(body.wrapping_sub(AHEAD as u32));
             let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
-            let is_alike = (island.effort.level, island.effort.mode) == (effort.level, effort.mode.min(1));
-            island.is_uniform = island.bodies == 0 || island.is_uniform && is_alike;
+            island.exact_bodies += u32::from(effort.mode > 0);
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
             island.effort.mode = island.effort.mode.max(effort.mode.min(1));

@@ -120,6 +120,8 @@ fn a_wide_wheel_bridges_a_gap_and_rolls_up_a_kerb(mut world: World) -> Result<()
 }
 
 fn a_kerb_or_a_brick_is_only_a_bump(empty: World) -> Result<()> {
+    // The springs of `penalty` store a wheel's load F, and can fling a brick of mass m at F / (m ω): 3 kN, 0.5 kg and 120 Hz.
+    let flung: f32 = if empty.solver().kind() == "penalty" { 8.0 } else { 0.0 };
     for (speed, start, width) in
         [(30.0, 3.0, 0.25), (30.0, 3.2, 0.25), (15.0, 3.1, 0.25), (10.0, 3.05, 0.0), (4.0, 2.0, 0.0)]
     {
@@ -131,7 +133,7 @@ fn a_kerb_or_a_brick_is_only_a_bump(empty: World) -> Result<()> {
         let (id, chassis) = car(&mut world, speed, |wheel| wheel.width(width), same)?;
         watch(&mut world, 1.5, |world| {
             near(&format!("the height at {speed} m/s"), world.body(chassis)?.position().y, 0.62, 0.15);
-            Ok(near("the brick's speed", world.body(obstacle)?.velocity().norm(), 0.0, speed.into()))
+            Ok(near("the brick's speed", world.body(obstacle)?.velocity().norm(), 0.0, speed.max(flung).into()))
         })?;
         near("the speed", world.vehicle(id)?.speed(), speed.into(), 0.1 * f64::from(speed));
     }

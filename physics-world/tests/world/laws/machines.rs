@@ -213,3 +213,15 @@ fn many_bridges_spare_substeps_while_they_are_calm_and_hold_under_a_blow() -> ph
     near("the gap in the end", widest_gap(&world), 0.0, 5e-4);
     Ok(())
 }
+
+#[test]
+fn a_weld_with_a_stiff_spring_holds_still() -> physics_world::Result<()> {
+    for solver in ["pgs", "jacobi", "xpbd"] {
+        let mut world = World::new(config(solver).sleep(false))?;
+        let bar = Body::dynamic().at([0.25, 0.0, 0.0]).mass(1.0).collider(Collider::cuboid([0.5, 0.05, 0.05]));
+        let bar = world.add_body(bar)?;
+        world.add_joint(Fixed::new([0.0; 3]).between(None, bar).softness(Softness::spring(1e5, 100.0)))?;
+        near(solver, largest(record(&mut world, 1.0, fastest)), 0.0, 0.1);
+    }
+    Ok(())
+}

@@ -102,3 +102,15 @@ fn a_tall_stack_that_is_created_at_rest_neither_slumps_nor_sways() {
         near("the top's move", largest(moves), 0.0, 0.003);
     }
 }
+
+#[test]
+fn a_leaning_column_that_is_created_at_rest_stands() {
+    for (count, offset) in [(10u32, 0.09), (20, 0.03)] {
+        let (mut world, _) = with_floor(config("pgs"));
+        let cubes = (0..count).map(f64::from).map(|level| cube([offset * level, level + 0.5, 0.0]));
+        let top = *world.add_bodies(cubes).unwrap().last().unwrap();
+        let start = position(&world, top);
+        run(&mut world, 4.0);
+        near("the top's move", (position(&world, top) - start).norm(), 0.0, 0.03);
+    }
+}
