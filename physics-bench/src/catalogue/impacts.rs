@@ -43,7 +43,11 @@ fn elastic_gas() -> Case {
     };
     let kept = |run: &Recording| 100.0 * run.last_reading().energy / run.start().kinetic_energy();
     let measure = Measure::new("share of the energy that is left", "%", kept).near(100.0, 3.0);
-    case("elastic_gas", "Perfectly elastic balls fly about in a closed box.", build, measure)
+    case("elastic_gas", "Perfectly elastic balls fly about in a closed box.", build, measure).limit_within(
+        &["penalty"],
+        10.0,
+        "A bounce that spans two steps has its overlap measured anew, which can lose what its spring had stored.",
+    )
 }
 
 fn bullets() -> Case {
