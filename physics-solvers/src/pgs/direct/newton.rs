@@ -23,6 +23,8 @@ const GROSS: f64 = 0.005;
 const NOTICEABLE: f64 = 2e-3;
 /// A row may be past its bound by this share of the largest impulse in its constraint.
 const EXCESS: f64 = 0.02;
+/// A bound on friction is far behind its load if it lacks this share of the largest in its part.
+const BEHIND: f64 = 0.25;
 
 impl Row {
     /// `λ(v)` before it is clamped.
@@ -145,18 +147,20 @@ impl Direct {
             }
             is_new |= singles.iter().any(differs);
             let Some(rows) = friction.first_chunk_mut().filter(|rows| rows[0].weight > 0.0) else { continue };
-            // The bound lags the load, which keeps the problem convex. After a blow it catches up.
-            // Later it may only fall, as when a motor that pressed too hard has reached its cap.
+            // The bound lags the load, which keeps the problem convex. After a blow it catches up. Later it may fall, as when a
+            // motor that pressed too hard has reached its cap, but rises only if it is far behind: a grip would slip on that.
             let friction = &mut constraint.friction;
-            friction.bound = if count <= WHOLE_STEPS {
-                friction.coefficient * larger(load, 0.0)
+            let bound = friction.coefficient * larger(load, 0.0);
+            let catches_up = count <= WHOLE_STEPS || count < USUAL_STEPS && bound - friction.bound > BEHIND * heaviest;
+            friction.bound = if catches_up {
+                bound
             } else {
                 let wanted = singles.iter().map(|row| row.target).sum::<f64>();
                 lesser(friction.coefficient * larger(larger(load, wanted), 0.0), friction.bound)
             };
             let fit = friction.linearise(rows, count == 0, count < WHOLE_STEPS, heaviest);
             // What sliding friction still lacks after the first steps, the next substep makes up.
-            is_met &= fit.is_allowed && (fit.is_near || count > WHOLE_STEPS);
+            is_met &= fit.is_allowed && (fit.is_near || !catches_up);
             is_new |= fit.has_turned || differs(&rows[0]);
         }
         (!is_met).then_some(is_new)
