@@ -65,21 +65,19 @@ impl Purse {
     pub fn left(&self, island: &Island, error: f32) -> u32 {
         let (errors, is_exact) = (&island.errors, island.effort.mode > 0);
         let graveness = |own: f32| (own.max(errors.reported).min(error) / GRAVE).max(1.0);
-        // Small gaps add up along iterated joints without harm. A stronger mode does not yield, so there they mean that it has
-        // lost track.
-        let (stretching, parting) =
-            (graveness(errors.stretch), graveness(if is_exact { errors.stretch } else { errors.joints }));
-        // No number of slight claims may keep the purse from such joints.
+        let (stretching, parting) = (graveness(errors.stretch), graveness(errors.lasting));
+        // No number of slight claims may keep the purse from joints whose gaps add up. A stronger mode does not yield, so
+        // there those mean that it has lost track.
         let share =
             (self.whole / self.shares) as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * stretching * stretching;
-        let share = if is_exact && parting > 1.0 { u32::MAX } else { share as u32 };
+        let share = if is_exact && stretching > 1.0 { u32::MAX } else { share as u32 };
         self.part(error.min(GRAVE) * parting).saturating_sub(self.spent - island.paid).min(share)
     }
 
-    /// The work that an island can keep from the last step. Only joints that mostly had a stronger mode go on overdrawing.
+    /// The work that an island can keep from the last step. Only joints that all had a stronger mode go on overdrawing.
     pub fn renewable(&self, island: &Island) -> u32 {
         let left = self.left(island, GRAVE);
-        if 2 * island.exact_bodies > island.bodies && island.joints > 0 {
+        if island.exact_bodies == island.bodies && island.joints > 0 {
             left.max(self.most.saturating_sub(self.spent))
         } else {
             left
