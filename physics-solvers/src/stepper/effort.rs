@@ -220,7 +220,7 @@ impl Policy {
             0 => ((4.0 * self.need(island)).min(GRAVE), effort.level - 1),
             _ => ((self.need(island) * (1u32 << (2 * level)) as f32).max(island.errors.iterated() / self.tolerance), 0),
         };
-        let is_dear = self.purse.is_dear(avoided);
+        let is_dear = self.purse.is_dear(island, avoided);
         if is_dear && effort.calm >= PATIENCE {
             return Effort { level: less, wait: WAIT, ..Effort::default() };
         }

@@ -1,7 +1,7 @@
 //! The extra work that one step may do, and how it is shared among the islands that claim some.
 //!
 //! The graver an error is, the more of the purse it may draw on. So in a busy world slight errors are let stand, and
-//! work is left for the worst. Only joints that are coming apart may overdraw it, as far as the world's budget goes.
+//! work is left for the worst. Only joints that are coming apart may overdraw it, in proportion to their island's size.
 
 use super::survey::Island;
 
@@ -18,8 +18,8 @@ const KEEPING: f32 = 1.5;
 const RESERVE: u32 = 6;
 /// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
 const UPKEEP: u32 = 27;
-/// It counts only this many times against what may be overdrawn.
-const LEAST_UPKEEP: u32 = 9;
+/// An island that overdraws the purse takes back this many times its own usual work.
+const OVERDRAFT: u32 = 6;
 /// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
 const FEW_CLAIMS: u32 = 12;
 const MOST_SHARES: u32 = 128;
@@ -33,8 +33,6 @@ const IDLE_LANES: u32 = 24;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purse {
     pub whole: u32,
-    /// The same with all that may be overdrawn.
-    most: u32,
     /// How much has been granted.
     pub spent: u32,
     /// The part that any error may draw on.
@@ -53,7 +51,6 @@ impl Purse {
         let claims = islands.iter().filter(has_claim).count() as u32;
         Self {
             whole,
-            most: world_budget.saturating_sub(usual.saturating_mul(LEAST_UPKEEP)).max(whole),
             spent: 0,
             petty_cash: (whole / PETTY_PART).saturating_sub(usual.saturating_mul(2)),
             shares: (claims.saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES),
@@ -63,30 +60,30 @@ impl Purse {
 
     /// The work that an island with this error can be granted, in place of what it has.
     pub fn left(&self, island: &Island, error: f32) -> u32 {
-        let (errors, is_exact) = (&island.errors, island.effort.mode > 0);
-        let graveness = |own: f32| (own.max(errors.reported).min(error) / GRAVE).max(1.0);
-        let (stretching, parting) = (graveness(errors.stretch), graveness(errors.lasting));
+        let errors = &island.errors;
+        let gravity = |own: f32| (own.max(errors.reported).min(error) / GRAVE).max(1.0);
         // No number of slight claims may keep the purse from joints whose gaps add up. A stronger mode does not yield, so
         // there those mean that it has lost track.
+        let stretching = gravity(errors.stretch);
         let share =
             (self.whole / self.shares) as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * stretching * stretching;
-        let share = if is_exact && stretching > 1.0 { u32::MAX } else { share as u32 };
-        self.part(error.min(GRAVE) * parting).saturating_sub(self.spent - island.paid).min(share)
+        let share = if island.effort.mode > 0 && stretching > 1.0 { u32::MAX } else { share as u32 };
+        let overdraft = if gravity(errors.lasting) > 1.0 { overdraft(island) } else { 0 };
+        self.part(error).saturating_add(overdraft).saturating_sub(self.spent - island.paid).min(share)
     }
 
-    /// The work that an island can keep from the last step. Only joints that all had a stronger mode go on overdrawing.
+    /// The work that an island can keep from the last step. Only one whose bodies all had a stronger mode goes on overdrawing.
     pub fn renewable(&self, island: &Island) -> u32 {
-        let left = self.left(island, GRAVE);
-        if island.exact_bodies == island.bodies && island.joints > 0 {
-            left.max(self.most.saturating_sub(self.spent))
-        } else {
-            left
+        match island.exact_bodies == island.bodies && island.joints > 0 {
+            true => self.whole.saturating_add(overdraft(island)).saturating_sub(self.spent),
+            false => self.left(island, GRAVE),
         }
     }
 
-    /// Whether work that only avoids this error should be given up.
-    pub fn is_dear(&self, avoided: f32) -> bool {
-        self.spent as f32 > KEEPING * self.part(avoided) as f32
+    /// Whether an island should give up work that only avoids this error.
+    pub fn is_dear(&self, island: &Island, avoided: f32) -> bool {
+        let overdraft = if avoided > GRAVE { overdraft(island) } else { 0 };
+        self.spent as f32 > KEEPING * self.part(avoided).saturating_add(overdraft) as f32
     }
 
     /// The error that islands aim at, in tolerances. While work is short, none is mended further than another must stay.
@@ -97,7 +94,11 @@ impl Purse {
 
     /// The part that an error may draw on.
     fn part(&self, error: f32) -> u32 {
-        let gravity = error / GRAVE;
-        ((self.whole as f32 * gravity * gravity) as u32).clamp(self.petty_cash, self.most)
+        let gravity = (error / GRAVE).min(1.0);
+        ((self.whole as f32 * gravity * gravity) as u32).max(self.petty_cash)
     }
+}
+
+fn overdraft(island: &Island) -> u32 {
+    island.work[0].saturating_mul(OVERDRAFT)
 }
