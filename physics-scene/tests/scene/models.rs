@@ -187,3 +187,23 @@ fn mistakes_and_what_is_not_supported_are_named() {
     }
     assert!(Model::parse("file", "<mujoco>".repeat(100_000)).unwrap_err().to_string().contains("deep"));
 }
+
+#[test]
+fn a_joint_s_cap_that_a_tendon_or_a_site_could_exceed_is_refused() {
+    let read = |actuators: &str| {
+        let text = format!(
+            r#"<mujoco><worldbody><body><joint name="a" actuatorfrcrange="-4 5"/><geom size="1"/><site name="s"/></body></worldbody>
+            <tendon><fixed name="t"><joint joint="a" coef="-2"/></fixed></tendon><actuator>{actuators}</actuator></mujoco>"#
+        );
+        Model::parse("file", text).map(drop).map_err(|error| error.to_string())
+    };
+    let weak = r#"<motor tendon="t" ctrlrange="-1 1" gear="2"/>"#;
+    for harmless in [weak, r#"<position tendon="t" forcerange="-2 1"/>"#, r#"<motor joint="a"/>"#] {
+        assert_eq!(read(harmless), Ok(()));
+    }
+    for strong in
+        [r#"<motor tendon="t"/>"#, r#"<motor site="s"/>"#, &format!(r#"{weak}<motor joint="a" ctrlrange="0 1"/>"#)]
+    {
+        assert!(read(strong).unwrap_err().contains(r#"the actuatorfrcrange of joint "a" is not supported"#));
+    }
+}

@@ -3,7 +3,7 @@
 use physics_core::nalgebra::DVector;
 
 use super::{ACTUATORS, Reader};
-use crate::error::Result;
+use crate::error::{Result, brief};
 use crate::model::tag::Tag;
 use crate::model::{Actuator, Dynamics, Length, Transmission};
 
@@ -112,6 +112,47 @@ impl<'a> Reader<'a> {
         actuator.control_range = range("ctrlrange", "ctrllimited", actuator.dynamics != Dynamics::Integrator)?;
         actuator.activation_range = range("actrange", "actlimited", actuator.dynamics == Dynamics::Integrator)?;
         self.model.actuators.push(actuator);
+        self.check_caps(&tag)
+    }
+
+    /// A joint's `actuatorfrcrange` is held only against its own actuators. So it must be out of reach where those of
+    /// tendons or sites act on the joint too. This checks the joints that the latest actuator acts on.
+    fn check_caps(&self, tag: &Tag<'_>) -> Result<()> {
+        let model = &self.model;
+        let largest = |range: Option<[f64; 2]>| range.map_or(f64::INFINITY, |[low, high]| high.max(-low));
+        // The greatest force that an actuator can give a joint.
+        let reach = |actuator: &Actuator, joint: usize| {
+            let is_motor =
+                actuator.dynamics == Dynamics::None && actuator.gain[1..] == [0.0; 2] && actuator.bias == [0.0; 3];
+            let driven =
+                actuator.control_range.filter(|_| is_motor).map(|range| range.map(|end| end * actuator.gain[0].abs()));
+            let force = largest(actuator.force_range).min(largest(driven)) * actuator.gear[0].abs();
+            match actuator.transmission {
+                Transmission::Length(Length::Joint(own)) if own == joint => force,
+                Transmission::Length(Length::Tendon(tendon)) => {
+                    let tendon = &model.tendons[tendon];
+                    let terms = tendon.terms.iter().filter(|&&(own, weight)| own == joint && weight != 0.0);
+                    terms.map(|(_, weight)| weight.abs() * force.min(largest(tendon.force_range))).sum()
+                }
+                Transmission::Site(site) if model.descends(model.sites[site].link, model.joints[joint].link) => {
+                    f64::INFINITY
+                }
+                _ => 0.0,
+            }
+        };
+        for (index, joint) in model.joints.iter().enumerate().filter(|(_, joint)| joint.kind.velocities() == 1) {
+            let Some([low, high]) = joint.force_range else { continue };
+            let own = Transmission::Length(Length::Joint(index));
+            if model.actuators.last().is_some_and(|latest| reach(latest, index) > 0.0)
+                && model.actuators.iter().any(|it| it.transmission != own && reach(it, index) > 0.0)
+                && model.actuators.iter().map(|it| reach(it, index)).sum::<f64>() > high.min(-low)
+            {
+                let name = brief(&joint.name);
+                return Err(tag.unsupported(format!(
+                    "a force from a tendon or a site that can exceed the actuatorfrcrange of joint \"{name}\""
+                )));
+            }
+        }
         Ok(())
     }
 
