@@ -28,6 +28,7 @@ impl RobotState {
             masses: model.links.iter().map(|link| link.mass).collect(),
             frictions: model.geoms.iter().map(|geom| geom.surface.friction[0]).collect(),
             last_motions: vec![Default::default(); rig.segments.len()],
+            coasting: Vec::new(),
             reset_time: 0.0,
             is_restless: false,
         }

@@ -90,6 +90,7 @@ impl RobotMut<'_> {
             body.set_velocity(velocity).and(body.set_angular_velocity(spin))?;
         }
         self.world.parts.robots[self.index].note_motions(&self.world.bodies);
+        self.state_mut().coasting.clear();
         Ok(())
     }
 

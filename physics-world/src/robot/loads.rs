@@ -13,9 +13,23 @@ use crate::World;
 /// A segment, a force on it, the point of the world where that acts, and a torque.
 type Load = (usize, Vector, Vector, Vector);
 
+/// The force `−c v` on a mass `m` through a step `h`, and the speed that this alone would leave it with.
+///
+/// Held through the step, it would reverse the motion once `z = h c / m` is over 1. So the share `s` of it that is beyond
+/// `z = ½` is taken at the end of the step. The other forces, those of the joints too, are expected to add as much speed as
+/// they did in the last: that is how far `v` is from the last `coasting`. A steady speed then meets exactly `−c v`.
+fn drag(coefficient: f64, mass: f64, step: f64, speed: f64, coasting: Option<f32>) -> (f64, f32) {
+    let rate = step / mass.max(1e-30);
+    let stiffness = coefficient * rate;
+    let share = (1.0 - 0.5 / stiffness).max(0.0);
+    let gained = coasting.map_or(0.0, |coasting| speed - f64::from(coasting));
+    let force = -coefficient * (speed + share * gained) / (1.0 + share * stiffness);
+    (force, (speed + force * rate) as f32)
+}
+
 impl World {
     pub(crate) fn load_robots(&mut self, step: f32) {
-        let mut loads = SmallVec::<[_; 16]>::new();
+        let (mut loads, mut coastings) = (SmallVec::<[_; 16]>::new(), Vec::new());
         for robot in self
             .robots()
             .filter(|robot| robot.state.rig.has_loads || robot.state.forces.iter().any(|&force| force != 0.0))
@@ -25,9 +39,14 @@ impl World {
                 let torque = torque + (point - self.bodies[body].centre_of_mass().coords).cross(&force);
                 loads.push((body, [force.cast(), torque.cast()]));
             };
-            (1..robot.model().links.len()).for_each(|link| add(robot.link_load(link)));
+            let has_fluid = robot.model().density + robot.model().viscosity > 0.0;
+            let mut coasting = vec![Default::default(); if has_fluid { robot.model().links.len() } else { 0 }];
+            (1..robot.model().links.len())
+                .for_each(|link| add(robot.link_load(link, step.into(), coasting.get_mut(link))));
+            coastings.extend(has_fluid.then_some((robot.id.index(), coasting)));
             robot.joint_loads(step.into(), &mut add);
         }
+        coastings.into_iter().for_each(|(robot, coasting)| self.parts.robots[robot].coasting = coasting);
         loads.into_iter().for_each(|(body, load)| self.parts.rewind.bear(&mut self.bodies, body, load, false));
     }
 }
@@ -35,21 +54,24 @@ impl World {
 impl RobotRef<'_> {
     /// Gravity's compensation, and the drag of the fluid on a box with the link's inertia. The formulas are MuJoCo's:
     /// Stokes's drag on a ball of the box's mean edge, and a quadratic drag on each face.
-    fn link_load(&self, index: usize) -> Load {
+    fn link_load(&self, index: usize, step: f64, coasting: Option<&mut [crate::Vector; 2]>) -> Load {
         let (model, link) = (self.model(), &self.model().links[index]);
         let motion = self.motion(index, &link.inertial_frame);
         let (turn, wind) = (motion.frame.rotation, self.motion(0, &Default::default()).frame * model.wind);
         let (mut force, mut torque) = (Vector::zeros(), Vector::zeros());
-        if link.mass > 0.0 && model.density + model.viscosity > 0.0 {
+        if let Some(coasting) = coasting.filter(|_| link.mass > 0.0) {
             let edges = link.moments.map(|own| ((link.moments.sum() - 2.0 * own).max(1e-15) * 6.0 / link.mass).sqrt());
             let [velocity, spin] =
                 [motion.velocity - wind, motion.spin].map(|vector| turn.inverse_transform_vector(&vector));
-            let (size, fourth) = (edges.mean(), |edge: f64| (edge * edge) * (edge * edge));
+            let (mass, size, fourth) = (self.mass(index), edges.mean(), |edge: f64| (edge * edge) * (edge * edge));
             for [i, j, k] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
                 let face = model.density * edges[j] * edges[k] / 2.0;
                 let paddle = model.density * edges[i] * (fourth(edges[j]) + fourth(edges[k])) / 64.0;
-                force[i] = -velocity[i] * (3.0 * PI * size * model.viscosity + face * velocity[i].abs());
-                torque[i] = -spin[i] * (PI * size * size * size * model.viscosity + paddle * spin[i].abs());
+                let last = |part: usize| self.state.coasting.get(index).map(|last| last[part][i]);
+                let linear = 3.0 * PI * size * model.viscosity + face * velocity[i].abs();
+                let angular = PI * size * size * size * model.viscosity + paddle * spin[i].abs();
+                (force[i], coasting[0][i]) = drag(linear, mass, step, velocity[i], last(0));
+                (torque[i], coasting[1][i]) = drag(angular, link.moments[i] * mass / link.mass, step, spin[i], last(1));
             }
         }
         let lift = self.world.gravity().cast() * (-link.gravity_compensation * self.mass(index));

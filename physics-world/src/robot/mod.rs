@@ -128,6 +128,10 @@ pub(crate) struct RobotState {
     frictions: Vec<f64>,
     /// By segment: the velocity and the spin before the last step, if a sensor needs accelerations.
     last_motions: Vec<[Vector; 2]>,
+    /// By link, if the model has a fluid: the velocity and the spin that its drag alone would have left it with after the
+    /// last step, in its principal axes. It is empty once the velocities have been set.
+    #[keep(default)]
+    coasting: Vec<[Vector; 2]>,
     /// The world's time when it was last reset, in s.
     reset_time: f64,
     /// Whether its actuators' forces must be worked out anew for each step.
