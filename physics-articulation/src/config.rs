@@ -34,8 +34,8 @@ impl BatchConfig {
         Self { gravity: Some(gravity.into_vector()), ..self }
     }
 
-    /// The least number of parts that a step is cut into. The default is 1. A world takes more while a joint would turn
-    /// by over a quarter of a radian in one, or while light links are pulled taut.
+    /// The least number of parts that a step is cut into. The default is 1. A world takes more while it needs
+    /// them, as when a joint would turn by over a quarter of a radian in one.
     pub fn substeps(self, substeps: u32) -> Self {
         Self { substeps, ..self }
     }

@@ -46,11 +46,15 @@
 //! 2. Contacts, limits, dry friction, capped servos, tendons and equalities are rows. Each is *whitened* to
 //!    `g = D^-½ L⁻ᵀ Jᵀ`, which is as sparse as the path to the root, and in which the mass matrix is the identity.
 //! 3. Projected Gauss-Seidel solves the rows from the last step's forces, sped up by nonsmooth conjugate gradients.
-//!    Contacts and limits are speculative: they let a gap close, and no more.
+//!    Contacts and limits are speculative: they let a gap close, and no more. A contact is taken from where its shapes
+//!    would meet, and an equality holds at the next midpoint, to the second order.
 //! 4. That is done three times, each with `b` at the latest `v⁺` and with the rows that this `v⁺` brings into play.
 //! 5. What overlap is left is taken out of the positions alone, so that it adds no speed.
 //!
-//! A world cuts its step into parts while a joint turns fast, or while a load would make light links flutter.
+//! The momentum of a floating robot is handed from step to step, so that its errors do not add up.
+//!
+//! A world cuts its step into pieces while a joint turns fast, `b` converges slowly, a load would make light links
+//! flutter, or a blow glances. If a piece proves too long, the world goes back and takes the step in more.
 //!
 //! A row exists while any lane needs it, and is masked in the others, as is a lane that has converged. So a world's bits
 //! owe nothing to its neighbours, its lane, the width of the lanes or the threads.
@@ -63,6 +67,7 @@ mod pack;
 mod plan;
 mod proximity;
 mod state;
+mod sweep;
 mod view;
 
 pub use batch::Batch;

@@ -30,8 +30,12 @@ pub(crate) struct State {
     pub touches: Vec<Touch>,
     /// In the order of their pairs.
     pub proximities: Vec<Proximity>,
-    /// Of its taut links, in rad/s.
-    pub flutter: f32,
+    /// The pieces a second that its last substeps asked for.
+    pub pace: f32,
+    /// The length of its last piece in s, or 0 if its motion has been set since.
+    pub last_step: f32,
+    /// By the plan's rails, as that piece left them.
+    pub momenta: Vec<f32>,
     /// Since the last reset.
     pub steps: u64,
     pub has_failed: bool,
@@ -88,6 +92,9 @@ impl State {
 
     /// The values have been checked.
     pub fn set(&mut self, plan: &Plan, list: List, values: &[f64]) {
+        if matches!(list, List::Velocities | List::Masses) {
+            self.last_step = 0.0;
+        }
         match list {
             List::Positions => self.teleport(plan, values),
             List::Velocities => {
@@ -121,7 +128,7 @@ impl State {
 
     fn forget_forces(&mut self, plan: &Plan) {
         self.row_forces = vec![0.0; plan.rows.len() + 3 * plan.locks.len()];
-        self.flutter = 0.0;
+        (self.pace, self.last_step, self.momenta) = (0.0, 0.0, vec![0.0; plan.rails.len()]);
         self.touches.clear();
         self.proximities.clear();
     }
@@ -135,6 +142,7 @@ impl State {
             (self.masses.len(), plan.model.links.len()),
             (self.frictions.len(), plan.model.geoms.len()),
             (self.row_forces.len(), plan.rows.len() + 3 * plan.locks.len()),
+            (self.momenta.len(), plan.rails.len()),
         ];
         let fits = self.before.iter().chain([&self.motion]).all(|motion| motion.fits(plan));
         require(fits && lengths.iter().all(|(own, wanted)| own == wanted), "a world's lists")?;

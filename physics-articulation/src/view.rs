@@ -153,6 +153,14 @@ impl RobotView for WorldRef<'_> {
         }
     }
 
+    fn attachment_load(&self, equality: usize) -> [Vector; 2] {
+        let (mut load, forces) = ([Vector::zeros(); 2], self.state.row_forces[self.plan.rows.len()..].as_chunks().0);
+        for (lock, force) in self.plan.locks.iter().zip(forces).filter(|(lock, _)| lock.equality == equality) {
+            load[usize::from(lock.is_angular)] = Vector::from(force.map(f64::from));
+        }
+        load
+    }
+
     fn acceleration(&self, link: usize, point: Vector) -> [Vector; 2] {
         let place = || place_links(self.plan, self.state.before.as_ref().unwrap_or(&self.state.motion));
         let (now, before) = (&self.links()[link], &self.links[1].get_or_init(place)[link]);

@@ -22,8 +22,8 @@ def glide(world, robot, target, seconds):
         world.step(5)
 
 
-# At the defaults the cube does creep, which is a limit that the manual states.
-@pytest.mark.parametrize(("solver", "creep"), [(robot_solver(0.002), 2e-5), ("pgs", 2e-3)], ids=["direct", "default"])
+# At the defaults the fingers tremble for a while, and the cube slips a little. The manual states that.
+@pytest.mark.parametrize(("solver", "creep"), [(robot_solver(0.002), 2e-5), ("pgs", 3e-4)], ids=["direct", "default"])
 def test_a_panda_picks_up_a_cube_and_holds_it(solver, creep):
     model = Model.load(menagerie("franka_emika_panda/panda.xml"))
     world, hand = World.from_model(model, solver=solver), model.link_index("hand")

@@ -6,6 +6,13 @@ use physics_world::model::Transmission;
 use super::Pack;
 use super::algebra::{Spatial, along, onto, vector};
 
+/// The estimates converge by the factor `h/2 · |∂b/∂v|`, in the mass matrix's norm. Substeps are kept short enough for this
+/// one, be it drag on a light plate or the crack of a whip.
+const MOST_GAIN: f32 = 0.125;
+/// That is not measured by a change of speed under so many m/s, and this share of the top speed.
+const QUIET: f32 = 1e-4;
+const ROUNDING: f32 = 1e-5;
+
 /// The drag against a velocity, by axis: `(viscous + quadratic · |v|) v`.
 #[inline(always)]
 fn drag<S: Token>(axes: &[V3<S>; 3], velocity: V3<S>, viscous: f32, quadratic: &physics_core::Vector) -> V3<S> {
@@ -18,17 +25,25 @@ fn drag<S: Token>(axes: &[V3<S>; 3], velocity: V3<S>, viscous: f32, quadratic: &
 }
 
 impl<S: Token> Pack<'_, S> {
-    /// Takes `b` at the estimated velocities. The first stands for the whole step, and each later one for its second half.
+    /// Takes `b` at the estimated velocities. The first stands for the whole step. Each later one stands for its second
+    /// half, where it replaces a `share` of the one before.
     #[inline(never)]
-    pub(super) fn add_bias(&mut self, is_first: bool) {
+    pub(super) fn add_bias(&mut self, share: Option<f32>) {
         self.accelerate_nodes(false);
+        self.follow_momenta(share);
+        self.bend_equalities(share);
         self.add_link_loads();
+        self.push_joints();
         stage!(self, {
             for (index, dof) in self.plan.dofs.iter().enumerate().rev() {
                 let (placed, mut wrench) = (&self.placements[index + 1], self.wrenches[index + 1]);
-                let bias = -placed.axis.dot(wrench.part(dof.turns));
-                self.pending[index] +=
-                    if is_first { bias * self.step } else { (bias - self.bias[index]) * (self.step / 2.0) };
+                let bias = self.pushes[index] - placed.axis.dot(wrench.part(dof.turns));
+                let last = self.bias[index];
+                let (impulse, bias) = match share {
+                    Some(share) => ((bias - last) * (share * self.step / 2.0), last + (bias - last) * share),
+                    None => (bias * self.step, bias),
+                };
+                self.pending[index] += impulse;
                 self.bias[index] = bias;
                 if dof.parent > 0 {
                     if dof.has_lever {
@@ -38,7 +53,16 @@ impl<S: Token> Pack<'_, S> {
                     self.wrenches[dof.parent].linear += wrench.linear;
                 }
             }
-            self.apply_pending();
+            let mut moved = self.lanes.splat(0.0);
+            for (last, &change) in self.biased_at.iter_mut().zip(&self.change) {
+                (moved, *last) = (moved + (change - *last) * (change - *last), change);
+            }
+            let answer = self.apply_pending();
+            if let Some(share) = share {
+                let noise = self.top_speed * ROUNDING + QUIET;
+                let gain = (answer / (moved + self.total_mass * noise * noise)).sqrt();
+                self.ask_for_pace(gain * (1.0 / (share * MOST_GAIN * self.step)), 2.0);
+            }
         })
     }
 

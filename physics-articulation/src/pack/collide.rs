@@ -4,10 +4,12 @@ use physics_core::Vector;
 use physics_core::internal::lanes::prelude::*;
 
 use super::Pack;
-use super::algebra::{along, basis, onto, times, vector};
-use super::rows::is_reached;
+use super::algebra::{along, onto, times, vector};
+use super::rows::{FORESIGHT, NEARLY, is_reached};
+use super::segments::{Nearest, Segments};
 use crate::plan::{Geom, Test};
 use crate::state::SLOTS;
+use crate::sweep::{LONGEST_SWING, MOST_ADVANCES};
 
 /// Geoms may close at twice the top speed, and at this many m/s more, which allows for the constraints' own work.
 const SPARE_SPEED: f32 = 0.5;
@@ -162,7 +164,7 @@ impl<S: Token> Pack<'_, S> {
 
     /// Takes the greatest of the capsules' gap and those of the boxes along the normals of their faces.
     #[inline(always)]
-    fn defer(&mut self, pair: usize, apart: V3<S>, mut normal: V3<S>, mut gap: Wide<S>) {
+    fn defer(&mut self, pair: usize, is_near: Mask<S>, apart: V3<S>, mut normal: V3<S>, mut gap: Wide<S>) {
         let geoms = self.plan.pairs[pair].geoms.map(|geom| &self.plan.geoms[geom]);
         let axes = [self.box_axes(geoms[0]), self.box_axes(geoms[1])];
         for (own, other) in [(0, 1), (1, 0)] {
@@ -174,7 +176,29 @@ impl<S: Token> Pack<'_, S> {
                 gap = self.lanes.max(own_gap, gap);
             }
         }
-        self.deferred.push(Deferred { pair, waiting: gap.simd_lt(self.margin).to_bitmask(), normal, gap });
+        let is_near = is_near & gap.simd_lt(self.margin);
+        self.deferred.push(Deferred { pair, waiting: is_near.to_bitmask(), normal, gap });
+        if self.last_step.simd_lt(self.lanes.splat(self.step)).any_true() {
+            let middle = self.capsules[self.plan.pairs[pair].geoms[1]][0];
+            let speed = self.old_velocity(geoms, [middle; 2]).dot(normal);
+            self.note_passage(geoms[1], is_near, gap, speed);
+        }
+    }
+
+    /// Of a point of the second geom, against one of the first.
+    #[inline(always)]
+    fn old_velocity(&self, [first, second]: [&Geom; 2], [own, other]: [V3<S>; 2]) -> V3<S> {
+        self.old_motions[second.node].at(other - self.placements[second.node].origin)
+            - self.old_motions[first.node].at(own - self.placements[first.node].origin)
+    }
+
+    /// No contact has watched over the start of a substep that is longer than the last. It was too long if geoms that now
+    /// part at this speed may have passed through each other in that time.
+    #[inline(always)]
+    fn note_passage(&mut self, second: &Geom, is_near: Mask<S>, gap: Wide<S>, speed: Wide<S>) {
+        let (lanes, zero) = (self.lanes, self.lanes.splat(0.0));
+        let travel = speed * lanes.max(-self.last_step + self.step, zero) * 0.5;
+        self.note_strain(lanes.only(is_near, travel / (lanes.max(gap, zero) + second.radius)));
     }
 
     #[inline(always)]
@@ -185,41 +209,60 @@ impl<S: Token> Pack<'_, S> {
         }
     }
 
-    /// The nearest points of two segments (Ericson 2005, section 5.1.9), at `s` and `t` from their middles.
     #[inline(always)]
     fn collide_capsules(&mut self, index: usize, margin: Wide<S>) {
         let (lanes, pair) = (self.lanes, &self.plan.pairs[index]);
         let (first, second) = (&self.plan.geoms[pair.geoms[0]], &self.plan.geoms[pair.geoms[1]]);
         let ([centre, axis], [other_centre, other_axis]) = (self.capsules[pair.geoms[0]], self.capsules[pair.geoms[1]]);
-        let (half, other_half) = (lanes.splat(first.half_length), lanes.splat(second.half_length));
-        let apart = other_centre - centre;
-        let (cos, ahead, other_ahead) = (axis.dot(other_axis), axis.dot(apart), other_axis.dot(apart));
-        let mut guess = (ahead - cos * other_ahead) / lanes.max(-(cos * cos) + 1.0, lanes.splat(1e-6));
-        let mut is_wanted = self.live_mask();
+        let halves = [lanes.splat(first.half_length), lanes.splat(second.half_length)];
+        let (segments, radii) = (Segments { lanes, axes: [axis, other_axis], halves }, first.radius + second.radius);
+        let (apart, cos) = (other_centre - centre, axis.dot(other_axis));
+        let mut nearest = segments.nearest(apart, None);
+        let mut is_wanted = (nearest.distance - radii).simd_lt(margin) & self.live_mask();
+        if !is_wanted.any_true() {
+            return;
+        } else if !matches!(pair.test, Test::Rounds) {
+            return self.defer(index, is_wanted, apart, nearest.normal, nearest.distance - radii);
+        }
+
+        // As in `sweep`, the contact is taken from where the second capsule would meet the first.
+        let (own, other) = (centre + axis.scaled(nearest.at[0]), other_centre + other_axis.scaled(nearest.at[1]));
+        let (velocity, first_normal) = (self.old_velocity([first, second], [own, other]), nearest.normal);
+        self.note_passage(second, is_wanted, nearest.distance - radii, velocity.dot(first_normal));
+        let (path, mut gone, mut is_going) = (times(velocity, FORESIGHT * self.step), lanes.splat(0.0), is_wanted);
+        for _ in 0..MOST_ADVANCES {
+            let (gap, closing) = (nearest.distance - radii, -nearest.normal.dot(path));
+            is_going &= gap.simd_gt(lanes.splat(NEARLY)) & (closing * (-gone + 1.0)).simd_gt(gap);
+            if !is_going.any_true() {
+                break;
+            }
+            gone += lanes.only(is_going, gap / closing);
+            nearest = segments.nearest(apart + path.scaled(gone), None);
+        }
+        let lead = path.scaled(gone);
+        let is_hit =
+            gone.simd_gt(lanes.splat(0.0)) & (nearest.distance - radii).simd_lt(-nearest.normal.dot(path - lead));
+        if is_hit.any_true() {
+            let swing = lanes.only(is_hit, first_normal.cross(nearest.normal).norm());
+            self.ask_for_pace(swing * (1.0 / (LONGEST_SWING * self.step)), 1.0);
+        }
         for slot in 0..3 {
-            let t = lanes.clamp(cos * lanes.clamp(guess, -half, half) - other_ahead, -other_half, other_half);
-            let s = lanes.clamp(cos * t + ahead, -half, half);
-            let between = apart + other_axis.scaled(t) - axis.scaled(s);
-            let distance = between.norm();
-            let gap = distance - (first.radius + second.radius);
+            let Nearest { at: [s, t], normal, distance } = nearest;
+            let gap = distance - radii + lanes.max(-normal.dot(lead), lanes.splat(0.0));
             let is_near = gap.simd_lt(margin) & is_wanted;
-            if slot == 0 && !is_near.any_true() {
-                return;
-            }
-            let is_apart = distance.simd_gt(lanes.splat(1e-9));
-            let normal = between.scaled(lanes.inverse(distance)).or(is_apart, basis(lanes, axis)[1]);
-            if !matches!(pair.test, Test::Rounds) {
-                return self.defer(index, apart, normal, gap);
-            }
-            let point = centre + axis.scaled(s) + normal.scaled(gap * 0.5 + first.radius);
+            // The point stays with the second capsule, unless only the first can move.
+            let point = match second.node {
+                0 => centre + axis.scaled(s) + normal.scaled(gap * 0.5 + first.radius),
+                _ => other_centre + other_axis.scaled(t) - normal.scaled(gap * 0.5 + second.radius),
+            };
             self.add_candidate(index * SLOTS + slot, is_near, point, normal, gap);
             if slot == 0 {
                 is_wanted = is_near & cos.abs().simd_gt(lanes.splat(PARALLEL));
-                if first.half_length * second.half_length == 0.0 || !is_wanted.any_true() {
-                    return;
-                }
             }
-            guess = if slot == 0 { ahead + other_half } else { ahead - other_half };
+            if slot == 2 || first.half_length * second.half_length == 0.0 || !is_wanted.any_true() {
+                return;
+            }
+            nearest = segments.nearest(apart + lead, Some(if slot == 0 { halves[1] } else { -halves[1] }));
         }
     }
 

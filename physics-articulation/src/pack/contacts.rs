@@ -59,7 +59,7 @@ impl<S: Token> Pack<'_, S> {
             let first = self.relative_jacobian(nodes, point.copied(), axes);
             let (span, speeds) = self.whiten_rows::<3>(first);
             let sparse = Sparse::<S, 3>::new(span, &self.constraints.dofs, &self.constraints.entries);
-            let least = lanes.splat(CONTACT_DAMPING / self.plan.total_mass);
+            let least = lanes.splat(CONTACT_DAMPING) / self.total_mass;
             let mut inverse_mass = Sym3::new(V3([least; 3]), none);
             for &[x, y, z] in sparse.entries() {
                 inverse_mass = inverse_mass + Sym3([x * x, y * y, z * z, x * y, x * z, y * z]);
@@ -106,7 +106,9 @@ impl<S: Token> Pack<'_, S> {
                 let load = triple(&self.row_forces[plan.rows.len() + 3 * index..]);
                 let (place, live) =
                     (self.add_block(BlockKind::Lock, lock.nodes, point.as_ref(), &axes, &load), self.live_mask());
-                (self.constraints.blocks[place].gaps, self.constraints.blocks[place].is_active) = (gaps, live);
+                let block = &mut self.constraints.blocks[place];
+                (block.gaps, block.is_active) = (gaps, live);
+                block.bias += triple(&self.bends[plan.rows.len() + 3 * index..]);
             }
         })
     }
@@ -157,7 +159,7 @@ impl<S: Token> Pack<'_, S> {
             Grip::Larger([a, b]) => lanes.max(self.frictions[a], self.frictions[b]),
             Grip::None => {
                 let first = self.relative_jacobian(nodes, Some(point), &[normal]);
-                let mut row = self.new_row(first, CONTACT_DAMPING / self.plan.total_mass, force.dot(normal));
+                let mut row = self.new_row(first, lanes.splat(CONTACT_DAMPING) / self.total_mass, force.dot(normal));
                 row.stop_at(lanes, step, [gap, lanes.splat(OPEN)]);
                 self.constraints.rows.push(row);
                 return self.constraints.rows.len() - 1;

@@ -142,17 +142,26 @@ impl<S: Token> Pack<'_, S> {
                     (own.stiffness, own.damping) = (own.stiffness + sum.stiffness, own.damping + sum.damping);
                 }
             }
+        })
+    }
+
+    /// The forces of the actuators of ball and free joints, at the estimated velocities. They are a part of `b`.
+    #[inline(never)]
+    pub(super) fn push_joints(&mut self) {
+        stage!(self, {
+            let (plan, zero) = (self.plan, self.lanes.splat(0.0));
+            self.pushes.fill(zero);
             for (index, actuator) in plan.model.actuators.iter().enumerate() {
                 let Transmission::Length(Length::Joint(joint)) = actuator.transmission else { continue };
                 let (first, count) = (plan.mounts[joint].dof, plan.mounts[joint].kind.velocities());
                 if count > 1 {
                     let mut speed = zero;
                     for part in 0..count {
-                        speed += self.velocities[first + part] * actuator.gear[part] as f32;
+                        speed += self.estimate[first + part] * actuator.gear[part] as f32;
                     }
                     let size = self.actuator_force(index, zero, speed);
                     for part in 0..count {
-                        self.springs[first + part].force += size * actuator.gear[part] as f32;
+                        self.pushes[first + part] += size * actuator.gear[part] as f32;
                     }
                 }
             }
@@ -163,7 +172,7 @@ impl<S: Token> Pack<'_, S> {
     #[inline(never)]
     fn ball_turn(&self, at: usize) -> V3<S> {
         let mut turns = self.lanes.zeros();
-        for lane in 0..self.live.count_ones() as usize {
+        for lane in (0..Lanes::<S>::WIDTH).filter(|lane| self.live >> lane & 1 == 1) {
             let [w, x, y, z] = [0, 1, 2, 3].map(|part| self.positions[at + part].as_slice()[lane]);
             set_lane(&mut turns, lane, turn_of(Rotation::new_unchecked(Quaternion::new(w, x, y, z))).into());
         }

@@ -145,13 +145,16 @@ impl<S: Token> Pack<'_, S> {
         self.change.fill(self.top_speed);
     }
 
-    /// Adds the pending impulse to the step's change of velocity.
+    /// Adds the pending impulse to the step's change of velocity, and returns the square of what that adds.
     #[inline(always)]
-    pub(super) fn apply_pending(&mut self) {
+    pub(super) fn apply_pending(&mut self) -> Wide<S> {
         whiten::<S>(self.plan, &self.lower, &self.scales, &mut self.pending);
+        let mut square = self.lanes.splat(0.0);
         for (change, pending) in self.change.iter_mut().zip(&mut self.pending) {
+            square += *pending * *pending;
             (*change, *pending) = (*change + *pending, self.lanes.splat(0.0));
         }
+        square
     }
 
     #[inline(never)]

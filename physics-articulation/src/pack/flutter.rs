@@ -10,8 +10,9 @@ use super::Pack;
 use super::algebra::{times, trace, triple};
 use crate::state::SLOTS;
 
-/// The share of `ω` that is kept from one substep to the next. A step whose length keeps changing gains energy too.
-const MEMORY: f32 = 0.95;
+/// The most that taut links are planned to flutter in one substep, in rad of their phase, and where they become unstable.
+const LONGEST_FLUTTER: f32 = 0.5;
+const UNSTABLE: f32 = 2.0;
 
 impl<S: Token> Pack<'_, S> {
     /// From the forces that the joints carried in this substep.
@@ -41,8 +42,7 @@ impl<S: Token> Pack<'_, S> {
                 let inertia = across + body.mass * arm.dot(arm) + (above.armature + dof.armature);
                 square = lanes.max(-force.dot(lever) * lanes.inverse(inertia), square);
             }
-            let kept = lanes.only(self.flutter.simd_gt(lanes.splat(1.0)), self.flutter * MEMORY);
-            self.flutter = lanes.max(square.sqrt(), kept);
+            self.ask_for_pace(square.sqrt() * (1.0 / LONGEST_FLUTTER), UNSTABLE / LONGEST_FLUTTER);
         })
     }
 }

@@ -16,11 +16,15 @@ mod algebra;
 mod bias;
 mod collide;
 mod contacts;
+mod curvature;
 mod drives;
 mod factor;
 mod flutter;
 mod kinematics;
+mod momentum;
+mod pace;
 mod rows;
+mod segments;
 mod separate;
 mod solids;
 mod solve;
@@ -32,23 +36,18 @@ use self::algebra::{Placement, Rigid, Spatial};
 use self::collide::{Candidate, Deferred, Touch};
 use self::drives::Spring;
 use self::factor::Articulated;
+use self::momentum::Carried;
+use self::pace::Checkpoint;
 use self::rows::Constraints;
 use self::solids::Solids;
-use crate::plan::{Dof, Plan};
+use crate::plan::Plan;
 use crate::state::State;
 
-/// The most that a joint turns in one substep, in rad. The velocity-product forces converge only for a small turn.
-const LONGEST_TURN: f32 = 0.25;
-/// The most that taut links flutter in one substep, in rad of their phase. At 2 they would be unstable.
-const LONGEST_FLUTTER: f32 = 0.5;
-/// The most parts that a substep is cut into for either.
-const MOST_PIECES: u32 = 128;
-/// A world has run away once a joint turns so many rad in a substep, or slides at so many m/s.
-const RUNAWAY_TURN: f32 = 100.0;
-const RUNAWAY_SPEED: f32 = 1e6;
-/// For each of a step's solves, by how much its tolerance is looser and its sweeps fewer than the settings'. The earlier
-/// ones only predict the velocities.
-const SOLVES: [(f32, u32); 3] = [(300.0, 8), (30.0, 4), (1.0, 1)];
+/// For each of a step's solves, by how much its tolerance is looser and its sweeps fewer than the settings', since the
+/// earlier ones only predict the velocities; and the share that it takes of the change in `b`.
+///
+/// In a turn by `θ`, the energy grows by `θ⁴/4` if the last takes none, and falls by as much if it takes all.
+const SOLVES: [(f32, u32, f32); 3] = [(300.0, 8, 0.0), (30.0, 4, 1.0), (1.0, 1, 0.5)];
 /// A blow may reach a further stop with each solve, as it runs along a chain.
 const MOST_LATE_SOLVES: u32 = 8;
 
@@ -74,12 +73,21 @@ struct Pack<'a, S: Token> {
     body_masses: Vec<Wide<S>>,
     row_forces: Vec<Wide<S>>,
     touches: Vec<Touch<S>>,
-    flutter: Wide<S>,
+    pace: Wide<S>,
+    momenta: Vec<Wide<S>>,
+    last_step: Wide<S>,
+    /// Of all that moves, in kg.
+    total_mass: Wide<S>,
+
+    strain: Wide<S>,
+    checkpoint: Checkpoint<S>,
 
     // By node, in the world's axes and about the node's origin.
     placements: Vec<Placement<S>>,
     motions: Vec<Spatial<S>>,
+    old_motions: Vec<Spatial<S>>,
     accelerations: Vec<Spatial<S>>,
+    carried: Vec<Carried<S>>,
     wrenches: Vec<Spatial<S>>,
     articulated: Vec<Articulated<S>>,
     /// By body.
@@ -88,12 +96,18 @@ struct Pack<'a, S: Token> {
     /// What acts in each dof, and in each row that is a drive's.
     springs: Vec<Spring<S>>,
     row_springs: Vec<Spring<S>>,
+    pushes: Vec<Wide<S>>,
     /// The factor: `L` below its diagonal, and `D^-½`.
     lower: Vec<Wide<S>>,
     scales: Vec<Wide<S>>,
     /// The latest `b`, and what has yet to be added to the step's impulse.
     bias: Vec<Wide<S>>,
     pending: Vec<Wide<S>>,
+    /// What goes with that `b`: the change of velocity that it was taken at; by rail, the force that the links' motion takes;
+    /// and laid out as the rows' forces are, the equalities' bends.
+    biased_at: Vec<Wide<S>>,
+    rail_forces: Vec<Wide<S>>,
+    bends: Vec<Wide<S>>,
     /// The step's change of velocity, whitened, and the velocities that this gives.
     change: Vec<Wide<S>>,
     estimate: Vec<Wide<S>>,
@@ -132,21 +146,6 @@ fn advance_in<S: Token>(lanes: Lanes<S>, plan: &Plan, worlds: &mut [State], step
     }
 }
 
-/// A dof's greatest speed in one substep, and the speed at which it has run away.
-#[inline(always)]
-fn speed_limits(dof: &Dof, step: f32) -> [f32; 2] {
-    if dof.turns { [LONGEST_TURN / step, RUNAWAY_TURN / step] } else { [RUNAWAY_SPEED; 2] }
-}
-
-/// How many parts a world needs its next substep cut into, or none if it has run away.
-fn pieces_for(plan: &Plan, world: &State, step: f32) -> Option<u32> {
-    let least = ((world.flutter * step / LONGEST_FLUTTER).ceil() as u32).clamp(1, MOST_PIECES);
-    plan.dofs.iter().zip(&world.motion.velocities).try_fold(least, |most: u32, (dof, speed)| {
-        let [calm, runaway] = speed_limits(dof, step);
-        (speed.abs() <= runaway).then(|| most.max((speed.abs() / calm).ceil() as u32).min(MOST_PIECES))
-    })
-}
-
 impl<'a, S: Token> Pack<'a, S> {
     fn new(lanes: Lanes<S>, plan: &'a Plan) -> Self {
         let (dofs, nodes, model) = (plan.dofs.len(), plan.dofs.len() + 1, &plan.model);
@@ -169,19 +168,30 @@ impl<'a, S: Token> Pack<'a, S> {
             body_masses: zeros(10 * plan.bodies.len()),
             row_forces: zeros(plan.rows.len() + 3 * plan.locks.len()),
             touches: Vec::new(),
-            flutter: zero,
+            pace: zero,
+            momenta: zeros(plan.rails.len()),
+            last_step: zero,
+            total_mass: lanes.splat(1.0),
+            strain: zero,
+            checkpoint: Checkpoint::new(lanes),
             placements: vec![Placement::identity(lanes); nodes],
             motions: vec![still; nodes],
+            old_motions: vec![still; nodes],
             accelerations: vec![still; nodes],
+            carried: vec![Carried::zero(lanes); nodes],
             wrenches: vec![still; nodes],
             articulated: vec![Articulated::zero(lanes); nodes],
             rigids: vec![Rigid { mass: zero, centre: lanes.zeros(), inertia: Sym3([zero; 6]) }; plan.bodies.len()],
             springs: vec![Spring::zero(lanes); dofs],
             row_springs: vec![Spring::zero(lanes); plan.rows.len()],
+            pushes: zeros(dofs),
             lower: zeros(plan.ancestors.len()),
             scales: zeros(dofs),
             bias: zeros(dofs),
             pending: zeros(dofs),
+            biased_at: zeros(dofs),
+            rail_forces: zeros(plan.rails.len()),
+            bends: zeros(plan.rows.len() + 3 * plan.locks.len()),
             change: zeros(dofs),
             estimate: zeros(dofs),
             shifts: zeros(dofs),
@@ -195,34 +205,6 @@ impl<'a, S: Token> Pack<'a, S> {
         }
     }
 
-    /// Takes at most a register's worth of worlds through some substeps.
-    fn run(&mut self, worlds: &mut [State], mut substeps: u64) {
-        let (plan, step) = (self.plan, (self.plan.time_step / f64::from(self.plan.config.substeps)) as f32);
-        while substeps > 0 {
-            let mut going = Vec::with_capacity(worlds.len());
-            for world in worlds.iter_mut().filter(|world| !world.has_failed) {
-                match pieces_for(plan, world, step) {
-                    Some(pieces) => going.push((pieces, world)),
-                    None => world.fail(plan),
-                }
-            }
-            going.sort_by_key(|&(pieces, _)| pieces);
-            let Some(&(most, _)) = going.last() else { return };
-            // Worlds that need the same cut share the lanes. While none needs any, they stay in them.
-            for group in going.chunk_by_mut(|a, b| a.0 == b.0) {
-                let pieces = group[0].0;
-                self.load(group, step / pieces as f32);
-                (0..pieces).for_each(|_| self.substep());
-                while most == 1 && substeps > 1 && self.is_calm() {
-                    self.substep();
-                    substeps -= 1;
-                }
-                self.store(group);
-            }
-            substeps -= 1;
-        }
-    }
-
     /// The crate's documentation has the equations.
     fn substep(&mut self) {
         self.drift();
@@ -232,32 +214,35 @@ impl<'a, S: Token> Pack<'a, S> {
         self.factor();
         self.begin_estimate();
         self.move_nodes(true);
-        self.add_bias(true);
+        self.old_motions.copy_from_slice(&self.motions);
+        self.add_bias(None);
         self.update_estimate();
         self.move_nodes(true);
         self.collide();
         self.constraints.clear();
         self.add_locks();
-        for (solve, (looser, fewer)) in SOLVES.into_iter().enumerate() {
-            if solve > 0 {
+        for (looser, fewer, share) in SOLVES {
+            if share > 0.0 {
                 self.update_estimate();
                 self.move_nodes(false);
-                self.add_bias(false);
+                self.add_bias(Some(share));
             }
             self.activate();
             self.solve(self.live, self.plan.config.tolerance * looser, self.plan.config.iterations.div_ceil(fewer));
         }
         self.update_estimate();
+        self.move_nodes(false);
         for _ in 0..MOST_LATE_SOLVES {
-            self.move_nodes(false);
             let gained = self.activate();
             if gained == 0 {
                 break;
             }
             self.solve(gained, self.plan.config.tolerance, self.plan.config.iterations);
             self.update_estimate();
+            self.move_nodes(false);
         }
         self.keep_forces();
+        self.keep_momenta();
         self.measure_flutter();
         self.separate();
         self.accept_estimate();
@@ -268,36 +253,5 @@ impl<'a, S: Token> Pack<'a, S> {
     #[inline(always)]
     fn live_mask(&self) -> Mask<S> {
         Mask::<S>::from_bitmask(self.lanes.token, self.live)
-    }
-
-    /// Whether every world can take its next substep whole.
-    #[inline(never)]
-    fn is_calm(&self) -> bool {
-        stage!(self, {
-            let mut is_calm = self.live_mask() & (self.flutter * self.step).simd_le(self.lanes.splat(LONGEST_FLUTTER));
-            for (dof, speed) in self.plan.dofs.iter().zip(&self.velocities) {
-                is_calm &= speed.abs().simd_le(self.lanes.splat(speed_limits(dof, self.step)[0]));
-            }
-            self.failed == 0 && is_calm.to_bitmask() == self.live
-        })
-    }
-
-    /// A world that has run away stops, so that its positions stay finite.
-    #[inline(never)]
-    fn accept_estimate(&mut self) {
-        /// Slower speeds become +0, which keeps denormals out, and the signs of zeros that masked rows leave.
-        const STILL: f32 = 1e-20;
-        stage!(self, {
-            let (lanes, mut is_sound) = (self.lanes, self.live_mask());
-            for (index, dof) in self.plan.dofs.iter().enumerate() {
-                let size = self.estimate[index].abs() + self.shifts[index].abs();
-                is_sound &= size.simd_le(lanes.splat(speed_limits(dof, self.step)[1]));
-            }
-            self.failed |= self.live & !is_sound.to_bitmask();
-            for (dof, &speed) in self.estimate.iter().enumerate() {
-                self.velocities[dof] = lanes.only(is_sound & speed.abs().simd_gt(lanes.splat(STILL)), speed);
-                self.shifts[dof] = lanes.only(is_sound, self.shifts[dof]);
-            }
-        })
     }
 }

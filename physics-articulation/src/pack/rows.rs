@@ -6,6 +6,7 @@
 use physics_core::internal::lanes::prelude::*;
 
 use super::Pack;
+use super::curvature::polynomial;
 use super::drives::Spring;
 use crate::plan::{JointRow, Law, Plan};
 
@@ -180,6 +181,13 @@ impl<S: Token> Row<S> {
         self.gaps = Some(gaps);
     }
 
+    /// Of an equality: adds to the speed that it is to cancel.
+    #[inline(always)]
+    pub fn bend_by(&mut self, speed: Wide<S>) {
+        self.old_speed += speed;
+        self.pulls = [-self.old_speed * self.mass; 2];
+    }
+
     #[inline(always)]
     fn soften(&mut self, lanes: Lanes<S>, step: f32, spring: &Spring<S>) {
         let [impulse, weight] = spring.implicit(lanes, step, self.mass, self.old_speed);
@@ -216,11 +224,11 @@ impl<S: Token> Pack<'_, S> {
 
     /// Makes a row of the Jacobian that holds its speed at zero, and warm starts it. `least` is added to its `K`.
     #[inline(always)]
-    pub(super) fn new_row(&mut self, first: usize, least: f32, force: Wide<S>) -> Row<S> {
+    pub(super) fn new_row(&mut self, first: usize, least: Wide<S>, force: Wide<S>) -> Row<S> {
         let (lanes, zero, impulse) = (self.lanes, self.lanes.splat(0.0), force * self.step);
         let (span, [old_speed]) = self.whiten_rows(first);
         let sparse = Sparse::<S, 1>::new(span, &self.constraints.dofs, &self.constraints.entries);
-        let mut inverse_mass = lanes.splat(least);
+        let mut inverse_mass = least;
         for &[entry] in sparse.entries() {
             inverse_mass += entry * entry;
         }
@@ -290,19 +298,20 @@ impl<S: Token> Pack<'_, S> {
         }
         let mut error = zero;
         if let Law::Follow { leader, rests, coefficients } = &own.law {
-            let (lead, mut value, mut slope) = (self.length(leader, &self.velocities)[0] - rests[1], zero, zero);
-            for &coefficient in coefficients.iter().rev() {
-                (value, slope) = (value * lead + coefficient, slope * lead + value);
-            }
+            let [value, slope, _] =
+                polynomial(lanes, coefficients, self.length(leader, &self.velocities)[0] - rests[1]);
             for term in leader {
                 self.constraints.jacobian[term.dof][0] -= slope * term.weight;
             }
             error = length - rests[0] - value;
         }
-        let mut row = self.new_row(first, 1e-15, self.row_forces[index]);
+        let mut row = self.new_row(first, lanes.splat(1e-15), self.row_forces[index]);
         match own.law {
             Law::Limit([low, high]) => row.stop_at(lanes, step, [length - low, -length + high]),
-            Law::Follow { .. } => row.gaps = Some([error, -error]),
+            Law::Follow { .. } => {
+                row.gaps = Some([error, -error]);
+                row.bend_by(self.bends[index]);
+            }
             Law::Friction(force) => row.bounds = [lanes.splat(-force * step), lanes.splat(force * step)],
             Law::Drive(range) => {
                 row.soften(lanes, step, &self.row_springs[index]);

@@ -7,12 +7,16 @@ use physics_core::nalgebra::Quaternion;
 use physics_core::{LocalPose, Rotation, Vector};
 
 use super::Pack;
-use super::algebra::{lane_of, set_lane};
+use super::algebra::{Spatial, lane_of, set_lane};
 use super::collide::{Candidate, Touch};
 use super::rows::{FORESIGHT, NEARLY};
 use crate::plan::{Geom, Test};
 use crate::proximity::Proximity;
 use crate::state::SLOTS;
+use crate::sweep::{self, Gap};
+
+/// A path that ends less than so many m deep is no blow.
+const SHALLOW: f32 = 1e-4;
 
 #[derive(Default)]
 pub(super) struct Solids {
@@ -38,8 +42,14 @@ impl Solids {
     }
 
     fn keep(&mut self, lane: usize, found: Proximity) {
-        let place = self.proximities[lane].partition_point(|known| known.pair < found.pair);
-        self.proximities[lane].insert(place, found);
+        match self.proximities[lane].binary_search_by_key(&found.pair, |known| known.pair) {
+            Ok(place) => self.proximities[lane][place] = found,
+            Err(place) => self.proximities[lane].insert(place, found),
+        }
+    }
+
+    fn least_gap(&self) -> Option<Gap> {
+        self.points.iter().map(|&(normal, _, gap)| (normal, gap)).reduce(|a, b| if b.1 < a.1 { b } else { a })
     }
 
     fn add_manifolds(&mut self, [first, second]: [&Geom; 2], pose: &LocalPose, margin: f32) {
@@ -62,14 +72,8 @@ impl<S: Token> Pack<'_, S> {
         let geoms = self.plan.pairs[index].geoms.map(|geom| &self.plan.geoms[geom]);
         let (lanes, first, mut found_in) = (self.lanes, self.candidates.len(), [0; SLOTS]);
         for lane in (0..Lanes::<S>::WIDTH).filter(|lane| near >> lane & 1 == 1) {
-            let ([own, other], margin) = (geoms.map(|geom| self.pose_of(geom, lane)), self.margin.as_slice()[lane]);
-            self.solids.points.clear();
-            match self.plan.pairs[index].test {
-                Test::Detailed { is_polyhedral } => {
-                    self.collide_detailed(index, lane, [&own, &other], margin, is_polyhedral)
-                }
-                _ => self.solids.add_manifolds(geoms, &own.inv_mul(&other), margin),
-            }
+            let [own, other] = geoms.map(|geom| self.pose_of(geom, lane));
+            self.find_points(index, lane, [&own, &other]);
             for (slot, &(normal, point, gap)) in self.solids.points.iter().take(SLOTS).enumerate() {
                 if self.candidates.len() == first + slot {
                     let (touch, is_near) = (Touch::empty(lanes, index * SLOTS + slot), self.live_mask());
@@ -94,26 +98,83 @@ impl<S: Token> Pack<'_, S> {
         LocalPose::from_parts(lane_of(&placed.origin, lane).into(), Rotation::new_normalize(turn)) * geom.frame
     }
 
-    /// A pair that cannot meet at its estimated speed gets its nearest point alone.
-    fn collide_detailed(
-        &mut self,
-        index: usize,
-        lane: usize,
-        poses: [&LocalPose; 2],
-        margin: f32,
-        is_polyhedral: bool,
-    ) {
+    /// Of the second geom's middle against the first geom, and of its turning, in the world's axes.
+    fn relative_motion(&self, index: usize, lane: usize, motions: &[Spatial<S>]) -> [Vector; 2] {
         let places = self.plan.pairs[index].geoms;
-        let (geoms @ [first, second], pose) = (places.map(|geom| &self.plan.geoms[geom]), poses[0].inv_mul(poses[1]));
-        let Some(alone) = &first.alone else { return };
         let middle = Vector::from(lane_of(&self.capsules[places[1]][0], lane));
-        let [own, other] = geoms.map(|geom| {
-            let (motion, origin) = (&self.motions[geom.node], &self.placements[geom.node].origin);
+        let [own, other] = places.map(|geom| self.plan.geoms[geom].node).map(|node| {
             let [spin, velocity, origin] =
-                [&motion.angular, &motion.linear, origin].map(|it| Vector::from(lane_of(it, lane)));
+                [&motions[node].angular, &motions[node].linear, &self.placements[node].origin]
+                    .map(|it| Vector::from(lane_of(it, lane)));
             [velocity + spin.cross(&(middle - origin)), spin]
         });
-        let speed = (other[0] - own[0]).norm() + (other[1] - own[1]).norm() * second.size();
+        [other[0] - own[0], other[1] - own[1]]
+    }
+
+    /// Whether a pair pressed along about this normal in the last substep.
+    fn has_pressed(&self, index: usize, lane: usize, normal: Vector) -> bool {
+        let first = self.touches.partition_point(|touch| touch.key / SLOTS < index);
+        let mut own = self.touches[first..].iter().take_while(|touch| touch.key / SLOTS == index);
+        own.any(|it| lane_of(&it.force, lane) != [0.0; 3] && normal.dot(&Vector::from(lane_of(&it.normal, lane))) > 0.9)
+    }
+
+    /// Those of one lane, from where the geoms would meet.
+    fn find_points(&mut self, index: usize, lane: usize, [own, other]: [&LocalPose; 2]) {
+        let (pair, pose, margin) = (&self.plan.pairs[index], own.inv_mul(other), self.margin.as_slice()[lane]);
+        let geoms @ [first, second] = pair.geoms.map(|geom| &self.plan.geoms[geom]);
+        self.points_at(index, lane, &pose);
+        let Some(now) = self.solids.least_gap() else { return };
+        if matches!(pair.test, Test::PlaneSolid) || self.has_pressed(index, lane, own * now.0) {
+            return;
+        }
+        let velocity = own.inverse_transform_vector(&self.relative_motion(index, lane, &self.old_motions)[0]);
+        let path = velocity * (FORESIGHT * self.step);
+        let moved = |by: Vector| LocalPose::from_parts((pose.translation.vector + by).into(), pose.rotation);
+        let kept = std::mem::take(&mut self.solids.points);
+        let lead = sweep::lead(now, path, second.size(), |by| match pair.test {
+            Test::Detailed { .. } => {
+                let found = Proximity::find(index, first.alone.as_ref()?, second, moved(by))?;
+                found.points_at(&moved(by)).next().map(|(_, gap)| (found.normal, gap))
+            }
+            _ => {
+                self.solids.points.clear();
+                self.solids.add_manifolds(geoms, &moved(by), margin);
+                self.solids.least_gap()
+            }
+        });
+        self.solids.points = kept;
+        let Some(lead) = lead else { return };
+        self.points_at(index, lane, &moved(lead));
+        let rest = path - lead;
+        if let Some((normal, _)) = self.solids.least_gap().filter(|(normal, gap)| gap + normal.dot(&rest) < -SHALLOW) {
+            let mut pace = self.lanes.splat(0.0);
+            pace.as_mut_slice()[lane] = normal.cross(&now.0).norm() / (sweep::LONGEST_SWING * self.step);
+            self.ask_for_pace(pace, 1.0);
+        }
+        for (normal, point, gap) in &mut self.solids.points {
+            *gap += (-normal.dot(&lead)).max(0.0);
+            // The points stay with the second geom, unless only the first can move.
+            if second.node > 0 {
+                *point -= lead;
+            }
+        }
+    }
+
+    fn points_at(&mut self, index: usize, lane: usize, pose: &LocalPose) {
+        let (pair, margin) = (&self.plan.pairs[index], self.margin.as_slice()[lane]);
+        self.solids.points.clear();
+        match pair.test {
+            Test::Detailed { is_polyhedral } => self.collide_detailed(index, lane, *pose, margin, is_polyhedral),
+            _ => self.solids.add_manifolds(pair.geoms.map(|geom| &self.plan.geoms[geom]), pose, margin),
+        }
+    }
+
+    /// A pair that cannot meet at its estimated speed gets its nearest point alone.
+    fn collide_detailed(&mut self, index: usize, lane: usize, pose: LocalPose, margin: f32, is_polyhedral: bool) {
+        let geoms @ [first, second] = self.plan.pairs[index].geoms.map(|geom| &self.plan.geoms[geom]);
+        let Some(alone) = &first.alone else { return };
+        let [velocity, spin] = self.relative_motion(index, lane, &self.motions);
+        let speed = velocity.norm() + spin.norm() * second.size();
         let reach = speed * FORESIGHT * self.step + NEARLY;
 
         let is_good = |known: &Proximity| known.clearance(second, &pose) > reach || known.serves(second, &pose);

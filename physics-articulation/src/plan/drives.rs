@@ -56,6 +56,7 @@ pub(crate) enum Law {
 
 /// Holds together the origins of a frame on each of two nodes, or else their axes.
 pub(crate) struct Lock {
+    pub equality: usize,
     pub nodes: [usize; 2],
     pub frames: [LocalPose; 2],
     pub is_angular: bool,
@@ -101,7 +102,7 @@ impl Plan {
             ];
             laws.into_iter().flatten().for_each(|law| self.add_row(self.terms(Length::Tendon(index)), law));
         }
-        model.equalities.iter().for_each(|equality| self.add_equality(equality));
+        model.equalities.iter().enumerate().for_each(|(index, equality)| self.add_equality(index, equality));
         // A sweep leaves its last rows the most exact.
         for (index, range) in model.joints.iter().enumerate().filter_map(|(index, joint)| Some((index, joint.range?))) {
             self.add_row(self.terms(Length::Joint(index)), Law::Limit(single(range)));
@@ -157,7 +158,7 @@ impl Plan {
         }
     }
 
-    fn add_equality(&mut self, equality: &Equality) {
+    fn add_equality(&mut self, index: usize, equality: &Equality) {
         match *equality {
             Equality::Follow { follower, leader, coefficients, is_active: true, .. } => {
                 let (terms, leader) = (self.terms(follower), leader.map(|it| self.terms(it)).unwrap_or_default());
@@ -171,7 +172,7 @@ impl Plan {
                 let frames = [0, 1].map(|side| (self.hosts[links[side]].1 * frames[side]).cast());
                 let kinds =
                     [false, true].into_iter().filter(|&is_angular| nodes[0] != nodes[1] && (is_weld || !is_angular));
-                self.locks.extend(kinds.map(|is_angular| Lock { nodes, frames, is_angular }));
+                self.locks.extend(kinds.map(|is_angular| Lock { equality: index, nodes, frames, is_angular }));
             }
             _ => {}
         }

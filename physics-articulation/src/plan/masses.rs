@@ -61,9 +61,8 @@ impl Plan {
             }
         }
         let own = self.bodies.iter().map(|body| body.mass(&masses));
-        let least = own.clone().fold([f64::MAX; 2], |[a, b], it| [a.min(it.mass()), b.min(it.inertia().trace())]);
+        let least = own.fold([f64::MAX; 2], |[a, b], it| [a.min(it.mass()), b.min(it.inertia().trace())]);
         self.least_pivots = least.map(|least| (LEAST_PIVOT * least).max(1e-30) as f32);
-        self.total_mass = own.map(|it| it.mass()).sum::<f64>() as f32;
     }
 
     /// By body, from the masses by link.

@@ -8,6 +8,7 @@ mod drives;
 mod geoms;
 mod masses;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -38,8 +39,8 @@ pub(crate) struct Plan {
     pub bodies: Vec<Body>,
     /// The least pivot of a slide in kg, and of a turn in kg m², where the joints below leave it no inertia.
     pub least_pivots: [f32; 2],
-    /// In kg, of all that moves.
-    pub total_mass: f32,
+    /// The *rails*: dofs that slide along a fixed axis, and carry something that turns.
+    pub rails: Vec<usize>,
     pub geoms: Vec<Geom>,
     pub pairs: Vec<Pair>,
     /// Each node that moves a geom, and how far its geoms reach from it, in m.
@@ -113,7 +114,7 @@ impl Plan {
             hosts: Vec::new(),
             bodies: Vec::new(),
             least_pivots: [0.0; 2],
-            total_mass: 0.0,
+            rails: Vec::new(),
             geoms: Vec::new(),
             pairs: Vec::new(),
             reaches: Vec::new(),
@@ -178,5 +179,9 @@ impl Plan {
             }
             self.hosts.push((node, frame));
         }
+        let turning = (0..self.dofs.len()).filter(|&dof| self.dofs[dof].turns);
+        let rails =
+            turning.flat_map(|dof| self.ancestors_of(dof).iter().rev().take_while(|&&above| !self.dofs[above].turns));
+        self.rails = BTreeSet::from_iter(rails.copied()).into_iter().collect();
     }
 }

@@ -162,3 +162,54 @@ fn sensors_feel_the_floor() {
     assert_eq!(readings.len(), expected.len());
     readings.into_iter().zip(expected).for_each(|(reading, expected)| near(reading, expected, 1e-3));
 }
+
+#[test]
+fn a_near_miss_is_a_miss_and_a_glancing_blow_has_its_own_normal() {
+    let ball = free(r#"size=".02" condim="1""#, 0.0);
+    let options = meshes() + r#"<option timestep=".01" gravity="0 0 0"/>"#;
+    let throw = |obstacle: &str, height: f64, speed: f64, start: f64| {
+        let mut one = One::new(&format!(r#"<geom {obstacle} condim="1"/>{ball}"#), &options);
+        one.set(List::Positions, &[-1.0 - start * speed * 0.01, 0.0, height, 1.0, 0.0, 0.0, 0.0]);
+        one.set(List::Velocities, &[speed, 0.0, 0.0, 0.0, 0.0, 0.0]).run(2.0 / speed).velocities()
+    };
+    for (speed, start) in [3.0, 10.0, 30.0].into_iter().flat_map(|speed| [0.0, 0.3, 0.7].map(|start| (speed, start))) {
+        SHAPES.into_iter().for_each(|shape| near(throw(shape, 0.125, speed, start)[0], speed, 1e-4));
+        // It meets either with a normal 30° from upright, and keeps the part of its speed across that.
+        for (shape, height) in [(SHAPES[4], 0.12 * 0.866), (SHAPES[0], 0.1 + 0.02 * 0.866)] {
+            let after = throw(shape, height, speed, start);
+            assert!(after[0] > 0.7 * speed && after[2] > 0.1 * speed, "{shape} at {speed} m/s, {start}: {after:?}");
+        }
+    }
+}
+
+#[test]
+fn nothing_trips_on_the_seams_of_a_tiled_floor_but_a_kerb_stops_it() {
+    let tile = |place: f64, top: f64| {
+        format!(r#"<geom type="box" size=".25 1 .5" pos="{place} 0 {}" condim="1"/>"#, top - 0.5)
+    };
+    let floor = String::from_iter((0..6).map(|place| tile(f64::from(place) * 0.5, 0.0)));
+    for (index, shape) in SHAPES[..6].iter().enumerate() {
+        for speed in [0.2, 1.0, 5.0] {
+            let body = weighted(&format!(r#"{shape} condim="1""#), 1.0, 0.1);
+            let slide = |floor: &str| {
+                let mut one = One::new(&format!("{floor}{body}"), &meshes());
+                one.set(List::Velocities, &[speed, 0.0, 0.0, 0.0, 0.0, 0.0]).run(2.0 / speed).velocities()[0] / speed
+            };
+            assert!(slide(&floor) > 0.99, "{shape} at {speed} m/s keeps {}", slide(&floor));
+            assert!(index > 0 || speed > 0.2 || slide(&(floor.clone() + &tile(1.0, 0.002))) < 0.1);
+        }
+    }
+}
+
+#[test]
+fn a_limb_that_starts_in_the_floor_and_beyond_its_limits_comes_out() {
+    let link = r#"<body pos=".3 0 0"><joint axis="0 1 0" range="-.3 .3"/><geom type="capsule" fromto="0 0 0 .3 0 0" size=".04"/>"#;
+    let limb = format!(r#"{FLOOR}<body><freejoint/><geom size=".1"/>{}{}"#, link.repeat(5), "</body>".repeat(6));
+    for seed in seeds() {
+        let (mut one, random) = (One::new(&limb, ""), &mut Random(seed));
+        let start = [vec![0.0, 0.0, -0.5], random.list(4, 1.0), random.list(5, 1.0)].concat();
+        let world = one.set(List::Positions, &start).run(1.5);
+        assert!((1..7).all(|link| world.link_mass(link).centre().z > 0.039), "seed {seed}");
+        world.positions()[7..].iter().for_each(|&angle| near(angle, 0.0, 0.301));
+    }
+}

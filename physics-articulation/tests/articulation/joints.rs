@@ -106,3 +106,81 @@ fn links_with_no_mass_and_hinges_in_line_are_safe() {
     assert!(now.kinetic > 0.2 * now.mass * G && (now.kinetic + now.potential).abs() < 0.01 * now.kinetic);
     assert!(One::new(FLOOR, "").run(0.1).positions().is_empty());
 }
+
+#[test]
+fn a_ball_that_whirls_on_a_connect_keeps_its_speed() {
+    let ball = r#"<body name="ball"><freejoint/><geom size=".05"/></body>"#;
+    for (spin, share) in [(3.0, 1e-4), (10.0, 5e-4), (50.0, 0.02)] {
+        let mut one =
+            One::new(ball, &format!(r#"{WEIGHTLESS}<equality><connect body1="ball" anchor="-.5 0 0"/></equality>"#));
+        let world = one.set(List::Velocities, &[0.0, 0.5 * spin, 0.0, 0.0, 0.0, spin]).run(2.0);
+        near(world.velocities()[5] / spin, 1.0, share);
+        near((world.positions()[0] + 0.5).hypot(world.positions()[1]), 0.5, 1e-3);
+    }
+}
+
+#[test]
+fn a_bead_on_a_parabola_keeps_its_energy() {
+    let bodies = slider("up", 1.0, "") + &slider("along", 1.0, r#"axis="1 0 0""#);
+    let wire =
+        r#"<equality><joint joint1="up" joint2="along" polycoef="0 0 2 0 0"/></equality><option timestep=".01"/>"#;
+    let mut one = One::new(&bodies, wire);
+    let end = totals(&one.set(List::Positions, &[0.5, 0.5]).run(10.0));
+    near((end.kinetic + end.potential) / (0.5 * G), 1.0, 5e-3);
+}
+
+#[test]
+fn limits_hold_a_light_arm_at_full_torque() {
+    let link = |name: &str, place: f64| {
+        format!(
+            r#"<body pos="{place} 0 0"><joint name="{name}" axis="0 1 0" range="-1 2"/><geom size=".03" pos=".1 0 0" contype="0"/>"#
+        )
+    };
+    let arm = link("a", 0.0) + &link("b", 0.2) + "</body></body>";
+    for torque in [3.0, 30.0, 300.0] {
+        let (mut one, random) = (One::new(&arm, r#"<option timestep=".004"/>"#), &mut Random(0));
+        for _ in 0..100 {
+            one.set(List::Forces, &random.list(2, torque));
+            for _ in 0..5 {
+                one.run(0.004).positions().into_iter().for_each(|angle| near(angle, 0.5, 1.503));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_light_plate_sinks_at_its_terminal_speed() {
+    let plate = r#"<body><freejoint/><geom type="box" size=".05 .05 .0005" mass=".005"/></body>"#;
+    for (density, viscosity) in [(1000.0, 0.001), (1000.0, 1.0), (0.0, 30.0)] {
+        let mut one =
+            One::new(plate, &format!(r#"<option timestep=".01" density="{density}" viscosity="{viscosity}"/>"#));
+        let speed = -one.set(List::Velocities, &[0.0, 0.0, -3.0, 0.0, 0.0, 0.0]).run(1.0).velocities()[2];
+        let drag = speed * (std::f64::consts::PI * 0.201 * viscosity + 0.005 * density * speed);
+        near(drag / (0.005 * G), 1.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_strong_speed_servo_on_a_ball_joint_settles() {
+    let ball = r#"<body><joint name="a" type="ball"/><geom size=".1" mass="1"/></body>"#;
+    for gain in [0.1, 10.0, 50.0] {
+        let mut one =
+            One::new(ball, &format!(r#"<actuator><velocity joint="a" gear="0 1 0" kv="{gain}"/></actuator>"#));
+        near(one.set(List::Controls, &[2.0]).run(0.04).velocities()[1], 2.0 - 2.0 * (-10.0_f64 * gain).exp(), 1e-3);
+    }
+}
+
+#[test]
+fn a_force_sensor_feels_a_load_that_an_equality_hangs_on_its_link() {
+    let bodies = r#"<body name="hook"><geom size=".01" mass="1"/><site name="wrist"/></body>
+        <body name="load" pos=".3 0 -.5"><freejoint/><geom size=".1" mass="5"/></body>"#;
+    for link in [r#"weld body1="hook" body2="load""#, r#"connect body1="load" body2="hook" anchor="0 0 .2""#] {
+        let rest =
+            format!(r#"<equality><{link}/></equality><sensor><force site="wrist"/><torque site="wrist"/></sensor>"#);
+        let readings = One::new(bodies, &rest).run(0.5).sensors();
+        [0.0, 0.0, 6.0 * G, 0.0, -1.5 * G, 0.0]
+            .into_iter()
+            .zip(readings)
+            .for_each(|(it, reading)| near(reading, it, 0.01));
+    }
+}

@@ -1,6 +1,6 @@
 //! A robot's sensors. Accelerations and forces are means over the last step.
 
-use physics_scene::model::{Form, Frame, Length, Quantity, Sensor, Site, Source, Vector};
+use physics_scene::model::{Equality, Form, Frame, Length, Quantity, Sensor, Site, Source, Vector};
 use smallvec::{SmallVec, smallvec};
 
 use super::state::Actuated;
@@ -114,7 +114,7 @@ pub(super) trait Sensing: RobotView {
     }
 
     /// The force that a link's parent gives it, and the torque about a point: by Newton and Euler, what all below needs
-    /// beyond its contacts.
+    /// beyond its contacts and its attachments.
     fn support(&self, root: usize, point: Vector) -> [Vector; 2] {
         let (mut force, mut torque) = (Vector::zeros(), Vector::zeros());
         for link in self.subtree(root) {
@@ -130,6 +130,13 @@ pub(super) trait Sensing: RobotView {
                 (force, torque) = (force - push, torque - (at - point).cross(&push));
             }
         });
+        for (index, equality) in self.model().equalities.iter().enumerate() {
+            let Equality::Attach { links, frames, .. } = equality else { continue };
+            let [first, second] = links.map(|link| f64::from(u8::from(self.model().descends(link, root))));
+            let [push, twist] = self.attachment_load(index).map(|load| load * (second - first));
+            let at = self.motion(links[1], &frames[1]).frame.translation.vector;
+            (force, torque) = (force - push, torque - twist - (at - point).cross(&push));
+        }
         [force, torque]
     }
 }

@@ -62,6 +62,10 @@ pub trait RobotView: Sized {
     #[doc(hidden)]
     fn for_contacts(&self, visit: impl FnMut(usize, Vector, Vector, f64));
 
+    /// The force and the torque that a `connect` or a `weld` gave its second link in the last step, at its anchor.
+    #[doc(hidden)]
+    fn attachment_load(&self, equality: usize) -> [Vector; 2];
+
     /// That of a link's material at a point of the world, less gravity, and the link's angular acceleration.
     #[doc(hidden)]
     fn acceleration(&self, link: usize, point: Vector) -> [Vector; 2];

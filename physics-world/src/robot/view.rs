@@ -317,6 +317,14 @@ impl RobotView for RobotRef<'_> {
         state.bodies.iter().for_each(|&body| contacts.contacts_of(body, bodies).for_each(|contact| on(body, contact)));
     }
 
+    fn attachment_load(&self, equality: usize) -> [Vector; 2] {
+        let joint = self.state.equalities[equality].and_then(|id| self.world.joint(id).ok());
+        joint
+            .filter(|joint| joint.is_enabled())
+            .map(|joint| [joint.force().cast(), joint.torque().cast()])
+            .unwrap_or_default()
+    }
+
     fn acceleration(&self, link: usize, point: Vector) -> [Vector; 2] {
         let segment = self.state.rig.hosts[link].0;
         let (body, last, step) =

@@ -365,3 +365,31 @@ fn defaults_reach_their_own_kind_and_a_tendon_rests_with_its_joints() {
     assert_eq!([model.actuators[0].gain[0], model.actuators[1].gain[0]], [1.0, 30.0]);
     assert_eq!(model.tendons[0].rest, [1.0; 2]);
 }
+
+#[test]
+fn a_light_plate_meets_its_whole_drag_alone_or_as_the_fin_of_a_heavy_body() {
+    let plate = r#"<geom type="box" size=".05 .05 .0005" mass=".005"/>"#;
+    let fin = format!(r#"<inertial pos="0 0 0" mass=".095" diaginertia="1e-9 1e-9 1e-9"/><body>{plate}</body>"#);
+    for (body, mass) in [(plate, 0.005), (&fin, 0.1)] {
+        for (density, viscosity) in [(1000.0, 0.001), (1000.0, 1.0), (0.0, 100.0)] {
+            let fluid = format!(r#"<option density="{density}" viscosity="{viscosity}"/>"#);
+            let mut bench = Bench::new("pgs", G, &mjcf(&format!("<body><freejoint/>{body}</body>"), &fluid));
+            bench.world.robot_mut(bench.id).unwrap().set_velocities(&[0.0, 0.0, -3.0, 0.0, 0.0, 0.0]).unwrap();
+            let speed = -bench.run(1.0).velocities()[2];
+            let drag = speed * (PI * 0.201 * viscosity + 0.005 * density * speed);
+            near(&format!("{mass} kg in {fluid}"), &[drag / (mass * G)], &[1.0], 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_force_sensor_feels_a_load_that_an_equality_hangs_on_its_link() {
+    let bodies = r#"<body name="hook"><geom size=".01" mass="1"/><site name="wrist"/></body>
+        <body name="load" pos=".3 0 -.5"><freejoint/><geom size=".1" mass="5"/></body>"#;
+    for link in [r#"weld body1="hook" body2="load""#, r#"connect body1="load" body2="hook" anchor="0 0 .2""#] {
+        let rest =
+            format!(r#"<equality><{link}/></equality><sensor><force site="wrist"/><torque site="wrist"/></sensor>"#);
+        let readings = Bench::new("pgs", G, &mjcf(bodies, &rest)).run(0.3).sensors();
+        near(link, &readings, &[0.0, 0.0, 6.0 * G, 0.0, -1.5 * G, 0.0], 0.05);
+    }
+}

@@ -48,5 +48,5 @@ class JointSpace:
     link_rotations = _Reading("Of each link, as `[x, y, z, w]`.", 4)
     link_velocities = _Reading("Of each link's origin, in the world's axes.", 3)
     link_angular_velocities = _Reading("Of each link, in the world's axes.", 3)
-    contact_forces = _Reading("On each link, as a mean over the last step, in N.", 3)
+    contact_forces = _Reading("On each link, in N: the mean over the last step, or in joint space its last substep.", 3)
     spatial = _Reading("For each link, MuJoCo's `cinert`, `cvel` and `cfrc_ext`: 10, 6 and 6 numbers.", 22)
