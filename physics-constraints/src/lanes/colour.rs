@@ -23,7 +23,7 @@ pub const UNUSED: u32 = u32::MAX;
 
 /// Constraints with `N` ends side by side, one in each lane.
 pub trait Block<const N: usize>: Default + Send {
-    /// How many colours there are, as a multiple of 64. A constraint that finds none free gets a block to itself.
+    /// How many colours are searched for a free one, as a multiple of 64. A constraint that finds none gets a later one.
     const COLOURS: usize;
     /// Whether constraints on something immovable are swept last, so that a sweep ends with nothing in the ground.
     const GROUNDED_LAST: bool;
@@ -72,6 +72,8 @@ pub struct Coloured<B, const N: usize> {
     incoming: Vec<Item<N>>,
     /// By word and then by slot: the colours that the record's constraints have.
     taken: Vec<u64>,
+    /// By slot: the first of the later colours that comes after all of the record's constraints. Empty until one is needed.
+    later: Vec<u32>,
     /// By colour and class: how many items there are, and then where the next one goes.
     cursors: Vec<u32>,
 }
@@ -98,7 +100,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
             let classes = last_class as usize + 1;
             self.colour(classes);
             let blocks = self.make_room(classes, &mut colours);
-            self.fill(classes, blocks);
+            self.fill(blocks);
         }
         self.colours = colours;
     }
@@ -110,7 +112,8 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         self.taken.clear();
         self.taken.resize(records * (B::COLOURS / WORD), 0);
         self.cursors.clear();
-        self.cursors.resize((B::COLOURS + 1) * classes, 0);
+        self.cursors.resize(B::COLOURS * classes, 0);
+        self.later.clear();
         self.places.extend(self.items.iter().map(|item| {
             let slots = item.slots.map(|slot| slot as usize);
             assert!(slots.iter().all(|&slot| slot < records));
@@ -127,6 +130,10 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
                     break;
                 }
             }
+            if colour == B::COLOURS {
+                colour += later_colour(&mut self.later, slots, &self.movable);
+                self.cursors.resize(self.cursors.len().max((colour + 1) * classes), 0);
+            }
             let key = colour * classes + item.class as usize;
             self.cursors[key] += 1;
             key as u32
@@ -136,18 +143,15 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
     /// Turns the count of each key into its first place, and lists the colours. Returns the number of blocks.
     fn make_room(&mut self, classes: usize, colours: &mut Vec<Range<usize>>) -> usize {
         let mut blocks = 0;
-        for (colour, counts) in self.cursors.chunks_mut(classes).enumerate() {
+        for counts in self.cursors.chunks_mut(classes) {
             let mut place = (blocks * BLOCK) as u32;
-            let stride = if colour == B::COLOURS { BLOCK as u32 } else { 1 };
             for count in counts {
-                let end = place + std::mem::replace(count, place) * stride;
+                let end = place + std::mem::replace(count, place);
                 place = if B::MIXES_CLASSES { end } else { end.next_multiple_of(BLOCK as u32) };
             }
             let range = blocks..(place as usize).div_ceil(BLOCK);
             blocks = range.end;
-            if colour == B::COLOURS {
-                colours.extend(range.map(|block| block..block + 1));
-            } else if !range.is_empty() {
+            if !range.is_empty() {
                 colours.push(range);
             }
         }
@@ -155,14 +159,13 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
     }
 
     /// Puts the items into their lanes, and hands each block its slots.
-    fn fill(&mut self, classes: usize, blocks: usize) {
+    fn fill(&mut self, blocks: usize) {
         self.lanes.clear();
         self.lanes.resize(blocks, [UNUSED; BLOCK]);
         let lanes = self.lanes.as_flattened_mut();
         for (index, place) in (0..).zip(&mut self.places) {
             let cursor = &mut self.cursors[*place as usize];
-            let stride = if *place as usize >= B::COLOURS * classes { BLOCK as u32 } else { 1 };
-            (*place, *cursor) = (*cursor, *cursor + stride);
+            (*place, *cursor) = (*cursor, *cursor + 1);
             lanes[*place as usize] = index;
         }
         if self.blocks.len() < blocks {
@@ -301,6 +304,16 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         let parts = (&mut self.blocks[..], &mut self.lanes[..]);
         workers.for_bands(parts, &self.colours, B::GRAIN, |(blocks, lanes)| job(blocks, lanes));
     }
+}
+
+/// The first of the later colours that follows all those which the movable `slots` have. That takes no search, and
+/// still fills the lanes where every record has hundreds of constraints.
+#[cold]
+fn later_colour<const N: usize>(later: &mut Vec<u32>, slots: [usize; N], movable: &Range<usize>) -> usize {
+    later.resize(movable.end, 0);
+    let colour = slots.iter().fold(0, |last, &slot| later[slot].max(last));
+    slots.iter().filter(|slot| movable.contains(slot)).for_each(|&slot| later[slot] = colour + 1);
+    colour as usize
 }
 
 /// A state of no size for any number of blocks. It takes no memory.

@@ -51,6 +51,17 @@ fn no_two_constraints_of_a_colour_share_a_movable_record() {
 }
 
 #[test]
+fn records_that_all_meet_each_other_still_fill_the_lanes() {
+    let (pairs, mut edges) =
+        (Vec::from_iter((1..401).flat_map(|a| (a + 1..401).map(move |b| [a, b]))), Edges::default());
+    edges.arrange(items(pairs.clone()), 1..401);
+    assert!(edges.blocks().len() * BLOCK < pairs.len() * 5 / 4, "{} blocks", edges.blocks().len());
+    let mut records = vec![[[0.0; 4]]; 401];
+    edges.sweep(&mut records, &Workers::solo(Simd::default()), |blocks, records| count(blocks, records));
+    assert!(records[1..].iter().all(|[record]| record[3] == 399.0));
+}
+
+#[test]
 fn a_sweep_loses_no_write_and_leaves_fixed_records_alone() {
     let (pairs, mut edges, mut records) = (tangle(), Edges::default(), vec![[[0.0; 4]]; 301]);
     edges.arrange(items(pairs.clone()), 1..301);
