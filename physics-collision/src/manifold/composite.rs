@@ -171,7 +171,8 @@ pub(super) fn gather(
             let distance = gather(b, a, &frame.inverse(), margin, cache, scratch);
             carry(scratch, first, frame);
             for piece in &mut scratch.pieces[first..] {
-                (piece.normal, piece.near_edge) = (-piece.normal, false);
+                // What was found is about B's edges, so any contact of a mesh may be on a seam of A.
+                (piece.normal, piece.near_edge) = (-piece.normal, matches!(b.kind(), Kind::Mesh(_)));
                 piece.parts.reverse();
             }
             distance

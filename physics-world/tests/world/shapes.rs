@@ -115,3 +115,21 @@ fn a_slab_that_covers_hundreds_of_tiles_slides_over_their_seams() {
     near("speed", velocity(&world, slab).x, 6, 0.001);
     near("height", position(&world, slab).y, 0.25, 0.002);
 }
+
+#[test]
+fn a_mesh_slides_over_the_seams_between_tiles() {
+    for (solver, kinematic) in RIGID.into_iter().flat_map(|solver| [(solver, false), (solver, true)]) {
+        let mut world = World::new(config(solver)).unwrap();
+        let tile = |at: i32| {
+            let body = if kinematic { Body::kinematic() } else { Body::fixed() };
+            body.at([f64::from(at % 6 - 1), -0.5, f64::from(at / 6 - 1)]).collider(Collider::cuboid([1.0; 3]))
+        };
+        world.add_bodies((0..36).map(tile)).unwrap();
+        let start = Point::new(0.1, 0.5, 0.2);
+        let slider =
+            world.add_body(Body::dynamic().at(start).velocity([4.0, 0.0, 3.0]).collider(fine_cube(2).into())).unwrap();
+        run(&mut world, 1.2);
+        let end = start + Vector::new(0.8, 0.0, 0.6).cast() * f64::from(25.0 / G);
+        near(solver, (position(&world, slider) - end).norm(), 0.0, 0.02);
+    }
+}
