@@ -48,6 +48,7 @@ impl Layouts {
                         ahead(1, lanes).for_each(|item| stored.prefetch_state(item));
                         block.load(lanes, &patches);
                         let motion = block.ends.read(lanes, velocity);
+                        block.follow_if_carried(lanes, motion, context.step);
                         if block.follows {
                             block.lead(lanes, motion, context.step);
                         }
