@@ -35,8 +35,6 @@ pub enum Role<'a> {
 pub struct SetContext<'a> {
     /// What acts on every body, and for how long.
     pub around: StepContext<'a>,
-    /// How many steps came before this one.
-    pub step_count: u64,
     /// How far shapes may overlap before they are pushed apart, in m.
     pub allowed_penetration: f32,
     /// A body that is faster than this, in m/s or rad/s, has run away.
@@ -85,7 +83,7 @@ pub trait Contacts {
     }
 
     /// Follows the last update.
-    fn finish_update(&mut self, context: &SetContext<'_>) {}
+    fn finish_update(&mut self) {}
 
     /// What the updates have found.
     fn counts(&self) -> ContactCounts {

@@ -110,7 +110,7 @@ impl Clock {
         let stiffness_scale = (2.0 * step / self.usual_step.max(step)).min(1.0);
         let around =
             StepContext { gravity, fields, time: self.time, step, whole_step: step, bounce_threshold, stiffness_scale };
-        SetContext { around, step_count: self.step_count, allowed_penetration, speed_limit: RUNAWAY }
+        SetContext { around, allowed_penetration, speed_limit: RUNAWAY }
     }
 }
 

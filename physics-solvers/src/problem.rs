@@ -76,6 +76,7 @@ impl Problem<'_> {
     }
 
     /// Reports an error at a body that no overlap or joint gap shows, in tolerances. Over 1, its island gets more effort.
+    /// An infinite one says that a stronger mode has found no answer, and the island is solved again in the usual one.
     pub fn report_error(&mut self, body: usize, error: f32) {
         let errors = &mut self.workspace.reported_errors;
         errors.resize(self.layouts.bodies.movable.end, 0.0);

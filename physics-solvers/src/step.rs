@@ -161,7 +161,7 @@ fn update_contacts(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) {
             soft.update(bodies, contacts.colliders(), context, workers);
         }
         if bodies.changes().is_empty() {
-            contacts.finish_update(context);
+            contacts.finish_update();
             break;
         }
     }

@@ -3,13 +3,13 @@
 //! | Stage of a step | File |
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
-//! | contacts | `update` goes over the pairs, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, and `patches` and `surface` write its contact |
+//! | contacts | `update` goes over the pairs, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, `coincident` parts what lies at one point, and `patches` and `surface` write its contact |
 //! | sweep | `continuous` |
 //! | slices | `slices` |
 //! | report | `touches` |
 
+mod coincident;
 mod continuous;
-mod crowds;
 mod edit;
 mod event;
 mod filter;
@@ -229,12 +229,6 @@ struct PairTable {
     /// The pairs of this step that report hits, each with its closing speed before the solve, in m/s.
     #[keep(scratch)]
     watched: Vec<(u32, f32)>,
-    /// The pairs of this step whose dynamic bodies lie deep in each other.
-    #[keep(scratch)]
-    deep: Vec<u32>,
-    /// By collider index: how many deep pairs it has, and how many of them are solved.
-    #[keep(scratch)]
-    overlaps: Vec<[u32; 2]>,
     /// The bodies that contacts will move far from their paths in this step, and by how many m.
     #[keep(scratch)]
     deflected: Vec<(u32, Vector)>,

@@ -57,8 +57,7 @@ impl Contacts for ContactSet {
         self.sum_slices(bodies, changed);
     }
 
-    fn finish_update(&mut self, context: &SetContext<'_>) {
-        self.thin_crowds(context.step_count);
+    fn finish_update(&mut self) {
         sort_indices(&mut self.table.sensors);
         self.table.sensors.dedup();
     }

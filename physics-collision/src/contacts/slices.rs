@@ -67,9 +67,7 @@ impl ContactSet {
         sort_indices(&mut pairs);
         pairs.dedup();
         self.slices.pairs = pairs;
-        let collided = self.update_pairs(bodies, context, workers);
-        self.thin_crowds(context.step_count);
-        collided
+        self.update_pairs(bodies, context, workers)
     }
 
     fn tally_impulses(&mut self) {

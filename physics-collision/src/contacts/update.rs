@@ -43,8 +43,6 @@ enum Request {
     Part,
     Sense,
     Hook,
-    /// It may be in a crowd.
-    Deep,
     /// It reports hits, and is closing at this many m/s.
     Watch(f32),
 }
@@ -62,7 +60,6 @@ impl ContactSet {
         let mut collided = 0;
         self.cover(bodies);
         self.table.links.clear();
-        self.table.deep.clear();
         self.table.deflected.clear();
         self.table.hooked.clear();
         let mut outputs = std::mem::take(&mut self.table.outputs);
@@ -99,7 +96,6 @@ impl ContactSet {
                     }
                     Request::Part => self.end_touch(pair, bodies),
                     Request::Sense => self.table.sensors.push(pair),
-                    Request::Deep => self.table.deep.push(pair),
                     Request::Hook => self.table.hooked.push(pair),
                     Request::Watch(speed) => self.table.watched.push((pair, speed)),
                 }
@@ -280,11 +276,7 @@ impl Output {
         if let Some(deflection) = followers::deflection(pair, contact, sighting.approach.travel) {
             self.deflected.extend(followers::shares(pair, narrow.bodies_of(pair), deflection));
         }
-        if super::crowds::is_deep(pair, contact, narrow.bodies) {
-            // So that it is counted again in the next step.
-            pair.outdated = true;
-            request(Request::Deep);
-        }
+        narrow.break_tie(pair, contact);
         if pair.reports_hits {
             request(Request::Watch(super::touches::closing_speed(narrow.bodies_of(pair), contact)));
         }

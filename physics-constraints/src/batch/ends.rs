@@ -103,6 +103,19 @@ impl Ends {
         if self.round { offset_of!(Self, first_entries) } else { offset_of!(Self, other_inertias) }
     }
 
+    /// Where no impulse moves the first body.
+    #[inline(always)]
+    pub fn is_first_immovable<S: Token>(&self, lanes: Lanes<S>) -> Mask<S> {
+        let ([x, about_x], [y, z]) = (lanes.load_all(&self.first_entries[0]), lanes.load_all(&self.other_masses[0]));
+        (x + y + z + about_x).simd_eq(lanes.splat(0.0))
+    }
+
+    /// The larger of the two shares of their bodies that these constraints hold.
+    #[inline(always)]
+    pub fn larger_share<S: Token>(&self, lanes: Lanes<S>) -> Wide<S> {
+        lanes.max(lanes.load(&self.share[0]), lanes.load(&self.share[1]))
+    }
+
     /// What a change of the shares that these constraints hold does to the whole bodies.
     #[inline(always)]
     pub fn on_whole<S: Token>(&self, lanes: Lanes<S>, Motion { linear, angular }: Motion<S>) -> Motion<S> {

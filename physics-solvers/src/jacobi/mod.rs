@@ -12,7 +12,7 @@ mod soft;
 use crate::blocks::prelude::*;
 use crate::blocks::shares::{add, split_bodies};
 use crate::blocks::{
-    Largest, Layouts, Motion, SweepSoftness, Twist, Wrench, contact, each_register, impact, joint, sparse,
+    Largest, Layouts, Motion, SweepSoftness, Twist, Wrench, contact, each_register, impact, joint, push, sparse,
     sweep_registers,
 };
 use crate::{Problem, Report, Result, Solver, SolverConfig, Workers};
@@ -34,6 +34,7 @@ struct Scratch {
     /// By slot: the velocities that every constraint reads in a sweep.
     old_velocities: Vec<Twist>,
     earlier: momentum::Earlier,
+    pushes: push::Pushes,
     soft: soft::Scratch,
 }
 
@@ -114,9 +115,10 @@ impl Jacobi {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         scratch.earlier.fit(problem.layouts);
-        let push = [
+        let softnesses = [
             SweepSoftness {
                 friction: true,
+                spares_stale: true,
                 ..SweepSoftness::soft(
                     substep,
                     CONTACT_RATE * problem.context.stiffness_scale / substep,
@@ -133,7 +135,7 @@ impl Jacobi {
             impact::resolve(problem, halves, workers);
             problem.watch_hosts(true);
             integrate_velocities(problem, halves, if halves == 1 { -0.5 } else { 0.0 }, workers);
-            report.sweeps += self.iterate(problem, scratch, push, workers).0;
+            report.sweeps += self.iterate(problem, scratch, softnesses, workers).0;
             soft::substep(
                 problem.layouts,
                 &mut scratch.soft,
@@ -155,6 +157,7 @@ impl Jacobi {
             count(problem.layouts, workers);
             sparse::count(&mut problem.layouts.sparse);
         }
+        push::take_out_stale(problem, &mut scratch.pushes, softnesses[0].give(), push::Turns::AtOnce, workers);
         Ok(report)
     }
 }

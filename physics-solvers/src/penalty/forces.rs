@@ -13,6 +13,8 @@ pub const VISCOSITY: f32 = 0.25;
 const EASING: f32 = 0.005;
 /// A force explains this many times its own overlap, since a point's share of the mass changes from step to step.
 pub const LEEWAY: f32 = 4.0;
+/// The most overlap that this adds, in tolerances.
+const MOST_LEEWAY: f32 = 4.0;
 
 /// What is found of a block of patches at the start of a step.
 #[derive(Default)]
@@ -129,12 +131,16 @@ pub fn find_stale<S: Token>(
     let (speeds, zero) = (block.axes(lanes).normal_motion(block.relative(lanes, velocity)), lanes.splat(0.0));
     let (shared, damping) = (shared_mass(lanes, block, lanes.zeros()), lanes.load(&own.damping_ratio) * (2.0 * rate));
     let parting = lanes.load(&block.dropped_force) * lanes.load(&block.response[0]);
+    let most_leeway = lanes.load(&block.tolerance) * MOST_LEEWAY;
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
         let push = lanes.load(&point.impulse) * lanes.inverse(lanes.min(lanes.load(&point.mass), shared)) / substep;
-        let explained = lanes.max((push + parting) * LEEWAY + point.at(lanes, speeds) * damping, zero) / (rate * rate);
-        let stale = lanes.max(-lanes.load(&point.gap) - explained, zero);
-        lanes.store(&mut own.stale[index], stale);
+        let (force, damper, overlap) = (push + parting, point.at(lanes, speeds) * damping, -lanes.load(&point.gap));
+        let held = lanes.max(force + damper, zero) / (rate * rate);
+        let most = lanes.min(lanes.max(force * LEEWAY + damper, zero) / (rate * rate), held + most_leeway);
+        // A point that is deeper still gets no leeway, or its force would grow by that factor in every step.
+        let explained = lanes.clamp(most * 2.0 - overlap, held, most);
+        lanes.store(&mut own.stale[index], lanes.max(overlap - explained, zero));
     }
 }
 

@@ -43,6 +43,7 @@ impl<'a> Sweeps<'a> {
         problem.layouts.note_joint_errors(workers);
         if problem.mode() == DIRECT {
             let direct = &mut sweeps.scratch.direct;
+            direct.is_only_mode = solver.always_direct;
             direct.analyse(problem.layouts);
             direct.read_rows(problem.layouts, workers);
             direct.stop_flexing(problem.layouts, workers);

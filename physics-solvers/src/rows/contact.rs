@@ -7,6 +7,10 @@
 //! In overlap the bias is `b = β C`, with the bias rate `β` and mass scale `s` of Catto's soft step ("Solver2D", 2024).
 //! A speculative point, which is still apart, has `b = C / h` and `s = 1`, so it may just close in the substep `h`.
 //!
+//! An overlap that is deeper than its load holds is *stale*: no work has gone into it, so it must give none back. There
+//! `s (λ − m b)` is held to `λ + m u`. The row is then rigid, and opens at no more than the slight speed `u`, however
+//! many others contradict it.
+//!
 //! The friction impulse `f` has two parts for sliding and one for twisting, and gets `f' = f − m vₜ`, scaled back to
 //! `|f'| ≤ μ Σλ`. That ellipsoid approximates the patch's limit surface (Goyal, Ruina and Papadopoulos 1991).
 
@@ -15,6 +19,11 @@ use physics_constraints::lanes::prelude::*;
 
 use super::{MAX_PUSH_SPEED, SweepSoftness, each_register, spring};
 use physics_core::Workers;
+
+/// The share of an [`eased_overlap`] that is let out in a second, however short the substeps are.
+pub const EASING_RATE: f32 = 10.0;
+/// Past this many tolerances, the deeper a stale overlap is, the less of it is eased.
+const TIGHT_FIT: f32 = 4.0;
 
 /// Solves a register of patches against `motion`, and returns by how much that changed their normal velocity.
 #[inline(always)]
@@ -48,10 +57,7 @@ pub fn solve_normal<S: Token>(
 ) -> (V3<S>, Wide<S>) {
     let (zero, one, normal_shift) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.normal_shift));
     let (mut change, mut load, rate) = (lanes.zeros(), zero, softness.substep.recip());
-    let mut fastest = lanes.splat(MAX_PUSH_SPEED);
-    if softness.spares_stale {
-        fastest = lanes.min(explained_overlap(lanes, block, softness.give()) * softness.bias_rate, fastest);
-    }
+    let easing = if softness.spares_stale { easing_speed(lanes, block, softness) } else { zero };
     if !softness.springs && block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
         if deep.any_true() {
@@ -64,9 +70,13 @@ pub fn solve_normal<S: Token>(
         let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, normal_shift), point.at(lanes, *speeds));
         // A point that is still apart may close its gap in this substep, and no more.
         let apart = gap.simd_gt(zero);
-        let bias = apart.select(gap * rate, lanes.max(gap * softness.bias_rate, -fastest));
+        let bias = apart.select(gap * rate, lanes.max(gap * softness.bias_rate, lanes.splat(-MAX_PUSH_SPEED)));
         let scale = apart.select(one, lanes.splat(softness.mass_scale));
-        let mut after = scale * (before - mass * bias) - (scale * mass) * speed;
+        let mut held = scale * (before - mass * bias);
+        if softness.spares_stale {
+            held = lanes.min(before + mass * easing, held);
+        }
+        let mut after = held - (scale * mass) * speed;
         if let Some(surface) = block.surface() {
             let coefficients = lanes.load_all(&surface.coefficients);
             let (bias, scale) = spring(lanes, coefficients, mass, gap, softness.substep);
@@ -86,6 +96,25 @@ pub fn solve_normal<S: Token>(
         lanes.store(&mut block.points[index].impulse, after);
     }
     (change, load)
+}
+
+/// The speed `u` at which the patches let a stale overlap out, in m/s.
+#[inline(always)]
+fn easing_speed<S: Token>(lanes: Lanes<S>, block: &PatchBlock, softness: SweepSoftness) -> Wide<S> {
+    let mut eased = lanes.load(&block.tolerance);
+    if block.is_deep {
+        eased = eased_overlap::<S>(eased, lanes.load(&block.preload) - block.least_gap(lanes));
+    }
+    eased * (softness.bias_rate.min(EASING_RATE) * softness.mass_scale)
+}
+
+/// The most of a stale overlap of this `depth` that is let out with speed, in m. The rest goes by displacement.
+///
+/// It is a `tolerance`, which gives a tight fit its grip. Far deeper overlaps come in crowds, whose speeds would add up.
+#[inline(always)]
+pub fn eased_overlap<S: Token>(tolerance: Wide<S>, depth: Wide<S>) -> Wide<S> {
+    let tight = tolerance * TIGHT_FIT;
+    depth.simd_gt(tight).select(tolerance * tight / depth, tolerance)
 }
 
 /// The most overlap that the patches' loads explain, in m, where each gives by `give` s times its impulse over its mass.

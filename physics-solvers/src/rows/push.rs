@@ -125,14 +125,32 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, give: f32,
             each_register!(simd, (blocks, held), |lanes, block, held| {
                 if held.is_deep {
                     let mut motion = block.ends.read(lanes, moved);
-                    push_patch(lanes, block, held, &mut motion, shares, NO_POINT);
+                    let is_deep = lanes.load(&held.allowed).simd_lt(lanes.splat(NO_POINT));
+                    push_patch(lanes, block, held, &mut motion, (shares.contacts, lanes.splat(shares.most)), is_deep);
                     block.ends.write(lanes, moved, motion);
                 }
             });
         });
         push_in_order(layouts, pushes, shares, workers);
     }
+    keep_out_of_immovable(layouts, pushes, workers);
     layouts.bodies.displace(&pushes.displacements, workers);
+}
+
+/// Undoes what the pushes have driven into immovable things. The hundreds on a body in a crowd would outvote the floor.
+fn keep_out_of_immovable(Layouts { patches, .. }: &mut Layouts, pushes: &mut Pushes, workers: &Workers<'_>) {
+    let simd = workers.simd();
+    patches.sweep_with(&mut pushes.patches, &mut pushes.displacements, workers, |blocks, held, moved| {
+        each_register!(simd, (blocks, held), |lanes, block, held| {
+            let is_fixed = block.ends.is_first_immovable(lanes);
+            if is_fixed.any_true() {
+                held.points.iter_mut().for_each(|point| lanes.store(point, lanes.splat(0.0)));
+                let mut motion = block.ends.read(lanes, moved);
+                push_patch(lanes, block, held, &mut motion, (0.0, lanes.splat(0.0)), is_fixed);
+                block.ends.write(lanes, moved, motion);
+            }
+        });
+    });
 }
 
 /// At the end of a step, moves the bodies so as to close the joints that it has torn open. Their errors must have been
@@ -173,7 +191,7 @@ fn push_in_order(layouts: &mut Layouts, pushes: &mut Pushes, shares: Shares, wor
     patches.sweep_with(held, pushes, workers, |blocks, held, pushes| {
         each_register!(simd, (blocks, held), |lanes, block, held| {
             let mut motion = block.ends.read(lanes, pushes);
-            push_patch(lanes, block, held, &mut motion, shares, f32::INFINITY);
+            push_patch(lanes, block, held, &mut motion, (shares.contacts, lanes.splat(shares.most)), every(lanes));
             block.ends.write(lanes, pushes, motion);
         });
     });
@@ -195,7 +213,9 @@ fn push_at_once(Layouts { patches, joints, .. }: &mut Layouts, pushes: &mut Push
         each_register!(simd, (blocks, held), |lanes, block, held| {
             let start = block.ends.read(lanes, before);
             let mut motion = start;
-            push_patch(lanes, block, held, &mut motion, by, f32::INFINITY);
+            // A body moves by the mean of its pushes, and should get as far as by their sum.
+            let most = lanes.splat(by.most) / block.ends.larger_share(lanes);
+            push_patch(lanes, block, held, &mut motion, (by.contacts, most), every(lanes));
             shares::add(lanes, &block.ends, whole, motion.plus(start, lanes.splat(-1.0)));
         });
     });
@@ -209,29 +229,32 @@ fn push_at_once(Layouts { patches, joints, .. }: &mut Layouts, pushes: &mut Push
     });
 }
 
-/// Only the patches that are allowed less overlap than `under` act.
+#[inline(always)]
+fn every<S: Token>(lanes: Lanes<S>) -> Mask<S> {
+    lanes.splat(0.0).simd_eq(lanes.splat(0.0))
+}
+
+/// The `chosen` patches take out a `share` of their overlap, up to `most` m.
 #[inline(always)]
 fn push_patch<S: Token>(
     lanes: Lanes<S>,
     block: &PatchBlock,
     held: &mut PatchPushes,
     motion: &mut Motion<S>,
-    shares: Shares,
-    under: f32,
+    (share, most): (f32, Wide<S>),
+    chosen: Mask<S>,
 ) {
     let (axes, zero, normal_shift) = (block.axes(lanes), lanes.splat(0.0), lanes.v3(&block.normal_shift));
     let (mut pushed, mut change) = (axes.normal_motion(motion.relative(lanes, &block.arms)), lanes.zeros());
     let rigid = match block.surface() {
         Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
-        None => zero.simd_eq(zero),
+        None => every(lanes),
     };
     let allowed = lanes.load(&held.allowed);
-    let rigid = rigid & allowed.simd_lt(lanes.splat(under));
+    let rigid = rigid & chosen;
     for (point, held) in block.points[..block.points_used.min(4)].iter().zip(&mut held.points) {
         let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
-        let error = gap
-            .simd_gt(zero)
-            .select(gap, lanes.clamp((gap + allowed) * shares.contacts, lanes.splat(-shares.most), zero));
+        let error = gap.simd_gt(zero).select(gap, lanes.clamp((gap + allowed) * share, -most, zero));
         let before = lanes.load(held);
         let after =
             lanes.only(rigid, lanes.max(before - lanes.load(&point.mass) * (point.at(lanes, pushed) + error), zero));

@@ -137,8 +137,9 @@ impl Batch {
         if !self.members.joints.is_empty() {
             self.find_joint_errors(forest, sources, Effort { level: level.max(slicing), ..effort });
         }
-        self.discount_self_stress(forest, sources);
         self.find_reported_errors(forest, &workspace.reported_errors);
+        self.discount_self_stress(forest, sources);
+        self.relieve_self_stress(layouts);
         self.find_sparse_errors(sources.sparse, forest);
     }
 

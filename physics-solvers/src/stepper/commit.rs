@@ -68,6 +68,9 @@ impl Stepper {
                 (island.errors, island.accepted) = (errors, verdict == Verdict::Accept);
                 match verdict {
                     Verdict::Retry(effort) => island.last_effort = std::mem::replace(&mut island.effort, effort),
+                    Verdict::Iterate(effort) => {
+                        (island.effort, island.capped, island.is_sparing) = (effort, true, false)
+                    }
                     Verdict::Restore => (island.is_sparing, island.effort.calm) = (false, 0),
                     Verdict::FallBack => (island.effort, island.capped) = (island.last_effort, true),
                     Verdict::Slice(count) => (island.done, island.restless, island.halvings) = (true, true, count),

@@ -47,6 +47,8 @@ pub enum Verdict {
     Retry(Effort),
     /// Half of the usual substeps would not do, so the island is solved again with all. They were paid for.
     Restore,
+    /// The stronger mode has found no answer. The island is solved in the usual one, with this effort, and asks for no more.
+    Iterate(Effort),
     /// The bodies turned too far for their contacts. The step is halved this many times, and taken in slices.
     Slice(u8),
     /// The joints that are loaded past this many times their strength break, and the island is solved without them.
@@ -141,6 +143,10 @@ impl Policy {
     pub fn verdict(&self, island: &Island, refused: bool) -> Verdict {
         if refused {
             return if island.capped { Verdict::Skip } else { Verdict::FallBack };
+        }
+        if island.errors.reported == f32::INFINITY && island.effort.mode > self.least_mode {
+            let level = self.top_level(island, 0, self.purse.whole).unwrap_or(0);
+            return Verdict::Iterate(Effort { level, wait: WAIT, ..Effort::default() });
         }
         if island.is_sparing {
             let holds = self.urgency(island) <= self.purse.aim() * SPARING_LEEWAY && island.errors.overload <= 1.0;

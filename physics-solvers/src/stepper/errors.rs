@@ -5,6 +5,7 @@ use physics_constraints::island::Islands;
 use physics_core::internal::Effort;
 
 use super::batches::Batch;
+use crate::rows::MAX_PUSH_SPEED;
 
 /// An iterated joint yields by about this share of the distance that its force would move its bodies in a step.
 const JOINT_YIELD: f32 = 1.0 / 40.0;
@@ -42,7 +43,7 @@ pub struct Errors {
     pub lossless: f32,
     /// How far its contacts' paths bent.
     pub bend: f32,
-    /// What the solver has reported itself.
+    /// What the solver has reported itself. It is infinite if a stronger mode has failed.
     pub reported: f32,
     /// The `contacts` or `sinking`, and the `stretch`, that iteration would leave under the present loads. Known in a stronger mode.
     pub sag: f32,
@@ -55,9 +56,18 @@ pub struct Errors {
     pub bearing: [f32; 2],
     /// The impulses that its bodies' weight and inertia can account for, in N s.
     pub loading: f32,
+    /// The greatest impulse that a contact may keep for the next step, in N s.
+    pub keeping: f32,
+    /// The share of its contacts' forces that they do not keep.
+    pub relief: f32,
 }
 
 impl Errors {
+    /// The worst of those that a contact's load may cause.
+    fn of_contacts(&self) -> f32 {
+        self.contacts.max(self.sinking).max(self.sag).max(self.reported)
+    }
+
     /// The error that iteration would leave at the usual substeps, after a try in a stronger mode.
     pub fn iterated(&self) -> f32 {
         self.sag.max(self.strain).max(self.drain)
@@ -136,13 +146,14 @@ impl Batch {
 
     /// Scales down the contacts' errors in a jam, where they only push against each other and no effort can help.
     ///
-    /// A true load comes from the bodies' weight and inertia, or from a joint. The rest is self-stress.
+    /// A true load comes from the bodies' weight and inertia, or from a joint. The rest is self-stress. Of that a jam keeps
+    /// enough to grip: what would give its bodies `MAX_PUSH_SPEED` in a step.
     pub(super) fn discount_self_stress(&mut self, forest: &Islands, sources: &Sources<'_>) {
         /// Wedges and levers may multiply a load by this much.
         const ADVANTAGE: f32 = 8.0;
         let StepContext { gravity, step, fields, .. } = sources.context;
         let is_known = fields.is_empty() && self.members.groups.is_empty() && self.members.sparse.is_empty();
-        if !is_known || self.errors.iter().all(|errors| errors.contacts.max(errors.sinking).max(errors.sag) <= 1.0) {
+        if !is_known || self.errors.iter().all(|errors| errors.of_contacts() <= 1.0) {
             return;
         }
         let mut places = Places::new(&self.islands);
@@ -152,16 +163,23 @@ impl Batch {
             // Inertia resists only with the speed that a body had. More than that is what the jam itself has given it.
             let had = 2.0 * (body.velocity().norm() + body.angular_velocity().norm() * body.reach());
             let slowing = ((outcome.velocity - body.velocity()).norm() + turning).min(had);
-            let change = slowing + body.acceleration(gravity).norm() * step;
             let torque = if body.is_loaded() { body.applied_torque().norm() } else { 0.0 };
             let driven = torque * step / body.reach().max(f32::EPSILON);
-            self.errors[places.of(forest.of(index))].loading += change / body.inverse_mass() + driven;
+            let (errors, mass) = (&mut self.errors[places.of(forest.of(index))], body.inverse_mass().recip());
+            let lasting = body.acceleration(gravity).norm() * step * mass + driven;
+            errors.loading += slowing * mass + lasting;
+            // With the advantage, a jam's own rattling would let it keep more, and so rattle more.
+            errors.keeping += (slowing + MAX_PUSH_SPEED) * mass + ADVANTAGE * lasting;
         }
-        for errors in &mut self.errors {
+        for errors in self.errors.iter_mut().filter(|errors| errors.of_contacts() > 1.0) {
+            errors.relief = (1.0 - (errors.keeping + ADVANTAGE * errors.pull * step) / errors.bearing[1]).max(0.0);
             let share = (ADVANTAGE * (errors.loading + errors.pull * step) / errors.bearing[1]).min(1.0);
             (errors.contacts, errors.sinking) = (errors.contacts * share, errors.sinking * share);
             errors.rising *= share;
-            errors.sag *= if errors.pull > 0.0 { 1.0 } else { share };
+            if errors.pull == 0.0 {
+                errors.sag *= share;
+                errors.reported *= if errors.reported.is_finite() { share } else { 1.0 };
+            }
         }
     }
 

@@ -38,6 +38,24 @@ impl Batch {
         }
     }
 
+    /// Takes the [`relief`](super::errors::Errors::relief) off the forces that a jam will store. They would grow for as
+    /// long as it is pressed, and throw whatever slips out. The overlap that they held is then taken out with no speed.
+    pub(super) fn relieve_self_stress(&self, layouts: &mut Layouts) {
+        if self.errors.iter().all(|errors| errors.relief == 0.0) {
+            return;
+        }
+        let first = layouts.bodies.movable.start;
+        for block in layouts.patches.blocks_mut() {
+            for lane in 0..block.len() {
+                let [a, b] = block.ends.slots.of(lane);
+                let place = self.findings.places.get(a.max(b) - first).map_or(0, |&place| place as usize);
+                let impulses =
+                    block.points.iter_mut().map(|point| &mut point.impulse).chain(&mut block.friction_impulse);
+                impulses.for_each(|impulse| impulse.0[lane] *= 1.0 - self.errors[place].relief);
+            }
+        }
+    }
+
     /// If the solve `is_exact`, the sag that iteration would leave is found too.
     pub(super) fn find_patch_errors(
         &mut self,
@@ -62,7 +80,7 @@ impl Batch {
         let larger = |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) };
         for block in layouts.patches.blocks() {
             for lane in 0..block.len() {
-                let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane]);
+                let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane].max(0.0));
                 let errors = &mut self.errors[if is_one { 0 } else { by_slot[a.max(b) - first] as usize }];
                 let mut give = block.give.0[lane];
                 if is_exact {

@@ -84,7 +84,7 @@ impl Xpbd {
             if round < self.iterations {
                 patches.sweep_with(states, corrections, workers, |blocks, states, own| {
                     sweep_registers!(simd, (blocks.all_bytes, states), own => Largest::default(), |lanes, block, state, correction| {
-                        project::patch(lanes, block, state, &mut correction, shift, substep, elapsed);
+                        project::patch(lanes, block, state, &mut correction, [shift, velocity], substep, elapsed);
                         lanes.splat(0.0)
                     });
                 });
@@ -102,11 +102,11 @@ impl Xpbd {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         problem.set_particle_steps(substeps, soft::ANGLE);
-        let simd = workers.simd();
+        let (simd, step) = (workers.simd(), problem.step_length());
         problem.layouts.patches.fit(&mut scratch.states);
         problem.layouts.patches.visit_with(&mut scratch.states, workers, |blocks, states| {
             each_register!(simd, (blocks, states), |lanes, block, state| project::find_stale(
-                lanes, block, state, substep
+                lanes, block, state, substep, step
             ));
         });
         problem.layouts.refresh_joints(false, workers);

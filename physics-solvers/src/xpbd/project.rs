@@ -1,12 +1,11 @@
 //! Projections of position. With compliance `α`, a row's correction is `Δλ = −(C + α λ / h²) / (K + α / h²)`.
 //! Here `λ` and the corrections are divided by the substep `h`, which makes them impulses and velocities.
 
+use crate::blocks::contact::EASING_RATE;
 use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
 use crate::blocks::prelude::*;
 use crate::blocks::{JointBlock, MAX_PUSH_SPEED, Motion, PatchBlock, RowColumns, contact};
 
-/// The share of a stale overlap that is let out in a second, at first, up to a tolerance of it. The rest goes by displacement.
-const EASING: f32 = 12.0;
 /// The most of a row's speed that its damper takes in the pass over the velocities.
 const LATE_DAMPING: f32 = 0.5;
 
@@ -15,6 +14,10 @@ const LATE_DAMPING: f32 = 0.5;
 pub struct PatchState {
     /// Each point's overlap that no load explains, in m.
     stale: [Column; 4],
+    /// The speed at which each lets that out, in m/s.
+    easing: [Column; 4],
+    /// The speed at which an overlap from earlier substeps is pushed out, in m/s.
+    push_speed: Column,
     /// The slip that each patch will have if it slides in this substep, in m.
     dragged: [Column; 3],
     /// The whole normal impulse of the last substep, in N s.
@@ -25,12 +28,16 @@ pub struct PatchState {
 /// or what a softer solver has left. Projected at once, that would throw the bodies apart. A slip that its
 /// friction does not explain is forgotten.
 #[inline(always)]
-pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, state: &mut PatchState, substep: f32) {
+pub fn find_stale<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, state: &mut PatchState, substep: f32, step: f32) {
     let (load, zero) = (block.pressure(lanes).0[0], lanes.splat(0.0));
-    let held = load * lanes.load(&block.response[0]) * (1.5 * substep);
+    let (speed, rate) = (load * lanes.load(&block.response[0]), EASING_RATE / (1.0 + EASING_RATE * step));
     lanes.store(&mut state.last_load, load);
-    for (point, stale) in block.points[..block.points_used.min(4)].iter().zip(&mut state.stale) {
-        lanes.store(stale, lanes.max(-lanes.load(&point.gap) - held, zero));
+    lanes.store(&mut state.push_speed, speed + MAX_PUSH_SPEED);
+    for (index, point) in block.points().iter().enumerate() {
+        let stale = lanes.max(-lanes.load(&point.gap) - speed * (1.5 * substep), zero);
+        let eased = lanes.min(contact::eased_overlap::<S>(lanes.load(&block.tolerance), stale), stale);
+        lanes.store(&mut state.stale[index], stale);
+        lanes.store(&mut state.easing[index], eased * rate);
     }
     let slip = lanes.v3(&block.slip);
     let held =
@@ -45,7 +52,7 @@ pub fn patch<S: Token>(
     block: &mut PatchBlock,
     state: &mut PatchState,
     correction: &mut Motion<S>,
-    shift: Shared<'_, 2>,
+    [shift, velocity]: [Shared<'_, 2>; 2],
     substep: f32,
     elapsed: f32,
 ) {
@@ -53,18 +60,26 @@ pub fn patch<S: Token>(
     let moved = block.relative(lanes, shift);
     let (normal_shift, earlier) = (axes.normal_motion(moved), lanes.v3(&block.normal_shift));
     let mut corrected = axes.normal_motion(correction.relative(lanes, &block.arms));
-    let (mut change, mut load) = (lanes.zeros(), zero);
+    let (mut errors, mut load) = ([zero; 4], zero);
+    for (index, point) in block.points().iter().enumerate() {
+        let allowed = lanes.load(&state.stale[index]) - lanes.load(&state.easing[index]) * elapsed;
+        let (gap, push_speed) = (lanes.load(&point.gap) + point.at(lanes, normal_shift), lanes.load(&state.push_speed));
+        errors[index] = (gap + allowed) * rate;
+        // What the velocities have closed is undone at once, and the rest at a bounded speed. What a neighbour's push has
+        // closed is part of the rest: in a jam the two would otherwise outbid each other in every substep.
+        if errors[index].simd_lt(-push_speed).any_true() {
+            let closing = lanes.min(point.at(lanes, axes.normal_motion(block.relative(lanes, velocity))), zero);
+            errors[index] = lanes.max(errors[index], closing - push_speed);
+        }
+    }
+    let mut change = project_pairs(lanes, block, &mut corrected, errors);
     for index in 0..block.points_used.min(4) {
         let point = &block.points[index];
-        let (before, mass, start) = (lanes.load(&point.impulse), lanes.load(&point.mass), lanes.load(&point.gap));
-        let (gap, closed) = (start + point.at(lanes, normal_shift), point.at(lanes, normal_shift - earlier));
-        // All that this substep has closed is undone at once, and an older overlap at a bounded speed.
-        let stale = lanes.load(&state.stale[index]);
-        let allowed =
-            lanes.max(stale / (1.0 + EASING * elapsed), stale - lanes.load(&block.tolerance) * (EASING * elapsed));
-        let mut error = lanes.max(gap + allowed, closed - MAX_PUSH_SPEED * substep) * rate;
-        let mut scale = lanes.splat(1.0);
+        let (before, mass) = (lanes.load(&point.impulse), lanes.load(&point.mass));
+        let (mut error, mut scale) = (errors[index], lanes.splat(1.0));
         if let Some(surface) = block.surface() {
+            let gap = lanes.load(&point.gap) + point.at(lanes, normal_shift);
+            let closed = point.at(lanes, normal_shift - earlier);
             let coefficients = lanes.load_all(&surface.coefficients);
             let (soft_error, soft_scale) =
                 yielding(lanes, coefficients, mass, gap, lanes.only(gap.simd_lt(zero), closed * rate), substep);
@@ -100,6 +115,52 @@ pub fn patch<S: Token>(
     lanes.store_all(&mut state.dragged, (anchor + excess).or(slides, bounded).0);
 }
 
+/// Projects both points of each rigid patch that has two at once, where both push. Returns the change of the pressure.
+///
+/// One after the other, the first would take most of a narrow patch's load in every substep, and steer a rolling coin.
+#[inline(always)]
+fn project_pairs<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    corrected: &mut V3<S>,
+    errors: [Wide<S>; 4],
+) -> V3<S> {
+    /// Below this squared sine between their rows, two points are as good as one.
+    const DISTINCT: f32 = 1e-4;
+    let (zero, [first, second, third, _]) = (lanes.splat(0.0), &block.points);
+    let is_pair = lanes.load(&second.mass).simd_gt(zero)
+        & if block.points_used > 2 { lanes.load(&third.mass) } else { zero }.simd_eq(zero);
+    if block.points_used < 2 || !is_pair.any_true() {
+        return lanes.zeros();
+    }
+    let effects = [first.effect(lanes, &block.response), second.effect(lanes, &block.response)];
+    let (a, b, c) = (first.at(lanes, effects[0]), first.at(lanes, effects[1]), second.at(lanes, effects[1]));
+    let residuals = [first.at(lanes, *corrected) + errors[0], second.at(lanes, *corrected) + errors[1]];
+    let determinant = a * c - b * b;
+    let steps =
+        [(b * residuals[1] - c * residuals[0]) / determinant, (b * residuals[0] - a * residuals[1]) / determinant];
+    let before = [lanes.load(&first.impulse), lanes.load(&second.impulse)];
+    let both_push = lanes.min(before[0] + steps[0], before[1] + steps[1]).simd_gt(zero);
+    let acts = is_pair & is_rigid(lanes, block) & determinant.simd_gt(a * c * DISTINCT) & both_push;
+    let mut change = lanes.zeros();
+    for index in 0..2 {
+        let step = lanes.only(acts, steps[index]);
+        *corrected += effects[index].scaled(step);
+        change += block.points[index].row_times(lanes, step);
+        lanes.store(&mut block.points[index].impulse, before[index] + step);
+    }
+    change
+}
+
+#[inline(always)]
+fn is_rigid<S: Token>(lanes: Lanes<S>, block: &PatchBlock) -> Mask<S> {
+    let zero = lanes.splat(0.0);
+    match block.surface() {
+        Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
+        None => zero.simd_eq(zero),
+    }
+}
+
 /// Stops the points that were pushed from opening or closing, and applies rolling friction.
 /// Returns by how much that changed the normal velocity.
 #[inline(always)]
@@ -118,10 +179,7 @@ pub fn solve_velocities<S: Token>(
             change = contact::relax_together(lanes, block, &mut speeds, deep);
         }
     }
-    let rigid = match block.surface() {
-        Some(surface) => (lanes.load(&surface.coefficients[1]) + lanes.load(&surface.coefficients[2])).simd_eq(zero),
-        None => zero.simd_eq(zero),
-    };
+    let rigid = is_rigid(lanes, block);
     for point in &mut block.points[..block.points_used.min(4)] {
         let before = lanes.load(&point.impulse);
         let stopped = lanes.max(before - lanes.load(&point.mass) * point.at(lanes, speeds), zero);

@@ -7,6 +7,7 @@ mod games;
 mod joints;
 mod laws;
 mod motion;
+mod overlaps;
 mod rigid;
 #[cfg(feature = "scene")]
 mod robots;

@@ -64,23 +64,6 @@ fn a_number_of_substeps_and_a_budget_are_obeyed_and_the_miss_is_reported() {
 }
 
 #[test]
-fn a_crusher_does_not_make_its_victims_explode() {
-    // A box is squeezed out as a pip is. The springs of `penalty` store the press's work, and fling it harder.
-    for (solver, most) in [("pgs", 30.0), ("jacobi", 30.0), ("xpbd", 30.0), ("penalty", 70.0)] {
-        let mut world = under(SolverConfig::named(solver));
-        let victims = pyramid(&mut world, 3);
-        let press = Body::kinematic().at([1.0, 3.6, 0.0]).velocity([0.0, -1.0, 0.0]);
-        world.add_body(press.collider(Collider::cuboid([9.0, 1.0, 9.0]))).unwrap();
-        let mut fastest = 0.0;
-        for _ in 0..150 {
-            world.step(STEP).unwrap();
-            fastest = victims.iter().map(|&victim| velocity(&world, victim).norm()).fold(fastest, f32::max);
-        }
-        assert!(fastest < most, "{solver}: {fastest} m/s");
-    }
-}
-
-#[test]
 fn only_baumgarte_turns_an_overlap_into_speed() {
     for (stabilization, flies) in [("soft", false), ("split-impulse", false), ("baumgarte", true)] {
         let solver = SolverConfig::pgs().setting("stabilization", stabilization);

@@ -72,3 +72,36 @@ fn a_tiny_part_lies_still_on_a_huge_floor() {
         near(solver, velocity(&world, part).norm(), 0.0, 1e-3);
     }
 }
+
+#[test]
+fn a_crate_on_a_turntable_keeps_its_place() {
+    for solver in EVERY {
+        for (size, radius, spin) in [(0.5, 3.0, 0.5), (0.5, 30.0, 0.15), (0.05, 0.1, 2.5)] {
+            let mut world = World::new(config(solver)).unwrap();
+            let turning = |body: Body| body.angular_velocity([0.0, spin, 0.0]);
+            let table = Body::kinematic().at([0.0, -f64::from(size), 0.0]);
+            world.add_body(turning(table).collider(Collider::cylinder(radius + 4.0 * size, size))).unwrap();
+            let load = Body::dynamic().at([f64::from(radius), 0.0, 0.0]).velocity([0.0, 0.0, -spin * radius]);
+            let load = world.add_body(turning(load).collider(Collider::cuboid([size; 3]))).unwrap();
+            run(&mut world, 5.0);
+            let (sin, cos) = (5.0 * spin).sin_cos();
+            let place = Vector::new(cos, 0.0, -sin) * radius;
+            near(solver, (position(&world, load).coords - place.cast::<f64>()).norm(), 0.0, 0.004);
+        }
+    }
+}
+
+#[test]
+fn a_coin_rolls_straight() {
+    for solver in EVERY {
+        for (radius, speed) in [(0.012, 1.0), (0.006, 1.0), (0.012, 2.0), (0.1, 2.0)] {
+            let mut world = with_floor(config(solver)).0;
+            let upright = physics_world::math::rotation_by([std::f32::consts::FRAC_PI_2, 0.0, 0.0]);
+            let coin = Body::dynamic().at([0.0, f64::from(radius), 0.0]).rotated(upright);
+            let coin = coin.velocity([speed, 0.0, 0.0]).angular_velocity([0.0, 0.0, -speed / radius]);
+            let coin = world.add_body(coin.collider(Collider::cylinder(radius, radius / 6.0))).unwrap();
+            run(&mut world, 5.0 / speed);
+            near(solver, (position(&world, coin) - Point::new(5.0, radius.into(), 0.0)).norm(), 0.0, 0.025);
+        }
+    }
+}

@@ -83,6 +83,8 @@ pub struct Direct {
     /// Whether the dampers have yet to act at these poses, and whether they do so in the next solve whatever its springs.
     owes_drag: bool,
     is_last: bool,
+    /// Whether the islands have no other mode to go back to.
+    pub is_only_mode: bool,
 }
 
 impl Direct {
@@ -124,7 +126,8 @@ impl Direct {
         }
     }
 
-    /// For each slot, how near its body is to shaking under geometric stiffness, in tolerances.
+    /// For each slot, how near its body is to shaking under geometric stiffness, in tolerances. It is infinite for a body
+    /// of each part for which no answer was found.
     pub fn errors(&self) -> impl Iterator<Item = (usize, f32)> {
         self.geometric_stiffness.iter().map(|stiffness| stiffness / TOLERATED_STIFFNESS).enumerate()
     }
@@ -165,7 +168,7 @@ impl Direct {
             }
             self.linear.push(token, &mut self.changes);
             for index in 0..self.parts.len() {
-                self.settle(token, index);
+                self.settle(token, index, &bodies.mass);
             }
             self.linear.follow(token, &self.progress);
         });

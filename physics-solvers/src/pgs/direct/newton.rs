@@ -10,7 +10,8 @@ use super::contact::FRICTION_ROWS;
 use super::part::Part;
 use super::rows::{Constraint, Row, larger, lesser};
 use super::six::Six;
-use crate::blocks::prelude::Token;
+use crate::blocks::MAX_PUSH_SPEED;
+use crate::blocks::prelude::{Quad, Token};
 
 /// This many steps are taken whole, and may move any number of rows on or off their bounds.
 const WHOLE_STEPS: usize = 3;
@@ -19,6 +20,8 @@ const WHOLE_STEPS: usize = 3;
 const USUAL_STEPS: usize = 8;
 const MOST_STEPS: usize = 40;
 const GROSS: f64 = 0.005;
+/// If a body would still be thrown then, the island is iterated in place of this solve. One that cannot be takes these steps.
+const MOST_STEPS_ALONE: usize = 1000;
 /// A row that lacks this much speed is as good as met, in m/s or rad/s.
 const NOTICEABLE: f64 = 2e-3;
 /// A row may be past its bound by this share of the largest impulse in its constraint.
@@ -66,10 +69,11 @@ impl Direct {
     /// Finds the bounded rows' impulses from their residuals, and leaves the change of the velocities in `progress`. What
     /// the linear rows ask for is in `changes`.
     #[inline(always)]
-    pub(super) fn settle<S: Token>(&mut self, token: S, index: usize) {
+    pub(super) fn settle<S: Token>(&mut self, token: S, index: usize, mass: &[[Quad; 3]]) {
         let part = self.parts[index].clone();
         let head = part.places.start..part.tail;
-        for count in 0..MOST_STEPS {
+        let most_steps = if self.is_only_mode { MOST_STEPS_ALONE } else { MOST_STEPS };
+        for count in 0..most_steps {
             let Some(has_changed) = self.linearise(&part, count) else { break };
             if has_changed || self.parts[index].saved.is_none() {
                 self.factor_part(token, index);
@@ -84,9 +88,27 @@ impl Direct {
             if part.constraints.is_empty() || count + 1 >= USUAL_STEPS && !self.is_grossly_out(&part) {
                 break;
             }
+            if count + 1 >= MOST_STEPS && !self.would_throw(&part, mass) {
+                break;
+            }
+            if count + 1 == most_steps && !self.is_only_mode {
+                self.geometric_stiffness[self.pattern.slots[part.places.start] as usize] = f32::INFINITY;
+            }
         }
         self.factor.backward(token, &self.pattern, head, &mut self.progress);
         self.rows[part.rows].iter_mut().for_each(|row| row.impulse = row.clamped(row.impulse));
+    }
+
+    /// Whether clamping a contact's impulses would leave a blow that throws one of its bodies. Where light bodies carry a
+    /// heavy one over many contacts, it takes hundreds of steps to find which of them push.
+    #[cold]
+    fn would_throw(&self, part: &Part, mass: &[[Quad; 3]]) -> bool {
+        self.constraints[part.constraints.clone()].iter().filter(|it| it.is_patch).any(|patch| {
+            let response =
+                patch.slots.iter().flat_map(|&slot| &mass[slot][0][..3]).fold(0.0f32, |most, &it| most.max(it));
+            let mut excesses = self.rows[patch.rows.clone()].iter().map(|row| row.clamped(row.impulse) - row.impulse);
+            excesses.any(|excess| excess as f32 * response > MAX_PUSH_SPEED)
+        })
     }
 
     #[inline(always)]

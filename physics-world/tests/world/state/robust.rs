@@ -231,24 +231,3 @@ fn worlds_step_from_inside_any_pool() {
         assert_eq!(hashes, [answer; 5]);
     }
 }
-
-#[test]
-fn a_crowd_at_one_point_comes_apart_with_work_in_proportion() {
-    for (solver, body) in [("pgs", cube as fn(_) -> _), ("jacobi", ball), ("xpbd", ball)] {
-        let mut world = weightless(solver);
-        world.add_bodies((0..120).map(|_| body([0.0; 3]))).unwrap();
-        for _ in 0..180 {
-            world.step(STEP).unwrap();
-            assert!(world.stats().patches <= 20 * 120, "{solver}: {} patches", world.stats().patches);
-        }
-        let places = Vec::from_iter(world.bodies().map(|body| body.position()));
-        let overlaps = |place: &Point| places.iter().filter(|&other| (other - place).norm() < 0.9).count() - 1;
-        assert_eq!(places.iter().map(overlaps).sum::<usize>(), 0, "{solver}");
-    }
-    let mut world = weightless("pgs");
-    world.add_bodies((0..1000).map(|_| ball([0.0; 3]))).unwrap();
-    world.step(STEP).unwrap();
-    assert!(
-        world.stats().patches <= 1000 && world.bodies().filter(|body| body.position() == Point::origin()).count() < 3
-    );
-}
