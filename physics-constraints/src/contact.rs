@@ -124,7 +124,17 @@ impl Patch {
     /// The radii of curvature along the two axes, of the first surface and then of the second, in m.
     #[inline(always)]
     pub fn radii(&self) -> Quad {
-        [0, 1, 2, 3].map(|place| if self.sharp >> place & 1 == 1 { 0.0 } else { self.curvature_radii[place / 2] })
+        /// By the bits of `sharp`.
+        static IS_ROUND: [Quad; 16] = {
+            let (mut table, mut place) = ([[0.0; 4]; 16], 0);
+            while place < 64 {
+                table[place / 4][place % 4] = (!(place / 4) >> (place % 4) & 1) as f32;
+                place += 1;
+            }
+            table
+        };
+        let ([first, second], [a, b, c, d]) = (self.curvature_radii, IS_ROUND[usize::from(self.sharp & 15)]);
+        [first * a, first * b, second * c, second * d]
     }
 
     /// From the patch's centre to a point, in m.

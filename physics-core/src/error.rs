@@ -56,6 +56,11 @@ impl Error {
     /// An [`Error::Invalid`].
     #[cold]
     pub fn invalid(item: impl Display, key: impl Display, value: impl Debug, expected: impl Display) -> Self {
+        Self::invalid_of(&item, &key, &value, &expected)
+    }
+
+    /// It is compiled once, whatever the types.
+    fn invalid_of(item: &dyn Display, key: &dyn Display, value: &dyn Debug, expected: &dyn Display) -> Self {
         let (item, key, expected) = (item.to_string(), key.to_string(), expected.to_string());
         Self::Invalid { item, key, value: format!("{value:?}"), expected }
     }

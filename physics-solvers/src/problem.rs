@@ -33,7 +33,7 @@ pub struct Problem<'a> {
     pub context: StepContext<'a>,
     pub(crate) effort: Effort,
     pub(crate) is_sparing: bool,
-    /// Whether it is [`cold`](Self::cold), and no island can have more effort whatever its errors.
+    /// Whether it is [`cold`](Self::cold), and its islands cannot count on more effort.
     pub is_at_most: bool,
     /// Whether every island has both joints and contacts.
     pub mixed: bool,

@@ -278,11 +278,11 @@ impl BroadPhase {
         }
     }
 
-    /// The distance between two tight boxes, in m.
+    /// The shortest way from one tight box to another, in m.
     #[inline(always)]
-    pub fn box_distance(&self, a: u32, b: u32) -> f32 {
+    pub fn box_offset(&self, a: u32, b: u32) -> Vec3A {
         let (a, b) = (&self.boxes[a as usize].tight, &self.boxes[b as usize].tight);
-        (a.min - b.max).max(b.min - a.max).max(Vec3A::ZERO).length()
+        (b.min - a.max).max(Vec3A::ZERO) - (a.min - b.max).max(Vec3A::ZERO)
     }
 
     /// Gives each of the rising `colliders` its pose, and puts those that must also be [`place`](Self::place)d in `outputs`.

@@ -129,7 +129,7 @@ impl ContactSet {
             ..
         } = &mut self.table;
         let Some(output) = outputs.first_mut().filter(|_| !deflected.is_empty()) else { return 0 };
-        let motions = motion_cache.last_filled(bodies, &self.attached);
+        let motions = motion_cache.motions(bodies, &self.attached);
         let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
         // A slab on a thousand tiles is deflected by each. The longest along each half of an axis stands for the rest.
         let way = |&(body, by): &(u32, Vector)| (body, by.iamax(), by[by.iamax()] > 0.0);

@@ -166,6 +166,7 @@ impl ContactSet {
             let Ok(body) = bodies.index_of(id) else { continue };
             self.cover(bodies);
             self.measure(body, bodies);
+            self.table.motion_cache.forget(body);
             for &collider in &self.attached[body as usize].colliders {
                 let swing = swing_of(self.colliders.placed(collider), &bodies[body]);
                 for &pair in self.table.lists.get(collider as usize).into_iter().flatten() {

@@ -1,15 +1,15 @@
 //! The motion cache: what a pair needs to know of a body to tell whether its contact still holds.
 
 use glamx::{Vec3A, Vec4};
-use physics_core::internal::lanes::{AHEAD, prefetch};
-use physics_core::internal::{BODY_GRAIN, Padded, make_room};
-use physics_core::{BodySet, Point, RigidBody, Workers};
+use physics_core::internal::lanes::prefetch;
+use physics_core::internal::make_room;
+use physics_core::{BodySet, Point, RigidBody};
 
 use super::reach::BodyColliders;
-use crate::shape::convert::{pack, to_glam_rotation};
+use crate::shape::convert::pack;
 
-/// With fewer pairs than this for each body, the cache would save too little to be worth its memory.
-const PAIRS_PER_BODY: usize = 3;
+/// The demand for the cache is a mean over about this many steps.
+const MEMORY: f32 = 16.0;
 
 /// Up to about a third of a turn, the angle between two attitudes is at most this times their quaternions' distance.
 pub(super) const ANGLE_PER_CHORD: f32 = 2.2;
@@ -31,23 +31,20 @@ pub(super) struct BodyMotion {
 
 impl BodyMotion {
     #[inline(always)]
-    fn of(body: &RigidBody, attached: &BodyColliders, round: u32) -> Self {
-        let attitude = match attached.has_symmetry_axis() {
-            true => attached.half_axis(body).extend(0.0),
-            false => to_glam_rotation(&body.rotation()).into(),
-        };
-        let (centre, speeds) = (body.centre_of_mass(), pack(body.velocity()).extend(attached.surface_spin(body)));
+    pub fn of(body: &RigidBody, attached: &BodyColliders, round: u32) -> Self {
+        let (attitude, spin) = attached.attitude_and_spin(body);
+        let (centre, speeds) = (body.centre_of_mass(), pack(body.velocity()).extend(spin));
         Self { centre, attitude, speeds, is_moving: body.is_moving(), is_stopped: body.is_stopped(), round }
     }
 }
 
-/// The awake bodies' motions by body index. They fit in a core's cache where the bodies do not, and change no result.
+/// The moving bodies' motions by body index. They fit in a core's cache where the bodies do not, and change no result.
 #[derive(Clone, Default)]
 pub(super) struct MotionCache {
     motions: Vec<BodyMotion>,
     round: u32,
-    is_filled: bool,
-    runs: Vec<Padded<()>>,
+    /// How many pairs have lately been examined in a step.
+    demand: f32,
 }
 
 /// Every body's motion, whether it was cached or not.
@@ -59,41 +56,36 @@ pub(super) struct Motions<'a> {
 }
 
 impl MotionCache {
-    /// What [`fill`](Self::fill) last gave. No body may have changed since.
-    pub fn last_filled<'a>(&'a self, bodies: &'a BodySet, attached: &'a [BodyColliders]) -> Motions<'a> {
-        Motions { cached: if self.is_filled { &self.motions } else { &[] }, round: self.round, bodies, attached }
+    /// What was noted since the last [`begin`](Self::begin). No body may have changed since, but by waking.
+    pub fn motions<'a>(&'a self, bodies: &'a BodySet, attached: &'a [BodyColliders]) -> Motions<'a> {
+        Motions { cached: &self.motions, round: self.round, bodies, attached }
     }
 
-    /// Caches the motions, if there are enough `pairs` to make that pay. The body set's lists must be up to date.
-    pub fn fill<'a>(
-        &'a mut self,
-        bodies: &'a BodySet,
-        attached: &'a [BodyColliders],
-        pairs: usize,
-        workers: &Workers<'_>,
-    ) -> Motions<'a> {
-        let awake = bodies.awake();
-        let Some(&last) = awake.last().filter(|_| pairs >= PAIRS_PER_BODY * awake.len()) else {
-            self.is_filled = false;
-            return self.last_filled(bodies, attached);
-        };
+    /// For a body that has changed.
+    pub fn forget(&mut self, body: u32) {
+        self.motions.get_mut(body as usize).into_iter().for_each(|motion| *motion = BodyMotion::default());
+    }
+
+    /// Notes how many pairs a step has examined.
+    pub fn note_demand(&mut self, examined: usize) {
+        self.demand += (examined as f32 - self.demand) / MEMORY;
+    }
+
+    /// Forgets all motions. Returns the round that new ones must bear, and places for those of the `moving` bodies if there
+    /// is demand for them. A world at rest examines few pairs, and is spared the time and the memory.
+    pub fn begin(&mut self, moving: [&[u32]; 2]) -> (Option<&mut [BodyMotion]>, u32) {
         if self.round == u32::MAX {
             *self = Self::default();
         }
-        (self.round, self.is_filled) = (self.round + 1, true);
-        let (round, more) = (self.round, (last as usize + 1).saturating_sub(self.motions.len()));
+        self.round += 1;
+        if self.demand < 0.75 * moving[0].len() as f32 {
+            return (None, self.round);
+        }
+        let last = moving[0].last().max(moving[1].last()).map_or(0, |&last| last as usize);
+        let more = (last + 1).saturating_sub(self.motions.len());
         make_room(&mut self.motions, more);
         self.motions.resize(self.motions.len() + more, BodyMotion::default());
-        workers
-            .for_indices(&mut self.motions, awake, BODY_GRAIN, &mut self.runs, |index, motion, ()| {
-                bodies.prefetch(index + AHEAD as u32);
-                // The stand-in of a soft body has nothing attached, and no pairs.
-                if let Some(attached) = attached.get(index as usize) {
-                    *motion = BodyMotion::of(&bodies[index], attached, round);
-                }
-            })
-            .for_each(drop);
-        self.last_filled(bodies, attached)
+        (Some(&mut self.motions), self.round)
     }
 }
 

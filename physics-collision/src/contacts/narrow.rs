@@ -95,8 +95,9 @@ impl<'a> Narrow<'a> {
     ) -> bool {
         (pair.last_pose, pair.outdated) = (pose, false);
         if !pair.near {
-            pair.clearance = self.colliders.box_distance(pair.colliders[0], pair.colliders[1]);
-            if approach.closing + base_margin(pair.size) < pair.clearance {
+            let between = self.colliders.box_offset(pair.colliders[0], pair.colliders[1]);
+            pair.clearance = between.length();
+            if pair.clearance > base_margin(pair.size) + approach.closing_along(between / pair.clearance) {
                 return false;
             }
         }
@@ -110,7 +111,7 @@ impl<'a> Narrow<'a> {
         let Sighting { pose, approach, .. } = self.examine(pair);
         let travel = approach.travel + pack(by);
         let approach = Approach { travel, closing: travel.length() + approach.extra, ..approach };
-        let is_close = self.colliders.box_distance(pair.colliders[0], pair.colliders[1]) < approach.closing;
+        let is_close = self.colliders.box_offset(pair.colliders[0], pair.colliders[1]).length() < approach.closing;
         if is_close {
             (pair.last_pose, pair.outdated) = (pose, true);
             self.collide(pair, approach, contact, buffers);
@@ -151,7 +152,8 @@ impl<'a> Narrow<'a> {
             }
         }
         buffers.manifolds.truncate(kept);
-        if buffers.manifolds.is_empty() && !pair.near && !is_fast {
+        let is_swept = is_fast && closing + base > margin && heading.parting <= base + approach.extra;
+        if buffers.manifolds.is_empty() && !pair.near && !is_swept {
             return;
         }
 
@@ -163,7 +165,7 @@ impl<'a> Narrow<'a> {
         } else {
             buffers.manifolds.iter().for_each(|manifold| self.add_patch(pair, manifold, &site, None, contact));
         }
-        if is_fast && closing + base > margin {
+        if is_swept {
             pair.outdated = true;
             self.add_swept(pair, contact, buffers);
         }

@@ -2,11 +2,12 @@
 
 use crate::ColliderSet;
 use physics_constraints::roles::SetContext;
-use physics_core::internal::lanes::AHEAD;
-use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
+use physics_core::internal::lanes::{AHEAD, prefetch};
+use physics_core::internal::{BODY_GRAIN, Id, Padded, Span, make_room};
 use physics_core::{BodyKind, BodySet, RigidBody, Vector, Workers};
 
 use super::ContactSet;
+use super::motion::BodyMotion;
 use super::narrow::base_margin;
 use super::reach::BodyColliders;
 use super::reach::{size_of, swing_of};
@@ -26,6 +27,9 @@ pub(super) struct Prediction {
     next_start: usize,
 }
 
+/// A run's paces and motions.
+type Spans<'p, 'm, 'n> = (Span<'p, f32>, Span<'m, BodyMotion>, Span<'n, ()>);
+
 impl ContactSet {
     /// Tells the broad phase where each moving body is headed. Returns the bodies that are too fast to have a path.
     pub(super) fn predict_paths(
@@ -36,23 +40,43 @@ impl ContactSet {
     ) -> Vec<u32> {
         self.cover(bodies);
         let (mut predictions, mut runaways) = (std::mem::take(&mut self.table.predictions), Vec::new());
+        let Self { attached, colliders, continuous, table: PairTable { paces, motion_cache, .. }, .. } = self;
+        let (mut motions, round) = motion_cache.begin([bodies.awake(), bodies.driven()]);
         for moving in [bodies.awake(), bodies.driven()] {
-            let Self { attached, colliders, continuous, table: PairTable { paces, .. }, .. } = self;
-            let predict = |index: u32, pace: &mut f32, prediction: &mut Prediction| {
+            // Returns the body's pace.
+            let predict = |index: u32, spin: f32, prediction: &mut Prediction| {
                 bodies.prefetch(index + AHEAD as u32);
                 let (body, attached) = (&bodies[index], &attached[index as usize]);
-                let ahead = prediction.add(index, body, attached, colliders, context);
+                let ahead = prediction.add(index, (body, spin), attached, colliders, context);
                 let start = continuous.dynamic_start(bodies.id_at(index), &mut prediction.next_start);
-                *pace = start.map_or(f32::INFINITY, |start| start.displacement(body, attached).max(ahead));
+                start.map_or(f32::INFINITY, |start| start.displacement(body, attached).max(ahead))
             };
-            workers.for_indices(paces, moving, BODY_GRAIN, &mut predictions, predict).for_each(drop);
+            if let Some(motions) = motions.as_deref_mut() {
+                let job = |run: &[u32], (mut paces, mut motions, _): Spans<'_, '_, '_>, prediction: &mut Prediction| {
+                    for &index in run {
+                        prefetch(std::ptr::from_ref(&motions[index]).wrapping_add(AHEAD).cast::<u8>());
+                        motions[index] = BodyMotion::of(&bodies[index], &attached[index as usize], round);
+                        paces[index] = predict(index, motions[index].speeds.w, prediction);
+                    }
+                };
+                // A list of nothings takes no memory.
+                let nothing = Vec::leak(vec![(); motions.len()]);
+                workers.for_spans((paces, motions, nothing), moving, BODY_GRAIN, &mut predictions, job).for_each(drop);
+            } else {
+                let job = |index: u32, pace: &mut f32, prediction: &mut Prediction| {
+                    *pace = predict(index, attached[index as usize].surface_spin(&bodies[index]), prediction);
+                };
+                workers.for_indices(paces, moving, BODY_GRAIN, &mut predictions, job).for_each(drop);
+            }
             for Padded(prediction) in &mut predictions {
                 for (collider, travel, margin) in prediction.outgrown.drain(..) {
-                    self.colliders.reserve_motion(collider, travel, margin);
+                    colliders.reserve_motion(collider, travel, margin);
                 }
                 runaways.append(&mut prediction.runaways);
             }
         }
+        // They will be stopped before their pairs are updated.
+        runaways.iter().for_each(|&body| motion_cache.forget(body));
         self.table.predictions = predictions;
         runaways
     }
@@ -197,7 +221,7 @@ impl Prediction {
     fn add(
         &mut self,
         index: u32,
-        body: &RigidBody,
+        (body, spin): (&RigidBody, f32),
         attached: &BodyColliders,
         set: &ColliderSet,
         context: &SetContext<'_>,
@@ -208,7 +232,7 @@ impl Prediction {
             self.runaways.push(index);
             return f32::INFINITY;
         }
-        let (travel, turn) = (velocity * step, attached.surface_spin(body) * step);
+        let (travel, turn) = (velocity * step, spin * step);
         let margin = base_margin(attached.size) + attached.swing * turn.min(2.0);
         for &collider in attached.colliders.iter().filter(|&&collider| !set.has_room(collider, travel, margin)) {
             self.outgrown.push((collider, travel, margin));

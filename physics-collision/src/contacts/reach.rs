@@ -56,9 +56,20 @@ impl BodyColliders {
     /// The part of the body's spin that moves its surfaces, in rad/s.
     #[inline(always)]
     pub fn surface_spin(&self, body: &RigidBody) -> f32 {
+        self.attitude_and_spin(body).1
+    }
+
+    /// Its quaternion or half of its axis of symmetry, and its [`surface_spin`](Self::surface_spin).
+    #[inline(always)]
+    pub fn attitude_and_spin(&self, body: &RigidBody) -> (Vec4, f32) {
         // Loaded as a whole register, it would bring the body's flags along as a subnormal number, which is slow.
         let spin = body.angular_velocity();
-        if self.has_symmetry_axis() { 2.0 * spin.cross(&unpack(self.half_axis(body))).norm() } else { spin.norm() }
+        if self.has_symmetry_axis() {
+            let axis = self.half_axis(body);
+            (axis.extend(0.0), 2.0 * spin.cross(&unpack(axis)).norm())
+        } else {
+            (to_glam_rotation(&body.rotation()).into(), spin.norm())
+        }
     }
 }
 

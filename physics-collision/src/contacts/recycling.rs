@@ -64,6 +64,14 @@ pub(super) struct Approach {
     pub closing: f32,
 }
 
+impl Approach {
+    /// The most by which the surfaces can close along a unit vector from the first to the second, in m.
+    #[inline(always)]
+    pub fn closing_along(&self, direction: Vec3A) -> f32 {
+        self.extra - lesser(self.travel.dot(direction), 0.0)
+    }
+}
+
 /// How a pair's bodies lie and would move, and what follows from that.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sighting {

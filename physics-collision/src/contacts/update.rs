@@ -26,6 +26,7 @@ const INTRUSION: f32 = 4.0;
 pub(super) struct Output {
     links: Vec<PatchLink>,
     requests: Vec<(u32, Request)>,
+    examined: usize,
     collided: usize,
     deflected: Vec<(u32, Vector)>,
     /// The pairs of a group that need attention, by their places in it.
@@ -68,7 +69,7 @@ impl ContactSet {
         let in_slice = context.around.step < context.around.whole_step;
         let list = if in_slice { &self.slices.pairs } else { active.list() };
         bodies.refresh_lists();
-        let motions = motion_cache.fill(bodies, &self.attached, list.len(), workers);
+        let motions = motion_cache.motions(bodies, &self.attached);
         let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);
@@ -81,6 +82,10 @@ impl ContactSet {
             .for_each(drop);
         std::mem::swap(links, &mut outputs[0].0.links);
         bodies.awake().iter().chain(bodies.driven()).for_each(|&body| paces[body as usize] = 0.0);
+        let examined = outputs.iter_mut().map(|output| std::mem::take(&mut output.0.examined)).sum();
+        if !in_slice {
+            motion_cache.note_demand(examined);
+        }
         for Padded(output) in &mut outputs {
             self.table.links.append(&mut output.links);
             self.table.deflected.append(&mut output.deflected);
@@ -204,6 +209,7 @@ impl Output {
     fn visit(&mut self, narrow: &Narrow<'_>, paces: &[f32], group: &[u32], spans: &mut Spans<'_, '_, '_>) {
         let (mut stirred, mut sightings) = ([0; GROUP], std::mem::take(&mut self.sightings));
         let (count, mut linked) = find_stirred(group, &mut spans.0, paces, narrow.fall, &mut stirred);
+        self.examined += count;
         sightings.resize(GROUP, Default::default());
         let count = find_due(narrow, group, &stirred[..count], spans, &mut sightings);
 

@@ -219,6 +219,7 @@ pub(crate) fn collide_along(
             manifold.near_edge = seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
             out.push(manifold);
         }
+        heading.parting = axis.gap + lesser(heading.travel.dot(axis.normal), 0.0);
         return axis.gap.max(0.0);
     }
     if !(frame.origin.is_finite() && frame.axes.is_finite() && margin.is_finite()) {

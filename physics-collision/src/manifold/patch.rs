@@ -91,6 +91,8 @@ pub(crate) struct Heading {
     pub spare: f32,
     /// Is lowered to the distance to the nearest triangle that was left out so, in m.
     pub nearest_passed: f32,
+    /// Is raised to a gap in m that two convex shapes keep all along `travel`.
+    pub parting: f32,
 }
 
 impl Heading {
@@ -98,7 +100,7 @@ impl Heading {
     pub const ANY: Self = Self::new(Vec3A::ZERO, f32::MAX);
 
     pub const fn new(travel: Vec3A, spare: f32) -> Self {
-        Self { travel, spare, nearest_passed: f32::MAX }
+        Self { travel, spare, nearest_passed: f32::MAX, parting: f32::MIN }
     }
 }
 

@@ -49,7 +49,8 @@ pub fn smooth_seam<'a>(
         return true;
     };
     // With no neighbour there is no seam, and only a flat side has its normal set upright.
-    if matches!(mover, Convex::Round(_)) && neighbours.clone().next().is_none() {
+    let is_alone = neighbours.clone().next().is_none();
+    if is_alone && matches!(mover, Convex::Round(_)) {
         return true;
     }
     let (scale, given) = (Scale::new(a, b, &frame, margin), *manifold);
@@ -78,7 +79,7 @@ pub fn smooth_seam<'a>(
         *manifold =
             Manifold { parts: [part, given.parts[1]], ..merge::manifold(place.axes * normal, &scratch.points, scale) };
     };
-    if let Kind::Mesh(mesh) = a.kind() {
+    if let (Kind::Mesh(mesh), false) = (a.kind(), is_alone) {
         // The face that is ridden may be another triangle, as when the contact is on the side of a closed tile.
         let places = given.points().iter().map(|point| pack(point.position - given.normal * (0.5 * point.gap)));
         let (low, high) = places.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));

@@ -91,10 +91,10 @@ impl ColliderSet {
         self.broad_phase.covers_motion(index, travel, margin)
     }
 
-    /// A lower bound on the distance between two colliders that can pair, in m.
+    /// The shortest way between the boxes of two colliders that can pair, in m.
     #[inline]
-    pub fn box_distance(&self, a: u32, b: u32) -> f32 {
-        self.broad_phase.box_distance(a, b)
+    pub(crate) fn box_offset(&self, a: u32, b: u32) -> glamx::Vec3A {
+        self.broad_phase.box_offset(a, b)
     }
 
     /// Ends a run of calls to [`follow`](Self::follow).

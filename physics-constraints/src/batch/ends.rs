@@ -1,6 +1,7 @@
 //! The two bodies of each constraint in a block.
 
 use std::mem::offset_of;
+use std::ops::Range;
 
 use crate::lanes::prelude::*;
 
@@ -72,16 +73,21 @@ impl Ends {
             let linear = mass.read(lanes, slots, side, 0);
             let inertia =
                 Sym3::<S>::new(V3::of(mass.read(lanes, slots, side, 1)), V3::of(mass.read(lanes, slots, side, 2)));
-            let parts = lanes.splat(1.0) / linear[3];
-            let (V3([x, y, z]), Sym3([xx, yy, zz, xy, xz, yz])) =
-                (V3::<S>::of(linear).scaled(parts), inertia.scaled(parts));
+            let (mut masses, mut inertia) = (V3::<S>::of(linear), inertia);
+            if !linear[3].simd_eq(lanes.splat(1.0)).all_true() {
+                let parts = lanes.splat(1.0) / linear[3];
+                (masses, inertia) = (masses.scaled(parts), inertia.scaled(parts));
+            }
+            let (V3([x, y, z]), Sym3([xx, yy, zz, xy, xz, yz])) = (masses, inertia);
             lanes.store(&mut self.share[side], linear[3]);
             lanes.store_all(&mut self.first_entries[side], [x, xx]);
             lanes.store_all(&mut self.other_masses[side], [y, z]);
             lanes.store_all(&mut self.other_inertias[side], [yy, zz, xy, xz, yz]);
-            let is_diagonal = (xy.abs() + xz.abs() + yz.abs()).simd_eq(lanes.splat(0.0));
             self.free &= (x.simd_eq(y) & x.simd_eq(z)).all_true();
-            self.round &= self.free & (xx.simd_eq(yy) & xx.simd_eq(zz) & is_diagonal).all_true();
+            if self.round {
+                let is_diagonal = (xy.abs() + xz.abs() + yz.abs()).simd_eq(lanes.splat(0.0));
+                self.round = self.free & (xx.simd_eq(yy) & xx.simd_eq(zz) & is_diagonal).all_true();
+            }
         }
     }
 
@@ -97,10 +103,11 @@ impl Ends {
         (V3([x, y, z]), Sym3([xx, yy, zz, xy, xz, yz]))
     }
 
-    /// Where the columns begin that a sweep reads.
+    /// Where the columns lie that a sweep reads up to `end`, if they are worth fetching ahead.
     #[inline(always)]
-    pub(super) fn first_byte_in_use(&self) -> usize {
-        if self.round { offset_of!(Self, first_entries) } else { offset_of!(Self, other_inertias) }
+    pub(super) fn bytes_up_to(&self, end: usize) -> Range<usize> {
+        let start = if self.round { offset_of!(Self, first_entries) } else { offset_of!(Self, other_inertias) };
+        self.slots.if_streamed(start..end)
     }
 
     /// Where no impulse moves the first body.

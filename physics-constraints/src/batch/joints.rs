@@ -42,6 +42,8 @@ pub struct RowColumns {
     pub linear: [[Column; 3]; 2],
     /// Its angular part.
     pub angular: [[Column; 3]; 2],
+    /// `M⁻¹ Jᵀ`: the linear parts, and then the angular ones.
+    effect: [[[Column; 3]; 2]; 2],
     /// In m or rad.
     pub error: Column,
     /// The target speed.
@@ -201,6 +203,24 @@ impl RowColumns {
         }
     }
 
+    /// The change of both bodies' velocities from a unit impulse, once the effective mass is computed. A twin has none.
+    #[inline(always)]
+    pub fn effect<S: Token>(&self, lanes: Lanes<S>) -> Motion<S> {
+        let [linear, angular] = &self.effect;
+        Motion {
+            linear: [lanes.v3(&linear[0]), lanes.v3(&linear[1])],
+            angular: [lanes.v3(&angular[0]), lanes.v3(&angular[1])],
+        }
+    }
+
+    #[inline(always)]
+    fn set_effect<S: Token>(&mut self, lanes: Lanes<S>, effect: Motion<S>) {
+        for side in 0..2 {
+            lanes.store_all(&mut self.effect[0][side], effect.linear[side].0);
+            lanes.store_all(&mut self.effect[1][side], effect.angular[side].0);
+        }
+    }
+
     #[inline(always)]
     fn set_jacobian<S: Token>(&mut self, lanes: Lanes<S>, jacobian: Jacobian<S>) {
         for side in 0..2 {
@@ -241,13 +261,13 @@ impl JointBlock {
     /// Where the columns lie that a sweep reads, apart from the single rows.
     #[inline(always)]
     pub fn swept_bytes(&self) -> Range<usize> {
-        self.ends.first_byte_in_use()..offset_of!(Self, total) + size_of::<[Column; 3]>()
+        self.ends.bytes_up_to(offset_of!(Self, total) + size_of::<[Column; 3]>())
     }
 
     /// Where the columns lie that a refresh reads.
     #[inline(always)]
     pub(super) fn refreshed_bytes(&self) -> Range<usize> {
-        self.ends.first_byte_in_use()..offset_of!(Self, tolerance)
+        self.ends.bytes_up_to(offset_of!(Self, tolerance))
     }
 
     /// Gives an impulse to the second bodies at their anchors, and takes it from the first.
@@ -343,6 +363,7 @@ impl JointBlock {
                     taken += locked.targets(lanes).scaled(overlap);
                 }
                 let effect = self.ends.effect(lanes, &jacobian);
+                self.rows[index].set_effect(lanes, effect);
                 let left = jacobian.dot(&effect);
                 mass = lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left));
                 if force.simd_lt(zero).any_true() {

@@ -118,7 +118,7 @@ impl Layouts {
             let slots = [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)];
             Item { slots, class: class as u32 }
         });
-        self.joints.arrange(items, self.bodies.movable.clone());
+        self.joints.arrange_on(items, self.bodies.movable.clone(), workers);
 
         let simd = workers.simd();
         self.joints.visit(workers, |blocks| {

@@ -11,41 +11,41 @@ use physics_core::Workers;
 const PARTING: f32 = 0.25;
 /// A patch that slides slower than this many m/s has its static friction.
 const STICKING: f32 = 0.03;
+/// A batch with this many patches is one island, so its bands do not depend on the threads.
+const PATCHES_PER_BAND: usize = 2048;
+const MOST_BANDS: usize = 16;
 
 impl Layouts {
     pub(super) fn load_patches(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
-        let items = members.patches.iter().map(|link| Item {
-            slots: [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)],
-            class: link.kind.class(),
+        // Each colour of a large island is put in bands by its bodies' places, so that a thread's share of it has mostly the
+        // same bodies as its share of the next. Classes rise and fall by turns, which mixes them in fewer blocks.
+        let bands = (members.patches.len() / PATCHES_PER_BAND).min(MOST_BANDS);
+        let bands = bands.checked_ilog2().map_or(0, |power| 2 << power);
+        let (first, per_body) = (self.bodies.movable.start as u32, (bands << 32) / members.bodies.len().max(1) as u64);
+        let items = members.patches.iter().map(|link| {
+            let slots = [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)];
+            let band = ((u64::from(slots[0].max(slots[1]).saturating_sub(first)) * per_body) >> 32) as u32;
+            Item { slots, class: 4 * band + (link.kind.class() ^ (3 * (band & 1))) }
         });
-        self.patches.arrange(items, self.bodies.movable.clone());
+        self.patches.arrange_on(items, self.bodies.movable.clone(), workers);
 
         let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
         let (simd, stored, nothing) = (workers.simd(), sources.contacts.patches(&members.patches), Patch::default());
         let context = &sources.context;
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
+                let mut next = [&nothing; BLOCK];
+                for (patch, &item) in next.iter_mut().zip(blocks.iter().take(1).flat_map(|first| &first.ends.items)) {
+                    *patch = stored.fetch(item).unwrap_or(&nothing);
+                }
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
-                    let ahead = |blocks: usize, lanes: Lanes<_>| later.get(blocks).into_iter().flat_map(move |it| it.ends.items_in(lanes));
-                    let mut patches = [&nothing; BLOCK];
-                    (block.points_used, block.rich, block.awaits_impact, block.follows) = (0, false, false, false);
-                    (block.is_deep, block.preload) = (false, Column::default());
-                    block.geometry.leads = Column([Geometry::FIXED; BLOCK]);
-                    for (lane, (patch, &item)) in patches.iter_mut().zip(&block.ends.items[..block.len()]).enumerate() {
-                        *patch = stored.get(item).1;
-                        block.points_used = block.points_used.max(patch.len.into());
-                        block.preload.0[lane] = patch.preload;
-                        block.rich |= patch.surface.is_some();
-                        block.follows |= patch.follows;
-                        block.geometry.leads.0[lane] = [Geometry::FIXED, 0.5, 0.0][usize::from(patch.follows) << u8::from(patch.is_ahead)];
-                    }
-                    block.ends.inspect();
-                    if block.rich {
-                        block.load_surfaces(&patches);
-                    }
+                    let patches = std::mem::replace(&mut next, [&nothing; BLOCK]);
+                    block.adopt(&patches);
                     for lanes in Lanes::covering(token, block.len()) {
-                        ahead(1, lanes).for_each(|item| stored.prefetch_state(item));
+                        if let Some(later) = later.get(1) {
+                            later.ends.items_in(lanes).for_each(|item| stored.prefetch_state(item));
+                        }
                         block.load(lanes, &patches);
                         let motion = block.ends.read(lanes, velocity);
                         block.follow_if_carried(lanes, motion, context.step);
@@ -56,8 +56,13 @@ impl Layouts {
                             block.centre_on_pressure(lanes);
                         }
                         block.compute_effective_mass(lanes, mass);
-                        ahead(0, lanes).for_each(|item| stored.prefetch_patch(item));
                         block.review(lanes, &patches, motion, context);
+                        // A block that is not full looks up the whole of the next in its last turn.
+                        let end = lanes.end();
+                        for lane in lanes.first()..if end < block.len() { end } else { BLOCK } {
+                            let patch = later.first().and_then(|later| stored.fetch(later.ends.items[lane]));
+                            next[lane] = patch.unwrap_or(&nothing);
+                        }
                     }
                 }
             });
@@ -66,6 +71,28 @@ impl Layouts {
 }
 
 impl PatchBlock {
+    /// Notes what its patches have in common.
+    #[inline(always)]
+    fn adopt(&mut self, patches: &[&Patch; BLOCK]) {
+        let (mut points_used, mut rich, mut follows) = (0, false, false);
+        for (preload, patch) in self.preload.0.iter_mut().zip(patches) {
+            (points_used, *preload) = (patch.len.max(points_used), patch.preload);
+            (rich, follows) = (rich | patch.surface.is_some(), follows | patch.follows);
+        }
+        (self.points_used, self.rich, self.follows) = (points_used.into(), rich, follows);
+        (self.awaits_impact, self.is_deep) = (false, false);
+        self.ends.inspect();
+        self.geometry.leads = Column([Geometry::FIXED; BLOCK]);
+        if follows {
+            for (lead, patch) in self.geometry.leads.0.iter_mut().zip(patches) {
+                *lead = [Geometry::FIXED, 0.5, 0.0][usize::from(patch.follows) << u8::from(patch.is_ahead)];
+            }
+        }
+        if rich {
+            self.load_surfaces(patches);
+        }
+    }
+
     #[inline(always)]
     fn load<S: Token>(&mut self, lanes: Lanes<S>, patches: &[&Patch; BLOCK]) {
         macro_rules! gather {

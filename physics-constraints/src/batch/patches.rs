@@ -51,10 +51,16 @@ pub struct PatchBlock {
     pub normal: [Column; 3],
     /// The first axis in the patch's plane.
     pub tangent: [Column; 3],
-    /// The inverse effective mass: how the normal motion answers a push and two tilting moments.
-    pub response: [Column; 6],
     /// The normal motion since the start of the step, when it was last measured.
     pub normal_shift: [Column; 3],
+    /// In m.
+    pub tolerance: Column,
+    /// How a unit impulse at one point changes the speed at a later one, in 1/kg. See [`coupling`](Self::coupling).
+    couplings: [Column; 6],
+    /// The points.
+    pub points: [PointColumns; 4],
+    /// The inverse effective mass: how the normal motion answers a push and two tilting moments.
+    pub response: [Column; 6],
     /// Coulomb's coefficient.
     pub friction: Column,
     /// The lever of the twist, in m.
@@ -65,12 +71,8 @@ pub struct PatchBlock {
     pub friction_impulse: [Column; 3],
     /// The step's impulse so far, along the two axes and the normal, in N s.
     pub total: [Column; 3],
-    /// In m.
-    pub tolerance: Column,
     /// What has been taken off the gaps, in m.
     pub preload: Column,
-    /// The points.
-    pub points: [PointColumns; 4],
     /// Parting speed over closing speed.
     pub restitution: Column,
     /// How far a sticking patch had slipped at the start of the step, in m.
@@ -208,22 +210,34 @@ impl PatchBlock {
         self.len() == 0
     }
 
+    /// Where the columns lie that a sweep reads if it has no friction.
+    #[inline(always)]
+    pub fn normal_bytes(&self) -> Range<usize> {
+        self.ends.bytes_up_to(offset_of!(Self, points) + size_of_val(self.points()))
+    }
+
     /// Where the columns lie that a sweep reads.
     #[inline(always)]
     pub fn swept_bytes(&self) -> Range<usize> {
-        self.ends.first_byte_in_use()..offset_of!(Self, points) + size_of_val(self.points())
+        self.ends.bytes_up_to(offset_of!(Self, restitution))
     }
 
     /// Where the columns lie that a sweep reads if it needs the slip too.
     #[inline(always)]
     pub fn all_bytes(&self) -> Range<usize> {
-        self.ends.first_byte_in_use()..offset_of!(Self, dropped_force)
+        self.ends.bytes_up_to(offset_of!(Self, dropped_force))
     }
 
     /// The points that any patch has.
     #[inline(always)]
     pub fn points(&self) -> &[PointColumns] {
         &self.points[..self.points_used.min(4)]
+    }
+
+    /// How a unit impulse at the `earlier` point changes the speed at the `later` one, in 1/kg.
+    #[inline(always)]
+    pub fn coupling<S: Token>(&self, lanes: Lanes<S>, earlier: usize, later: usize) -> Wide<S> {
+        lanes.load(&self.couplings[later * (later - 1) / 2 + earlier])
     }
 
     /// The rich part, if it is in use.
@@ -309,10 +323,16 @@ impl PatchBlock {
         self.add_responses(lanes, &axes, 1, &mut sums);
         let [normal_motion, turning] = [sums[0], sums[1]];
         lanes.store_all(&mut self.response, normal_motion.0);
-        for point in &mut self.points[..self.points_used.min(4)] {
+        let used = self.points_used.min(4);
+        for index in 0..used {
+            let point = &mut self.points[index];
             let exists = lanes.load(&point.gap).simd_lt(lanes.splat(crate::contact::NO_POINT / 2.0));
-            let inverse_mass = point.at(lanes, point.effect(lanes, &self.response));
+            let effect = point.effect(lanes, &self.response);
+            let inverse_mass = point.at(lanes, effect);
             lanes.store(&mut point.mass, lanes.only(exists, lanes.inverse(inverse_mass)));
+            for later in index + 1..used {
+                lanes.store(&mut self.couplings[later * (later - 1) / 2 + index], self.points[later].at(lanes, effect));
+            }
         }
 
         // Gershgorin's bound on the largest inverse mass in any direction of sliding.

@@ -97,46 +97,23 @@ impl SpinBlock {
             |lane| rotation[lane][0],
         ));
         let after = if self.anisotropic {
-            let (zero, axes) = (lanes.splat(0.0), Quat::<S>::of(lanes.load_all(&self.axes)));
-            let [excess_1, excess_3] = lanes.load_all(&self.excess);
-            let (rate_1, rate_3) = (excess_1 / (-excess_1 + 1.0), excess_3 / (-excess_3 + 1.0));
-            let principal = before * axes;
-            let V3([x, y, z]) = principal.inverse().rotate(spin);
-            // From here `spin` is L / I₂ in the world's axes, and x, y and z are the same along the principal ones.
-            spin -= principal.rotate(V3([x * excess_1, zero, z * excess_3]));
-            let (mut x, mut y, mut z) = (x - x * excess_1, y, z - z * excess_3);
-
-            // The two turns about its own axes do not commute, so a fast body takes them in parts.
-            // Their `pace` is the most that the first can reach, which is conserved, so that the parts stay alike.
-            let (is_lopsided, mut own) = (rate_3.abs().simd_gt(zero), Quat { xyz: lanes.zeros(), w: lanes.splat(1.0) });
-            let mut left = lanes.only(is_lopsided, lanes.splat(time));
-            if !is_lopsided.all_true() {
-                // A rod has only the first, and takes it whole.
-                let (sin, cos) = turn_back(lanes, x * rate_1 * (-left + time), &mut y, &mut z);
-                own = Quat { xyz: V3([sin, zero, zero]), w: cos };
-            }
-            let pace = (rate_1 * (x * x * rate_1 - (x * x + y * y) * rate_3)).abs().sqrt();
-            let longest = lanes.max(lanes.splat(MOST_TURN) / pace, lanes.splat(time / MOST_PARTS));
-            while left.simd_gt(zero).any_true() {
-                let part = longest.simd_lt(left).select(longest, left);
-                let (sin, cos) = turn_back(lanes, x * rate_1 * part * 0.5, &mut y, &mut z);
-                own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
-                let (sin, cos) = turn_back(lanes, z * rate_3 * part, &mut x, &mut y);
-                own = own * Quat { xyz: V3([zero, zero, sin]), w: cos };
-                let (sin, cos) = turn_back(lanes, x * rate_1 * part * 0.5, &mut y, &mut z);
-                own = own * Quat { xyz: V3([sin, zero, zero]), w: cos };
-                left -= part;
-            }
-
-            let own = Quat { xyz: axes.rotate(own.xyz), w: own.w };
-            let after = (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * (before * own)).renormalized();
-            spin += (after * axes).rotate(V3([x * rate_1, zero, z * rate_3]));
+            let (zero, [excess_1, excess_3]) = (lanes.splat(0.0), lanes.load_all(&self.excess));
+            let rates = [excess_1 / (-excess_1 + 1.0), excess_3 / (-excess_3 + 1.0)];
+            let [first, middle, last] = (before * Quat::of(lanes.load_all(&self.axes))).axes();
+            let (x, z) = (first.dot(spin), last.dot(spin));
+            // `parts` are those of L / I₂ along the principal axes, and from here `spin` is the same in the world's.
+            let mut parts = V3([x - x * excess_1, middle.dot(spin), z - z * excess_3]);
+            spin -= first.scaled(x * excess_1) + last.scaled(z * excess_3);
+            let Quat { xyz: V3([x, y, z]), w } = tumble(lanes, &mut parts, rates, time);
+            let own = Quat { xyz: first.scaled(x) + middle.scaled(y) + last.scaled(z), w };
+            let turn = Quat::turning(lanes, spin.scaled(lanes.splat(time))) * own;
+            spin += turn.rotate(first.scaled(parts.0[0] * rates[0]) + last.scaled(parts.0[2] * rates[1]));
             lanes.scatter(
                 spin.and(zero),
                 #[inline(always)]
                 |lane, spin| velocity[lane][1] = spin,
             );
-            after
+            (turn * before).renormalized()
         } else {
             (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * before).renormalized()
         };
@@ -251,6 +228,41 @@ impl SpinBlock {
 #[inline(always)]
 fn chosen<S: Token>(lanes: Lanes<S>, bits: u16) -> impl Iterator<Item = usize> {
     (lanes.first()..lanes.first() + Lanes::<S>::WIDTH).filter(move |lane| bits >> lane & 1 == 1)
+}
+
+/// The turns about a body's first and last principal axes in `time` seconds, along those axes. They change the `parts` of its
+/// momentum, and each goes at its part times its rate.
+#[inline(always)]
+fn tumble<S: Token>(lanes: Lanes<S>, parts: &mut V3<S>, [first, last]: [Wide<S>; 2], time: f32) -> Quat<S> {
+    let (zero, V3([x, y, z])) = (lanes.splat(0.0), parts);
+    // The two do not commute, so a fast body takes them in pieces. Their `pace` is the square of the most that the first can
+    // reach, which is conserved, so that the pieces stay alike. A rod has only the first, and takes it whole.
+    let pace = (first * (*x * *x * first - (*x * *x + *y * *y) * last)).abs();
+    let is_fast = last.abs().simd_gt(zero) & (pace * (time * time)).simd_gt(lanes.splat(MOST_TURN * MOST_TURN));
+    let (mut left, mut longest) = (lanes.splat(time), lanes.splat(time));
+    if is_fast.any_true() {
+        longest = is_fast.select(lanes.max(lanes.splat(MOST_TURN) / pace.sqrt(), longest / MOST_PARTS), longest);
+    }
+    let mut whole = None;
+    loop {
+        let piece = lanes.min(longest, left);
+        let half = first * piece * 0.5;
+        let (sin_1, cos_1) = turn_back(lanes, *x * half, y, z);
+        let (sin_2, cos_2) = turn_back(lanes, *z * (last * piece), x, y);
+        let (sin_3, cos_3) = turn_back(lanes, *x * half, y, z);
+        // The product of the three turns.
+        let (sum, difference) = ([sin_1 * cos_3, cos_1 * sin_3], [cos_1 * cos_3, sin_1 * sin_3]);
+        let own = Quat {
+            xyz: V3([(sum[0] + sum[1]) * cos_2, (sum[1] - sum[0]) * sin_2, (difference[0] + difference[1]) * sin_2]),
+            w: (difference[0] - difference[1]) * cos_2,
+        };
+        let so_far = if let Some(earlier) = whole { earlier * own } else { own };
+        left -= piece;
+        if !left.simd_gt(zero).any_true() {
+            return so_far;
+        }
+        whole = Some(so_far);
+    }
 }
 
 /// Turns the body by `angle` about one of its axes, which turns the other two parts of a fixed vector the opposite

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::records::Lent;
 use super::{BLOCK, Exclusive, Quad, Slots, new_stamps};
-use physics_core::Workers;
+use physics_core::{Simd, Workers};
 
 /// A record's colours are the bits of one or more words.
 const WORD: usize = u64::BITS as usize;
@@ -18,6 +18,8 @@ const WORD: usize = u64::BITS as usize;
 const FIRST_GROUNDED: u32 = 48;
 /// From this many constraints, a batch is one island, which often has the same constraints for many steps.
 const REMEMBERED: usize = 2048;
+/// Blocks that take more bytes than this in all do not stay in a core's cache.
+const CACHED: usize = 600_000;
 /// The item in an unused lane.
 pub const UNUSED: u32 = u32::MAX;
 
@@ -82,9 +84,18 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
     /// Gives each of `items` a lane. The records in `movable` are written by sweeps, and those before it are not.
     /// Slot 0 must be one of the latter, and no slot may come after them all.
     pub fn arrange(&mut self, items: impl Iterator<Item = Item<N>>, movable: Range<usize>) {
-        assert!(0 < movable.start && movable.start <= movable.end);
+        self.arrange_on(items, movable, &Workers::solo(Simd::Baseline));
+    }
+
+    /// As [`arrange`](Self::arrange). Each block is written by the thread that will sweep it.
+    pub fn arrange_on(&mut self, items: impl Iterator<Item = Item<N>>, movable: Range<usize>, workers: &Workers<'_>) {
         self.incoming.clear();
-        items.for_each(|item| self.incoming.push(item));
+        self.incoming.extend(items);
+        self.arrange_incoming(movable, workers);
+    }
+
+    fn arrange_incoming(&mut self, movable: Range<usize>, workers: &Workers<'_>) {
+        assert!(0 < movable.start && movable.start <= movable.end && movable.end <= i32::MAX as usize);
         let is_coloured = !self.colours.is_empty() && self.movable == movable;
         if is_coloured && self.incoming.len() >= REMEMBERED && self.incoming == self.items {
             return;
@@ -92,7 +103,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         // From here until the end no sweep has any blocks, so a panic leaves nothing that could be misused.
         let mut colours = std::mem::take(&mut self.colours);
         colours.clear();
-        self.items.clone_from(&self.incoming);
+        std::mem::swap(&mut self.items, &mut self.incoming);
         self.movable = movable;
         self.places.clear();
         if let Some(last_class) = self.items.iter().map(|item| item.class).max() {
@@ -101,6 +112,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
             self.colour(classes);
             let blocks = self.make_room(classes, &mut colours);
             self.fill(blocks);
+            self.assign(&colours, workers);
         }
         self.colours = colours;
     }
@@ -143,7 +155,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
     /// Turns the count of each key into its first place, and lists the colours. Returns the number of blocks.
     fn make_room(&mut self, classes: usize, colours: &mut Vec<Range<usize>>) -> usize {
         let mut blocks = 0;
-        for counts in self.cursors.chunks_mut(classes) {
+        for counts in self.cursors.chunks_mut(classes).filter(|counts| counts.iter().sum::<u32>() > 0) {
             let mut place = (blocks * BLOCK) as u32;
             for count in counts {
                 let end = place + std::mem::replace(count, place);
@@ -158,7 +170,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         blocks
     }
 
-    /// Puts the items into their lanes, and hands each block its slots.
+    /// Puts the items into their lanes.
     fn fill(&mut self, blocks: usize) {
         self.lanes.clear();
         self.lanes.resize(blocks, [UNUSED; BLOCK]);
@@ -171,13 +183,23 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         if self.blocks.len() < blocks {
             self.blocks.resize_with(blocks, B::default);
         }
-        self.stamp = new_stamps(blocks);
-        for ((block, lanes), stamp) in self.blocks.iter_mut().zip(&self.lanes).zip(self.stamp..) {
-            let mut slots = Slots::default();
-            lanes.iter().map_while(|&item| self.items.get(item as usize)).for_each(|item| slots.push(item.slots));
-            slots.seal(stamp, self.movable.start);
-            block.assign(&slots, lanes);
-        }
+    }
+
+    /// Hands each block its slots.
+    fn assign(&mut self, colours: &[Range<usize>], workers: &Workers<'_>) {
+        let Self { blocks, lanes, items, movable, .. } = self;
+        let (first_stamp, is_streamed) = (new_stamps(lanes.len()), lanes.len() * size_of::<B>() > CACHED);
+        workers.for_bands(&mut blocks[..], colours, B::GRAIN, |first, blocks| {
+            for ((block, lanes), stamp) in blocks.iter_mut().zip(&lanes[first..]).zip(first_stamp + first as u64..) {
+                let (mut indices, mut len) = ([[0; BLOCK]; N], 0);
+                while let Some(item) = lanes.get(len).and_then(|&item| items.get(item as usize)) {
+                    (0..N).for_each(|end| indices[end][len] = item.slots[end]);
+                    len += 1;
+                }
+                block.assign(&Slots::sealed(indices, len, stamp, movable.start, is_streamed), lanes);
+            }
+        });
+        self.stamp = first_stamp;
     }
 
     /// What was coloured.
@@ -285,7 +307,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
 
     /// Runs `job` over all blocks at once, so it may only read the records.
     pub fn visit(&mut self, workers: &Workers<'_>, job: impl Fn(&mut [B]) + Sync) {
-        workers.for_bands(&mut self.blocks[..], &self.colours, B::GRAIN, job);
+        workers.for_bands(&mut self.blocks[..], &self.colours, B::GRAIN, |_, blocks| job(blocks));
     }
 
     /// The same as [`visit`](Self::visit), with one of `states` for each block.
@@ -296,13 +318,13 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         job: impl Fn(&mut [B], &mut [T]) + Sync,
     ) {
         let parts = (&mut self.blocks[..], states);
-        workers.for_bands(parts, &self.colours, B::GRAIN, |(blocks, states)| job(blocks, states));
+        workers.for_bands(parts, &self.colours, B::GRAIN, |_, (blocks, states)| job(blocks, states));
     }
 
     /// Visits the blocks with the items in each block's lanes. No item is in two.
     pub(super) fn visit_items(&mut self, workers: &Workers<'_>, job: impl Fn(&mut [B], &[[u32; BLOCK]]) + Sync) {
         let parts = (&mut self.blocks[..], &mut self.lanes[..]);
-        workers.for_bands(parts, &self.colours, B::GRAIN, |(blocks, lanes)| job(blocks, lanes));
+        workers.for_bands(parts, &self.colours, B::GRAIN, |_, (blocks, lanes)| job(blocks, lanes));
     }
 }
 

@@ -116,17 +116,19 @@ pub(crate) struct Patches<'a> {
 }
 
 impl<'a> Patches<'a> {
-    /// One link and its patch.
+    /// An item's patch, which it starts to fetch. An unused lane has none.
     #[inline(always)]
-    pub fn get(self, item: u32) -> (&'a PatchLink, &'a Patch) {
-        let link = &self.links[item as usize];
+    pub fn fetch(self, item: u32) -> Option<&'a Patch> {
+        let link = self.links.get(item as usize)?;
         // SAFETY: the link was checked to be in bounds, and its patch is written only while its list is borrowed
         // mutably. A contact that holds its one patch in itself has no other link, and of any other only the head is read.
-        unsafe {
+        let patch = unsafe {
             let contact = &*self.contacts.contacts.add(link.contact as usize);
             assert!(usize::from(link.patch) < contact.len());
-            (link, &*contact.as_ptr().add(link.patch.into()))
-        }
+            &*contact.as_ptr().add(link.patch.into())
+        };
+        prefetch(patch);
+        Some(patch)
     }
 
     /// Starts to fetch as much of an item's contact as storing needs. An unused lane has none.
@@ -144,14 +146,6 @@ impl<'a> Patches<'a> {
         if let Some(link) = self.links.get(item as usize) {
             let contact = self.contacts.contacts.wrapping_add(link.contact as usize);
             prefetch(contact.cast::<[u8; std::mem::offset_of!(Patch, places) + 8]>());
-        }
-    }
-
-    /// Starts to fetch a patch that lies apart from its contact, once that has arrived.
-    #[inline(always)]
-    pub fn prefetch_patch(self, item: u32) {
-        if (item as usize) < self.links.len() {
-            prefetch(self.get(item).1);
         }
     }
 }

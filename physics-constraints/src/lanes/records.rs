@@ -18,13 +18,15 @@ pub struct Slots<const N: usize> {
     highest: u32,
     /// Whether every index names a movable record.
     all_movable: bool,
+    /// Whether the colouring's blocks are too many for a core's cache.
+    is_streamed: bool,
     /// Names the block of the colouring that these are the slots of, or is zero.
     stamp: u64,
 }
 
 impl<const N: usize> Default for Slots<N> {
     fn default() -> Self {
-        Self { indices: [[0; BLOCK]; N], len: 0, highest: 0, all_movable: false, stamp: 0 }
+        Self { indices: [[0; BLOCK]; N], len: 0, highest: 0, all_movable: false, is_streamed: false, stamp: 0 }
     }
 }
 
@@ -63,11 +65,26 @@ impl<const N: usize> Slots<N> {
         (self.len, self.stamp) = (self.len + 1, 0);
     }
 
-    /// Marks these as the slots of one block of a colouring.
+    /// The slots of one block of a colouring. The lanes after the first `len` must be zero.
     #[inline]
-    pub(super) fn seal(&mut self, stamp: u64, first_movable: usize) {
-        let lowest = self.indices.as_flattened().iter().fold(u32::MAX, |lowest, &slot| lowest.min(slot));
-        (self.stamp, self.all_movable) = (stamp, lowest as usize >= first_movable);
+    pub(super) fn sealed(
+        indices: [[u32; BLOCK]; N],
+        len: usize,
+        stamp: u64,
+        first_movable: usize,
+        is_streamed: bool,
+    ) -> Self {
+        // No slot is above 2³¹, and signed numbers compare faster.
+        let all = || indices.as_flattened().iter().map(|&slot| slot as i32);
+        let (highest, all_movable) =
+            (all().fold(0, i32::max) as u32, all().fold(true, |all, slot| all & (slot >= first_movable as i32)));
+        Self { indices, len, highest, all_movable, is_streamed, stamp }
+    }
+
+    /// `bytes` of the next block, if they are worth asking for ahead.
+    #[inline(always)]
+    pub(crate) fn if_streamed(&self, bytes: Range<usize>) -> Range<usize> {
+        if self.is_streamed { bytes } else { 0..0 }
     }
 
     /// The vector and the number in the particle's record at one end.

@@ -41,6 +41,9 @@ impl Next {
     /// Asks for a share of it. Each register should call this with 0, 1 and 2, well apart.
     #[inline(always)]
     pub fn fetch<S: Token>(self, lanes: Lanes<S>, go: usize) {
+        if self.lines == 0 {
+            return;
+        }
         let goes = GOES * BLOCK / Lanes::<S>::WIDTH;
         let (each, go) = (self.lines.div_ceil(goes), GOES * lanes.first() / Lanes::<S>::WIDTH + go);
         (each * go..each * (go + 1)).for_each(|line| fetch_line(self.start.wrapping_add(LINE * line)));

@@ -183,9 +183,15 @@ impl<S: Token> Quat<S> {
     /// The turn about `turn` by its length in radians.
     #[inline(always)]
     pub fn turning(lanes: Lanes<S>, turn: V3<S>) -> Self {
-        let angle = turn.norm();
-        let (sin, cos) = sin_cos(lanes, angle * 0.5);
-        Self { xyz: turn.scaled(sin * lanes.inverse(angle)), w: cos }
+        let square = turn.dot(turn) * 0.25;
+        let (mut sinc, mut cos) = small_sinc_cos(square);
+        let is_large = square.simd_gt(lanes.splat(SMALL_ANGLE * SMALL_ANGLE));
+        if is_large.any_true() {
+            let half = square.sqrt();
+            let large = large_sin_cos(lanes, half);
+            (sinc, cos) = (is_large.select(large.0 / half, sinc), is_large.select(large.1, cos));
+        }
+        Self { xyz: turn.scaled(sinc * 0.5), w: cos }
     }
 
     /// The opposite turn.
@@ -235,10 +241,31 @@ impl<S: Token> Mul for Quat<S> {
     }
 }
 
+/// Up to this many rad, three terms of their series give a sine and a cosine to the last bit.
+const SMALL_ANGLE: f32 = 0.125;
+
+/// `sin(x) / x` and `cos(x)` of a small angle, from its square.
+#[inline(always)]
+fn small_sinc_cos<S: Token, W: fearless_simd::SimdFloat<S, Element = f32>>(square: W) -> (W, W) {
+    let fourth = square * square;
+    ((square * (-1.0 / 6.0) + fourth * (1.0 / 120.0)) + 1.0, (square * -0.5 + fourth * (1.0 / 24.0)) + 1.0)
+}
+
 /// Sine and cosine of `angle` less the nearest multiple of π. So both may have the wrong sign, which does not
 /// matter to a quaternion.
 #[inline(always)]
 pub fn sin_cos<S: Token>(lanes: Lanes<S>, angle: Wide<S>) -> (Wide<S>, Wide<S>) {
+    let square = angle * angle;
+    let ((sinc, cos), is_large) = (small_sinc_cos(square), square.simd_gt(lanes.splat(SMALL_ANGLE * SMALL_ANGLE)));
+    if !is_large.any_true() {
+        return (sinc * angle, cos);
+    }
+    let large = large_sin_cos(lanes, angle);
+    (is_large.select(large.0, sinc * angle), is_large.select(large.1, cos))
+}
+
+#[inline(always)]
+fn large_sin_cos<S: Token>(lanes: Lanes<S>, angle: Wide<S>) -> (Wide<S>, Wide<S>) {
     /// Adding and subtracting this rounds to a whole number.
     const ROUNDER: f32 = 12_582_912.0;
     const SIN: [f32; 6] = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];

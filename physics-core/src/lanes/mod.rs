@@ -68,6 +68,12 @@ impl<S: Token> Lanes<S> {
         self.first & (BLOCK - Self::WIDTH)
     }
 
+    /// The place in the block after this share's last lane.
+    #[inline(always)]
+    pub fn end(self) -> usize {
+        self.first() + Self::WIDTH
+    }
+
     /// `value` in every lane.
     #[inline(always)]
     pub fn splat(self, value: f32) -> Wide<S> {

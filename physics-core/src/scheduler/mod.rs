@@ -84,13 +84,19 @@ impl Workers<'_> {
     /// As [`for_parts`](Self::for_parts), but each thread gets its share of each of the rising `bands`. That is about
     /// what it would get if the bands were run one after another, without the waiting between them.
     #[doc(hidden)]
-    pub fn for_bands<D: Divisible>(&self, items: D, bands: &[Range<usize>], grain: usize, job: impl Fn(D) + Sync) {
+    pub fn for_bands<D: Divisible>(
+        &self,
+        items: D,
+        bands: &[Range<usize>],
+        grain: usize,
+        job: impl Fn(usize, D) + Sync,
+    ) {
         let (whole, len) = items.lend();
         let mut end = 0;
         assert!(bands.iter().all(|band| std::mem::replace(&mut end, band.end) == band.start && band.start <= end));
         assert!(end <= len);
         // SAFETY: the bands were checked to be disjoint and in bounds, and no two pieces have the same share of one.
-        let run = |range: Range<usize>| job(unsafe { D::part(&whole, range) });
+        let run = |range: Range<usize>| job(range.start, unsafe { D::part(&whole, range) });
         let pieces = self.pieces(end, grain, 2);
         if pieces == 1 {
             return run(0..end);

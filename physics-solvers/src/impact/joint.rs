@@ -24,9 +24,9 @@ pub struct Joint {
 /// It is orthogonal to the joint's earlier bilateral rows in the metric of the masses, so one pass solves them as a block.
 #[derive(Clone, Copy)]
 pub struct Row {
-    jacobian: [Pair; 2],
+    jacobian: Twelve,
     /// `M⁻¹ Jᵀ`.
-    effect: [Pair; 2],
+    effect: Twelve,
     effective_mass: f32,
     /// The speed that it had to spare before any impact.
     room: f32,
@@ -39,15 +39,41 @@ pub struct Row {
     total: f32,
 }
 
-#[inline]
-fn dot(a: &[Pair; 2], b: &[Pair; 2]) -> f32 {
-    a[0][0].dot(&b[0][0]) + a[0][1].dot(&b[0][1]) + a[1][0].dot(&b[1][0]) + a[1][1].dot(&b[1][1])
+/// A linear and an angular part for each of two bodies, as one list that fills three registers.
+#[derive(Clone, Copy)]
+struct Twelve([f32; 12]);
+
+impl Twelve {
+    #[inline(always)]
+    fn new([[a, b], [c, d]]: [Pair; 2]) -> Self {
+        Self([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, d.x, d.y, d.z])
+    }
+
+    #[inline(always)]
+    fn side(&self, side: usize) -> Pair {
+        [Vector::from_column_slice(&self.0[6 * side..][..3]), Vector::from_column_slice(&self.0[6 * side + 3..][..3])]
+    }
+
+    #[inline(always)]
+    fn dot(&self, other: &Self) -> f32 {
+        let (a, b) = (&self.0, &other.0);
+        let sums: [f32; 4] = std::array::from_fn(|k| a[k] * b[k] + a[k + 4] * b[k + 4] + a[k + 8] * b[k + 8]);
+        (sums[0] + sums[2]) + (sums[1] + sums[3])
+    }
+
+    #[inline(always)]
+    fn add(&mut self, other: &Self, scale: f32) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += other * scale);
+    }
 }
 
 impl Joint {
     pub fn new(layouts: &Layouts, item: u32, ends: [usize; 2], bodies: &[Body], rows: &mut Vec<Row>) -> Self {
         let ((block, lane), first) = (layouts.joints.place(item as usize), rows.len());
-        let effect_of = |jacobian: &[Pair; 2]| [0, 1].map(|side| bodies[ends[side]].response(jacobian[side]));
+        let effect_of =
+            |jacobian: &Twelve| Twelve::new([0, 1].map(|side| bodies[ends[side]].response(jacobian.side(side))));
+        let before =
+            Twelve::new(ends.map(|end| [0, 1].map(|part| bodies[end].velocity[part] - bodies[end].change[part])));
         for number in 0..block.layout.total_rows() as usize {
             let (mut bounds, mut target) = ([f32::NEG_INFINITY, f32::INFINITY], 0.0);
             let rotor = block.single(number).filter(|single| single.is_rotor);
@@ -67,12 +93,9 @@ impl Joint {
                 }
                 target = single.speed.0[lane];
             }
-            let mut jacobian = [0, 1].map(|side| {
-                let parts = block.jacobian_of(lane, number, side);
-                [Vector::from_column_slice(&parts[..3]), Vector::from_column_slice(&parts[3..])]
-            });
-            let before = ends.map(|end| [0, 1].map(|part| bodies[end].velocity[part] - bodies[end].change[part]));
-            let speed = dot(&jacobian, &before) - target;
+            let mut jacobian = Twelve([0.0; 12]);
+            (0..2).for_each(|side| jacobian.0[6 * side..][..6].copy_from_slice(&block.jacobian_of(lane, number, side)));
+            let speed = jacobian.dot(&before) - target;
             let room = if bounds[0] == 0.0 {
                 speed.max(0.0)
             } else if bounds[1] == 0.0 {
@@ -80,17 +103,14 @@ impl Joint {
             } else {
                 0.0
             };
-            let whole = dot(&jacobian, &effect_of(&jacobian));
+            let whole = jacobian.dot(&effect_of(&jacobian));
             for earlier in
                 rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0 && row.rotor.is_none())
             {
-                let overlap = dot(&jacobian, &earlier.effect) * earlier.effective_mass;
-                for (own, other) in jacobian.as_flattened_mut().iter_mut().zip(earlier.jacobian.as_flattened()) {
-                    *own -= other * overlap;
-                }
+                jacobian.add(&earlier.jacobian, -jacobian.dot(&earlier.effect) * earlier.effective_mass);
             }
             let effect = effect_of(&jacobian);
-            let left = dot(&jacobian, &effect);
+            let left = jacobian.dot(&effect);
             if left > whole * REDUNDANT {
                 rows.push(Row {
                     jacobian,
@@ -111,23 +131,22 @@ impl Joint {
     /// joint, in m/s.
     pub fn solve(&mut self, bodies: &mut [Body], rows: &mut [Row], wave: u32, time: f32) -> f32 {
         let is_new = std::mem::replace(&mut self.wave, wave) != wave;
-        let start = self.ends.map(|end| bodies[end].change);
+        let start = Twelve::new(self.ends.map(|end| bodies[end].change));
         let (mut change, mut worst) = (start, 0.0f32);
         for row in &mut rows[self.rows.clone()] {
             let before = if is_new { 0.0 } else { row.impulse };
             let yielded = row.rotor.map_or(0.0, |(_, inverse_armature)| row.total * inverse_armature);
-            let wanted = before - row.effective_mass * (dot(&row.jacobian, &change) + row.room + yielded);
+            let wanted = before - row.effective_mass * (row.jacobian.dot(&change) + row.room + yielded);
             row.impulse = wanted.max(row.bounds[0]).min(row.bounds[1]);
             let step = row.impulse - before;
-            for (sum, effect) in change.as_flattened_mut().iter_mut().zip(row.effect.as_flattened()) {
-                *sum += effect * step;
-            }
+            change.add(&row.effect, step);
             row.total += step;
             // This speed has the kinetic energy of the step on the lighter body, whatever the row's units.
             worst = worst.max(step * step / row.effective_mass);
         }
+        change.add(&start, -1.0);
         for side in 0..2 {
-            bodies[self.ends[side]].accelerate([0, 1].map(|part| change[side][part] - start[side][part]), time);
+            bodies[self.ends[side]].accelerate(change.side(side), time);
         }
         (worst * self.ends.map(|end| bodies[end].inverse_mass.max()).into_iter().sum::<f32>()).sqrt()
     }
@@ -135,8 +154,9 @@ impl Joint {
     /// Adds its impulses to the step's totals.
     pub fn commit(&self, layouts: &mut Layouts, rows: &[Row]) {
         let (block, lane) = layouts.joints.place_mut(self.item as usize);
-        let sum =
-            |part: usize| rows[self.rows.clone()].iter().map(|row| row.jacobian[1][part] * row.total).sum::<Vector>();
+        let sum = |part: usize| {
+            rows[self.rows.clone()].iter().map(|row| row.jacobian.side(1)[part] * row.total).sum::<Vector>()
+        };
         for row in &rows[self.rows.clone()] {
             row.rotor.into_iter().for_each(|(place, inverse)| block.rows[place].speed.0[lane] -= row.total * inverse);
         }

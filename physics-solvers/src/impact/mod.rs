@@ -119,10 +119,17 @@ fn find_hits<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared
         return;
     }
     let speeds = axes.normal_motion(block.relative(lanes, velocity));
-    let mean = speeds + axes.normal_motion(block.relative(lanes, acceleration)).scaled(lanes.splat(timing.lead));
-    let end = axes.normal_motion(block.relative(lanes, shift)) + mean.scaled(lanes.splat(timing.substep));
     let bouncy = lanes.load(&block.restitution).simd_gt(zero);
     let least = bouncy.select(lanes.splat(timing.bounce_threshold), lanes.load(&block.tolerance) * timing.blow_rate);
+    let mut slowest = zero;
+    for point in block.points() {
+        slowest = lanes.min(point.at(lanes, speeds), slowest);
+    }
+    if !(watched & slowest.simd_lt(-least)).any_true() {
+        return lanes.store(&mut block.impact, lanes.only(watched, lanes.splat(PatchBlock::WATCHED)));
+    }
+    let mean = speeds + axes.normal_motion(block.relative(lanes, acceleration)).scaled(lanes.splat(timing.lead));
+    let end = axes.normal_motion(block.relative(lanes, shift)) + mean.scaled(lanes.splat(timing.substep));
     let mut mark = lanes.splat(PatchBlock::WATCHED);
     for point in block.points() {
         let hit =

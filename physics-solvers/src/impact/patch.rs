@@ -40,8 +40,9 @@ pub struct Patch {
     belt: Vector2<f32>,
     timing: Timing,
     events: u32,
-    /// The inverse effective masses of the normal rows and of friction, once it has had to push.
-    responses: Option<[Matrix3<f32>; 2]>,
+    /// Once it has had to push: the inverse effective masses of the normal rows and of friction, and how a pressure
+    /// changes the sliding.
+    responses: Option<[Matrix3<f32>; 3]>,
     held: Held,
     /// Along the three axes, in N s.
     total: Vector,
@@ -118,16 +119,19 @@ impl Patch {
         [linear, second[1] - first[1]]
     }
 
-    #[inline]
+    #[inline(always)]
     fn normal_motion(&self, twists: [Pair; 2]) -> Vector {
-        let ([linear, angular], [tangent, bitangent, normal]) = (self.relative(twists), &self.axes);
-        Vector::new(linear.dot(normal), -angular.dot(bitangent), angular.dot(tangent))
+        self.motions(twists)[0]
     }
 
-    #[inline]
-    fn sliding(&self, twists: [Pair; 2]) -> Vector {
+    /// The normal motion, and the sliding.
+    #[inline(always)]
+    fn motions(&self, twists: [Pair; 2]) -> [Vector; 2] {
         let ([linear, angular], [tangent, bitangent, normal]) = (self.relative(twists), &self.axes);
-        Vector::new(linear.dot(tangent), linear.dot(bitangent), angular.dot(normal))
+        [
+            Vector::new(linear.dot(normal), -angular.dot(bitangent), angular.dot(tangent)),
+            Vector::new(linear.dot(tangent), linear.dot(bitangent), angular.dot(normal)),
+        ]
     }
 
     #[inline]
@@ -226,36 +230,52 @@ impl Patch {
 
     #[inline]
     fn pressure(&self, impulses: [f32; 4]) -> Vector {
-        self.points.iter().zip(impulses).map(|((row, _), impulse)| row * impulse).sum()
+        let part = |index: usize| self.points[index].0 * impulses[index];
+        (part(0) + part(1)) + (part(2) + part(3))
     }
 
     /// Stops its touching points, and then its sliding. Returns by how much that changed their speeds, in m/s.
     pub fn solve(&mut self, bodies: &mut [Body], time: f32) -> f32 {
-        let (speeds, before) =
-            (self.normal_motion(self.velocities(bodies)) + self.held.fallen, self.pressure(self.held.impulses));
+        let ([speeds, sliding], before) = (self.motions(self.velocities(bodies)), self.pressure(self.held.impulses));
+        let speeds = speeds + self.held.fallen;
         if before.x == 0.0 && self.held.rebound == [0.0; 4] && self.worst_closing(speeds) <= 0.0 {
             return 0.0;
         }
-        let [normal, tangential] = self.responses.unwrap_or_else(|| self.find_responses(bodies));
+        let [normal, tangential, coupling] = self.responses.unwrap_or_else(|| self.find_responses(bodies));
         self.held.impulses = self.stop(&normal, speeds - normal * before);
         let step = self.pressure(self.held.impulses) - before;
-        self.apply(bodies, step, Vector::zeros(), time);
+        let friction = if self.friction == Vector2::zeros() {
+            Vector::zeros()
+        } else {
+            self.solve_friction(&tangential, sliding + coupling * step)
+        };
+        self.apply(bodies, step, friction, time);
         let effect = normal * step;
-        let change = self.worst_closing(effect).max(self.worst_closing(-effect));
-        if self.friction == Vector2::zeros() { change } else { change.max(self.rub(bodies, &tangential, time)) }
+        self.worst_closing(effect).max(self.worst_closing(-effect)).max((tangential * friction).xy().norm())
     }
 
     #[inline]
     fn worst_closing(&self, speeds: Vector) -> f32 {
-        let touching = self.points.iter().enumerate().filter(|(index, _)| self.held.touching >> index & 1 == 1);
-        touching.fold(0.0, |worst, (_, (row, _))| worst.max(-row.dot(&speeds)))
+        let mut worst = 0.0;
+        for (index, (row, _)) in self.points[..self.len].iter().enumerate() {
+            let closing = -row.dot(&speeds) * f32::from(self.held.touching >> index & 1);
+            worst = if closing > worst { closing } else { worst };
+        }
+        worst
     }
 
-    fn find_responses(&mut self, bodies: &[Body]) -> [Matrix3<f32>; 2] {
-        let (units, zero) = ([Vector::x(), Vector::y(), Vector::z()], Vector::zeros());
-        let normal = units.map(|unit| self.normal_motion(self.effect(bodies, unit, zero)));
-        let tangential = units.map(|unit| self.sliding(self.effect(bodies, zero, unit)));
-        *self.responses.insert([Matrix3::from_columns(&normal), Matrix3::from_columns(&tangential)])
+    fn find_responses(&mut self, bodies: &[Body]) -> [Matrix3<f32>; 3] {
+        let (mut responses, zero) = ([Matrix3::zeros(); 3], Vector::zeros());
+        for axis in 0..3 {
+            let unit = Vector::ith(axis, 1.0);
+            let [normal, coupling] = self.motions(self.effect(bodies, unit, zero));
+            let [_, tangential] = self.motions(self.effect(bodies, zero, unit));
+            responses
+                .iter_mut()
+                .zip([normal, tangential, coupling])
+                .for_each(|(to, column)| to.set_column(axis, &column));
+        }
+        *self.responses.insert(responses)
     }
 
     /// The impulses that stop the touching points, whose speeds without them are `free`. That is a complementarity
@@ -300,24 +320,22 @@ impl Patch {
         (solution.min() >= -1e-5 * solution.max()).then_some(impulses)
     }
 
-    /// Solves friction at the centre of pressure. Returns by how much that changed the sliding, in m/s.
-    fn rub(&mut self, bodies: &mut [Body], response: &Matrix3<f32>, time: f32) -> f32 {
+    /// Solves friction at the centre of pressure, and returns the change of its impulse.
+    fn solve_friction(&mut self, response: &Matrix3<f32>, sliding: Vector) -> Vector {
         let loads = [0, 1, 2, 3].map(|index| self.held.impulses[index] + self.held.rebound[index]);
         let (pressure, mut after) = (self.pressure(loads), Vector::zeros());
         if pressure.x > 0.0 {
             let centre = pressure.yz() / pressure.x;
-            let spread = self.points.iter().zip(loads).map(|((row, _), load)| (row.yz() - centre).norm() * load);
+            let spread =
+                self.points[..self.len].iter().zip(loads).map(|((row, _), load)| (row.yz() - centre).norm() * load);
             let radius = spread.sum::<f32>() / pressure.x;
             // From two forces at the centre of pressure and a twist over the radius, to the patch's own three numbers.
             let lever = Matrix3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -centre.y, centre.x, radius);
-            let sliding = self.sliding(self.velocities(bodies)) - self.belt.push(0.0);
-            let free = lever.tr_mul(&(sliding - response * self.held.friction));
+            let free = lever.tr_mul(&(sliding - self.belt.push(0.0) - response * self.held.friction));
             let limits = self.friction.push(self.friction.mean()) * pressure.x;
             after = lever * most_dissipative(&lever.tr_mul(&(response * lever)), free, limits);
         }
-        let step = after - std::mem::replace(&mut self.held.friction, after);
-        self.apply(bodies, Vector::zeros(), step, time);
-        (response * step).xy().norm()
+        after - std::mem::replace(&mut self.held.friction, after)
     }
 
     /// Adds its impulses to the step's totals, follows its bodies' backdating, and keeps a watch on it if they moved.
@@ -337,20 +355,26 @@ impl Patch {
 /// In units of the limits that is a trust-region problem: `(K + σ) f = −s`, with `σ ≥ 0` such that `|f| ≤ 1`. Newton's
 /// method on `1 / |f|` finds `σ` in a few steps (Moré and Sorensen 1983).
 fn most_dissipative(response: &Matrix3<f32>, sliding: Vector, limits: Vector) -> Vector {
-    let scale = Matrix3::from_diagonal(&limits.cast::<f64>());
-    let (matrix, sliding) = (scale * response.cast::<f64>() * scale, scale * sliding.cast::<f64>());
-    let (mut shift, mut impulse) = (1e-7 * matrix.trace(), Vector3::<f64>::zeros());
+    let (limits, sliding) = (limits.cast::<f64>(), -sliding.cast::<f64>().component_mul(&limits.cast()));
+    let entry = |row: usize, column: usize| f64::from(response[(row, column)]) * (limits[row] * limits[column]);
+    let ([a, b, c], [xy, xz, yz]) = ([entry(0, 0), entry(1, 1), entry(2, 2)], [entry(0, 1), entry(0, 2), entry(1, 2)]);
+    let (mut shift, mut impulse) = (1e-7 * (a + b + c), Vector3::<f64>::zeros());
     for _ in 0..6 {
-        let Some(inverse) = (matrix + Matrix3::identity() * shift).try_inverse() else { break };
-        impulse = inverse * -sliding;
-        let length = impulse.norm();
-        if length > 1.0 {
-            impulse /= length;
-        }
-        if length <= 1.001 {
+        let [xx, yy, zz] = [a + shift, b + shift, c + shift];
+        let [p, q, r] = [xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz];
+        let adjugate = Matrix3::new(yy * zz - yz * yz, p, q, p, xx * zz - xz * xz, r, q, r, xx * yy - xy * xy);
+        let determinant = xx * adjugate.m11 + xy * p + xz * q;
+        if determinant <= 0.0 {
             break;
         }
-        shift += (length - 1.0) / impulse.dot(&(inverse * impulse));
+        // `f` is `scaled / determinant`.
+        let scaled = adjugate * sliding;
+        let length = scaled.norm();
+        impulse = scaled * length.max(determinant).recip();
+        if length <= 1.001 * determinant {
+            break;
+        }
+        shift += (length - determinant) / impulse.dot(&(adjugate * impulse));
     }
-    (scale * impulse).cast()
+    impulse.component_mul(&limits).cast()
 }

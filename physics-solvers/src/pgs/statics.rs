@@ -1,4 +1,4 @@
-//! The forces that a stack starts from, when it is created at rest and is too large for more substeps.
+//! The forces that a stack starts from, when it is created at rest and cannot count on more substeps.
 //!
 //! A sweep carries a load one contact further, and a soft contact bears only as it sinks. So a tall stack that began with no
 //! forces would slump, and sway long after. Here its weight is passed down from the top instead. Each body rests on upright

@@ -4,7 +4,7 @@ use super::{DIRECT, Pgs, Scratch};
 use crate::blocks::prelude::*;
 use crate::blocks::{
     Coloured, Largest, Layouts, PatchBlock, SolverBodies, SweepSoftness, Twist, Wrench, contact, each_register, joint,
-    sparse, sweep_registers,
+    no_states, sparse, sweep_registers,
 };
 use crate::{Problem, Workers};
 
@@ -176,17 +176,33 @@ impl<'a> Sweeps<'a> {
         }
 
         let (simd, shift, largest) = (self.workers.simd(), Shared::reading(&bodies.shift), Largest::default());
+        // Each kind of sweep is compiled with its flags known.
+        let SweepSoftness { substep, lead, .. } = softness;
         patches.sweep(&mut bodies.velocity, self.workers, |blocks, velocity| {
-            sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
-                if measure {
-                    contact::measure(lanes, block, shift);
+            let states = no_states();
+            match (softness.springs, softness.friction) {
+                (true, false) => {
+                    sweep_registers!(simd, (blocks.normal_bytes, states), velocity => largest, [softness], |lanes, block, _state, motion| {
+                        contact::project(lanes, block, &mut motion, SweepSoftness { springs: true, friction: false, ..softness });
+                        lanes.splat(0.0)
+                    })
                 }
-                let residual = contact::project(lanes, block, &mut motion, softness);
-                if count {
-                    contact::count(lanes, block, 1.0);
-                }
-                residual
-            });
+                (true, true) => sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
+                    contact::project(lanes, block, &mut motion, SweepSoftness { springs: true, friction: true, ..softness });
+                    lanes.splat(0.0)
+                }),
+                (false, _) => sweep_registers!(simd, (blocks.swept_bytes, states), velocity => largest, [substep, shift, measure, count], |lanes, block, _state, motion| {
+                    if measure {
+                        contact::measure(lanes, block, shift);
+                    }
+                    let softness = SweepSoftness { lead, ..SweepSoftness::relax(substep, false) };
+                    let residual = contact::project(lanes, block, &mut motion, softness);
+                    if count {
+                        contact::count(lanes, block, 1.0);
+                    }
+                    residual
+                }),
+            }
         });
         if count {
             self.residual = self.residual.max(largest.get());

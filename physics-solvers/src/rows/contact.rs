@@ -55,47 +55,99 @@ pub fn solve_normal<S: Token>(
     speeds: &mut V3<S>,
     softness: SweepSoftness,
 ) -> (V3<S>, Wide<S>) {
-    let (zero, one, normal_shift) = (lanes.splat(0.0), lanes.splat(1.0), lanes.v3(&block.normal_shift));
-    let (mut change, mut load, rate) = (lanes.zeros(), zero, softness.substep.recip());
-    let easing = if softness.spares_stale { easing_speed(lanes, block, softness) } else { zero };
+    let mut relaxed = None;
     if !softness.springs && block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
         if deep.any_true() {
-            change = relax_together(lanes, block, speeds, deep);
+            relaxed = Some(relax_together(lanes, block, speeds, deep));
         }
     }
-    for index in 0..block.points_used.min(4) {
-        let point = &block.points[index];
+    let (zero, used) = (lanes.splat(0.0), block.points_used.min(4));
+    let easing = if softness.spares_stale { easing_speed(lanes, block, softness) } else { zero };
+    let start = PointPass { softness, easing, speeds: *speeds, steps: [zero; 4], change: lanes.zeros(), load: zero };
+    let (change, load) = if block.rich {
+        let mut pass = start;
+        for index in 0..used {
+            pass.solve::<true>(lanes, block, index);
+        }
+        (pass.change, pass.load)
+    } else {
+        // Written out, so that the pass stays in registers.
+        let mut pass = start;
+        pass.solve::<false>(lanes, block, 0);
+        if used > 1 {
+            pass.solve::<false>(lanes, block, 1);
+            if used > 2 {
+                pass.solve::<false>(lanes, block, 2);
+                if used > 3 {
+                    pass.solve::<false>(lanes, block, 3);
+                }
+            }
+        }
+        (pass.change, pass.load)
+    };
+    *speeds += lanes.sym3(&block.response) * change;
+    (if let Some(relaxed) = relaxed { relaxed + change } else { change }, load)
+}
+
+/// One pass over the points of a register of patches.
+#[derive(Clone, Copy)]
+struct PointPass<S: Token> {
+    softness: SweepSoftness,
+    /// The speed at which a stale overlap is let out, in m/s.
+    easing: Wide<S>,
+    /// Of the normal motion, before the pass.
+    speeds: V3<S>,
+    /// The change of each point's impulse so far, and of their pressure.
+    steps: [Wide<S>; 4],
+    change: V3<S>,
+    /// The sum of their impulses.
+    load: Wide<S>,
+}
+
+impl<S: Token> PointPass<S> {
+    /// A point's step is `idle − gain · vₙ`. The earlier points' steps enter last, since it has to wait for them.
+    #[inline(always)]
+    fn solve<const IS_RICH: bool>(&mut self, lanes: Lanes<S>, block: &mut PatchBlock, index: usize) {
+        let (zero, softness, point) = (lanes.splat(0.0), self.softness, &block.points[index]);
         let (before, mass) = (lanes.load(&point.impulse), lanes.load(&point.mass));
-        let (gap, speed) = (lanes.load(&point.gap) + point.at(lanes, normal_shift), point.at(lanes, *speeds));
+        let gap = lanes.load(&point.gap) + point.at(lanes, lanes.v3(&block.normal_shift));
         // A point that is still apart may close its gap in this substep, and no more.
-        let apart = gap.simd_gt(zero);
-        let bias = apart.select(gap * rate, lanes.max(gap * softness.bias_rate, lanes.splat(-MAX_PUSH_SPEED)));
-        let scale = apart.select(one, lanes.splat(softness.mass_scale));
-        let mut held = scale * (before - mass * bias);
-        if softness.spares_stale {
-            held = lanes.min(before + mass * easing, held);
+        let (apart, closing) = (gap.simd_gt(zero), gap * softness.substep.recip());
+        // Slowing it ahead of the next substep would rob it of its impact there.
+        let mass = if softness.springs { mass } else { (apart & before.simd_eq(zero)).select(zero, mass) };
+        let (idle, gain) = if softness.bias_rate == 0.0 && softness.mass_scale == 1.0 {
+            (mass * lanes.min(-closing, zero), mass)
+        } else {
+            let bias = apart.select(closing, lanes.max(gap * softness.bias_rate, lanes.splat(-MAX_PUSH_SPEED)));
+            let scale = apart.select(lanes.splat(1.0), lanes.splat(softness.mass_scale));
+            let idle = scale * (before - mass * bias) - before;
+            (if softness.spares_stale { lanes.min(mass * self.easing, idle) } else { idle }, scale * mass)
+        };
+        let mut speed = point.at(lanes, self.speeds);
+        let mut step = idle - gain * speed;
+        for earlier in 0..index {
+            let coupling = block.coupling(lanes, earlier, index);
+            step -= (gain * coupling) * self.steps[earlier];
+            speed += coupling * self.steps[earlier];
         }
-        let mut after = held - (scale * mass) * speed;
-        if let Some(surface) = block.surface() {
+        if IS_RICH && let Some(surface) = block.surface() {
             let coefficients = lanes.load_all(&surface.coefficients);
-            let (bias, scale) = spring(lanes, coefficients, mass, gap, softness.substep);
-            let touches = (gap + speed * softness.substep).simd_lt(zero);
-            let sprung =
-                if softness.springs { lanes.only(touches, scale * (before - mass * (speed + bias))) } else { before };
-            after = (coefficients[1] + coefficients[2]).simd_gt(zero).select(sprung, after);
+            let mut sprung = zero;
+            if softness.springs {
+                let (bias, scale) = spring(lanes, coefficients, mass, gap, softness.substep);
+                let touches = (gap + speed * softness.substep).simd_lt(zero);
+                sprung = lanes.only(touches, scale * (before - mass * (speed + bias))) - before;
+            }
+            step = (coefficients[1] + coefficients[2]).simd_gt(zero).select(sprung, step);
         }
-        if !softness.springs {
-            // Slowing a point ahead of the next substep would rob it of its impact there.
-            after = lanes.only(!(apart & before.simd_eq(zero)), after);
-        }
-        let after = lanes.max(after, zero);
-        *speeds += point.effect(lanes, &block.response).scaled(after - before);
-        change += point.row_times(lanes, after - before);
-        load += after;
+        let step = lanes.max(step, -before);
+        let (after, pressure) = (before + step, point.row_times(lanes, step));
+        (self.change, self.load) =
+            if index == 0 { (pressure, after) } else { (self.change + pressure, self.load + after) };
+        self.steps[index] = step;
         lanes.store(&mut block.points[index].impulse, after);
     }
-    (change, load)
 }
 
 /// The speed `u` at which the patches let a stale overlap out, in m/s.
@@ -254,7 +306,10 @@ pub fn measure<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, shift: Shared<
 /// Adds `share` of all that the patches hold to the step's total.
 #[inline(always)]
 pub fn count<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, share: f32) {
-    let load = block.pressure(lanes).0[0];
+    let mut load = lanes.splat(0.0);
+    for point in block.points() {
+        load += lanes.load(&point.impulse);
+    }
     block.count(lanes, load, share);
 }
 

@@ -45,7 +45,7 @@ pub fn project<S: Token>(
             change += project_row(lanes, &mut rest[0], speed, change, softness);
             rest = &mut rest[1..];
         }
-        *motion = motion.plus(block.ends.effect(lanes, &jacobian), change);
+        *motion = motion.plus(row.effect(lanes), change);
         (rows, residual) = (rest, lanes.max(change.abs() * lanes.inverse(mass), residual));
     }
     for row in beside_rotors {

@@ -51,6 +51,7 @@ impl SweepSoftness {
     }
 
     /// Before the move: this share of each error is taken out in a substep, whatever the load.
+    #[inline]
     pub fn firm(substep: f32, share: f32) -> Self {
         Self {
             substep,
@@ -75,8 +76,10 @@ impl SweepSoftness {
 
     /// After the move: the speed that took errors out is removed again. In the `last` substep the velocities are
     /// those at the end of the step, and in the others they are still half a substep behind.
+    #[inline]
     pub fn relax(substep: f32, last: bool) -> Self {
-        Self { lead: if last { 0.0 } else { -substep / 2.0 }, springs: false, ..Self::firm(substep, 0.0) }
+        let lead = if last { 0.0 } else { -substep / 2.0 };
+        Self { lead, springs: false, bias_rate: 0.0, ..Self::firm(substep, 0.0) }
     }
 }
 
@@ -153,7 +156,8 @@ macro_rules! each_register {
 
 /// As [`each_register`] with a [`Largest`], for the sweeps that read most of each block of patches or joints. The body
 /// is given the bodies' `$motion` in `$records`, which is then written back, and the next block is fetched meanwhile.
-/// A solver that reads a patch's slip asks for `blocks.all_bytes`.
+/// A solver that reads a patch's slip asks for `blocks.all_bytes`. The variables in brackets before the body are copied, so
+/// that what follows from them is worked out once.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! sweep_registers {
@@ -166,9 +170,10 @@ macro_rules! sweep_registers {
     };
     (
         $simd:expr, ($blocks:ident.$bytes:ident, $states:ident), $records:ident => $largest:expr,
-        |$lanes:ident, $block:ident, $state:ident, $motion:ident| $body:expr
+        $([$($copied:ident),*],)? |$lanes:ident, $block:ident, $state:ident, $motion:ident| $body:expr
     ) => {
         $crate::blocks::in_lanes!($simd, token => {
+            let ($records, $($($copied),*)?) = ($records, $($($copied),*)?);
             let mut most = $crate::blocks::Lanes::first_of(token).splat(0.0);
             let blocks = $crate::blocks::with_next($blocks, |block| block.$bytes());
             for (($block, next), $state) in blocks.zip($states.iter_mut()) {

@@ -9,7 +9,6 @@ use physics_core::{BodySet, Result, Workers};
 
 use super::effort::{Policy, Verdict};
 use super::errors::Errors;
-use super::patches::Findings;
 use super::survey::Island;
 use super::{Constraints, Stepper, Storage};
 use crate::problem::Workspace;
@@ -41,6 +40,8 @@ pub struct Batch {
     size: u32,
     pub islands: Vec<u32>,
     pub members: Members,
+    /// For each of its bodies: its island's place among `islands`.
+    pub places: Vec<u32>,
     pub outcome: Outcome,
     /// Where the particles are solved, and stay until they are accepted.
     pub particles: SolverParticles,
@@ -51,7 +52,8 @@ pub struct Batch {
     pub errors: Vec<Errors>,
     /// For each of `islands`.
     pub verdicts: Vec<Verdict>,
-    pub findings: Findings,
+    /// The contacts that may have begun or ceased to touch.
+    pub changed_touches: Vec<u32>,
     /// For each of `islands`, while errors are found.
     pub motions: Vec<[f32; 2]>,
 }
@@ -64,6 +66,7 @@ impl Default for Batch {
             size: 0,
             islands: Vec::new(),
             members,
+            places: Vec::new(),
             outcome,
             particles: SolverParticles::default(),
             soft_size: 0,
@@ -71,7 +74,7 @@ impl Default for Batch {
             errors: Vec::new(),
             verdicts: Vec::new(),
             motions: Vec::new(),
-            findings: Findings::default(),
+            changed_touches: Vec::new(),
         }
     }
 }
@@ -94,8 +97,22 @@ impl Class {
 }
 
 impl Batch {
-    pub fn is_large(&self) -> bool {
-        self.size as usize + self.soft_size >= LARGE
+    /// Its bodies and constraints.
+    pub fn size(&self) -> usize {
+        self.size as usize + self.soft_size
+    }
+
+    /// Whether all of `threads` are to solve it together, in a step of this `whole` size. One thread does if that leaves
+    /// the others enough. Two gain the least from sharing, since they still pass velocities to and fro.
+    pub fn is_shared(&self, threads: usize, whole: usize) -> bool {
+        self.size() >= LARGE << u8::from(threads == 2) && self.size() * threads > whole + LARGE
+    }
+
+    /// The place among `islands` of a constraint between two bodies. `place_of` has the places of the bodies of all batches.
+    #[inline]
+    pub fn place_of(&self, ends: [u32; 2], place_of: &[u32]) -> usize {
+        let [first, second] = ends.map(|body| place_of.get(body as usize).copied().unwrap_or(u32::MAX));
+        self.places[first.min(second) as usize] as usize
     }
 
     pub fn solve(
@@ -118,8 +135,7 @@ impl Batch {
             workspace.reported_errors.clear();
             workspace.impacts.reset();
             if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
-                let place = |&body: &u32| batch.islands.binary_search(&forest.of(body)).unwrap_or(0) as u32;
-                workspace.impacts.islands.extend(batch.members.bodies.iter().map(place));
+                workspace.impacts.islands.extend(&batch.places);
                 workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
             }
             let mut problem =
@@ -133,12 +149,12 @@ impl Batch {
         });
         self.errors.clear();
         self.errors.resize(self.islands.len(), Errors::default());
-        self.find_patch_errors(layouts, forest, mode > 0, workers);
+        self.find_patch_errors(layouts, mode > 0, workers);
         if !self.members.joints.is_empty() {
-            self.find_joint_errors(forest, sources, Effort { level: level.max(slicing), ..effort });
+            self.find_joint_errors(sources, Effort { level: level.max(slicing), ..effort });
         }
-        self.find_reported_errors(forest, &workspace.reported_errors);
-        self.discount_self_stress(forest, sources);
+        self.find_reported_errors(&workspace.reported_errors);
+        self.discount_self_stress(&layouts.bodies, sources);
         self.relieve_self_stress(layouts);
         self.find_sparse_errors(sources.sparse, forest);
     }
@@ -166,7 +182,8 @@ impl Stepper {
         for &body in bodies.awake() {
             let island = &islands[forest.of(body) as usize];
             if !island.done {
-                let members = &mut batches[island.batch as usize].members;
+                let Batch { members, places, .. } = &mut batches[island.batch as usize];
+                places.push(island.place);
                 place_of[body as usize] = members.bodies.len() as u32;
                 members.bodies.push(body);
             }
@@ -236,12 +253,14 @@ impl Stepper {
                 let batch = &mut batches[count];
                 (batch.class, batch.size, batch.soft_size) = (class, 0, 0);
                 batch.islands.clear();
+                batch.places.clear();
                 batch.members.clear();
                 open.push(count as u32);
                 count += 1;
                 count as u32 - 1
             });
             let batch = &mut batches[island.batch as usize];
+            island.place = batch.islands.len() as u32;
             batch.islands.push(index);
             batch.size += size;
             // More substeps make a smaller batch as much work, and threads need enough batches to share.

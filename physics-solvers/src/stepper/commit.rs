@@ -1,7 +1,6 @@
 //! Accepting the results of a solve, and putting islands to sleep.
 
 use physics_constraints::batch::BodyOutcome;
-use physics_constraints::island::Islands;
 use physics_constraints::joint::JointConstraint;
 use physics_constraints::lanes::{AHEAD, prefetch};
 use physics_core::internal::{Padded, RestSetting};
@@ -9,7 +8,6 @@ use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
 use super::batches::Batch;
 use super::effort::Verdict;
-use super::errors::Places;
 use super::survey::Island;
 use super::{Constraints, HardIsland, Stepper, Storage};
 
@@ -57,7 +55,7 @@ impl Stepper {
     /// Carries out the batches' verdicts.
     pub(super) fn accept(&mut self, count: usize, bodies: &mut BodySet, constraints: &mut Constraints<'_>) {
         self.grant_requests(count);
-        let Storage { batches, islands, forest, changed_touches, .. } = &mut self.storage;
+        let Storage { batches, islands, forest, changed_touches, place_of, .. } = &mut self.storage;
         for batch in &batches[..count] {
             let report = batch.report.clone().unwrap_or_default();
             let (stats, mut all) = (&mut self.stats, true);
@@ -101,9 +99,9 @@ impl Stepper {
             }
 
             if batch.verdicts.iter().any(|verdict| matches!(verdict, Verdict::Break(_))) {
-                batch.break_joints(constraints.joint_constraints, bodies, forest, &mut self.broken);
+                batch.break_joints(constraints.joint_constraints, bodies, place_of, &mut self.broken);
             }
-            changed_touches.extend_from_slice(&batch.findings.changed_touches);
+            changed_touches.extend_from_slice(&batch.changed_touches);
             batch.commit_sparse(constraints.sparse, forest, islands);
             if all {
                 batch.commit_particles(constraints.groups);
@@ -232,14 +230,13 @@ impl Batch {
         &self,
         constraints: &mut [JointConstraint],
         bodies: &mut BodySet,
-        forest: &Islands,
+        place_of: &[u32],
         broken: &mut Vec<u32>,
     ) {
-        let mut places = Places::new(&self.islands);
         for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
             let (constraint, load) = (&mut constraints[link.constraint as usize], self.outcome.load(at));
             let overload = constraint.overload(load);
-            if matches!(self.verdicts[places.of(forest.of_either(link.bodies))], Verdict::Break(least) if overload > least)
+            if matches!(self.verdicts[self.place_of(link.bodies, place_of)], Verdict::Break(least) if overload > least)
             {
                 [constraint.force, constraint.torque] = load.map(|part| part * (1.001 / overload).min(1.0));
                 constraint.has_given_way = true;

@@ -105,7 +105,8 @@ impl Policy {
             self.renew(island);
             let Effort { level, mode, .. } = island.effort;
             let top = |mode: u8| self.top_level(island, mode, self.purse.whole);
-            island.is_at_most = !island.is_warm && island.patches > 0 && top(0).unwrap_or(0) == 0 && top(1).is_none();
+            let is_at_most = || self.purse.is_short() || top(0).unwrap_or(0) == 0 && top(1).is_none();
+            island.is_at_most = !island.is_warm && island.patches > 0 && is_at_most();
             island.is_sparing &= mode > 0 && level == 0 && island.slicing == 0 && self.adapts;
             if island.constraints() > 0 && island.work[usize::from(self.least_mode)] < u32::MAX {
                 island.effort.mode = mode.max(self.least_mode);

@@ -1,7 +1,6 @@
 //! What a batch measures of each of its islands after a try.
 
-use physics_constraints::batch::{Sources, StepContext};
-use physics_constraints::island::Islands;
+use physics_constraints::batch::{SolverBodies, Sources, StepContext, vector};
 use physics_core::internal::Effort;
 
 use super::batches::Batch;
@@ -54,7 +53,8 @@ pub struct Errors {
     pub pressing: f32,
     /// That of the contacts on immovable things, and the largest of any one.
     pub bearing: [f32; 2],
-    /// The impulses that its bodies' weight and inertia can account for, in N s.
+    /// The impulses that its bodies' weight can account for, and those that their weight and inertia can, in N s.
+    pub weight: f32,
     pub loading: f32,
     /// The greatest impulse that a contact may keep for the next step, in N s.
     pub keeping: f32,
@@ -74,35 +74,15 @@ impl Errors {
     }
 }
 
-/// Finds an island's place among those of a batch. Its bodies and constraints mostly come in runs.
-pub struct Places<'a> {
-    islands: &'a [u32],
-    last: usize,
-}
-
-impl<'a> Places<'a> {
-    pub fn new(islands: &'a [u32]) -> Self {
-        Self { islands, last: 0 }
-    }
-
-    #[inline]
-    pub fn of(&mut self, island: u32) -> usize {
-        if self.islands[self.last] != island {
-            self.last = self.islands.binary_search(&island).unwrap_or(0);
-        }
-        self.last
-    }
-}
-
 impl Batch {
     /// Comes after the patches' errors, since the energy that joints may take depends on the contacts.
-    pub(super) fn find_joint_errors(&mut self, forest: &Islands, sources: &Sources<'_>, effort: Effort) {
+    pub(super) fn find_joint_errors(&mut self, sources: &Sources<'_>, effort: Effort) {
         let (is_exact, shortening) = (effort.mode > 0, 0.25f32.powi(effort.level.into()));
-        let (step, mut places) = (sources.context.step, Places::new(&self.islands));
+        let step = sources.context.step;
         let (yielding, closing) = (JOINT_YIELD * sources.context.whole_step.powi(2), CLOSING_RATE * step);
         for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
-            let (errors, measured) =
-                (&mut self.errors[places.of(forest.of_either(link.bodies))], self.outcome.measures(at));
+            let (place, measured) = (self.place_of(link.bodies, sources.place_of), self.outcome.measures(at));
+            let errors = &mut self.errors[place];
             let error = if measured.error.is_nan() { f32::INFINITY } else { measured.error };
             let expected = measured.strain * yielding;
             // What is left of an old gap is on its way out, and more substeps would not hasten it.
@@ -127,8 +107,8 @@ impl Batch {
         self.motions.clear();
         self.motions.resize(self.islands.len(), [0.0; 2]);
         if self.errors.iter().any(|errors| errors.drain > 0.0) {
-            for (&index, outcome) in self.members.bodies.iter().zip(&self.outcome.bodies) {
-                let (sums, body) = (&mut self.motions[places.of(forest.of(index))], &sources.bodies[index]);
+            for ((&index, &place), outcome) in self.members.bodies.iter().zip(&self.places).zip(&self.outcome.bodies) {
+                let (sums, body) = (&mut self.motions[place as usize], &sources.bodies[index]);
                 let mass = if body.is_proxy() { 0.0 } else { body.inverse_mass().recip() };
                 let turning = outcome.angular_velocity.norm_squared() / body.inertia().inverse_moments.y;
                 *sums = [sums[0] + mass * outcome.velocity.norm_squared() + turning.min(f32::MAX), sums[1] + mass];
@@ -148,7 +128,7 @@ impl Batch {
     ///
     /// A true load comes from the bodies' weight and inertia, or from a joint. The rest is self-stress. Of that a jam keeps
     /// enough to grip: what would give its bodies `MAX_PUSH_SPEED` in a step.
-    pub(super) fn discount_self_stress(&mut self, forest: &Islands, sources: &Sources<'_>) {
+    pub(super) fn discount_self_stress(&mut self, bodies: &SolverBodies, sources: &Sources<'_>) {
         /// Wedges and levers may multiply a load by this much.
         const ADVANTAGE: f32 = 8.0;
         let StepContext { gravity, step, fields, .. } = sources.context;
@@ -156,8 +136,19 @@ impl Batch {
         if !is_known || self.errors.iter().all(|errors| errors.of_contacts() <= 1.0) {
             return;
         }
-        let mut places = Places::new(&self.islands);
-        for (&index, outcome) in self.members.bodies.iter().zip(&self.outcome.bodies) {
+        // Weight alone accounts for most loads, and the bodies of those islands need not be read.
+        let first = bodies.movable.start;
+        for ((&place, [acceleration, _]), [mass, ..]) in
+            self.places.iter().zip(&bodies.acceleration[first..]).zip(&bodies.mass[first..])
+        {
+            let weight = vector(*acceleration).norm() / vector(*mass).max();
+            self.errors[place as usize].weight += if weight.is_finite() { weight * step } else { 0.0 };
+        }
+        let is_explained = |errors: &Errors| ADVANTAGE * errors.weight >= errors.bearing[1];
+        for ((&index, &place), outcome) in self.members.bodies.iter().zip(&self.places).zip(&self.outcome.bodies) {
+            if is_explained(&self.errors[place as usize]) {
+                continue;
+            }
             let body = &sources.bodies[index];
             let turning = (outcome.angular_velocity - body.angular_velocity()).norm() * body.reach();
             // Inertia resists only with the speed that a body had. More than that is what the jam itself has given it.
@@ -165,13 +156,13 @@ impl Batch {
             let slowing = ((outcome.velocity - body.velocity()).norm() + turning).min(had);
             let torque = if body.is_loaded() { body.applied_torque().norm() } else { 0.0 };
             let driven = torque * step / body.reach().max(f32::EPSILON);
-            let (errors, mass) = (&mut self.errors[places.of(forest.of(index))], body.inverse_mass().recip());
+            let (errors, mass) = (&mut self.errors[place as usize], body.inverse_mass().recip());
             let lasting = body.acceleration(gravity).norm() * step * mass + driven;
             errors.loading += slowing * mass + lasting;
             // With the advantage, a jam's own rattling would let it keep more, and so rattle more.
             errors.keeping += (slowing + MAX_PUSH_SPEED) * mass + ADVANTAGE * lasting;
         }
-        for errors in self.errors.iter_mut().filter(|errors| errors.of_contacts() > 1.0) {
+        for errors in self.errors.iter_mut().filter(|errors| errors.of_contacts() > 1.0 && !is_explained(errors)) {
             errors.relief = (1.0 - (errors.keeping + ADVANTAGE * errors.pull * step) / errors.bearing[1]).max(0.0);
             let share = (ADVANTAGE * (errors.loading + errors.pull * step) / errors.bearing[1]).min(1.0);
             (errors.contacts, errors.sinking) = (errors.contacts * share, errors.sinking * share);
@@ -183,10 +174,9 @@ impl Batch {
         }
     }
 
-    pub(super) fn find_reported_errors(&mut self, forest: &Islands, by_slot: &[f32]) {
-        let mut places = Places::new(&self.islands);
-        for (&body, &error) in self.members.bodies.iter().rev().zip(by_slot.iter().rev()) {
-            let worst = &mut self.errors[places.of(forest.of(body))].reported;
+    pub(super) fn find_reported_errors(&mut self, by_slot: &[f32]) {
+        for (&place, &error) in self.places.iter().rev().zip(by_slot.iter().rev()) {
+            let worst = &mut self.errors[place as usize].reported;
             *worst = worst.max(error);
         }
     }

@@ -291,13 +291,17 @@ impl Stepper {
                 let mut workspace = workspaces[thread].lock().unwrap_or_else(PoisonError::into_inner);
                 batch.solve(solver, given, &sources, (forest, islands), &mut workspace, workers);
                 batch.judge(&self.policy, islands);
-                batch.store_patches(&mut workspace.0, &sources, forest, workers);
+                batch.store_patches(&mut workspace.0, &sources, (forest, islands), workers);
             };
             // A large island needs every thread. The others go one batch to a thread, with no waiting between stages.
-            let simd = workers.simd();
-            batches[..count].iter_mut().filter(|batch| batch.is_large()).for_each(|batch| solve(0, batch, workers));
+            let (simd, threads, whole) =
+                (workers.simd(), workers.count(), batches[..count].iter().map(Batch::size).sum());
+            batches[..count]
+                .iter_mut()
+                .filter(|batch| batch.is_shared(threads, whole))
+                .for_each(|batch| solve(0, batch, workers));
             workers.for_each(&mut batches[..count], |thread, batch| {
-                if !batch.is_large() {
+                if !batch.is_shared(threads, whole) {
                     solve(thread, batch, &Workers::solo(simd));
                 }
             });

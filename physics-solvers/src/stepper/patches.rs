@@ -7,16 +7,7 @@ use physics_core::Workers;
 
 use super::batches::Batch;
 use super::effort::Verdict;
-use super::errors::Places;
-
-/// What a batch has found of its patches.
-#[derive(Default)]
-pub struct Findings {
-    /// The contacts that may have begun or ceased to touch.
-    pub changed_touches: Vec<u32>,
-    /// For each body: the place of its island.
-    places: Vec<u32>,
-}
+use super::survey::Island;
 
 impl Batch {
     /// Stores the patches of the islands that were accepted, while they are still in this thread's cache.
@@ -24,13 +15,13 @@ impl Batch {
         &mut self,
         layouts: &mut Layouts,
         sources: &Sources<'_>,
-        forest: &Islands,
+        (forest, islands): (&Islands, &[Island]),
         workers: &Workers<'_>,
     ) {
-        let Self { findings: Findings { changed_touches, .. }, islands, verdicts, members, .. } = self;
+        let Self { changed_touches, verdicts, members, .. } = self;
         changed_touches.clear();
         let accepted = |link: &PatchLink| {
-            islands.binary_search(&forest.of_either(link.bodies)).is_ok_and(|at| verdicts[at] == Verdict::Accept)
+            verdicts[islands[forest.of_either(link.bodies) as usize].place as usize] == Verdict::Accept
         };
         if !layouts.patches.is_empty() && verdicts.contains(&Verdict::Accept) {
             let filter = verdicts.iter().any(|&verdict| verdict != Verdict::Accept).then_some(&accepted as _);
@@ -48,7 +39,7 @@ impl Batch {
         for block in layouts.patches.blocks_mut() {
             for lane in 0..block.len() {
                 let [a, b] = block.ends.slots.of(lane);
-                let place = self.findings.places.get(a.max(b) - first).map_or(0, |&place| place as usize);
+                let place = self.places[a.max(b) - first] as usize;
                 let impulses =
                     block.points.iter_mut().map(|point| &mut point.impulse).chain(&mut block.friction_impulse);
                 impulses.for_each(|impulse| impulse.0[lane] *= 1.0 - self.errors[place].relief);
@@ -57,13 +48,7 @@ impl Batch {
     }
 
     /// If the solve `is_exact`, the sag that iteration would leave is found too.
-    pub(super) fn find_patch_errors(
-        &mut self,
-        layouts: &mut Layouts,
-        forest: &Islands,
-        is_exact: bool,
-        workers: &Workers<'_>,
-    ) {
+    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, is_exact: bool, workers: &Workers<'_>) {
         /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
         const YIELD: f32 = 0.1;
         /// An island as a whole may sink by this many tolerances.
@@ -72,16 +57,13 @@ impl Batch {
             return;
         }
         layouts.judge_patches(is_exact, workers);
-        let (first, mut places) = (layouts.bodies.movable.start, Places::new(&self.islands));
-        let (by_slot, is_one) = (&mut self.findings.places, self.islands.len() == 1);
-        by_slot.clear();
-        by_slot.extend(self.members.bodies.iter().filter(|_| !is_one).map(|&body| places.of(forest.of(body)) as u32));
+        let (first, places) = (layouts.bodies.movable.start, &self.places);
         let yielding = YIELD * layouts.clock.step.powi(2) / layouts.clock.span;
         let larger = |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) };
         for block in layouts.patches.blocks() {
             for lane in 0..block.len() {
                 let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane].max(0.0));
-                let errors = &mut self.errors[if is_one { 0 } else { by_slot[a.max(b) - first] as usize }];
+                let errors = &mut self.errors[places[a.max(b) - first] as usize];
                 let mut give = block.give.0[lane];
                 if is_exact {
                     give = load * block.response[0].0[lane] * yielding / block.tolerance.0[lane];

@@ -86,6 +86,11 @@ impl Purse {
         self.spent as f32 > KEEPING * self.part(avoided).saturating_add(overdraft) as f32
     }
 
+    /// Whether the usual work leaves nothing for slight errors.
+    pub fn is_short(&self) -> bool {
+        self.petty_cash == 0
+    }
+
     /// The error that islands aim at, in tolerances. While work is short, none is mended further than another must stay.
     pub fn aim(&self) -> f32 {
         let part = (self.spent as f32 / self.whole as f32).min(1.0);

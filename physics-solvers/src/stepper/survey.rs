@@ -39,7 +39,7 @@ pub struct Island {
     pub effort: Effort,
     /// How many of its bodies came with a stronger mode.
     pub exact_bodies: u32,
-    /// Whether its contacts are all new, and it can have no more effort whatever its errors.
+    /// Whether its contacts are all new, and it cannot count on more effort, for its own size or for the world's.
     pub is_at_most: bool,
     /// Whether it takes half of the usual substeps.
     pub is_sparing: bool,
@@ -62,7 +62,9 @@ pub struct Island {
     pub accepted: bool,
     /// Whether a body is not ready to sleep.
     pub restless: bool,
+    /// The batch of its present try, and its place among the islands of that.
     pub batch: u32,
+    pub place: u32,
 }
 
 impl Island {

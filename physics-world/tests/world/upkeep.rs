@@ -24,7 +24,7 @@ fn one_large_island_has_the_same_bits_on_several_threads() {
     for solver in RIGID {
         let hashes = [1, 3].map(|threads| {
             let (mut world, _) = with_floor(config(solver).threads(threads));
-            pyramid(&mut world, 50);
+            pyramid(&mut world, 68);
             run(&mut world, 0.1);
             world.state_hash()
         });
