@@ -133,12 +133,19 @@ pub fn take_out_stale(problem: &mut Problem<'_>, pushes: &mut Pushes, give: f32,
         });
         push_in_order(layouts, pushes, shares, workers);
     }
-    keep_out_of_immovable(layouts, pushes, workers);
+    // In order the floor has had its whole push, and need only hold. At once it has had a share of it.
+    let most = if turns == Turns::AtOnce { shares.most } else { 0.0 };
+    keep_out_of_immovable(layouts, pushes, Shares { most, ..shares }, workers);
     layouts.bodies.displace(&pushes.displacements, workers);
 }
 
-/// Undoes what the pushes have driven into immovable things. The hundreds on a body in a crowd would outvote the floor.
-fn keep_out_of_immovable(Layouts { patches, .. }: &mut Layouts, pushes: &mut Pushes, workers: &Workers<'_>) {
+/// Gives immovable things the last push. The hundreds of others on a body in a crowd would outvote the floor.
+fn keep_out_of_immovable(
+    Layouts { patches, .. }: &mut Layouts,
+    pushes: &mut Pushes,
+    by: Shares,
+    workers: &Workers<'_>,
+) {
     let simd = workers.simd();
     patches.sweep_with(&mut pushes.patches, &mut pushes.displacements, workers, |blocks, held, moved| {
         each_register!(simd, (blocks, held), |lanes, block, held| {
@@ -146,7 +153,7 @@ fn keep_out_of_immovable(Layouts { patches, .. }: &mut Layouts, pushes: &mut Pus
             if is_fixed.any_true() {
                 held.points.iter_mut().for_each(|point| lanes.store(point, lanes.splat(0.0)));
                 let mut motion = block.ends.read(lanes, moved);
-                push_patch(lanes, block, held, &mut motion, (0.0, lanes.splat(0.0)), is_fixed);
+                push_patch(lanes, block, held, &mut motion, (by.contacts, lanes.splat(by.most)), is_fixed);
                 block.ends.write(lanes, moved, motion);
             }
         });
