@@ -2,7 +2,7 @@
 
 use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
 use crate::blocks::prelude::*;
-use crate::blocks::{JointBlock, Layouts, Motion, PatchBlock, contact};
+use crate::blocks::{JointBlock, Layouts, Motion, PatchBlock, RowColumns, contact};
 
 /// The damping ratio of joints and of sticking friction.
 pub const DAMPING: f32 = 0.5;
@@ -147,7 +147,7 @@ pub fn find_stale<S: Token>(
 /// Returns the fastest that a rigid row moves.
 #[inline(always)]
 pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motion<S>, springs: Springs) -> Wide<S> {
-    let (Springs { rate, substep, .. }, zero) = (springs, lanes.splat(0.0));
+    let (Springs { rate, substep, elapsed }, zero) = (springs, lanes.splat(0.0));
     let (damping, most, mut fastest) = (2.0 * DAMPING * rate, lanes.splat(MAX_PULL_SPEED * rate), zero);
     if block.layout.point {
         let (separation, speed) = (lanes.v3(&block.separation), motion.relative(lanes, &block.arms).0);
@@ -163,7 +163,13 @@ pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motio
         let speed = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
         let rigid = lanes
             .only(!is_slack(lanes, row), mass * (lanes.clamp(error * (rate * rate), -most, most) + speed * damping));
-        let driven = mass * (speed + error * coefficients[0] * lanes.inverse(coefficients[1])) * (VISCOSITY / substep);
+        let mut driven =
+            mass * (speed + error * coefficients[0] * lanes.inverse(coefficients[1])) * (VISCOSITY / substep);
+        let is_brake = (coefficients[0] + coefficients[2] + lanes.load(&row.speed).abs()).simd_eq(zero);
+        if !row.is_rotor && is_brake.any_true() {
+            let moved = if elapsed > 0.0 { speed * substep } else { zero };
+            driven += stick(lanes, row, is_brake, moved, mass * (rate * rate));
+        }
         let firmest = coefficients[2] * mass * (super::stability::SAFE / substep);
         let is_needed = coefficients[0].simd_gt(zero) & lanes.load(&row.bounds[0]).simd_lt(zero);
         let damper = is_needed.select(coefficients[1], lanes.min(coefficients[1], firmest));
@@ -177,4 +183,22 @@ pub fn of_joint<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: Motio
         lanes.store(&mut row.impulse, impulse);
     }
     fastest
+}
+
+/// The force of the spring by which the `chosen` rows of dry friction hold on where they stuck, after they have `moved` some
+/// more. A damper alone would let a load creep. As in a patch, sliding drags that place along.
+///
+/// The slip is kept in the place of the curvature, which this solver never measures.
+#[inline(always)]
+fn stick<S: Token>(
+    lanes: Lanes<S>,
+    row: &mut RowColumns,
+    chosen: Mask<S>,
+    moved: Wide<S>,
+    stiffness: Wide<S>,
+) -> Wide<S> {
+    let ([low, high], before) = (lanes.load_all(&row.bounds), lanes.load(&row.curvature));
+    let force = lanes.only(chosen, lanes.clamp((before + moved) * stiffness, -high, -low));
+    lanes.store(&mut row.curvature, force * lanes.inverse(stiffness));
+    force
 }
