@@ -41,7 +41,7 @@ pub struct Batch {
     pub islands: Vec<u32>,
     pub members: Members,
     /// For each of its bodies: its island's place among `islands`.
-    pub places: Vec<u32>,
+    pub places: Vec<u16>,
     pub outcome: Outcome,
     /// Where the particles are solved, and stay until they are accepted.
     pub particles: SolverParticles,
@@ -135,7 +135,7 @@ impl Batch {
             workspace.reported_errors.clear();
             workspace.impacts.reset();
             if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
-                workspace.impacts.islands.extend(&batch.places);
+                workspace.impacts.islands.extend(batch.places.iter().map(|&place| u32::from(place)));
                 workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
             }
             let mut problem =
@@ -260,7 +260,7 @@ impl Stepper {
                 count as u32 - 1
             });
             let batch = &mut batches[island.batch as usize];
-            island.place = batch.islands.len() as u32;
+            island.place = batch.islands.len() as u16;
             batch.islands.push(index);
             batch.size += size;
             // More substeps make a smaller batch as much work, and threads need enough batches to share.

@@ -64,7 +64,7 @@ pub struct Island {
     pub restless: bool,
     /// The batch of its present try, and its place among the islands of that.
     pub batch: u32,
-    pub place: u32,
+    pub place: u16,
 }
 
 impl Island {
