@@ -24,6 +24,9 @@ pub struct Group {
     /// From everything but the constraints, during the next step, in m/s².
     #[keep(derived)]
     pub accelerations: Vec<Vector>,
+    /// By how much each of those falls for each m/s that the particle gains in the step, in 1/s. Empty if none does.
+    #[keep(derived)]
+    pub drags: Vec<f32>,
     /// How stiffly the elastic elements hold each particle, in N/m. It decides how short the steps must be.
     #[keep(derived)]
     pub stiffnesses: Vec<f32>,

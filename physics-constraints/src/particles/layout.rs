@@ -42,6 +42,8 @@ pub struct SolverParticles {
     pub(super) acceleration: Vec<[Quad; 1]>,
     /// The share of each part of the velocity that damping takes in a small step. It is empty if there is no damping.
     losses: Vec<[Quad; 1]>,
+    /// The slots that a fluid holds back, each with its velocity at the start of the step and then its drag in 1/s.
+    pub(super) drags: Vec<(usize, Quad)>,
     /// At the start of the step, each in its own group's frame.
     pub(super) start: Vec<Vector>,
     /// The square of the angular frequency at which each rings.
@@ -193,13 +195,17 @@ impl SolverParticles {
         });
     }
 
-    /// [Follows the links](Self::follow_links), and adds a small step of gravity, forces, pressure and damping to the
-    /// velocities.
+    /// [Follows the links](Self::follow_links), and adds a small step of gravity, forces, pressure, drag and damping to
+    /// the velocities.
     pub fn integrate_velocities(&mut self, workers: &Workers<'_>) {
         self.follow_links(workers);
         let step = self.step;
         if !self.losses.is_empty() {
             combine::<true>(&mut self.velocity, &self.losses, 1.0, workers);
+        }
+        for &(slot, start) in &self.drags {
+            let [now] = &mut self.velocity[slot];
+            *now = quad(vector(*now).lerp(&vector(start), (start[3] * step).min(1.0)), now[3]);
         }
         add_vectors(&mut self.velocity, &self.acceleration, step, workers);
         for (first, gas) in &self.gases[..self.gases_used] {

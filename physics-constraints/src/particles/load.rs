@@ -127,6 +127,7 @@ impl SolverParticles {
         restart(&mut self.acceleration);
         restart(&mut self.start);
         restart(&mut self.ringing);
+        self.drags.clear();
         (self.time, self.step, self.gases_used, self.steps, self.own_steps) = (0.0, 1.0, 0, 0, false);
         (self.mass, self.links_follow, self.has_moved) = (0.0, false, false);
         self.next_watch = f32::INFINITY;
@@ -148,6 +149,10 @@ impl SolverParticles {
                 let pull = gravity + (vector(self.acceleration[slot][0]) - gravity) * (most / own);
                 (self.velocity[slot][0][3], self.shift[slot][0][3], self.acceleration[slot]) =
                     (most, most, [quad(pull, 0.0)]);
+            }
+            for (particle, &drag) in group.drags.iter().enumerate().filter(|&(_, &drag)| drag > 0.0) {
+                let share = (most / group.inverse_masses[particle]).min(1.0);
+                self.drags.push((loaded.first + particle, quad(group.velocities[particle], drag * share)));
             }
             // Neighbours that swing against each other ring as if each were held twice as stiffly.
             self.ringing.extend(group.stiffnesses.iter().zip(masses()).map(|(stiffness, mass)| 2.0 * stiffness * mass));

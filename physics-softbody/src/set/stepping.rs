@@ -163,6 +163,7 @@ impl State {
         let settings = self.recipe.settings;
         group.recentre();
         (group.damping, group.step_rate.tolerance) = (settings.damping, settings.stretch_tolerance);
+        group.drags.clear();
         group.accelerations.clear();
         group.accelerations.resize(group.positions.len(), around.gravity * settings.gravity_scale);
         for &(vertex, force) in &self.forces {

@@ -1,7 +1,7 @@
 //! Buoyancy and drag.
 //!
 //! A solid or an inflated surface is lifted by the water's pressure on it. Cloth, ropes and beams soak, so only their
-//! fibres displace water. Each vertex takes as much of its own force as is stable for its mass, and the body as a whole takes
+//! fibres displace water. Each vertex takes as much of its own force as the solver can follow, and the body as a whole takes
 //! the rest, at the velocity that it will have at the end of the step.
 
 use physics_constraints::particles::{Group, Side};
@@ -15,8 +15,8 @@ use crate::state::State;
 
 /// The least density of fibres, in kg/m³.
 const FIBRE: f32 = 1100.0;
-/// Up to this share of a vertex's velocity may be taken in a step by forces found at its start.
-const EXPLICIT: f32 = 0.5;
+/// The most drag that a vertex takes on itself, in 1/s, times the step. The solver's small steps have to resolve it.
+const OWN_DRAG: f32 = 2.0;
 
 type Wrench = SMatrix<f32, 6, 1>;
 type Spatial = SMatrix<f32, 6, 6>;
@@ -165,7 +165,8 @@ impl State {
         let centre = moment / mass.max(f32::MIN_POSITIVE);
         // All that acts on the free vertices, and the part of that which they share.
         let (mut whole, mut shared) = (Wrench::zeros(), Wrench::zeros());
-        let (mut inertia, mut resistance) = (Spatial::zeros(), Spatial::zeros());
+        let [mut inertia, mut resistance, mut all_resistance] = [Spatial::zeros(); 3];
+        group.drags.resize(wet.len(), 0.0);
         for link in group.links.iter().filter(|link| matches!(link.side, Side::Body(_))) {
             let corners = link.particles.iter().zip(link.weights).filter(|&(_, weight)| weight > 0.0);
             whole += corners
@@ -176,11 +177,13 @@ impl State {
             let (inverse_mass, lever) = (group.inverse_masses[vertex], lever(group.positions[vertex] - centre));
             if inverse_mass > 0.0 {
                 let (own, spread) =
-                    ((EXPLICIT / (wet.resistance * inverse_mass * step)).min(1.0), lever * lever.transpose());
+                    ((OWN_DRAG / (wet.resistance * inverse_mass * step)).min(1.0), lever * lever.transpose());
                 whole += lever * (group.accelerations[vertex] / inverse_mass + wet.force);
                 shared += lever * (wet.force * (1.0 - own));
-                (inertia, resistance) =
-                    (inertia + spread / inverse_mass, resistance + spread * (wet.resistance * (1.0 - own) * step));
+                inertia += spread / inverse_mass;
+                resistance += spread * (wet.resistance * (1.0 - own) * step);
+                all_resistance += spread * (wet.resistance * step);
+                group.drags[vertex] += wet.resistance * own * inverse_mass;
                 group.accelerations[vertex] += wet.force * (own * inverse_mass);
             }
         }
@@ -188,7 +191,8 @@ impl State {
         (3..6).for_each(|axis| {
             inertia[(axis, axis)] += mass * self.radius().powi(2) + 1e-5 * inertia.fixed_view::<3, 3>(3, 3).trace()
         });
-        let solvers = inertia.cholesky().zip((inertia + resistance).cholesky()).filter(|_| resistance[(0, 0)] > 0.0);
+        let solvers =
+            inertia.cholesky().zip((inertia + all_resistance).cholesky()).filter(|_| resistance[(0, 0)] > 0.0);
         let Some((plain, damped)) = solvers else { return };
         let common = plain.solve(&(shared - resistance * damped.solve(&whole)));
         for vertex in (0..wet.len()).filter(|&vertex| group.inverse_masses[vertex] > 0.0) {
