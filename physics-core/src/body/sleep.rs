@@ -24,6 +24,8 @@ const SAMPLES: u8 = 5;
 /// How many samples must find it near its rest, since a single bump spoils two. Each that does not takes two back.
 const AGREEING: u8 = 3;
 const MOST_CALM: u8 = 7;
+/// Sleep would keep a strain for good, so it waits this many times as long, for the work that other sleepers leave.
+const STRAINED_WAIT: u8 = 4;
 /// Velocities are kept as seen along a direction that no scene favours, which is all that a body has room for.
 const VIEW: [Vector; 2] = [Vector::new(0.8123, -0.5321, 0.2388), Vector::new(0.1397, 0.5751, 0.8061)];
 
@@ -112,6 +114,8 @@ pub struct RestSetting {
     pub bodies: u32,
     /// How fast the solver lets one body creep over another, in m/s.
     pub creep: f32,
+    /// Whether its island's joints are well past their tolerance.
+    pub is_strained: bool,
 }
 
 impl Rest {
@@ -161,6 +165,7 @@ impl RigidBody {
             let moved = if self.proxy { f32::INFINITY } else { (travel + turn * lever) / step };
             self.rest.sample(VIEW.map(|axis| axis.dot(&motion)), moved, config.speed, setting);
         }
-        self.rest.calm >= AGREEING && (setting.is_supported || speed <= ADRIFT * config.speed)
+        let has_waited = !setting.is_strained || self.rest.samples >= STRAINED_WAIT * SAMPLES;
+        self.rest.calm >= AGREEING && has_waited && (setting.is_supported || speed <= ADRIFT * config.speed)
     }
 }

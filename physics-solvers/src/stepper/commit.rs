@@ -139,7 +139,7 @@ impl Stepper {
     ) {
         let Storage { batches, islands, forest, place_of, runaways, diagnostics, .. } = &mut self.storage;
         let (batches, forest, place_of, known) = (&*batches, &*forest, &*place_of, &*islands);
-        let creep = self.solver.creep();
+        let (creep, policy) = (self.solver.creep(), &self.policy);
         let commit = |index: u32, body: &mut RigidBody, diagnostics: &mut Diagnostics| {
             let (number, place) = (forest.of(index), place_of[index as usize]);
             let island = &known[number as usize];
@@ -149,7 +149,8 @@ impl Stepper {
             let outcome = &batches[island.batch as usize].outcome.bodies[place as usize];
             let rests = if is_sane(outcome) {
                 let creep = if island.patches > 0 { creep } else { 0.0 };
-                let setting = RestSetting { is_supported: island.supported, bodies: island.bodies, creep };
+                let is_strained = policy.is_strained(island);
+                let setting = RestSetting { is_supported: island.supported, bodies: island.bodies, creep, is_strained };
                 let rests = sleep.enabled && body.note_rest(sleep, step, outcome, setting);
                 body.commit(outcome, island.effort);
                 if island.slicing == 0 {

@@ -28,6 +28,8 @@ const CALM: f32 = 0.6;
 const PATIENCE: u8 = 3;
 /// An island that the purse could not pay for waits this many steps before it asks again, unless its error nears a grave one.
 const WAIT: u8 = 6;
+/// Joints with an error of this many tolerances are strained.
+const STRAINED: f32 = 2.0;
 /// An impact takes some dozen visits to each constraint. With fewer to spend, it is left to the substeps.
 const VISITS: u32 = 12;
 
@@ -138,6 +140,11 @@ impl Policy {
     /// An island's worst overlap or joint gap, in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
         island.errors.contacts.max(island.errors.joints) / self.tolerance
+    }
+
+    /// Whether an island's joints are well past their tolerance while work is short.
+    pub fn is_strained(&self, island: &Island) -> bool {
+        island.errors.joints > STRAINED * self.tolerance && self.purse.is_busy()
     }
 
     /// Judges an island's last try. This alone decides whether a result stands.

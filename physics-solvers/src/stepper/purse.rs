@@ -91,6 +91,11 @@ impl Purse {
         self.petty_cash == 0
     }
 
+    /// Whether several islands claim work, so that slight errors may have to wait for it.
+    pub fn is_busy(&self) -> bool {
+        self.shares > 1 || self.spent >= self.petty_cash
+    }
+
     /// The error that islands aim at, in tolerances. While work is short, none is mended further than another must stay.
     pub fn aim(&self) -> f32 {
         let part = (self.spent as f32 / self.whole as f32).min(1.0);
