@@ -47,7 +47,8 @@
 //!    `g = D^-½ L⁻ᵀ Jᵀ`, which is as sparse as the path to the root, and in which the mass matrix is the identity.
 //! 3. Projected Gauss-Seidel solves the rows from the last step's forces, sped up by nonsmooth conjugate gradients.
 //!    Contacts and limits are speculative: they let a gap close, and no more. A contact is taken from where its shapes
-//!    would meet, and an equality holds at the next midpoint, to the second order.
+//!    would meet, and an equality holds at the next midpoint, to the second order. A line search then scales the
+//!    impulses so that they do no work, which sweeps alone are too slow to ensure in a wedge.
 //! 4. That is done three times, each with `b` at the latest `v⁺` and with the rows that this `v⁺` brings into play.
 //! 5. What overlap is left is taken out of the positions alone, so that it adds no speed.
 //!

@@ -141,3 +141,12 @@ def test_urdf_files_have_mujocos_kinematics_and_masses(path, meshes):
     for link, position in list(zip(model.links, batch.link_positions[0], strict=True))[1:]:
         assert_allclose(position, data.body(link.name).xpos, atol=2e-6, err_msg=link.name)
         assert link.mass == pytest.approx(peer.body(link.name).mass[0], abs=1e-8)
+
+
+def test_meshes_that_strong_motors_wedge_together_do_not_run_away():
+    model = Model.load(urdf("solo_description/robots/solo12.urdf")).floating(0.4).with_floor().with_self_collision()
+    batch, random = Batch(model, 8), np.random.default_rng(0)
+    batch.frictions = 0
+    for _ in range(2):
+        batch.step(random.uniform(-3, 3, (8, 12)), 8)
+    assert not batch.failed.any()

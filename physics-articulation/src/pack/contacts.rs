@@ -80,6 +80,7 @@ impl<S: Token> Pack<'_, S> {
                 split_masses: [lanes.inverse(xx), lanes.inverse(greatest_across)],
                 frictions: [zero; 2],
                 bias: V3(speeds),
+                allowance: zero,
                 gaps: none,
                 axes: *axes,
             });
@@ -168,7 +169,8 @@ impl<S: Token> Pack<'_, S> {
         let axes = basis(lanes, normal);
         let place = self.add_block(BlockKind::Cone, nodes, Some(&point), &axes, &force);
         let cone = &mut self.constraints.blocks[place];
-        cone.bias.0[0] += lanes.max(gap, lanes.splat(0.0)) * (1.0 / step);
+        cone.allowance = lanes.max(gap, lanes.splat(0.0)) * (1.0 / step);
+        cone.bias.0[0] += cone.allowance;
         (cone.frictions[1], cone.gaps.0[0]) = (friction, lanes.min(gap, lanes.splat(0.0)));
         if let Some([spinning, rolling]) = pair.twist {
             let twist = self.add_block(BlockKind::Twist, nodes, None, &axes, &torque);

@@ -23,6 +23,7 @@ mod flutter;
 mod kinematics;
 mod momentum;
 mod pace;
+mod rescale;
 mod rows;
 mod segments;
 mod separate;

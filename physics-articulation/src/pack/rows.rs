@@ -61,6 +61,8 @@ pub(super) struct Block<S: Token> {
     pub frictions: [Wide<S>; 2],
     /// The old speeds, less what they are allowed to be.
     pub bias: V3<S>,
+    /// The part of the first bias that lets a contact's gap close, in m/s.
+    pub allowance: Wide<S>,
     pub gaps: V3<S>,
     pub axes: [V3<S>; 3],
 }

@@ -48,8 +48,20 @@ impl<S: Token> Block<S> {
 
 impl<S: Token> Pack<'_, S> {
     /// Solves the lanes that have a bit in `going`. Each stops once a sweep has changed none of its speeds by more than `tolerance`.
+    pub(super) fn solve(&mut self, mut going: u64, tolerance: f32, sweeps: u32) {
+        // Impulses that added energy shrink by over half, which leaves some stops unmet. So their lanes are solved once more from there.
+        for _ in 0..2 {
+            let unsettled = self.iterate(going, tolerance, sweeps);
+            going = self.rescale_impulses(going, unsettled);
+            if going == 0 {
+                break;
+            }
+        }
+    }
+
+    /// Returns the lanes that ran out of sweeps.
     #[inline(never)]
-    pub(super) fn solve(&mut self, going: u64, tolerance: f32, sweeps: u32) {
+    fn iterate(&mut self, going: u64, tolerance: f32, sweeps: u32) -> u64 {
         stage!(self, {
             let (lanes, zero, mut is_going) =
                 (self.lanes, self.lanes.splat(0.0), Mask::<S>::from_bitmask(self.lanes.token, going));
@@ -68,6 +80,7 @@ impl<S: Token> Pack<'_, S> {
                 self.extrapolate(is_going & (agrees | size.simd_lt(last_size)), beta, left + 1 == sweeps);
                 last_size = size;
             }
+            is_going.to_bitmask()
         })
     }
 

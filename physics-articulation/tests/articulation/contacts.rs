@@ -213,3 +213,51 @@ fn a_limb_that_starts_in_the_floor_and_beyond_its_limits_comes_out() {
         world.positions()[7..].iter().for_each(|&angle| near(angle, 0.0, 0.301));
     }
 }
+
+/// A floor, and a roof that falls toward it along x. They pinch what is 0.2 m high at x = 0.6 m.
+fn wedge(taper: f64) -> String {
+    let height = 0.2 + 0.6 * taper;
+    format!(r#"{FLOOR}<geom type="plane" size="1 1 1" pos="0 0 {height}" zaxis="-{taper} 0 -1" friction="0 0 0"/>"#)
+}
+
+#[test]
+fn what_is_thrown_into_a_wedge_gains_no_energy() {
+    let options = meshes() + r#"<option gravity="0 0 0"/>"#;
+    for (shape, taper) in SHAPES.into_iter().flat_map(|shape| [0.001, 0.01, 0.05].map(|taper| (shape, taper))) {
+        for (mass, speed, friction) in [(0.01, 10.0, 0.0), (1.0, 2.0, 0.0), (1000.0, 30.0, 0.0), (1.0, 10.0, 0.5)] {
+            let body = weighted(&format!(r#"{shape} friction="{friction}""#), mass, 0.1 + 0.3 * taper);
+            let mut one = One::new(&(wedge(taper) + &body), &options);
+            let start = totals(&one.set(List::Velocities, &[speed, 0.0, 0.0, 0.0, 0.0, 3.0]).view()).kinetic;
+            let mut least = 1.0_f64;
+            for _ in 0..200 {
+                let share = totals(&one.run(0.002)).kinetic / start;
+                assert!(share < least + 1e-4, "{shape} of {mass} kg in a taper of {taper}: from {least} to {share}");
+                least = least.min(share);
+            }
+        }
+    }
+}
+
+#[test]
+fn what_a_motor_drives_into_a_wedge_stops_there_with_no_more_energy_than_its_work() {
+    let joints = r#"<joint name="x" type="slide" axis="1 0 0"/><joint type="slide"/><joint axis="0 1 0"/>"#;
+    let options = meshes() + r#"<option gravity="0 0 0"/><actuator><motor joint="x"/></actuator>"#;
+    for (shape, taper) in SHAPES.into_iter().flat_map(|shape| [0.002, 0.02].map(|taper| (shape, taper))) {
+        for (mass, force) in [(0.01, 3.0), (1.0, 30.0), (1000.0, 1e6)] {
+            let body = weighted(&format!(r#"{shape} friction="0""#), mass, 0.1 + 0.3 * taper);
+            let mut one = One::new(&(wedge(taper) + &body.replace("<freejoint/>", joints)), &options);
+            one.set(List::Controls, &[force]);
+            // The energy less the work, over the force, in m.
+            let mut least = 0.0_f64;
+            for _ in 0..400 {
+                let world = one.run(0.002);
+                let excess = totals(&world).kinetic / force - world.positions()[0];
+                let depth = (world.positions()[0] - 0.6) * taper;
+                // Undoing an overlap moves it back against the motor, which counts as a rise. A bounce gives 0.3 m.
+                assert!(excess < least + 0.05, "{shape} of {mass} kg in a taper of {taper}: from {least} to {excess}");
+                assert!(depth < 1e-3, "{shape} of {mass} kg is {depth} m deep in a taper of {taper}");
+                least = least.min(excess);
+            }
+        }
+    }
+}
