@@ -136,3 +136,23 @@ fn every_kind_is_written_to_a_scene_and_goes_on_the_same() {
         }
     }
 }
+
+#[test]
+fn dry_friction_holds_a_lever_and_yields_to_more() {
+    for solver in ["pgs", "jacobi", "penalty"] {
+        for (mass, share) in [(0.2, 0.5), (50.0, 0.8), (3.0, 1.5)] {
+            let mut world = World::new(config(solver)).unwrap();
+            let lever = world.add_body(cube([1.0, 0.0, 0.0]).mass(mass).can_sleep(false)).unwrap();
+            world.add_joint(Hinge::new([0.0; 3], Z).friction(mass * G / share).between(None, lever)).unwrap();
+            run(&mut world, 1.0);
+            let settled = position(&world, lever).y;
+            if share < 1.0 {
+                run(&mut world, 4.0);
+                near(solver, settled, 0.0, 0.005);
+                near(solver, position(&world, lever).y, settled, 0.001);
+            } else {
+                assert!(settled < -0.5, "{solver}: {settled}");
+            }
+        }
+    }
+}
