@@ -132,6 +132,7 @@ impl Batch {
         let given_substeps = given_substeps.map(|count| count >> slicing);
         self.solve_with_particles(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
+            batch.shed_preloads(layouts, islands, level);
             workspace.reported_errors.clear();
             workspace.impacts.reset();
             if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {

@@ -22,6 +22,8 @@ const TOP_LEVEL: u8 = 6;
 pub const MOST_HALVINGS: u8 = 5;
 /// A contact's path may bend by this share of its tolerance. A blow there has a false lever, which changes angular momentum.
 const BEND: f32 = 0.4;
+/// An island that nothing holds keeps such a change for good, so its bend counts this many times, while work is to spare.
+const ADRIFT: f32 = 8.0;
 /// An island gets less effort once the error that this would leave is under so many tolerances.
 const CALM: f32 = 0.6;
 /// It must have been so for this many steps, in which a load has time to show.
@@ -106,6 +108,7 @@ impl Policy {
         for island in islands.iter_mut() {
             self.renew(island);
             let Effort { level, mode, .. } = island.effort;
+            island.first_level = level;
             let top = |mode: u8| self.top_level(island, mode, self.purse.whole);
             let is_at_most = || self.purse.is_short() || top(0).unwrap_or(0) == 0 && top(1).is_none();
             island.is_at_most = !island.is_warm && island.patches > 0 && is_at_most();
@@ -314,11 +317,12 @@ impl Policy {
     /// How often an island's step is to be halved. Each halving leaves a quarter of the bend.
     fn halvings(&self, island: &Island) -> u8 {
         let bend = self.bend(island);
-        if bend <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
+        let felt = if island.supported || self.purse.is_busy() { bend } else { ADRIFT * bend };
+        if felt <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
             return 0;
         }
         let most = self.purse.left(island, bend).min(self.budget.max(cost(island, island.effort)));
-        let wanted = doubled(0, bend).min(self.most_halvings);
+        let wanted = doubled(0, felt).min(self.most_halvings);
         (1..=wanted).rev().find(|&count| slice_cost(island, count) <= most).unwrap_or(0)
     }
 

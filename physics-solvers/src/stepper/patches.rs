@@ -29,6 +29,24 @@ impl Batch {
         }
     }
 
+    /// Shrinks the preloads of islands that have just been raised to `level`, as their sag will. A stack would hop otherwise.
+    pub(super) fn shed_preloads(&self, layouts: &mut Layouts, islands: &[Island], level: u8) {
+        let doublings = |index: u32| level.saturating_sub(islands[index as usize].first_level);
+        if level == 0 || self.islands.iter().all(|&index| doublings(index) == 0) {
+            return;
+        }
+        let first = layouts.bodies.movable.start;
+        for block in layouts.patches.blocks_mut() {
+            for lane in 0..block.len() {
+                let [a, b] = block.ends.slots.of(lane);
+                let stiffening = 1u32 << (2 * doublings(self.islands[self.places[a.max(b) - first] as usize]));
+                let shed = block.preload.0[lane] * (1.0 - (stiffening as f32).recip());
+                block.preload.0[lane] -= shed;
+                block.points.iter_mut().for_each(|point| point.gap.0[lane] += shed);
+            }
+        }
+    }
+
     /// Takes the [`relief`](super::errors::Errors::relief) off the forces that a jam will store. They would grow for as
     /// long as it is pressed, and throw whatever slips out. The overlap that they held is then taken out with no speed.
     pub(super) fn relieve_self_stress(&self, layouts: &mut Layouts) {

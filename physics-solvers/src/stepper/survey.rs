@@ -47,6 +47,8 @@ pub struct Island {
     pub paid: u32,
     /// The effort of the try before this one.
     pub last_effort: Effort,
+    /// The level of its first try.
+    pub first_level: u8,
     /// Whether the solver has refused it more effort in this step.
     pub capped: bool,
     /// How often the step that it is in was halved, and how often it has asked for that.

@@ -197,3 +197,22 @@ fn a_wall_too_large_for_more_effort_stands_and_loses_its_sag() {
     near("height", position(&world, top).y, 39.5, 0.03);
     near("lean", position(&world, top).z, 0.0, 0.01);
 }
+
+#[test]
+fn stacks_start_in_balance_in_a_world_too_busy_for_more_effort() {
+    let (mut world, _) = with_floor(config("pgs"));
+    let mut tops = Vec::new();
+    for stack in 0..200 {
+        let (x, z, height) = (f64::from(stack % 20) * 2.0, f64::from(stack / 20) * 2.0, 8 + stack % 7);
+        let top = (0..height).map(|level| world.add_body(cube([x, 0.5 + f64::from(level), z])).unwrap()).last();
+        tops.push((top.unwrap(), f64::from(height) - 0.5));
+    }
+    for step in 0..120 {
+        world.step(STEP).unwrap();
+        // A stack that is granted effort must not hop, and one that has to give it up dips for a moment.
+        let allowed = if (20..90).contains(&step) { -0.015..0.004 } else { -0.002..0.001 };
+        for rise in tops.iter().map(|&(top, height)| position(&world, top).y - height) {
+            assert!(allowed.contains(&rise), "{rise} m in step {step}");
+        }
+    }
+}
