@@ -317,7 +317,9 @@ impl Policy {
     /// How often an island's step is to be halved. Each halving leaves a quarter of the bend.
     fn halvings(&self, island: &Island) -> u8 {
         let bend = self.bend(island);
-        let felt = if island.supported || self.purse.is_busy() { bend } else { ADRIFT * bend };
+        // Where a solver's own springs take a blow, each cut through it costs energy, so only a plain bend is worth one.
+        let is_strict = self.adapts && !island.supported && !self.purse.is_busy();
+        let felt = if is_strict { ADRIFT * bend } else { bend };
         if felt <= 1.0 || island.slicing > 0 || island.groups + island.sparse > 0 {
             return 0;
         }
