@@ -1,6 +1,7 @@
 import _thread
 import copy
 import pickle
+import signal
 import threading
 import time
 
@@ -159,9 +160,12 @@ def test_a_pickled_scene_keeps_the_actions_that_are_to_come(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["world", "batch"])
-def test_a_long_step_frees_the_gil_and_can_be_interrupted(kind, ant):
+def test_a_long_step_frees_the_gil_and_can_be_interrupted(kind, ant, request):
     """The other thread can raise the signal only if it gets to run. If it did not, this would never end."""
     stepped = World.from_model(ant) if kind == "world" else physics.Batch(ant, 40)
+    # A shell's background job starts with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
     timer = threading.Timer(0.1, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         timer.start()
