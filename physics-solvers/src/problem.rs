@@ -35,6 +35,8 @@ pub struct Problem<'a> {
     pub(crate) is_sparing: bool,
     /// Whether it is [`cold`](Self::cold), and its islands cannot count on more effort.
     pub is_at_most: bool,
+    /// Whether extra work is short in the world, so that islands with more effort should be thrifty with it.
+    pub is_busy: bool,
     /// Whether every island has both joints and contacts.
     pub mixed: bool,
     /// Whether no contact has a force to start from.
@@ -96,10 +98,7 @@ impl Problem<'_> {
     /// Moves and turns every body for one substep at its velocity, and keeps its angular momentum.
     pub fn advance(&mut self, workers: &Workers<'_>) {
         self.layouts.advance(&self.context, self.updates_contact_masses(), workers);
-        if self.carries_particles() {
-            self.layouts.particles.drift(workers);
-            self.layouts.particles.hosts.follow(&self.layouts.bodies);
-        }
+        self.carry_particles(workers);
         if self.updates_contact_masses() {
             let (simd, mass) = (workers.simd(), Shared::reading(&self.layouts.bodies.mass));
             let patches = &mut self.layouts.patches;
@@ -114,6 +113,13 @@ impl Problem<'_> {
         self.integrate_velocities(2, workers, |_| {});
         if self.carries_particles() {
             self.layouts.particles.integrate_velocities(workers);
+        }
+    }
+
+    fn carry_particles(&mut self, workers: &Workers<'_>) {
+        if self.carries_particles() {
+            self.layouts.particles.drift(workers);
+            self.layouts.particles.hosts.follow(&self.layouts.bodies);
         }
     }
 
@@ -143,6 +149,12 @@ impl Problem<'_> {
         self.layouts.bodies.integrate_velocities(self.layouts.clock.substep * halves as f32 / 2.0, workers);
         also(self);
         self.layouts.bodies.damp(halves);
+    }
+
+    /// As [`advance`](Self::advance), but contacts and joints alike go on with the inertias that they had.
+    pub fn advance_with_old_inertias(&mut self, workers: &Workers<'_>) {
+        self.layouts.move_bodies(&self.context, false, workers);
+        self.carry_particles(workers);
     }
 
     /// After the last half substep of forces, the held impulses have now acted for a substep and a half, and are scaled to match,

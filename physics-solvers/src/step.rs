@@ -89,7 +89,8 @@ pub fn step(owner: &mut dyn Owner, seconds: f32, most_threads: usize) -> Result<
         bodies.aim_kinematic(seconds);
         owner.before_contacts(seconds);
         let Sets { dynamics, bodies, soft, .. } = owner.sets();
-        let threads = (bodies.awake().len() + dynamics.stats.pairs + soft.load() / 8) / WORK_PER_THREAD;
+        let threads = (bodies.awake().len() + dynamics.stats.pairs + soft.load() / 8 + dynamics.stepper.extra_work())
+            / WORK_PER_THREAD;
         let executor = dynamics.executor.clone();
         let outcome = executor.run(threads.min(most_threads), |workers| run_stages(owner, seconds, workers));
         outcome.inspect_err(|_| owner.sets().dynamics.interrupted = false)?;

@@ -2,20 +2,19 @@
 //!
 //! Contacts are found along the path that each body would take if nothing hit it, so the solver stops fast bodies
 //! by itself, with their momentum and restitution. Only a body that the solve has thrown off that path is swept
-//! again here. Its motion is clamped to the time of impact, and so is that of the bodies that it is joined to.
+//! again, by `clamping`.
 
-use crate::Impact;
-use crate::internal::{Motion, Sweep, time_of_impact};
+use crate::internal::Motion;
 use crate::lists::sort_indices;
 use physics_constraints::roles::Joints;
 use physics_core::internal::lanes::AHEAD;
-use physics_core::internal::{BODY_GRAIN, Id, Padded, Portable, make_room};
+use physics_core::internal::{BODY_GRAIN, Id, Padded, make_room};
 use physics_core::keep::{CloneInPlace, Keep};
-use physics_core::math::{offset, rotation_by, turn_of};
+use physics_core::math::{offset, turn_of};
 use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector, Workers};
-use smallvec::SmallVec;
 
 use super::ContactSet;
+use super::clamping::Clamp;
 use super::motion::ANGLE_PER_CHORD;
 use super::reach::BodyColliders;
 
@@ -27,10 +26,10 @@ const THROUGH: f32 = 2.0;
 /// Where a moving body was at the start of the step.
 #[derive(Clone, Copy, Debug, Keep)]
 pub(super) struct Start {
-    body: BodyId,
-    centre: Point,
-    rotation: Rotation,
-    velocity: Vector,
+    pub body: BodyId,
+    pub centre: Point,
+    pub rotation: Rotation,
+    pub velocity: Vector,
     /// The part of its spin that moved its surfaces, in rad/s.
     spin: f32,
 }
@@ -43,29 +42,22 @@ pub(super) struct Starts {
     dynamic: usize,
 }
 
-/// Where a body's motion is to end.
-#[derive(Clone, Copy, Debug)]
-struct Clamp {
-    body: u32,
-    /// Of the step.
-    share: f32,
-    /// How far the place that it meets moves in the rest of the step, in m. It is carried along.
-    carry: Vector,
-}
-
 /// What continuous collision keeps of a step.
 #[derive(CloneInPlace, Debug, Default, Keep)]
 pub(super) struct Continuous {
     pub starts: Starts,
+    /// Of this step, in m/s².
+    #[keep(scratch)]
+    pub gravity: Vector,
     #[keep(scratch)]
     runs: Vec<Padded<Run>>,
     #[keep(scratch)]
-    clamps: Vec<Clamp>,
+    pub clamps: Vec<Clamp>,
     /// The bodies that have been clamped, with all that they are joined to.
     #[keep(scratch)]
-    clamped: Vec<u32>,
+    pub clamped: Vec<u32>,
     #[keep(scratch)]
-    is_clamped: Vec<bool>,
+    pub is_clamped: Vec<bool>,
     #[keep(scratch)]
     outgrown: Vec<Padded<Vec<u32>>>,
 }
@@ -119,7 +111,7 @@ impl Continuous {
         Some(&list[*guess - 1]).filter(|start| start.body == body)
     }
 
-    fn of(&self, body: u32) -> Option<&Start> {
+    pub fn of(&self, body: u32) -> Option<&Start> {
         let (dynamic, kinematic) = self.starts.list.split_at(self.starts.dynamic);
         [dynamic, kinematic]
             .into_iter()
@@ -150,11 +142,11 @@ impl Start {
     }
 
     /// Whether the body has moved. One that will take the step in slices has not, yet.
-    fn is_left(&self, body: &RigidBody) -> bool {
+    pub fn is_left(&self, body: &RigidBody) -> bool {
         (self.centre, self.rotation) != (body.centre_of_mass(), body.rotation())
     }
 
-    fn turn(&self, body: &RigidBody, step: f32) -> Vector {
+    pub fn turn(&self, body: &RigidBody, step: f32) -> Vector {
         // Two attitudes cannot tell how many times the body went round between them.
         let spun = body.angular_velocity() * step;
         if spun.norm() < 2.0 || self.spin * step < 2.0 {
@@ -229,112 +221,5 @@ impl ContactSet {
         let pose = Pose::new(origin, start.rotation).then(&placed.local);
         let travel = offset(start.centre, state.centre_of_mass());
         Motion { start: pose, centre: pose.to_local(start.centre), travel, turn: start.turn(state, step) }
-    }
-
-    /// Where a body first met something, if it did.
-    fn sweep(
-        &self,
-        start: &Start,
-        step: f32,
-        is_far_off: bool,
-        bodies: &BodySet,
-        joints: &dyn Joints,
-    ) -> Option<Clamp> {
-        let index = start.body.index();
-        let (body, mut first) = (&bodies[index], None::<Clamp>);
-        let is_joined = !joints.joined_to(index, bodies).is_empty();
-        let margin = Vector::repeat(body.reach()).cast::<f64>();
-        let (min, max) =
-            (start.centre.inf(&body.centre_of_mass()) - margin, start.centre.sup(&body.centre_of_mass()) + margin);
-        let mut others = SmallVec::<[u32; 32]>::new();
-        self.colliders.fixed_in_box(min, max, |other| others.push(other));
-        let meets_dynamic = body.is_bullet() || is_far_off && !is_joined;
-        if meets_dynamic || self.table.has_kinematic {
-            self.colliders.headed_for(min, max, |other| others.push(other));
-        }
-        // The order of the trees is no part of a world's state.
-        sort_indices(&mut others);
-        let is_solid =
-            |&&collider: &&u32| !self.colliders.placed(collider).sensor && self.colliders.placed(collider).is_active();
-        let own: SmallVec<[_; 8]> = (self.attached[index as usize].colliders.iter().filter(is_solid))
-            .map(|&collider| {
-                // A limb that only grazes something is no reason to hold up the whole articulation.
-                let resting = self.table.depth_of(collider, bodies).or(is_joined.then_some(0.0));
-                (collider, self.motion_of(collider, index, step, bodies), resting)
-            })
-            .collect();
-        for &other in &others {
-            let target = self.colliders.placed(other);
-            let Some(owner) = target.owner.map(Id::index).filter(|&owner| owner != index) else { continue };
-            let is_dynamic = bodies[owner].kind() == BodyKind::Dynamic;
-            if is_dynamic && !meets_dynamic || !bodies.keeps_time(owner) && !bodies[owner].is_stopped() {
-                continue;
-            }
-            let waits = |start: &Start| !start.is_left(&bodies[owner]) && start.velocity != Vector::zeros();
-            if is_dynamic && self.continuous.of(owner).is_some_and(waits) {
-                continue;
-            }
-            let theirs = self.motion_of(other, owner, step, bodies);
-            for &(collider, ref motion, resting) in own.iter().filter(|own| self.stops(own.0, other)) {
-                let (placed, until) = (self.colliders.placed(collider), first.map_or(1.0, |clamp| clamp.share));
-                let sweep = Sweep { gap: 0.0, until, resting: resting.or(is_dynamic.then_some(0.0)) };
-                let impact = time_of_impact(&placed.shape, motion, &target.shape, &theirs, sweep);
-                if let Some(Impact { fraction, point, .. }) = impact.filter(|impact| impact.fraction < until) {
-                    let carry = match bodies[owner].is_moving() {
-                        true => offset(point, theirs.at(1.0).to_world(theirs.at(fraction).to_local(point))),
-                        false => Vector::zeros(),
-                    };
-                    first = Some(Clamp { body: index, share: fraction, carry });
-                }
-            }
-        }
-        first
-    }
-
-    /// Clamps the motion of each assembly of joined bodies to the earliest share that any of them called for.
-    fn clamp_motions(&mut self, step: f32, bodies: &mut BodySet, joints: &dyn Joints) {
-        let (mut clamps, mut clamped) =
-            (std::mem::take(&mut self.continuous.clamps), std::mem::take(&mut self.continuous.clamped));
-        clamps.sort_unstable_by(|a, b| a.share.order(&b.share).then(a.body.cmp(&b.body)));
-        if !clamps.is_empty() {
-            self.continuous.is_clamped.resize(bodies.places(), false);
-        }
-        for clamp in clamps.drain(..) {
-            let (mut next, is_clamped) = (clamped.len(), &mut self.continuous.is_clamped);
-            let mut is_new = |&body: &u32| !std::mem::replace(&mut is_clamped[body as usize], true);
-            let first = next;
-            clamped.extend([clamp.body].into_iter().filter(&mut is_new));
-            while let Some(&member) = clamped.get(next) {
-                clamped.extend(joints.joined_to(member, bodies).into_iter().filter(&mut is_new));
-                next += 1;
-            }
-            clamped[first..].iter().for_each(|&body| self.clamp_motion(Clamp { body, ..clamp }, step, bodies));
-        }
-        clamped.drain(..).for_each(|body| self.continuous.is_clamped[body as usize] = false);
-        (self.continuous.clamps, self.continuous.clamped) = (clamps, clamped);
-    }
-
-    fn clamp_motion(&mut self, Clamp { body: index, share, carry }: Clamp, step: f32, bodies: &mut BodySet) {
-        let (Some(start), body) = (self.continuous.of(index), &bodies[index]) else { return };
-        let carry = carry.component_mul(&body.linear_factor()).cast::<f64>();
-        let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share) + carry;
-        let mut rotation = rotation_by(start.turn(body, step) * share) * start.rotation;
-        rotation.renormalize_fast();
-        // A slender body's spin about its length would be a tumble of far more energy in another attitude.
-        if body.inertia().inverse_moments.x != body.inertia().inverse_moments.z && body.angular_factor().min() == 1.0 {
-            let spin = rotation * body.rotation().inverse_transform_vector(&body.angular_velocity());
-            bodies.set_motion(index, body.velocity(), spin);
-        }
-        bodies.place_centre(index, centre, rotation);
-        self.attached[index as usize].colliders.iter().for_each(|&collider| self.table.outdate(collider));
-    }
-
-    /// Whether `other` is solid to `collider`. A hooked one is, unless the hook has let this collider through.
-    fn stops(&self, collider: u32, other: u32) -> bool {
-        let (own, target) = (self.colliders.placed(collider), self.colliders.placed(other));
-        let pairs = || self.table.pairs_of(collider).iter().map(|&pair| &self.table.pairs[pair as usize]);
-        let is_waived = (own.hooked || target.hooked)
-            && pairs().any(|pair| pair.waived == Some(true) && pair.colliders.contains(&other));
-        !target.sensor && !is_waived && self.colliders.may_pair(collider, other) && !self.ignores([collider, other])
     }
 }

@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use super::motion::Motions;
 use super::patches::{Site, Writer, tolerance};
 use super::reach::size_of;
-use super::recycling::{Approach, RECYCLE, Sighting};
+use super::recycling::{Approach, Sighting, recycling_distance};
 use super::speculation::NEGLIGIBLE;
 use super::{Pair, surface};
 
@@ -26,11 +26,19 @@ const FAST: f32 = 4.0;
 /// Shapes at rest get contact points within this share of the smaller one's size, up to this many metres.
 const MARGIN: f32 = 0.05;
 const MOST_MARGIN: f32 = 0.02;
+/// They get their first patch only within this share, or within their tolerance.
+const PATCH_MARGIN: f32 = 0.01;
 
 /// How far apart two shapes at rest may be and still get contact points, in m.
 #[inline]
 pub(super) fn base_margin(size: f32) -> f32 {
     lesser(MARGIN * size, MOST_MARGIN)
+}
+
+/// How far apart two shapes at rest may be and get their first patch, in m. One that is never felt only costs the solver time.
+#[inline]
+pub(super) fn patch_margin(size: f32) -> f32 {
+    tolerance(size).max(lesser(PATCH_MARGIN * size, MOST_MARGIN))
 }
 
 #[derive(Clone, Default)]
@@ -97,7 +105,7 @@ impl<'a> Narrow<'a> {
         if !pair.near {
             let between = self.colliders.box_offset(pair.colliders[0], pair.colliders[1]);
             pair.clearance = between.length();
-            if pair.clearance > base_margin(pair.size) + approach.closing_along(between / pair.clearance) {
+            if pair.clearance > patch_margin(pair.size) + approach.closing_along(between / pair.clearance) {
                 return false;
             }
         }
@@ -120,7 +128,13 @@ impl<'a> Narrow<'a> {
     }
 
     fn collide(&self, pair: &mut Pair, approach: Approach, contact: &mut Contact, buffers: &mut Buffers) {
-        let (base, closing) = (base_margin(pair.size), approach.closing);
+        // Shapes that have a patch keep it from farther off, or it would come and go in a jam. They also get the points that
+        // they will need for as long as it is recycled.
+        let (least, kept_for) = match pair.near {
+            true => (base_margin(pair.size), recycling_distance(pair.size)),
+            false => (patch_margin(pair.size), 0.0),
+        };
+        let (base, closing) = (base_margin(pair.size).max(tolerance(pair.size) + kept_for), approach.closing);
         let is_fast = closing > FAST * pair.size;
         // A sweep finds only the first touch. A thin shape that topples must also see where its far edge will land.
         let reach = FAST * pair.size + if pair.near { 2.0 * pair.swings[0].max(pair.swings[1]) } else { 0.0 };
@@ -130,7 +144,10 @@ impl<'a> Narrow<'a> {
         let site = Site::new(poses, [self.motions.centre(pair.bodies[0]), self.motions.centre(pair.bodies[1])]);
         let travel = site.axes.transpose() * approach.travel;
         // What moves slowly enough to keep its patches is looked at on all sides, or it could not keep them.
-        let mut heading = Heading::new(travel, base + lesser(closing, approach.extra + RECYCLE * pair.size));
+        let mut heading = Heading::new(
+            travel,
+            if pair.near { base } else { least } + approach.extra + lesser(closing - approach.extra, kept_for),
+        );
         let distance = self.find_manifolds(pair, poses, &site, margin, &mut heading, buffers);
         let clearance = if buffers.manifolds.is_empty() { distance.max(margin) } else { margin };
         pair.clearance = lesser(clearance, heading.nearest_passed);
@@ -141,7 +158,7 @@ impl<'a> Narrow<'a> {
         for place in 0..buffers.manifolds.len() {
             let manifold = &buffers.manifolds[place];
             let (gap, closing) = (manifold.gap(), (-travel.dot(pack(manifold.normal))).max(0.0) + approach.extra);
-            if gap < base + closing {
+            if gap < least + closing {
                 is_reached |= (negligible < gap) & (gap < closing);
                 if kept < place {
                     buffers.manifolds[kept] = *manifold;
@@ -152,7 +169,7 @@ impl<'a> Narrow<'a> {
             }
         }
         buffers.manifolds.truncate(kept);
-        let is_swept = is_fast && closing + base > margin && heading.parting <= base + approach.extra;
+        let is_swept = is_fast && closing + base > margin && heading.parting <= least + approach.extra;
         if buffers.manifolds.is_empty() && !pair.near && !is_swept {
             return;
         }

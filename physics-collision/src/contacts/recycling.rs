@@ -10,13 +10,20 @@ use physics_core::keep::Keep;
 use physics_core::math::offset;
 
 use super::motion::ANGLE_PER_CHORD;
-use super::narrow::{Narrow, base_margin};
+use super::narrow::{Narrow, patch_margin};
 use super::{Pair, RelativePose, Role};
 use crate::manifold::lesser;
 use crate::shape::convert::pack;
 
-/// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size.
-pub(super) const RECYCLE: f32 = 0.04;
+/// Patches are kept while the surfaces have moved by less than this share of the smaller collider's size, up to this many m.
+const RECYCLE: f32 = 0.1;
+const MOST_RECYCLED: f32 = 0.025;
+
+/// How far the surfaces of shapes of this size may move before their patches are found anew, in m.
+#[inline(always)]
+pub(super) fn recycling_distance(size: f32) -> f32 {
+    lesser(RECYCLE * size, MOST_RECYCLED)
+}
 
 /// All that a step reads of a calm pair. It is kept apart from the rest, since a large table does not fit in the cache.
 #[derive(Clone, Copy, Debug, Default, Keep)]
@@ -105,7 +112,7 @@ impl Narrow<'_> {
 
         let moved = shift + ANGLE_PER_CHORD * (first * pair.swings[0] + second * pair.swings[1]);
         let [spare, most] =
-            [[0.5 * base_margin(pair.size), f32::MAX], [0.0, RECYCLE * pair.size]][usize::from(pair.near)];
+            [[0.5 * patch_margin(pair.size), f32::MAX], [0.0, recycling_distance(pair.size)]][usize::from(pair.near)];
         let (room, freshness) = (pair.clearance - spare - moved, most - moved);
         let is_edited = pair.near & ((pair.is_rich == Some(true)) | pair.is_hooked());
         let holds = (room > approach.closing) & (freshness > 0.0) & !(pair.outdated | is_edited);

@@ -27,6 +27,7 @@ impl Contacts for ContactSet {
             self.table.outdate_all();
         }
         self.table.sensors.clear();
+        self.continuous.gravity = context.around.gravity;
         self.predict_paths(bodies, context, workers)
     }
 

@@ -62,7 +62,10 @@ pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut Cache
         _ => false,
     };
     if is_reversed {
-        let axis = touch_in_order(b, a, &frame.inverse(), last_axis, patch);
+        let (back, travel) = (frame.inverse(), patch.travel);
+        patch.travel = back.axes * -travel;
+        let axis = touch_in_order(b, a, &back, last_axis, patch);
+        patch.travel = travel;
         patch.flip(axis, frame)
     } else {
         touch_in_order(a, b, frame, last_axis, patch)

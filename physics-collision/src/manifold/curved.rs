@@ -23,8 +23,7 @@ pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut Cache
     let pair = Pair { a, b, frame, back: frame.inverse() };
     let remembered =
         if let CachedAxis::Direction(normal) = *last_axis { Some(pair.along(normal.into())) } else { None };
-    let axis =
-        remembered.filter(|axis| axis.gap > patch.scale.margin).unwrap_or_else(|| pair.search(remembered, patch));
+    let axis = remembered.filter(|&axis| patch.is_clear(axis)).unwrap_or_else(|| pair.search(remembered, patch));
     *last_axis = CachedAxis::Direction(axis.normal.into());
     axis
 }
@@ -45,12 +44,12 @@ impl Pair<'_> {
     fn search(&self, remembered: Option<Axis>, patch: &mut Patch) -> Axis {
         let scale = patch.scale;
         let of_a = self.along(self.a.best_normal(self.b, self.frame));
-        if of_a.gap > scale.margin {
+        if patch.is_clear(of_a) {
             return of_a;
         }
         let of_b = self.along(-(self.frame.axes * self.b.best_normal(self.a, &self.back)));
         let exact = if of_b.gap > (of_a.gap + scale.slack()).min(scale.margin) { of_b } else { of_a };
-        if exact.gap > scale.margin {
+        if patch.is_clear(exact) {
             return exact;
         }
         // Points cannot confirm an axis that the remembered one beats.
@@ -65,7 +64,7 @@ impl Pair<'_> {
         patch.clear();
 
         let mut best = remembered.map_or(exact, |axis| exact.or_better(axis));
-        let met = self.solve_for_cylinder(exact, &mut best, scale);
+        let met = self.solve_for_cylinder(exact, &mut best, patch);
         let is_deep_and_best = exact.gap <= scale.shallow() && best.gap <= exact.gap + 0.01 * scale.slack();
         if met.is_none() && is_deep_and_best && self.has_cylinder() {
             if self.clip(exact.normal, 1.0 - 1e-6, patch) && patch.confirms(exact) {
@@ -74,7 +73,7 @@ impl Pair<'_> {
             patch.clear();
         }
         let (found, on_b) = met.unwrap_or_else(|| self.search_by_gjk(best, scale));
-        if found.gap > scale.margin {
+        if patch.is_clear(found) {
             return found;
         }
         let axis = if found.gap > exact.gap + 0.01 * scale.slack() { found } else { exact };
@@ -105,7 +104,8 @@ impl Pair<'_> {
     }
 
     /// The best axis, and the point of B's core on it, if a cylinder's formulas give them. Otherwise it improves `best`.
-    fn solve_for_cylinder(&self, exact: Axis, best: &mut Axis, scale: Scale) -> Option<(Axis, Vec3A)> {
+    fn solve_for_cylinder(&self, exact: Axis, best: &mut Axis, patch: &Patch) -> Option<(Axis, Vec3A)> {
+        let scale = patch.scale;
         let (beside, is_reversed) = match (self.a, self.b) {
             _ if !self.has_cylinder() => return None,
             (Convex::Lathe(cylinder), other) => (Beside { cylinder, other, frame: self.frame }, false),
@@ -125,7 +125,7 @@ impl Pair<'_> {
             let found = is_deep.then(|| beside.best_of_all()).flatten().map_or(found, |other| found.or_better(other));
             let found = Axis { normal: turned(self.frame, found.normal), ..found };
             *best = best.or_better(found);
-            if best.gap > scale.margin {
+            if patch.is_clear(*best) {
                 return Some((*best, Vec3A::ZERO));
             }
             let axis = if found.gap > exact.gap { found } else { exact };

@@ -102,8 +102,9 @@ pub(super) fn gather(
         let side = usize::from(normal.dot(mover.centre - a) < 0.0);
         let up = if side == 0 { normal } else { -normal };
         let height = up.dot(origin - a) - mover.solid.reach(turned.local_direction(-up));
-        if height > scale.margin {
-            *clearance = height;
+        let mut patch = Patch::headed(points, scale, heading);
+        if patch.is_clear(Axis { normal: up, gap: height }) {
+            (*clearance, heading.nearest_passed) = (height, lesser(height, heading.nearest_passed));
             continue;
         }
         let triangle = &Triangle::new([a - origin, b - origin, c - origin], normal);
@@ -118,12 +119,14 @@ pub(super) fn gather(
             continue;
         }
 
-        let mut patch = Patch::new(points, scale);
         let (axis, near_edge) = meeting.touch(height, cache.last_axis(), &mut patch);
         if facet.at_crease && !patch.is_empty() {
             meeting.drop_hidden(axis.normal, mover.centre - origin, &mut patch);
         }
         *clearance = axis.gap.max(beside);
+        if patch.is_empty() && patch.is_clear(axis) {
+            heading.nearest_passed = lesser(*clearance, heading.nearest_passed);
+        }
         patch.points_mut().iter_mut().for_each(|point| point.position += origin);
         if let Some(piece) = patch.into_piece(axis.normal, near_edge) {
             pieces.push(Piece { parts: [*index, 0], is_face: axis.normal == up, ..piece });
@@ -211,6 +214,10 @@ impl Meeting<'_> {
         let may_pass = self.facet.active_edges[self.side] != 0 || height < -SHALLOW * scale.tolerance;
         if may_pass && !self.stands_on(&face, height, scale) {
             let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, last_axis, patch);
+            if patch.is_clear(found) {
+                patch.clear();
+                return (found, false);
+            }
             // One triangle of a mesh can sink right through another, and must still be pushed back.
             let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
             if !has_sunk && (patch.is_empty() || found.normal == face.normal || found.normal == -face.normal) {

@@ -212,9 +212,11 @@ pub(crate) fn collide_along(
     let scale = Scale::new(a, b, frame, margin);
     scratch.points.clear();
     if let (Some(first), Some(second)) = (Convex::of(a), Convex::of(b)) {
-        let mut patch = Patch::new(&mut scratch.points, scale);
+        let mut patch = Patch::headed(&mut scratch.points, scale, heading);
         let axis = convex::touch(&first, &second, frame, cache.last_axis(), &mut patch);
-        if !scratch.points.is_empty() {
+        if patch.is_clear(axis) {
+            heading.nearest_passed = axis.gap;
+        } else if !scratch.points.is_empty() {
             let mut manifold = merge::manifold(axis.normal, &scratch.points, scale);
             manifold.near_edge = seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
             out.push(manifold);

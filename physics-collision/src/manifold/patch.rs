@@ -83,13 +83,13 @@ impl Scale {
     }
 }
 
-/// Where B is headed in A's frame. A triangle of A that it will pass by is left out, even within the margin.
+/// Where B is headed in A's frame. What it will pass by is left out, even within the margin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Heading {
     pub travel: Vec3A,
     /// How far it may get in any other direction, in m.
     pub spare: f32,
-    /// Is lowered to the distance to the nearest triangle that was left out so, in m.
+    /// Is lowered to the distance to the nearest solid or triangle that was left out so, in m.
     pub nearest_passed: f32,
     /// Is raised to a gap in m that two convex shapes keep all along `travel`.
     pub parting: f32,
@@ -115,12 +115,26 @@ pub(super) struct Patch<'a> {
     buffer: &'a mut Vec<Candidate>,
     start: usize,
     pub scale: Scale,
+    /// As in a [`Heading`].
+    pub travel: Vec3A,
+    spare: f32,
 }
 
 impl<'a> Patch<'a> {
     #[inline]
     pub fn new(buffer: &'a mut Vec<Candidate>, scale: Scale) -> Self {
-        Self { start: buffer.len(), buffer, scale }
+        Self::headed(buffer, scale, &Heading::ANY)
+    }
+
+    #[inline]
+    pub fn headed(buffer: &'a mut Vec<Candidate>, scale: Scale, heading: &Heading) -> Self {
+        Self { start: buffer.len(), buffer, scale, travel: heading.travel, spare: heading.spare }
+    }
+
+    /// Whether the solids are too far apart along an axis to need any point, which ends the search for a better one.
+    #[inline(always)]
+    pub fn is_clear(&self, axis: Axis) -> bool {
+        axis.gap > lesser(self.spare - lesser(self.travel.dot(axis.normal), 0.0), self.scale.margin)
     }
 
     /// Adds a contact at `on_b`, a point of B's surface, if it is within the margin.

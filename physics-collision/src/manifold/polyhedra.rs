@@ -18,6 +18,9 @@ use crate::shape::wide::{Edges, Vectors, arg_max_lane, blocks_of_four, lanes_in_
 /// An axis from two edges that is this close to a face's normal gets all of that face's points, or it would rock.
 pub(super) const NEARLY_FLAT: f32 = 0.985;
 
+/// In an overlap of over this share of the size, last time's axis is not trusted.
+const DEEP: f32 = 0.25;
+
 /// Gives `None` where the nearest features are a vertex and an edge or two vertices, which no axis here covers.
 #[inline]
 pub(super) fn touch<A: Polyhedron, B: Polyhedron>(
@@ -45,25 +48,26 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
     #[inline(always)]
     fn recall(&self, last_axis: CachedAxis, patch: &mut Patch) -> Option<Axis> {
         let scale = patch.scale;
-        // An overlap that has grown may have come from another side.
-        let is_no_deeper = |axis: Axis, before: f32| axis.gap >= lesser(before, 0.0) - scale.tolerance;
+        // An overlap that has grown may have come from another side, and a deep one may be left by another.
+        let is_no_deeper =
+            |axis: Axis, before: f32| axis.gap >= (lesser(before, 0.0) - scale.tolerance).max(-DEEP * scale.size);
         match last_axis {
             CachedAxis::Face { of_b, face, gap } => {
                 let count = if of_b { self.b.face_count() } else { self.a.face_count() };
                 let axis = ((face as usize) < count).then(|| self.clip_face(of_b, face as usize, patch))?;
-                (axis.gap > scale.margin || is_no_deeper(axis, gap) && patch.confirms(axis)).then_some(axis)
+                (patch.is_clear(axis) || is_no_deeper(axis, gap) && patch.confirms(axis)).then_some(axis)
             }
             CachedAxis::Edges { a, b, gap } => {
                 let edges = self.edges(a as usize, b as usize);
                 let axis = edge_axis(&edges)?;
-                let holds = axis.gap > scale.margin
+                let holds = patch.is_clear(axis)
                     || is_no_deeper(axis, gap) && self.cross_edges(&edges, axis, mix(a, !b), patch);
                 holds.then_some(axis)
             }
             CachedAxis::Direction(normal) => {
                 let normal = Vec3A::from(normal);
                 let reach = self.a.reach(normal) + self.b.reach(self.frame.local_direction(-normal));
-                Some(Axis { normal, gap: normal.dot(self.frame.origin) - reach }).filter(|axis| axis.gap > scale.margin)
+                Some(Axis { normal, gap: normal.dot(self.frame.origin) - reach }).filter(|&axis| patch.is_clear(axis))
             }
             CachedAxis::Nothing => None,
         }
@@ -73,16 +77,17 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
     fn search(&self, last_axis: &mut CachedAxis, patch: &mut Patch) -> Option<Axis> {
         let scale = patch.scale;
         let (gap_a, face_a) = self.a.best_face(self.b, self.frame);
-        if gap_a > scale.margin {
+        let of_a = Axis { normal: self.a.plane(face_a).0, gap: gap_a };
+        if patch.is_clear(of_a) {
             *last_axis = CachedAxis::Face { of_b: false, face: face_a as u32, gap: gap_a };
-            return Some(Axis { normal: self.a.plane(face_a).0, gap: gap_a });
+            return Some(of_a);
         }
         let (gap_b, face_b) = self.b.best_face(self.a, &self.frame.inverse());
         let of_b = gap_b > lesser(gap_a + scale.slack(), scale.margin);
         let face = if of_b { face_b } else { face_a };
         let flat = self.clip_face(of_b, face, patch);
         *last_axis = CachedAxis::Face { of_b, face: face as u32, gap: flat.gap };
-        if flat.gap > scale.margin || flat.gap > scale.shallow() && patch.confirms(flat) {
+        if patch.is_clear(flat) || flat.gap > scale.shallow() && patch.confirms(flat) {
             return Some(flat);
         }
 
@@ -90,7 +95,7 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
             patch.clear();
             *last_axis = CachedAxis::Edges { a: a as u32, b: b as u32, gap: axis.gap };
             let id = mix(a as u32, !(b as u32));
-            return (axis.gap > scale.margin || self.cross_edges(&self.edges(a, b), axis, id, patch)).then_some(axis);
+            return (patch.is_clear(axis) || self.cross_edges(&self.edges(a, b), axis, id, patch)).then_some(axis);
         }
         // Apart, and near a corner, the face's points may be farther than the nearest ones.
         if patch.is_empty() || flat.gap > 0.0 && patch.least_gap() > flat.gap + scale.tolerance {

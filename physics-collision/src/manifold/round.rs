@@ -108,7 +108,7 @@ pub(super) fn against_polyhedron<const IS_SPHERE: bool>(
     let core_gap = |normal: Vec3A| lesser(normal.dot(ends[0]), normal.dot(ends[1])) - a.reach(normal);
     if let CachedAxis::Direction(normal) = *last_axis {
         let (normal, gap) = (normal.into(), core_gap(normal.into()) - radius);
-        if gap > scale.margin {
+        if patch.is_clear(Axis { normal, gap }) {
             return Axis { normal, gap };
         }
         *last_axis = CachedAxis::Nothing;
@@ -116,7 +116,7 @@ pub(super) fn against_polyhedron<const IS_SPHERE: bool>(
 
     let (height, face) = a.best_face_for(ends);
     let flat = Axis { normal: a.plane(face).0, gap: height - radius };
-    if flat.gap > scale.margin {
+    if patch.is_clear(flat) {
         return flat;
     }
     let mut store = None;
@@ -139,7 +139,7 @@ pub(super) fn against_polyhedron<const IS_SPHERE: bool>(
         return pierced(a, &core, radius, flat, patch);
     }
     let gap = distance - radius;
-    if gap > scale.margin {
+    if patch.is_clear(Axis { normal, gap }) {
         patch.clear();
         *last_axis = CachedAxis::Direction(normal.into());
         return Axis { normal, gap };

@@ -142,6 +142,20 @@ fn a_blade_that_is_through_level_ground_at_a_slant_is_pushed_back_wherever_it_li
 }
 
 #[test]
+fn a_deep_overlap_that_is_gone_leaves_no_trace_in_the_normal() {
+    let tips = [[0.004, 0.0, 0.0], [0.0, 0.002, 0.0], [0.0, 0.0, 0.012]].map(Vector::from);
+    let splinter = Shape::hull(tips.into_iter().flat_map(|tip| [tip, -tip])).unwrap();
+    for (ground, top) in [(terrain(1.0, 1, |_, _| 0.0), 0.0), (Shape::cuboid([1.0, 0.002, 1.0]).unwrap(), 0.001)] {
+        for slant in [0.4, 0.8, 1.2] {
+            let mut pair = Pair::default();
+            pair.collide(&ground, &splinter, &turned([0.3, -0.001, 0.1], [slant, 0.0, 0.0]), 0.001);
+            let found = pair.collide(&ground, &splinter, &at([0.3, top + 0.0015, 0.1]), 0.001);
+            assert!(matches!(found[..], [only] if only.normal.y > 0.999), "{top}, {slant}: {found:?}");
+        }
+    }
+}
+
+#[test]
 fn a_flat_lens_has_points_on_both_sides_of_its_lowest_vertex() {
     let tips = [[0.03, 0.0, 0.0], [0.0, 0.001, 0.0], [0.0, 0.0, 0.02]].map(Vector::from);
     let lens = Shape::hull(tips.into_iter().flat_map(|tip| [tip, -tip])).unwrap();

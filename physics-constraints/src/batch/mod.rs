@@ -162,12 +162,14 @@ impl Layouts {
 
     /// Moves the bodies for one substep at their velocities, and finds the forces at their new poses.
     pub fn advance(&mut self, context: &StepContext<'_>, needs_inertia: bool, workers: &Workers<'_>) {
+        self.move_bodies(context, needs_inertia || !self.joints.is_empty() || !self.sparse.is_empty(), workers);
+    }
+
+    /// As [`advance`](Self::advance), but not even joints get new inertias unless it `weighs`.
+    #[doc(hidden)]
+    pub fn move_bodies(&mut self, context: &StepContext<'_>, weighs: bool, workers: &Workers<'_>) {
         self.clock.time += f64::from(self.clock.substep);
-        self.bodies.advance(
-            self.clock.substep,
-            needs_inertia || !self.joints.is_empty() || !self.sparse.is_empty(),
-            workers,
-        );
+        self.bodies.advance(self.clock.substep, weighs, workers);
         self.bodies.refresh_forces(context.fields, self.clock.time);
     }
 

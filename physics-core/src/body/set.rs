@@ -33,7 +33,7 @@ pub struct Change {
 }
 
 /// The fewest bodies that are worth handing to another thread, for a few dozen operations on each.
-pub const BODY_GRAIN: usize = 256;
+pub const BODY_GRAIN: usize = 96;
 
 /// How many bodies back a new one looks for another with which to share its mass.
 const RECENT: usize = 12;

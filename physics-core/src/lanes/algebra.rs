@@ -247,8 +247,8 @@ const SMALL_ANGLE: f32 = 0.125;
 /// `sin(x) / x` and `cos(x)` of a small angle, from its square.
 #[inline(always)]
 fn small_sinc_cos<S: Token, W: fearless_simd::SimdFloat<S, Element = f32>>(square: W) -> (W, W) {
-    let fourth = square * square;
-    ((square * (-1.0 / 6.0) + fourth * (1.0 / 120.0)) + 1.0, (square * -0.5 + fourth * (1.0 / 24.0)) + 1.0)
+    // The fourth power of a resting body's turn would be subnormal, which is slow.
+    ((square * (1.0 / 120.0) - 1.0 / 6.0) * square + 1.0, (square * (1.0 / 24.0) - 0.5) * square + 1.0)
 }
 
 /// Sine and cosine of `angle` less the nearest multiple of π. So both may have the wrong sign, which does not

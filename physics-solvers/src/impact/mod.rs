@@ -82,6 +82,13 @@ pub fn resolve(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) {
     if !layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
         return;
     }
+    if impacts.allowances.iter().all(|&allowance| allowance == 0) {
+        let is_bouncy = |block: &PatchBlock| block.restitution.0 != [0.0; BLOCK];
+        // Nothing is left to solve, and nothing that could bring an impact about.
+        if !layouts.patches.blocks().iter().any(is_bouncy) {
+            return layouts.patches.blocks_mut().iter_mut().for_each(|block| block.awaits_impact = false);
+        }
+    }
     let (substep, context) = (layouts.clock.substep, &problem.context);
     let timing = Timing {
         substep,
@@ -98,7 +105,9 @@ pub fn resolve(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) {
         });
     });
     for block in layouts.patches.blocks().iter().filter(|block| block.awaits_impact) {
-        for lane in (0..block.len()).filter(|&lane| block.impact.0[lane] == PatchBlock::HIT) {
+        let is_hit = |lane: &usize| block.impact.0[*lane] == PatchBlock::HIT;
+        let any = (0..BLOCK).fold(false, |any, lane| any | is_hit(&lane));
+        for lane in (0..if any { block.len() } else { 0 }).filter(is_hit) {
             if block.restitution.0[lane] > 0.0 || *impacts.allowance(layouts, block.ends.slots.of(lane)) > 0 {
                 impacts.schedule(layouts, block.ends.items[lane], 0.0);
             }

@@ -112,6 +112,7 @@ impl Pgs {
         if is_soft && self.warm_start && problem.is_at_most {
             statics::balance(problem, softnesses[0].sag());
         }
+        let is_raised = is_soft && !problem.cold && problem.given_substeps.is_none() && substeps > SUBSTEPS;
         let mut sweeps = Sweeps::begin(self, scratch, problem, leapfrog, workers);
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, index + 1 == substeps);
@@ -124,7 +125,13 @@ impl Pgs {
             }
             soft::substep(problem.layouts, &mut sweeps.scratch.soft, self.iterations, workers);
 
-            problem.advance(workers);
+            // Extra substeps are mostly for stiffness. So while work is short, every second one keeps its inertias and is not relaxed.
+            let is_light = is_raised && problem.is_busy && index % 2 == 0 && !last;
+            if is_light {
+                problem.advance_with_old_inertias(workers);
+            } else {
+                problem.advance(workers);
+            }
             sweeps.refresh(problem);
             let mut window = substep;
             if leapfrog && last {
@@ -134,7 +141,8 @@ impl Pgs {
                 sweeps.integrate_velocities(problem, 1);
                 window = problem.extend_last_substep(workers);
             }
-            let relaxes = last || (self.stabilization == Stabilization::Soft && !Sweeps::all_direct(problem));
+            let relaxes =
+                last || (self.stabilization == Stabilization::Soft && !Sweeps::all_direct(problem) && !is_light);
             sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
         }
         if self.stabilization == Stabilization::Soft {
@@ -168,11 +176,14 @@ impl Solver for Pgs {
 
     /// Loops fill the factor in as those of a flat net do. The figures are measured times over that of a contact.
     fn work(&self, island: IslandSize, mode: u8) -> Option<u32> {
-        const DIRECT_WORK: u32 = 16;
+        const JOINT_WORK: u32 = 16;
+        const CONTACT_WORK: u32 = 40;
         const FEW_CONTACTS: u32 = 32;
         let sweeps = island.contacts + 2 * (island.joints + island.custom_joints);
         let filling = island.loops.saturating_mul(5 * island.loops.isqrt());
-        let factoring = (island.contacts + island.joints).saturating_mul(DIRECT_WORK).saturating_add(filling);
+        let rows =
+            island.contacts.saturating_mul(CONTACT_WORK).saturating_add(island.joints.saturating_mul(JOINT_WORK));
+        let factoring = rows.saturating_add(filling);
         // The more contacts there are, the more of Newton's steps it takes to find which of them push.
         let factoring = factoring
             .saturating_add((factoring / 8).saturating_mul(island.contacts.saturating_sub(FEW_CONTACTS).isqrt()));

@@ -10,14 +10,12 @@ use physics_core::{BodySet, Result, Workers};
 use super::effort::{Policy, Verdict};
 use super::errors::Errors;
 use super::survey::Island;
-use super::{Constraints, Stepper, Storage};
+use super::{Constraints, Stepper, Storage, schedule};
 use crate::problem::Workspace;
 use crate::{Problem, Report, Solver};
 
 /// A batch takes no more islands once it has this many bodies and constraints. It then fills some 400 kB.
 const FULL: u32 = 1024;
-/// From this many bodies and constraints, one batch is worth spreading over the threads.
-const LARGE: usize = 4096;
 
 /// What the islands of a batch have in common.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,6 +36,8 @@ pub struct Class {
 pub struct Batch {
     class: Class,
     size: u32,
+    /// What it should cost to solve, in contacts.
+    pub work: u32,
     pub islands: Vec<u32>,
     pub members: Members,
     /// For each of its bodies: its island's place among `islands`.
@@ -64,6 +64,7 @@ impl Default for Batch {
         Self {
             class,
             size: 0,
+            work: 0,
             islands: Vec::new(),
             members,
             places: Vec::new(),
@@ -102,12 +103,6 @@ impl Batch {
         self.size as usize + self.soft_size
     }
 
-    /// Whether all of `threads` are to solve it together, in a step of this `whole` size. One thread does if that leaves
-    /// the others enough. Two gain the least from sharing, since they still pass velocities to and fro.
-    pub fn is_shared(&self, threads: usize, whole: usize) -> bool {
-        self.size() >= LARGE << u8::from(threads == 2) && self.size() * threads > whole + LARGE
-    }
-
     /// The place among `islands` of a constraint between two bodies. `place_of` has the places of the bodies of all batches.
     #[inline]
     pub fn place_of(&self, ends: [u32; 2], place_of: &[u32]) -> usize {
@@ -118,7 +113,7 @@ impl Batch {
     pub fn solve(
         &mut self,
         solver: &dyn Solver,
-        given_substeps: Option<u32>,
+        (given_substeps, is_busy): (Option<u32>, bool),
         sources: &Sources<'_>,
         (forest, islands): (&Islands, &[Island]),
         (layouts, workspace): &mut (Layouts, Workspace),
@@ -139,8 +134,18 @@ impl Batch {
                 workspace.impacts.islands.extend(batch.places.iter().map(|&place| u32::from(place)));
                 workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
             }
-            let mut problem =
-                Problem { layouts, workspace, context, effort, is_sparing, is_at_most, mixed, cold, given_substeps };
+            let mut problem = Problem {
+                layouts,
+                workspace,
+                context,
+                effort,
+                is_sparing,
+                is_at_most,
+                is_busy,
+                mixed,
+                cold,
+                given_substeps,
+            };
             batch.report = if unconstrained {
                 Ok(problem.integrate_free_bodies(workers))
             } else {
@@ -222,6 +227,7 @@ impl Stepper {
                 let batch = &mut batches[island.batch as usize];
                 batch.members.groups.push(index);
                 batch.soft_size += group.constraints();
+                batch.work = batch.work.saturating_add(group.constraints() as u32);
                 let outsiders = group.ties.iter().filter(|&&body| forest.of(body) == NO_ISLAND);
                 outsiders.for_each(|&body| batch.members.note_outsider(body, bodies));
             }
@@ -243,6 +249,7 @@ impl Stepper {
     fn assign_batches(&mut self, threads: usize) -> usize {
         let Storage { islands, batches, ring: open, .. } = &mut self.storage;
         let mut count = 0;
+        let most_work = schedule::most_work(islands, threads);
         open.clear();
         for (index, island) in (0..).zip(islands.iter_mut()).filter(|(_, island)| !island.done) {
             let (class, size) = (Class::of(island), island.bodies + island.constraints());
@@ -252,7 +259,7 @@ impl Stepper {
                     batches.push(Batch::default());
                 }
                 let batch = &mut batches[count];
-                (batch.class, batch.size, batch.soft_size) = (class, 0, 0);
+                (batch.class, batch.size, batch.work, batch.soft_size) = (class, 0, 0, 0);
                 batch.islands.clear();
                 batch.places.clear();
                 batch.members.clear();
@@ -264,8 +271,8 @@ impl Stepper {
             island.place = batch.islands.len() as u16;
             batch.islands.push(index);
             batch.size += size;
-            // More substeps make a smaller batch as much work, and threads need enough batches to share.
-            if island.groups > 0 || batch.size >= FULL >> if threads > 1 { class.level.min(2) } else { 0 } {
+            batch.work = batch.work.saturating_add(schedule::work_of(island));
+            if island.groups > 0 || batch.size >= FULL || batch.work > most_work {
                 open.retain(|&other| other != island.batch);
             }
         }

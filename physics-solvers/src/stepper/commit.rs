@@ -31,20 +31,20 @@ impl Stepper {
         let tries = batches[..count].iter().flat_map(|batch| batch.islands.iter().zip(&batch.verdicts));
         let demand =
             tries.map(|(&index, &verdict)| u64::from(self.policy.price(&islands[index as usize], verdict))).sum();
-        for (number, batch) in (0..).zip(&mut batches[..count]) {
+        for batch in &mut batches[..count] {
             for (place, verdict) in
                 batch.verdicts.iter_mut().enumerate().filter(|(_, verdict)| **verdict != Verdict::Accept)
             {
                 let island = Island { errors: batch.errors[place], ..islands[batch.islands[place] as usize] };
                 *verdict = self.policy.rationed(&island, *verdict, demand);
                 let error = self.policy.urgency(&island).max(1.0);
-                requests.push([(self.policy.price(&island, *verdict) as f32 / error).to_bits(), number, place as u32]);
+                requests.push([(self.policy.price(&island, *verdict) as f32 / error).to_bits(), batch.islands[place]]);
             }
         }
         requests.sort_unstable();
-        for [_, number, place] in requests.drain(..) {
-            let (batch, place) = (&mut batches[number as usize], place as usize);
-            let island = &mut islands[batch.islands[place] as usize];
+        for [_, number] in requests.drain(..) {
+            let island = &mut islands[number as usize];
+            let (batch, place) = (&mut batches[island.batch as usize], usize::from(island.place));
             island.errors = batch.errors[place];
             if !self.policy.pay(island, batch.verdicts[place]) {
                 batch.verdicts[place] = Verdict::FallBack;

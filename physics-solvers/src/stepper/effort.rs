@@ -140,6 +140,16 @@ impl Policy {
         }
     }
 
+    /// Whether several islands claim extra work, or the usual work leaves little.
+    pub fn is_busy(&self) -> bool {
+        self.purse.is_busy()
+    }
+
+    /// The extra work that has been granted in this step.
+    pub fn spent(&self) -> u32 {
+        self.purse.spent
+    }
+
     /// An island's worst overlap or joint gap, in tolerances.
     pub fn error(&self, island: &Island) -> f32 {
         island.errors.contacts.max(island.errors.joints) / self.tolerance

@@ -68,6 +68,11 @@ impl Errors {
         self.contacts.max(self.sinking).max(self.sag).max(self.reported)
     }
 
+    /// The worst of those that are not overlaps.
+    pub fn of_joints(&self) -> f32 {
+        self.joints.max(self.stretch).max(self.reported)
+    }
+
     /// The error that iteration would leave at the usual substeps, after a try in a stronger mode.
     pub fn iterated(&self) -> f32 {
         self.sag.max(self.strain).max(self.drain)

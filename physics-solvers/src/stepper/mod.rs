@@ -7,6 +7,7 @@ mod errors;
 mod particles;
 mod patches;
 mod purse;
+mod schedule;
 mod slices;
 mod sparse;
 mod survey;
@@ -153,12 +154,12 @@ struct Storage {
     place_of: Vec<u32>,
     /// For each linked joint: its place in its batch, if it is in this try.
     joint_places: Vec<u32>,
-    /// One for each thread.
+    /// One for each thread. The locks only let a world be shared between threads.
     workspaces: Vec<Mutex<(Layouts, Workspace)>>,
     sleepers: Vec<(u32, u32)>,
     ring: Vec<u32>,
-    /// The islands that ask for more work: the bits of its price for each tolerance of error, the batch and the place.
-    requests: Vec<[u32; 3]>,
+    /// The islands that ask for more work: the bits of its price for each tolerance of error, and its number.
+    requests: Vec<[u32; 2]>,
     runaways: Vec<u32>,
     diagnostics: Vec<Padded<Diagnostics>>,
     changed_touches: Vec<u32>,
@@ -231,6 +232,11 @@ impl Stepper {
         &self.stats
     }
 
+    /// The work that the last step did beyond the usual, in contacts.
+    pub fn extra_work(&self) -> usize {
+        self.policy.spent() as usize
+    }
+
     /// The bodies that the last step could not keep finite. They were left where they were, and should be disabled.
     pub fn runaways(&self) -> &[u32] {
         &self.storage.runaways
@@ -274,6 +280,7 @@ impl Stepper {
                 break;
             }
             let Storage { batches, workspaces, place_of, forest, islands, link_check, .. } = &mut self.storage;
+            let shared = schedule::plan(&mut batches[..count], islands, workers.count());
             let links = batches[..count].iter_mut().map(|batch| &mut batch.members.patches);
             let (contacts, joint_constraints) =
                 (SharedContacts::new(constraints.contacts, links, link_check), &*constraints.joint_constraints);
@@ -287,23 +294,19 @@ impl Stepper {
                 context,
             };
             let (solver, given, forest) = (&*self.solver, self.config.substep_count(), &*forest);
-            let solve = |thread: usize, batch: &mut Batch, workers: &Workers<'_>| {
-                let mut workspace = workspaces[thread].lock().unwrap_or_else(PoisonError::into_inner);
-                batch.solve(solver, given, &sources, (forest, islands), &mut workspace, workers);
+            let solve = |workspace: &mut Mutex<(Layouts, Workspace)>, batch: &mut Batch, workers: &Workers<'_>| {
+                let workspace = workspace.get_mut().unwrap_or_else(PoisonError::into_inner);
+                batch.solve(solver, (given, self.policy.is_busy()), &sources, (forest, islands), workspace, workers);
                 batch.judge(&self.policy, islands);
                 batch.store_patches(&mut workspace.0, &sources, (forest, islands), workers);
             };
-            // A large island needs every thread. The others go one batch to a thread, with no waiting between stages.
-            let (simd, threads, whole) =
-                (workers.simd(), workers.count(), batches[..count].iter().map(Batch::size).sum());
-            batches[..count]
-                .iter_mut()
-                .filter(|batch| batch.is_shared(threads, whole))
-                .for_each(|batch| solve(0, batch, workers));
-            workers.for_each(&mut batches[..count], |thread, batch| {
-                if !batch.is_shared(threads, whole) {
-                    solve(thread, batch, &Workers::solo(simd));
-                }
+            let (shared, others) = batches[..count].split_at_mut(shared);
+            shared.iter_mut().for_each(|batch| solve(&mut workspaces[0], batch, workers));
+            let (simd, threads, queue) =
+                (workers.simd(), workers.count().min(others.len()), Mutex::new(others.iter_mut()));
+            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+            workers.for_each(&mut workspaces[..threads], |_, workspace| {
+                std::iter::from_fn(next).for_each(|batch| solve(workspace, batch, &Workers::solo(simd)));
             });
             let refusal = batches[..count].iter().find_map(|batch| batch.report.clone().err());
             let refusal = refusal.filter(|_| first_try);

@@ -16,6 +16,8 @@ const AIM: f32 = 0.7;
 const KEEPING: f32 = 1.5;
 /// A world whose usual work takes all of its budget still has this part of it for its hardest islands.
 const RESERVE: u32 = 6;
+/// Overlaps may draw only on this part, since they show less than a joint that comes apart.
+const OVERLAP_RESERVE: u32 = 16;
 /// The usual work counts this many times in the world's budget, so the larger a world is, the less it adds to a step.
 const UPKEEP: u32 = 27;
 /// An island that overdraws the purse takes back this many times its own usual work.
@@ -33,6 +35,8 @@ const IDLE_LANES: u32 = 24;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purse {
     pub whole: u32,
+    /// What of that an overlap may draw on.
+    for_overlaps: u32,
     /// How much has been granted.
     pub spent: u32,
     /// The part that any error may draw on.
@@ -46,11 +50,13 @@ pub struct Purse {
 impl Purse {
     pub fn new(world_budget: u32, islands: &[Island]) -> Self {
         let usual = islands.iter().fold(0u32, |sum, island| sum.saturating_add(island.work[0]));
-        let whole = world_budget.saturating_sub(usual.saturating_mul(UPKEEP)).max(world_budget / RESERVE);
+        let left = world_budget.saturating_sub(usual.saturating_mul(UPKEEP));
+        let [whole, for_overlaps] = [RESERVE, OVERLAP_RESERVE].map(|part| left.max(world_budget / part));
         let has_claim = |it: &&Island| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0;
         let claims = islands.iter().filter(has_claim).count() as u32;
         Self {
             whole,
+            for_overlaps,
             spent: 0,
             petty_cash: (whole / PETTY_PART).saturating_sub(usual.saturating_mul(2)),
             shares: (claims.saturating_sub(FEW_CLAIMS) * 3 / 2).clamp(1, MOST_SHARES),
@@ -60,6 +66,10 @@ impl Purse {
 
     /// The work that an island with this error can be granted, in place of what it has.
     pub fn left(&self, island: &Island, error: f32) -> u32 {
+        self.left_for(island, error, island.errors.of_joints())
+    }
+
+    fn left_for(&self, island: &Island, error: f32, in_joints: f32) -> u32 {
         let errors = &island.errors;
         let gravity = |own: f32| (own.max(errors.reported).min(error) / GRAVE).max(1.0);
         // No number of slight claims may keep the purse from joints whose gaps add up. A stronger mode does not yield, so
@@ -69,21 +79,22 @@ impl Purse {
             (self.whole / self.shares) as f32 * (error.min(GRAVE) / PRESSING).max(1.0) * stretching * stretching;
         let share = if island.effort.mode > 0 && stretching > 1.0 { u32::MAX } else { share as u32 };
         let overdraft = if gravity(errors.lasting) > 1.0 { overdraft(island) } else { 0 };
-        self.part(error).saturating_add(overdraft).saturating_sub(self.spent - island.paid).min(share)
+        self.part(error, in_joints).saturating_add(overdraft).saturating_sub(self.spent - island.paid).min(share)
     }
 
     /// The work that an island can keep from the last step. Only one whose bodies all had a stronger mode goes on overdrawing.
     pub fn renewable(&self, island: &Island) -> u32 {
         match island.exact_bodies == island.bodies && island.joints > 0 {
             true => self.whole.saturating_add(overdraft(island)).saturating_sub(self.spent),
-            false => self.left(island, GRAVE),
+            false => self.left_for(island, GRAVE, if island.joints > 0 { GRAVE } else { 0.0 }),
         }
     }
 
     /// Whether an island should give up work that only avoids this error.
     pub fn is_dear(&self, island: &Island, avoided: f32) -> bool {
         let overdraft = if avoided > GRAVE { overdraft(island) } else { 0 };
-        self.spent as f32 > KEEPING * self.part(avoided).saturating_add(overdraft) as f32
+        let in_joints = if island.effort.mode > 0 { avoided } else { 4.0 * island.errors.of_joints() };
+        self.spent as f32 > KEEPING * self.part(avoided, in_joints).saturating_add(overdraft) as f32
     }
 
     /// Whether the usual work leaves nothing for slight errors.
@@ -102,10 +113,13 @@ impl Purse {
         if self.spent > self.petty_cash { (AIM * GRAVE * part.sqrt()).max(1.0) } else { 1.0 }
     }
 
-    /// The part that an error may draw on.
-    fn part(&self, error: f32) -> u32 {
-        let gravity = (error / GRAVE).min(1.0);
-        ((self.whole as f32 * gravity * gravity) as u32).max(self.petty_cash)
+    /// The part that an error may draw on, of which so much is in joints.
+    fn part(&self, error: f32, in_joints: f32) -> u32 {
+        let of = |work: u32, error: f32| {
+            let gravity = (error / GRAVE).min(1.0);
+            (work as f32 * gravity * gravity) as u32
+        };
+        of(self.for_overlaps, error).max(of(self.whole, in_joints.min(error))).max(self.petty_cash)
     }
 }
 

@@ -19,6 +19,22 @@ fn a_tumbling_body_gains_no_energy() {
     });
 }
 
+/// Such a chip is often swept, and put back up to where it met the floor.
+#[test]
+fn a_chip_that_lands_spinning_gains_no_energy() {
+    let gain = |seed| {
+        let (mut world, dice) = (with_floor(config("pgs")).0, &mut Dice::new(seed));
+        let shape = Shape::cuboid(Vector::new(8.0, 2.0, 1.0) * dice.between(0.002, 0.005)).unwrap();
+        let rotation = rotation_by(dice.direction() * 0.15);
+        let chip = Body::dynamic().at([0.0, -f64::from(extent(&shape, rotation, 1)[0]) + 1e-3, 0.0]).rotated(rotation);
+        world.add_body(chip.angular_velocity(dice.direction() * 25.0).collider(Collider::new(shape))).unwrap();
+        let energies = record(&mut world, 0.1, energy);
+        rise(&energies) / energies[0]
+    };
+    let worst = largest((0..300).map(gain));
+    assert!(worst < 0.02, "{worst}");
+}
+
 #[test]
 fn a_weighted_ball_rocks_no_higher() {
     holds([0.05; 4], |dice, config| {

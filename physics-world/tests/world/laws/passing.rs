@@ -57,6 +57,22 @@ fn nothing_leaves_a_closed_box() {
     });
 }
 
+/// A sledge throws a block at a wall, from which a pea has just come back. Both are swept, and the pea meets the block.
+#[test]
+fn a_thrown_body_carries_no_other_into_a_wall() {
+    for seed in 0..20 {
+        let (mut world, dice) = (weightless("pgs"), &mut Dice::new(seed));
+        let wall = dice.immovable().at([0.05, 0.0, 0.0]).collider(Collider::cuboid([0.1, 4.0, 4.0]));
+        let block = Body::dynamic().at([-0.35, 0.0, 0.0]).collider(Collider::cuboid([0.2; 3]));
+        let sledge = Body::dynamic().at([-0.66, 0.0, 0.0]).velocity([dice.between(25.0, 35.0), 0.0, 0.0]);
+        let pea = Body::dynamic().at([-0.05, 0.0, 0.0]).velocity([dice.between(50.0, 80.0), 0.0, 0.0]);
+        let pea = pea.collider(Collider::sphere(0.01).restitution(0.9));
+        let pea = world.add_bodies([wall, block, sledge.collider(Collider::cuboid([0.4; 3])), pea]).unwrap()[3];
+        world.step(STEP).unwrap();
+        assert!(position(&world, pea).x < 0.0, "seed {seed}: {}", position(&world, pea));
+    }
+}
+
 /// No body is a bullet. The figure is the time that the thing takes to cross the door if it does, in ms. A spring needs
 /// a few substeps to stop it.
 #[test]
