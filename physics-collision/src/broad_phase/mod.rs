@@ -35,7 +35,9 @@ use crate::set::Placed;
 use crate::shape::convert::pack;
 
 /// A fat box has this share of the collider's middle size to spare on each side.
-const FAT_MARGIN: f32 = 1.0 / 16.0;
+const FAT_MARGIN: f32 = 1.0 / 32.0;
+/// It shrinks once it has this share of the largest size to spare, beyond what its motion explains.
+const MOST_SPARE: f32 = 0.125;
 /// A fat box reaches this many more steps ahead, up to the collider's middle size: more would add pairs.
 const STEPS_AHEAD: f32 = 1.5;
 
@@ -97,7 +99,7 @@ impl ProxyBounds {
     #[inline(always)]
     fn required(&self, travel: Vec3A, margin: f32) -> Option<Aabb> {
         let needed = self.tight.inflated(margin).swept(travel);
-        let slack = (4.0 * FAT_MARGIN) * self.tight.size().max_element() + 2.0 * margin;
+        let slack = MOST_SPARE * self.tight.size().max_element() + 2.0 * margin;
         let too_large = (self.fat.size() - needed.size()).cmpgt(travel.abs() * (2.0 * STEPS_AHEAD) + slack).any();
         (too_large | !self.fat.contains(&needed)).then_some(needed)
     }
@@ -356,6 +358,11 @@ impl BroadPhase {
         let (first, second) = (&self.boxes[a as usize].fat, &self.boxes[b as usize].fat);
         let is_endless = first.min.min(second.min).x == Aabb::EVERYTHING.min.x;
         first.overlaps(second) && (!is_endless || self.planes_reach(a, b))
+    }
+
+    #[inline(always)]
+    pub fn boxes_overlap(&self, a: u32, b: u32) -> bool {
+        self.boxes[a as usize].fat.overlaps(&self.boxes[b as usize].fat)
     }
 
     #[inline]

@@ -80,11 +80,12 @@ impl Search {
             for (place, &(leader, by)) in leaders.iter().enumerate() {
                 let (velocity, most) =
                     (narrow.motions.velocity(leader), (0.5 / narrow.step).powi(2) * by.norm_squared());
+                let reach = 2.0 * by.norm();
                 for list in lists_of(leader).flat_map(|list| list.chunks(32)) {
                     let follows = |&pair: &u32| {
-                        let [first, second] = watches[pair as usize].bodies;
+                        let Watch { bodies: [first, second], slack, near, .. } = watches[pair as usize];
                         let other = first ^ second ^ leader;
-                        narrow.motions.velocity(other).distance_squared(velocity) < most
+                        (narrow.motions.velocity(other).distance_squared(velocity) < most) & (near | (slack < reach))
                     };
                     let bits = list.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(follows(pair)));
                     set_bits(bits).for_each(|bit| self.candidates.push([list[bit], place as u32]));
@@ -130,7 +131,8 @@ impl ContactSet {
         } = &mut self.table;
         let Some(output) = outputs.first_mut().filter(|_| !deflected.is_empty()) else { return 0 };
         let motions = motion_cache.motions(bodies, &self.attached);
-        let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
+        let narrow =
+            Narrow::new((bodies, motions), &self.colliders, (context, workers.simd()), *has_hook, *has_kinematic);
         // A slab on a thousand tiles is deflected by each. The longest along each half of an axis stands for the rest.
         let way = |&(body, by): &(u32, Vector)| (body, by.iamax(), by[by.iamax()] > 0.0);
         let rank = |entry: &(u32, Vector)| (way(entry), !entry.1.norm_squared().to_bits());

@@ -3,7 +3,7 @@
 //! | Stage of a step | File |
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
-//! | contacts | `update` goes over the pairs, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, `coincident` parts what lies at one point, and `patches` and `surface` write its contact |
+//! | contacts | `update` goes over the pairs, `sieve` rules out those that are apart, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, `coincident` parts what lies at one point, and `patches` and `surface` write its contact |
 //! | sweep | `continuous`, with `clamping` |
 //! | slices | `slices` |
 //! | report | `touches` |
@@ -25,6 +25,7 @@ mod rebuild;
 mod recycling;
 mod role;
 mod rules;
+mod sieve;
 mod slices;
 mod speculation;
 mod surface;

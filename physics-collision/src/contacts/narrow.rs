@@ -11,7 +11,7 @@ use physics_constraints::batch::StepContext;
 use physics_constraints::contact::Contact;
 use physics_constraints::roles::SetContext;
 use physics_core::internal::Id;
-use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Vector};
+use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Simd, Vector};
 use smallvec::SmallVec;
 
 use super::motion::Motions;
@@ -22,7 +22,7 @@ use super::speculation::NEGLIGIBLE;
 use super::{Pair, surface};
 
 /// Two shapes that close by more than this many sizes in a step are swept, and not looked for ahead.
-const FAST: f32 = 4.0;
+const FAST: f32 = 8.0;
 /// Shapes at rest get contact points within this share of the smaller one's size, up to this many metres.
 const MARGIN: f32 = 0.05;
 const MOST_MARGIN: f32 = 0.02;
@@ -53,6 +53,7 @@ pub(super) struct Narrow<'a> {
     pub bodies: &'a BodySet,
     pub motions: Motions<'a>,
     pub colliders: &'a ColliderSet,
+    pub simd: Simd,
     pub has_hook: bool,
     has_kinematic: bool,
     pub gravity: Vector,
@@ -67,7 +68,7 @@ impl<'a> Narrow<'a> {
     pub fn new(
         (bodies, motions): (&'a BodySet, Motions<'a>),
         colliders: &'a ColliderSet,
-        context: &SetContext<'_>,
+        (context, simd): (&SetContext<'_>, Simd),
         has_hook: bool,
         has_kinematic: bool,
     ) -> Self {
@@ -77,6 +78,7 @@ impl<'a> Narrow<'a> {
             bodies,
             motions,
             colliders,
+            simd,
             has_hook,
             has_kinematic,
             whole_step,

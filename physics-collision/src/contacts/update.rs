@@ -70,7 +70,8 @@ impl ContactSet {
         let list = if in_slice { &self.slices.pairs } else { active.list() };
         bodies.refresh_lists();
         let motions = motion_cache.motions(bodies, &self.attached);
-        let narrow = Narrow::new((bodies, motions), &self.colliders, context, *has_hook, *has_kinematic);
+        let narrow =
+            Narrow::new((bodies, motions), &self.colliders, (context, workers.simd()), *has_hook, *has_kinematic);
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);
         make_room(links, list.len());
@@ -147,6 +148,32 @@ fn find_stirred(
     (count, marks)
 }
 
+/// Takes the pairs that are not `near`, and will not be, out of the `stirred`. Returns how many are left.
+#[inline(always)]
+fn drop_parted(
+    narrow: &Narrow<'_>,
+    group: &[u32],
+    stirred: &mut [u8],
+    near: &Marks,
+    spans: &mut Spans<'_, '_, '_>,
+) -> usize {
+    let is_marked = |marks: &Marks, place: u8| marks[usize::from(place / 32)] >> (place % 32) & 1 == 1;
+    let (mut apart, mut count, mut parted) = ([0; GROUP], 0, Marks::default());
+    for &place in &*stirred {
+        apart[count % GROUP] = place;
+        count += usize::from(!is_marked(near, place));
+    }
+    narrow.sieve((group, &apart[..count]), (&mut spans.0, &spans.1), |place, passes| {
+        parted[usize::from(place / 32)] |= u32::from(passes) << (place % 32);
+    });
+    let mut left = 0;
+    for turn in 0..stirred.len() {
+        stirred[left] = stirred[turn];
+        left += usize::from(!is_marked(&parted, stirred[turn]));
+    }
+    left
+}
+
 /// Gives the routine ones of the `stirred` pairs new slack, and lists the others in `due`. Returns their number.
 #[inline(always)]
 fn find_due(
@@ -210,6 +237,7 @@ impl Output {
         let (mut stirred, mut sightings) = ([0; GROUP], std::mem::take(&mut self.sightings));
         let (count, mut linked) = find_stirred(group, &mut spans.0, paces, narrow.fall, &mut stirred);
         self.examined += count;
+        let count = drop_parted(narrow, group, &mut stirred[..count], &linked, spans);
         sightings.resize(GROUP, Default::default());
         let count = find_due(narrow, group, &stirred[..count], spans, &mut sightings);
 

@@ -123,6 +123,12 @@ impl ColliderSet {
         self.broad_phase.still_near(a, b)
     }
 
+    /// As [`still_near`](Self::still_near) with no branch, but a plane is near everything.
+    #[inline(always)]
+    pub(crate) fn boxes_overlap(&self, a: u32, b: u32) -> bool {
+        self.broad_phase.boxes_overlap(a, b)
+    }
+
     /// Whether masks, owners and kinds let two colliders pair: for checking known pairs after an edit.
     #[inline]
     pub fn may_pair(&self, a: u32, b: u32) -> bool {

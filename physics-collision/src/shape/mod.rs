@@ -52,6 +52,7 @@ struct Data {
     outer_radius: f32,
     inner_radius: f32,
     size: f32,
+    rounded_box: [f32; 4],
     /// Empty, or a material index for each triangle.
     materials: Box<[u16]>,
     /// The copy that [`Shape::as_parry`] makes when it is first called.
@@ -95,7 +96,19 @@ impl Shape {
             Kind::Mesh(mesh) => mesh.half_thickness().min(0.25 * outer_radius),
             _ => inner_radius,
         };
+        let (half, radius) = match kind {
+            Kind::Round { radius, half_height } => (Vec3A::Y * half_height, radius),
+            Kind::Cuboid { half } => (half, 0.0),
+            Kind::Cylinder { radius, half_height } | Kind::Cone { radius, half_height } => {
+                (Vec3A::new(radius, half_height, radius), 0.0)
+            }
+            Kind::Hull(ref hull) => {
+                (hull.vertices.iter().fold(Vec3A::ZERO, |half, vertex| half.max(vertex.abs())), 0.0)
+            }
+            _ => (Vec3A::ZERO, outer_radius.min(1e18)),
+        };
         Self(Arc::new(Data {
+            rounded_box: half.extend(radius).into(),
             size,
             kind,
             outer_radius,
@@ -145,6 +158,12 @@ impl Shape {
     #[inline]
     pub(crate) fn size(&self) -> f32 {
         self.0.size
+    }
+
+    /// Half of a box about its origin, and then how far it may reach outside that, in m.
+    #[inline(always)]
+    pub(crate) fn rounded_box(&self) -> [f32; 4] {
+        self.0.rounded_box
     }
 
     /// Whether this is the endless [`plane`](Self::plane).
