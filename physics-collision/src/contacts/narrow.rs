@@ -146,10 +146,8 @@ impl<'a> Narrow<'a> {
         let site = Site::new(poses, [self.motions.centre(pair.bodies[0]), self.motions.centre(pair.bodies[1])]);
         let travel = site.axes.transpose() * approach.travel;
         // What moves slowly enough to keep its patches is looked at on all sides, or it could not keep them.
-        let mut heading = Heading::new(
-            travel,
-            if pair.near { base } else { least } + approach.extra + lesser(closing - approach.extra, kept_for),
-        );
+        let sideways = approach.extra + lesser(closing - approach.extra, kept_for);
+        let mut heading = Heading::new(travel, if pair.near { base } else { least } + sideways);
         let distance = self.find_manifolds(pair, poses, &site, margin, &mut heading, buffers);
         let clearance = if buffers.manifolds.is_empty() { distance.max(margin) } else { margin };
         pair.clearance = lesser(clearance, heading.nearest_passed);

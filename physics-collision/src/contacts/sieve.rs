@@ -136,3 +136,51 @@ impl<S: Token> Gaps<S> {
         self.throughout = lanes.max((least - reach) * scale, self.throughout);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use physics_core::math::rotation_by;
+    use physics_core::{LocalPose, Simd, Vector};
+
+    use super::*;
+    use crate::Shape;
+    use crate::internal::{Manifold, collide};
+
+    #[test]
+    fn passes_most_boxes_that_miss_each_other_and_none_that_meet() {
+        let mut state = 1u32;
+        let mut draw = |low: f32, high: f32| {
+            Vector::from_fn(|_, _| {
+                state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                low + (high - low) * (state >> 8) as f32 / (1 << 24) as f32
+            })
+        };
+        let (mut missing, mut passed) = (0, 0);
+        for round in 0..3000 {
+            let (halves, between, travel) = ([draw(0.01, 0.5), draw(0.01, 0.5)], draw(-1.0, 1.0), draw(-0.3, 0.3));
+            // Every third pair has edges that are all but parallel.
+            let first = rotation_by(draw(-2.0, 2.0));
+            let second = rotation_by(draw(-2.0, 2.0) * if round % 3 == 0 { 1e-4 } else { 1.0 }) * first;
+            let quad = |vector: Vector| vector.push(0.0).into();
+            let rotations = [first, second].map(|rotation| rotation.coords.into());
+            let boxes =
+                [Boxes { between: quad(between), travel: quad(travel), rotations, halves: halves.map(quad) }; BLOCK];
+            let slack = in_lanes!(Simd::Baseline, token => slack(Lanes::first_of(token), &boxes).as_slice()[0]);
+
+            let [a, b] = halves.map(|half| Shape::cuboid(2.0 * half).unwrap());
+            let gap_at = |time: f32| {
+                let pose = LocalPose::from_parts(
+                    (first.inverse() * (between + travel * time)).into(),
+                    first.inverse() * second,
+                );
+                let mut found = Vec::new();
+                collide(&a, &b, &pose, 10.0, &mut Default::default(), &mut Default::default(), &mut found);
+                found.iter().map(Manifold::gap).fold(f32::MAX, f32::min)
+            };
+            let misses = (0..=8u8).all(|part| gap_at(f32::from(part) / 8.0) > 0.0);
+            assert!(slack == 0.0 || misses && slack < gap_at(0.0) + 1e-3, "round {round}: {slack}, {}", gap_at(0.0));
+            (missing, passed) = (missing + u32::from(misses), passed + u32::from(slack > 0.0));
+        }
+        assert!(missing > 1000 && 10 * passed > 9 * missing, "{passed} of {missing}");
+    }
+}

@@ -13,6 +13,7 @@
 
 mod body;
 mod event;
+mod friction;
 mod graph;
 mod joint;
 mod patch;

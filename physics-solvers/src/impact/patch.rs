@@ -11,6 +11,7 @@ use physics_core::nalgebra::{Matrix3, Vector2, Vector3};
 
 use super::Timing;
 use super::body::{Body, Pair};
+use super::friction::{adjugate, most_dissipative};
 
 /// Every set of up to three points, by their bits. A fourth adds nothing that three cannot do.
 const SUBSETS: [u8; 14] = [1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14];
@@ -54,6 +55,10 @@ struct Held {
     wave: u32,
     /// A bit for each point that touches.
     touching: u8,
+    /// The three parts of each point's row side by side, with zeros for those that do not.
+    rows: [[f32; 4]; 3],
+    /// Where friction's last search ended, which the next starts from.
+    shift: f64,
     /// The points that last pushed.
     active: u8,
     /// Whether it is one of the patches that the wave hits, and whether it will bounce.
@@ -177,16 +182,18 @@ impl Patch {
     /// Starts a wave with no impulses. Returns the speed at which its fastest touching point closes, in m/s.
     fn enter(&mut self, bodies: &[Body], wave: u32, time: f32) -> f32 {
         let [speeds, _, moved] = self.course(bodies, time);
-        let (mut touching, mut closing, mut least) = (0, 0.0f32, f32::MAX);
+        let (mut touching, mut closing, mut least, mut rows) = (0, 0.0f32, f32::MAX, [[0.0; 4]; 3]);
         for (index, (row, gap)) in self.points[..self.len].iter().enumerate() {
             least = least.min(*gap);
             if gap + row.dot(&moved) < 0.5 * self.tolerance {
                 (touching, closing) = (touching | 1 << index, closing.max(-row.dot(&speeds)));
+                (0..3).for_each(|part| rows[part][index] = row[part]);
             }
         }
         // What touches already has not been falling freely, so it gains no speed before the blow.
         let fall = if least > 0.0 && time > 0.0 { time + self.timing.lead - self.timing.substep / 2.0 } else { 0.0 };
-        self.held = Held { wave, touching, active: self.held.active, fallen: self.gain * fall, ..Held::default() };
+        self.held =
+            Held { wave, touching, rows, active: self.held.active, fallen: self.gain * fall, ..Held::default() };
         closing
     }
 
@@ -250,18 +257,18 @@ impl Patch {
             self.solve_friction(&tangential, sliding + coupling * step)
         };
         self.apply(bodies, step, friction, time);
-        let effect = normal * step;
-        self.worst_closing(effect).max(self.worst_closing(-effect)).max((tangential * friction).xy().norm())
+        largest(self.speeds_at_points(normal * step).map(f32::abs)).max((tangential * friction).xy().norm())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn speeds_at_points(&self, speeds: Vector) -> [f32; 4] {
+        let [centre, along, across] = &self.held.rows;
+        std::array::from_fn(|index| centre[index] * speeds.x + along[index] * speeds.y + across[index] * speeds.z)
+    }
+
+    #[inline(always)]
     fn worst_closing(&self, speeds: Vector) -> f32 {
-        let mut worst = 0.0;
-        for (index, (row, _)) in self.points[..self.len].iter().enumerate() {
-            let closing = -row.dot(&speeds) * f32::from(self.held.touching >> index & 1);
-            worst = if closing > worst { closing } else { worst };
-        }
-        worst
+        largest(self.speeds_at_points(-speeds))
     }
 
     fn find_responses(&mut self, bodies: &[Body]) -> [Matrix3<f32>; 3] {
@@ -281,13 +288,14 @@ impl Patch {
     /// The impulses that stop the touching points, whose speeds without them are `free`. That is a complementarity
     /// problem small enough to solve by trying each set of points, the last one's first.
     fn stop(&mut self, response: &Matrix3<f32>, free: Vector) -> [f32; 4] {
-        let (touching, noise) = (self.held.touching, 1e-5 * self.worst_closing(free));
-        let mut best = (self.worst_closing(free), 0, [0.0; 4]);
-        for subset in
-            [self.held.active].into_iter().chain(SUBSETS).filter(|&subset| subset != 0 && subset & !touching == 0)
-        {
+        let (touching, closing) = (self.held.touching, self.worst_closing(free));
+        let (noise, mut best) = (1e-5 * closing, (closing, 0, [0.0; 4]));
+        for turn in 0..=SUBSETS.len() {
+            let subset = turn.checked_sub(1).map_or(self.held.active, |place| SUBSETS[place]);
             if best.0 <= noise {
                 break;
+            } else if subset == 0 || subset & !touching != 0 {
+                continue;
             }
             let Some(impulses) = self.stop_only(subset, response, free) else { continue };
             let miss = self.worst_closing(free + response * self.pressure(impulses));
@@ -308,15 +316,23 @@ impl Patch {
             impulses[index] = -row.dot(&free) / row.dot(&(response * row));
             return (0.0..f32::MAX).contains(&impulses[index]).then_some(impulses);
         }
-        let mut rows = Matrix3::<f64>::zeros();
-        members().enumerate().for_each(|(place, index)| rows.set_column(place, &self.points[index].0.cast()));
-        let mut matrix: Matrix3<f64> = rows.tr_mul(&(response.cast::<f64>() * rows));
-        (subset.count_ones() as usize..3).for_each(|unused| matrix[(unused, unused)] = 1.0);
-        if matrix.determinant() <= 1e-13 * matrix.m11 * matrix.m22 * matrix.m33 {
+        let (response, free) = (response.cast::<f64>(), -free.cast::<f64>());
+        let mut members = members().map(|index| (index, self.points[index].0.cast::<f64>()));
+        let ((i, first), (j, second)) = (members.next()?, members.next()?);
+        let (a, b) = (response * first, response * second);
+        let (xx, xy, yy, x, y) = (first.dot(&a), second.dot(&a), second.dot(&b), first.dot(&free), second.dot(&free));
+        // With only two points, the third row is that of the identity.
+        let (k, [xz, yz, zz, z]) = members.next().map_or((i, [0.0, 0.0, 1.0, 0.0]), |(k, third)| {
+            (k, [third.dot(&a), third.dot(&b), third.dot(&(response * third)), third.dot(&free)])
+        });
+        let (adjugate, determinant) = adjugate([xx, yy, zz], [xy, xz, yz]);
+        if determinant <= 1e-13 * xx * yy * zz {
             return None;
         }
-        let solution = matrix.try_inverse()? * -rows.tr_mul(&free.cast::<f64>());
-        members().enumerate().for_each(|(place, index)| impulses[index] = solution[place].max(0.0) as f32);
+        let solution = adjugate * Vector3::new(x, y, z) * determinant.recip();
+        for (index, impulse) in [(k, solution.z), (j, solution.y), (i, solution.x)] {
+            impulses[index] = impulse.max(0.0) as f32;
+        }
         (solution.min() >= -1e-5 * solution.max()).then_some(impulses)
     }
 
@@ -333,7 +349,7 @@ impl Patch {
             let lever = Matrix3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -centre.y, centre.x, radius);
             let free = lever.tr_mul(&(sliding - self.belt.push(0.0) - response * self.held.friction));
             let limits = self.friction.push(self.friction.mean()) * pressure.x;
-            after = lever * most_dissipative(&lever.tr_mul(&(response * lever)), free, limits);
+            after = lever * most_dissipative(&lever.tr_mul(&(response * lever)), free, limits, &mut self.held.shift);
         }
         after - std::mem::replace(&mut self.held.friction, after)
     }
@@ -350,31 +366,9 @@ impl Patch {
     }
 }
 
-/// The impulse `f` in the ellipsoid with half axes `limits` that leaves the least energy, `fᵀ K f / 2 + fᵀ s`.
-///
-/// In units of the limits that is a trust-region problem: `(K + σ) f = −s`, with `σ ≥ 0` such that `|f| ≤ 1`. Newton's
-/// method on `1 / |f|` finds `σ` in a few steps (Moré and Sorensen 1983).
-fn most_dissipative(response: &Matrix3<f32>, sliding: Vector, limits: Vector) -> Vector {
-    let (limits, sliding) = (limits.cast::<f64>(), -sliding.cast::<f64>().component_mul(&limits.cast()));
-    let entry = |row: usize, column: usize| f64::from(response[(row, column)]) * (limits[row] * limits[column]);
-    let ([a, b, c], [xy, xz, yz]) = ([entry(0, 0), entry(1, 1), entry(2, 2)], [entry(0, 1), entry(0, 2), entry(1, 2)]);
-    let (mut shift, mut impulse) = (1e-7 * (a + b + c), Vector3::<f64>::zeros());
-    for _ in 0..6 {
-        let [xx, yy, zz] = [a + shift, b + shift, c + shift];
-        let [p, q, r] = [xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz];
-        let adjugate = Matrix3::new(yy * zz - yz * yz, p, q, p, xx * zz - xz * xz, r, q, r, xx * yy - xy * xy);
-        let determinant = xx * adjugate.m11 + xy * p + xz * q;
-        if determinant <= 0.0 {
-            break;
-        }
-        // `f` is `scaled / determinant`.
-        let scaled = adjugate * sliding;
-        let length = scaled.norm();
-        impulse = scaled * length.max(determinant).recip();
-        if length <= 1.001 * determinant {
-            break;
-        }
-        shift += (length - determinant) / impulse.dot(&(adjugate * impulse));
-    }
-    impulse.component_mul(&limits).cast()
+/// The largest of four numbers and zero.
+#[inline(always)]
+fn largest([a, b, c, d]: [f32; 4]) -> f32 {
+    let larger = |x: f32, y: f32| if x > y { x } else { y };
+    larger(larger(larger(a, c), larger(b, d)), 0.0)
 }

@@ -26,7 +26,7 @@ pub struct Class {
     is_at_most: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
-    /// Whether custom joints take turns with a stronger mode.
+    /// Whether it has custom joints, which take turns with a stronger mode, and whose loads no jam accounts for.
     custom: bool,
     /// Whether it has contacts, and none has a force to start from.
     cold: bool,
@@ -90,7 +90,7 @@ impl Class {
             is_sparing: island.is_sparing,
             is_at_most: island.is_at_most,
             mixed,
-            custom: mode > 0 && island.sparse > 0,
+            custom: island.sparse > 0,
             cold: island.patches > 0 && !island.is_warm,
             unconstrained: island.constraints() + island.groups == 0,
         }
