@@ -19,16 +19,18 @@ const LEFT: f32 = 0.2;
 const MOST_PRELOAD: f32 = 10.0;
 
 impl Layouts {
-    /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error).
+    /// Brings the gaps to the end of the step, and finds each patch's [`error`](PatchBlock::error). The substeps were
+    /// doubled `level` times.
     #[doc(hidden)]
-    pub fn judge_patches(&mut self, is_exact: bool, workers: &Workers<'_>) {
+    pub fn judge_patches(&mut self, is_exact: bool, level: u8, workers: &Workers<'_>) {
         let (simd, shift) = (workers.simd(), Shared::reading(&self.bodies.shift));
         let (creep, span) = ((self.clock.span / CREEP_TIME).min(0.01), self.clock.span);
+        let share = if is_exact { 1.0 } else { ((1u32 << (2 * level)) as f32).recip() };
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for block in blocks.iter_mut() {
                     for lanes in Lanes::covering(token, block.len()) {
-                        block.judge(lanes, shift, creep, span, is_exact);
+                        block.judge(lanes, shift, creep, [span, share], is_exact);
                     }
                 }
             });
@@ -67,7 +69,14 @@ impl Layouts {
 
 impl PatchBlock {
     #[inline(always)]
-    fn judge<S: Token>(&mut self, lanes: Lanes<S>, shift: Shared<'_, 2>, creep: f32, span: f32, is_exact: bool) {
+    fn judge<S: Token>(
+        &mut self,
+        lanes: Lanes<S>,
+        shift: Shared<'_, 2>,
+        creep: f32,
+        [span, share]: [f32; 2],
+        is_exact: bool,
+    ) {
         let moved = self.ends.read(lanes, shift);
         let (zero, normal_shift) =
             (lanes.splat(0.0), self.axes(lanes).normal_motion(moved.relative(lanes, &self.arms)));
@@ -82,6 +91,8 @@ impl PatchBlock {
         }
         // No solver yields by over half of what the load would move the bodies. The rest was there, and is no error.
         let mut most = lanes.load(&self.total[2]) * lanes.load(&self.response[0]) * (0.5 * span);
+        // With shorter substeps it yields by only a `share` of that, unless it is seen to.
+        most = lanes.clamp(deepened, most * share, most);
         if let Some(surface) = self.surface() {
             most = lanes.only(lanes.load(&surface.coefficients[2]).simd_eq(zero), most);
         }

@@ -155,7 +155,7 @@ impl Batch {
         });
         self.errors.clear();
         self.errors.resize(self.islands.len(), Errors::default());
-        self.find_patch_errors(layouts, mode > 0, workers);
+        self.find_patch_errors(layouts, effort, workers);
         if !self.members.joints.is_empty() {
             self.find_joint_errors(sources, Effort { level: level.max(slicing), ..effort });
         }

@@ -4,6 +4,7 @@ use physics_constraints::batch::{Layouts, Sources};
 use physics_constraints::contact::PatchLink;
 use physics_constraints::island::Islands;
 use physics_core::Workers;
+use physics_core::internal::Effort;
 
 use super::batches::Batch;
 use super::effort::Verdict;
@@ -65,8 +66,8 @@ impl Batch {
         }
     }
 
-    /// If the solve `is_exact`, the sag that iteration would leave is found too.
-    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, is_exact: bool, workers: &Workers<'_>) {
+    /// After a solve in a stronger mode, the sag that iteration would leave is found too.
+    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, effort: Effort, workers: &Workers<'_>) {
         /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
         const YIELD: f32 = 0.1;
         /// An island as a whole may sink by this many tolerances.
@@ -74,7 +75,8 @@ impl Batch {
         if layouts.patches.is_empty() || self.report.is_err() {
             return;
         }
-        layouts.judge_patches(is_exact, workers);
+        let is_exact = effort.mode > 0;
+        layouts.judge_patches(is_exact, effort.level, workers);
         let (first, places) = (layouts.bodies.movable.start, &self.places);
         let yielding = YIELD * layouts.clock.step.powi(2) / layouts.clock.span;
         let larger = |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) };
