@@ -214,12 +214,12 @@ impl Meeting<'_> {
         let may_pass = self.facet.active_edges[self.side] != 0 || height < -SHALLOW * scale.tolerance;
         if may_pass && !self.stands_on(&face, height, scale) {
             let found = convex::touch(&Convex::Triangle(self.triangle), self.solid, &self.turned, last_axis, patch);
-            if patch.is_clear(found) {
+            // One triangle of a mesh can sink right through another, and must still be pushed back.
+            let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
+            if !has_sunk && patch.is_clear(found) {
                 patch.clear();
                 return (found, false);
             }
-            // One triangle of a mesh can sink right through another, and must still be pushed back.
-            let has_sunk = matches!(self.solid, Convex::Triangle(_)) && found.normal.dot(face.normal) < 0.0;
             if !has_sunk && (patch.is_empty() || found.normal == face.normal || found.normal == -face.normal) {
                 return (found, is_beside());
             }
