@@ -127,6 +127,14 @@ impl Start {
         offset(self.centre, body.centre_of_mass()).norm() + attached.swing * turn
     }
 
+    /// Whether the body's [`deviation`](Self::deviation) is surely within [`MOST_DEVIATION`], as nearly all are.
+    #[inline(always)]
+    fn is_on_course(&self, body: &RigidBody, attached: &BodyColliders, step: f32) -> bool {
+        let off = offset(self.centre, body.centre_of_mass()) - self.velocity * step;
+        let (half, turn) = (0.5 * MOST_DEVIATION * attached.size, body.angular_velocity().norm() * step);
+        (off.norm_squared() < half * half) & (attached.swing * turn * (1.0 + turn / 2.0) < half)
+    }
+
     /// How far the body's surface may be from where the contacts expected it, in m.
     fn deviation(&self, body: &RigidBody, attached: &BodyColliders, step: f32, others_move: bool) -> f32 {
         let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
@@ -167,14 +175,16 @@ impl ContactSet {
     ) {
         let mut runs = std::mem::take(&mut self.continuous.runs);
         runs.resize_with(runs.len().max(1), Padded::default);
-        let attached = &self.attached;
+        let attached = &*self.attached;
         let inspect = |starts: &[Start], run: &mut Run| {
             for start in starts {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
-                let deviation = start.deviation(body, attached, step, !bodies.driven().is_empty()) / attached.size;
-                if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && start.is_left(body) {
-                    run.clamps.extend(self.sweep(start, step, deviation > THROUGH, bodies, joints));
+                if !start.is_on_course(body, attached, step) {
+                    let deviation = start.deviation(body, attached, step, !bodies.driven().is_empty()) / attached.size;
+                    if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && start.is_left(body) {
+                        run.clamps.extend(self.sweep(start, step, deviation > THROUGH, bodies, joints));
+                    }
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }

@@ -84,9 +84,14 @@ fn touch_in_order(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut CachedA
         (_, Convex::Round(b)) => {
             by_kind!(a, a => Some(round::against_polyhedron::<false>(a, b.ends(frame), b.radius, last_axis, patch)), _ => None)
         }
-        (_, Convex::Cuboid(b)) => by_kind!(a, a => polyhedra::touch(a, b, frame, last_axis, patch), _ => None),
-        (_, &Convex::Hull(b)) => by_kind!(a, a => polyhedra::touch(a, b, frame, last_axis, patch), _ => None),
-        _ => None,
+        _ => {
+            let found = match b {
+                Convex::Cuboid(b) => by_kind!(a, a => Some(polyhedra::touch(a, b, frame, last_axis, patch)), _ => None),
+                &Convex::Hull(b) => by_kind!(a, a => Some(polyhedra::touch(a, b, frame, last_axis, patch)), _ => None),
+                _ => None,
+            };
+            found.map(|it| it.unwrap_or_else(|corner| curved::touch_near_corner(a, b, frame, corner, last_axis, patch)))
+        }
     };
     axis.unwrap_or_else(|| curved::touch(a, b, frame, last_axis, patch))
 }
@@ -255,5 +260,10 @@ impl Solid for Convex<'_> {
             Self::Lathe(lathe) => lathe.farthest(direction),
             Self::Round(round) => round.farthest(direction),
         )
+    }
+
+    #[inline(always)]
+    fn has_many_vertices(&self) -> bool {
+        matches!(self, Self::Hull(hull) if hull.has_many_vertices())
     }
 }

@@ -1,11 +1,14 @@
 //! A box, whose faces and edges are worked out as they are needed.
 
 use glamx::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
+use physics_core::internal::Portable;
 
+use super::patch::Axis;
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
-use crate::shape::wide::{Edges, Planes, Vectors, arg_max_lane};
+use crate::shape::portable::PortableVector;
+use crate::shape::wide::{ArgMax, Edges, Planes, Vectors, arg_max_lane};
 
 /// Faces are numbered +x, -x, +y, -y, +z, -z, and edges in fours along x, y and z.
 #[derive(Clone, Copy)]
@@ -26,10 +29,43 @@ fn pick(scores: Vec3A, negative: u32) -> (f32, usize) {
     (score, 2 * axis + (negative as usize >> axis & 1))
 }
 
+/// Of the edges along an axis, the one that lies farthest in a `direction`.
+#[inline(always)]
+fn edge_towards(axis: usize, direction: Vec3A) -> usize {
+    let below = direction.cmplt(Vec3A::ZERO).bitmask() as usize;
+    4 * axis + [0, 1, 3, 2][(below | below << 3) >> (axis + 1) & 3]
+}
+
 impl Cuboid {
     #[inline(always)]
     fn best_face_for_box(&self, low: Vec3A, high: Vec3A) -> (f32, usize) {
         pick(low.max(-high) - self.half, low.cmplt(-high).bitmask())
+    }
+
+    /// The edges of this box and of `other`, which lies at `frame`, whose axis has the greatest gap, if that is above `least`.
+    ///
+    /// Each of the nine axes is an axis of one box crossed with one of the other (Gottschalk, Lin and Manocha 1996).
+    #[inline(always)]
+    pub fn best_edges(&self, other: &Self, frame: &Frame, least: f32) -> Option<(Axis, [usize; 2])> {
+        /// Edges whose sine has a smaller square are parallel, and their faces stand for them.
+        const PARALLEL: f32 = 1e-6;
+        let (axes, halves) = ([frame.axes.x_axis, frame.axes.y_axis, frame.axes.z_axis], other.half.to_array());
+        let mut best = ArgMax::NONE;
+        for theirs in 0..3 {
+            let (along, [next, last]) = (axes[theirs], [(theirs + 1) % 3, (theirs + 2) % 3]);
+            let own = self.half.yzx() * along.abs().zxy() + self.half.zxy() * along.abs().yzx();
+            let reach = own + axes[last].abs() * halves[next] + axes[next].abs() * halves[last];
+            let squares = (along * along).yzx() + (along * along).zxy();
+            let gaps = (along.crossed(frame.origin).abs() - reach) / squares.sqrt();
+            best.offer(theirs, Vec3A::select(squares.cmpgt(Vec3A::splat(PARALLEL)), gaps, Vec3A::MIN).xyzz());
+        }
+        let (own, theirs) =
+            Some(best.finish()).filter(|best| best.0 > least).map(|(_, at)| ((at % 4).min(2), at / 4))?;
+        let across = Vec3A::AXES[own].crossed(axes[theirs % 3]).unit();
+        let normal = across * across.dot(frame.origin).sign();
+        let back = frame.local_direction(-normal);
+        let gap = normal.dot(frame.origin) - self.reach(normal) - other.reach(back);
+        (gap > least).then(|| (Axis { normal, gap }, [edge_towards(own, normal), edge_towards(theirs % 3, back)]))
     }
 }
 
@@ -89,6 +125,11 @@ impl Polyhedron for Cuboid {
         let outline =
             store.insert(Outline { corners: [near + along, near - along, far - along, far + along], side_planes });
         Face { normal, offset, id: face as u32, corners: &outline.corners, side_planes: &outline.side_planes }
+    }
+
+    #[inline(always)]
+    fn as_cuboid(&self) -> Option<Cuboid> {
+        Some(*self)
     }
 
     fn face_count(&self) -> usize {

@@ -10,6 +10,7 @@ use super::convex::{Convex, Feature, Store};
 use super::cylinder::Beside;
 use super::gjk::{self, Difference};
 use super::patch::{Axis, CachedAxis, Patch, Scale};
+use super::polyhedra::{NEARLY_FLAT, NearCorner};
 use super::segment::{Segment, add_parallel};
 use super::solid::Solid;
 use crate::shape::convert::Frame;
@@ -24,6 +25,21 @@ pub(super) fn touch(a: &Convex, b: &Convex, frame: &Frame, last_axis: &mut Cache
     let remembered =
         if let CachedAxis::Direction(normal) = *last_axis { Some(pair.along(normal.into())) } else { None };
     let axis = remembered.filter(|&axis| patch.is_clear(axis)).unwrap_or_else(|| pair.search(remembered, patch));
+    *last_axis = CachedAxis::Direction(axis.normal.into());
+    axis
+}
+
+/// Goes on from where the separating axes of two polyhedra have left off.
+pub(super) fn touch_near_corner(
+    a: &Convex,
+    b: &Convex,
+    frame: &Frame,
+    NearCorner { of_face, best }: NearCorner,
+    last_axis: &mut CachedAxis,
+    patch: &mut Patch,
+) -> Axis {
+    let pair = Pair { a, b, frame, back: frame.inverse() };
+    let axis = pair.add_points(of_face, pair.search_by_gjk(best, patch.scale), patch);
     *last_axis = CachedAxis::Direction(axis.normal.into());
     axis
 }
@@ -72,12 +88,17 @@ impl Pair<'_> {
             }
             patch.clear();
         }
-        let (found, on_b) = met.unwrap_or_else(|| self.search_by_gjk(best, scale));
+        self.add_points(exact, met.unwrap_or_else(|| self.search_by_gjk(best, scale)), patch)
+    }
+
+    /// Takes the axis that was `found`, on which B's core has the point `on_b`, unless the `exact` one is as good.
+    fn add_points(&self, exact: Axis, (found, on_b): (Axis, Vec3A), patch: &mut Patch) -> Axis {
+        let scale = patch.scale;
         if patch.is_clear(found) {
             return found;
         }
         let axis = if found.gap > exact.gap + 0.01 * scale.slack() { found } else { exact };
-        let needs_nearest = if self.clip(axis.normal, super::polyhedra::NEARLY_FLAT, patch) {
+        let needs_nearest = if self.clip(axis.normal, NEARLY_FLAT, patch) {
             patch.points_mut().iter_mut().for_each(|point| point.gap = point.gap.max(axis.gap));
             patch.least_gap() > axis.gap + scale.slack()
         } else {

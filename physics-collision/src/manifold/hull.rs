@@ -7,7 +7,7 @@ use super::patch::{Patch, mix};
 use super::solid::{Face, Outline, Polyhedron, Solid};
 use crate::shape::convert::Frame;
 use crate::shape::hull::{Edge, Hull};
-use crate::shape::wide::{ArgMax, Edges, Planes, Vectors};
+use crate::shape::wide::{ArgMax, Edges, Planes, Vectors, set_bits};
 
 /// In rad.
 const SLIGHT_TURN: f32 = 0.12;
@@ -33,6 +33,25 @@ impl Hull {
         let (gap, face) = best.finish();
         (gap, face.min(self.faces.len() - 1))
     }
+
+    /// No face's gap is more than the height of any point of `other` over it. Two of its nearest rule out nearly all faces.
+    fn best_face_by_bounds(&self, other: &impl Solid, frame: &Frame) -> (f32, usize) {
+        let lowest = |up: Vec3A| frame.point(other.farthest(frame.local_direction(-up)));
+        let first = lowest(frame.origin - self.centre);
+        let face = self.best_plane(|planes| planes.heights(first)).1;
+        let (normal, offset) = self.plane(face);
+        let second = lowest(normal);
+        let mut best = (normal.dot(second) - offset, face);
+        for (block, planes) in self.plane_blocks.iter().enumerate() {
+            let may_lead = planes.heights(first).min(planes.heights(second)).cmpgt(Vec4::splat(best.0)).bitmask();
+            for rival in set_bits(may_lead).map(|lane| (4 * block + lane).min(self.faces.len() - 1)) {
+                let (normal, offset) = self.plane(rival);
+                let gap = normal.dot(frame.origin) - offset - other.reach(frame.local_direction(-normal));
+                best = if gap > best.0 { (gap, rival) } else { best };
+            }
+        }
+        best
+    }
 }
 
 impl Solid for Hull {
@@ -52,6 +71,11 @@ impl Solid for Hull {
     }
 
     #[inline(always)]
+    fn has_many_vertices(&self) -> bool {
+        self.vertices.len() > 8
+    }
+
+    #[inline(always)]
     fn bounds(&self, axes: &Mat3A) -> (Vec3A, Vec3A) {
         self.turned_bounds(axes)
     }
@@ -60,6 +84,9 @@ impl Solid for Hull {
 impl Polyhedron for Hull {
     #[inline(always)]
     fn best_face(&self, other: &impl Solid, frame: &Frame) -> (f32, usize) {
+        if other.has_many_vertices() {
+            return self.best_face_by_bounds(other, frame);
+        }
         self.best_plane(|planes| planes.heights(frame.origin) + other.lowest(planes.normals.seen_from(&frame.axes)))
     }
 

@@ -21,7 +21,13 @@ pub(super) const NEARLY_FLAT: f32 = 0.985;
 /// In an overlap of over this share of the size, last time's axis is not trusted.
 const DEEP: f32 = 0.25;
 
-/// Gives `None` where the nearest features are a vertex and an edge or two vertices, which no axis here covers.
+/// The best axes that were found where the nearest features are a vertex and an edge or two vertices, which none of them covers.
+#[derive(Clone, Copy)]
+pub(super) struct NearCorner {
+    pub of_face: Axis,
+    pub best: Axis,
+}
+
 #[inline]
 pub(super) fn touch<A: Polyhedron, B: Polyhedron>(
     a: &A,
@@ -29,13 +35,17 @@ pub(super) fn touch<A: Polyhedron, B: Polyhedron>(
     frame: &Frame,
     last_axis: &mut CachedAxis,
     patch: &mut Patch,
-) -> Option<Axis> {
+) -> Result<Axis, NearCorner> {
     let pair = Pair { a, b, frame };
-    if let Some(axis) = pair.recall(*last_axis, patch) {
-        return Some(axis);
-    }
-    patch.clear();
-    pair.search(last_axis, patch)
+    pair.recall(*last_axis, patch).or_else(|clipped| pair.search(last_axis, clipped, patch))
+}
+
+/// The face whose points are in the patch.
+#[derive(Clone, Copy)]
+struct Clipped {
+    of_b: bool,
+    face: usize,
+    axis: Axis,
 }
 
 struct Pair<'a, A, B> {
@@ -45,64 +55,104 @@ struct Pair<'a, A, B> {
 }
 
 impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
+    /// Gives last time's axis if it holds. If not, a search may still come back to the face that was tried.
     #[inline(always)]
-    fn recall(&self, last_axis: CachedAxis, patch: &mut Patch) -> Option<Axis> {
+    fn recall(&self, last_axis: CachedAxis, patch: &mut Patch) -> Result<Axis, Option<Clipped>> {
         let scale = patch.scale;
         // An overlap that has grown may have come from another side, and a deep one may be left by another.
         let is_no_deeper =
             |axis: Axis, before: f32| axis.gap >= (lesser(before, 0.0) - scale.tolerance).max(-DEEP * scale.size);
         match last_axis {
             CachedAxis::Face { of_b, face, gap } => {
-                let count = if of_b { self.b.face_count() } else { self.a.face_count() };
-                let axis = ((face as usize) < count).then(|| self.clip_face(of_b, face as usize, patch))?;
-                (patch.is_clear(axis) || is_no_deeper(axis, gap) && patch.confirms(axis)).then_some(axis)
+                let face = face as usize;
+                if face >= if of_b { self.b.face_count() } else { self.a.face_count() } {
+                    return Err(None);
+                }
+                if gap > 0.0 {
+                    let axis = self.along(self.normal_of(of_b, face));
+                    if patch.is_clear(axis) {
+                        return Ok(axis);
+                    }
+                }
+                let axis = self.clip_face(of_b, face, patch);
+                let holds = patch.is_clear(axis) || is_no_deeper(axis, gap) && patch.confirms(axis);
+                if holds { Ok(axis) } else { Err(Some(Clipped { of_b, face, axis })) }
             }
             CachedAxis::Edges { a, b, gap } => {
                 let edges = self.edges(a as usize, b as usize);
-                let axis = edge_axis(&edges)?;
+                let axis = edge_axis(&edges).ok_or(None)?;
                 let holds = patch.is_clear(axis)
                     || is_no_deeper(axis, gap) && self.cross_edges(&edges, axis, mix(a, !b), patch);
-                holds.then_some(axis)
+                holds.then_some(axis).ok_or(None)
             }
             CachedAxis::Direction(normal) => {
-                let normal = Vec3A::from(normal);
-                let reach = self.a.reach(normal) + self.b.reach(self.frame.local_direction(-normal));
-                Some(Axis { normal, gap: normal.dot(self.frame.origin) - reach }).filter(|&axis| patch.is_clear(axis))
+                Some(self.along(normal.into())).filter(|&it| patch.is_clear(it)).ok_or(None)
             }
-            CachedAxis::Nothing => None,
+            CachedAxis::Nothing => Err(None),
         }
     }
 
+    #[inline(always)]
+    fn along(&self, normal: Vec3A) -> Axis {
+        let reach = self.a.reach(normal) + self.b.reach(self.frame.local_direction(-normal));
+        Axis { normal, gap: normal.dot(self.frame.origin) - reach }
+    }
+
+    /// From A to B.
+    #[inline(always)]
+    fn normal_of(&self, of_b: bool, face: usize) -> Vec3A {
+        if of_b { -(self.frame.axes * self.b.plane(face).0) } else { self.a.plane(face).0 }
+    }
+
     #[inline(never)]
-    fn search(&self, last_axis: &mut CachedAxis, patch: &mut Patch) -> Option<Axis> {
+    fn search(
+        &self,
+        last_axis: &mut CachedAxis,
+        clipped: Option<Clipped>,
+        patch: &mut Patch,
+    ) -> Result<Axis, NearCorner> {
         let scale = patch.scale;
+        let mut parts = |of_b: bool, face: usize, gap: f32| {
+            let axis = Some(Axis { normal: self.normal_of(of_b, face), gap }).filter(|&axis| patch.is_clear(axis))?;
+            patch.clear();
+            *last_axis = CachedAxis::Face { of_b, face: face as u32, gap };
+            Some(axis)
+        };
         let (gap_a, face_a) = self.a.best_face(self.b, self.frame);
-        let of_a = Axis { normal: self.a.plane(face_a).0, gap: gap_a };
-        if patch.is_clear(of_a) {
-            *last_axis = CachedAxis::Face { of_b: false, face: face_a as u32, gap: gap_a };
-            return Some(of_a);
+        if let Some(axis) = parts(false, face_a, gap_a) {
+            return Ok(axis);
         }
         let (gap_b, face_b) = self.b.best_face(self.a, &self.frame.inverse());
+        if let Some(axis) = parts(true, face_b, gap_b) {
+            return Ok(axis);
+        }
         let of_b = gap_b > lesser(gap_a + scale.slack(), scale.margin);
         let face = if of_b { face_b } else { face_a };
-        let flat = self.clip_face(of_b, face, patch);
+        let flat = match clipped {
+            Some(clipped) if (clipped.of_b, clipped.face) == (of_b, face) => clipped.axis,
+            _ => {
+                patch.clear();
+                self.clip_face(of_b, face, patch)
+            }
+        };
         *last_axis = CachedAxis::Face { of_b, face: face as u32, gap: flat.gap };
         if patch.is_clear(flat) || flat.gap > scale.shallow() && patch.confirms(flat) {
-            return Some(flat);
+            return Ok(flat);
         }
 
         if let Some((axis, [a, b])) = self.best_edges([face_a, face_b], flat.gap + scale.slack(), scale.margin) {
             patch.clear();
             *last_axis = CachedAxis::Edges { a: a as u32, b: b as u32, gap: axis.gap };
             let id = mix(a as u32, !(b as u32));
-            return (patch.is_clear(axis) || self.cross_edges(&self.edges(a, b), axis, id, patch)).then_some(axis);
+            let holds = patch.is_clear(axis) || self.cross_edges(&self.edges(a, b), axis, id, patch);
+            return if holds { Ok(axis) } else { Err(NearCorner { of_face: flat, best: axis }) };
         }
         // Apart, and near a corner, the face's points may be farther than the nearest ones.
         if patch.is_empty() || flat.gap > 0.0 && patch.least_gap() > flat.gap + scale.tolerance {
             patch.clear();
-            return None;
+            return Err(NearCorner { of_face: flat, best: flat });
         }
-        Some(flat)
+        Ok(flat)
     }
 
     fn clip_face(&self, of_b: bool, face: usize, patch: &mut Patch) -> Axis {
@@ -124,6 +174,9 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
 
     /// The pair of edges with the greatest gap, if that is above `least`. Works in B's frame.
     fn best_edges(&self, [face_a, face_b]: [usize; 2], mut least: f32, margin: f32) -> Option<(Axis, [usize; 2])> {
+        if let (Some(a), Some(b)) = (self.a.as_cuboid(), self.b.as_cuboid()) {
+            return a.best_edges(&b, self.frame, least);
+        }
         let back = self.frame.inverse();
         let (of_a, of_b) = (self.a.plane(face_a), self.b.plane(face_b));
         let deepest_of_b = || self.frame.point(self.b.farthest(back.axes * -of_a.0));

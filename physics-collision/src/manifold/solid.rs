@@ -2,6 +2,7 @@
 
 use glamx::{Mat3A, Vec3A, Vec4};
 
+use super::cuboid::Cuboid;
 use super::patch::Patch;
 use crate::shape::convert::Frame;
 use crate::shape::hull::Edge;
@@ -16,6 +17,12 @@ pub(super) trait Solid {
 
     /// A point that reaches that far.
     fn farthest(&self, direction: Vec3A) -> Vec3A;
+
+    /// Whether those take a search through many vertices.
+    #[inline(always)]
+    fn has_many_vertices(&self) -> bool {
+        false
+    }
 
     /// Its box, once it is turned.
     #[inline]
@@ -53,6 +60,12 @@ pub(super) trait Polyhedron: Solid {
 
     /// The four edges from `4 * block` on. The last edge fills up the last block.
     fn edge_block(&self, block: usize) -> Edges;
+
+    /// Itself, if it is a box.
+    #[inline(always)]
+    fn as_cuboid(&self) -> Option<Cuboid> {
+        None
+    }
 
     /// All its blocks of edges, if it keeps them. Only a hull does.
     #[inline(always)]
