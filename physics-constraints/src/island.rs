@@ -22,12 +22,13 @@ impl Islands {
     }
 
     /// Ties two bodies together, if both are awake. Says whether they were tied already.
-    #[inline]
-    pub fn join(&mut self, [a, b]: [u32; 2]) -> bool {
-        if self.of(a) == NO_ISLAND || self.of(b) == NO_ISLAND {
-            return false;
+    #[inline(always)]
+    pub fn join(&mut self, ends: [u32; 2]) -> bool {
+        let [a, b] = ends.map(|body| self.of(body));
+        if a.max(b) == NO_ISLAND || a == b {
+            return a.max(b) != NO_ISLAND;
         }
-        let (a, b) = (self.root(a), self.root(b));
+        let (a, b) = (self.root(ends[0]), self.root(ends[1]));
         // The lower index is the root, so a parent always comes before its children.
         self.of_body[a.max(b) as usize] = a.min(b);
         a == b
@@ -70,7 +71,7 @@ impl Islands {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn root(&mut self, mut body: u32) -> u32 {
         loop {
             let parent = self.of_body[body as usize];

@@ -16,6 +16,11 @@ pub trait RowKernel: Debug + Sync {
     /// Fills `block.rows` from the frames and the parameters in `block`. It may update the state among the
     /// parameters, but may be called any number of times at any one pose.
     fn write_rows(&self, simd: Simd, block: &mut JointBlock, clock: Clock);
+
+    /// Whether every row of a layout is one of the second body's turn against the first's.
+    fn only_turns(&self, _layout: Layout) -> bool {
+        false
+    }
 }
 
 /// Where in time rows are asked for.

@@ -132,6 +132,7 @@ impl Problem<'_> {
     pub(crate) fn integrate_free_bodies(&mut self, workers: &Workers<'_>) -> Report {
         let substeps = self.given_substeps.unwrap_or(4);
         self.cut(substeps, workers);
+        self.defer_slow_turns(substeps);
         for substep in 0..substeps {
             self.integrate_velocities(if substep == 0 { 1 } else { 2 }, workers, |_| {});
             self.advance(workers);
@@ -155,6 +156,15 @@ impl Problem<'_> {
     pub fn advance_with_old_inertias(&mut self, workers: &Workers<'_>) {
         self.layouts.move_bodies(&self.context, false, workers);
         self.carry_particles(workers);
+    }
+
+    /// Promises exactly so many `moves`. Where nothing reads their attitudes, slow bodies then turn only in the last.
+    pub fn defer_slow_turns(&mut self, moves: u32) {
+        let are_unread =
+            self.layouts.joints.is_empty() && self.layouts.sparse.is_empty() && self.layouts.particles.is_empty();
+        if are_unread && !self.updates_contact_masses() {
+            self.layouts.bodies.defer_slow_turns(moves, self.context.step);
+        }
     }
 
     /// After the last half substep of forces, the held impulses have now acted for a substep and a half, and are scaled to match,

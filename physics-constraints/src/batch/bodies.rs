@@ -8,12 +8,12 @@ use nalgebra::{Matrix3, Quaternion};
 use physics_core::internal::BodyOutcome;
 
 use super::forces::Forces;
-use super::rotation::SpinBlock;
+use super::rotation::{Deferral, Inertias, SpinBlock};
 use super::{Members, Sources, quad, vector};
 use crate::lanes::AHEAD;
 use crate::lanes::prelude::*;
 use physics_core::math::rotation_by;
-use physics_core::{Rotation, Vector, Workers};
+use physics_core::{RigidBody, Rotation, Vector, Workers};
 
 /// A linear and an angular part: a velocity, an acceleration or a small displacement.
 pub type Twist = [Quad; 2];
@@ -44,12 +44,14 @@ pub struct SolverBodies {
     pub acceleration: Vec<Twist>,
     pub(super) spins: Vec<SpinBlock>,
     pub(super) forces: Forces,
+    deferral: Deferral,
 }
 
 impl SolverBodies {
     pub(super) fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
         let first = 1 + members.drivers.len();
         self.movable = first..first + members.bodies.len();
+        self.deferral = Deferral::default();
         let len = self.movable.end.next_multiple_of(BLOCK);
         [&mut self.velocity, &mut self.shift, &mut self.acceleration].into_iter().for_each(|twists| {
             twists.resize(len, Twist::default());
@@ -58,36 +60,35 @@ impl SolverBodies {
         self.mass.resize(len, IMMOVABLE);
         self.spins.resize_with(len / BLOCK, SpinBlock::default);
 
-        let body_at = |slot: usize| match slot.checked_sub(first) {
-            Some(place) => members.bodies.get(place).copied(),
-            None => slot.checked_sub(1).map(|place| members.drivers[place]),
-        };
-        let (gravity, any_forces) = (sources.context.gravity, AtomicBool::new(false));
+        let (gravity, simd, any_forces) = (sources.context.gravity, workers.simd(), AtomicBool::new(false));
         let motions = (blocks(&mut self.velocity), (blocks(&mut self.shift), blocks(&mut self.rotation)));
         let responses = (blocks(&mut self.mass), (blocks(&mut self.acceleration), &mut self.spins[..]));
         workers.for_parts((motions, responses), GRAIN / BLOCK / 2, |start, (motions, responses)| {
             let ((velocity, (shift, rotation)), (mass, (acceleration, spins))) = (motions, responses);
-            let mut has_forces = false;
+            let (bodies, mut has_forces, mut inertias) = (sources.bodies, false, Inertias::default());
             for (block, spin) in spins.iter_mut().enumerate() {
-                (shift[block], *spin) = Default::default();
-                for (lane, slot) in ((start + block) * BLOCK..).take(BLOCK).enumerate() {
-                    body_at(slot + AHEAD).into_iter().for_each(|index| sources.bodies.prefetch_for_solve(index));
-                    let body = body_at(slot).map(|index| &sources.bodies[index]);
-                    (velocity[block][lane], rotation[block][lane]) =
-                        body.map_or((Twist::default(), [IDENTITY]), |it| {
-                            (
-                                [quad(it.velocity(), 0.0), quad(it.angular_velocity(), 0.0)],
-                                [it.rotation().coords.into()],
-                            )
-                        });
-                    (mass[block][lane], acceleration[block][lane]) = (IMMOVABLE, Twist::default());
-                    if let Some(body) = body.filter(|_| slot >= first) {
-                        mass[block][lane][0] = quad(body.linear_factor() * body.inverse_mass(), 1.0);
-                        acceleration[block][lane][0] = quad(body.acceleration(gravity), 0.0);
-                        spin.load(lane, body);
-                        has_forces |= Forces::concern(body);
+                let (velocity, rotation) = (&mut velocity[block], &mut rotation[block]);
+                let (mass, acceleration, slot) = (&mut mass[block], &mut acceleration[block], (start + block) * BLOCK);
+                let (first_lane, indices) = (first.saturating_sub(slot), &members.bodies[slot.saturating_sub(first)..]);
+                if first_lane > 0 || indices.len() < BLOCK {
+                    (*velocity, *acceleration, inertias) = Default::default();
+                    (*rotation, *mass) = ([[IDENTITY]; BLOCK], [IMMOVABLE; BLOCK]);
+                    let drivers = (1..).zip(&members.drivers).skip(slot.saturating_sub(1));
+                    for (slot, &index) in drivers.take(BLOCK - usize::from(slot == 0)) {
+                        (velocity[slot % BLOCK], rotation[slot % BLOCK]) = motion_of(&bodies[index]);
                     }
                 }
+                for (turn, (lane, &index)) in (first_lane..BLOCK).zip(indices).enumerate() {
+                    bodies.prefetch_for_solve(indices.get(turn + AHEAD).copied().unwrap_or(index));
+                    let body = &bodies[index];
+                    (velocity[lane], rotation[lane]) = motion_of(body);
+                    mass[lane][0] = quad(body.linear_factor() * body.inverse_mass(), 1.0);
+                    acceleration[lane] = [quad(body.acceleration(gravity), 0.0), [0.0; 4]];
+                    inertias.put(lane, body);
+                    has_forces |= Forces::concern(body);
+                }
+                shift[block] = Default::default();
+                spin.load(simd, &mut inertias, rotation, mass);
             }
             any_forces.fetch_or(has_forces, Relaxed);
         });
@@ -97,7 +98,6 @@ impl SolverBodies {
                 self.forces.add(slot, &sources.bodies[index], &sources.context);
             }
         }
-        self.write_inertias(workers);
         self.refresh_forces(sources.context.fields, sources.context.time);
     }
 
@@ -153,20 +153,29 @@ impl SolverBodies {
         });
     }
 
+    /// Lets slow bodies leave their attitudes as they are until the last of so many `moves`, which take `time` seconds in all.
+    #[doc(hidden)]
+    pub fn defer_slow_turns(&mut self, moves: u32, time: f32) {
+        /// The most that a slow body turns in that time, in rad.
+        const SLOW_TURN: f32 = 0.004;
+        self.deferral = Deferral { moves_left: moves, slow: (SLOW_TURN / time).powi(2) };
+    }
+
     /// Moves and turns the bodies for `time` seconds. Turning keeps their angular momentum.
     pub(super) fn advance(&mut self, time: f32, needs_inertia: bool, workers: &Workers<'_>) {
-        let (simd, spins, weighs) = (workers.simd(), &self.spins, needs_inertia || self.forces.has_torques());
+        let (simd, deferral, weighs) = (workers.simd(), self.deferral, needs_inertia || self.forces.has_torques());
+        self.deferral.moves_left = deferral.moves_left.saturating_sub(1);
         let poses = (blocks(&mut self.shift), blocks(&mut self.rotation));
-        let records = (poses, (blocks(&mut self.velocity), blocks(&mut self.mass)));
-        workers.for_parts(records, GRAIN / BLOCK / 2, |first, ((shift, rotation), (velocity, mass))| {
+        let records = (poses, (blocks(&mut self.velocity), (blocks(&mut self.mass), &mut self.spins[..])));
+        workers.for_parts(records, GRAIN / BLOCK / 2, |_, ((shift, rotation), (velocity, (mass, spins)))| {
             in_lanes!(simd, token => {
-                for (block, spin) in spins[first..][..shift.len()].iter().enumerate() {
+                for (block, spin) in spins.iter_mut().enumerate() {
                     let speeds = velocity[block].as_flattened().as_flattened();
                     for (shift, speed) in shift[block].as_flattened_mut().as_flattened_mut().iter_mut().zip(speeds) {
                         *shift += speed * time;
                     }
                     for lanes in Lanes::covering(token, BLOCK) {
-                        spin.turn(lanes, &mut velocity[block], &mut rotation[block], time);
+                        spin.turn(lanes, &mut velocity[block], &mut rotation[block], time, deferral);
                     }
                     // An inertia that is the same about every axis stays as it is.
                     for lanes in Lanes::covering(token, if weighs && spin.anisotropic { BLOCK } else { 0 }) {
@@ -229,6 +238,11 @@ impl SolverBodies {
         let rows = [Vector::new(xx, xy, xz), Vector::new(xy, yy, yz), Vector::new(xz, yz, zz)];
         [linear.component_mul(&vector(mass)), Vector::from(rows.map(|row| row.dot(&angular)))]
     }
+}
+
+#[inline(always)]
+fn motion_of(body: &RigidBody) -> (Twist, [Quad; 1]) {
+    ([quad(body.velocity(), 0.0), quad(body.angular_velocity(), 0.0)], [body.rotation().coords.into()])
 }
 
 fn blocks<T>(items: &mut [T]) -> &mut [[T; BLOCK]] {

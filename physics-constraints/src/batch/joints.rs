@@ -8,6 +8,8 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
+use super::condensed::Condensed;
+use super::ldl::Ldl;
 use super::{Ends, Motion};
 use crate::joint::{Layout, RowKernel};
 use crate::lanes::Block;
@@ -15,7 +17,7 @@ use crate::lanes::prelude::*;
 use physics_core::internal::Coefficients;
 
 /// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
-const REDUNDANT: f32 = 1e-9;
+pub(super) const REDUNDANT: f32 = 1e-9;
 
 /// How a row's error changes with the motion of each body.
 pub type Jacobian<S> = Motion<S>;
@@ -43,7 +45,7 @@ pub struct RowColumns {
     /// Its angular part.
     pub angular: [[Column; 3]; 2],
     /// `M⁻¹ Jᵀ`: the linear parts, and then the angular ones.
-    effect: [[[Column; 3]; 2]; 2],
+    pub(super) effect: [[[Column; 3]; 2]; 2],
     /// In m or rad.
     pub error: Column,
     /// The target speed.
@@ -88,6 +90,10 @@ pub struct JointBlock {
     /// Which rows they have.
     pub layout: Layout,
     pub(super) kernel: Option<&'static dyn RowKernel>,
+    /// Whether `condensed` is in use.
+    pub(super) is_condensed: bool,
+    /// Kept when it is not in use, so that it need not be allocated again.
+    pub(super) condensed: Option<Box<Condensed>>,
     /// The single rows.
     pub rows: Vec<RowColumns>,
     /// The kernel's parameters, a quad to an element.
@@ -113,6 +119,24 @@ pub struct JointBlock {
     /// From each joint frame's axes to the world's, if there is a kernel.
     pub rotations: [[Column; 4]; 2],
     pub(super) local_rotations: [[Column; 4]; 2],
+}
+
+/// What comes of making a row orthogonal.
+#[derive(Clone, Copy)]
+pub(super) struct Mixing<S: Token> {
+    /// What that takes from its error, its target speed and its curvature.
+    pub taken: V3<S>,
+    pub mass: Wide<S>,
+    /// Its inverse mass on the whole bodies, where a solver has split them.
+    pub unsplit: Wide<S>,
+}
+
+/// The occasion on which rows are written.
+#[derive(Clone, Copy)]
+pub(super) struct Refresh {
+    /// In s.
+    pub substep: f32,
+    pub has_new_curvature: bool,
 }
 
 impl Block<2> for JointBlock {
@@ -231,8 +255,36 @@ impl RowColumns {
 
     /// The error, the target speed and the curvature, which change with the Jacobian when rows are mixed.
     #[inline(always)]
-    fn targets<S: Token>(&self, lanes: Lanes<S>) -> V3<S> {
+    pub(super) fn targets<S: Token>(&self, lanes: Lanes<S>) -> V3<S> {
         V3([lanes.load(&self.error), lanes.load(&self.speed), lanes.load(&self.curvature)])
+    }
+
+    /// Whether any compliance is still given as a share of the row's inverse mass.
+    #[inline(always)]
+    pub(super) fn has_relative_compliance<S: Token>(&self, lanes: Lanes<S>) -> bool {
+        lanes.load(&self.coefficients[2]).simd_lt(lanes.splat(0.0)).any_true()
+    }
+
+    /// Takes up what making the row orthogonal has led to. A curvature that is not new belongs to an orthogonal row already.
+    #[inline(always)]
+    pub(super) fn mix<S: Token>(&mut self, lanes: Lanes<S>, mixing: Mixing<S>, is_locked: bool, refresh: Refresh) {
+        let V3([error, speed, curvature]) = self.targets(lanes) - mixing.taken;
+        if is_locked {
+            lanes.store(&mut self.error, error);
+        }
+        if !self.is_rotor {
+            lanes.store(&mut self.speed, speed);
+        }
+        if refresh.has_new_curvature {
+            lanes.store(&mut self.curvature, curvature);
+        }
+        lanes.store(&mut self.mass, mixing.mass);
+        let compliance = lanes.load(&self.coefficients[2]);
+        let is_relative = compliance.simd_lt(lanes.splat(0.0));
+        lanes.store(&mut self.coefficients[2], is_relative.select(-compliance * mixing.unsplit, compliance));
+        let [low, high] = lanes.load_all(&self.bounds);
+        let impulse = lanes.clamp(lanes.load(&self.impulse), low * refresh.substep, high * refresh.substep);
+        lanes.store(&mut self.impulse, impulse);
     }
 }
 
@@ -290,6 +342,10 @@ impl JointBlock {
         if self.rows.is_empty() {
             return self.apply_at_point(lanes, motion, point.scaled(lanes.splat(share)));
         }
+        if self.is_condensed {
+            let (torque, share) = (self.held_torque(lanes), lanes.splat(share));
+            return self.apply_condensed(lanes, motion, point.scaled(share), torque.scaled(share));
+        }
         let mut sum = Jacobian::along(point, [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])]);
         for index in (0..self.rows.len()).filter(|&index| !self.rows[index].is_twin) {
             sum = sum.plus(self.rows[index].jacobian(lanes), self.impulse_with_twin(lanes, index));
@@ -298,7 +354,7 @@ impl JointBlock {
     }
 
     #[inline(always)]
-    fn impulse_with_twin<S: Token>(&self, lanes: Lanes<S>, index: usize) -> Wide<S> {
+    pub(super) fn impulse_with_twin<S: Token>(&self, lanes: Lanes<S>, index: usize) -> Wide<S> {
         let own = lanes.load(&self.rows[index].impulse);
         match self.rows.get(index + 1) {
             Some(twin) if twin.is_twin => own + lanes.load(&twin.impulse),
@@ -313,7 +369,12 @@ impl JointBlock {
         if self.layout.point {
             force += lanes.v3(&self.point.impulse).scaled(lanes.splat(share));
         }
-        if !self.rows.is_empty() {
+        if let Some(condensed) = self.condensed() {
+            let wrench = condensed.wrench(lanes, force, self.held_torque(lanes).scaled(lanes.splat(share)));
+            let torque = lanes.v3(&self.total[1]) + wrench.angular;
+            force = wrench.linear;
+            lanes.store_all(&mut self.total[1], torque.0);
+        } else if !self.rows.is_empty() {
             let (mut linear, mut angular) = (lanes.zeros(), lanes.zeros());
             for index in 0..self.rows.len() {
                 if self.rows[index].is_twin {
@@ -335,72 +396,56 @@ impl JointBlock {
     }
 
     /// Computes each row's effective mass, and makes the rows orthogonal. They must be freshly written.
-    /// A curvature that is not new belongs to an orthogonal row already.
     #[inline(always)]
-    pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, substep: f32, new_curvature: bool) {
+    pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, refresh: Refresh) {
         if self.layout.point {
-            let response = self.point_response(lanes, 0) + self.point_response(lanes, 1);
-            lanes.store_all(&mut self.point.mass, invert(lanes, response).0);
+            let response = self.point_response(lanes, 0).0 + self.point_response(lanes, 1).0;
+            lanes.store_all(&mut self.point.mass, Ldl::new(lanes, response).inverse().0);
         }
         let (zero, mut jacobian) = (lanes.splat(0.0), Jacobian::zero(lanes));
-        // What the mixing takes from the row's error, its target speed and its curvature.
-        let (mut taken, mut mass, mut unsplit) = (lanes.zeros(), zero, zero);
+        let mut mixing = Mixing { taken: lanes.zeros(), mass: zero, unsplit: zero };
         for index in 0..self.rows.len() {
-            let force = lanes.load(&self.rows[index].coefficients[2]);
             if !self.rows[index].is_twin {
-                (jacobian, taken) = (self.rows[index].jacobian(lanes), lanes.zeros());
+                (jacobian, mixing.taken) = (self.rows[index].jacobian(lanes), lanes.zeros());
                 let effect = self.ends.effect(lanes, &jacobian);
                 let whole = jacobian.dot(&effect);
                 if self.layout.point {
                     let overlap = lanes.sym3(&self.point.mass) * effect.relative(lanes, &self.arms).0;
                     jacobian.remove_along(overlap, [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])]);
-                    taken.0[0] = overlap.dot(lanes.v3(&self.separation));
-                    taken.0[2] = overlap.dot(lanes.v3(&self.point.curvature));
+                    mixing.taken.0[0] = overlap.dot(lanes.v3(&self.separation));
+                    mixing.taken.0[2] = overlap.dot(lanes.v3(&self.point.curvature));
                 }
                 for locked in &self.rows[..index.min(self.layout.locked.into())] {
                     let overlap = locked.jacobian(lanes).dot(&effect) * lanes.load(&locked.mass);
                     jacobian = jacobian.plus(locked.jacobian(lanes), -overlap);
-                    taken += locked.targets(lanes).scaled(overlap);
+                    mixing.taken += locked.targets(lanes).scaled(overlap);
                 }
                 let effect = self.ends.effect(lanes, &jacobian);
                 self.rows[index].set_effect(lanes, effect);
                 let left = jacobian.dot(&effect);
-                mass = lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left));
-                if force.simd_lt(zero).any_true() {
-                    unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
+                mixing.mass = lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left));
+                if self.rows[index].has_relative_compliance(lanes) {
+                    mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
                 }
             }
-            let row = &mut self.rows[index];
-            let V3([error, speed, curvature]) = row.targets(lanes) - taken;
-            row.set_jacobian(lanes, jacobian);
-            if index < self.layout.locked.into() {
-                lanes.store(&mut row.error, error);
-            }
-            if !row.is_rotor {
-                lanes.store(&mut row.speed, speed);
-            }
-            if new_curvature {
-                lanes.store(&mut row.curvature, curvature);
-            }
-            lanes.store(&mut row.mass, mass);
-            lanes.store(&mut row.coefficients[2], force.simd_lt(zero).select(-force * unsplit, force));
-            let [low, high] = lanes.load_all(&row.bounds);
-            let impulse = lanes.clamp(lanes.load(&row.impulse), low * substep, high * substep);
-            lanes.store(&mut row.impulse, impulse);
+            self.rows[index].set_jacobian(lanes, jacobian);
+            self.rows[index].mix(lanes, mixing, index < self.layout.locked.into(), refresh);
         }
     }
 
-    /// How the velocity of one body's anchor answers an impulse there.
+    /// How the velocity of one body's anchor answers an impulse there, and the spin from a unit impulse along each axis.
     #[inline(always)]
-    fn point_response<S: Token>(&self, lanes: Lanes<S>, side: usize) -> Sym3<S> {
+    pub(super) fn point_response<S: Token>(&self, lanes: Lanes<S>, side: usize) -> (Sym3<S>, [V3<S>; 3]) {
         let (arm, (mass, Sym3([xx, yy, zz, xy, xz, yz]))) =
             (lanes.v3(&self.arms[side]), self.ends.inverses(lanes, side));
         let V3([x, y, z]) = arm;
-        // The spin from a unit impulse along each axis, crossed with the arm.
-        let from_x = V3::<S>([xy * z - xz * y, yy * z - yz * y, yz * z - zz * y]).cross(arm);
-        let from_y = V3::<S>([xz * x - xx * z, yz * x - xy * z, zz * x - xz * z]).cross(arm);
-        let from_z = V3::<S>([xx * y - xy * x, xy * y - yy * x, xz * y - yz * x]).cross(arm);
-        Sym3::new(mass + V3([from_x.0[0], from_y.0[1], from_z.0[2]]), V3([from_x.0[1], from_x.0[2], from_y.0[2]]))
+        let spins = [
+            V3::<S>([xy * z - xz * y, yy * z - yz * y, yz * z - zz * y]),
+            V3::<S>([xz * x - xx * z, yz * x - xy * z, zz * x - xz * z]),
+            V3::<S>([xx * y - xy * x, xy * y - yy * x, xz * y - yz * x]),
+        ];
+        let [V3(from_x), V3(from_y), V3(from_z)] = [spins[0].cross(arm), spins[1].cross(arm), spins[2].cross(arm)];
+        (Sym3::new(mass + V3([from_x[0], from_y[1], from_z[2]]), V3([from_x[1], from_x[2], from_y[2]])), spins)
     }
 
     /// Multiplies every impulse that the joints hold.
@@ -409,28 +454,4 @@ impl JointBlock {
         let rows = self.rows.iter_mut().map(|row| &mut row.impulse);
         self.point.impulse.iter_mut().chain(rows).for_each(|column| column.scale(scale));
     }
-}
-
-/// The inverse by way of LDLᵀ. A direction in which nothing can move, as with locked axes, is left out.
-#[inline(always)]
-fn invert<S: Token>(lanes: Lanes<S>, Sym3([xx, yy, zz, xy, xz, yz]): Sym3<S>) -> Sym3<S> {
-    /// A pivot under this share of its diagonal is rounding.
-    const NOISE: f32 = 1e-6;
-    let first = lanes.inverse(xx);
-    let (a, b) = (xy * first, xz * first);
-    let (pivot, beside) = (yy - a * xy, yz - a * xz);
-    let second = lanes.only(pivot.simd_gt(yy * NOISE), lanes.inverse(pivot));
-    let c = beside * second;
-    let pivot = zz - b * xz - c * beside;
-    let third = lanes.only(pivot.simd_gt(zz * NOISE), lanes.inverse(pivot));
-    let d = a * c - b;
-    let (a_second, c_third, d_third) = (a * second, c * third, d * third);
-    Sym3([
-        first + a * a_second + d * d_third,
-        second + c * c_third,
-        third,
-        -(a_second + c * d_third),
-        d_third,
-        -c_third,
-    ])
 }

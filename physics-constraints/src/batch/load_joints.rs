@@ -1,5 +1,6 @@
 //! Moving joints into the lanes, keeping their rows at the bodies' poses, and moving their results out.
 
+use super::joints::Refresh;
 use super::{JointBlock, Layouts, Members, Outcome, Sources, quad, vector};
 use crate::contact::WORLD;
 use crate::joint::{Clock, Frame, JointConstraint, Layout};
@@ -107,7 +108,7 @@ impl End {
 impl Layouts {
     pub(super) fn load_joints(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
         self.joint_classes.clear();
-        let mut class = 0;
+        let (mut class, slots_of) = (0, members.slots(sources));
         let items = members.joints.iter().map(|link| {
             if self.joint_classes.get(class) != Some(&link.layout) {
                 class = self.joint_classes.iter().position(|&known| known == link.layout).unwrap_or_else(|| {
@@ -115,8 +116,7 @@ impl Layouts {
                     self.joint_classes.len() - 1
                 });
             }
-            let slots = [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)];
-            Item { slots, class: class as u32 }
+            Item { slots: slots_of(link.bodies), class: class as u32 }
         });
         self.joints.arrange_on(items, self.bodies.movable.clone(), workers);
 
@@ -177,6 +177,15 @@ impl Layouts {
         });
     }
 
+    /// Has the joints that allow it [condensed](super::Condensed) from the next refresh on, which saves most of their work.
+    /// The projections, the pushes and the impacts know such blocks. A solver that reads the rows itself must too.
+    pub fn condense_joints(&mut self) {
+        for block in self.joints.blocks_mut() {
+            let Layout { point, has_rotors, .. } = block.layout;
+            block.is_condensed = point && !has_rotors && block.kernel.is_some_and(|it| it.only_turns(block.layout));
+        }
+    }
+
     /// Writes the joints' rows at the bodies' current poses.
     ///
     /// If the bodies have `just_moved` for one substep at their velocities, the rows also learn their curvature:
@@ -187,7 +196,8 @@ impl Layouts {
         let (shift, rotation) = (Shared::reading(&bodies.shift), Shared::reading(&bodies.rotation));
         let (mass, velocity) = (Shared::reading(&bodies.mass), Shared::reading(&bodies.velocity));
         let (simd, clock, anisotropic) = (workers.simd(), self.clock, bodies.any_anisotropic());
-        let turned = !just_moved || anisotropic;
+        let turned = !just_moved || anisotropic && self.has_new_inertias;
+        let refresh = Refresh { substep: clock.substep, has_new_curvature: just_moved };
         self.joints.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for (block, next) in with_next(blocks, JointBlock::refreshed_bytes) {
@@ -209,7 +219,11 @@ impl Layouts {
                         }
                         block.note_errors(lanes);
                         next.fetch(lanes, 2);
-                        block.compute_effective_mass(lanes, clock.substep, just_moved);
+                        if block.is_condensed {
+                            block.condense(lanes, refresh);
+                        } else {
+                            block.compute_effective_mass(lanes, refresh);
+                        }
                     }
                 }
             });
@@ -250,7 +264,7 @@ impl Layouts {
 
 impl JointBlock {
     fn adopt(&mut self, model: &JointConstraint) {
-        (self.layout, self.kernel) = (model.layout, model.kernel);
+        (self.layout, self.kernel, self.is_condensed) = (model.layout, model.kernel, false);
         let Layout { rows, parameters, .. } = model.layout;
         self.rows.resize_with(rows.into(), Default::default);
         self.parameters.resize_with(parameters.into(), Default::default);
@@ -360,11 +374,13 @@ impl JointBlock {
         if self.rows.is_empty() {
             return;
         }
-        let (mut now, speeds) = (lanes.splat(0.0), sum_of_speeds(&motion));
+        let (mut now, speeds, spin) = (lanes.splat(0.0), sum_of_speeds(&motion), motion.angular[1] - motion.angular[0]);
         for (index, row) in self.rows.iter_mut().enumerate() {
             let mean = (lanes.load(&row.error) - lanes.load(&row.last_error)) * rate;
             if !row.is_twin {
-                now = row.jacobian(lanes).dot(&motion) - lanes.load(&row.speed);
+                let speed =
+                    if self.is_condensed { row.axis(lanes).dot(spin) } else { row.jacobian(lanes).dot(&motion) };
+                now = speed - lanes.load(&row.speed);
             }
             // A limit that changes sides, or a new target, makes an error jump. That is no curvature.
             let smooth = (now - mean).abs().simd_lt((speeds + now.abs()) * MOST_BEND)

@@ -22,8 +22,9 @@ impl Layouts {
         let bands = (members.patches.len() / PATCHES_PER_BAND).min(MOST_BANDS);
         let bands = bands.checked_ilog2().map_or(0, |power| 2 << power);
         let (first, per_body) = (self.bodies.movable.start as u32, (bands << 32) / members.bodies.len().max(1) as u64);
-        let items = members.patches.iter().map(|link| {
-            let slots = [members.slot(link.bodies[0], sources), members.slot(link.bodies[1], sources)];
+        let slots_of = members.slots(sources);
+        let items = members.patches.iter().map(move |link| {
+            let slots = slots_of(link.bodies);
             let band = ((u64::from(slots[0].max(slots[1]).saturating_sub(first)) * per_body) >> 32) as u32;
             Item { slots, class: 4 * band + (link.kind.class() ^ (3 * (band & 1))) }
         });

@@ -4,11 +4,13 @@
 //! Nothing stored changes until those are accepted, so an island can be solved again with more effort.
 
 mod bodies;
+mod condensed;
 mod ends;
 mod follow;
 mod forces;
 mod joint_rows;
 mod joints;
+mod ldl;
 mod load_joints;
 mod load_patches;
 mod patches;
@@ -19,6 +21,7 @@ mod store_patches;
 use std::sync::Arc;
 
 pub use bodies::{SolverBodies, Twist};
+pub use condensed::Condensed;
 pub use ends::{Ends, Motion, Wrench};
 pub use joint_rows::lane_of;
 pub use joints::{Jacobian, JointBlock, PointRows, Row, RowColumns};
@@ -124,6 +127,8 @@ pub struct Layouts {
     /// The constraints hold impulses over `clock.substep`. After loading, that is 1 s: they are forces.
     pub clock: Clock,
     joint_classes: Vec<Layout>,
+    /// Whether the last move gave the bodies new inertias.
+    has_new_inertias: bool,
 }
 
 impl Layouts {
@@ -132,6 +137,7 @@ impl Layouts {
     pub fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
         let StepContext { time, step, whole_step, .. } = sources.context;
         self.clock = Clock { time, step: whole_step, span: step, substep: 1.0 };
+        self.has_new_inertias = true;
         self.bodies.load(members, sources, workers);
         self.load_patches(members, sources, workers);
         self.load_joints(members, sources, workers);
@@ -169,6 +175,7 @@ impl Layouts {
     #[doc(hidden)]
     pub fn move_bodies(&mut self, context: &StepContext<'_>, weighs: bool, workers: &Workers<'_>) {
         self.clock.time += f64::from(self.clock.substep);
+        self.has_new_inertias = weighs;
         self.bodies.advance(self.clock.substep, weighs, workers);
         self.bodies.refresh_forces(context.fields, self.clock.time);
     }
@@ -198,10 +205,14 @@ impl Members {
     /// The slot of a body that one of the batch's constraints names.
     #[inline]
     pub fn slot(&self, body: u32, sources: &Sources<'_>) -> u32 {
-        match sources.place_of.get(body as usize) {
-            Some(&place) if place != u32::MAX => 1 + self.drivers.len() as u32 + place,
-            _ => self.drivers.binary_search(&body).map_or(0, |place| 1 + place as u32),
-        }
+        slot_of(body, sources.place_of, &self.drivers)
+    }
+
+    /// As [`slot`](Self::slot), for both ends of many constraints.
+    #[inline]
+    fn slots<'a>(&'a self, sources: &Sources<'a>) -> impl Fn([u32; 2]) -> [u32; 2] + use<'a> {
+        let (place_of, drivers) = (sources.place_of, &self.drivers[..]);
+        move |[first, second]| [slot_of(first, place_of, drivers), slot_of(second, place_of, drivers)]
     }
 
     /// Notes that a constraint names `body`, which is in no island.
@@ -215,6 +226,17 @@ impl Members {
         {
             self.drivers.insert(place, body);
         }
+    }
+}
+
+#[inline(always)]
+fn slot_of(body: u32, place_of: &[u32], drivers: &[u32]) -> u32 {
+    let place = place_of.get(body as usize).copied().unwrap_or(u32::MAX);
+    match place {
+        // The fixed frame's slot is the one after `u32::MAX`.
+        _ if drivers.is_empty() => place.wrapping_add(1),
+        u32::MAX => drivers.binary_search(&body).map_or(0, |place| 1 + place as u32),
+        _ => 1 + drivers.len() as u32 + place,
     }
 }
 

@@ -4,6 +4,10 @@
 //! `E = |L|² / 2I₂ + (1/I₁ − 1/I₂) L₁² / 2 + (1/I₃ − 1/I₂) L₃² / 2`. The first term turns the body about `L`,
 //! and each other term about one of its own axes. Taken in a symmetric order they are a second-order step of the
 //! McLachlan and Reich family, which is exact for symmetric tops.
+//!
+//! A slow body may put its turns off, and then takes them as one, at its mean spin.
+
+use std::mem::take;
 
 use nalgebra::{Matrix3, Quaternion};
 
@@ -11,11 +15,20 @@ use super::{Twist, lane_of, quad, vector};
 use crate::lanes::prelude::*;
 use crate::lanes::sin_cos;
 use physics_core::internal::{Inertia, RestrainedInertia};
-use physics_core::{RigidBody, Rotation, Vector};
+use physics_core::{RigidBody, Rotation, Simd, Vector};
 
 /// In rad. Longer parts of a turn would let the energy drift.
 const MOST_TURN: f32 = 0.25;
 const MOST_PARTS: f32 = 128.0;
+
+/// Which bodies may put their turns off.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Deferral {
+    /// Counting the one in which they must catch up. With none, no body may.
+    pub moves_left: u32,
+    /// The square of the spin under which they do, in rad²/s².
+    pub slow: f32,
+}
 
 /// The inertias of a block of bodies, in their own frames.
 #[derive(Clone, Default)]
@@ -27,6 +40,8 @@ pub(super) struct SpinBlock {
     excess: [Column; 2],
     /// The square roots of the angular factors.
     factors: [Column; 3],
+    /// The turn that has been put off, in rad, and for how many s.
+    owed: [Column; 4],
     /// Whether any body's moments differ.
     pub anisotropic: bool,
     /// A bit for each lane whose inertia is a [`RestrainedInertia`].
@@ -35,27 +50,61 @@ pub(super) struct SpinBlock {
     precessing: u16,
 }
 
+/// The same on their way into the lanes.
+#[derive(Default)]
+pub(super) struct Inertias {
+    /// By lane: the inverse moments, followed by 1 if no axis is locked; the axes; and the roots of the angular factors.
+    quads: [[Quad; 3]; BLOCK],
+    restrained: u16,
+    precessing: u16,
+}
+
+impl Inertias {
+    #[inline(always)]
+    pub fn put(&mut self, lane: usize, body: &RigidBody) {
+        let (inertia, factors) = (body.inertia(), body.angular_factor());
+        self.quads[lane] = [quad(inertia.inverse_moments, 1.0), inertia.axes.coords.into(), [1.0; 4]];
+        if factors.iter().fold(false, |any, &factor| any | (factor.to_bits() != 1f32.to_bits())) {
+            self.restrain(lane, inertia, factors.map(f32::sqrt));
+        }
+    }
+
+    fn restrain(&mut self, lane: usize, inertia: &Inertia, factors: Vector) {
+        (self.quads[lane][0][3], self.quads[lane][2]) = (0.0, quad(factors, 0.0));
+        if inertia.inverse_moments.x != inertia.inverse_moments.z && inertia.is_restrained_by(factors) {
+            self.restrained |= 1 << lane;
+            self.precessing |= u16::from(factors.iter().filter(|&&factor| factor > 0.0).count() > 1) << lane;
+        }
+    }
+}
+
 impl SpinBlock {
-    #[inline]
-    pub fn load(&mut self, lane: usize, body: &RigidBody) {
-        let inverse = body.inertia().inverse_moments;
-        let free = body.angular_factor() == Vector::repeat(1.0);
-        let factors = if free { body.angular_factor() } else { body.angular_factor().map(f32::sqrt) };
-        for axis in 0..3 {
-            self.inverse_moments[axis].0[lane] = inverse[axis];
-            self.factors[axis].0[lane] = factors[axis];
-        }
-        if inverse.x != inverse.z {
-            self.anisotropic = true;
-            (0..4).for_each(|part| self.axes[part].0[lane] = body.inertia().axes.coords[part]);
-            if free {
-                self.excess[0].0[lane] = 1.0 - inverse.y / inverse.x;
-                self.excess[1].0[lane] = 1.0 - inverse.y / inverse.z;
-            } else if body.inertia().is_restrained_by(factors) {
-                self.restrained |= 1 << lane;
-                self.precessing |= u16::from(factors.iter().filter(|&&factor| factor > 0.0).count() > 1) << lane;
+    /// Takes the `inertias` over, and writes them in the world's axes.
+    pub fn load(
+        &mut self,
+        simd: Simd,
+        inertias: &mut Inertias,
+        rotation: &[[Quad; 1]; BLOCK],
+        mass: &mut [[Quad; 3]; BLOCK],
+    ) {
+        (self.restrained, self.precessing) = (take(&mut inertias.restrained), take(&mut inertias.precessing));
+        let quads = &inertias.quads;
+        self.anisotropic = quads.iter().any(|[[first, _, last, _], ..]| first != last);
+        in_lanes!(simd, token => for lanes in Lanes::covering(token, BLOCK) {
+            macro_rules! part {
+                ($index:expr) => { lanes.gather(#[inline(always)] |lane| quads[lane][$index]) };
             }
-        }
+            let ([first, middle, last, free], one) = (part!(0), lanes.splat(1.0));
+            let tumbles = free.simd_eq(one) & !first.simd_eq(last);
+            lanes.store_all(&mut self.inverse_moments, [first, middle, last]);
+            lanes.store(&mut self.excess[0], lanes.only(tumbles, one - middle / first));
+            lanes.store(&mut self.excess[1], lanes.only(tumbles, one - middle / last));
+            lanes.store_all(&mut self.axes, part!(1));
+            lanes.store_all(&mut self.owed, [lanes.splat(0.0); 4]);
+            let [x, y, z, _] = part!(2);
+            lanes.store_all(&mut self.factors, [x, y, z]);
+            self.write_inertia(lanes, rotation, mass);
+        });
     }
 
     fn restrained_at(&self, lane: usize, rotation: Quad) -> RestrainedInertia {
@@ -82,22 +131,39 @@ impl SpinBlock {
     /// Turns the bodies for `time` seconds, and changes their spins so that they keep their momenta.
     #[inline(always)]
     pub fn turn<S: Token>(
-        &self,
+        &mut self,
         lanes: Lanes<S>,
         velocity: &mut [Twist; BLOCK],
         rotation: &mut [[Quad; 1]; BLOCK],
         time: f32,
+        deferral: Deferral,
     ) {
-        let mut spin = V3::<S>::of(lanes.gather(
+        let now = V3::<S>::of(lanes.gather(
             #[inline(always)]
             |lane| velocity[lane][1],
         ));
+        let (zero, mut spin, mut time) = (lanes.splat(0.0), now, lanes.splat(time));
+        if deferral.moves_left > 0 {
+            let ([x, y, z, waited], is_slow) =
+                (lanes.load_all(&self.owed), now.dot(now).simd_lt(lanes.splat(deferral.slow)));
+            let waits = if deferral.moves_left > 1 { is_slow } else { zero.simd_lt(zero) };
+            let owed = (V3([x, y, z]) + now.scaled(time)).or(waits, lanes.zeros());
+            lanes.store_all(&mut self.owed, owed.and(lanes.only(waits, waited + time)));
+            if waits.all_true() {
+                return;
+            }
+            // Beside the turn of a body that has become fast, what it owes is slight.
+            let waited = lanes.only(is_slow, waited);
+            spin += (V3([x, y, z]) - now.scaled(waited)).scaled(lanes.inverse(waited + time));
+            (spin, time) = (lanes.zeros().or(waits, spin), waited + time);
+        }
+        let beyond_mean = now - spin;
         let before = Quat::<S>::of(lanes.gather(
             #[inline(always)]
             |lane| rotation[lane][0],
         ));
         let after = if self.anisotropic {
-            let (zero, [excess_1, excess_3]) = (lanes.splat(0.0), lanes.load_all(&self.excess));
+            let [excess_1, excess_3] = lanes.load_all(&self.excess);
             let rates = [excess_1 / (-excess_1 + 1.0), excess_3 / (-excess_3 + 1.0)];
             let [first, middle, last] = (before * Quat::of(lanes.load_all(&self.axes))).axes();
             let (x, z) = (first.dot(spin), last.dot(spin));
@@ -106,17 +172,20 @@ impl SpinBlock {
             spin -= first.scaled(x * excess_1) + last.scaled(z * excess_3);
             let Quat { xyz: V3([x, y, z]), w } = tumble(lanes, &mut parts, rates, time);
             let own = Quat { xyz: first.scaled(x) + middle.scaled(y) + last.scaled(z), w };
-            let turn = Quat::turning(lanes, spin.scaled(lanes.splat(time))) * own;
+            let turn = Quat::turning(lanes, spin.scaled(time)) * own;
             spin += turn.rotate(first.scaled(parts.0[0] * rates[0]) + last.scaled(parts.0[2] * rates[1]));
             lanes.scatter(
-                spin.and(zero),
+                (spin + beyond_mean).and(zero),
                 #[inline(always)]
                 |lane, spin| velocity[lane][1] = spin,
             );
-            (turn * before).renormalized()
+            turn * before
         } else {
-            (Quat::turning(lanes, spin.scaled(lanes.splat(time))) * before).renormalized()
+            Quat::turning(lanes, spin.scaled(time)) * before
         };
+        // A body that waits must keep its bits, as it would among others that do.
+        let (after, waits) = (after.renormalized(), lanes.load(&self.owed[3]).simd_gt(zero));
+        let after = Quat { xyz: before.xyz.or(waits, after.xyz), w: waits.select(before.w, after.w) };
         let earlier = if self.precessing != 0 { Some(*rotation) } else { None };
         lanes.scatter(
             after.parts(),
@@ -124,7 +193,7 @@ impl SpinBlock {
             |lane, parts| rotation[lane][0] = parts,
         );
         if let Some(earlier) = &earlier {
-            for lane in chosen(lanes, self.precessing) {
+            for lane in chosen(lanes, self.precessing).filter(|&lane| self.owed[3].0[lane] == 0.0) {
                 let [from, to] = [earlier[lane][0], rotation[lane][0]].map(|at| self.restrained_at(lane, at));
                 velocity[lane][1] = quad(from.carry_spin(vector(velocity[lane][1]), &to), 0.0);
             }
@@ -233,13 +302,13 @@ fn chosen<S: Token>(lanes: Lanes<S>, bits: u16) -> impl Iterator<Item = usize> {
 /// The turns about a body's first and last principal axes in `time` seconds, along those axes. They change the `parts` of its
 /// momentum, and each goes at its part times its rate.
 #[inline(always)]
-fn tumble<S: Token>(lanes: Lanes<S>, parts: &mut V3<S>, [first, last]: [Wide<S>; 2], time: f32) -> Quat<S> {
+fn tumble<S: Token>(lanes: Lanes<S>, parts: &mut V3<S>, [first, last]: [Wide<S>; 2], time: Wide<S>) -> Quat<S> {
     let (zero, V3([x, y, z])) = (lanes.splat(0.0), parts);
     // The two do not commute, so a fast body takes them in pieces. Their `pace` is the square of the most that the first can
     // reach, which is conserved, so that the pieces stay alike. A rod has only the first, and takes it whole.
     let pace = (first * (*x * *x * first - (*x * *x + *y * *y) * last)).abs();
     let is_fast = last.abs().simd_gt(zero) & (pace * (time * time)).simd_gt(lanes.splat(MOST_TURN * MOST_TURN));
-    let (mut left, mut longest) = (lanes.splat(time), lanes.splat(time));
+    let (mut left, mut longest) = (time, time);
     if is_fast.any_true() {
         longest = is_fast.select(lanes.max(lanes.splat(MOST_TURN) / pace.sqrt(), longest / MOST_PARTS), longest);
     }

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::records::Lent;
+use super::records::{Lent, MOST_RECORDS};
 use super::{BLOCK, Exclusive, Quad, Slots, new_stamps};
 use physics_core::{Simd, Workers};
 
@@ -95,7 +95,7 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
     }
 
     fn arrange_incoming(&mut self, movable: Range<usize>, workers: &Workers<'_>) {
-        assert!(0 < movable.start && movable.start <= movable.end && movable.end <= i32::MAX as usize);
+        assert!(0 < movable.start && movable.start <= movable.end && movable.end <= MOST_RECORDS);
         let is_coloured = !self.colours.is_empty() && self.movable == movable;
         if is_coloured && self.incoming.len() >= REMEMBERED && self.incoming == self.items {
             return;
@@ -123,33 +123,27 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         let (first_movable, records) = (self.movable.start, self.movable.end);
         self.taken.clear();
         self.taken.resize(records * (B::COLOURS / WORD), 0);
-        self.cursors.clear();
-        self.cursors.resize(B::COLOURS * classes, 0);
         self.later.clear();
-        self.places.extend(self.items.iter().map(|item| {
-            let slots = item.slots.map(|slot| slot as usize);
-            assert!(slots.iter().all(|&slot| slot < records));
-            let mut colour = B::COLOURS;
-            for word in 0..B::COLOURS / WORD {
-                let taken = &mut self.taken[word * records..][..records];
-                let free = !slots.iter().fold(0, |any, &slot| any | taken[slot]);
-                if free != 0 {
-                    let is_grounded = B::GROUNDED_LAST && slots.iter().any(|&slot| slot < first_movable);
-                    let late = if is_grounded { free >> FIRST_GROUNDED << FIRST_GROUNDED } else { 0 };
-                    let bit = if late != 0 { late } else { free }.trailing_zeros();
-                    slots.iter().for_each(|&slot| taken[slot] |= u64::from(slot >= first_movable) << bit);
-                    colour = word * WORD + bit as usize;
-                    break;
-                }
+        self.places.resize(self.items.len(), 0);
+        let (taken, mut has_later) = (&mut self.taken[..], false);
+        for (item, key) in self.items.iter().zip(&mut self.places) {
+            let colour = take_colour::<B, N>(taken, records, item.slots.map(|slot| slot as usize), first_movable);
+            *key = (colour * classes) as u32 + item.class;
+            has_later |= colour == B::COLOURS;
+        }
+        let mut colours = B::COLOURS;
+        if has_later {
+            for (item, key) in
+                self.items.iter().zip(&mut self.places).filter(|it| *it.1 as usize >= B::COLOURS * classes)
+            {
+                let later = later_colour(&mut self.later, item.slots.map(|slot| slot as usize), &self.movable);
+                (*key, colours) = (*key + (later * classes) as u32, colours.max(B::COLOURS + later + 1));
             }
-            if colour == B::COLOURS {
-                colour += later_colour(&mut self.later, slots, &self.movable);
-                self.cursors.resize(self.cursors.len().max((colour + 1) * classes), 0);
-            }
-            let key = colour * classes + item.class as usize;
-            self.cursors[key] += 1;
-            key as u32
-        }));
+        }
+        self.cursors.clear();
+        self.cursors.resize(colours * classes, 0);
+        let counts = &mut self.cursors[..];
+        self.places.iter().for_each(|&key| counts[key as usize] += 1);
     }
 
     /// Turns the count of each key into its first place, and lists the colours. Returns the number of blocks.
@@ -174,9 +168,9 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
     fn fill(&mut self, blocks: usize) {
         self.lanes.clear();
         self.lanes.resize(blocks, [UNUSED; BLOCK]);
-        let lanes = self.lanes.as_flattened_mut();
+        let (lanes, cursors) = (self.lanes.as_flattened_mut(), &mut self.cursors[..]);
         for (index, place) in (0..).zip(&mut self.places) {
-            let cursor = &mut self.cursors[*place as usize];
+            let cursor = &mut cursors[*place as usize];
             (*place, *cursor) = (*cursor, *cursor + 1);
             lanes[*place as usize] = index;
         }
@@ -326,6 +320,29 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         let parts = (&mut self.blocks[..], &mut self.lanes[..]);
         workers.for_bands(parts, &self.colours, B::GRAIN, |_, (blocks, lanes)| job(blocks, lanes));
     }
+}
+
+/// Takes the first colour that none of the `slots` has, or gives [`Block::COLOURS`] if there is none.
+#[inline(always)]
+fn take_colour<B: Block<N>, const N: usize>(
+    taken: &mut [u64],
+    records: usize,
+    slots: [usize; N],
+    first_movable: usize,
+) -> usize {
+    for word in 0..B::COLOURS / WORD {
+        let taken = &mut taken[word * records..][..records];
+        let free = !slots.iter().fold(0, |any, &slot| any | taken[slot]);
+        if free != 0 {
+            let is_grounded = B::GROUNDED_LAST && slots.iter().fold(false, |any, &slot| any | (slot < first_movable));
+            let late = free & (u64::from(is_grounded).wrapping_neg() << FIRST_GROUNDED);
+            let choices = if late != 0 { late } else { free };
+            let bit = choices & choices.wrapping_neg();
+            slots.iter().for_each(|&slot| taken[slot] |= if slot >= first_movable { bit } else { 0 });
+            return word * WORD + choices.trailing_zeros() as usize;
+        }
+    }
+    B::COLOURS
 }
 
 /// The first of the later colours that follows all those which the movable `slots` have. That takes no search, and

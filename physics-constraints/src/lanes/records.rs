@@ -8,16 +8,22 @@ use std::ops::Range;
 use physics_core::lanes::prelude::*;
 use physics_core::lanes::{quad_of, transpose};
 
+/// Slots are kept times this, which an address can scale to a record's size with no instruction of its own.
+const SCALE: u32 = 4;
+/// The most records that slots can name.
+pub(super) const MOST_RECORDS: usize = (i32::MAX as u32 / SCALE) as usize;
+
 /// The record that each of the `N` ends of each constraint in a block refers to. Unused lanes refer to record 0.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct Slots<const N: usize> {
+    /// Times [`SCALE`].
     indices: [[u32; BLOCK]; N],
     len: usize,
-    /// No index is greater.
+    /// No slot is greater.
     highest: u32,
-    /// Whether every index names a movable record.
-    all_movable: bool,
+    /// For each end: a bit for each lane that names no movable record.
+    immovable: [u16; N],
     /// Whether the colouring's blocks are too many for a core's cache.
     is_streamed: bool,
     /// Names the block of the colouring that these are the slots of, or is zero.
@@ -26,7 +32,7 @@ pub struct Slots<const N: usize> {
 
 impl<const N: usize> Default for Slots<N> {
     fn default() -> Self {
-        Self { indices: [[0; BLOCK]; N], len: 0, highest: 0, all_movable: false, is_streamed: false, stamp: 0 }
+        Self { indices: [[0; BLOCK]; N], len: 0, highest: 0, immovable: [u16::MAX; N], is_streamed: false, stamp: 0 }
     }
 }
 
@@ -46,7 +52,7 @@ impl<const N: usize> Slots<N> {
     /// The record at one end of the constraint in `lane`.
     #[inline(always)]
     pub fn get(&self, end: usize, lane: usize) -> usize {
-        self.indices[end][lane] as usize
+        (self.indices[end][lane] / SCALE) as usize
     }
 
     /// The records at every end of the constraint in `lane`.
@@ -59,7 +65,7 @@ impl<const N: usize> Slots<N> {
     #[inline]
     pub fn push(&mut self, slots: [u32; N]) {
         for end in 0..N {
-            self.indices[end][self.len] = slots[end];
+            self.indices[end][self.len] = slots[end].saturating_mul(SCALE) & !(SCALE - 1);
             self.highest = self.highest.max(slots[end]);
         }
         (self.len, self.stamp) = (self.len + 1, 0);
@@ -75,10 +81,25 @@ impl<const N: usize> Slots<N> {
         is_streamed: bool,
     ) -> Self {
         // No slot is above 2³¹, and signed numbers compare faster.
-        let all = || indices.as_flattened().iter().map(|&slot| slot as i32);
-        let (highest, all_movable) =
-            (all().fold(0, i32::max) as u32, all().fold(true, |all, slot| all & (slot >= first_movable as i32)));
-        Self { indices, len, highest, all_movable, is_streamed, stamp }
+        let highest = indices.as_flattened().iter().fold(0, |most, &slot| most.max(slot as i32)) as u32;
+        let immovable = indices.each_ref().map(|slots| {
+            let bit = |lane: usize| if (slots[lane] as i32) < first_movable as i32 { 1 << lane } else { 0u32 };
+            (0..BLOCK).fold(0, |bits, lane| bits | bit(lane)) as u16
+        });
+        let indices = indices.map(|slots| slots.map(|slot| slot.wrapping_mul(SCALE)));
+        Self { indices, len, highest, immovable, is_streamed, stamp }
+    }
+
+    /// How many bytes into a list of records of `Q` quads one end of a lane's constraint is.
+    #[inline(always)]
+    fn offset<const Q: usize>(&self, end: usize, lane: usize) -> usize {
+        self.indices[end][lane] as usize * (size_of::<[Quad; Q]>() / SCALE as usize)
+    }
+
+    /// A bit for each lane of a register whose record at one `end` must not be written.
+    #[inline(always)]
+    fn immovable_in<S: Token>(&self, lanes: Lanes<S>, end: usize) -> u32 {
+        u32::from(self.immovable[end]) >> lanes.first() & ((1 << Lanes::<S>::WIDTH) - 1)
     }
 
     /// `bytes` of the next block, if they are worth asking for ahead.
@@ -113,18 +134,8 @@ impl<const N: usize> Slots<N> {
         vectors: [V3<S>; N],
         numbers: [Wide<S>; N],
     ) {
-        to.check(self);
-        // A full block of elements needs no test for each lane.
-        if self.all_movable {
-            for end in 0..N {
-                // SAFETY: the slots were checked, and all are movable.
-                unsafe { to.scatter(lanes, &self.indices[end], vectors[end].and(numbers[end]), 0) };
-            }
-        } else {
-            for end in 0..N {
-                // SAFETY: the slots were checked.
-                unsafe { to.scatter(lanes, &self.indices[end], vectors[end].and(numbers[end]), to.first_movable) };
-            }
+        for end in 0..N {
+            to.write(lanes, self, end, [vectors[end].and(numbers[end])]);
         }
     }
 }
@@ -161,7 +172,7 @@ impl<const Q: usize> Records<Q> for Shared<'_, Q> {
         lanes.gather(
             #[inline(always)]
             // SAFETY: no slot is greater than the highest, which is in bounds.
-            |lane| unsafe { self.0.get_unchecked(slots.get(end, lane))[quad] },
+            |lane| unsafe { (*self.0.as_ptr().byte_add(slots.offset::<Q>(end, lane)))[quad] },
         )
     }
 }
@@ -207,6 +218,56 @@ impl<const Q: usize> Exclusive<'_, Q> {
     fn check<const N: usize>(self, slots: &Slots<N>) {
         assert!(slots.stamp.wrapping_sub(self.first_stamp) < self.blocks, "the block is not one of this job's");
     }
+
+    /// Writes the record at one `end` of each lane's constraint, where that is movable.
+    #[inline(always)]
+    pub fn write<S: Token, const N: usize>(
+        self,
+        lanes: Lanes<S>,
+        slots: &Slots<N>,
+        end: usize,
+        mut record: [[Wide<S>; 4]; Q],
+    ) {
+        self.check(slots);
+        for quad in &mut record {
+            *quad = transpose::<S>(*quad);
+        }
+        // Most registers need no test for each lane.
+        match slots.immovable_in(lanes, end) {
+            // SAFETY: the slots were checked, and all are movable.
+            0 => unsafe { self.scatter(lanes, slots, end, &record, 0) },
+            // SAFETY: the slots were checked, and those that are not movable are skipped.
+            skipped => unsafe { self.scatter(lanes, slots, end, &record, skipped) },
+        }
+    }
+
+    /// Writes transposed records, but for the lanes of the register whose bits are `skipped`.
+    ///
+    /// # Safety
+    /// The slots must have been checked, and the other lanes must name movable records.
+    #[inline(always)]
+    unsafe fn scatter<S: Token, const N: usize>(
+        self,
+        lanes: Lanes<S>,
+        slots: &Slots<N>,
+        end: usize,
+        rows: &[[Wide<S>; 4]; Q],
+        skipped: u32,
+    ) {
+        for group in 0..Lanes::<S>::WIDTH / 4 {
+            for index in 0..4 {
+                let lane = 4 * group + index;
+                if skipped >> lane & 1 == 0 {
+                    let mut record = [[0.0; 4]; Q];
+                    for quad in 0..Q {
+                        record[quad] = quad_of::<S>(&rows[quad][index], group);
+                    }
+                    // SAFETY: as the caller promises.
+                    unsafe { *self.records.byte_add(slots.offset::<Q>(end, lanes.first() + lane)) = record };
+                }
+            }
+        }
+    }
 }
 
 impl<const Q: usize> Records<Q> for Exclusive<'_, Q> {
@@ -222,30 +283,12 @@ impl<const Q: usize> Records<Q> for Exclusive<'_, Q> {
         lanes.gather(
             #[inline(always)]
             // SAFETY: the slots were checked, and no thread writes a record that is not movable.
-            |lane| unsafe { (*self.records.add(slots.get(end, lane)))[quad] },
+            |lane| unsafe { (*self.records.byte_add(slots.offset::<Q>(end, lane)))[quad] },
         )
     }
 }
 
 impl Exclusive<'_, 1> {
-    /// Writes the records from slot `first` on.
-    ///
-    /// # Safety
-    /// The `indices` must be those of checked slots, and movable if they are not below `first`.
-    #[inline(always)]
-    unsafe fn scatter<S: Token>(self, lanes: Lanes<S>, indices: &[u32; BLOCK], record: [Wide<S>; 4], first: usize) {
-        lanes.scatter(
-            record,
-            #[inline(always)]
-            |lane, quad| {
-                if indices[lane] as usize >= first {
-                    // SAFETY: as the caller promises.
-                    unsafe { *self.records.add(indices[lane] as usize) = [quad] };
-                }
-            },
-        );
-    }
-
     /// Adds `amount`, times `weight` and the record's last number, to one record if that is movable.
     #[inline(always)]
     pub(crate) fn add<const N: usize>(self, slots: &Slots<N>, end: usize, lane: usize, amount: Quad, weight: f32) {
@@ -256,31 +299,6 @@ impl Exclusive<'_, 1> {
             let [record] = unsafe { &mut *self.records.add(slot) };
             let factor = weight * record[3];
             *record = std::array::from_fn(|part| record[part] + amount[part] * factor);
-        }
-    }
-}
-
-impl Exclusive<'_, 2> {
-    /// Writes the record at one `end` of each lane's constraint, where that is movable.
-    #[inline(always)]
-    pub fn write<S: Token, const N: usize>(
-        self,
-        lanes: Lanes<S>,
-        slots: &Slots<N>,
-        end: usize,
-        record: [[Wide<S>; 4]; 2],
-    ) {
-        self.check(slots);
-        let rows = [transpose::<S>(record[0]), transpose::<S>(record[1])];
-        for group in 0..Lanes::<S>::WIDTH / 4 {
-            for index in 0..4 {
-                let slot = slots.get(end, lanes.first() + 4 * group + index);
-                if slot >= self.first_movable {
-                    let record = [quad_of::<S>(&rows[0][index], group), quad_of::<S>(&rows[1][index], group)];
-                    // SAFETY: the slots were checked, and this one is movable.
-                    unsafe { *self.records.add(slot) = record };
-                }
-            }
         }
     }
 }

@@ -338,18 +338,19 @@ impl BodySet {
         }
     }
 
-    /// Calls `job` on each awake dynamic body, and returns the outputs in the order of the bodies.
-    pub fn for_awake<'o, O: Default + Send>(
+    /// Calls `job` on each awake dynamic body, or `only` on some in rising order. The outputs are in the order of the bodies.
+    pub fn for_awake<O: Default + Send>(
         &mut self,
+        only: Option<&[u32]>,
         workers: &Workers<'_>,
-        outputs: &'o mut Vec<Padded<O>>,
+        outputs: &mut Vec<Padded<O>>,
         job: impl Fn(u32, &mut RigidBody, &mut O) + Sync,
-    ) -> impl Iterator<Item = &'o mut O> {
-        let awake = if self.focus.is_set() { &self.focus.dynamic } else { self.dynamic.list() };
+    ) {
+        let awake = only.unwrap_or(if self.focus.is_set() { &self.focus.dynamic } else { self.dynamic.list() });
         let bodies = self.bodies.some_places_mut(awake);
-        workers.for_indices(bodies, awake, BODY_GRAIN, outputs, move |index, place, output| {
+        _ = workers.for_indices(bodies, awake, BODY_GRAIN, outputs, move |index, place, output| {
             place.iter_mut().for_each(|body| job(index, body, output));
-        })
+        });
     }
 
     pub fn place_centre(&mut self, index: u32, centre: Point, rotation: Rotation) {

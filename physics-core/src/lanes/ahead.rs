@@ -45,8 +45,10 @@ impl Next {
             return;
         }
         let goes = GOES * BLOCK / Lanes::<S>::WIDTH;
-        let (each, go) = (self.lines.div_ceil(goes), GOES * lanes.first() / Lanes::<S>::WIDTH + go);
-        (each * go..each * (go + 1)).for_each(|line| fetch_line(self.start.wrapping_add(LINE * line)));
+        // Hidden from the compiler, which would work all this out for every block, and keep it in registers.
+        let Self { start, lines } = std::hint::black_box(self);
+        let (each, go) = (lines.div_ceil(goes), GOES * lanes.first() / Lanes::<S>::WIDTH + go);
+        (each * go..each * (go + 1)).for_each(|line| fetch_line(start.wrapping_add(LINE * line)));
     }
 }
 

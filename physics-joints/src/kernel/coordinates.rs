@@ -40,15 +40,12 @@ impl<S: Token> Measure<S> {
 /// What several coordinates share.
 pub struct Geometry<S: Token> {
     lanes: Lanes<S>,
-    frames: [Quat<S>; 2],
-    /// The first frame's, in the world.
-    pub axes: [V3<S>; 3],
-    arms: [V3<S>; 2],
-    separation: V3<S>,
+    /// From the first frame's axes to the world's.
+    frame: Quat<S>,
     /// From the second frame's axes to the first's.
     relative: Quat<S>,
-    /// The second frame's, in the first.
-    second: [V3<S>; 3],
+    /// The second frame's x axis, in the first.
+    second: V3<S>,
     /// The angle between the x axes and its sine, if a coordinate needs them.
     swing: [Wide<S>; 2],
     /// The twist and its whole turns, if they are counted.
@@ -65,15 +62,15 @@ impl<S: Token> Geometry<S> {
     pub fn new(lanes: Lanes<S>, family: Family, block: &mut JointBlock, needs: [bool; 2]) -> Self {
         let frames = [Quat::of(lanes.load_all(&block.rotations[0])), Quat::of(lanes.load_all(&block.rotations[1]))];
         let (relative, zero) = (frames[0].inverse() * frames[1], lanes.splat(0.0));
-        let (second, constants) = (relative.axes(), usize::from(block.layout.state));
+        let (second, constants) = (relative.axes()[0], usize::from(block.layout.state));
         let (mut swing, mut twist, mut turn) = ([zero; 2], [zero; 2], (lanes.zeros(), zero));
         if needs[0] {
-            let V3([x, y, z]) = second[0];
+            let V3([x, y, z]) = second;
             let sine = Wide::<S>::sqrt(y * y + z * z);
             swing = [atan2(lanes, sine, x), sine];
         }
         if constants == 1 && !family.is_cardan() {
-            let (angle, counts) = (twist_of(lanes, relative), second[0].0[0].simd_gt(lanes.splat(OPPOSED)));
+            let (angle, counts) = (twist_of(lanes, relative), second.0[0].simd_gt(lanes.splat(OPPOSED)));
             twist = [angle, count_turns(lanes, angle, counts, &mut block.parameters[0][..2])];
         }
         if needs[1] {
@@ -84,30 +81,28 @@ impl<S: Token> Geometry<S> {
             let bend = (-(ratio * cosine) + 1.0) * lanes.inverse(lanes.max(half * half * 4.0, lanes.splat(1e-6)));
             turn = (off.xyz.scaled(off.w.simd_lt(zero).select(-ratio, ratio) * 2.0), bend);
         }
-        let (arms, separation) = ([lanes.v3(&block.arms[0]), lanes.v3(&block.arms[1])], lanes.v3(&block.separation));
-        Self {
-            lanes,
-            frames,
-            axes: frames[0].axes(),
-            arms,
-            separation,
-            relative,
-            second,
-            swing,
-            twist,
-            turn,
-            constants,
-        }
+        Self { lanes, frame: frames[0], relative, second, swing, twist, turn, constants }
+    }
+
+    /// One of the first frame's axes, in the world.
+    #[inline(always)]
+    pub fn axis(&self, axis: usize) -> V3<S> {
+        self.frame.axes()[axis]
+    }
+
+    #[inline(always)]
+    fn arms(&self, block: &JointBlock) -> [V3<S>; 2] {
+        [self.lanes.v3(&block.arms[0]), self.lanes.v3(&block.arms[1])]
     }
 
     #[inline(always)]
     pub fn measure(&self, coordinate: Coordinate, block: &mut JointBlock) -> Measure<S> {
         let (lanes, zero, one) = (self.lanes, self.lanes.splat(0.0), self.lanes.splat(1.0));
-        let (V3([ux, uy, uz]), [swing, sine]) = (self.second[0], self.swing);
+        let (V3([ux, uy, uz]), [swing, sine]) = (self.second, self.swing);
         let unit = [V3([one, zero, zero]), V3([zero, one, zero]), V3([zero, zero, one])];
         // An angle, its whole turns, and the vector whose product with ω is its rate.
         let (angle, whole, rate) = match coordinate {
-            Coordinate::Offset(axis) => return self.offset(axis),
+            Coordinate::Offset(axis) => return self.offset(axis, block),
             Coordinate::Distance => return self.distance(block),
             Coordinate::Cord => return self.cord(block),
             Coordinate::Mesh => return self.mesh(block),
@@ -119,7 +114,7 @@ impl<S: Token> Geometry<S> {
             }
             Coordinate::Swing(axis) => {
                 let inverse = one / lanes.max(sine, lanes.max(swing * NEARLY_SINGULAR, lanes.splat(1e-12)));
-                let (ratio, along) = (swing * inverse, self.second[0].0[axis]);
+                let (ratio, along) = (swing * inverse, self.second.0[axis]);
                 let bend = (ratio * ux - 1.0) * inverse * inverse * along;
                 let rate = unit[axis] + V3([-(ratio * along), bend * uy, bend * uz]);
                 (ratio * if axis == 1 { -uz } else { uy }, zero, rate)
@@ -137,28 +132,28 @@ impl<S: Token> Geometry<S> {
             }
             Coordinate::Cardan(cross, axis) => self.cardan(cross, axis, block),
         };
-        let jacobian = Jacobian::about(lanes, self.frames[0].rotate(rate));
+        let jacobian = Jacobian::about(lanes, self.frame.rotate(rate));
         if coordinate != Coordinate::Rack {
             return Measure { whole, ..Measure::new(lanes, angle, jacobian) };
         }
-        let (offset, radius) = (self.offset(1), lanes.load(&block.parameters[self.constants][0]));
+        let (offset, radius) = (self.offset(1, block), lanes.load(&block.parameters[self.constants][0]));
         Measure::new(lanes, offset.part + (whole + angle) * radius, offset.jacobian.plus(jacobian, radius))
     }
 
     /// The errors of the three coordinates that share a motor's force with this one.
     #[inline(always)]
-    pub fn triple(&self, coordinate: Coordinate) -> V3<S> {
+    pub fn triple(&self, coordinate: Coordinate, block: &JointBlock) -> V3<S> {
         match coordinate {
             Coordinate::Turn(_) => self.turn.0,
-            _ => self.frames[0].inverse().rotate(self.separation),
+            _ => self.frame.inverse().rotate(self.lanes.v3(&block.separation)),
         }
     }
 
     /// The axis turns with the first body, whose arm therefore reaches to the second anchor.
     #[inline(always)]
-    fn offset(&self, axis: usize) -> Measure<S> {
-        let jacobian = Jacobian::along(self.axes[axis], [self.arms[0] + self.separation, self.arms[1]]);
-        Measure::new(self.lanes, self.axes[axis].dot(self.separation), jacobian)
+    fn offset(&self, axis: usize, block: &JointBlock) -> Measure<S> {
+        let (axis, [first, second], separation) = (self.axis(axis), self.arms(block), self.lanes.v3(&block.separation));
+        Measure::new(self.lanes, axis.dot(separation), Jacobian::along(axis, [first + separation, second]))
     }
 
     /// With the arms `i` and `j` and their normal `k`, `q = Rᵢ(α) Rₖ(γ) Rⱼ(β)`. The rates are the basis dual to the
@@ -166,11 +161,12 @@ impl<S: Token> Geometry<S> {
     #[inline(always)]
     fn cardan(&self, cross: Cross, axis: usize, block: &mut JointBlock) -> (Wide<S>, Wide<S>, V3<S>) {
         let (lanes, zero, Cross(i, j), (k, hand)) = (self.lanes, self.lanes.splat(0.0), cross, cross.normal());
-        let [vi, vj, vk] = [self.second[j].0[i], self.second[j].0[j], self.second[j].0[k]];
+        let second = self.relative.axes();
+        let [vi, vj, vk] = [second[j].0[i], second[j].0[j], second[j].0[k]];
         let square = lanes.max(vj * vj + vk * vk, lanes.splat(NEARLY_SINGULAR));
         let (y, x, parts, scale) = match axis {
             _ if axis == i => (vk, vj, [square, -(vi * vj), -(vi * vk)], square),
-            _ if axis == j => (self.second[k].0[i], self.second[i].0[i], [zero, vj, vk], square),
+            _ if axis == j => (second[k].0[i], second[i].0[i], [zero, vj, vk], square),
             _ => (-vi, square.sqrt(), [zero, -vk, vj], square.sqrt()),
         };
         let (angle, mut rate) = (atan2(lanes, y * hand, x), lanes.zeros());
@@ -186,25 +182,26 @@ impl<S: Token> Geometry<S> {
     #[inline(always)]
     fn strand(&self, vector: V3<S>) -> (Wide<S>, V3<S>) {
         let length = vector.norm();
-        (length, vector.scaled(self.lanes.inverse(length)).or(length.simd_gt(self.lanes.splat(1e-9)), self.axes[0]))
+        (length, vector.scaled(self.lanes.inverse(length)).or(length.simd_gt(self.lanes.splat(1e-9)), self.axis(0)))
     }
 
     #[inline(always)]
     fn distance(&self, block: &JointBlock) -> Measure<S> {
-        let (length, direction) = self.strand(self.separation);
+        let (length, direction) = self.strand(self.lanes.v3(&block.separation));
         let rest = self.lanes.load(&block.parameters[0][0]);
-        Measure { rest, ..Measure::new(self.lanes, length, Jacobian::along(direction, self.arms)) }
+        Measure { rest, ..Measure::new(self.lanes, length, Jacobian::along(direction, self.arms(block))) }
     }
 
     #[inline(always)]
     fn cord(&self, block: &JointBlock) -> Measure<S> {
-        let lanes = self.lanes;
+        let (lanes, arms) = (self.lanes, self.arms(block));
         let [rest, ratio, ..] = lanes.load_all(&block.parameters[0]);
-        let hanging = V3::of(lanes.load_all(&block.parameters[1])) + (lanes.v3(&block.first_shift) + self.arms[0]);
+        let hanging = V3::of(lanes.load_all(&block.parameters[1])) + (lanes.v3(&block.first_shift) + arms[0]);
         let (first, down) = self.strand(hanging);
-        let (second, other) = self.strand(hanging + self.separation + V3::of(lanes.load_all(&block.parameters[2])));
+        let (second, other) =
+            self.strand(hanging + lanes.v3(&block.separation) + V3::of(lanes.load_all(&block.parameters[2])));
         let linear = [down, other.scaled(ratio)];
-        let jacobian = Jacobian { linear, angular: [self.arms[0].cross(linear[0]), self.arms[1].cross(linear[1])] };
+        let jacobian = Jacobian { linear, angular: [arms[0].cross(linear[0]), arms[1].cross(linear[1])] };
         Measure { rest, ..Measure::new(lanes, first + second * ratio, jacobian) }
     }
 
@@ -213,16 +210,15 @@ impl<S: Token> Geometry<S> {
         let (lanes, ratio) = (self.lanes, self.lanes.load(&block.parameters[self.constants][0]));
         let mut turned = [lanes.splat(0.0); 2];
         for side in 0..2 {
-            let before = &mut block.parameters[1 + side];
-            turned[side] = twist_of(lanes, Quat::of(lanes.load_all(before)).inverse() * self.frames[side]);
-            let now = self.frames[side].parts();
+            let (before, now) = (&mut block.parameters[1 + side], lanes.load_all(&block.rotations[side]));
+            turned[side] = twist_of(lanes, Quat::of(lanes.load_all(before)).inverse() * Quat::of(now));
             for part in 0..4 {
                 store_if_finite(lanes, &mut before[part], now[part]);
             }
         }
         let slip = lanes.load(&block.parameters[0][0]) + (turned[0] + turned[1] * ratio);
         store_if_finite(lanes, &mut block.parameters[0][0], slip);
-        let angular = [self.axes[0], self.frames[0].rotate(self.second[0]).scaled(ratio)];
+        let angular = [self.axis(0), self.frame.rotate(self.second).scaled(ratio)];
         Measure::new(lanes, slip, Jacobian { linear: [lanes.zeros(); 2], angular })
     }
 }

@@ -178,6 +178,11 @@ impl RowKernel for Family {
             }
         });
     }
+
+    /// The point takes the place of the three offsets, and the families that have those have only angles besides.
+    fn only_turns(&self, layout: Layout) -> bool {
+        layout.point
+    }
 }
 
 /// What can act along a coordinate, in the order of the rows. Limits come last, so they have the last word.
@@ -213,6 +218,13 @@ impl Roles {
     #[inline(always)]
     pub fn uses(self, slot: usize) -> bool {
         self.0 & (0x0101_0101_0101 << slot) != 0
+    }
+
+    /// A bit for each slot that has any role.
+    #[inline(always)]
+    pub fn used(self) -> u8 {
+        let halves = self.0 | self.0 >> 24;
+        (halves | halves >> 8 | halves >> 16) as u8
     }
 
     pub fn any(self) -> bool {

@@ -41,11 +41,13 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
     let (zero, endless) = (lanes.splat(0.0), lanes.splat(f32::INFINITY));
     let holding = if rigid || holds == 0 { splat(lanes, Coefficients::RIGID) } else { cursor.coefficients() };
 
-    for (slot, &coordinate) in family.coordinates().iter().enumerate() {
-        // A Cardan joint counts its turns even where nothing acts.
-        if !roles.uses(slot) && !matches!(coordinate, Coordinate::Cardan(..)) {
-            continue;
-        }
+    // A Cardan joint counts its turns even where nothing acts.
+    let mut slots = roles.used() | if family.is_cardan() { 0b111 << 3 } else { 0 };
+    while slots != 0 {
+        let slot = slots.trailing_zeros() as usize;
+        slots &= slots - 1;
+        // Hidden from the compiler, which would work out every kind of coordinate before the loop.
+        let (coordinate, geometry) = (family.coordinates()[slot], std::hint::black_box(&geometry));
         let measure = geometry.measure(coordinate, cursor.block);
         let (jacobian, mut range) = (measure.jacobian, [lanes.splat(-NO_LIMIT), lanes.splat(NO_LIMIT)]);
         if roles.has(slot, Role::Hold) {
@@ -60,7 +62,7 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
         }
         // What resists speed acts about a ball joint's own axes, and not along the turn to its motor's target.
         let along = match coordinate {
-            Coordinate::Turn(axis) if round => Jacobian::about(lanes, geometry.axes[axis]),
+            Coordinate::Turn(axis) if round => Jacobian::about(lanes, geometry.axis(axis)),
             _ => jacobian,
         };
         let free = Row {
@@ -84,7 +86,8 @@ pub fn write<S: Token>(lanes: Lanes<S>, family: Family, block: &mut JointBlock, 
         }
         if roles.has(slot, Role::Motor) {
             let shared = round && roles.has(slot / 3 * 3 + 2, Role::Motor);
-            let share = if shared { share_of(geometry.triple(coordinate), slot % 3) } else { lanes.splat(1.0) };
+            let share =
+                if shared { share_of(geometry.triple(coordinate, cursor.block), slot % 3) } else { lanes.splat(1.0) };
             cursor.motor(&measure, range, share);
         }
     }

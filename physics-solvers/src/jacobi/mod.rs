@@ -112,6 +112,7 @@ impl Jacobi {
     fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
+        problem.defer_slow_turns(substeps);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         scratch.earlier.fit(problem.layouts);
@@ -128,6 +129,7 @@ impl Jacobi {
             SweepSoftness::soft(substep, JOINT_RATE * problem.context.stiffness_scale / substep, JOINT_DAMPING),
         ];
         split_bodies(problem.layouts, 1.0, workers);
+        problem.layouts.condense_joints();
         problem.layouts.refresh_joints(false, workers);
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 0..substeps {

@@ -50,8 +50,6 @@ enum Stabilization {
 struct Scratch {
     /// By slot: the change of velocity that the contacts' impulses make in a substep.
     reactions: Vec<Twist>,
-    /// By slot: the velocities before a sweep.
-    old_velocities: Vec<Twist>,
     pushes: push::Pushes,
     direct: Direct,
     soft: soft::Scratch,
@@ -105,6 +103,7 @@ impl Pgs {
     fn step(&self, problem: &mut Problem<'_>, scratch: &mut Scratch, workers: &Workers<'_>) -> Result<Report> {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
+        problem.defer_slow_turns(substeps);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
         let is_soft = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
@@ -180,17 +179,17 @@ impl Solver for Pgs {
         const CONTACT_WORK: u32 = 40;
         const FEW_CONTACTS: u32 = 32;
         let sweeps = island.contacts + 2 * (island.joints + island.custom_joints);
-        let filling = island.loops.saturating_mul(5 * island.loops.isqrt());
+        if mode == 0 {
+            return Some(sweeps);
+        }
+        let root = |count: u32| (count as f32).sqrt() as u32;
+        let filling = island.loops.saturating_mul(5 * root(island.loops));
         let rows =
             island.contacts.saturating_mul(CONTACT_WORK).saturating_add(island.joints.saturating_mul(JOINT_WORK));
         let factoring = rows.saturating_add(filling);
         // The more contacts there are, the more of Newton's steps it takes to find which of them push.
         let factoring = factoring
-            .saturating_add((factoring / 8).saturating_mul(island.contacts.saturating_sub(FEW_CONTACTS).isqrt()));
-        match mode {
-            0 => Some(sweeps),
-            DIRECT if self.direct && island.contacts + island.joints > 0 => Some(sweeps.saturating_add(factoring)),
-            _ => None,
-        }
+            .saturating_add((factoring / 8).saturating_mul(root(island.contacts.saturating_sub(FEW_CONTACTS))));
+        (mode == DIRECT && self.direct && island.contacts + island.joints > 0).then(|| sweeps.saturating_add(factoring))
     }
 }

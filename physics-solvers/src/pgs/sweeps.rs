@@ -39,6 +39,9 @@ impl<'a> Sweeps<'a> {
             bodies.zeroed(reactions);
             apply_held(patches, reactions, 1.0, leapfrog, workers);
         }
+        if problem.mode() != DIRECT {
+            problem.layouts.condense_joints();
+        }
         problem.layouts.refresh_joints(false, workers);
         problem.layouts.note_joint_errors(workers);
         if problem.mode() == DIRECT {
@@ -170,9 +173,9 @@ impl<'a> Sweeps<'a> {
         if patches.is_empty() {
             return;
         }
-        let Scratch { reactions: reaction, old_velocities: before, .. } = self.scratch;
+        // The reactions gain what the sweep changes.
         if has_reactions {
-            bodies.copy_velocities(before, self.workers);
+            SolverBodies::add_scaled(&mut self.scratch.reactions, &bodies.velocity, -1.0, self.workers);
         }
 
         let (simd, shift, largest) = (self.workers.simd(), Shared::reading(&bodies.shift), Largest::default());
@@ -207,19 +210,9 @@ impl<'a> Sweeps<'a> {
         if count {
             self.residual = self.residual.max(largest.get());
         }
-
-        if !has_reactions {
-            return;
+        if has_reactions {
+            SolverBodies::add_scaled(&mut self.scratch.reactions, &bodies.velocity, 1.0, self.workers);
         }
-        self.workers.for_slices(reaction, GRAIN, |first, part| {
-            let (now, before) = (numbers(&bodies.velocity[first..]), numbers(&before[first..]));
-            let sums = part.as_flattened_mut().as_flattened_mut();
-            in_lanes!(simd, _token => {
-                for (sum, (now, before)) in sums.iter_mut().zip(now.iter().zip(before)) {
-                    *sum += now - before;
-                }
-            });
-        });
     }
 
     fn only_measure(&self, problem: &mut Problem<'_>) {
@@ -254,11 +247,4 @@ fn apply_held(
             lanes.splat(0.0)
         });
     });
-}
-
-/// The fewest bodies whose copying is worth handing to another thread.
-const GRAIN: usize = 1024;
-
-fn numbers(twists: &[Twist]) -> &[f32] {
-    twists.as_flattened().as_flattened()
 }

@@ -24,34 +24,59 @@ pub fn project<S: Token>(
     motion: &mut Motion<S>,
     softness: SweepSoftness,
 ) -> Wide<S> {
-    let mut residual = lanes.splat(0.0);
+    let (mut residual, relative, mut at_point) = (lanes.splat(0.0), motion.relative(lanes, &block.arms), lanes.zeros());
     if block.layout.point {
-        let speed = motion.relative(lanes, &block.arms).0 + point_bias(lanes, block, softness);
+        let speed = relative.0 + point_bias(lanes, block, softness);
         let before = lanes.v3(&block.point.impulse);
         let after = (before - lanes.sym3(&block.point.mass) * speed).scaled(lanes.splat(softness.mass_scale));
         lanes.store_all(&mut block.point.impulse, after.0);
-        block.apply_at_point(lanes, motion, after - before);
-        residual = speed.0[0].abs() + speed.0[1].abs() + speed.0[2].abs();
+        (at_point, residual) = (after - before, speed.0[0].abs() + speed.0[1].abs() + speed.0[2].abs());
+    }
+    if let Some(condensed) = block.condensed() {
+        let (mut spin, mut torque) = (condensed.spin(lanes, relative), lanes.zeros());
+        let mut rows = &mut block.rows[..];
+        while let Some((row, rest)) = rows.split_first_mut() {
+            let speed = row.axis(lanes).dot(spin);
+            let (change, later) = project_with_twin(lanes, row, rest, speed, softness);
+            (spin, torque) = (spin + row.turning(lanes).scaled(change), torque + row.axis(lanes).scaled(change));
+            (rows, residual) = (later, lanes.max(change.abs() * lanes.inverse(lanes.load(&row.mass)), residual));
+        }
+        block.apply_condensed(lanes, motion, at_point, torque);
+        return residual;
+    }
+    if block.layout.point {
+        block.apply_at_point(lanes, motion, at_point);
     }
     let last_rotor = block.layout.has_rotors.then(|| block.rows.iter().rposition(|row| row.is_rotor)).flatten();
     let plain = last_rotor.map_or(block.rows.len(), |last| last + 1);
     let (earlier, beside_rotors) = block.rows.split_at_mut(plain);
     let mut rows = &mut *earlier;
-    while let Some((row, mut rest)) = rows.split_first_mut() {
-        let (jacobian, mass) = (row.jacobian(lanes), lanes.load(&row.mass));
-        let speed = jacobian.dot(motion);
-        let mut change = project_row(lanes, row, speed, lanes.splat(0.0), softness);
-        if rest.first().is_some_and(|next| next.is_twin) {
-            change += project_row(lanes, &mut rest[0], speed, change, softness);
-            rest = &mut rest[1..];
-        }
+    while let Some((row, rest)) = rows.split_first_mut() {
+        let speed = row.jacobian(lanes).dot(motion);
+        let (change, later) = project_with_twin(lanes, row, rest, speed, softness);
         *motion = motion.plus(row.effect(lanes), change);
-        (rows, residual) = (rest, lanes.max(change.abs() * lanes.inverse(mass), residual));
+        (rows, residual) = (later, lanes.max(change.abs() * lanes.inverse(lanes.load(&row.mass)), residual));
     }
     for row in beside_rotors {
         residual = lanes.max(project_with_rotors(lanes, &block.ends, row, earlier, motion, softness), residual);
     }
     residual
+}
+
+/// Solves a row, and its twin if that is the first of the `rest`. Returns the change of their impulse, and the rows after them.
+#[inline(always)]
+fn project_with_twin<'a, S: Token>(
+    lanes: Lanes<S>,
+    row: &mut RowColumns,
+    rest: &'a mut [RowColumns],
+    speed: Wide<S>,
+    softness: SweepSoftness,
+) -> (Wide<S>, &'a mut [RowColumns]) {
+    let change = project_row(lanes, row, speed, lanes.splat(0.0), softness);
+    if !rest.first().is_some_and(|next| next.is_twin) {
+        return (change, rest);
+    }
+    (change + project_row(lanes, &mut rest[0], speed, change, softness), &mut rest[1..])
 }
 
 /// Returns the change of a row's impulse. Its `speed` does not show yet what has been `given` along the same Jacobian.

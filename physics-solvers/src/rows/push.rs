@@ -3,8 +3,8 @@
 
 use crate::blocks::prelude::*;
 use crate::blocks::{
-    JointBlock, Largest, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, Twist, contact, each_register, joint,
-    shares, sparse,
+    JointBlock, Largest, Layouts, MAX_PUSH_SPEED, Motion, NO_POINT, PatchBlock, RowColumns, Twist, contact,
+    each_register, joint, shares, sparse,
 };
 use crate::{Problem, Workers};
 
@@ -274,16 +274,32 @@ fn push_patch<S: Token>(
 
 #[inline(always)]
 fn push_joint<S: Token>(lanes: Lanes<S>, block: &JointBlock, motion: &mut Motion<S>, share: Wide<S>) {
+    let (relative, mut at_point) = (motion.relative(lanes, &block.arms), lanes.zeros());
     if block.layout.point {
-        let error = motion.relative(lanes, &block.arms).0 + lanes.v3(&block.separation).scaled(share);
-        block.apply_at_point(lanes, motion, -(lanes.sym3(&block.point.mass) * error));
+        at_point = -(lanes.sym3(&block.point.mass) * (relative.0 + lanes.v3(&block.separation).scaled(share)));
+    }
+    if let Some(condensed) = block.condensed() {
+        let (mut spin, mut torque) = (condensed.spin(lanes, relative), lanes.zeros());
+        for row in &block.rows {
+            let push = push_of(lanes, row, row.axis(lanes).dot(spin), share);
+            (spin, torque) = (spin + row.turning(lanes).scaled(push), torque + row.axis(lanes).scaled(push));
+        }
+        return block.apply_condensed(lanes, motion, at_point, torque);
+    }
+    if block.layout.point {
+        block.apply_at_point(lanes, motion, at_point);
     }
     for row in &block.rows {
-        let (jacobian, zero) = (row.jacobian(lanes), lanes.splat(0.0));
-        let ([_, damping, compliance], [low, high]) = (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
-        let push = -lanes.load(&row.mass) * (jacobian.dot(motion) + lanes.load(&row.error) * share);
-        let allowed = (push.simd_gt(zero) & high.simd_gt(zero)) | (push.simd_lt(zero) & low.simd_lt(zero));
-        let acts = (damping + compliance).simd_eq(zero) & allowed & !joint::is_slack(lanes, row);
-        *motion = motion.plus(block.ends.effect(lanes, &jacobian), lanes.only(acts, push));
+        let jacobian = row.jacobian(lanes);
+        *motion = motion.plus(block.ends.effect(lanes, &jacobian), push_of(lanes, row, jacobian.dot(motion), share));
     }
+}
+
+/// The push that takes out a `share` of a rigid row's error, and all that the row has been `moved`.
+#[inline(always)]
+fn push_of<S: Token>(lanes: Lanes<S>, row: &RowColumns, moved: Wide<S>, share: Wide<S>) -> Wide<S> {
+    let ([_, damping, compliance], [low, high]) = (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
+    let (zero, push) = (lanes.splat(0.0), -lanes.load(&row.mass) * (moved + lanes.load(&row.error) * share));
+    let allowed = (push.simd_gt(zero) & high.simd_gt(zero)) | (push.simd_lt(zero) & low.simd_lt(zero));
+    lanes.only((damping + compliance).simd_eq(zero) & allowed & !joint::is_slack(lanes, row), push)
 }

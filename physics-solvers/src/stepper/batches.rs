@@ -2,6 +2,7 @@
 //! An island gets the same bits whichever batch it is in.
 
 use physics_constraints::batch::{Layouts, Members, Outcome, Sources};
+use physics_constraints::contact::PatchLink;
 use physics_constraints::island::{Islands, NO_ISLAND};
 use physics_constraints::particles::SolverParticles;
 use physics_core::internal::{Effort, make_room};
@@ -18,7 +19,7 @@ use crate::{Problem, Report, Solver};
 const FULL: u32 = 1024;
 
 /// What the islands of a batch have in common.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Class {
     level: u8,
     mode: u8,
@@ -26,6 +27,8 @@ pub struct Class {
     is_at_most: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
+    /// Whether it has joints, which need the attitudes in every substep.
+    jointed: bool,
     /// Whether it has custom joints, which take turns with a stronger mode, and whose loads no jam accounts for.
     custom: bool,
     /// Whether it has contacts, and none has a force to start from.
@@ -33,9 +36,25 @@ pub struct Class {
     unconstrained: bool,
 }
 
+/// What the islands that are to be tried again consist of. Each island's patches are in their first order.
+#[derive(Default)]
+pub struct Retries {
+    /// In rising order.
+    pub bodies: Vec<u32>,
+    patches: Vec<PatchLink>,
+}
+
+impl Retries {
+    pub fn clear(&mut self) {
+        self.bodies.clear();
+        self.patches.clear();
+    }
+}
+
 pub struct Batch {
     class: Class,
     size: u32,
+    patches: u32,
     /// What it should cost to solve, in contacts.
     pub work: u32,
     pub islands: Vec<u32>,
@@ -64,6 +83,7 @@ impl Default for Batch {
         Self {
             class,
             size: 0,
+            patches: 0,
             work: 0,
             islands: Vec::new(),
             members,
@@ -90,10 +110,18 @@ impl Class {
             is_sparing: island.is_sparing,
             is_at_most: island.is_at_most,
             mixed,
+            jointed: island.joints > 0,
             custom: island.sparse > 0,
             cold: island.patches > 0 && !island.is_warm,
             unconstrained: island.constraints() + island.groups == 0,
         }
+    }
+
+    /// A number that no other class has.
+    fn key(self) -> u64 {
+        let Self { level, mode, is_sparing, is_at_most, mixed, jointed, custom, cold, unconstrained } = self;
+        let flags = [is_sparing, is_at_most, mixed, jointed, custom, cold, unconstrained];
+        flags.into_iter().fold(u64::from(level) << 8 | u64::from(mode), |key, flag| key << 1 | u64::from(flag))
     }
 }
 
@@ -170,22 +198,29 @@ impl Batch {
         let refused = self.report.is_err();
         let tries = self.islands.iter().zip(&self.errors);
         self.verdicts.clear();
-        self.verdicts.extend(
-            tries.map(|(&index, &errors)| policy.verdict(&Island { errors, ..islands[index as usize] }, refused)),
-        );
+        self.verdicts.extend(tries.map(|(&index, errors)| match &islands[index as usize] {
+            island if !refused && policy.is_beyond_doubt(island, errors) => Verdict::Accept,
+            island => policy.verdict(&Island { errors: *errors, ..*island }, refused),
+        }));
     }
 }
 
 impl Stepper {
-    /// Puts the islands that are not done into batches, and returns how many there are.
+    /// Puts the islands that are not done into batches, and returns how many there are. After a first try, their bodies and
+    /// patches must have been [set aside](Self::set_aside_retries).
     pub(super) fn fill_batches(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, threads: usize) -> usize {
         let count = self.assign_batches(threads);
         if count == 0 {
             return 0;
         }
-        let Storage { forest, islands, batches, place_of, joint_places, .. } = &mut self.storage;
+        let Storage { forest, islands, batches, place_of, joint_places, retries, .. } = &mut self.storage;
         place_of.resize(bodies.places().max(place_of.len()), u32::MAX);
-        for &body in bodies.awake() {
+        let (islands, batches, place_of) = (&islands[..], &mut batches[..count], &mut place_of[..]);
+        let (awake, patches) = match retries.bodies.is_empty() {
+            true => (bodies.awake(), constraints.patches),
+            false => (&retries.bodies[..], &retries.patches[..]),
+        };
+        for &body in awake {
             let island = &islands[forest.of(body) as usize];
             if !island.done {
                 let Batch { members, places, .. } = &mut batches[island.batch as usize];
@@ -194,11 +229,21 @@ impl Stepper {
                 members.bodies.push(body);
             }
         }
-        for (island, run) in forest.runs(constraints.patches, |link| link.bodies) {
-            let ends = run.iter().flat_map(|link| link.bodies);
-            if let Some(members) = members_for(&islands[island as usize], ends, bodies, forest, batches) {
-                make_room(&mut members.patches, run.len());
-                members.patches.extend_from_slice(run);
+        batches.iter_mut().for_each(|batch| make_room(&mut batch.members.patches, batch.patches as usize));
+        if let Some(only) = batches.iter_mut().find(|batch| batch.patches as usize == patches.len()) {
+            only.members.patches.extend_from_slice(patches);
+        } else {
+            for link in patches {
+                let island = &islands[forest.of_either(link.bodies) as usize];
+                if !island.done {
+                    batches[island.batch as usize].members.patches.push(*link);
+                }
+            }
+        }
+        if !bodies.driven().is_empty() {
+            for link in patches {
+                let island = &islands[forest.of_either(link.bodies) as usize];
+                members_for(island, link.bodies.into_iter(), bodies, forest, batches);
             }
         }
         joint_places.clear();
@@ -246,34 +291,49 @@ impl Stepper {
         count
     }
 
+    /// Notes the bodies and patches of the islands that need another try, so that it need not look through all.
+    pub(super) fn set_aside_retries(&mut self, count: usize) {
+        let Storage { forest, islands, batches, retries, .. } = &mut self.storage;
+        retries.clear();
+        let is_left = |island: u32| !islands[island as usize].done;
+        for batch in batches[..count].iter().filter(|batch| batch.verdicts.iter().any(|&it| it != Verdict::Accept)) {
+            retries.bodies.extend(batch.members.bodies.iter().filter(|&&body| is_left(forest.of(body))));
+            retries.patches.extend(batch.members.patches.iter().filter(|link| is_left(forest.of_either(link.bodies))));
+        }
+        retries.bodies.sort_unstable();
+    }
+
     fn assign_batches(&mut self, threads: usize) -> usize {
-        let Storage { islands, batches, ring: open, .. } = &mut self.storage;
+        let Storage { islands, batches, open, .. } = &mut self.storage;
         let mut count = 0;
         let most_work = schedule::most_work(islands, threads);
         open.clear();
         for (index, island) in (0..).zip(islands.iter_mut()).filter(|(_, island)| !island.done) {
-            let (class, size) = (Class::of(island), island.bodies + island.constraints());
-            let fits = |&batch: &u32| batches[batch as usize].class == class && size < FULL && island.groups == 0;
-            island.batch = open.iter().copied().find(fits).unwrap_or_else(|| {
+            let (key, size) = (Class::of(island).key(), island.bodies + island.constraints());
+            let fitting = open.iter().find(|open| open.0 == key).filter(|_| size < FULL && island.groups == 0);
+            island.batch = fitting.map(|open| open.1).unwrap_or_else(|| {
                 if batches.len() == count {
                     batches.push(Batch::default());
                 }
                 let batch = &mut batches[count];
-                (batch.class, batch.size, batch.work, batch.soft_size) = (class, 0, 0, 0);
+                (batch.class, batch.size, batch.patches, batch.work, batch.soft_size) = (Class::of(island), 0, 0, 0, 0);
                 batch.islands.clear();
                 batch.places.clear();
                 batch.members.clear();
-                open.push(count as u32);
+                open.push((key, count as u32));
                 count += 1;
                 count as u32 - 1
             });
             let batch = &mut batches[island.batch as usize];
             island.place = batch.islands.len() as u16;
             batch.islands.push(index);
-            batch.size += size;
-            batch.work = batch.work.saturating_add(schedule::work_of(island));
+            (batch.size, batch.patches) = (batch.size + size, batch.patches + island.patches);
+            // Only the threads ask for it.
+            if threads > 1 {
+                batch.work = batch.work.saturating_add(schedule::work_of(island));
+            }
             if island.groups > 0 || batch.size >= FULL || batch.work > most_work {
-                open.retain(|&other| other != island.batch);
+                open.retain(|open| open.1 != island.batch);
             }
         }
         count

@@ -137,10 +137,10 @@ impl Stepper {
         sleep: &SleepConfig,
         workers: &Workers<'_>,
     ) {
-        let Storage { batches, islands, forest, place_of, runaways, diagnostics, .. } = &mut self.storage;
-        let (batches, forest, place_of, known) = (&*batches, &*forest, &*place_of, &*islands);
+        let Storage { batches, islands, forest, place_of, runaways, diagnostics, retries, .. } = &mut self.storage;
+        let (batches, forest, place_of, known) = (&batches[..], &*forest, &place_of[..], &islands[..]);
         let (creep, policy) = (self.solver.creep(), &self.policy);
-        let commit = |index: u32, body: &mut RigidBody, diagnostics: &mut Diagnostics| {
+        let commit = move |index: u32, body: &mut RigidBody, diagnostics: &mut Diagnostics| {
             let (number, place) = (forest.of(index), place_of[index as usize]);
             let island = &known[number as usize];
             if place == u32::MAX || !island.accepted {
@@ -148,10 +148,13 @@ impl Stepper {
             }
             let outcome = &batches[island.batch as usize].outcome.bodies[place as usize];
             let rests = if is_sane(outcome) {
-                let creep = if island.patches > 0 { creep } else { 0.0 };
-                let is_strained = policy.is_strained(island);
-                let setting = RestSetting { is_supported: island.supported, bodies: island.bodies, creep, is_strained };
-                let rests = sleep.enabled && body.note_rest(sleep, step, outcome, setting);
+                let setting = || RestSetting {
+                    is_supported: island.supported,
+                    bodies: island.bodies,
+                    creep: if island.patches > 0 { creep } else { 0.0 },
+                    is_strained: policy.is_strained(island),
+                };
+                let rests = sleep.enabled && body.note_rest(sleep, step, outcome, setting());
                 body.commit(outcome, island.effort);
                 if island.slicing == 0 {
                     body.clear_step_load();
@@ -165,7 +168,7 @@ impl Stepper {
                 diagnostics.restless.push(number);
             }
         };
-        bodies.for_awake(workers, diagnostics, commit).for_each(drop);
+        bodies.for_awake(Some(&retries.bodies[..]).filter(|only| !only.is_empty()), workers, diagnostics, commit);
         for Padded(diagnostics) in diagnostics {
             diagnostics.restless.drain(..).for_each(|island| islands[island as usize].restless = true);
             runaways.append(&mut diagnostics.runaways);

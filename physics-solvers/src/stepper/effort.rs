@@ -8,6 +8,7 @@
 use physics_core::Result;
 use physics_core::internal::Effort;
 
+use super::errors::Errors;
 use super::purse::{GRAVE, Purse};
 use super::survey::Island;
 use crate::{Solver, SolverConfig};
@@ -158,6 +159,16 @@ impl Policy {
     /// Whether an island's joints are well past their tolerance while work is short.
     pub fn is_strained(&self, island: &Island) -> bool {
         island.errors.joints > STRAINED * self.tolerance && self.purse.is_busy()
+    }
+
+    /// Whether a try's errors are so slight that its [`verdict`](Self::verdict) can only be to accept it, as most are.
+    #[inline]
+    pub fn is_beyond_doubt(&self, island: &Island, errors: &Errors) -> bool {
+        let bend = errors.bend * if island.supported { 1.0 / BEND } else { ADRIFT / BEND };
+        let all =
+            [errors.contacts, errors.sinking, errors.stretch, errors.drain, errors.reported, errors.overload, bend];
+        let most = 0.99 * if self.tolerance < 1.0 { self.tolerance } else { 1.0 };
+        all.into_iter().fold(island.effort.mode == 0, |all, error| all & (error < most))
     }
 
     /// Judges an island's last try. This alone decides whether a result stands.

@@ -65,7 +65,7 @@ pub struct Errors {
 impl Errors {
     /// The worst of those that a contact's load may cause.
     fn of_contacts(&self) -> f32 {
-        self.contacts.max(self.sinking).max(self.sag).max(self.reported)
+        [self.sinking, self.sag, self.reported].into_iter().fold(self.contacts, |a, b| if b > a { b } else { a })
     }
 
     /// The worst of those that are not overlaps.
@@ -142,14 +142,23 @@ impl Batch {
             return;
         }
         // Weight alone accounts for most loads, and the bodies of those islands need not be read.
-        let first = bodies.movable.start;
+        for errors in self.errors.iter_mut().filter(|errors| errors.of_contacts() <= 1.0) {
+            errors.weight = f32::INFINITY;
+        }
+        let (first, is_explained) =
+            (bodies.movable.start, |errors: &Errors| ADVANTAGE * errors.weight >= errors.bearing[1]);
         for ((&place, [acceleration, _]), [mass, ..]) in
             self.places.iter().zip(&bodies.acceleration[first..]).zip(&bodies.mass[first..])
         {
-            let weight = vector(*acceleration).norm() / vector(*mass).max();
-            self.errors[place as usize].weight += if weight.is_finite() { weight * step } else { 0.0 };
+            let errors = &mut self.errors[place as usize];
+            if !is_explained(errors) {
+                let weight = vector(*acceleration).norm() / vector(*mass).max();
+                errors.weight += if weight.is_finite() { weight * step } else { 0.0 };
+            }
         }
-        let is_explained = |errors: &Errors| ADVANTAGE * errors.weight >= errors.bearing[1];
+        if self.errors.iter().all(is_explained) {
+            return;
+        }
         for ((&index, &place), outcome) in self.members.bodies.iter().zip(&self.places).zip(&self.outcome.bodies) {
             if is_explained(&self.errors[place as usize]) {
                 continue;

@@ -27,7 +27,7 @@ use physics_core::{BodySet, Error, Result, SleepConfig, Workers};
 
 use crate::problem::Workspace;
 use crate::{Solver, SolverConfig, registry};
-use batches::Batch;
+use batches::{Batch, Retries};
 use commit::Diagnostics;
 pub use commit::RUNAWAY;
 pub use effort::MOST_HALVINGS;
@@ -149,6 +149,9 @@ struct Storage {
     forest: Islands,
     islands: Vec<Island>,
     batches: Vec<Batch>,
+    /// The batches that can take more islands, each after the key of its class.
+    open: Vec<(u64, u32)>,
+    retries: Retries,
     link_check: LinkCheck,
     /// By body index: the place in its batch, during a solve.
     place_of: Vec<u32>,
@@ -272,6 +275,7 @@ impl Stepper {
     ) -> Result<()> {
         self.storage.workspaces.resize_with(workers.count().max(self.storage.workspaces.len()), Default::default);
         clear_and_trim(&mut self.storage.changed_touches);
+        self.storage.retries.clear();
         // In a slice, other islands have moved already.
         let mut first_try = context.step == context.whole_step;
         loop {
@@ -320,6 +324,10 @@ impl Stepper {
             members.for_each(|&body| place_of[body as usize] = u32::MAX);
             refusal.map_or(Ok(()), Err)?;
             first_try = false;
+            self.set_aside_retries(count);
+            if self.storage.retries.bodies.is_empty() {
+                break;
+            }
         }
         self.storage.changed_touches.sort_unstable();
         self.storage.changed_touches.dedup();

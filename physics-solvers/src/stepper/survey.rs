@@ -113,13 +113,14 @@ impl Stepper {
 
         for &body in bodies.awake().iter().rev() {
             bodies.prefetch(body.wrapping_sub(AHEAD as u32));
-            let (island, effort) = (&mut islands[forest.of(body) as usize], bodies[body].effort());
+            let (island, state) = (&mut islands[forest.of(body) as usize], &bodies[body]);
+            let effort = state.effort();
             island.exact_bodies += u32::from(effort.mode > 0);
             (island.first_body, island.bodies) = (body, island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
             island.effort.mode = island.effort.mode.max(effort.mode.min(1));
             island.is_sparing &= effort.mode == SPARING;
-            island.supported |= bodies[body].is_borne();
+            island.supported |= state.is_borne();
             island.effort.wait = island.effort.wait.max(effort.wait);
             island.effort.calm = island.effort.calm.min(effort.calm);
         }
@@ -134,16 +135,17 @@ impl Stepper {
             }
             (a.min(b) as usize, held)
         };
-        for (island, run) in forest.runs(constraints.patches, |link| link.bodies) {
-            let island = &mut islands[island as usize];
-            island.patches += run.len() as u32;
-            let mut last = [0; 2];
-            for link in run {
-                let is_held = link.bodies.iter().any(|&body| forest.of(body) == NO_ISLAND);
-                (island.supported, island.is_warm) = (island.supported | is_held, island.is_warm | link.touching);
-                island.edges += u32::from(!is_held & (std::mem::replace(&mut last, link.bodies) != link.bodies));
-            }
-            island.driven |= !bodies.driven().is_empty() && run.iter().flat_map(|link| link.bodies).any(drives);
+        let (known, mut last) = (&mut islands[..], [0; 2]);
+        for link in constraints.patches {
+            let [a, b] = link.bodies.map(|body| forest.of(body));
+            let (island, is_held) = (&mut known[a.min(b) as usize], a.max(b) == NO_ISLAND);
+            island.patches += 1;
+            (island.supported, island.is_warm) = (island.supported | is_held, island.is_warm | link.touching);
+            let is_new = std::mem::replace(&mut last, link.bodies) != link.bodies;
+            island.edges += u32::from(!is_held & is_new);
+        }
+        if !bodies.driven().is_empty() {
+            constraints.patches.iter().for_each(|link| _ = island_of(islands, link.bodies));
         }
         for link in constraints.joints {
             let (island, held) = island_of(islands, link.bodies);

@@ -102,6 +102,8 @@ impl Xpbd {
         let substeps = problem.substeps(SUBSTEPS);
         let substep = problem.cut(substeps, workers);
         problem.set_particle_steps(substeps, soft::ANGLE);
+        problem.defer_slow_turns(substeps);
+        problem.layouts.condense_joints();
         let (simd, step) = (workers.simd(), problem.step_length());
         problem.layouts.patches.fit(&mut scratch.states);
         problem.layouts.patches.visit_with(&mut scratch.states, workers, |blocks, states| {

@@ -210,34 +210,63 @@ pub fn joint<S: Token>(
     stiffness_scale: f32,
 ) {
     let (motion, rate) = (block.ends.read(lanes, velocity), lanes.splat(substep.recip()));
+    let relative = [motion.relative(lanes, &block.arms), correction.relative(lanes, &block.arms)];
+    let mut at_point = lanes.zeros();
     if block.layout.point {
         // All that this substep has opened is undone at once, and an older gap at a bounded speed. In a step that is
         // shorter than usual, that is no faster than it would be in a usual one.
-        let speed = motion.relative(lanes, &block.arms).0;
+        let speed = relative[0].0;
         let older = lanes.v3(&block.separation).scaled(rate) - speed;
         let pull = older.scaled(lanes.min(lanes.splat(MAX_PULL_SPEED) / older.norm(), lanes.splat(stiffness_scale)));
-        let error = correction.relative(lanes, &block.arms).0 + speed + pull;
-        let change = -(lanes.sym3(&block.point.mass) * error);
-        let held = lanes.v3(&block.point.impulse) + change;
+        at_point = -(lanes.sym3(&block.point.mass) * (relative[1].0 + speed + pull));
+        let held = lanes.v3(&block.point.impulse) + at_point;
         lanes.store_all(&mut block.point.impulse, held.0);
-        block.apply_at_point(lanes, correction, change);
+    }
+    if let Some(condensed) = block.condensed() {
+        let (spin, mut corrected) = (condensed.spin(lanes, relative[0]), condensed.spin(lanes, relative[1]));
+        let mut torque = lanes.zeros();
+        for row in &mut block.rows {
+            let speeds = [row.axis(lanes).dot(spin), row.axis(lanes).dot(corrected)];
+            let change = correct_row(lanes, row, speeds, substep, stiffness_scale);
+            (corrected, torque) =
+                (corrected + row.turning(lanes).scaled(change), torque + row.axis(lanes).scaled(change));
+        }
+        return block.apply_condensed(lanes, correction, at_point, torque);
+    }
+    if block.layout.point {
+        block.apply_at_point(lanes, correction, at_point);
     }
     for row in &mut block.rows {
-        let (jacobian, mut coefficients) = (row.jacobian(lanes), lanes.load_all(&row.coefficients));
-        let (before, mass) = (lanes.load(&row.impulse), lanes.load(&row.mass));
-        let speed = jacobian.dot(&motion) - lanes.load(&row.speed);
-        coefficients[1] -= late_damping(lanes, row, substep);
-        let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
-        let older =
-            lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
-        // A limit that this substep has reached was not passed before, and has no older error.
-        let eased =
-            is_slack(lanes, row).select(error, (older * error).simd_gt(lanes.splat(0.0)).select(speed + older, error));
-        let error = (coefficients[1] + coefficients[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
-        let after = bounded(lanes, row, scale * (before - mass * (jacobian.dot(correction) + error)), substep);
-        lanes.store(&mut row.impulse, after);
-        *correction = correction.plus(block.ends.effect(lanes, &jacobian), after - before);
+        let jacobian = row.jacobian(lanes);
+        let change =
+            correct_row(lanes, row, [jacobian.dot(&motion), jacobian.dot(correction)], substep, stiffness_scale);
+        *correction = correction.plus(block.ends.effect(lanes, &jacobian), change);
     }
+}
+
+/// Returns the change of a row's impulse, from its speed and from what has been corrected of that.
+#[inline(always)]
+fn correct_row<S: Token>(
+    lanes: Lanes<S>,
+    row: &mut RowColumns,
+    [speed, corrected]: [Wide<S>; 2],
+    substep: f32,
+    stiffness_scale: f32,
+) -> Wide<S> {
+    let (before, mass, mut coefficients) =
+        (lanes.load(&row.impulse), lanes.load(&row.mass), lanes.load_all(&row.coefficients));
+    let speed = speed - lanes.load(&row.speed);
+    coefficients[1] -= late_damping(lanes, row, substep);
+    let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
+    let older =
+        lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
+    // A limit that this substep has reached was not passed before, and has no older error.
+    let eased =
+        is_slack(lanes, row).select(error, (older * error).simd_gt(lanes.splat(0.0)).select(speed + older, error));
+    let error = (coefficients[1] + coefficients[2]).simd_eq(lanes.splat(0.0)).select(eased, error);
+    let after = bounded(lanes, row, scale * (before - mass * (corrected + error)), substep);
+    lanes.store(&mut row.impulse, after);
+    after - before
 }
 
 /// A row's error over the substep, with its damping, and the share of the rigid correction that its compliance leaves.
@@ -274,8 +303,9 @@ fn late_damping<S: Token>(lanes: Lanes<S>, row: &RowColumns, substep: f32) -> Wi
 /// Applies the late damping.
 #[inline(always)]
 pub fn damp<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut Motion<S>, substep: f32) {
-    for row in &mut block.rows {
-        let (jacobian, before) = (row.jacobian(lanes), lanes.load(&row.impulse));
+    for index in 0..block.rows.len() {
+        let (jacobian, row) = (block.whole_jacobian(lanes, index), &mut block.rows[index]);
+        let before = lanes.load(&row.impulse);
         let damping = late_damping(lanes, row, substep) * lanes.inverse(lanes.load(&row.coefficients[2]));
         let speed = jacobian.dot(motion) - lanes.load(&row.speed);
         let damped = before - damping * speed * substep;

@@ -3,7 +3,7 @@
 use super::*;
 
 /// It changes whenever the physics or the stored state does. The failure gives the new one.
-const STATE_HASH: u64 = 0xd302_b34b_2487_6c08;
+const STATE_HASH: u64 = 0xebe9_c637_924b_b49e;
 
 #[test]
 fn a_mixed_scene_has_one_hash_at_every_lane_width_and_thread_count() {
