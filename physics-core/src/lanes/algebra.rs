@@ -3,6 +3,8 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
+use fearless_simd::ExtractToken as _;
+
 use super::prelude::*;
 
 /// A vector in each lane.
@@ -25,14 +27,16 @@ impl<S: Token> V3<S> {
     /// The scalar product.
     #[inline(always)]
     pub fn dot(self, other: Self) -> Wide<S> {
-        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
+        compiled_once!(self.0[0].token(), self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2])
     }
 
     /// The vector product.
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
-        let (a, b) = (self.0, other.0);
-        Self([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+        compiled_once!(self.0[0].token(), {
+            let (a, b) = (self.0, other.0);
+            Self([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+        })
     }
 
     /// The length.
@@ -44,20 +48,25 @@ impl<S: Token> V3<S> {
     /// Every part times `factor`.
     #[inline(always)]
     pub fn scaled(self, factor: Wide<S>) -> Self {
-        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
+        compiled_once!(self.0[0].token(), Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor]))
     }
 
     /// Every part times the same part of `other`.
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
-        Self([self.0[0] * other.0[0], self.0[1] * other.0[1], self.0[2] * other.0[2]])
+        compiled_once!(
+            self.0[0].token(),
+            Self([self.0[0] * other.0[0], self.0[1] * other.0[1], self.0[2] * other.0[2]])
+        )
     }
 
     /// `self` where `mask` holds, and `other` elsewhere.
     #[inline(always)]
     pub fn or(self, mask: Mask<S>, other: Self) -> Self {
-        let (a, b) = (self.0, other.0);
-        Self([mask.select(a[0], b[0]), mask.select(a[1], b[1]), mask.select(a[2], b[2])])
+        compiled_once!(self.0[0].token(), {
+            let (a, b) = (self.0, other.0);
+            Self([mask.select(a[0], b[0]), mask.select(a[1], b[1]), mask.select(a[2], b[2])])
+        })
     }
 }
 
@@ -66,7 +75,10 @@ impl<S: Token> Add for V3<S> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+        compiled_once!(
+            self.0[0].token(),
+            Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+        )
     }
 }
 
@@ -75,7 +87,10 @@ impl<S: Token> Sub for V3<S> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+        compiled_once!(
+            self.0[0].token(),
+            Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+        )
     }
 }
 
@@ -84,7 +99,7 @@ impl<S: Token> Neg for V3<S> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self([-self.0[0], -self.0[1], -self.0[2]])
+        compiled_once!(self.0[0].token(), Self([-self.0[0], -self.0[1], -self.0[2]]))
     }
 }
 
@@ -153,8 +168,10 @@ impl<S: Token> Mul<V3<S>> for Sym3<S> {
 
     #[inline(always)]
     fn mul(self, v: V3<S>) -> V3<S> {
-        let [xx, yy, zz, xy, xz, yz] = self.0;
-        V3([V3([xx, xy, xz]).dot(v), V3([xy, yy, yz]).dot(v), V3([xz, yz, zz]).dot(v)])
+        compiled_once!(self.0[0].token(), {
+            let [xx, yy, zz, xy, xz, yz] = self.0;
+            V3([V3([xx, xy, xz]).dot(v), V3([xy, yy, yz]).dot(v), V3([xz, yz, zz]).dot(v)])
+        })
     }
 }
 
@@ -203,22 +220,26 @@ impl<S: Token> Quat<S> {
     /// Turns `v`.
     #[inline(always)]
     pub fn rotate(self, v: V3<S>) -> V3<S> {
-        let half = self.xyz.cross(v);
-        let twice = half + half;
-        v + twice.scaled(self.w) + self.xyz.cross(twice)
+        compiled_once!(self.w.token(), {
+            let half = self.xyz.cross(v);
+            let twice = half + half;
+            v + twice.scaled(self.w) + self.xyz.cross(twice)
+        })
     }
 
     /// Where the x, y and z axes point after the turn.
     #[inline(always)]
     pub fn axes(self) -> [V3<S>; 3] {
-        let (V3([x, y, z]), V3([x2, y2, z2])) = (self.xyz, self.xyz + self.xyz);
-        let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
-        let (wx, wy, wz) = (self.w * x2, self.w * y2, self.w * z2);
-        [
-            V3([-(yy + zz) + 1.0, xy + wz, xz - wy]),
-            V3([xy - wz, -(xx + zz) + 1.0, yz + wx]),
-            V3([xz + wy, yz - wx, -(xx + yy) + 1.0]),
-        ]
+        compiled_once!(self.w.token(), {
+            let (V3([x, y, z]), V3([x2, y2, z2])) = (self.xyz, self.xyz + self.xyz);
+            let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
+            let (wx, wy, wz) = (self.w * x2, self.w * y2, self.w * z2);
+            [
+                V3([-(yy + zz) + 1.0, xy + wz, xz - wy]),
+                V3([xy - wz, -(xx + zz) + 1.0, yz + wx]),
+                V3([xz + wy, yz - wx, -(xx + yy) + 1.0]),
+            ]
+        })
     }
 
     /// Takes out the rounding that has built up in the length.
@@ -234,10 +255,13 @@ impl<S: Token> Mul for Quat<S> {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        Self {
-            xyz: other.xyz.scaled(self.w) + self.xyz.scaled(other.w) + self.xyz.cross(other.xyz),
-            w: self.w * other.w - self.xyz.dot(other.xyz),
-        }
+        compiled_once!(
+            self.w.token(),
+            Self {
+                xyz: other.xyz.scaled(self.w) + self.xyz.scaled(other.w) + self.xyz.cross(other.xyz),
+                w: self.w * other.w - self.xyz.dot(other.xyz),
+            }
+        )
     }
 }
 

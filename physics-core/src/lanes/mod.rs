@@ -4,6 +4,19 @@
 //! between levels or processors, and are left out. So do most processors' own `min` and `max`, but those of x86 are
 //! exactly a compare and a select.
 
+/// Makes `$body` a function of its own for the level of `$token`, which the compiler inlines because it is small.
+///
+/// What is `#[inline(always)]` is pasted first and simplified afterwards, once for each use. This is simplified once for all,
+/// which shortens the build. Anything longer than a product of quaternions would stay a call, and be slow.
+macro_rules! compiled_once {
+    ($token:expr, $body:expr) => {
+        $token.vectorize(
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+
 mod ahead;
 mod algebra;
 mod level;
@@ -37,7 +50,7 @@ impl Column {
     }
 }
 
-/// One register's share of a block.
+/// One register's share of a block. Its loads and stores need no level, and are only `#[inline]` for a shorter build.
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Token> {
     /// Proof that the processor has the level.
@@ -87,19 +100,19 @@ impl<S: Token> Lanes<S> {
     }
 
     /// This share of a column.
-    #[inline(always)]
+    #[inline]
     pub fn load(self, column: &Column) -> Wide<S> {
         Wide::<S>::from_slice(self.token, &column.0[self.first()..][..Self::WIDTH])
     }
 
     /// Writes this share of a column.
-    #[inline(always)]
+    #[inline]
     pub fn store(self, column: &mut Column, value: Wide<S>) {
         value.store_slice(&mut column.0[self.first()..][..Self::WIDTH]);
     }
 
     /// This share of several columns.
-    #[inline(always)]
+    #[inline]
     pub fn load_all<const N: usize>(self, columns: &[Column; N]) -> [Wide<S>; N] {
         let mut values = [self.splat(0.0); N];
         for index in 0..N {
@@ -109,7 +122,7 @@ impl<S: Token> Lanes<S> {
     }
 
     /// Writes this share of several columns.
-    #[inline(always)]
+    #[inline]
     pub fn store_all<const N: usize>(self, columns: &mut [Column; N], values: [Wide<S>; N]) {
         for index in 0..N {
             self.store(&mut columns[index], values[index]);
@@ -117,20 +130,20 @@ impl<S: Token> Lanes<S> {
     }
 
     /// Writes the first three of four registers to `vector`, and the last to `number`.
-    #[inline(always)]
+    #[inline]
     pub fn store_split(self, vector: &mut [Column; 3], number: &mut Column, [x, y, z, last]: [Wide<S>; 4]) {
         self.store_all(vector, [x, y, z]);
         self.store(number, last);
     }
 
     /// This share of three columns, as a vector.
-    #[inline(always)]
+    #[inline]
     pub fn v3(self, columns: &[Column; 3]) -> V3<S> {
         V3(self.load_all(columns))
     }
 
     /// This share of six columns, as a symmetric matrix.
-    #[inline(always)]
+    #[inline]
     pub fn sym3(self, columns: &[Column; 6]) -> Sym3<S> {
         Sym3(self.load_all(columns))
     }
@@ -150,7 +163,7 @@ impl<S: Token> Lanes<S> {
     /// `value`, held between `low` and `high`.
     #[inline(always)]
     pub fn clamp(self, value: Wide<S>, low: Wide<S>, high: Wide<S>) -> Wide<S> {
-        self.min(self.max(value, low), high)
+        compiled_once!(self.token, self.min(self.max(value, low), high))
     }
 
     /// `value` where `mask` holds, and zero elsewhere.
@@ -162,7 +175,7 @@ impl<S: Token> Lanes<S> {
     /// `1 / value`, or zero where `value` is not above zero: a row that nothing can move gets no mass.
     #[inline(always)]
     pub fn inverse(self, value: Wide<S>) -> Wide<S> {
-        self.only(value.simd_gt(self.splat(1e-30)), self.splat(1.0) / value)
+        compiled_once!(self.token, self.only(value.simd_gt(self.splat(1e-30)), self.splat(1.0) / value))
     }
 }
 
