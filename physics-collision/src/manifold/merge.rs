@@ -20,6 +20,8 @@ const SAME_NORMAL_FOR_SPHERE: f32 = 0.99999;
 const CLEARLY: f32 = 1.013;
 /// The reach in m that a point must gain to make up for a metre more of gap.
 const GAP_PENALTY: f32 = 4.0;
+/// The corners of a compound that look one way get up to this many more manifolds.
+const MOST_MORE: usize = 2;
 /// A direction that no shape is likely to be symmetric about.
 const ASKEW: Vec3A = Vec3A::new(0.79, 0.53, 0.31);
 
@@ -98,7 +100,7 @@ fn unless(is_out: bool, score: f32) -> f32 {
     f32::from_bits(select_unpredictable(is_out, f32::MIN.to_bits(), score.to_bits()))
 }
 
-/// Whether a point lies outside a manifold's four, and is nearer than one of them.
+/// Whether a point could touch while a manifold's three or four do not: it is nearer than one of them, and lies outside or under them.
 fn is_overlooked(point: &Candidate, manifold: &Manifold, scale: Scale) -> bool {
     let offsets = manifold.points.map(|kept| pack(kept.position) - point.position);
     let is_outside = |(from, to): (usize, usize)| {
@@ -106,8 +108,17 @@ fn is_overlooked(point: &Candidate, manifold: &Manifold, scale: Scale) -> bool {
         let heights = Vec4::from(offsets.map(|offset| offset.dot(across)));
         heights.min_element().max(-heights.max_element()) > 4.0 * scale.tolerance
     };
+    // Whether three of them lie round it, and no higher than it does on the whole.
+    let is_covered_by = |corners: [usize; 3]| {
+        let area =
+            |from: usize, to: usize| offsets[corners[from]].crossed(offsets[corners[to]]).dot(pack(manifold.normal));
+        let areas = Vec3A::new(area(1, 2), area(2, 0), area(0, 1));
+        let (shares, gaps) = (areas / (areas.x + areas.y + areas.z), corners.map(|corner| manifold.points[corner].gap));
+        shares.cmpge(Vec3A::splat(-0.1)).all() && shares.dot(gaps.into()) <= point.gap + scale.tolerance
+    };
     manifold.points.iter().any(|kept| kept.gap > point.gap + scale.slack())
-        && [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].into_iter().any(is_outside)
+        && ([(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)].into_iter().any(is_outside)
+            || ![[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]].into_iter().any(is_covered_by))
 }
 
 /// Makes one manifold of each set of pieces that lie in one plane and have the same materials.
@@ -157,10 +168,15 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
         let whole = if count == 1 { manifold(first.normal, merged, scale) } else { reduced(sum.unit(), merged, scale) };
         out.push(Manifold { near_edge, parts: deepest.parts, ..whole });
         // The corners of several parts lie in no one plane, so four may not stand for the rest.
-        if count > 1 && whole.len == 4 && shapes.iter().any(|shape| matches!(shape.kind(), Kind::Compound(_))) {
-            merged.retain(|point| is_overlooked(point, &whole, scale));
-            if !merged.is_empty() {
-                out.push(Manifold { near_edge, parts: deepest.parts, ..reduced(pack(whole.normal), merged, scale) });
+        if count > 1 && shapes.iter().any(|shape| matches!(shape.kind(), Kind::Compound(_))) {
+            let mut last = whole;
+            for _ in 0..MOST_MORE {
+                merged.retain(|point| last.len > 2 && is_overlooked(point, &last, scale));
+                if merged.is_empty() {
+                    break;
+                }
+                last = reduced(pack(whole.normal), merged, scale);
+                out.push(Manifold { near_edge, parts: deepest.parts, ..last });
             }
         }
     }

@@ -7,6 +7,7 @@ use physics_collision::Shape;
 use physics_collision::internal::Manifold;
 use physics_core::Vector;
 
+use crate::luck::Luck;
 use crate::pairs::*;
 
 #[track_caller]
@@ -173,5 +174,23 @@ fn a_compound_s_fifth_corner_is_not_dropped_for_one_that_is_farther_off() {
     for [x, _, z] in &feet[..4] {
         let is_there = |point: &Vector| (point.x - x).abs() + (point.z - z).abs() < 1e-4;
         assert!(found.iter().flat_map(Manifold::points).any(|point| is_there(&point.position)), "{x} {z}: {found:?}");
+    }
+}
+
+#[test]
+fn whichever_way_a_compound_tips_the_foot_that_lands_has_a_point() {
+    let (luck, ball) = (&mut Luck(5), Shape::sphere(0.1).unwrap());
+    for _ in 0..300 {
+        let feet: Vec<_> = (0..5 + luck.below(3))
+            .map(|_| [luck.between(-1.0, 1.0), luck.between(0.0, 0.008), luck.between(-1.0, 1.0)])
+            .collect();
+        let stool = Shape::compound(feet.iter().map(|&foot| (at(foot), ball.clone()))).unwrap();
+        let found = manifolds(&Shape::plane(), &stool, &at([0.0, 0.1, 0.0]), 0.02);
+        let slope = luck.vector(0.004);
+        let height = |[x, gap, z]: [f32; 3]| gap + slope.x * x + slope.z * z;
+        let points = found.iter().flat_map(Manifold::points).map(|it| [it.position.x, it.gap, it.position.z]);
+        let missed =
+            points.map(height).fold(f32::MAX, f32::min) - feet.iter().copied().map(height).fold(f32::MAX, f32::min);
+        assert!(missed < 0.001, "{missed}: {feet:?}");
     }
 }
