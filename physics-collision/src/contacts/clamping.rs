@@ -161,10 +161,8 @@ impl ContactSet {
         let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share) + carry;
         let mut rotation = rotation_by(start.turn(body, step) * share) * start.rotation;
         rotation.renormalize_fast();
-        // A slender body's spin about its length would be a tumble of far more energy in another attitude.
-        let is_slender = body.inertia().inverse_moments.x != body.inertia().inverse_moments.z;
-        let spin = match is_slender && body.angular_factor().min() == 1.0 {
-            true => rotation * body.rotation().inverse_transform_vector(&body.angular_velocity()),
+        let spin = match body.angular_factor().min() == 1.0 {
+            true => body.inertia().carry_spin(body.angular_velocity(), body.rotation(), rotation),
             false => body.angular_velocity(),
         };
         let pull = (self.continuous.gravity * body.gravity_scale()).component_mul(&body.linear_factor());

@@ -63,6 +63,26 @@ pub struct Inertia {
 }
 
 impl Inertia {
+    /// The spin of a body that is put from one attitude into another. It keeps its angular momentum, but for the least that
+    /// must go so that it gains no energy: a slender body's tumble would become a far faster spin about its length.
+    pub fn carry_spin(&self, spin: Vector, from: Rotation, to: Rotation) -> Vector {
+        let (inverse, from, to) = (self.inverse_moments, from * self.axes, to * self.axes);
+        if inverse.x == inverse.z || inverse.z == 0.0 {
+            return spin;
+        }
+        let before = from.inverse_transform_vector(&spin).component_div(&inverse);
+        let mut momentum = to.inverse_transform_vector(&(from * before));
+        // Twice the energy about each axis. Momentum about the first costs the most.
+        let energies = |momentum: Vector| momentum.component_mul(&momentum).component_mul(&inverse);
+        for axis in 0..2 {
+            let (excess, own) = (energies(momentum).sum() - energies(before).sum(), energies(momentum)[axis]);
+            if excess > 0.0 && own > 0.0 {
+                momentum[axis] *= (1.0 - excess / own).max(0.0).sqrt();
+            }
+        }
+        to * momentum.component_mul(&inverse)
+    }
+
     /// That of a body that nothing can turn.
     pub fn infinite() -> Self {
         Self { inverse_moments: Vector::zeros(), axes: Rotation::identity() }
