@@ -108,7 +108,7 @@
 
 #[doc(inline)]
 pub use physics_constraints::batch::{
-    Ends, Jacobian, JointBlock, Layouts, Motion, PatchAxes, PatchBlock, PointColumns, PointRows, RowColumns,
+    Condensed, Ends, Jacobian, JointBlock, Layouts, Motion, PatchAxes, PatchBlock, PointColumns, PointRows, RowColumns,
     SolverBodies, SparseBlock, SparseBlocks, SparseRow, StepContext, SurfaceBlock, Twist, Wrench, lane_of, vector,
 };
 #[doc(inline)]

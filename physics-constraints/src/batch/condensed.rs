@@ -8,8 +8,8 @@
 //! An angular impulse `τ` keeps the anchors together if an impulse `−T τ` at them goes with it, and the two change the
 //! relative spin by `S τ`. So an orthogonal row needs only its axis `a` and `S a`, in place of 24 numbers.
 
-use super::joints::{Mixing, REDUNDANT, Refresh};
-use super::ldl::Ldl;
+use super::joints::{Mixing, Refresh};
+use super::mobility::Mobility;
 use super::{Jacobian, JointBlock, Motion, RowColumns, Wrench};
 use crate::lanes::prelude::*;
 
@@ -104,7 +104,8 @@ impl JointBlock {
     /// As [`compute_effective_mass`](Self::compute_effective_mass), for a condensed block.
     #[inline(always)]
     pub(super) fn condense<S: Token>(&mut self, lanes: Lanes<S>, refresh: Refresh) {
-        let (zero, (response, floor)) = (lanes.splat(0.0), self.eliminate_point(lanes));
+        let mut mobility = Mobility::of(lanes, &self.ends);
+        let (zero, response) = (lanes.splat(0.0), self.eliminate_point(lanes, &mut mobility));
         let Some(condensed) = self.condensed.as_deref() else { return };
         let gap = condensed.transposed_times(lanes, lanes.v3(&self.separation));
         let bend = condensed.transposed_times(lanes, lanes.v3(&self.point.curvature));
@@ -122,7 +123,8 @@ impl JointBlock {
                 }
                 turning = response * axis;
                 let left = axis.dot(turning);
-                mixing.mass = lanes.only(left.simd_gt(given.times(given).dot(floor)), lanes.inverse(left));
+                let least = mobility.least_left_about(given, axis);
+                mixing.mass = lanes.only(left.simd_gt(least), lanes.inverse(left));
                 if row.has_relative_compliance(lanes) {
                     let jacobian = condensed.jacobian(lanes, &self.arms, axis);
                     mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, self.ends.effect(lanes, &jacobian)));
@@ -135,12 +137,12 @@ impl JointBlock {
         }
     }
 
-    /// Writes the point's mass and `T`. Returns `S`, and the least of its diagonal that is a freedom.
+    /// Writes the point's mass and `T`. Returns `S`.
     #[inline(always)]
-    fn eliminate_point<S: Token>(&mut self, lanes: Lanes<S>) -> (Sym3<S>, V3<S>) {
+    fn eliminate_point<S: Token>(&mut self, lanes: Lanes<S>, mobility: &mut Mobility<S>) -> Sym3<S> {
         let ((first, from_first), (second, from_second)) =
             (self.point_response(lanes, 0), self.point_response(lanes, 1));
-        let factors = Ldl::new(lanes, first + second);
+        let factors = mobility.factor(first + second);
         lanes.store_all(&mut self.point.mass, factors.inverse().0);
         let halfway = factors.forward([
             from_first[0] + from_second[0],
@@ -152,14 +154,11 @@ impl JointBlock {
             lanes.store_all(&mut stored.transfer[axis], transfer[axis].0);
         }
 
-        let ((first_mass, first), (second_mass, second)) = (self.ends.inverses(lanes, 0), self.ends.inverses(lanes, 1));
-        let (V3([x, y, z]), inertia) = (first_mass + second_mass, first + second);
+        let inertia = self.ends.inverses(lanes, 0).1 + self.ends.inverses(lanes, 1).1;
         let mut response = Sym3::new(inertia.diagonal().scaled(lanes.splat(1.0 + ROUNDING)), inertia.beside());
         for axis in 0..3 {
             response = response + Sym3::outer(halfway[axis], -factors.inverse_pivots[axis]);
         }
-        // Only where an axis of travel is locked can the point take a whole freedom of turning, and leave just rounding.
-        let is_pinned = lanes.min(lanes.min(x, y), z).simd_eq(lanes.splat(0.0));
-        (response, inertia.diagonal().scaled(is_pinned.select(lanes.splat(4.0 * ROUNDING), lanes.splat(REDUNDANT))))
+        response
     }
 }

@@ -9,15 +9,12 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use super::condensed::Condensed;
-use super::ldl::Ldl;
+use super::mobility::Mobility;
 use super::{Ends, Motion};
 use crate::joint::{Layout, RowKernel};
 use crate::lanes::Block;
 use crate::lanes::prelude::*;
 use physics_core::internal::Coefficients;
-
-/// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
-pub(super) const REDUNDANT: f32 = 1e-9;
 
 /// How a row's error changes with the motion of each body.
 pub type Jacobian<S> = Motion<S>;
@@ -398,9 +395,10 @@ impl JointBlock {
     /// Computes each row's effective mass, and makes the rows orthogonal. They must be freshly written.
     #[inline(always)]
     pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, refresh: Refresh) {
+        let mut mobility = Mobility::of(lanes, &self.ends);
         if self.layout.point {
-            let response = self.point_response(lanes, 0).0 + self.point_response(lanes, 1).0;
-            lanes.store_all(&mut self.point.mass, Ldl::new(lanes, response).inverse().0);
+            let factors = mobility.factor(self.point_response(lanes, 0).0 + self.point_response(lanes, 1).0);
+            lanes.store_all(&mut self.point.mass, factors.inverse().0);
         }
         let (zero, mut jacobian) = (lanes.splat(0.0), Jacobian::zero(lanes));
         let mut mixing = Mixing { taken: lanes.zeros(), mass: zero, unsplit: zero };
@@ -408,7 +406,7 @@ impl JointBlock {
             if !self.rows[index].is_twin {
                 (jacobian, mixing.taken) = (self.rows[index].jacobian(lanes), lanes.zeros());
                 let effect = self.ends.effect(lanes, &jacobian);
-                let whole = jacobian.dot(&effect);
+                let least = mobility.least_left(&jacobian, jacobian.dot(&effect));
                 if self.layout.point {
                     let overlap = lanes.sym3(&self.point.mass) * effect.relative(lanes, &self.arms).0;
                     jacobian.remove_along(overlap, [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])]);
@@ -423,7 +421,7 @@ impl JointBlock {
                 let effect = self.ends.effect(lanes, &jacobian);
                 self.rows[index].set_effect(lanes, effect);
                 let left = jacobian.dot(&effect);
-                mixing.mass = lanes.only(left.simd_gt(whole * REDUNDANT), lanes.inverse(left));
+                mixing.mass = lanes.only(left.simd_gt(least), lanes.inverse(left));
                 if self.rows[index].has_relative_compliance(lanes) {
                     mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
                 }

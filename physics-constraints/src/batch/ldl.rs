@@ -2,8 +2,9 @@
 
 use crate::lanes::prelude::*;
 
-/// A pivot under this share of its diagonal is rounding.
-const NOISE: f32 = 1e-6;
+/// Where nothing shows that a pivot is above zero, it must be this share of its diagonal. The rounding of each grows as the
+/// one before it shrinks, so this is about the root of the precision.
+const NOISE: f32 = 1e-3;
 
 /// A direction in which nothing can move, as with locked axes, is left out.
 #[derive(Clone, Copy)]
@@ -15,15 +16,14 @@ pub(super) struct Ldl<S: Token> {
 }
 
 impl<S: Token> Ldl<S> {
+    /// The matrix is the diagonal `least`, plus one that is positive semidefinite. Entries under `noise` may be rounding.
     #[inline(always)]
-    pub fn new(lanes: Lanes<S>, Sym3([xx, yy, zz, xy, xz, yz]): Sym3<S>) -> Self {
-        let first = lanes.inverse(xx);
+    pub fn new(lanes: Lanes<S>, Sym3([xx, yy, zz, xy, xz, yz]): Sym3<S>, V3(least): V3<S>, noise: Wide<S>) -> Self {
+        let first = lanes.only(least[0].simd_gt(lanes.splat(0.0)) | xx.simd_gt(noise), lanes.inverse(xx));
         let (a, b) = (xy * first, xz * first);
-        let (pivot, beside) = (yy - a * xy, yz - a * xz);
-        let second = lanes.only(pivot.simd_gt(yy * NOISE), lanes.inverse(pivot));
+        let (second, beside) = (inverse_pivot(lanes, yy - a * xy, yy, least[1], noise), yz - a * xz);
         let c = beside * second;
-        let pivot = zz - b * xz - c * beside;
-        let third = lanes.only(pivot.simd_gt(zz * NOISE), lanes.inverse(pivot));
+        let third = inverse_pivot(lanes, zz - b * xz - c * beside, zz, least[2], noise);
         Self { lower: [a, b, c], inverse_pivots: [first, second, third] }
     }
 
@@ -53,4 +53,18 @@ impl<S: Token> Ldl<S> {
         let y = y.scaled(second) - z.scaled(c);
         [x.scaled(first) - y.scaled(a) - z.scaled(b), y, z]
     }
+}
+
+#[inline(always)]
+fn inverse_pivot<S: Token>(
+    lanes: Lanes<S>,
+    pivot: Wide<S>,
+    diagonal: Wide<S>,
+    least: Wide<S>,
+    noise: Wide<S>,
+) -> Wide<S> {
+    /// A pivot is never under this share of its diagonal, or its rounding could make it far too small.
+    const ROUNDING: f32 = 1e-6;
+    let is_real = least.simd_gt(lanes.splat(0.0)) | pivot.simd_gt(diagonal * NOISE + noise);
+    lanes.only(is_real, lanes.inverse(lanes.max(pivot, lanes.max(least, diagonal * ROUNDING))))
 }

@@ -13,6 +13,7 @@ mod joints;
 mod ldl;
 mod load_joints;
 mod load_patches;
+mod mobility;
 mod patches;
 mod rotation;
 mod sparse;

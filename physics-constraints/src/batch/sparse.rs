@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use nalgebra::Quaternion;
 
+use super::mobility::ALIGNED;
 use super::{Layouts, Members, SolverBodies, Sources, Twist, quad, vector};
 use crate::joint::Clock;
 use crate::sparse::{RowSource, SparseJoint};
@@ -284,6 +285,11 @@ impl SparseBlock {
             let (jacobians, jacobian) = self.jacobians[..(index + 1) * count].split_at_mut(index * count);
             let (effects, effect) = self.effects[..(index + 1) * count].split_at_mut(index * count);
             let (mut row, whole) = (self.rows[index], product(jacobian, effect));
+            let freest = jacobian.iter().zip(&self.slots).map(|([linear, angular], &slot)| {
+                let [mass, inertia, _] = bodies.mass[slot].map(|part| vector(part).sum());
+                linear.norm_squared() * mass + angular.norm_squared() * inertia
+            });
+            let is_along_locks = whole < ALIGNED * freest.sum::<f32>();
             for (place, locked) in self.rows[..index].iter().enumerate().filter(|(_, row)| row.is_locked()) {
                 let overlap = product(&jacobians[place * count..], effect) * locked.mass;
                 add_scaled(jacobian, &jacobians[place * count..], -overlap);
@@ -293,7 +299,7 @@ impl SparseBlock {
                 row.curvature -= if new_curvature { overlap * locked.curvature } else { 0.0 };
             }
             let left = product(jacobian, effect);
-            row.mass = if left > whole * REDUNDANT && left > 1e-30 { left.recip() } else { 0.0 };
+            row.mass = if left > whole * REDUNDANT && left > 1e-30 && !is_along_locks { left.recip() } else { 0.0 };
             row.coefficients = row
                 .coefficients
                 .on((0..count).map(|body| dot(&jacobian[body], &effect[body]) * self.shares[body]).sum());

@@ -223,8 +223,11 @@ impl BodySet {
 
     /// Wakes a body's island, and makes the body start its wait for sleep again.
     pub fn disturb(&mut self, index: u32) {
-        self[index].rest = Rest::default();
-        self.wake(index);
+        let body = &mut self[index];
+        body.rest = Rest::default();
+        if !body.awake {
+            self.wake(index);
+        }
     }
 
     /// Wakes a body and all that fell asleep with it. Says whether it was asleep.

@@ -4,8 +4,10 @@ use physics_constraints::batch::Layouts;
 
 use super::Impacts;
 
-/// The share of a blow's speed to which the patches that are hit are solved.
-const ACCURACY: f32 = 2e-4;
+/// The share of a blow's speed to which the patches that are hit are solved, if any bounces.
+const BOUNCE_ACCURACY: f32 = 2e-4;
+/// The same for a dead blow. The substep stops what is left of that, where a bounce would carry it off.
+const ACCURACY: f32 = 2e-3;
 /// A disturbance of under this share of it is not passed on, and is left to the substep.
 const SPREAD: f32 = 0.01;
 /// The rounds that the patches that are hit get even when the island's allowance is spent.
@@ -109,6 +111,8 @@ impl Impacts {
 
     /// Iterates until the wave's patches are stopped, and all that this disturbs has settled.
     fn compress(&mut self, layouts: &Layouts, wave: u32, time: f32, speed: f32, allowance: &mut u32) {
+        let is_bouncy = self.lists.wave.iter().any(|&place| self.graph.patches[place].is_bouncy());
+        let accuracy = if is_bouncy { BOUNCE_ACCURACY } else { ACCURACY };
         self.lists.disturbed.clear();
         for count in 1.. {
             let (round, mut worst) = (self.lists.next_stamp(), 0.0f32);
@@ -139,7 +143,7 @@ impl Impacts {
             if *allowance == 0 {
                 self.lists.disturbed.clear();
             }
-            if self.lists.disturbed.is_empty() && (worst <= ACCURACY * speed || count >= OWN_ROUNDS) {
+            if self.lists.disturbed.is_empty() && (worst <= accuracy * speed || count >= OWN_ROUNDS) {
                 break;
             }
         }

@@ -75,6 +75,10 @@ impl Joint {
         let before =
             Twelve::new(ends.map(|end| [0, 1].map(|part| bodies[end].velocity[part] - bodies[end].change[part])));
         for number in 0..block.layout.total_rows() as usize {
+            let mass = block.single(number).map_or_else(|| &block.point.mass[number], |single| &single.mass);
+            if mass.0[lane] == 0.0 {
+                continue;
+            }
             let (mut bounds, mut target) = ([f32::NEG_INFINITY, f32::INFINITY], 0.0);
             let rotor = block.single(number).filter(|single| single.is_rotor);
             let rotor =

@@ -64,6 +64,78 @@ fn a_heavy_cart_drives_on_light_wheels() {
     near("height", position(&world, cart).y, 0.7, 0.005);
 }
 
+/// About its hinge the bead has up to 600,000 times the inertia that it has about itself, which rounding could hide.
+#[test]
+fn a_motor_swings_a_small_bead_on_a_long_arm_at_the_right_rate() {
+    for solver in ["pgs", "jacobi", "xpbd"] {
+        for radius in [0.1, 0.02, 0.002] {
+            let mut world = weightless(solver);
+            let bead = Body::dynamic().at([0.6, 0.8, 0.0]).mass(2.0).collider(Collider::sphere(radius));
+            let bead = world.add_body(bead).unwrap();
+            world.add_joint(Hinge::new([0.0; 3], Z).motor(Motor::speed(1.0, 1.0)).between(None, bead)).unwrap();
+            run(&mut world, 1.0);
+            near(&format!("{solver} {radius}: while the torque limits it"), velocity(&world, bead).norm(), 0.5, 0.01);
+            run(&mut world, 2.0);
+            near(&format!("{solver} {radius}: at the motor's speed"), velocity(&world, bead).norm(), 1.0, 0.02);
+        }
+    }
+}
+
+/// The locks of a side-on game repeat some of each hinge's rows, which must then hold nothing.
+#[test]
+fn a_chain_of_hinges_swings_in_a_plane_as_it_does_with_its_other_axes_free() {
+    for solver in EVERY {
+        let swing = |is_locked: bool, tilt: f32| {
+            let (mut world, mut last) = (World::new(config(solver)).unwrap(), None);
+            let mut hinges = Vec::new();
+            for link in [0.0, 1.0, 2.0] {
+                let body = Body::dynamic().at([link + 0.5, 0.1 * link * link, 0.0]).mass(2.0).inertia([0.1, 0.2, 0.2]);
+                let body = body.rotated(physics_world::math::rotation_by([0.0, 0.0, tilt * (1.0 + link as f32)]));
+                let body = if is_locked { body.linear_factor([1.0, 1.0, 0.0]).angular_factor(Z) } else { body };
+                let body = world.add_body(body).unwrap();
+                hinges.push(world.add_joint(Hinge::new([link, 0.0, 0.0], Z).between(last, body)).unwrap());
+                last = Some(body);
+            }
+            run(&mut world, 0.8);
+            let torque = hinges.iter().map(|&hinge| world.joint(hinge).unwrap().torque().norm()).fold(0.0, f32::max);
+            (position(&world, last.unwrap()), torque)
+        };
+        for tilt in [0.0, 0.3, 1.1] {
+            let ((free, _), (locked, torque)) = (swing(false, tilt), swing(true, tilt));
+            near(&format!("{solver} {tilt}: distance"), (free - locked).norm(), 0.0, 0.005);
+            near(&format!("{solver} {tilt}: torque"), torque, 0.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_wheel_that_cannot_travel_spins_on_a_hinge_through_its_middle() {
+    for solver in EVERY {
+        let (mut world, axis) = (weightless(solver), Vector::new(0.6, 0.0, 0.8));
+        let wheel =
+            ball([0.1, 0.2, 0.3]).centre_of_mass([0.3, 0.0, 0.4]).linear_factor([0.0; 3]).angular_velocity(axis);
+        let wheel = world.add_body(wheel).unwrap();
+        world.add_joint(Hinge::new([0.4, 0.2, 0.7], axis).between(None, wheel)).unwrap();
+        run(&mut world, 1.0);
+        near(solver, world.body(wheel).unwrap().angular_velocity().dot(&axis), 1.0, 1e-3);
+    }
+}
+
+/// A body that cannot travel cannot turn about a point beside it either, so the hinge's rows have nothing left to hold.
+#[test]
+fn a_hinge_beside_a_body_that_cannot_travel_holds_it_with_no_great_load() {
+    for solver in ["pgs", "jacobi", "xpbd"] {
+        let mut world = weightless(solver);
+        let brick =
+            Body::dynamic().at([0.6, 0.8, 0.3]).mass(2.0).linear_factor([0.0; 3]).angular_velocity([1.0, 2.0, 3.0]);
+        let brick = world.add_body(brick.collider(Collider::cuboid([0.1, 0.4, 0.9]))).unwrap();
+        let hinge = world.add_joint(Hinge::new([0.0; 3], Z).between(None, brick)).unwrap();
+        run(&mut world, 1.0);
+        near("spin", world.body(brick).unwrap().angular_velocity().norm(), 0.0, 1e-3);
+        near("torque", world.joint(hinge).unwrap().torque().norm(), 0.0, 1.0);
+    }
+}
+
 /// Slender links spin fast when they land, and the joints and the contacts must then agree on their inertia.
 #[test]
 fn a_chain_with_a_heavy_end_lands_and_gains_no_energy() {

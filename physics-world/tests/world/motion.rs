@@ -30,6 +30,35 @@ fn a_tumbling_box_keeps_its_momentum_and_energy() {
     near("energy", after.1 / before.1, 1.0, 1e-3);
 }
 
+/// A slow body turns once a step and a fast one in each substep. Free rotation looks the same at any pace.
+#[test]
+fn a_box_tumbles_alike_at_any_pace() {
+    let end = |pace: f32| {
+        let mut world = World::new(config("pgs").gravity([0.0; 3]).sleep(false)).unwrap();
+        let brick = Body::dynamic().angular_velocity(Vector::new(3.0, 4.0, 5.0) * pace);
+        let brick = world.add_body(brick.collider(Collider::cuboid([0.1, 0.4, 0.9]))).unwrap();
+        (0..(60.0 / pace).round() as u32).for_each(|_| world.step(1.0 / 60.0).unwrap());
+        world.body(brick).map(|body| (body.rotation(), body.angular_momentum() / pace)).unwrap()
+    };
+    let (rotation, momentum) = end(0.25);
+    for pace in [0.04, 0.033_333_335, 0.02] {
+        near("attitude", end(pace).0.angle_to(&rotation), 0.0, 2e-3);
+        near("momentum", (end(pace).1 - momentum).norm() / momentum.norm(), 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_torque_turns_a_box_by_the_right_angle_as_it_ceases_to_be_slow() {
+    let mut world = weightless("pgs");
+    let brick = world.add_body(Body::dynamic().mass(1.0).inertia([1.0, 2.0, 2.5])).unwrap();
+    for step in 1..=60u8 {
+        world.body_mut(brick).unwrap().apply_torque([0.0, 0.0, 2.5]).unwrap();
+        world.step(1.0 / 60.0).unwrap();
+        let angle = 2.0 * world.body(brick).unwrap().rotation().k.asin();
+        near("angle", angle, (f32::from(step) / 60.0).powi(2) / 2.0, 1e-5);
+    }
+}
+
 #[test]
 fn an_applied_force_lasts_one_step_and_a_constant_one_goes_on() {
     let mut world = weightless("pgs");
