@@ -29,6 +29,12 @@ fn pick(scores: Vec3A, negative: u32) -> (f32, usize) {
     (score, 2 * axis + (negative as usize >> axis & 1))
 }
 
+/// Whether any axis of a frame is within a degree of one of its parent's, so that their cross product is inexact.
+#[inline(always)]
+pub(super) fn has_parallel_axes(Frame { axes, .. }: &Frame) -> bool {
+    axes.x_axis.abs().max(axes.y_axis.abs()).max(axes.z_axis.abs()).cmpgt(Vec3A::splat(0.99985)).any()
+}
+
 /// Of the edges along an axis, the one that lies farthest in a `direction`.
 #[inline(always)]
 fn edge_towards(axis: usize, direction: Vec3A) -> usize {
@@ -44,11 +50,10 @@ impl Cuboid {
 
     /// The edges of this box and of `other`, which lies at `frame`, whose axis has the greatest gap, if that is above `least`.
     ///
-    /// Each of the nine axes is an axis of one box crossed with one of the other (Gottschalk, Lin and Manocha 1996).
+    /// Each of the nine axes is an axis of one box crossed with one of the other (Gottschalk, Lin and Manocha 1996). No two may be
+    /// [nearly parallel](has_parallel_axes).
     #[inline(always)]
     pub fn best_edges(&self, other: &Self, frame: &Frame, least: f32) -> Option<(Axis, [usize; 2])> {
-        /// Edges whose sine has a smaller square are parallel, and their faces stand for them.
-        const PARALLEL: f32 = 1e-6;
         let (axes, halves) = ([frame.axes.x_axis, frame.axes.y_axis, frame.axes.z_axis], other.half.to_array());
         let mut best = ArgMax::NONE;
         for theirs in 0..3 {
@@ -57,7 +62,7 @@ impl Cuboid {
             let reach = own + axes[last].abs() * halves[next] + axes[next].abs() * halves[last];
             let squares = (along * along).yzx() + (along * along).zxy();
             let gaps = (along.crossed(frame.origin).abs() - reach) / squares.sqrt();
-            best.offer(theirs, Vec3A::select(squares.cmpgt(Vec3A::splat(PARALLEL)), gaps, Vec3A::MIN).xyzz());
+            best.offer(theirs, gaps.xyzz());
         }
         let (own, theirs) =
             Some(best.finish()).filter(|best| best.0 > least).map(|(_, at)| ((at % 4).min(2), at / 4))?;

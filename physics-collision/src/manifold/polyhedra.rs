@@ -8,6 +8,7 @@ use physics_core::internal::Portable;
 use smallvec::SmallVec;
 
 use super::clip;
+use super::cuboid::has_parallel_axes;
 use super::patch::{Axis, CachedAxis, Patch, lesser, mix};
 use super::solid::Polyhedron;
 use crate::shape::convert::Frame;
@@ -174,7 +175,9 @@ impl<A: Polyhedron, B: Polyhedron> Pair<'_, A, B> {
 
     /// The pair of edges with the greatest gap, if that is above `least`. Works in B's frame.
     fn best_edges(&self, [face_a, face_b]: [usize; 2], mut least: f32, margin: f32) -> Option<(Axis, [usize; 2])> {
-        if let (Some(a), Some(b)) = (self.a.as_cuboid(), self.b.as_cuboid()) {
+        if let (Some(a), Some(b)) = (self.a.as_cuboid(), self.b.as_cuboid())
+            && !has_parallel_axes(self.frame)
+        {
             return a.best_edges(&b, self.frame, least);
         }
         let back = self.frame.inverse();

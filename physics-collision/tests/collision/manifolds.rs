@@ -194,3 +194,13 @@ fn whichever_way_a_compound_tips_the_foot_that_lands_has_a_point() {
         assert!(missed < 0.001, "{missed}: {feet:?}");
     }
 }
+
+#[test]
+fn long_bars_whose_edges_cross_at_a_slight_angle_have_the_right_gap() {
+    let (bar, ridge) = (Shape::cuboid([10.0, 0.1, 0.1]).unwrap(), turned([0.0; 3], [FRAC_PI_4, 0.0, 0.0]));
+    for angle in [5e-4, 9.9e-4, 3e-3, 0.017, 0.018, 0.1] {
+        let upper = turned([0.0, 0.02f32.sqrt() - 0.001, 0.0], [0.0, angle, 0.0]) * ridge;
+        let gap = only(&bar, &bar, &ridge.inv_mul(&upper), 0.02).gap();
+        assert!((gap + 0.001).abs() < 3.5e-4, "{angle}: {gap}");
+    }
+}

@@ -127,7 +127,9 @@ impl JointBlock {
                 mixing.mass = lanes.only(left.simd_gt(least), lanes.inverse(left));
                 if row.has_relative_compliance(lanes) {
                     let jacobian = condensed.jacobian(lanes, &self.arms, axis);
-                    mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, self.ends.effect(lanes, &jacobian)));
+                    let effect = self.ends.effect(lanes, &jacobian);
+                    mixing.unsplit =
+                        left * jacobian.dot(&self.ends.on_whole(lanes, effect)) * lanes.inverse(jacobian.dot(&effect));
                 }
             }
             lanes.store_all(&mut row.angular[0], (-axis).0);

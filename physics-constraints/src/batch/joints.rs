@@ -395,10 +395,11 @@ impl JointBlock {
     /// Computes each row's effective mass, and makes the rows orthogonal. They must be freshly written.
     #[inline(always)]
     pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, refresh: Refresh) {
-        let mut mobility = Mobility::of(lanes, &self.ends);
+        let (mut mobility, mut point) = (Mobility::of(lanes, &self.ends), None);
         if self.layout.point {
             let factors = mobility.factor(self.point_response(lanes, 0).0 + self.point_response(lanes, 1).0);
             lanes.store_all(&mut self.point.mass, factors.inverse().0);
+            point = Some(factors);
         }
         let (zero, mut jacobian) = (lanes.splat(0.0), Jacobian::zero(lanes));
         let mut mixing = Mixing { taken: lanes.zeros(), mass: zero, unsplit: zero };
@@ -407,8 +408,8 @@ impl JointBlock {
                 (jacobian, mixing.taken) = (self.rows[index].jacobian(lanes), lanes.zeros());
                 let effect = self.ends.effect(lanes, &jacobian);
                 let least = mobility.least_left(&jacobian, jacobian.dot(&effect));
-                if self.layout.point {
-                    let overlap = lanes.sym3(&self.point.mass) * effect.relative(lanes, &self.arms).0;
+                if let Some(factors) = point {
+                    let overlap = factors.solve(effect.relative(lanes, &self.arms).0);
                     jacobian.remove_along(overlap, [lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])]);
                     mixing.taken.0[0] = overlap.dot(lanes.v3(&self.separation));
                     mixing.taken.0[2] = overlap.dot(lanes.v3(&self.point.curvature));

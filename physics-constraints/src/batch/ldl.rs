@@ -37,6 +37,16 @@ impl<S: Token> Ldl<S> {
         Sym3::new(diagonal, V3([-(a_second + c * d_third), d_third, -c_third]))
     }
 
+    /// The inverse times a vector. Beside a long arm that is far more exact than by way of the [`inverse`](Self::inverse).
+    #[inline(always)]
+    pub fn solve(self, V3([x, y, z]): V3<S>) -> V3<S> {
+        let ([a, b, c], [first, second, third]) = (self.lower, self.inverse_pivots);
+        let y = y - x * a;
+        let z = (z - x * b - y * c) * third;
+        let y = y * second - z * c;
+        V3([x * first - y * a - z * b, y, z])
+    }
+
     /// `L⁻¹` times a matrix, by rows.
     #[inline(always)]
     pub fn forward(self, [x, y, z]: [V3<S>; 3]) -> [V3<S>; 3] {

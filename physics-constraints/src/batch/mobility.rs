@@ -9,9 +9,11 @@ use crate::lanes::prelude::*;
 
 /// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
 const REDUNDANT: f32 = 1e-9;
-/// The same where the point holds the anchors along a locked axis. Only so can it take a whole freedom of turning, and what
-/// it leaves of a row is then its own rounding.
-const REDUNDANT_IF_PINNED: f32 = 1e-4;
+/// Where the point holds the anchors along a locked axis it can take a whole freedom of turning, and what it leaves of a row
+/// is then its own rounding. There the share is up to this.
+const REDUNDANT_IF_PINNED: f32 = 2e-5;
+/// But it stays this far under what is left of a row that swings a small body on a long arm.
+const UNDER_SWING: f32 = 1e-2;
 /// A row lies along locked axes if the square of its sine to them is under this.
 pub(super) const ALIGNED: f32 = 1e-6;
 /// An arm of under this many m is rounding.
@@ -47,9 +49,16 @@ impl<S: Token> Mobility<S> {
     pub fn factor(&mut self, response: Sym3<S>) -> Ldl<S> {
         let (lanes, zero) = (self.lanes, self.lanes.splat(0.0));
         let factors = Ldl::new(lanes, response, self.linear, sum(self.angular) * (NO_ARM * NO_ARM));
-        for axis in 0..if self.has_locks { 3 } else { 0 } {
-            let is_pinned = self.linear.0[axis].simd_eq(zero) & factors.inverse_pivots[axis].simd_gt(zero);
-            self.redundancy = is_pinned.select(lanes.splat(REDUNDANT_IF_PINNED), self.redundancy);
+        if self.has_locks {
+            let (mut is_pinned, mut slowest) = (zero.simd_lt(zero), sum(response.diagonal()));
+            for axis in 0..3 {
+                let is_locked = self.linear.0[axis].simd_eq(zero);
+                is_pinned |= is_locked & factors.inverse_pivots[axis].simd_gt(zero);
+                slowest = is_locked.select(slowest, lanes.min(self.linear.0[axis], slowest));
+            }
+            let swing = slowest * lanes.inverse(sum(response.diagonal()));
+            let share = lanes.clamp(swing * UNDER_SWING, self.redundancy, lanes.splat(REDUNDANT_IF_PINNED));
+            self.redundancy = is_pinned.select(share, self.redundancy);
         }
         factors
     }

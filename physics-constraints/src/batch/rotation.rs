@@ -157,7 +157,7 @@ impl SpinBlock {
             spin += (V3([x, y, z]) - now.scaled(waited)).scaled(lanes.inverse(waited + time));
             (spin, time) = (lanes.zeros().or(waits, spin), waited + time);
         }
-        let beyond_mean = now - spin;
+        let mean = spin;
         let before = Quat::<S>::of(lanes.gather(
             #[inline(always)]
             |lane| rotation[lane][0],
@@ -175,7 +175,7 @@ impl SpinBlock {
             let turn = Quat::turning(lanes, spin.scaled(time)) * own;
             spin += turn.rotate(first.scaled(parts.0[0] * rates[0]) + last.scaled(parts.0[2] * rates[1]));
             lanes.scatter(
-                (spin + beyond_mean).and(zero),
+                (now + (spin - mean)).and(zero),
                 #[inline(always)]
                 |lane, spin| velocity[lane][1] = spin,
             );

@@ -68,9 +68,9 @@ fn a_heavy_cart_drives_on_light_wheels() {
 #[test]
 fn a_motor_swings_a_small_bead_on_a_long_arm_at_the_right_rate() {
     for solver in ["pgs", "jacobi", "xpbd"] {
-        for radius in [0.1, 0.02, 0.002] {
-            let mut world = weightless(solver);
-            let bead = Body::dynamic().at([0.6, 0.8, 0.0]).mass(2.0).collider(Collider::sphere(radius));
+        for (radius, sideways) in [(0.1, 1.0), (0.02, 1.0), (0.002, 1.0), (0.1, 0.0), (0.01, 0.0), (0.002, 0.0)] {
+            let (mut world, bead) = (weightless(solver), Body::dynamic().linear_factor([1.0, 1.0, sideways]));
+            let bead = bead.at([0.6, 0.8, 0.0]).mass(2.0).collider(Collider::sphere(radius));
             let bead = world.add_body(bead).unwrap();
             world.add_joint(Hinge::new([0.0; 3], Z).motor(Motor::speed(1.0, 1.0)).between(None, bead)).unwrap();
             run(&mut world, 1.0);
@@ -78,6 +78,20 @@ fn a_motor_swings_a_small_bead_on_a_long_arm_at_the_right_rate() {
             run(&mut world, 2.0);
             near(&format!("{solver} {radius}: at the motor's speed"), velocity(&world, bead).norm(), 1.0, 0.02);
         }
+    }
+}
+
+/// A spring that is given by its frequency takes the inertia about the hinge, which must be right for the same bead.
+#[test]
+fn a_critically_damped_servo_turns_a_small_bead_in_its_time() {
+    for solver in ["pgs", "jacobi", "xpbd"] {
+        let mut world = weightless(solver);
+        let bead = world.add_body(Body::dynamic().at([0.8, 0.6, 0.0]).collider(Collider::sphere(0.003))).unwrap();
+        let servo = Motor::servo(0.5, Softness::frequency(0.5, 1.0));
+        let hinge = world.add_joint(Hinge::new([0.0; 3], Z).motor(servo).between(None, bead)).unwrap();
+        run(&mut world, 0.5);
+        let phase = std::f32::consts::FRAC_PI_2;
+        near(solver, world.joint(hinge).unwrap().position(), 0.5 * (1.0 - (1.0 + phase) * (-phase).exp()), 0.015);
     }
 }
 

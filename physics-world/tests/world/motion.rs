@@ -47,6 +47,24 @@ fn a_box_tumbles_alike_at_any_pace() {
     }
 }
 
+/// Bodies share registers and take their paths together, which must not show.
+#[test]
+fn a_slow_body_turns_with_the_same_bits_beside_a_fast_one() {
+    for moments in [[1.0, 1.0, 1.0], [1.0, 2.0, 2.5]] {
+        let end = |with_neighbour: bool| {
+            let mut world = weightless("pgs");
+            let body = Body::dynamic().mass(1.0).angular_damping(0.7).angular_velocity([0.03, 0.11, -0.07]);
+            let slow = world.add_body(body.clone().inertia(moments)).unwrap();
+            if with_neighbour {
+                world.add_body(body.inertia([1.0, 3.0, 3.5]).angular_velocity([9.0, 2.0, 1.0])).unwrap();
+            }
+            run(&mut world, 0.4);
+            world.body(slow).map(|body| (body.rotation(), body.angular_velocity())).unwrap()
+        };
+        assert_eq!(end(true), end(false));
+    }
+}
+
 #[test]
 fn a_torque_turns_a_box_by_the_right_angle_as_it_ceases_to_be_slow() {
     let mut world = weightless("pgs");
