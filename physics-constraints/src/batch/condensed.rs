@@ -128,8 +128,7 @@ impl JointBlock {
                 if row.has_relative_compliance(lanes) {
                     let jacobian = condensed.jacobian(lanes, &self.arms, axis);
                     let effect = self.ends.effect(lanes, &jacobian);
-                    mixing.unsplit =
-                        left * jacobian.dot(&self.ends.on_whole(lanes, effect)) * lanes.inverse(jacobian.dot(&effect));
+                    mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
                 }
             }
             lanes.store_all(&mut row.angular[0], (-axis).0);

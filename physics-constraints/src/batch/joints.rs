@@ -134,6 +134,8 @@ pub(super) struct Refresh {
     /// In s.
     pub substep: f32,
     pub has_new_curvature: bool,
+    /// As in the layouts.
+    pub closes_gaps: bool,
 }
 
 impl Block<2> for JointBlock {
@@ -266,7 +268,7 @@ impl RowColumns {
     #[inline(always)]
     pub(super) fn mix<S: Token>(&mut self, lanes: Lanes<S>, mixing: Mixing<S>, is_locked: bool, refresh: Refresh) {
         let V3([error, speed, curvature]) = self.targets(lanes) - mixing.taken;
-        if is_locked {
+        if is_locked || refresh.closes_gaps {
             lanes.store(&mut self.error, error);
         }
         if !self.is_rotor {

@@ -197,7 +197,7 @@ impl Layouts {
         let (mass, velocity) = (Shared::reading(&bodies.mass), Shared::reading(&bodies.velocity));
         let (simd, clock, anisotropic) = (workers.simd(), self.clock, bodies.any_anisotropic());
         let turned = !just_moved || anisotropic && self.has_new_inertias;
-        let refresh = Refresh { substep: clock.substep, has_new_curvature: just_moved };
+        let refresh = Refresh { substep: clock.substep, has_new_curvature: just_moved, closes_gaps: self.closes_gaps };
         self.joints.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 for (block, next) in with_next(blocks, JointBlock::refreshed_bytes) {

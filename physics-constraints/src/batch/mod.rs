@@ -127,6 +127,9 @@ pub struct Layouts {
     pub particles: SolverParticles,
     /// The constraints hold impulses over `clock.substep`. After loading, that is 1 s: they are forces.
     pub clock: Clock,
+    /// A solver sets it if it closes a joint's gaps at once. Limits and springs are then given the errors that they will have
+    /// after that, or the closing would pass them unseen, and feed a bounce.
+    pub closes_gaps: bool,
     joint_classes: Vec<Layout>,
     /// Whether the last move gave the bodies new inertias.
     has_new_inertias: bool,
@@ -138,7 +141,7 @@ impl Layouts {
     pub fn load(&mut self, members: &Members, sources: &Sources<'_>, workers: &Workers<'_>) {
         let StepContext { time, step, whole_step, .. } = sources.context;
         self.clock = Clock { time, step: whole_step, span: step, substep: 1.0 };
-        self.has_new_inertias = true;
+        (self.has_new_inertias, self.closes_gaps) = (true, false);
         self.bodies.load(members, sources, workers);
         self.load_patches(members, sources, workers);
         self.load_joints(members, sources, workers);

@@ -104,6 +104,7 @@ impl Xpbd {
         problem.set_particle_steps(substeps, soft::ANGLE);
         problem.defer_slow_turns(substeps);
         problem.layouts.condense_joints();
+        problem.layouts.closes_gaps = true;
         let (simd, step) = (workers.simd(), problem.step_length());
         problem.layouts.patches.fit(&mut scratch.states);
         problem.layouts.patches.visit_with(&mut scratch.states, workers, |blocks, states| {

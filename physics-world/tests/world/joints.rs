@@ -91,7 +91,27 @@ fn a_critically_damped_servo_turns_a_small_bead_in_its_time() {
         let hinge = world.add_joint(Hinge::new([0.0; 3], Z).motor(servo).between(None, bead)).unwrap();
         run(&mut world, 0.5);
         let phase = std::f32::consts::FRAC_PI_2;
-        near(solver, world.joint(hinge).unwrap().position(), 0.5 * (1.0 - (1.0 + phase) * (-phase).exp()), 0.015);
+        near(solver, world.joint(hinge).unwrap().position(), 0.5 * (1.0 - (1.0 + phase) * (-phase).exp()), 0.002);
+    }
+}
+
+/// At 50:1 Jacobi's sweeps pass the limit's push to the box too late, so it keeps hopping.
+#[test]
+fn a_heavy_box_on_a_light_arm_rests_on_the_limit_of_the_arm_s_hinge() {
+    for solver in ["pgs", "jacobi", "xpbd"] {
+        for mass in [3.0, 10.0, 50.0] {
+            let bound = if solver == "jacobi" && mass == 50.0 { 0.12 } else { 0.02 };
+            let mut world = World::new(config(solver).sleep(false)).unwrap();
+            let arm = Body::dynamic().at([0.5, 0.0, 0.0]).mass(1.0).collider(Collider::cuboid([1.0, 0.05, 0.05]));
+            let load = Body::dynamic().at([1.25, 0.0, 0.0]).mass(mass).collider(Collider::cuboid([0.5; 3]));
+            let [arm, load] = [arm, load].map(|body| world.add_body(body).unwrap());
+            world.add_joint(Hinge::new([0.0; 3], Z).limits(0.0..=1.0).between(None, arm)).unwrap();
+            world.add_joint(Fixed::new([1.0, 0.0, 0.0]).between(arm, load)).unwrap();
+            for _ in 0..30 {
+                run(&mut world, 0.1);
+                near(&format!("{solver} {mass}: height"), position(&world, load).y, 0.0, bound);
+            }
+        }
     }
 }
 
