@@ -45,6 +45,7 @@ mod mass;
 mod material;
 pub mod math;
 mod portable;
+mod scatter;
 mod scheduler;
 mod softness;
 mod tracked;
@@ -73,6 +74,7 @@ pub mod internal {
     pub use crate::index_set::IndexSet;
     pub use crate::lanes;
     pub use crate::portable::{Portable, Stopwatch};
+    pub use crate::scatter::scatter;
     pub use crate::scheduler::{Executor, Padded, Span};
     pub use crate::softness::Coefficients;
     pub use crate::tracked::Tracked;

@@ -12,7 +12,7 @@ use super::narrow::{Narrow, base_margin};
 use super::reach::BodyColliders;
 use super::recycling::Watch;
 use super::{ContactSet, Pair, PairList, PairTable, Role};
-use crate::lists::sift;
+use crate::lists::{mark, sift};
 use crate::shape::convert::pack;
 use crate::shape::wide::set_bits;
 
@@ -87,8 +87,7 @@ impl Search {
                         let other = first ^ second ^ leader;
                         (narrow.motions.velocity(other).distance_squared(velocity) < most) & (near | (slack < reach))
                     };
-                    let bits = list.iter().rev().fold(0, |bits, pair| bits << 1 | u32::from(follows(pair)));
-                    set_bits(bits).for_each(|bit| self.candidates.push([list[bit], place as u32]));
+                    set_bits(mark(list, follows)).for_each(|bit| self.candidates.push([list[bit], place as u32]));
                 }
             }
             sift(&mut self.candidates, |[pair, place]| {

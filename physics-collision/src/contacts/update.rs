@@ -29,7 +29,7 @@ pub(super) struct Output {
     examined: usize,
     collided: usize,
     deflected: Vec<(u32, Vector)>,
-    /// The pairs of a group that need attention, by their places in it.
+    /// The pairs of a group that were examined, by their places in it.
     sightings: Vec<(u8, Sighting)>,
     pub buffers: Buffers,
 }
@@ -123,81 +123,69 @@ type Spans<'w, 'p, 'c> = (Span<'w, Watch>, Span<'p, Pair>, Span<'c, Contact>);
 /// A bit for each place in a group.
 type Marks = [u32; GROUP / 32];
 
-/// Lists the places of the pairs that have used up their slack in `stirred`. Returns their number, and marks the near pairs.
+/// Writes the places of the marks into `room`, in rising order.
 #[inline(always)]
-fn find_stirred(
-    group: &[u32],
-    watches: &mut Span<'_, Watch>,
-    paces: &[f32],
-    fall: f32,
-    stirred: &mut [u8; GROUP],
-) -> (usize, Marks) {
-    let (mut count, mut marks) = (0, Marks::default());
-    for (word, (first, part)) in marks.iter_mut().zip((0..).step_by(32).zip(group.chunks(32))) {
+fn list_marks(marks: Marks, room: &mut [u8; GROUP]) -> &[u8] {
+    let mut count = 0;
+    for (first, word) in (0..).step_by(32).zip(marks) {
+        for bit in set_bits(word) {
+            room[count % GROUP] = (first + bit) as u8;
+            count += 1;
+        }
+    }
+    &room[..count]
+}
+
+/// Marks the pairs that have used up their slack, and those that are near.
+#[inline(always)]
+fn find_stirred(group: &[u32], watches: &mut Span<'_, Watch>, paces: &[f32], fall: f32) -> [Marks; 2] {
+    let [mut stirred, mut near] = [Marks::default(); 2];
+    for ((stirred, near), part) in stirred.iter_mut().zip(&mut near).zip(group.chunks(32)) {
         // The next group's are most likely those that follow.
         prefetch(std::ptr::from_ref(&watches[part[0]]).wrapping_add(GROUP).cast::<[Watch; 32]>());
-        let mut near = 0;
-        for (bit, &index) in part.iter().enumerate() {
+        for &index in part.iter().rev() {
             let watch = &mut watches[index];
-            stirred[count % GROUP] = (first + bit) as u8;
-            count += usize::from(!watch.is_calm(paces, fall));
-            near |= u32::from(watch.near) << bit;
+            (*stirred, *near) =
+                (*stirred << 1 | u32::from(!watch.is_calm(paces, fall)), *near << 1 | u32::from(watch.near));
         }
-        *word = near;
     }
-    (count, marks)
+    [stirred, near]
 }
 
-/// Takes the pairs that are not `near`, and will not be, out of the `stirred`. Returns how many are left.
+/// Takes the pairs that are not `near`, and will not be, out of the `stirred`.
 #[inline(always)]
-fn drop_parted(
-    narrow: &Narrow<'_>,
-    group: &[u32],
-    stirred: &mut [u8],
-    near: &Marks,
-    spans: &mut Spans<'_, '_, '_>,
-) -> usize {
-    let is_marked = |marks: &Marks, place: u8| marks[usize::from(place / 32)] >> (place % 32) & 1 == 1;
-    let (mut apart, mut count, mut parted) = ([0; GROUP], 0, Marks::default());
-    for &place in &*stirred {
-        apart[count % GROUP] = place;
-        count += usize::from(!is_marked(near, place));
-    }
-    narrow.sieve((group, &apart[..count]), (&mut spans.0, &spans.1), |place, passes| {
-        parted[usize::from(place / 32)] |= u32::from(passes) << (place % 32);
+fn drop_parted(narrow: &Narrow<'_>, group: &[u32], stirred: &mut Marks, near: &Marks, spans: &mut Spans<'_, '_, '_>) {
+    let (apart, mut room) = (std::array::from_fn(|word| stirred[word] & !near[word]), [0; GROUP]);
+    narrow.sieve((group, list_marks(apart, &mut room)), (&mut spans.0, &spans.1), |place, passes| {
+        stirred[usize::from(place / 32)] ^= u32::from(passes) << (place % 32);
     });
-    let mut left = 0;
-    for turn in 0..stirred.len() {
-        stirred[left] = stirred[turn];
-        left += usize::from(!is_marked(&parted, stirred[turn]));
-    }
-    left
 }
 
-/// Gives the routine ones of the `stirred` pairs new slack, and lists the others in `due`. Returns their number.
+/// Examines the `stirred` pairs, and gives the routine ones new slack. Marks the others by their places in `sightings`.
 #[inline(always)]
 fn find_due(
     narrow: &Narrow<'_>,
     group: &[u32],
     stirred: &[u8],
     (watches, pairs, _): &mut Spans<'_, '_, '_>,
-    due: &mut [(u8, Sighting)],
-) -> usize {
-    let mut count = 0;
+    sightings: &mut [(u8, Sighting)],
+) -> Marks {
+    let mut due = Marks::default();
     for turn in 0..stirred.len() + 2 * AHEAD {
         if let Some(index) = stirred.get(turn).map(|&place| group[usize::from(place)]) {
             prefetch(&pairs[index]);
             watches[index].bodies.into_iter().for_each(|body| narrow.motions.prefetch(body));
         }
-        if let Some(&place) = stirred.get(turn.wrapping_sub(2 * AHEAD)) {
+        let turn = turn.wrapping_sub(2 * AHEAD);
+        if let Some(&place) = stirred.get(turn) {
             let index = group[usize::from(place)];
             let sighting = narrow.examine(&pairs[index]);
             watches[index].slack = sighting.slack;
-            due[count] = (place, sighting);
-            count += usize::from(!sighting.is_routine);
+            sightings[turn] = (place, sighting);
+            due[turn / 32] |= u32::from(!sighting.is_routine) << (turn % 32);
         }
     }
-    count
+    due
 }
 
 /// Fetches for the pairs whose turn is near. Each stage follows pointers that the one before has fetched.
@@ -205,12 +193,14 @@ fn find_due(
 fn fetch_ahead(
     narrow: &Narrow<'_>,
     group: &[u32],
-    due: &[(u8, Sighting)],
+    (due, sightings): (&[u8], &[(u8, Sighting)]),
     turn: usize,
     (_, pairs, contacts): &Spans<'_, '_, '_>,
 ) {
-    let later =
-        |lag: usize| due.get(turn.wrapping_sub(lag)).map(|(place, sighting)| (group[usize::from(*place)], sighting));
+    let later = |lag: usize| {
+        let (place, sighting) = &sightings[usize::from(*due.get(turn.wrapping_sub(lag))?)];
+        Some((group[usize::from(*place)], sighting))
+    };
     if let Some((index, _)) = later(0) {
         pairs[index].colliders.into_iter().for_each(|collider| narrow.colliders.prefetch(collider));
         pairs[index].cache.prefetch();
@@ -234,16 +224,18 @@ impl Output {
     /// branch, and each pass fetches what it needs ahead.
     #[inline(never)]
     fn visit(&mut self, narrow: &Narrow<'_>, paces: &[f32], group: &[u32], spans: &mut Spans<'_, '_, '_>) {
-        let (mut stirred, mut sightings) = ([0; GROUP], std::mem::take(&mut self.sightings));
-        let (count, mut linked) = find_stirred(group, &mut spans.0, paces, narrow.fall, &mut stirred);
-        self.examined += count;
-        let count = drop_parted(narrow, group, &mut stirred[..count], &linked, spans);
+        let (mut room, mut sightings) = ([0; GROUP], std::mem::take(&mut self.sightings));
+        let [mut stirred, mut linked] = find_stirred(group, &mut spans.0, paces, narrow.fall);
+        self.examined += stirred.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        drop_parted(narrow, group, &mut stirred, &linked, spans);
         sightings.resize(GROUP, Default::default());
-        let count = find_due(narrow, group, &stirred[..count], spans, &mut sightings);
+        let due = find_due(narrow, group, list_marks(stirred, &mut room), spans, &mut sightings);
+        let due = list_marks(due, &mut room);
 
-        for turn in 0..count + AHEAD {
-            fetch_ahead(narrow, group, &sightings[..count], turn, spans);
-            let Some((place, sighting)) = sightings[..count].get(turn.wrapping_sub(AHEAD)) else { continue };
+        for turn in 0..due.len() + AHEAD {
+            fetch_ahead(narrow, group, (due, &sightings), turn, spans);
+            let Some(&entry) = due.get(turn.wrapping_sub(AHEAD)) else { continue };
+            let (place, sighting) = &sightings[usize::from(entry)];
             let (index, word, bit) = (group[usize::from(*place)], &mut linked[usize::from(place / 32)], place % 32);
             let (pair, contact) = (&mut spans.1[index], &mut spans.2[index]);
             let is_linked = self.attend(narrow, index, sighting, pair, contact);

@@ -13,10 +13,11 @@ use super::triangle::Triangle;
 use super::{PairCache, Scratch, seam};
 use crate::Shape;
 use crate::broad_phase::Aabb;
+use crate::lists::mark;
 use crate::shape::convert::Frame;
 use crate::shape::mesh::{Facet, Mesh};
 use crate::shape::portable::PortableVector;
-use crate::shape::wide::Vectors;
+use crate::shape::wide::{Vectors, set_bits};
 
 /// The slope by which a neighbour may rise above a real contact's plane, for round-off.
 const RISE: f32 = 2e-3;
@@ -76,26 +77,22 @@ pub(super) fn gather(
     let (nearby, distance) = Nearby::of(shape, mover.bounds, scale.margin, heading.travel, cache);
     let Scratch { sighted, points, pieces, .. } = scratch;
     let (moved, parts) = (mover.motion_since(&mut nearby.last_frame), &mut nearby.parts);
-    if sighted.len() <= parts.len() {
-        sighted.resize(parts.len() + 1, 0);
-    }
-    // These two passes have no branch, so the triangles are fetched from memory side by side.
-    let (mut due, mut count) = (0, 0);
-    for (place, part) in parts.iter_mut().enumerate() {
-        part.clearance -= moved;
-        sighted[due] = place;
-        due += usize::from(part.clearance <= scale.margin);
-    }
-    for turn in 0..due {
-        let (place, part) = (sighted[turn], &mut parts[sighted[turn]]);
-        part.clearance = mover.box_gap(mesh.corners(part.index));
-        sighted[count] = place;
-        count += usize::from(part.clearance <= scale.margin);
+    sighted.clear();
+    for (first, parts) in (0..).step_by(32).zip(parts.chunks_mut(32)) {
+        let due = mark(&mut *parts, |part| {
+            part.clearance -= moved;
+            part.clearance <= scale.margin
+        });
+        let near = set_bits(due).fold(0, |near, bit| {
+            parts[bit].clearance = mover.box_gap(mesh.corners(parts[bit].index));
+            near | u32::from(parts[bit].clearance <= scale.margin) << bit
+        });
+        set_bits(near).for_each(|bit| sighted.push(first + bit));
     }
 
     // Triangles are moved to the solid, so that far from the mesh's origin no precision is lost.
     let (origin, turned) = (mover.frame.origin, Frame { axes: mover.frame.axes, origin: Vec3A::ZERO });
-    for &place in &sighted[..count] {
+    for &place in &*sighted {
         let Part { index, clearance, cache } = &mut parts[place];
         let facet = &mesh.facet(*index);
         let ([a, b, c], normal) = (facet.corners(), Vec3A::from(facet.normal));

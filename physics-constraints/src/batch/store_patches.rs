@@ -166,8 +166,8 @@ impl PatchBlock {
         accepted: Option<&(dyn Fn(&PatchLink) -> bool + Sync)>,
     ) {
         self.changed_touches = 0;
-        for (lane, state) in states.iter().enumerate().take(self.len()) {
-            let (link, patch) = patches.get_mut(block, lane);
+        for (lane, (state, found)) in states.iter().zip(&mut patches.of_block(block)).enumerate() {
+            let Some((link, patch)) = found else { break };
             if accepted.is_some_and(|accepted| !accepted(link)) {
                 continue;
             }

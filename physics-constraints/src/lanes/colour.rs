@@ -169,11 +169,11 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         self.lanes.clear();
         self.lanes.resize(blocks, [UNUSED; BLOCK]);
         let (lanes, cursors) = (self.lanes.as_flattened_mut(), &mut self.cursors[..]);
-        for (index, place) in (0..).zip(&mut self.places) {
+        for place in &mut self.places {
             let cursor = &mut cursors[*place as usize];
             (*place, *cursor) = (*cursor, *cursor + 1);
-            lanes[*place as usize] = index;
         }
+        (0..).zip(&self.places).for_each(|(index, &place)| lanes[place as usize] = index);
         if self.blocks.len() < blocks {
             self.blocks.resize_with(blocks, B::default);
         }

@@ -157,18 +157,22 @@ pub(crate) struct OwnPatches<'a> {
 }
 
 impl OwnPatches<'_> {
-    /// The link and the patch in one lane.
+    /// The link and the patch in each lane of a block. All are looked up before any is written, as in `scatter`.
     #[inline(always)]
-    pub fn get_mut(&mut self, block: usize, lane: usize) -> (&PatchLink, &mut Patch) {
-        let link = &self.patches.links[self.items[block][lane] as usize];
-        // SAFETY: no other job has this item, no other link names its patch, and the list is borrowed mutably. A
-        // contact that holds its one patch in itself has no other link. Of any other only the list's head is read.
-        unsafe {
-            let contact = self.patches.contacts.contacts.add(link.contact as usize);
-            assert!(usize::from(link.patch) < (*contact).len());
-            let first = if (*contact).spilled() { (*contact).as_ptr().cast_mut() } else { (*contact).as_mut_ptr() };
-            (link, &mut *first.add(link.patch.into()))
+    pub fn of_block(&mut self, block: usize) -> [Option<(&PatchLink, &mut Patch)>; BLOCK] {
+        let mut lanes = [const { None }; BLOCK];
+        for (lane, &item) in lanes.iter_mut().zip(&self.items[block]) {
+            let Some(link) = self.patches.links.get(item as usize) else { break };
+            // SAFETY: no other lane has this item, no other link names its patch, and the list is borrowed mutably. A
+            // contact that holds its one patch in itself has no other link. Of any other only the list's head is read.
+            *lane = Some(unsafe {
+                let contact = self.patches.contacts.contacts.add(link.contact as usize);
+                assert!(usize::from(link.patch) < (*contact).len());
+                let first = if (*contact).spilled() { (*contact).as_ptr().cast_mut() } else { (*contact).as_mut_ptr() };
+                (link, &mut *first.add(link.patch.into()))
+            });
         }
+        lanes
     }
 
     /// Starts to fetch what storing one register of a block needs, if there is such a block.

@@ -80,7 +80,7 @@ impl Impacts {
         due.clear();
         bodies.sort_unstable();
         bodies.dedup();
-        bodies.drain(..).for_each(|body| due.extend_from_slice(self.graph.around(body)));
+        bodies.drain(..).for_each(|body| due.extend(self.graph.around(body)));
         due.sort_unstable();
         due.dedup();
         self.lists.due = due;

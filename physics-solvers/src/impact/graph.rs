@@ -17,9 +17,10 @@ pub struct Graph {
     pub joints: Vec<Joint>,
     pub rows: Vec<Row>,
     pub patch_count: u32,
-    /// By slot: where its constraints start in `neighbours`. Empty until a batch has its first impact.
-    starts: Vec<u32>,
-    neighbours: Vec<u32>,
+    /// By slot: the last end that is on it, as twice the constraint plus the side. Empty until a batch has its first impact.
+    last_ends: Vec<u32>,
+    /// By end: the one before it on the same body.
+    earlier_ends: Vec<u32>,
     /// By slot, and by constraint: the place of its copy.
     body_places: Vec<u32>,
     places: Vec<u32>,
@@ -27,7 +28,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn reset(&mut self) {
-        self.starts.clear();
+        self.last_ends.clear();
         self.forget_copies();
     }
 
@@ -38,33 +39,32 @@ impl Graph {
         self.rows.clear();
     }
 
-    /// Sorts the constraints by body, by counting.
+    /// Links the ends of the constraints into a list for each body.
     #[cold]
     fn build(&mut self, Layouts { bodies, patches, joints, .. }: &Layouts) {
-        let ends = || patches.items().iter().chain(joints.items()).map(|item| item.slots);
-        let first = bodies.movable.start as u32;
         self.patch_count = patches.items().len() as u32;
-        self.starts.resize(bodies.movable.end + 2, 0);
-        ends().flatten().filter(|&slot| slot >= first).for_each(|slot| self.starts[slot as usize + 2] += 1);
-        (1..self.starts.len()).for_each(|slot| self.starts[slot] += self.starts[slot - 1]);
-        self.neighbours.resize(self.starts[bodies.movable.end + 1] as usize, 0);
-        for (constraint, slots) in (0..).zip(ends()) {
-            for slot in slots.into_iter().filter(|&slot| slot >= first) {
-                let cursor = &mut self.starts[slot as usize + 1];
-                self.neighbours[*cursor as usize] = constraint;
-                *cursor += 1;
-            }
+        let count = patches.items().len() + joints.items().len();
+        self.last_ends.resize(bodies.movable.end, ABSENT);
+        self.earlier_ends.clear();
+        let (last_ends, mut end) = (&mut self.last_ends[..], 0);
+        for items in [patches.items(), joints.items()] {
+            self.earlier_ends.extend(items.iter().flat_map(|item| item.slots).map(|slot| {
+                end += 1;
+                std::mem::replace(&mut last_ends[slot as usize], end - 1)
+            }));
         }
-        for (places, len) in [(&mut self.body_places, bodies.movable.end), (&mut self.places, ends().count())] {
+        last_ends[..bodies.movable.start].fill(ABSENT);
+        for (places, len) in [(&mut self.body_places, bodies.movable.end), (&mut self.places, count)] {
             places.clear();
             places.resize(len, ABSENT);
         }
     }
 
     /// The constraints of the body at a place.
-    pub fn around(&self, body: usize) -> &[u32] {
-        let slot = self.bodies[body].slot;
-        &self.neighbours[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    pub fn around(&self, body: usize) -> impl Iterator<Item = u32> {
+        let present = |end: u32| (end != ABSENT).then_some(end);
+        let last = present(self.last_ends[self.bodies[body].slot]);
+        std::iter::successors(last, move |&end| present(self.earlier_ends[end as usize])).map(|end| end / 2)
     }
 
     fn body(&mut self, layouts: &Layouts, slot: usize) -> usize {
@@ -78,7 +78,7 @@ impl Graph {
     /// The place of a patch's copy, which is made if need be.
     #[inline]
     pub fn patch(&mut self, layouts: &Layouts, constraint: u32, timing: Timing) -> usize {
-        if self.starts.is_empty() {
+        if self.last_ends.is_empty() {
             self.build(layouts);
         }
         if self.places[constraint as usize] == ABSENT {

@@ -5,7 +5,7 @@ use physics_constraints::batch::{Layouts, Members, Outcome, Sources};
 use physics_constraints::contact::PatchLink;
 use physics_constraints::island::{Islands, NO_ISLAND};
 use physics_constraints::particles::SolverParticles;
-use physics_core::internal::{Effort, make_room};
+use physics_core::internal::{Effort, make_room, scatter};
 use physics_core::{BodySet, Result, Workers};
 
 use super::effort::{Policy, Verdict};
@@ -220,25 +220,29 @@ impl Stepper {
             true => (bodies.awake(), constraints.patches),
             false => (&retries.bodies[..], &retries.patches[..]),
         };
-        for &body in awake {
+        // An island that is done has no batch.
+        let batch_of = |island: &Island| (island.batch | u32::from(island.done).wrapping_neg()) as usize;
+        let look_up = |&body: &u32| {
             let island = &islands[forest.of(body) as usize];
-            if !island.done {
-                let Batch { members, places, .. } = &mut batches[island.batch as usize];
-                places.push(island.place);
+            (batch_of(island), island.place)
+        };
+        scatter(awake, look_up, |&body, (batch, place)| {
+            if let Some(Batch { members, places, .. }) = batches.get_mut(batch) {
+                places.push(place);
                 place_of[body as usize] = members.bodies.len() as u32;
                 members.bodies.push(body);
             }
-        }
+        });
         batches.iter_mut().for_each(|batch| make_room(&mut batch.members.patches, batch.patches as usize));
         if let Some(only) = batches.iter_mut().find(|batch| batch.patches as usize == patches.len()) {
             only.members.patches.extend_from_slice(patches);
         } else {
-            for link in patches {
-                let island = &islands[forest.of_either(link.bodies) as usize];
-                if !island.done {
-                    batches[island.batch as usize].members.patches.push(*link);
+            let look_up = |link: &PatchLink| batch_of(&islands[forest.of_either(link.bodies) as usize]);
+            scatter(patches, look_up, |link, batch| {
+                if let Some(batch) = batches.get_mut(batch) {
+                    batch.members.patches.push(*link);
                 }
-            }
+            });
         }
         if !bodies.driven().is_empty() {
             for link in patches {

@@ -3,6 +3,7 @@
 use physics_constraints::batch::{Layouts, Sources};
 use physics_constraints::contact::PatchLink;
 use physics_constraints::island::Islands;
+use physics_constraints::lanes::BLOCK;
 use physics_core::Workers;
 use physics_core::internal::Effort;
 
@@ -81,9 +82,14 @@ impl Batch {
         let yielding = YIELD * layouts.clock.step.powi(2) / layouts.clock.span;
         let larger = |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) };
         for block in layouts.patches.blocks() {
-            for lane in 0..block.len() {
+            let mut islands = [0; BLOCK];
+            for (lane, island) in islands.iter_mut().enumerate().take(block.len()) {
+                let [a, b] = block.ends.slots.of(lane);
+                *island = places[a.max(b) - first];
+            }
+            for (lane, &island) in islands.iter().enumerate().take(block.len()) {
                 let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane].max(0.0));
-                let errors = &mut self.errors[places[a.max(b) - first] as usize];
+                let errors = &mut self.errors[usize::from(island)];
                 let mut give = block.give.0[lane];
                 if is_exact {
                     give = load * block.response[0].0[lane] * yielding / block.tolerance.0[lane];

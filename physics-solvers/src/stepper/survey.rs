@@ -1,9 +1,10 @@
 //! Finding the islands of a step, and what each is made of.
 
+use physics_constraints::contact::PatchLink;
 use physics_constraints::island::NO_ISLAND;
 use physics_constraints::lanes::AHEAD;
 use physics_core::BodySet;
-use physics_core::internal::Effort;
+use physics_core::internal::{Effort, scatter};
 
 use super::effort::SPARING;
 use super::errors::Errors;
@@ -105,25 +106,29 @@ impl Stepper {
             forest.finish(),
             Island {
                 effort: Effort { calm: u8::MAX, ..Effort::default() },
+                first_body: u32::MAX,
                 slicing,
                 is_sparing: true,
                 ..Island::default()
             },
         );
 
-        for &body in bodies.awake().iter().rev() {
-            bodies.prefetch(body.wrapping_sub(AHEAD as u32));
-            let (island, state) = (&mut islands[forest.of(body) as usize], &bodies[body]);
-            let effort = state.effort();
+        let known = &mut islands[..];
+        let look_up = |&body: &u32| {
+            bodies.prefetch(body + AHEAD as u32);
+            (forest.of(body), &bodies[body])
+        };
+        scatter(bodies.awake(), look_up, |&body, (island, state)| {
+            let (island, effort) = (&mut known[island as usize], state.effort());
             island.exact_bodies += u32::from(effort.mode > 0);
-            (island.first_body, island.bodies) = (body, island.bodies + 1);
+            (island.first_body, island.bodies) = (island.first_body.min(body), island.bodies + 1);
             island.effort.level = island.effort.level.max(effort.level);
             island.effort.mode = island.effort.mode.max(effort.mode.min(1));
             island.is_sparing &= effort.mode == SPARING;
             island.supported |= state.is_borne();
             island.effort.wait = island.effort.wait.max(effort.wait);
             island.effort.calm = island.effort.calm.min(effort.calm);
-        }
+        });
         let drives = |body: u32| !bodies.driven().is_empty() && bodies.driven().binary_search(&body).is_ok();
         let island_of = |islands: &mut [Island], ends: [u32; 2]| {
             let [a, b] = ends.map(|body| forest.of(body));
@@ -135,15 +140,14 @@ impl Stepper {
             }
             (a.min(b) as usize, held)
         };
-        let (known, mut last) = (&mut islands[..], [0; 2]);
-        for link in constraints.patches {
-            let [a, b] = link.bodies.map(|body| forest.of(body));
+        let (mut last, look_up) = ([0; 2], |link: &PatchLink| link.bodies.map(|body| forest.of(body)));
+        scatter(constraints.patches, look_up, |link, [a, b]| {
             let (island, is_held) = (&mut known[a.min(b) as usize], a.max(b) == NO_ISLAND);
             island.patches += 1;
             (island.supported, island.is_warm) = (island.supported | is_held, island.is_warm | link.touching);
             let is_new = std::mem::replace(&mut last, link.bodies) != link.bodies;
             island.edges += u32::from(!is_held & is_new);
-        }
+        });
         if !bodies.driven().is_empty() {
             constraints.patches.iter().for_each(|link| _ = island_of(islands, link.bodies));
         }
