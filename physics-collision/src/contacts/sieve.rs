@@ -19,6 +19,7 @@ const ROUNDING: f32 = 1e-5;
 
 /// What the test reads of one pair. Vectors are in the world's axes.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
 struct Boxes {
     /// From the first origin to the second, and then the gap in m that the boxes must keep.
     between: Quad,

@@ -94,7 +94,8 @@ pub(super) fn gather(
     let (origin, turned) = (mover.frame.origin, Frame { axes: mover.frame.axes, origin: Vec3A::ZERO });
     for &place in &*sighted {
         let Part { index, clearance, cache } = &mut parts[place];
-        let facet = &mesh.facet(*index);
+        let mut room = None;
+        let facet = mesh.facet_in(*index, &mut room);
         let ([a, b, c], normal) = (facet.corners(), Vec3A::from(facet.normal));
         let side = usize::from(normal.dot(mover.centre - a) < 0.0);
         let up = if side == 0 { normal } else { -normal };
@@ -178,8 +179,8 @@ impl Meeting<'_> {
         let (outwards, level) = (side_planes.normals.seen_from(&self.turned.axes), up.dot(self.triangle.corners[0]));
         let up = Vectors::splat(self.turned.local_direction(up));
         let mut most = Vec4::MIN;
-        for (sin, cos) in [(0.28, 0.96), (0.8, 0.6), (1.0, 0.0)].map(|(sin, cos)| (Vec4::splat(sin), Vec4::splat(cos)))
-        {
+        for &(sin, cos) in &[(0.28, 0.96), (0.8, 0.6), (1.0, 0.0)] {
+            let (sin, cos) = (Vec4::splat(sin), Vec4::splat(cos));
             let gaps = self.solid.lowest(outwards * sin + up * cos) - side_planes.offsets * sin - level * cos;
             most = most.max(gaps);
             if is_missed(gaps, sin, cos) {

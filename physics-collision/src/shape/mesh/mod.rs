@@ -105,6 +105,15 @@ impl Mesh {
         }
     }
 
+    /// As [`facet`](Self::facet), with no copy. A heightfield's is made in `room`.
+    #[inline(always)]
+    pub fn facet_in<'a>(&'a self, triangle: u32, room: &'a mut Option<Facet>) -> &'a Facet {
+        match self {
+            Self::Indexed(mesh) => &mesh.facets[triangle as usize],
+            Self::Heightfield(field) => room.insert(field.facet(triangle)),
+        }
+    }
+
     /// The vertices that a welded vertex has an edge to.
     #[inline]
     pub fn one_ring(&self, vertex: u32) -> SmallVec<[u32; 12]> {
