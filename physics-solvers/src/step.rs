@@ -177,7 +177,7 @@ fn form_islands(owner: &mut dyn Owner, step: f32, workers: &Workers<'_>) {
     owner.before_islands(step);
     let Sets { dynamics, bodies, contacts, joints, soft } = owner.sets();
     bodies.refresh_lists();
-    dynamics.stepper.form_islands(bodies, &constraints(contacts, joints, soft));
+    dynamics.stepper.form_islands(bodies, &constraints(contacts, joints, soft), workers);
     owner.before_solve();
     let Sets { dynamics, bodies, contacts, .. } = owner.sets();
     contacts.record_starts(bodies, workers);

@@ -2,7 +2,7 @@
 
 use super::follow::Geometry;
 use super::{Layouts, Members, Motion, PatchBlock, Sources, StepContext, quad};
-use crate::contact::{Patch, Surface};
+use crate::contact::{PatchLink, Patch, Surface};
 use crate::lanes::Item;
 use crate::lanes::prelude::*;
 use physics_core::Workers;
@@ -23,12 +23,12 @@ impl Layouts {
         let bands = bands.checked_ilog2().map_or(0, |power| 2 << power);
         let (first, per_body) = (self.bodies.movable.start as u32, (bands << 32) / members.bodies.len().max(1) as u64);
         let slots_of = members.slots(sources);
-        let items = members.patches.iter().map(move |link| {
+        let item_of = move |link: &PatchLink| {
             let slots = slots_of(link.bodies);
             let band = ((u64::from(slots[0].max(slots[1]).saturating_sub(first)) * per_body) >> 32) as u32;
             Item { slots, class: 4 * band + (link.kind.class() ^ (3 * (band & 1))) }
-        });
-        self.patches.arrange_on(items, self.bodies.movable.clone(), workers);
+        };
+        self.patches.arrange_list(&members.patches, item_of, self.bodies.movable.clone(), workers);
 
         let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
         let (simd, stored, nothing) = (workers.simd(), sources.contacts.patches(&members.patches), Patch::default());

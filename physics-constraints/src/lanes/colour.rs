@@ -94,6 +94,22 @@ impl<B: Block<N>, const N: usize> Coloured<B, N> {
         self.arrange_incoming(movable, workers);
     }
 
+    /// As [`arrange_on`](Self::arrange_on), for the items that the threads make of a `list`.
+    pub(crate) fn arrange_list<T: Sync>(
+        &mut self,
+        list: &[T],
+        item_of: impl Fn(&T) -> Item<N> + Sync,
+        movable: Range<usize>,
+        workers: &Workers<'_>,
+    ) {
+        const GRAIN: usize = 1024;
+        self.incoming.resize(list.len(), Item { slots: [0; N], class: 0 });
+        workers.for_slices(&mut self.incoming, GRAIN, |first, items| {
+            items.iter_mut().zip(&list[first..]).for_each(|(item, entry)| *item = item_of(entry));
+        });
+        self.arrange_incoming(movable, workers);
+    }
+
     fn arrange_incoming(&mut self, movable: Range<usize>, workers: &Workers<'_>) {
         assert!(0 < movable.start && movable.start <= movable.end && movable.end <= MOST_RECORDS);
         let is_coloured = !self.colours.is_empty() && self.movable == movable;

@@ -69,6 +69,8 @@ pub struct Batch {
     pub report: Result<Report>,
     /// For each of `islands`.
     pub errors: Vec<Errors>,
+    /// Those of the parts of one large island, while they are found.
+    pub partial_errors: Vec<Errors>,
     /// For each of `islands`.
     pub verdicts: Vec<Verdict>,
     /// The contacts that may have begun or ceased to touch.
@@ -93,6 +95,7 @@ impl Default for Batch {
             soft_size: 0,
             report: Ok(Report::default()),
             errors: Vec::new(),
+            partial_errors: Vec::new(),
             verdicts: Vec::new(),
             motions: Vec::new(),
             changed_touches: Vec::new(),
@@ -129,6 +132,11 @@ impl Batch {
     /// Its bodies and constraints.
     pub fn size(&self) -> usize {
         self.size as usize + self.soft_size
+    }
+
+    /// Whether it is an island so large that it never has company. Its errors can then be summed in parts.
+    pub fn is_one_large_island(&self) -> bool {
+        self.islands.len() == 1 && self.size >= FULL
     }
 
     /// The place among `islands` of a constraint between two bodies. `place_of` has the places of the bodies of all batches.
@@ -185,7 +193,7 @@ impl Batch {
         self.errors.resize(self.islands.len(), Errors::default());
         self.find_patch_errors(layouts, effort, workers);
         if !self.members.joints.is_empty() {
-            self.find_joint_errors(sources, Effort { level: level.max(slicing), ..effort });
+            self.find_joint_errors(sources, Effort { level: level.max(slicing), ..effort }, workers);
         }
         self.find_reported_errors(&workspace.reported_errors);
         self.discount_self_stress(&layouts.bodies, sources);

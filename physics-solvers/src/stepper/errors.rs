@@ -1,6 +1,7 @@
 //! What a batch measures of each of its islands after a try.
 
 use physics_constraints::batch::{SolverBodies, Sources, StepContext, vector};
+use physics_core::Workers;
 use physics_core::internal::Effort;
 
 use super::batches::Batch;
@@ -62,7 +63,35 @@ pub struct Errors {
     pub relief: f32,
 }
 
+/// The larger of two errors. A second that is not a number counts as infinite.
+#[inline(always)]
+pub fn worse(a: f32, b: f32) -> f32 {
+    if b <= a { a } else { b.min(f32::INFINITY) }
+}
+
 impl Errors {
+    /// Takes in the sums and the extremes that a `part` of the island's constraints has come to.
+    pub fn include(&mut self, part: &Self) {
+        *self = Self {
+            contacts: worse(self.contacts, part.contacts),
+            sinking: self.sinking + part.sinking,
+            rising: self.rising + part.rising,
+            joints: worse(self.joints, part.joints),
+            lasting: worse(self.lasting, part.lasting),
+            stretch: self.stretch + part.stretch,
+            pull: worse(self.pull, part.pull),
+            drain: self.drain + part.drain,
+            bend: worse(self.bend, part.bend),
+            reported: worse(self.reported, part.reported),
+            sag: worse(self.sag, part.sag),
+            strain: self.strain + part.strain,
+            overload: worse(self.overload, part.overload),
+            pressing: self.pressing + part.pressing,
+            bearing: [self.bearing[0] + part.bearing[0], worse(self.bearing[1], part.bearing[1])],
+            ..*self
+        };
+    }
+
     /// The worst of those that a contact's load may cause.
     fn of_contacts(&self) -> f32 {
         [self.sinking, self.sag, self.reported].into_iter().fold(self.contacts, |a, b| if b > a { b } else { a })
@@ -81,13 +110,16 @@ impl Errors {
 
 impl Batch {
     /// Comes after the patches' errors, since the energy that joints may take depends on the contacts.
-    pub(super) fn find_joint_errors(&mut self, sources: &Sources<'_>, effort: Effort) {
+    pub(super) fn find_joint_errors(&mut self, sources: &Sources<'_>, effort: Effort, workers: &Workers<'_>) {
+        /// A large island's joints are summed in parts of this many.
+        const PART: usize = 256;
         let (is_exact, shortening) = (effort.mode > 0, 0.25f32.powi(effort.level.into()));
         let step = sources.context.step;
         let (yielding, closing) = (JOINT_YIELD * sources.context.whole_step.powi(2), CLOSING_RATE * step);
-        for (link, &at) in self.members.joints.iter().zip(&self.outcome.joint_places) {
-            let (place, measured) = (self.place_of(link.bodies, sources.place_of), self.outcome.measures(at));
-            let errors = &mut self.errors[place];
+        let (links, outcome) = (&self.members.joints, &self.outcome);
+        let note = |errors: &mut Errors, joint: usize| {
+            let (link, at) = (&links[joint], outcome.joint_places[joint]);
+            let measured = outcome.measures(at);
             let error = if measured.error.is_nan() { f32::INFINITY } else { measured.error };
             let expected = measured.strain * yielding;
             // What is left of an old gap is on its way out, and more substeps would not hasten it.
@@ -100,8 +132,24 @@ impl Batch {
             errors.sag = errors.sag.max(measured.conditioning);
             errors.drain += measured.flexing * if is_exact { expected } else { error };
             if link.layout.breakable {
-                let overload = sources.joint_constraints[link.constraint as usize].overload(self.outcome.load(at));
+                let overload = sources.joint_constraints[link.constraint as usize].overload(outcome.load(at));
                 errors.overload = errors.overload.max(overload);
+            }
+        };
+        if self.is_one_large_island() {
+            self.partial_errors.resize(links.len().div_ceil(PART), Errors::default());
+            workers.for_slices(&mut self.partial_errors, 1, |first, parts| {
+                for (start, part) in (first * PART..).step_by(PART).zip(parts) {
+                    let mut errors = Errors::default();
+                    (start..links.len().min(start + PART)).for_each(|joint| note(&mut errors, joint));
+                    *part = errors;
+                }
+            });
+            self.partial_errors.iter().for_each(|part| self.errors[0].include(part));
+        } else {
+            for (joint, link) in links.iter().enumerate() {
+                let place = self.place_of(link.bodies, sources.place_of);
+                note(&mut self.errors[place], joint);
             }
         }
         for errors in &mut self.errors {

@@ -1,6 +1,7 @@
 //! From stored bodies and constraints to their state a step later: islands, batches, solves and retries.
 
 mod batches;
+mod census;
 mod commit;
 mod effort;
 mod errors;
@@ -147,6 +148,7 @@ pub struct Stepper {
 #[derive(Default)]
 struct Storage {
     forest: Islands,
+    census: census::Census,
     islands: Vec<Island>,
     batches: Vec<Batch>,
     /// The batches that can take more islands, each after the key of its class.

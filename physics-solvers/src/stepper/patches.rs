@@ -1,6 +1,6 @@
 //! What a batch does with its contact patches once it is solved: it judges them, and stores those that will stand.
 
-use physics_constraints::batch::{Layouts, Sources};
+use physics_constraints::batch::{Layouts, PatchBlock, Sources};
 use physics_constraints::contact::PatchLink;
 use physics_constraints::island::Islands;
 use physics_constraints::lanes::BLOCK;
@@ -9,6 +9,7 @@ use physics_core::internal::Effort;
 
 use super::batches::Batch;
 use super::effort::Verdict;
+use super::errors::{Errors, worse};
 use super::survey::Island;
 
 impl Batch {
@@ -80,29 +81,40 @@ impl Batch {
         layouts.judge_patches(is_exact, effort.level, workers);
         let (first, places) = (layouts.bodies.movable.start, &self.places);
         let yielding = YIELD * layouts.clock.step.powi(2) / layouts.clock.span;
-        let larger = |a: f32, b: f32| if b <= a { a } else { b.min(f32::INFINITY) };
-        for block in layouts.patches.blocks() {
-            let mut islands = [0; BLOCK];
-            for (lane, island) in islands.iter_mut().enumerate().take(block.len()) {
-                let [a, b] = block.ends.slots.of(lane);
-                *island = places[a.max(b) - first];
+        let note = |errors: &mut Errors, block: &PatchBlock, lane: usize| {
+            let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane].max(0.0));
+            let mut give = block.give.0[lane];
+            if is_exact {
+                give = load * block.response[0].0[lane] * yielding / block.tolerance.0[lane];
+                errors.sag = worse(errors.sag, give);
             }
-            for (lane, &island) in islands.iter().enumerate().take(block.len()) {
-                let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane].max(0.0));
-                let errors = &mut self.errors[usize::from(island)];
-                let mut give = block.give.0[lane];
-                if is_exact {
-                    give = load * block.response[0].0[lane] * yielding / block.tolerance.0[lane];
-                    errors.sag = larger(errors.sag, give);
+            if block.follows {
+                errors.bend = worse(errors.bend, block.bend.0[lane]);
+            }
+            errors.contacts = worse(errors.contacts, block.error.0[lane]);
+            (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
+            errors.rising += load * block.easing.0[lane];
+            errors.bearing =
+                [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, worse(errors.bearing[1], load)];
+        };
+        if self.is_one_large_island() {
+            self.partial_errors.resize(layouts.patches.blocks().len(), Errors::default());
+            layouts.patches.visit_with(&mut self.partial_errors, workers, |blocks, parts| {
+                for (block, part) in blocks.iter().zip(parts) {
+                    let mut errors = Errors::default();
+                    (0..block.len()).for_each(|lane| note(&mut errors, block, lane));
+                    *part = errors;
                 }
-                if block.follows {
-                    errors.bend = larger(errors.bend, block.bend.0[lane]);
+            });
+            self.partial_errors.iter().for_each(|part| self.errors[0].include(part));
+        } else {
+            for block in layouts.patches.blocks() {
+                let mut islands = [0; BLOCK];
+                for (lane, island) in islands.iter_mut().enumerate().take(block.len()) {
+                    let [a, b] = block.ends.slots.of(lane);
+                    *island = usize::from(places[a.max(b) - first]);
                 }
-                errors.contacts = larger(errors.contacts, block.error.0[lane]);
-                (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
-                errors.rising += load * block.easing.0[lane];
-                errors.bearing =
-                    [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, larger(errors.bearing[1], load)];
+                (0..block.len()).zip(islands).for_each(|(lane, island)| note(&mut self.errors[island], block, lane));
             }
         }
         // By virtual work, the centre of mass sinks by the sum of each load times its give, over the weight.

@@ -76,7 +76,7 @@ impl Stepper {
         };
         self.stats.hard_islands.truncate(self.slices.listed);
         std::mem::swap(&mut self.storage, &mut self.slices.storage);
-        self.survey(bodies, &constraints, halvings);
+        self.survey(bodies, &constraints, halvings, workers);
         let outcome = self.solve_islands(bodies, &mut constraints, context, sleep, workers);
         self.stats.refusal = self.stats.refusal.take().or(outcome.err());
         std::mem::swap(&mut self.storage, &mut self.slices.storage);

@@ -1,12 +1,9 @@
 //! Finding the islands of a step, and what each is made of.
 
-use physics_constraints::contact::PatchLink;
 use physics_constraints::island::NO_ISLAND;
-use physics_constraints::lanes::AHEAD;
-use physics_core::BodySet;
-use physics_core::internal::{Effort, scatter};
+use physics_core::internal::Effort;
+use physics_core::{BodySet, Workers};
 
-use super::effort::SPARING;
 use super::errors::Errors;
 use super::particles::ties;
 use super::{Constraints, Stepper, Storage, sparse};
@@ -83,10 +80,10 @@ impl Island {
 
 impl Stepper {
     /// Groups the awake bodies. The body set's lists must be up to date.
-    pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>) {
+    pub fn form_islands(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, workers: &Workers<'_>) {
         self.storage.runaways.clear();
         self.broken.clear();
-        self.survey(bodies, constraints, 0);
+        self.survey(bodies, constraints, 0, workers);
         let stats = &mut self.stats;
         (stats.islands, stats.substeps, stats.work, stats.residual) = (self.storage.islands.len(), 0, 0, 0.0);
         stats.hard_islands.clear();
@@ -94,70 +91,24 @@ impl Stepper {
     }
 
     /// `slicing` is how often the step has been halved.
-    pub(super) fn survey(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, slicing: u8) {
-        let Storage { forest, islands, .. } = &mut self.storage;
+    pub(super) fn survey(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, slicing: u8, workers: &Workers<'_>) {
+        let Storage { forest, islands, census, .. } = &mut self.storage;
         forest.reset(bodies.awake(), bodies.places());
         constraints.joints.iter().for_each(|link| _ = forest.join(link.bodies));
         constraints.patches.iter().for_each(|link| _ = forest.join(link.bodies));
         sparse::join(constraints, forest);
         ties(constraints.groups).for_each(|ends| _ = forest.join(ends));
+        let count = forest.finish();
         islands.clear();
-        islands.resize(
-            forest.finish(),
-            Island {
-                effort: Effort { calm: u8::MAX, ..Effort::default() },
-                first_body: u32::MAX,
-                slicing,
-                is_sparing: true,
-                ..Island::default()
-            },
-        );
-
-        let known = &mut islands[..];
-        let look_up = |&body: &u32| {
-            bodies.prefetch(body + AHEAD as u32);
-            (forest.of(body), &bodies[body])
-        };
-        scatter(bodies.awake(), look_up, |&body, (island, state)| {
-            let (island, effort) = (&mut known[island as usize], state.effort());
-            island.exact_bodies += u32::from(effort.mode > 0);
-            (island.first_body, island.bodies) = (island.first_body.min(body), island.bodies + 1);
-            island.effort.level = island.effort.level.max(effort.level);
-            island.effort.mode = island.effort.mode.max(effort.mode.min(1));
-            island.is_sparing &= effort.mode == SPARING;
-            island.supported |= state.is_borne();
-            island.effort.wait = island.effort.wait.max(effort.wait);
-            island.effort.calm = island.effort.calm.min(effort.calm);
-        });
-        let drives = |body: u32| !bodies.driven().is_empty() && bodies.driven().binary_search(&body).is_ok();
-        let island_of = |islands: &mut [Island], ends: [u32; 2]| {
-            let [a, b] = ends.map(|body| forest.of(body));
-            let held = a.max(b) == NO_ISLAND;
-            if held {
-                let island = &mut islands[a.min(b) as usize];
-                island.supported = true;
-                island.driven |= drives(ends[usize::from(b == NO_ISLAND)]);
-            }
-            (a.min(b) as usize, held)
-        };
-        let (mut last, look_up) = ([0; 2], |link: &PatchLink| link.bodies.map(|body| forest.of(body)));
-        scatter(constraints.patches, look_up, |link, [a, b]| {
-            let (island, is_held) = (&mut known[a.min(b) as usize], a.max(b) == NO_ISLAND);
-            island.patches += 1;
-            (island.supported, island.is_warm) = (island.supported | is_held, island.is_warm | link.touching);
-            let is_new = std::mem::replace(&mut last, link.bodies) != link.bodies;
-            island.edges += u32::from(!is_held & is_new);
-        });
-        if !bodies.driven().is_empty() {
-            constraints.patches.iter().for_each(|link| _ = island_of(islands, link.bodies));
-        }
-        for link in constraints.joints {
-            let (island, held) = island_of(islands, link.bodies);
-            islands[island].joints += 1;
-            islands[island].edges += u32::from(!held);
-        }
+        islands.extend(census.take((forest, count), bodies, constraints, workers).map(|it| Island { slicing, ..it }));
         sparse::survey(constraints, bodies, forest, islands);
-        ties(constraints.groups).for_each(|ends| _ = island_of(islands, ends));
+        for ends in ties(constraints.groups) {
+            if let Some(&outsider) = ends.iter().find(|&&body| forest.of(body) == NO_ISLAND) {
+                let island = &mut islands[forest.of_either(ends) as usize];
+                island.supported = true;
+                island.driven |= bodies.driven().binary_search(&outsider).is_ok();
+            }
+        }
         for group in constraints.groups.iter().filter(|group| group.active) {
             islands[forest.of(group.proxy) as usize].groups += 1;
         }
