@@ -6,6 +6,7 @@ use physics_constraints::joint::{JointConstraint, JointLink};
 use physics_constraints::roles::{Contacts, Joints, Role};
 use physics_constraints::sparse::Linked;
 use physics_core::internal::Id;
+use physics_core::internal::lanes::{AHEAD, prefetch};
 use physics_core::{BodyKind, BodySet, Vector};
 
 use super::JointSet;
@@ -52,7 +53,11 @@ impl Joints for JointSet {
             }
         }
         self.watched.refresh();
-        for &index in self.watched.list() {
+        for (place, &index) in self.watched.list().iter().enumerate() {
+            if let Some(&later) = self.watched.list().get(place + AHEAD) {
+                prefetch(&self.entries[later]);
+                prefetch(&self.joint_constraints[later as usize]);
+            }
             let (entry, constraint) = (&self.entries[index], &mut self.joint_constraints[index as usize]);
             let restless = match &entry.definition {
                 Definition::Custom(joint) => joint.keeps_awake(),
