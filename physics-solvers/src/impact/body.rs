@@ -18,6 +18,8 @@ pub struct Body {
     pub backdating: Pair,
     /// The round in which it was last listed as disturbed.
     pub round: u32,
+    /// The last wave that has looked at its patches.
+    pub wave: u32,
     /// Along each axis, in 1/kg.
     pub inverse_mass: Vector,
     inverse_inertia: Matrix3<f32>,
@@ -32,6 +34,7 @@ impl Body {
             change: Pair::default(),
             backdating: Pair::default(),
             round: 0,
+            wave: 0,
             inverse_mass: vector(bodies.mass[slot][0]),
             inverse_inertia: bodies.inverse_inertia_now(slot),
         }

@@ -10,8 +10,12 @@ const BOUNCE_ACCURACY: f32 = 2e-4;
 const ACCURACY: f32 = 2e-3;
 /// A disturbance of under this share of it is not passed on, and is left to the substep.
 const SPREAD: f32 = 0.01;
-/// The rounds that the patches that are hit get even when the island's allowance is spent.
+/// The most rounds for the patches that are hit, once nothing else is disturbed.
 const OWN_ROUNDS: u32 = 24;
+/// Bounces go on when the allowance is spent. Past this many more visits they are solved roughly, as a heap has thousands.
+const OVERDRAFT: i64 = 512;
+const ROUGH_ACCURACY: f32 = 0.02;
+const ROUGH_ROUNDS: u32 = 4;
 /// What still closes after this many waves does not bounce.
 const MOST_WAVES: u32 = 64;
 
@@ -48,7 +52,7 @@ impl Impacts {
             .next_hit(&self.graph.bodies, time, self.timing)
             .is_some_and(|hit| hit <= time + 1e-3 * self.timing.substep);
         let mut allowance = *self.allowance(layouts, slots);
-        if !is_due || allowance == 0 && !is_bouncy {
+        if !is_due || allowance <= 0 && !is_bouncy {
             return;
         }
         self.lists.all_moved.clear();
@@ -93,10 +97,18 @@ impl Impacts {
         for &place in &self.lists.wave {
             speed = speed.max(self.graph.patches[place].follow_through(&self.graph.bodies, wave, time));
         }
-        while !self.lists.moved.is_empty() {
-            self.list_constraints(|lists| &mut lists.moved);
-            let patch_count = self.graph.patch_count;
-            for &constraint in self.lists.due.iter().take_while(|&&constraint| constraint < patch_count) {
+        let (known, mut turn) = (self.lists.wave.len(), 0);
+        while let Some(&body) = self.lists.moved.get(turn) {
+            turn += 1;
+            if std::mem::replace(&mut self.graph.bodies[body].wave, wave) == wave {
+                continue;
+            }
+            self.lists.due.clear();
+            self.lists.due.extend(self.graph.around(body));
+            for &constraint in &self.lists.due {
+                if constraint >= self.graph.patch_count {
+                    continue;
+                }
                 let place = self.graph.patch(layouts, constraint, self.timing);
                 let patch = &mut self.graph.patches[place];
                 if let Some(closing) = patch.try_hit(&self.graph.bodies, wave, time) {
@@ -106,13 +118,19 @@ impl Impacts {
                 }
             }
         }
+        self.lists.moved.clear();
+        self.lists.wave[known..].sort_unstable_by_key(|&place| self.graph.patches[place].item);
         speed
     }
 
     /// Iterates until the wave's patches are stopped, and all that this disturbs has settled.
-    fn compress(&mut self, layouts: &Layouts, wave: u32, time: f32, speed: f32, allowance: &mut u32) {
+    fn compress(&mut self, layouts: &Layouts, wave: u32, time: f32, speed: f32, allowance: &mut i64) {
         let is_bouncy = self.lists.wave.iter().any(|&place| self.graph.patches[place].is_bouncy());
-        let accuracy = if is_bouncy { BOUNCE_ACCURACY } else { ACCURACY };
+        let (accuracy, rounds) = match is_bouncy {
+            _ if *allowance < -OVERDRAFT => (ROUGH_ACCURACY, ROUGH_ROUNDS),
+            true => (BOUNCE_ACCURACY, OWN_ROUNDS),
+            false => (ACCURACY, OWN_ROUNDS),
+        };
         self.lists.disturbed.clear();
         for count in 1.. {
             let (round, mut worst) = (self.lists.next_stamp(), 0.0f32);
@@ -139,11 +157,11 @@ impl Impacts {
                     self.note_change(ends, round, change > SPREAD * speed);
                 }
             }
-            *allowance = allowance.saturating_sub((self.lists.wave.len() + self.lists.due.len()) as u32);
-            if *allowance == 0 {
+            *allowance -= (self.lists.wave.len() + self.lists.due.len()) as i64;
+            if *allowance <= 0 {
                 self.lists.disturbed.clear();
             }
-            if self.lists.disturbed.is_empty() && (worst <= accuracy * speed || count >= OWN_ROUNDS) {
+            if self.lists.disturbed.is_empty() && (worst <= accuracy * speed || count >= rounds) {
                 break;
             }
         }

@@ -48,7 +48,7 @@ pub struct Impacts {
     /// By movable slot: the body's island, numbered within the batch.
     pub islands: Vec<u32>,
     /// By island: how many more visits to constraints its impacts may make in this step.
-    pub allowances: Vec<u32>,
+    pub allowances: Vec<i64>,
     graph: Graph,
     /// The bits of each coming impact's time, and its patch.
     queue: BinaryHeap<Reverse<(u32, u32)>>,
@@ -71,7 +71,7 @@ impl Impacts {
         }
     }
 
-    fn allowance(&mut self, layouts: &Layouts, [first, second]: [usize; 2]) -> &mut u32 {
+    fn allowance(&mut self, layouts: &Layouts, [first, second]: [usize; 2]) -> &mut i64 {
         &mut self.allowances[self.islands[first.max(second) - layouts.bodies.movable.start] as usize]
     }
 }
@@ -83,7 +83,7 @@ pub fn resolve(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) {
     if !layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
         return;
     }
-    if impacts.allowances.iter().all(|&allowance| allowance == 0) {
+    if impacts.allowances.iter().all(|&allowance| allowance <= 0) {
         let is_bouncy = |block: &PatchBlock| block.restitution.0 != [0.0; BLOCK];
         // Nothing is left to solve, and nothing that could bring an impact about.
         if !layouts.patches.blocks().iter().any(is_bouncy) {

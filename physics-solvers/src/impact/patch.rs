@@ -103,7 +103,7 @@ impl Patch {
         let slots = block.ends.slots.of(lane);
         let shift = patch.normal_motion(slots.map(|slot| layouts.bodies.shift[slot].map(vector)));
         patch.gain = patch.normal_motion(slots.map(|slot| layouts.bodies.acceleration[slot].map(vector)));
-        for (own, point) in patch.points.iter_mut().zip(block.points()) {
+        for (own, point) in patch.points.iter_mut().zip(&block.points()[..patch.len]) {
             let row = Vector::new(1.0, point.place[0].0[lane], point.place[1].0[lane]);
             *own = (row, point.gap.0[lane] + row.dot(&shift));
         }
@@ -169,8 +169,18 @@ impl Patch {
         [speeds, mean, self.normal_motion(self.ends.map(|end| bodies[end].backdating)) + mean * time]
     }
 
+    /// Whether any point closes fast enough for an impact. Most do not, and need no look at their gaps.
+    #[inline]
+    fn closes_fast(&self, bodies: &[Body]) -> bool {
+        let speeds = self.normal_motion(self.velocities(bodies));
+        largest(self.points.map(|(row, _)| -row.dot(&speeds))) > self.threshold
+    }
+
     /// The time from `now` on at which it is next hit in this substep.
     pub fn next_hit(&self, bodies: &[Body], now: f32, timing: Timing) -> Option<f32> {
+        if !self.closes_fast(bodies) {
+            return None;
+        }
         let [speeds, mean, moved] = self.course(bodies, now);
         let closing = self.points[..self.len]
             .iter()
@@ -199,7 +209,7 @@ impl Patch {
 
     /// Joins the wave as one of the patches that it hits, if it closes fast enough, and then returns that speed.
     pub fn try_hit(&mut self, bodies: &[Body], wave: u32, time: f32) -> Option<f32> {
-        if self.held.wave == wave || !(self.is_rigid || self.is_bouncy()) {
+        if self.held.wave == wave || !(self.is_rigid || self.is_bouncy()) || !self.closes_fast(bodies) {
             return None;
         }
         let closing = self.enter(bodies, wave, time);

@@ -168,7 +168,8 @@ impl Batch {
             workspace.impacts.reset();
             if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
                 workspace.impacts.islands.extend(batch.places.iter().map(|&place| u32::from(place)));
-                workspace.impacts.allowances.extend(batch.islands.iter().map(|&it| islands[it as usize].impact_work));
+                let allowances = batch.islands.iter().map(|&it| i64::from(islands[it as usize].impact_work));
+                workspace.impacts.allowances.extend(allowances);
             }
             let mut problem = Problem {
                 layouts,
