@@ -8,6 +8,7 @@ use physics_constraints::particles::SolverParticles;
 use physics_core::internal::{Effort, make_room, scatter};
 use physics_core::{BodySet, Result, Workers};
 
+use super::buckling::Outline;
 use super::effort::{Policy, Verdict};
 use super::errors::Errors;
 use super::survey::Island;
@@ -77,6 +78,7 @@ pub struct Batch {
     pub changed_touches: Vec<u32>,
     /// For each of `islands`, while errors are found.
     pub motions: Vec<[f32; 2]>,
+    pub outlines: Vec<Outline>,
 }
 
 impl Default for Batch {
@@ -98,6 +100,7 @@ impl Default for Batch {
             partial_errors: Vec::new(),
             verdicts: Vec::new(),
             motions: Vec::new(),
+            outlines: Vec::new(),
             changed_touches: Vec::new(),
         }
     }
@@ -192,7 +195,7 @@ impl Batch {
         });
         self.errors.clear();
         self.errors.resize(self.islands.len(), Errors::default());
-        self.find_patch_errors(layouts, effort, workers);
+        self.find_patch_errors(layouts, (sources, islands), effort, workers);
         if !self.members.joints.is_empty() {
             self.find_joint_errors(sources, Effort { level: level.max(slicing), ..effort }, workers);
         }

@@ -28,7 +28,7 @@ const ADRIFT: f32 = 8.0;
 /// An island gets less effort once the error that this would leave is under so many tolerances.
 const CALM: f32 = 0.6;
 /// It must have been so for this many steps, in which a load has time to show.
-const PATIENCE: u8 = 3;
+pub const PATIENCE: u8 = 3;
 /// An island that the purse could not pay for waits this many steps before it asks again, unless its error nears a grave one.
 const WAIT: u8 = 6;
 /// Joints with an error of this many tolerances are strained.

@@ -27,6 +27,8 @@ pub struct Errors {
     pub contacts: f32,
     /// How far its centre of mass sinks because contacts give. Along a stack that adds up, and can make it buckle.
     pub sinking: f32,
+    /// The same in m, before its slenderness is allowed for.
+    pub sunk: f32,
     /// How far it is sunk in overlaps that are on their way out.
     pub rising: f32,
     /// The worst joint gap.
@@ -75,6 +77,7 @@ impl Errors {
         *self = Self {
             contacts: worse(self.contacts, part.contacts),
             sinking: self.sinking + part.sinking,
+            sunk: self.sunk + part.sunk,
             rising: self.rising + part.rising,
             joints: worse(self.joints, part.joints),
             lasting: worse(self.lasting, part.lasting),

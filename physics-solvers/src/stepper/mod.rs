@@ -1,6 +1,7 @@
 //! From stored bodies and constraints to their state a step later: islands, batches, solves and retries.
 
 mod batches;
+mod buckling;
 mod census;
 mod commit;
 mod effort;

@@ -69,7 +69,7 @@ impl Batch {
     }
 
     /// After a solve in a stronger mode, the sag that iteration would leave is found too.
-    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, effort: Effort, workers: &Workers<'_>) {
+    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, (sources, islands): (&Sources<'_>, &[Island]), effort: Effort, workers: &Workers<'_>) {
         /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
         const YIELD: f32 = 0.1;
         /// An island as a whole may sink by this many tolerances.
@@ -93,6 +93,7 @@ impl Batch {
             }
             errors.contacts = worse(errors.contacts, block.error.0[lane]);
             (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
+            errors.sunk += load * give * block.tolerance.0[lane];
             errors.rising += load * block.easing.0[lane];
             errors.bearing =
                 [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, worse(errors.bearing[1], load)];
@@ -109,21 +110,23 @@ impl Batch {
             self.partial_errors.iter().for_each(|part| self.errors[0].include(part));
         } else {
             for block in layouts.patches.blocks() {
-                let mut islands = [0; BLOCK];
-                for (lane, island) in islands.iter_mut().enumerate().take(block.len()) {
+                let mut owners = [0; BLOCK];
+                for (lane, island) in owners.iter_mut().enumerate().take(block.len()) {
                     let [a, b] = block.ends.slots.of(lane);
                     *island = usize::from(places[a.max(b) - first]);
                 }
-                (0..block.len()).zip(islands).for_each(|(lane, island)| note(&mut self.errors[island], block, lane));
+                (0..block.len()).zip(owners).for_each(|(lane, island)| note(&mut self.errors[island], block, lane));
             }
         }
         // By virtual work, the centre of mass sinks by the sum of each load times its give, over the weight.
         for errors in &mut self.errors {
             let weight = SINKING * errors.bearing[0].max(errors.bearing[1]).max(f32::MIN_POSITIVE);
             (errors.sinking, errors.rising) = (errors.sinking / weight, errors.rising / weight);
-            if is_exact {
-                errors.sag = errors.sag.max(std::mem::take(&mut errors.sinking));
-            }
+            errors.sunk *= SINKING / weight;
+        }
+        self.allow_for_buckling(sources, islands, if is_exact { 0 } else { effort.level });
+        for errors in self.errors.iter_mut().filter(|_| is_exact) {
+            errors.sag = errors.sag.max(std::mem::take(&mut errors.sinking));
         }
     }
 }
