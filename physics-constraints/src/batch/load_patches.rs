@@ -2,7 +2,7 @@
 
 use super::follow::Geometry;
 use super::{Layouts, Members, Motion, PatchBlock, Sources, StepContext, quad};
-use crate::contact::{PatchLink, Patch, Surface};
+use crate::contact::{Patch, PatchLink, Surface};
 use crate::lanes::Item;
 use crate::lanes::prelude::*;
 use physics_core::Workers;

@@ -26,6 +26,7 @@ pub struct Class {
     mode: u8,
     is_sparing: bool,
     is_at_most: bool,
+    is_braced: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
     /// Whether it has joints, which need the attitudes in every substep.
@@ -115,6 +116,7 @@ impl Class {
             mode,
             is_sparing: island.is_sparing,
             is_at_most: island.is_at_most,
+            is_braced: island.is_braced,
             mixed,
             jointed: island.joints > 0,
             custom: island.sparse > 0,
@@ -125,8 +127,8 @@ impl Class {
 
     /// A number that no other class has.
     fn key(self) -> u64 {
-        let Self { level, mode, is_sparing, is_at_most, mixed, jointed, custom, cold, unconstrained } = self;
-        let flags = [is_sparing, is_at_most, mixed, jointed, custom, cold, unconstrained];
+        let Self { level, mode, is_sparing, is_at_most, is_braced, mixed, jointed, custom, cold, unconstrained } = self;
+        let flags = [is_sparing, is_at_most, is_braced, mixed, jointed, custom, cold, unconstrained];
         flags.into_iter().fold(u64::from(level) << 8 | u64::from(mode), |key, flag| key << 1 | u64::from(flag))
     }
 }
@@ -158,7 +160,7 @@ impl Batch {
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, is_sparing, is_at_most, mixed, cold, unconstrained, .. } = self.class;
+        let Class { level, mode, is_sparing, is_at_most, is_braced, mixed, cold, unconstrained, .. } = self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
         let (effort, context) =
@@ -181,7 +183,8 @@ impl Batch {
                 effort,
                 is_sparing,
                 is_at_most,
-                is_busy,
+                // A slender stack would sway for ever on what a busy world spares.
+                is_busy: is_busy && !is_braced,
                 mixed,
                 cold,
                 given_substeps,

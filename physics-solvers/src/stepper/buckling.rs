@@ -8,18 +8,22 @@
 //! of the buckling load. So a thin wall topples from a sag that does a heap no harm.
 
 use physics_constraints::batch::{Sources, StepContext};
+use physics_core::internal::Effort;
 use physics_core::math::{offset, perpendicular};
 use physics_core::nalgebra::{Matrix3, Vector2};
 use physics_core::{Point, RigidBody, Vector};
 
 use super::batches::Batch;
 use super::effort::PATIENCE;
+use super::errors::Errors;
 use super::survey::Island;
 
 /// The share of the buckling load that counts as one tolerance. It makes three quarters a grave error.
 const TOLERATED: f32 = 1.0 / 16.0;
 /// An island that would sink by under this many tolerances at the usual substeps is not measured.
 const SLIGHT: f32 = 1.0;
+/// One that sways by under this many times `b` in a second has not begun to buckle, and gets no first doubling for it.
+const STILL: f32 = 0.05;
 /// Buckling takes seconds, so it is looked for in one of this many steps, and before an island gives up effort.
 const INTERVAL: u64 = 8;
 
@@ -28,8 +32,12 @@ const INTERVAL: u64 = 8;
 pub struct Outline {
     /// The lowest centre of mass.
     foot: Option<Point>,
+    /// In kg, whatever the heights.
+    mass: f32,
     weight: f32,
     height: f32,
+    /// The square of the speed across gravity.
+    swaying: f32,
     /// The moments about the foot. Of the second, the diagonal and then `xy`, `xz` and `yz`.
     first: Vector,
     second: [Vector; 2],
@@ -53,35 +61,35 @@ impl Outline {
             second[1] += Vector::new(v.x * v.y, v.x * v.z, v.y * v.z) * scale;
         }
         (self.weight, self.height) = (self.weight + weight, self.height + weight * height);
+        self.mass += body.inverse_mass().recip();
+        self.swaying += weight * body.velocity().cross(&up).norm_squared();
         self.first += place * weight;
         self.second = [self.second[0] + second[0] * weight, self.second[1] + second[1] * weight];
     }
 
-    /// The share of the buckling load for each metre of sinking, in the weakest direction between two axes `across` gravity.
-    fn slenderness(&self, across: [Vector; 2]) -> f32 {
+    /// `b²` in m², in the weakest direction between two axes `across` gravity.
+    fn least_spread(&self, across: [Vector; 2]) -> f32 {
         let ([own, beside], mean) = (self.second.map(|part| part / self.weight), self.first / self.weight);
         let second = Matrix3::new(own.x, beside.x, beside.y, beside.x, own.y, beside.z, beside.y, beside.z, own.z);
-        let spread = |a: usize, b: usize| {
-            across[a].dot(&(second * across[b])) - across[a].dot(&mean) * across[b].dot(&mean)
-        };
+        let spread =
+            |a: usize, b: usize| across[a].dot(&(second * across[b])) - across[a].dot(&mean) * across[b].dot(&mean);
         let (first, last) = (spread(0, 0), spread(1, 1));
-        let least = (first + last - Vector2::new(first - last, 2.0 * spread(0, 1)).norm()) / 2.0;
-        // The mean height, weighted so, is three quarters of a column's.
-        if least > 0.0 { 0.38 * (self.height / self.weight / 0.75) / least } else { 0.0 }
+        (first + last - Vector2::new(first - last, 2.0 * spread(0, 1)).norm()) / 2.0
     }
 }
 
 impl Batch {
     /// Raises the sinking of slender islands to the error that their buckling is. The substeps were doubled `level` times.
     pub(super) fn allow_for_buckling(&mut self, sources: &Sources<'_>, islands: &[Island], level: u8) {
-        let StepContext { gravity, time, whole_step, .. } = sources.context;
+        let StepContext { gravity, time, step, whole_step, .. } = sources.context;
         let Some(up) = (-gravity).try_normalize(0.0) else { return };
         let is_due = ((time / f64::from(whole_step) + 0.5) as u64).is_multiple_of(INTERVAL);
-        let is_measured = |place: usize| {
-            self.errors[place].sinking * (1u32 << (2 * level)) as f32 > SLIGHT
-                && (is_due || islands[self.islands[place] as usize].effort.calm >= PATIENCE)
-        };
-        if !(0..self.islands.len()).any(is_measured) {
+        for (errors, &island) in self.errors.iter_mut().zip(&self.islands) {
+            errors.buckling = (is_due || islands[island as usize].effort.calm >= PATIENCE).then_some(0.0);
+        }
+        let is_measured =
+            |errors: &Errors| errors.buckling.is_some() && errors.sinking * (1u32 << (2 * level)) as f32 > SLIGHT;
+        if !self.errors.iter().any(is_measured) {
             return;
         }
         self.outlines.clear();
@@ -89,7 +97,7 @@ impl Batch {
         let mut rest = &self.members.bodies[..];
         let runs = self.places.chunk_by(|a, b| a == b);
         let runs = runs.filter_map(move |run| Some((usize::from(run[0]), rest.split_off(..run.len())?)));
-        let runs = runs.filter(|&(island, _)| is_measured(island));
+        let runs = runs.filter(|&(island, _)| is_measured(&self.errors[island]));
         let height = |point: &Point| point.coords.dot(&up.cast());
         for (island, members) in runs.clone() {
             let (foot, centres) = (&mut self.outlines[island].foot, members.iter());
@@ -102,9 +110,20 @@ impl Batch {
             self.outlines[island] = outline;
         }
         let across = [perpendicular(up), up.cross(&perpendicular(up))];
-        for (errors, outline) in self.errors.iter_mut().zip(&self.outlines).filter(|(_, it)| it.weight > 0.0) {
-            let factor = (errors.sunk * outline.slenderness(across) / TOLERATED / errors.sinking).max(1.0);
-            (errors.sinking, errors.rising) = (errors.sinking * factor, errors.rising * factor);
+        for ((errors, outline), &island) in self.errors.iter_mut().zip(&self.outlines).zip(&self.islands) {
+            let spread = if outline.weight > 0.0 { outline.least_spread(across) } else { 0.0 };
+            let is_still = outline.swaying < outline.weight * spread * STILL * STILL;
+            let Effort { level, mode, .. } = islands[island as usize].effort;
+            if spread > 0.0 && !(is_still && level == 0 && mode == 0) {
+                // What a landing adds to the load is gone before anything can buckle.
+                let lasting =
+                    (outline.mass * gravity.norm() * step / errors.bearing[0].max(errors.bearing[1])).min(1.0);
+                // The mean height, weighted so, is three quarters of a column's.
+                let share = 0.38 * lasting * errors.sunk * (outline.height / outline.weight / 0.75) / spread;
+                let factor = (share / TOLERATED / errors.sinking).max(1.0);
+                (errors.sinking, errors.rising) = (errors.sinking * factor, errors.rising * factor);
+                errors.buckling = Some(share);
+            }
         }
     }
 }

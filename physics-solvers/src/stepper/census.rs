@@ -8,7 +8,7 @@ use physics_core::internal::{Effort, Padded, scatter};
 use physics_core::{BodySet, Workers};
 
 use super::Constraints;
-use super::effort::SPARING;
+use super::effort::{BRACED, SPARING};
 use super::survey::Island;
 
 /// The fewest bodies and constraints that are worth handing to another thread.
@@ -39,6 +39,7 @@ struct Tally {
     driven: bool,
     is_warm: bool,
     is_sparing: bool,
+    is_braced: bool,
 }
 
 impl Tally {
@@ -54,6 +55,7 @@ impl Tally {
         driven: false,
         is_warm: false,
         is_sparing: true,
+        is_braced: false,
     };
 
     #[inline(always)]
@@ -76,6 +78,7 @@ impl Tally {
             driven: self.driven | other.driven,
             is_warm: self.is_warm | other.is_warm,
             is_sparing: self.is_sparing & other.is_sparing,
+            is_braced: self.is_braced | other.is_braced,
         };
     }
 }
@@ -117,6 +120,7 @@ impl Census {
                 driven: tally.driven,
                 is_warm: tally.is_warm,
                 is_sparing: tally.is_sparing,
+                is_braced: tally.is_braced,
                 ..Island::default()
             }
         })
@@ -137,13 +141,15 @@ impl Counter<'_> {
         };
         scatter(awake, look_up, |&first_body, (island, body)| {
             let effort = body.effort();
+            let is_exact = (1..=SPARING).contains(&effort.mode);
             self.tallies[island as usize].add(Tally {
                 first_body,
                 bodies: 1,
-                exact_bodies: u32::from(effort.mode > 0),
-                effort: Effort { mode: effort.mode.min(1), ..effort },
+                exact_bodies: u32::from(is_exact),
+                effort: Effort { mode: is_exact.into(), ..effort },
                 supported: body.is_borne(),
                 is_sparing: effort.mode == SPARING,
+                is_braced: effort.mode == BRACED,
                 ..Tally::EMPTY
             });
         });

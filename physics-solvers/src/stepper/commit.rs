@@ -66,6 +66,9 @@ impl Stepper {
                 (island.errors, island.accepted) = (errors, verdict == Verdict::Accept);
                 match verdict {
                     Verdict::Retry(effort) => island.last_effort = std::mem::replace(&mut island.effort, effort),
+                    Verdict::Brace(effort) => {
+                        (island.last_effort, island.effort, island.is_braced) = (island.effort, effort, true)
+                    }
                     Verdict::Iterate(effort) => {
                         (island.effort, island.capped, island.is_sparing) = (effort, true, false)
                     }

@@ -43,6 +43,12 @@ const SPARING_ERROR: f32 = 5.0;
 /// It may miss what other islands aim at by this factor, since it always has its substeps back before it must ask for more.
 const SPARING_LEEWAY: f32 = 2.0;
 
+/// The mode that bodies carry while their island would buckle with fewer substeps.
+pub const BRACED: u8 = 3;
+/// From this share of its buckling load, an island has up to so many doublings whatever the purse holds. It would fall otherwise.
+const BUCKLING: f32 = 0.7;
+const BRACING: u8 = 2;
+
 /// What becomes of a try.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -50,6 +56,8 @@ pub enum Verdict {
     Accept,
     /// The island is solved again, with this effort.
     Retry(Effort),
+    /// The same, to keep it from buckling. That cannot be refused.
+    Brace(Effort),
     /// Half of the usual substeps would not do, so the island is solved again with all. They were paid for.
     Restore,
     /// The stronger mode has found no answer. The island is solved in the usual one, with this effort, and asks for no more.
@@ -133,10 +141,15 @@ impl Policy {
         // The slices were paid for when they were granted.
         let purse = if island.slicing > 0 { u32::MAX } else { self.purse.renewable(island) };
         let Effort { level, mode, .. } = island.effort;
+        let bracing = cost(island, Effort { level: level.min(BRACING), ..Effort::default() });
+        let purse = if island.is_braced && mode == 0 { purse.max(bracing) } else { purse };
         let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
         if island.slicing == 0 {
             island.paid = cost(island, island.effort).saturating_sub(island.work[0]);
+            if island.is_braced && island.effort.mode == 0 && island.effort.level <= BRACING {
+                island.paid = island.paid.min(self.purse.left_for_overlaps());
+            }
             self.purse.spent += island.paid;
         }
     }
@@ -183,6 +196,9 @@ impl Policy {
         if island.is_sparing {
             let holds = self.urgency(island) <= self.purse.aim() * SPARING_LEEWAY && island.errors.overload <= 1.0;
             return if holds { Verdict::Accept } else { Verdict::Restore };
+        }
+        if let Some(effort) = self.braced(island) {
+            return Verdict::Brace(effort);
         }
         if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 2.0) {
             if let halvings @ 1.. = self.halvings(island) {
@@ -248,6 +264,18 @@ impl Policy {
 
     /// The effort that an accepted island's bodies take into the next step.
     pub fn next(&self, island: &Island) -> Effort {
+        let (next, Effort { level, mode, .. }) = (self.affordable_next(island), island.effort);
+        // The margin keeps it from going to and fro.
+        let needed = island.errors.buckling.map(|share| doubled(level, share / (0.8 * BUCKLING)));
+        let bracing = needed.unwrap_or(if island.is_braced { level } else { 0 }).min(level).min(BRACING);
+        match (mode, next.mode, bracing) {
+            (0, 0, 1..) => Effort { level: next.level.max(bracing), mode: BRACED, ..next },
+            _ => next,
+        }
+    }
+
+    /// The same, by its errors and the purse alone.
+    fn affordable_next(&self, island: &Island) -> Effort {
         let effort = Effort { wait: island.effort.wait.saturating_sub(1), ..island.effort };
         if effort.level == 0 && effort.mode == 0 {
             return Effort { calm: 0, ..effort };
@@ -309,6 +337,14 @@ impl Policy {
         let stretch = weight * errors.stretch;
         let measured = errors.contacts.max(errors.sinking).max(stretch).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
+    }
+
+    /// One more doubling, for an island that is near to buckling.
+    fn braced(&self, island: &Island) -> Option<Effort> {
+        let (level, is_near) = (island.effort.level + 1, island.errors.buckling? > BUCKLING);
+        let may = !island.capped && island.effort.mode == 0 && island.slicing == 0 && level <= BRACING;
+        (is_near && may && self.top_level(island, 0, u32::MAX)? >= level)
+            .then_some(Effort { level, ..Effort::default() })
     }
 
     /// The cheapest effort that should meet the tolerance, or else the most that can be paid for, if that is more.

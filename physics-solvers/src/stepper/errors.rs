@@ -29,6 +29,8 @@ pub struct Errors {
     pub sinking: f32,
     /// The same in m, before its slenderness is allowed for.
     pub sunk: f32,
+    /// Its weight over its buckling load, if that was looked for in this step.
+    pub buckling: Option<f32>,
     /// How far it is sunk in overlaps that are on their way out.
     pub rising: f32,
     /// The worst joint gap.

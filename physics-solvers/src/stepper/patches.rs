@@ -69,7 +69,13 @@ impl Batch {
     }
 
     /// After a solve in a stronger mode, the sag that iteration would leave is found too.
-    pub(super) fn find_patch_errors(&mut self, layouts: &mut Layouts, (sources, islands): (&Sources<'_>, &[Island]), effort: Effort, workers: &Workers<'_>) {
+    pub(super) fn find_patch_errors(
+        &mut self,
+        layouts: &mut Layouts,
+        (sources, islands): (&Sources<'_>, &[Island]),
+        effort: Effort,
+        workers: &Workers<'_>,
+    ) {
         /// An iterated patch sags by about this share of the distance that its force would move its bodies in a step.
         const YIELD: f32 = 0.1;
         /// An island as a whole may sink by this many tolerances.

@@ -1,7 +1,8 @@
 //! The extra work that one step may do, and how it is shared among the islands that claim some.
 //!
 //! The graver an error is, the more of the purse it may draw on. So in a busy world slight errors are let stand, and
-//! work is left for the worst. Only joints that are coming apart may overdraw it, in proportion to their island's size.
+//! work is left for the worst. Only joints that are coming apart may overdraw it, in proportion to their island's size, and
+//! only a stack that would buckle gets more without it.
 
 use super::survey::Island;
 
@@ -80,6 +81,11 @@ impl Purse {
         let share = if island.effort.mode > 0 && stretching > 1.0 { u32::MAX } else { share as u32 };
         let overdraft = if gravity(errors.lasting) > 1.0 { overdraft(island) } else { 0 };
         self.part(error, in_joints).saturating_add(overdraft).saturating_sub(self.spent - island.paid).min(share)
+    }
+
+    /// What is not spent of the part for overlaps. A stack that would buckle takes that, and what it needs beyond is not counted.
+    pub fn left_for_overlaps(&self) -> u32 {
+        self.for_overlaps.saturating_sub(self.spent)
     }
 
     /// The work that an island can keep from the last step. Only one whose bodies all had a stronger mode goes on overdrawing.

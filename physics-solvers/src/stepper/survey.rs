@@ -41,6 +41,8 @@ pub struct Island {
     pub is_at_most: bool,
     /// Whether it takes half of the usual substeps.
     pub is_sparing: bool,
+    /// Whether it would buckle with fewer substeps.
+    pub is_braced: bool,
     /// The extra work that it has been granted in this step.
     pub paid: u32,
     /// The effort of the try before this one.
@@ -91,7 +93,13 @@ impl Stepper {
     }
 
     /// `slicing` is how often the step has been halved.
-    pub(super) fn survey(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, slicing: u8, workers: &Workers<'_>) {
+    pub(super) fn survey(
+        &mut self,
+        bodies: &BodySet,
+        constraints: &Constraints<'_>,
+        slicing: u8,
+        workers: &Workers<'_>,
+    ) {
         let Storage { forest, islands, census, .. } = &mut self.storage;
         forest.reset(bodies.awake(), bodies.places());
         constraints.joints.iter().for_each(|link| _ = forest.join(link.bodies));

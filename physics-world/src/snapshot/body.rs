@@ -45,7 +45,8 @@ impl BodySnapshot {
         let singles = [pose.rotation.coords.as_slice(), velocity.as_slice(), angular_velocity.as_slice()];
         let singles = singles.into_iter().flatten().chain([&rest.time, &rest.velocity[0]]);
         let waiting = [rest.velocity[1], rest.acceleration[0], rest.acceleration[1]].map(f32::to_le_bytes);
-        let flags = u8::from(asleep) | effort.mode.min(1) << 2 | u8::from(effort.mode > 1) << 3;
+        // The mode is in Gray code.
+        let flags = u8::from(asleep) | (effort.mode ^ effort.mode >> 1) << 2;
         let mut bytes = [0; Self::BYTES];
         let all = doubles.chain(singles.flat_map(|part| part.to_le_bytes()));
         let all = all.chain([flags, effort.level, effort.calm, effort.wait]);
@@ -83,7 +84,7 @@ impl BodySnapshot {
             },
             effort: Effort {
                 level: bytes[97],
-                mode: u8::from(stronger) << u8::from(sparing),
+                mode: u8::from(sparing) << 1 | u8::from(sparing != stronger),
                 calm: bytes[98],
                 wait: bytes[99],
             },

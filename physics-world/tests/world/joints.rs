@@ -95,13 +95,16 @@ fn a_critically_damped_servo_turns_a_small_bead_in_its_time() {
     }
 }
 
-/// At 50:1 Jacobi's sweeps pass the limit's push to the box too late, so it keeps hopping.
+/// At 50:1 the sweeps of `jacobi` and `xpbd` pass the limit's push to the box too late, so it hops unless they are more.
 #[test]
 fn a_heavy_box_on_a_light_arm_rests_on_the_limit_of_the_arm_s_hinge() {
-    for solver in ["pgs", "jacobi", "xpbd"] {
+    let usual = ["pgs", "jacobi", "xpbd"].map(|solver| (SolverConfig::named(solver), solver == "pgs"));
+    let thorough =
+        [("jacobi", 20), ("xpbd", 4)].map(|(name, count)| (SolverConfig::named(name).iterations(count), true));
+    for (solver, converges) in usual.into_iter().chain(thorough) {
         for mass in [3.0, 10.0, 50.0] {
-            let bound = if solver == "jacobi" && mass == 50.0 { 0.12 } else { 0.02 };
-            let mut world = World::new(config(solver).sleep(false)).unwrap();
+            let bound = if converges || mass < 50.0 { 0.02 } else { 0.12 };
+            let mut world = World::new(config("pgs").solver(solver.clone()).sleep(false)).unwrap();
             let arm = Body::dynamic().at([0.5, 0.0, 0.0]).mass(1.0).collider(Collider::cuboid([1.0, 0.05, 0.05]));
             let load = Body::dynamic().at([1.25, 0.0, 0.0]).mass(mass).collider(Collider::cuboid([0.5; 3]));
             let [arm, load] = [arm, load].map(|body| world.add_body(body).unwrap());
@@ -109,7 +112,7 @@ fn a_heavy_box_on_a_light_arm_rests_on_the_limit_of_the_arm_s_hinge() {
             world.add_joint(Fixed::new([1.0, 0.0, 0.0]).between(arm, load)).unwrap();
             for _ in 0..30 {
                 run(&mut world, 0.1);
-                near(&format!("{solver} {mass}: height"), position(&world, load).y, 0.0, bound);
+                near(&format!("{solver:?} {mass}: height"), position(&world, load).y, 0.0, bound);
             }
         }
     }

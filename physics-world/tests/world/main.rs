@@ -16,6 +16,7 @@ mod scenes;
 #[cfg(feature = "scene")]
 mod shapes;
 mod solvers;
+mod stacks;
 #[cfg(feature = "scene")]
 mod state;
 mod surfaces;

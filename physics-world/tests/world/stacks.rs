@@ -1,0 +1,80 @@
+//! Stacks and heaps in worlds that have no effort to spare.
+
+use physics_world::BodySnapshot;
+
+use crate::rigid::*;
+
+fn busy(solver: &str) -> WorldConfig {
+    config(solver).solver(SolverConfig::named(solver).setting("world_budget", 0))
+}
+
+/// A rigid wall of this height tips only from five times the push. On soft contacts it would buckle from any.
+#[test]
+fn a_thin_wall_that_is_nudged_stands_and_falls_asleep() {
+    for solver in RIGID {
+        for (rows, scale) in [(14, 1.0), (18, 1.0), (12, 0.5)] {
+            let ((mut world, _), size) = (with_floor(busy(solver)), Vector::new(0.7, 0.28, 0.32) * scale);
+            let brick = |row: u32, column: u32| {
+                let along = 1.01 * (column as f32 + (row % 2) as f32 / 2.0);
+                let at = Vector::new(along, row as f32 + 0.5, 0.0).component_mul(&size);
+                Body::dynamic().at(at).collider(Collider::cuboid(size))
+            };
+            let bricks = world.add_bodies((0..rows * 8).map(|index| brick(index / 8, index % 8))).unwrap();
+            let (top, start) = (bricks[bricks.len() - 4], position(&world, bricks[bricks.len() - 4]));
+            run(&mut world, 1.0);
+            for &brick in &bricks[bricks.len() - 24..] {
+                world.body_mut(brick).unwrap().set_velocity([0.0, 0.0, 0.12 * scale.sqrt()]).unwrap();
+            }
+            run(&mut world, 10.0);
+            let what = format!("{solver}, {rows} rows at {scale}");
+            near(&what, (position(&world, top) - start).norm(), 0.0, 0.2 * f64::from(size.z));
+            assert!(solver != "pgs" || world.body(top).unwrap().is_asleep(), "{what}");
+        }
+    }
+}
+
+#[test]
+fn a_body_snapshot_keeps_a_wall_s_effort() {
+    let (mut world, _) = with_floor(busy("pgs").sleep(false));
+    let brick = |row: u32| {
+        let body = Body::dynamic().at([0.0, 0.28 * (f64::from(row) + 0.5), 0.0]);
+        body.velocity([0.0, 0.0, 0.004 * row as f32]).collider(Collider::cuboid([0.7, 0.28, 0.32]))
+    };
+    let bricks = world.add_bodies((0..13).map(brick)).unwrap();
+    run(&mut world, 1.0);
+    assert!(world.stats().solver.substeps > 4);
+    let mut copy = world.clone();
+    for brick in bricks {
+        let own = world.body(brick).unwrap().snapshot();
+        world.body_mut(brick).unwrap().restore(&own).unwrap();
+        copy.body_mut(brick).unwrap().restore(&BodySnapshot::from_bytes(&own.to_bytes()).unwrap()).unwrap();
+    }
+    for world in [&mut world, &mut copy] {
+        run(world, 0.5);
+    }
+    assert_eq!(world.state_hash(), copy.state_hash());
+}
+
+#[test]
+fn a_bouncy_heap_gains_no_energy() {
+    for solver in RIGID {
+        let mut world = World::new(busy(solver)).unwrap();
+        world.add_body(Body::fixed().collider(Collider::plane().restitution(0.9))).unwrap();
+        let piece = |index: u32| {
+            let [x, y, z] = [index % 6, index / 36, index / 6 % 6].map(f64::from);
+            let body = Body::dynamic().at([0.62 * x + 0.1 * y, 1.0 + 0.62 * y, 0.62 * z - 0.07 * y]);
+            body.collider(Collider::cuboid([0.6; 3]).restitution(0.9))
+        };
+        let pieces = world.add_bodies((0..216).map(piece)).unwrap();
+        let energy = |world: &World| -> f32 {
+            let bodies = pieces.iter().map(|&piece| world.body(piece).unwrap());
+            bodies.map(|body| body.kinetic_energy() + body.mass() * G * body.position().y as f32).sum()
+        };
+        let mut least = energy(&world);
+        for _ in 0..120 {
+            run(&mut world, STEP);
+            assert!(energy(&world) < 1.01 * least, "{solver}: {} J after {least} J", energy(&world));
+            least = least.min(energy(&world));
+        }
+    }
+}
