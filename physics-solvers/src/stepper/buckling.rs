@@ -121,7 +121,9 @@ impl Batch {
                 // The mean height, weighted so, is three quarters of a column's.
                 let share = 0.38 * lasting * errors.sunk * (outline.height / outline.weight / 0.75) / spread;
                 let factor = (share / TOLERATED / errors.sinking).max(1.0);
-                (errors.sinking, errors.rising) = (errors.sinking * factor, errors.rising * factor);
+                // Its sinking varies as it sways, and less effort would sway it more. So what is added also counts against that.
+                errors.rising = errors.rising * factor + errors.sinking * (factor - 1.0);
+                errors.sinking *= factor;
                 errors.buckling = Some(share);
             }
         }
