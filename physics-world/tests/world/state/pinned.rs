@@ -3,7 +3,7 @@
 use super::*;
 
 /// It changes whenever the physics or the stored state does. The failure gives the new one.
-const STATE_HASH: u64 = 0x9ad5_bebd_0f69_4b66;
+const STATE_HASH: u64 = 0x936e_81c4_e1d7_61b6;
 
 #[test]
 fn a_mixed_scene_has_one_hash_at_every_lane_width_and_thread_count() {
