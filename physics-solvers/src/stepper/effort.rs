@@ -143,7 +143,10 @@ impl Policy {
         let Effort { level, mode, .. } = island.effort;
         let bracing = cost(island, Effort { level: level.min(BRACING), ..Effort::default() });
         let purse = if island.is_braced && mode == 0 { purse.max(bracing) } else { purse };
-        let choices = [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(level), mode)));
+        // Where islands have merged, the stronger mode has no use for the substeps that iteration took.
+        let levels = [level, island.exact_level];
+        let choices =
+            [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(levels[usize::from(mode)]), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
         if island.slicing == 0 {
             island.paid = cost(island, island.effort).saturating_sub(island.work[0]);

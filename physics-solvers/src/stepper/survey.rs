@@ -35,8 +35,9 @@ pub struct Island {
     /// The empty lanes that it pays for once it is raised, as work.
     pub idle: u32,
     pub effort: Effort,
-    /// How many of its bodies came with a stronger mode.
+    /// How many of its bodies came with a stronger mode, and the highest level among those.
     pub exact_bodies: u32,
+    pub exact_level: u8,
     /// Whether its contacts are all new, and it cannot count on more effort, for its own size or for the world's.
     pub is_at_most: bool,
     /// Whether it takes half of the usual substeps.
