@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod board;
+mod meeting;
 mod parts;
 mod sync;
 mod threads;

@@ -134,9 +134,9 @@ impl Class {
 }
 
 impl Batch {
-    /// Its bodies and constraints.
+    /// Its bodies and constraints. Those of particles count a third, since they take about that much of a contact's time.
     pub fn size(&self) -> usize {
-        self.size as usize + self.soft_size
+        self.size as usize + self.soft_size / 3
     }
 
     /// Whether it is an island so large that it never has company. Its errors can then be summed in parts.

@@ -287,7 +287,7 @@ impl Stepper {
                 break;
             }
             let Storage { batches, workspaces, place_of, forest, islands, link_check, .. } = &mut self.storage;
-            let shared = schedule::plan(&mut batches[..count], islands, workers.count());
+            let shared = schedule::plan(&mut batches[..count], islands, workers);
             let links = batches[..count].iter_mut().map(|batch| &mut batch.members.patches);
             let (contacts, joint_constraints) =
                 (SharedContacts::new(constraints.contacts, links, link_check), &*constraints.joint_constraints);

@@ -3,13 +3,18 @@
 //! The largest batches are shared by all threads, one after another. The rest go one to a thread, the longest first, with no
 //! waiting between stages.
 
+use physics_core::Workers;
+
 use super::batches::Batch;
 use super::survey::Island;
 
 /// A batch is not cut for the threads' sake under this much work, since it would leave its lanes empty.
 const LEAST_WORK: u32 = 128;
-/// Threads that share a batch meet after each colour, which takes as long as solving this many bodies and constraints.
-const MEETINGS: f32 = 1000.0;
+/// Threads that share a batch meet after each colour, and pass its bodies to and fro. For each µs that one meeting takes, all
+/// that takes as long as solving this many bodies and constraints.
+const MEETINGS: f32 = 3000.0;
+/// A meeting of cores that share a cache, in µs.
+const SHORTEST_MEETING: f32 = 0.3;
 /// The share of a batch's solve that is serial.
 const SERIAL: f32 = 0.04;
 
@@ -30,25 +35,31 @@ pub fn most_work(islands: &[Island], threads: usize) -> u32 {
 }
 
 /// Puts the batches in the order in which they are to be solved, and returns how many of the first are to be shared.
-pub fn plan(batches: &mut [Batch], islands: &mut [Island], threads: usize) -> usize {
-    if threads == 1 {
+pub fn plan(batches: &mut [Batch], islands: &mut [Island], workers: &Workers<'_>) -> usize {
+    if workers.count() == 1 {
         return 0;
     }
     batches.sort_unstable_by_key(|batch| (!batch.work, batch.islands[0]));
     for (number, batch) in (0..).zip(&*batches) {
         batch.islands.iter().for_each(|&island| islands[island as usize].batch = number);
     }
-    count_shared(batches.iter().map(|batch| [batch.work as f32, batch.size() as f32]), threads as f32)
+    let (sizes, threads) =
+        (batches.iter().map(|batch| [batch.work as f32, batch.size() as f32]), workers.count() as f32);
+    match count_shared(sizes.clone(), threads, SHORTEST_MEETING) {
+        0 => 0,
+        _ => count_shared(sizes, threads, (workers.time_meeting().as_secs_f32() * 1e6).max(SHORTEST_MEETING)),
+    }
 }
 
 /// How many of the batches, each given by its work and its size, end the solve soonest if they are shared.
-fn count_shared(batches: impl Iterator<Item = [f32; 2]> + Clone, threads: f32) -> usize {
+/// The threads take `meeting` µs to meet.
+fn count_shared(batches: impl Iterator<Item = [f32; 2]> + Clone, threads: f32, meeting: f32) -> usize {
     let (mut shared, mut left) = (0.0, batches.clone().map(|[work, _]| work).sum::<f32>());
     let mut best = (f32::MAX, 0);
     for (count, [work, size]) in batches.chain([[0.0, 1.0]]).enumerate() {
         let time = shared + work.max(left / threads);
         best = if time < best.0 { (time, count) } else { best };
-        (shared, left) = (shared + work * (1.0 / threads + MEETINGS / size + SERIAL), left - work);
+        (shared, left) = (shared + work * (1.0 / threads + MEETINGS * meeting / size + SERIAL), left - work);
     }
     best.1
 }
@@ -59,11 +70,17 @@ mod tests {
 
     #[test]
     fn shares_only_what_would_leave_threads_idle() {
-        let count = |sizes: &[f32], threads| count_shared(sizes.iter().map(|&size| [size; 2]), threads);
+        let count = |sizes: &[f32], threads| count_shared(sizes.iter().map(|&size| [size; 2]), threads, 0.3);
         assert_eq!(count(&[20_000.0, 500.0, 500.0], 2.0), 1);
         assert_eq!(count(&[1500.0], 2.0), 0);
         assert_eq!(count(&[20_000.0; 2], 2.0), 0);
         assert_eq!(count(&[20_000.0; 2], 16.0), 2);
         assert_eq!(count(&[5000.0; 12], 16.0), 0);
+    }
+
+    #[test]
+    fn threads_that_are_far_apart_share_only_larger_batches() {
+        let count = |size: f32, meeting| count_shared([[size; 2]].into_iter(), 2.0, meeting);
+        assert_eq!([count(5000.0, 0.3), count(5000.0, 1.2), count(20_000.0, 1.2)], [1, 0, 1]);
     }
 }
