@@ -15,8 +15,10 @@ mod load_joints;
 mod load_patches;
 mod mobility;
 mod patches;
+mod refresh_joints;
 mod rotation;
 mod sparse;
+mod store_joints;
 mod store_patches;
 
 use std::sync::Arc;
@@ -26,10 +28,10 @@ pub use condensed::Condensed;
 pub use ends::{Ends, Motion, Wrench};
 pub use joint_rows::lane_of;
 pub use joints::{Jacobian, JointBlock, PointRows, Row, RowColumns};
-pub use load_joints::{JointMeasures, JointOutcome};
 pub use patches::{PatchAxes, PatchBlock, PointColumns, SurfaceBlock};
 pub use physics_core::internal::BodyOutcome;
 pub use sparse::{SparseBlock, SparseBlocks, SparseOutcome, SparseRow};
+pub use store_joints::{JointMeasures, JointOutcome};
 
 use crate::joint::{Clock, JointConstraint, JointLink, Layout};
 use crate::lanes::{Coloured, PatchLinks, SharedContacts};

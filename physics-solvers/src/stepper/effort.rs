@@ -141,13 +141,14 @@ impl Policy {
         // The slices were paid for when they were granted.
         let purse = if island.slicing > 0 { u32::MAX } else { self.purse.renewable(island) };
         let Effort { level, mode, .. } = island.effort;
-        let bracing = cost(island, Effort { level: level.min(BRACING), ..Effort::default() });
-        let purse = if island.is_braced && mode == 0 { purse.max(bracing) } else { purse };
         // Where islands have merged, the stronger mode has no use for the substeps that iteration took.
         let levels = [level, island.exact_level];
         let choices =
             [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(levels[usize::from(mode)]), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
+        if island.is_braced && mode == 0 {
+            island.effort.level = island.effort.level.max(level.min(self.most_bracing(island)));
+        }
         if island.slicing == 0 {
             island.paid = cost(island, island.effort).saturating_sub(island.work[0]);
             if island.is_braced && island.effort.mode == 0 && island.effort.level <= BRACING {
@@ -344,10 +345,18 @@ impl Policy {
 
     /// One more doubling, for an island that is near to buckling.
     fn braced(&self, island: &Island) -> Option<Effort> {
-        let (level, is_near) = (island.effort.level + 1, island.errors.buckling? > BUCKLING);
-        let may = !island.capped && island.effort.mode == 0 && island.slicing == 0 && level <= BRACING;
-        (is_near && may && self.top_level(island, 0, u32::MAX)? >= level)
-            .then_some(Effort { level, ..Effort::default() })
+        let (level, share) = (island.effort.level + 1, island.errors.buckling?);
+        let may = !island.capped && island.effort.mode == 0 && island.slicing == 0;
+        // Past its own budget, no work is spent on a stack that would buckle all the same.
+        let top = self.most_bracing(island);
+        let is_worth = doubled(island.effort.level, share) <= top || self.top_level(island, 0, u32::MAX) >= Some(level);
+        (share > BUCKLING && may && level <= top && is_worth).then_some(Effort { level, ..Effort::default() })
+    }
+
+    /// The most doublings that an island may have against buckling. It has the budget of a stronger mode for them.
+    fn most_bracing(&self, island: &Island) -> u8 {
+        let factor = self.budget.saturating_mul(WORLD_SHARE).checked_div(island.work[0]).filter(|_| self.adapts);
+        factor.and_then(u32::checked_ilog2).map_or(0, |top| BRACING.min(top as u8))
     }
 
     /// The cheapest effort that should meet the tolerance, or else the most that can be paid for, if that is more.

@@ -8,29 +8,40 @@ fn busy(solver: &str) -> WorldConfig {
     config(solver).solver(SolverConfig::named(solver).setting("world_budget", 0))
 }
 
-/// A rigid wall of this height tips only from five times the push. On soft contacts it would buckle from any.
+/// Pushes the top three rows of a wall sideways. A rigid one would tip only from several times the push, and one on soft
+/// contacts would buckle from any.
+fn assert_a_nudged_wall_stands(config: WorldConfig, solver: &str, [rows, columns]: [u32; 2], scale: f32) {
+    let ((mut world, _), size) = (with_floor(config), Vector::new(0.7, 0.28, 0.32) * scale);
+    let brick = |row: u32, column: u32| {
+        let along = 1.01 * (column as f32 + (row % 2) as f32 / 2.0 - (columns / 2) as f32 + 4.0);
+        let at = Vector::new(along, row as f32 + 0.5, 0.0).component_mul(&size);
+        Body::dynamic().at(at).collider(Collider::cuboid(size))
+    };
+    let bricks = world.add_bodies((0..rows * columns).map(|index| brick(index / columns, index % columns))).unwrap();
+    let top = bricks[bricks.len() - columns as usize / 2];
+    let start = position(&world, top);
+    run(&mut world, 1.0);
+    for &brick in &bricks[bricks.len() - 3 * columns as usize..] {
+        world.body_mut(brick).unwrap().set_velocity([0.0, 0.0, 0.12 * scale.sqrt()]).unwrap();
+    }
+    run(&mut world, 10.0);
+    let what = format!("{solver}, {rows} rows of {columns} at {scale}");
+    near(&what, (position(&world, top) - start).norm(), 0.0, 0.2 * f64::from(size.z));
+    assert!(solver != "pgs" || world.body(top).unwrap().is_asleep(), "{what}");
+}
+
 #[test]
 fn a_thin_wall_that_is_nudged_stands_and_falls_asleep() {
     for solver in RIGID {
         for (rows, scale) in [(14, 1.0), (18, 1.0), (12, 0.5)] {
-            let ((mut world, _), size) = (with_floor(busy(solver)), Vector::new(0.7, 0.28, 0.32) * scale);
-            let brick = |row: u32, column: u32| {
-                let along = 1.01 * (column as f32 + (row % 2) as f32 / 2.0);
-                let at = Vector::new(along, row as f32 + 0.5, 0.0).component_mul(&size);
-                Body::dynamic().at(at).collider(Collider::cuboid(size))
-            };
-            let bricks = world.add_bodies((0..rows * 8).map(|index| brick(index / 8, index % 8))).unwrap();
-            let (top, start) = (bricks[bricks.len() - 4], position(&world, bricks[bricks.len() - 4]));
-            run(&mut world, 1.0);
-            for &brick in &bricks[bricks.len() - 24..] {
-                world.body_mut(brick).unwrap().set_velocity([0.0, 0.0, 0.12 * scale.sqrt()]).unwrap();
-            }
-            run(&mut world, 10.0);
-            let what = format!("{solver}, {rows} rows at {scale}");
-            near(&what, (position(&world, top) - start).norm(), 0.0, 0.2 * f64::from(size.z));
-            assert!(solver != "pgs" || world.body(top).unwrap().is_asleep(), "{what}");
+            assert_a_nudged_wall_stands(busy(solver), solver, [rows, 8], scale);
         }
     }
+}
+
+#[test]
+fn a_wall_that_is_too_long_for_its_island_s_budget_stands_too() {
+    assert_a_nudged_wall_stands(config("pgs"), "pgs", [19, 50], 1.0);
 }
 
 #[test]
