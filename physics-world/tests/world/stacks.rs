@@ -41,7 +41,7 @@ fn a_thin_wall_that_is_nudged_stands_and_falls_asleep() {
 
 #[test]
 fn a_wall_that_is_too_long_for_its_island_s_budget_stands_too() {
-    assert_a_nudged_wall_stands(config("pgs"), "pgs", [19, 50], 1.0);
+    assert_a_nudged_wall_stands(config("pgs"), "pgs", [19, 60], 1.0);
 }
 
 #[test]
