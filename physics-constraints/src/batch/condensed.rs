@@ -156,7 +156,11 @@ impl JointBlock {
         }
 
         let inertia = self.ends.inverses(lanes, 0).1 + self.ends.inverses(lanes, 1).1;
-        let mut response = Sym3::new(inertia.diagonal().scaled(lanes.splat(1.0 + ROUNDING)), inertia.beside());
+        let mut diagonal = inertia.diagonal().scaled(lanes.splat(1.0 + ROUNDING));
+        if let Some(stand_in) = mobility.stand_in() {
+            diagonal += stand_in;
+        }
+        let mut response = Sym3::new(diagonal, inertia.beside());
         for axis in 0..3 {
             response = response + Sym3::outer(halfway[axis], -factors.inverse_pivots[axis]);
         }

@@ -403,7 +403,7 @@ impl JointBlock {
             lanes.store_all(&mut self.point.mass, factors.inverse().0);
             point = Some(factors);
         }
-        let (zero, mut jacobian) = (lanes.splat(0.0), Jacobian::zero(lanes));
+        let (zero, mut jacobian, stand_in) = (lanes.splat(0.0), Jacobian::zero(lanes), mobility.stand_in());
         let mut mixing = Mixing { taken: lanes.zeros(), mass: zero, unsplit: zero };
         for index in 0..self.rows.len() {
             if !self.rows[index].is_twin {
@@ -416,14 +416,23 @@ impl JointBlock {
                     mixing.taken.0[0] = overlap.dot(lanes.v3(&self.separation));
                     mixing.taken.0[2] = overlap.dot(lanes.v3(&self.point.curvature));
                 }
+                let given = self.torque_of(lanes, &jacobian);
                 for locked in &self.rows[..index.min(self.layout.locked.into())] {
-                    let overlap = locked.jacobian(lanes).dot(&effect) * lanes.load(&locked.mass);
+                    let mut overlap = locked.jacobian(lanes).dot(&effect);
+                    if let Some(stand_in) = stand_in {
+                        overlap += self.torque_of(lanes, &locked.jacobian(lanes)).dot(given.times(stand_in));
+                    }
+                    let overlap = overlap * lanes.load(&locked.mass);
                     jacobian = jacobian.plus(locked.jacobian(lanes), -overlap);
                     mixing.taken += locked.targets(lanes).scaled(overlap);
                 }
                 let effect = self.ends.effect(lanes, &jacobian);
                 self.rows[index].set_effect(lanes, effect);
-                let left = jacobian.dot(&effect);
+                let mut left = jacobian.dot(&effect);
+                if let Some(stand_in) = stand_in {
+                    let torque = self.torque_of(lanes, &jacobian);
+                    left += torque.dot(torque.times(stand_in));
+                }
                 mixing.mass = lanes.only(left.simd_gt(least), lanes.inverse(left));
                 if self.rows[index].has_relative_compliance(lanes) {
                     mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
@@ -432,6 +441,12 @@ impl JointBlock {
             self.rows[index].set_jacobian(lanes, jacobian);
             self.rows[index].mix(lanes, mixing, index < self.layout.locked.into(), refresh);
         }
+    }
+
+    /// The moment about the second anchor of a unit impulse along a row.
+    #[inline(always)]
+    fn torque_of<S: Token>(&self, lanes: Lanes<S>, jacobian: &Jacobian<S>) -> V3<S> {
+        jacobian.angular[1] - lanes.v3(&self.arms[1]).cross(jacobian.linear[1])
     }
 
     /// How the velocity of one body's anchor answers an impulse there, and the spin from a unit impulse along each axis.

@@ -16,6 +16,8 @@ const REDUNDANT_IF_PINNED: f32 = 2e-5;
 const UNDER_SWING: f32 = 1e-2;
 /// A row lies along locked axes if the square of its sine to them is under this.
 pub(super) const ALIGNED: f32 = 1e-6;
+/// In a row's effective mass, a locked axis counts as if it had this share of the others' inverse inertia.
+const LOCKED_SHARE: f32 = 0.1;
 /// An arm of under this many m is rounding.
 const NO_ARM: f32 = 1e-5;
 
@@ -86,6 +88,20 @@ impl<S: Token> Mobility<S> {
         self.openness(squares, self.angular)
             .simd_lt(self.lanes.splat(0.0))
             .select(self.lanes.splat(f32::INFINITY), least)
+    }
+
+    /// The inverse inertia that stands in for each locked axis, if there is any, in 1/(kg m²).
+    ///
+    /// A hinge's two rows turn with it, so one may come near a locked axis. With the little freedom that is left to it, it would
+    /// take the other's whole load on a vast impulse. This keeps each row to its part, as in damped least squares.
+    #[inline(always)]
+    pub fn stand_in(&self) -> Option<V3<S>> {
+        if !self.has_locks {
+            return None;
+        }
+        let (lanes, zero, V3([x, y, z])) = (self.lanes, self.lanes.splat(0.0), self.angular);
+        let share = sum(self.angular) * LOCKED_SHARE;
+        Some(V3([lanes.only(x.simd_eq(zero), share), lanes.only(y.simd_eq(zero), share), lanes.only(z.simd_eq(zero), share)]))
     }
 
     /// Below zero if a direction, given by the `squares` of its parts, lies along the axes that have no `freedom`.

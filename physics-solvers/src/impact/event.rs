@@ -12,8 +12,9 @@ const ACCURACY: f32 = 2e-3;
 const SPREAD: f32 = 0.01;
 /// The most rounds for the patches that are hit, once nothing else is disturbed.
 const OWN_ROUNDS: u32 = 24;
-/// Bounces go on when the allowance is spent. Past this many more visits they are solved roughly, as a heap has thousands.
-const OVERDRAFT: i64 = 512;
+/// Bounces go on when the allowance is spent, since no substep can make up for one. Past this many more visits they are solved
+/// roughly and with nothing behind them, as a heap has thousands.
+const OVERDRAFT: i64 = 2048;
 const ROUGH_ACCURACY: f32 = 0.02;
 const ROUGH_ROUNDS: u32 = 4;
 /// What still closes after this many waves does not bounce.
@@ -158,7 +159,7 @@ impl Impacts {
                 }
             }
             *allowance -= (self.lists.wave.len() + self.lists.due.len()) as i64;
-            if *allowance <= 0 {
+            if *allowance <= if is_bouncy { -OVERDRAFT } else { 0 } {
                 self.lists.disturbed.clear();
             }
             if self.lists.disturbed.is_empty() && (worst <= accuracy * speed || count >= rounds) {

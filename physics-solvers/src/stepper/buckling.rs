@@ -20,7 +20,8 @@ use super::survey::Island;
 
 /// The share of the buckling load that counts as one tolerance. It makes three quarters a grave error.
 const TOLERATED: f32 = 1.0 / 16.0;
-/// An island that would sink by under this many tolerances at the usual substeps is not measured.
+/// An island that sinks by under this many tolerances at the usual substeps is not measured. One that has more always is, or
+/// it could give them up and need them back without end.
 const SLIGHT: f32 = 1.0;
 /// One that sways by under this many times `b` in a second has not begun to buckle, and gets no first doubling for it.
 const STILL: f32 = 0.05;
@@ -87,8 +88,8 @@ impl Batch {
         for (errors, &island) in self.errors.iter_mut().zip(&self.islands) {
             errors.buckling = (is_due || islands[island as usize].effort.calm >= PATIENCE).then_some(0.0);
         }
-        let is_measured =
-            |errors: &Errors| errors.buckling.is_some() && errors.sinking * (1u32 << (2 * level)) as f32 > SLIGHT;
+        let slight = if level == 0 { SLIGHT } else { 0.0 };
+        let is_measured = |errors: &Errors| errors.buckling.is_some() && errors.sinking > slight;
         if !self.errors.iter().any(is_measured) {
             return;
         }
