@@ -190,8 +190,10 @@ impl Problem<'_> {
     }
 
     /// Whether the contacts take up the bodies' inertias anew after each move, as joints and the direct solve do. If the
-    /// two disagreed on a slender body that spins, each turn that they took would add energy.
+    /// two disagreed on a slender body that spins, each turn that they took would add energy. They also do in a slice, where bodies
+    /// turn far: a rod's cheap spin about where its length once lay would be a tumble with up to `I₂ / I₁` times the energy.
     pub fn updates_contact_masses(&self) -> bool {
-        (self.mixed || self.effort.mode > 0) && !self.layouts.patches.is_empty()
+        let is_slice = self.context.step < self.context.whole_step;
+        (self.mixed || self.effort.mode > 0 || is_slice) && !self.layouts.patches.is_empty()
     }
 }
