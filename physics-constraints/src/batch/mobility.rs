@@ -101,7 +101,11 @@ impl<S: Token> Mobility<S> {
         }
         let (lanes, zero, V3([x, y, z])) = (self.lanes, self.lanes.splat(0.0), self.angular);
         let share = sum(self.angular) * LOCKED_SHARE;
-        Some(V3([lanes.only(x.simd_eq(zero), share), lanes.only(y.simd_eq(zero), share), lanes.only(z.simd_eq(zero), share)]))
+        Some(V3([
+            lanes.only(x.simd_eq(zero), share),
+            lanes.only(y.simd_eq(zero), share),
+            lanes.only(z.simd_eq(zero), share),
+        ]))
     }
 
     /// Below zero if a direction, given by the `squares` of its parts, lies along the axes that have no `freedom`.

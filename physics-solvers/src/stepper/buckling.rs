@@ -15,13 +15,12 @@ use physics_core::{Point, RigidBody, Vector};
 
 use super::batches::Batch;
 use super::effort::PATIENCE;
-use super::errors::Errors;
 use super::survey::Island;
 
 /// The share of the buckling load that counts as one tolerance. It makes three quarters a grave error.
 const TOLERATED: f32 = 1.0 / 16.0;
-/// An island that sinks by under this many tolerances at the usual substeps is not measured. One that has more always is, or
-/// it could give them up and need them back without end.
+/// An island is not measured if the tolerances that it sinks by, times its bodies, are under this. A column of dominoes on end
+/// then has half of its buckling load. One with raised substeps always is, or it could give them up and need them back without end.
 const SLIGHT: f32 = 1.0;
 /// One that sways by under this many times `b` in a second has not begun to buckle, and gets no first doubling for it.
 const STILL: f32 = 0.05;
@@ -89,8 +88,11 @@ impl Batch {
             errors.buckling = (is_due || islands[island as usize].effort.calm >= PATIENCE).then_some(0.0);
         }
         let slight = if level == 0 { SLIGHT } else { 0.0 };
-        let is_measured = |errors: &Errors| errors.buckling.is_some() && errors.sinking > slight;
-        if !self.errors.iter().any(is_measured) {
+        let is_measured = |place: usize| {
+            let (errors, island) = (&self.errors[place], &islands[self.islands[place] as usize]);
+            errors.buckling.is_some() && errors.sinking * island.bodies as f32 > slight
+        };
+        if !(0..self.islands.len()).any(is_measured) {
             return;
         }
         self.outlines.clear();
@@ -98,7 +100,7 @@ impl Batch {
         let mut rest = &self.members.bodies[..];
         let runs = self.places.chunk_by(|a, b| a == b);
         let runs = runs.filter_map(move |run| Some((usize::from(run[0]), rest.split_off(..run.len())?)));
-        let runs = runs.filter(|&(island, _)| is_measured(&self.errors[island]));
+        let runs = runs.filter(|&(island, _)| is_measured(island));
         let height = |point: &Point| point.coords.dot(&up.cast());
         for (island, members) in runs.clone() {
             let (foot, centres) = (&mut self.outlines[island].foot, members.iter());

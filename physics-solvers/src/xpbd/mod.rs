@@ -6,6 +6,7 @@
 //!
 //! Corrections are kept apart from the poses, and divided by the substep, so that none is lost to rounding.
 
+mod motor;
 mod project;
 mod soft;
 
@@ -92,6 +93,10 @@ impl Xpbd {
         }
         sparse::count(sparse);
         SolverBodies::add_scaled(&mut bodies.velocity, corrections, 1.0, workers);
+        let velocity = Shared::reading(&bodies.velocity);
+        joints.visit(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| motor::add_slips(lanes, block, velocity, substep));
+        });
         bodies.zeroed(moves);
         SolverBodies::add_scaled(moves, corrections, substep, workers);
         bodies.displace(moves, workers);

@@ -1,6 +1,7 @@
 //! Projections of position. With compliance `α`, a row's correction is `Δλ = −(C + α λ / h²) / (K + α / h²)`.
 //! Here `λ` and the corrections are divided by the substep `h`, which makes them impulses and velocities.
 
+use super::motor;
 use crate::blocks::contact::EASING_RATE;
 use crate::blocks::joint::{MAX_PULL_SPEED, bounded, is_slack};
 use crate::blocks::prelude::*;
@@ -258,6 +259,7 @@ fn correct_row<S: Token>(
     let speed = speed - lanes.load(&row.speed);
     coefficients[1] -= late_damping(lanes, row, substep);
     let (error, scale) = yielding(lanes, coefficients, mass, lanes.load(&row.error), speed, substep);
+    let error = error + motor::catching_up(lanes, row, substep) * stiffness_scale;
     let older =
         lanes.clamp((error - speed) * stiffness_scale, lanes.splat(-MAX_PULL_SPEED), lanes.splat(MAX_PULL_SPEED));
     // A limit that this substep has reached was not passed before, and has no older error.

@@ -145,6 +145,54 @@ fn a_chain_of_hinges_swings_in_a_plane_as_it_does_with_its_other_axes_free() {
     }
 }
 
+/// A level arm of rods that are 0.5 m long, on hinges about z. `hinge` is given each anchor, and how many rods hang from it.
+fn arm(world: &mut World, masses: &[f32], factor: [f32; 3], hinge: impl Fn([f64; 3], f32) -> Hinge) -> Vec<BodyId> {
+    let mut rods = Vec::new();
+    for (index, &mass) in masses.iter().enumerate() {
+        let start = 0.5 * index as f64;
+        let rod = Body::dynamic().at([start + 0.25, 0.0, 0.0]).mass(mass).angular_factor(factor);
+        let rod = world.add_body(rod.collider(Collider::cuboid([0.5, 0.05, 0.05]))).unwrap();
+        let hinge = hinge([start, 0.0, 0.0], (masses.len() - index) as f32);
+        world.add_joint(hinge.between(rods.last().copied(), rod)).unwrap();
+        rods.push(rod);
+    }
+    rods
+}
+
+/// Each of a hinge's rows comes to lie along the locked axis twice in a turn.
+#[test]
+fn a_pendulum_with_one_locked_axis_stays_in_its_plane_and_gains_no_energy() {
+    for solver in RIGID {
+        for (masses, factor) in [(&[1.0, 5.0][..], [0.0, 1.0, 1.0]), (&[1.0, 5.0, 2.0], [1.0, 0.0, 1.0])] {
+            let mut world = World::new(config(solver)).unwrap();
+            let rods = arm(&mut world, masses, factor, |anchor, _| Hinge::new(anchor, Z));
+            for _ in 0..480 {
+                run(&mut world, STEP);
+                let states = rods.iter().map(|&rod| world.body(rod).unwrap());
+                let energy: f32 = states.map(|it| it.kinetic_energy() + it.mass() * G * it.position().y as f32).sum();
+                assert!(energy < 0.1, "{solver}, {masses:?}: {energy} J");
+                near(solver, position(&world, rods[1]).z, 0.0, 1e-4);
+            }
+        }
+    }
+}
+
+#[test]
+fn brakes_hold_an_arm_that_they_are_strong_enough_for_and_no_other() {
+    for solver in RIGID {
+        let tip = |strength: f32| {
+            let mut world = World::new(config(solver).sleep(false)).unwrap();
+            let brake = |rods: f32| Motor::speed(0.0, strength * G * 0.25 * rods * rods);
+            let rods = arm(&mut world, &[1.0; 3], [1.0; 3], |anchor, rods| Hinge::new(anchor, Z).motor(brake(rods)));
+            run(&mut world, 3.0);
+            position(&world, rods[2]).y
+        };
+        near(solver, tip(3.0), 0.0, 0.01);
+        near(solver, tip(1.5), 0.0, 0.01);
+        assert!(tip(0.8) < -0.4, "{solver}: {} m", tip(0.8));
+    }
+}
+
 #[test]
 fn a_wheel_that_cannot_travel_spins_on_a_hinge_through_its_middle() {
     for solver in EVERY {

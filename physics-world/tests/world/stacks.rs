@@ -44,6 +44,40 @@ fn a_wall_that_is_too_long_for_its_island_s_budget_stands_too() {
     assert_a_nudged_wall_stands(config("pgs"), "pgs", [19, 60], 1.0);
 }
 
+/// A column whose effort went to and fro would be shaken by each change.
+#[test]
+fn a_slender_column_falls_asleep() {
+    for (count, size) in
+        (6..=10).flat_map(|count| [[1.0, 1.0, 0.5], [2.0, 1.0, 0.4], [4.0, 2.0, 1.0]].map(|it| (count, it)))
+    {
+        let (mut world, _) = with_floor(config("pgs"));
+        let block = |row: u32| {
+            Body::dynamic().at([0.0, f64::from(size[1]) * (f64::from(row) + 0.5), 0.0]).collider(Collider::cuboid(size))
+        };
+        let blocks = world.add_bodies((0..count).map(block)).unwrap();
+        run(&mut world, 8.0);
+        assert!(world.body(blocks[0]).unwrap().is_asleep(), "{count} of {size:?}");
+    }
+}
+
+/// The ball is nearly as heavy as the crate that it hits, so it bounces only if the floor is felt through the crates.
+#[test]
+fn a_ball_bounces_as_high_from_many_crates_as_from_a_few() {
+    for (solver, side) in RIGID.into_iter().flat_map(|solver| [(solver, 1), (solver, 9)]) {
+        let (mut world, _) = with_floor(config(solver));
+        let piece = |index: u32| {
+            let [x, y, z] = [index % side, index / (side * side), index / side % side].map(|it| 0.5 * f64::from(it));
+            Body::dynamic().at([x, y + 0.25, z]).collider(Collider::cuboid([0.5; 3]))
+        };
+        world.add_bodies((0..2 * side * side).map(piece)).unwrap();
+        let middle = 0.5 * f64::from(side / 2);
+        let ball = Body::dynamic().at([middle, 3.15, middle]).mass(80.0);
+        let ball = world.add_body(ball.collider(Collider::sphere(0.15).restitution(0.8))).unwrap();
+        run(&mut world, 1.15);
+        near(&format!("{solver}, {side} a side"), position(&world, ball).y - 1.15, 0.64 * 2.0, 0.1);
+    }
+}
+
 #[test]
 fn a_body_snapshot_keeps_a_wall_s_effort() {
     let (mut world, _) = with_floor(busy("pgs").sleep(false));
