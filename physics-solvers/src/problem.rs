@@ -39,6 +39,8 @@ pub struct Problem<'a> {
     pub is_busy: bool,
     /// Whether every island has both joints and contacts.
     pub mixed: bool,
+    /// Whether slender bodies may turn far in the step.
+    pub(crate) tumbles: bool,
     /// Whether no contact has a force to start from.
     pub cold: bool,
     /// The number of substeps that the configuration asks for, unless it leaves that to the effort.
@@ -190,10 +192,9 @@ impl Problem<'_> {
     }
 
     /// Whether the contacts take up the bodies' inertias anew after each move, as joints and the direct solve do. If the
-    /// two disagreed on a slender body that spins, each turn that they took would add energy. They also do in a slice, where bodies
-    /// turn far: a rod's cheap spin about where its length once lay would be a tumble with up to `I₂ / I₁` times the energy.
+    /// two disagreed on a slender body that spins, each turn that they took would add energy. They also do where such a
+    /// body turns far in the step.
     pub fn updates_contact_masses(&self) -> bool {
-        let is_slice = self.context.step < self.context.whole_step;
-        (self.mixed || self.effort.mode > 0 || is_slice) && !self.layouts.patches.is_empty()
+        (self.mixed || self.tumbles || self.effort.mode > 0) && !self.layouts.patches.is_empty()
     }
 }

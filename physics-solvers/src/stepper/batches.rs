@@ -18,6 +18,9 @@ use crate::{Problem, Report, Solver};
 
 /// A batch takes no more islands once it has this many bodies and constraints. It then fills some 400 kB.
 const FULL: u32 = 1024;
+/// A rod's cheap spin about where its length lay `θ` radians ago has `1 + (I₂ / I₁ − 1) θ²` times the energy. Contacts keep
+/// the inertias of the start of the step while the second term is under this.
+const TUMBLING: f32 = 4.0;
 
 /// What the islands of a batch have in common.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +32,8 @@ pub struct Class {
     is_braced: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
+    /// Whether its bodies may turn so far that its contacts need their inertias anew after each move.
+    tumbles: bool,
     /// Whether it has joints, which need the attitudes in every substep.
     jointed: bool,
     /// Whether it has custom joints, which take turns with a stronger mode, and whose loads no jam accounts for.
@@ -108,9 +113,10 @@ impl Default for Batch {
 }
 
 impl Class {
-    fn of(island: &Island) -> Self {
+    fn of(island: &Island, step: f32) -> Self {
         let Effort { level, mode, .. } = island.effort;
         let mixed = island.patches > 0 && island.joints + island.sparse > 0;
+        let tumbles = island.patches > 0 && !mixed && (island.slicing > 0 || island.tumbling * step * step > TUMBLING);
         Self {
             level,
             mode,
@@ -118,6 +124,7 @@ impl Class {
             is_at_most: island.is_at_most,
             is_braced: island.is_braced,
             mixed,
+            tumbles,
             jointed: island.joints > 0,
             custom: island.sparse > 0,
             cold: island.patches > 0 && !island.is_warm,
@@ -127,8 +134,20 @@ impl Class {
 
     /// A number that no other class has.
     fn key(self) -> u64 {
-        let Self { level, mode, is_sparing, is_at_most, is_braced, mixed, jointed, custom, cold, unconstrained } = self;
-        let flags = [is_sparing, is_at_most, is_braced, mixed, jointed, custom, cold, unconstrained];
+        let Self {
+            level,
+            mode,
+            is_sparing,
+            is_at_most,
+            is_braced,
+            mixed,
+            tumbles,
+            jointed,
+            custom,
+            cold,
+            unconstrained,
+        } = self;
+        let flags = [is_sparing, is_at_most, is_braced, mixed, tumbles, jointed, custom, cold, unconstrained];
         flags.into_iter().fold(u64::from(level) << 8 | u64::from(mode), |key, flag| key << 1 | u64::from(flag))
     }
 }
@@ -160,7 +179,8 @@ impl Batch {
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, is_sparing, is_at_most, is_braced, mixed, cold, unconstrained, .. } = self.class;
+        let Class { level, mode, is_sparing, is_at_most, is_braced, mixed, tumbles, cold, unconstrained, .. } =
+            self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
         let (effort, context) =
@@ -186,6 +206,7 @@ impl Batch {
                 // A slender stack would sway for ever on what a busy world spares.
                 is_busy: is_busy && !is_braced,
                 mixed,
+                tumbles,
                 cold,
                 given_substeps,
             };
@@ -223,8 +244,14 @@ impl Batch {
 impl Stepper {
     /// Puts the islands that are not done into batches, and returns how many there are. After a first try, their bodies and
     /// patches must have been [set aside](Self::set_aside_retries).
-    pub(super) fn fill_batches(&mut self, bodies: &BodySet, constraints: &Constraints<'_>, threads: usize) -> usize {
-        let count = self.assign_batches(threads);
+    pub(super) fn fill_batches(
+        &mut self,
+        bodies: &BodySet,
+        constraints: &Constraints<'_>,
+        step: f32,
+        threads: usize,
+    ) -> usize {
+        let count = self.assign_batches(step, threads);
         if count == 0 {
             return 0;
         }
@@ -322,20 +349,21 @@ impl Stepper {
         retries.bodies.sort_unstable();
     }
 
-    fn assign_batches(&mut self, threads: usize) -> usize {
+    fn assign_batches(&mut self, step: f32, threads: usize) -> usize {
         let Storage { islands, batches, open, .. } = &mut self.storage;
         let mut count = 0;
         let most_work = schedule::most_work(islands, threads);
         open.clear();
         for (index, island) in (0..).zip(islands.iter_mut()).filter(|(_, island)| !island.done) {
-            let (key, size) = (Class::of(island).key(), island.bodies + island.constraints());
+            let (key, size) = (Class::of(island, step).key(), island.bodies + island.constraints());
             let fitting = open.iter().find(|open| open.0 == key).filter(|_| size < FULL && island.groups == 0);
             island.batch = fitting.map(|open| open.1).unwrap_or_else(|| {
                 if batches.len() == count {
                     batches.push(Batch::default());
                 }
                 let batch = &mut batches[count];
-                (batch.class, batch.size, batch.patches, batch.work, batch.soft_size) = (Class::of(island), 0, 0, 0, 0);
+                (batch.class, batch.size, batch.patches, batch.work, batch.soft_size) =
+                    (Class::of(island, step), 0, 0, 0, 0);
                 batch.islands.clear();
                 batch.places.clear();
                 batch.members.clear();

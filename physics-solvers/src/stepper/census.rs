@@ -5,7 +5,7 @@ use physics_constraints::island::{Islands, NO_ISLAND};
 use physics_constraints::joint::JointLink;
 use physics_constraints::lanes::AHEAD;
 use physics_core::internal::{Effort, Padded, scatter};
-use physics_core::{BodySet, Workers};
+use physics_core::{BodySet, RigidBody, Workers};
 
 use super::Constraints;
 use super::effort::{BRACED, SPARING};
@@ -36,6 +36,7 @@ struct Tally {
     edges: u32,
     effort: Effort,
     exact_level: u8,
+    tumbling: f32,
     supported: bool,
     driven: bool,
     is_warm: bool,
@@ -53,6 +54,7 @@ impl Tally {
         edges: 0,
         effort: Effort { level: 0, mode: 0, calm: u8::MAX, wait: 0 },
         exact_level: 0,
+        tumbling: 0.0,
         supported: false,
         driven: false,
         is_warm: false,
@@ -77,6 +79,7 @@ impl Tally {
                 wait: own.wait.max(theirs.wait),
             },
             exact_level: self.exact_level.max(other.exact_level),
+            tumbling: if other.tumbling > self.tumbling { other.tumbling } else { self.tumbling },
             supported: self.supported | other.supported,
             driven: self.driven | other.driven,
             is_warm: self.is_warm | other.is_warm,
@@ -120,6 +123,7 @@ impl Census {
                 edges: tally.edges,
                 effort: tally.effort,
                 exact_level: tally.exact_level,
+                tumbling: tally.tumbling,
                 supported: tally.supported,
                 driven: tally.driven,
                 is_warm: tally.is_warm,
@@ -152,6 +156,7 @@ impl Counter<'_> {
                 exact_bodies: u32::from(is_exact),
                 effort: Effort { mode: is_exact.into(), ..effort },
                 exact_level: if is_exact { effort.level } else { 0 },
+                tumbling: tumbling(body),
                 supported: body.is_borne(),
                 is_sparing: effort.mode == SPARING,
                 is_braced: effort.mode == BRACED,
@@ -186,4 +191,12 @@ impl Counter<'_> {
         }
         tally
     }
+}
+
+/// A body's [`tumbling`](Island::tumbling). A blow can turn its speed into spin.
+#[inline(always)]
+fn tumbling(body: &RigidBody) -> f32 {
+    let (inverse, reach) = (body.inertia().inverse_moments, body.reach() * body.reach());
+    let speed = body.angular_velocity().norm_squared() * reach + body.velocity().norm_squared();
+    (inverse.x - inverse.y) * speed / (inverse.y * reach)
 }

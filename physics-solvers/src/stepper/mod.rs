@@ -282,7 +282,7 @@ impl Stepper {
         // In a slice, other islands have moved already.
         let mut first_try = context.step == context.whole_step;
         loop {
-            let count = self.fill_batches(bodies, constraints, workers.count());
+            let count = self.fill_batches(bodies, constraints, context.step, workers.count());
             if count == 0 {
                 break;
             }

@@ -28,6 +28,8 @@ pub struct Island {
     pub is_warm: bool,
     /// Whether what it cannot move moves.
     pub driven: bool,
+    /// The largest `(I₂ / I₁ − 1) ω²` that any of its bodies may come to, in 1/s².
+    pub tumbling: f32,
     /// How many visits to constraints its impacts may make.
     pub impact_work: u32,
     /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.

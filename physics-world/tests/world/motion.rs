@@ -142,3 +142,24 @@ fn a_kinematic_body_reaches_its_target_and_carries_its_load() {
         assert_eq!(position(&world, lift).y, 2.0);
     }
 }
+
+/// Friction at its tip sets a rod spinning about its length at thousands of rad/s, while it tumbles by radians in a step.
+#[test]
+fn a_thin_rod_gains_no_energy_from_hitting_a_wall() {
+    for (solver, draw) in RIGID.into_iter().flat_map(|solver| (0..300u16).map(move |draw| (solver, draw))) {
+        // Multiples of irrational numbers spread evenly.
+        let share = |step: f32| (f32::from(draw) * step).fract();
+        let (mut world, length) = (weightless(solver), 0.04 + 0.3 * share(0.618_034));
+        world.add_body(Body::fixed().collider(Collider::cuboid([0.2, 100.0, 100.0]))).unwrap();
+        let turn = physics_world::math::rotation_by([0.414_214, 0.732_051, 0.236_068].map(|it| 4.0 * share(it) - 2.0));
+        let rod = Body::dynamic().at([-0.5 - f64::from(share(0.645_751)), 0.0, 0.0]).rotated(turn);
+        let rod = rod.velocity([50.0 + 100.0 * share(0.316_625), 0.0, 0.0]);
+        let rod = world.add_body(rod.collider(Collider::cuboid([0.01 * length, length, 0.01 * length]))).unwrap();
+        let start = world.body(rod).unwrap().kinetic_energy();
+        for _ in 0..6 {
+            run(&mut world, STEP);
+            let gain = world.body(rod).unwrap().kinetic_energy() / start;
+            assert!(gain < 1.001, "{solver}, draw {draw}: {gain} times its energy");
+        }
+    }
+}
