@@ -33,6 +33,7 @@ pub struct Problem<'a> {
     pub context: StepContext<'a>,
     pub(crate) effort: Effort,
     pub(crate) is_sparing: bool,
+    pub(crate) has_exact_joints: bool,
     /// Whether it is [`cold`](Self::cold), and its islands cannot count on more effort.
     pub is_at_most: bool,
     /// Whether extra work is short in the world, so that islands with more effort should be thrifty with it.
@@ -68,6 +69,12 @@ impl Problem<'_> {
     /// Which of the solver's [modes](crate::Solver::work) to use. The usual one is 0.
     pub fn mode(&self) -> u8 {
         self.effort.mode
+    }
+
+    /// Whether the joints are to be [solved exactly](crate::Solver::exact_joint_work), in the usual mode. That is asked for
+    /// islands with too many contacts for a stronger one.
+    pub fn has_exact_joints(&self) -> bool {
+        self.has_exact_joints
     }
 
     /// Lends `solve` the storage that this thread keeps for the solver. It holds whatever an earlier batch left in it.

@@ -52,6 +52,12 @@ pub trait Solver: CloneSolver + Any + Send + Sync {
         (mode == 0).then(|| island.contacts + island.joints + island.custom_joints)
     }
 
+    /// The work of solving this many joints exactly among iterated contacts, if it can: see [`Problem::has_exact_joints`].
+    fn exact_joint_work(&self, joints: u32) -> Option<u32> {
+        let _ = joints;
+        None
+    }
+
     /// The mode that every island gets if it can have it, whatever its errors and the budgets.
     fn least_mode(&self) -> u8 {
         0

@@ -105,7 +105,11 @@ impl Pgs {
         let substep = problem.cut(substeps, workers);
         problem.defer_slow_turns(substeps);
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
-        let softnesses = self.softnesses(substep, problem.context.stiffness_scale, problem.mode() == DIRECT);
+        let (stiffness_scale, factors_joints) = (problem.context.stiffness_scale, factors_joints(problem));
+        let softnesses = [
+            self.softnesses(substep, stiffness_scale, problem.mode() == DIRECT)[0],
+            self.softnesses(substep, stiffness_scale, factors_joints)[1],
+        ];
         let is_soft = self.stabilization == Stabilization::Soft && problem.mode() != DIRECT;
         // A preload makes no contact stiffer, and would hide from the effort that a stack needs it to be.
         if is_soft && self.warm_start && problem.is_at_most {
@@ -125,7 +129,7 @@ impl Pgs {
             soft::substep(problem.layouts, &mut sweeps.scratch.soft, self.iterations, workers);
 
             // Extra substeps are mostly for stiffness. So while work is short, every second one keeps its inertias and is not relaxed.
-            let is_light = is_raised && problem.is_busy && index % 2 == 0 && !last;
+            let is_light = is_raised && problem.is_busy && !factors_joints && index % 2 == 0 && !last;
             if is_light {
                 problem.advance_with_old_inertias(workers);
             } else {
@@ -134,7 +138,7 @@ impl Pgs {
             sweeps.refresh(problem);
             let mut window = substep;
             if leapfrog && last {
-                if problem.mode() == DIRECT {
+                if factors_joints {
                     sweeps.scratch.direct.resist_last_kick(problem.layouts);
                 }
                 sweeps.integrate_velocities(problem, 1);
@@ -145,19 +149,24 @@ impl Pgs {
             sweeps.relax(problem, SweepSoftness::relax(window, leapfrog && last), relaxes);
         }
         if self.stabilization == Stabilization::Soft {
-            if is_soft {
+            if !factors_joints {
                 push::close_torn_joints(problem, &mut sweeps.scratch.pushes, workers);
             }
-            let [contacts, _] = self.softnesses(substep, problem.context.stiffness_scale, false);
+            let [contacts, _] = self.softnesses(substep, stiffness_scale, false);
             // The direct solve takes out what bears any load. A sweep would do that by opening the joints of light links.
             let give = if problem.mode() == DIRECT { f32::MAX } else { contacts.give() };
             push::take_out_stale(problem, &mut sweeps.scratch.pushes, give, push::Turns::InOrder, workers);
         }
-        if problem.mode() == DIRECT {
+        if factors_joints {
             sweeps.scratch.direct.errors().for_each(|(slot, error)| problem.report_error(slot, error));
         }
         Ok(Report::new(substeps, sweeps.count, sweeps.residual))
     }
+}
+
+/// Whether the joints are solved directly, with the contacts or without.
+fn factors_joints(problem: &Problem<'_>) -> bool {
+    problem.mode() == DIRECT || problem.has_exact_joints()
 }
 
 impl Solver for Pgs {
@@ -171,6 +180,13 @@ impl Solver for Pgs {
 
     fn least_mode(&self) -> u8 {
         if self.always_direct { DIRECT } else { 0 }
+    }
+
+    /// The joints' own loops are not counted, so it allows for as many as a net has.
+    fn exact_joint_work(&self, joints: u32) -> Option<u32> {
+        let mut size = IslandSize::default();
+        (size.joints, size.loops) = (joints, joints / 2);
+        self.work(size, DIRECT)
     }
 
     /// Loops fill the factor in as those of a flat net do. The figures are measured times over that of a contact.

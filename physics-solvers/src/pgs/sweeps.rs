@@ -1,6 +1,6 @@
 //! The passes of one solve over the joints and the patches.
 
-use super::{DIRECT, Pgs, Scratch};
+use super::{DIRECT, Pgs, Scratch, factors_joints};
 use crate::blocks::prelude::*;
 use crate::blocks::{
     Coloured, Largest, Layouts, PatchBlock, SolverBodies, SweepSoftness, Twist, Wrench, contact, each_register, joint,
@@ -39,14 +39,14 @@ impl<'a> Sweeps<'a> {
             bodies.zeroed(reactions);
             apply_held(patches, reactions, 1.0, leapfrog, workers);
         }
-        if problem.mode() != DIRECT {
+        if !factors_joints(problem) {
             problem.layouts.condense_joints();
         }
         problem.layouts.refresh_joints(false, workers);
         problem.layouts.note_joint_errors(workers);
-        if problem.mode() == DIRECT {
+        if factors_joints(problem) {
             let direct = &mut sweeps.scratch.direct;
-            direct.is_only_mode = solver.always_direct;
+            (direct.is_only_mode, direct.takes_patches) = (solver.always_direct, problem.mode() == DIRECT);
             direct.analyse(problem.layouts);
             direct.read_rows(problem.layouts, workers);
             direct.stop_flexing(problem.layouts, workers);
@@ -57,7 +57,7 @@ impl<'a> Sweeps<'a> {
     /// Writes the joints' rows at the poses that a move has led to.
     pub fn refresh(&mut self, problem: &mut Problem<'_>) {
         problem.layouts.refresh_joints(true, self.workers);
-        if problem.mode() == DIRECT {
+        if factors_joints(problem) {
             if self.scratch.direct.correct(problem.layouts, self.workers) {
                 problem.layouts.refresh_joints(false, self.workers);
             }
@@ -105,6 +105,9 @@ impl<'a> Sweeps<'a> {
             self.residual = 0.0;
             self.pass(problem, [softness; 2], true);
         }
+        if !solve || factors_joints(problem) {
+            self.count_joints(problem);
+        }
         if !solve || problem.mode() == DIRECT {
             self.only_measure(problem);
         }
@@ -123,14 +126,15 @@ impl<'a> Sweeps<'a> {
         let is_first = relaxes && !std::mem::replace(&mut self.has_relaxed, true);
         let iterations = if is_first && problem.cold && !is_direct { iterations.max(COLD_SWEEPS) } else { iterations };
         let mut rounds = sparse::rounds(&problem.layouts.sparse, joint_iterations).max(iterations);
-        if !is_direct {
+        let factors_joints = factors_joints(problem);
+        if !factors_joints {
             let blocks = problem.layouts.joints.blocks().iter();
             rounds = blocks.map(|block| joint::sweeps_of(block, joint_iterations)).fold(rounds, u32::max);
         }
         for round in 0..rounds {
             let Layouts { bodies, sparse, .. } = &mut *problem.layouts;
             sparse::sweep(sparse, &mut bodies.velocity, None, joints, [round, joint_iterations]);
-            if !is_direct {
+            if !factors_joints {
                 self.sweep_joints(problem, joints, round, relaxes);
             }
             if round < iterations {
@@ -142,7 +146,7 @@ impl<'a> Sweeps<'a> {
                 );
             }
             // That sweep has given a first guess of which points push.
-            if is_direct {
+            if factors_joints {
                 self.scratch.direct.solve(problem.layouts, joints, self.workers);
             }
         }
@@ -215,10 +219,14 @@ impl<'a> Sweeps<'a> {
         }
     }
 
-    fn only_measure(&self, problem: &mut Problem<'_>) {
-        let Layouts { bodies, patches, joints, .. } = &mut *problem.layouts;
-        let (simd, shift) = (self.workers.simd(), Shared::reading(&bodies.shift));
+    fn count_joints(&self, problem: &mut Problem<'_>) {
+        let (simd, joints) = (self.workers.simd(), &mut problem.layouts.joints);
         joints.visit(self.workers, |blocks| each_register!(simd, blocks, |lanes, block| block.count(lanes, 1.0)));
+    }
+
+    fn only_measure(&self, problem: &mut Problem<'_>) {
+        let Layouts { bodies, patches, .. } = &mut *problem.layouts;
+        let (simd, shift) = (self.workers.simd(), Shared::reading(&bodies.shift));
         patches.visit(self.workers, |blocks| {
             each_register!(simd, blocks, |lanes, block| {
                 contact::measure(lanes, block, shift);

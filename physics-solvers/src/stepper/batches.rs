@@ -30,6 +30,7 @@ pub struct Class {
     is_sparing: bool,
     is_at_most: bool,
     is_braced: bool,
+    has_exact_joints: bool,
     /// Whether it has both joints and contacts, where that changes how it is solved.
     mixed: bool,
     /// Whether its bodies may turn so far that its contacts need their inertias anew after each move.
@@ -123,6 +124,7 @@ impl Class {
             is_sparing: island.is_sparing,
             is_at_most: island.is_at_most,
             is_braced: island.is_braced,
+            has_exact_joints: island.has_exact_joints && mode == 0,
             mixed,
             tumbles,
             jointed: island.joints > 0,
@@ -134,20 +136,10 @@ impl Class {
 
     /// A number that no other class has.
     fn key(self) -> u64 {
-        let Self {
-            level,
-            mode,
-            is_sparing,
-            is_at_most,
-            is_braced,
-            mixed,
-            tumbles,
-            jointed,
-            custom,
-            cold,
-            unconstrained,
-        } = self;
-        let flags = [is_sparing, is_at_most, is_braced, mixed, tumbles, jointed, custom, cold, unconstrained];
+        let Self { level, mode, is_sparing, is_at_most, is_braced, has_exact_joints, .. } = self;
+        let Self { mixed, tumbles, jointed, custom, cold, unconstrained, .. } = self;
+        let flags =
+            [is_sparing, is_at_most, is_braced, has_exact_joints, mixed, tumbles, jointed, custom, cold, unconstrained];
         flags.into_iter().fold(u64::from(level) << 8 | u64::from(mode), |key, flag| key << 1 | u64::from(flag))
     }
 }
@@ -179,8 +171,8 @@ impl Batch {
         (layouts, workspace): &mut (Layouts, Workspace),
         workers: &Workers<'_>,
     ) {
-        let Class { level, mode, is_sparing, is_at_most, is_braced, mixed, tumbles, cold, unconstrained, .. } =
-            self.class;
+        let Class { level, mode, is_sparing, is_at_most, is_braced, has_exact_joints, .. } = self.class;
+        let Class { mixed, tumbles, cold, unconstrained, .. } = self.class;
         // The slices have made the substeps shorter already.
         let slicing = islands[self.islands[0] as usize].slicing;
         let (effort, context) =
@@ -202,6 +194,7 @@ impl Batch {
                 context,
                 effort,
                 is_sparing,
+                has_exact_joints,
                 is_at_most,
                 // A slender stack would sway for ever on what a busy world spares.
                 is_busy: is_busy && !is_braced,
@@ -221,7 +214,8 @@ impl Batch {
         self.errors.resize(self.islands.len(), Errors::default());
         self.find_patch_errors(layouts, (sources, islands), effort, workers);
         if !self.members.joints.is_empty() {
-            self.find_joint_errors(sources, Effort { level: level.max(slicing), ..effort }, workers);
+            let mode = mode.max(has_exact_joints.into());
+            self.find_joint_errors(sources, Effort { level: level.max(slicing), mode, ..effort }, workers);
         }
         self.find_reported_errors(&workspace.reported_errors);
         self.discount_self_stress(&layouts.bodies, sources);

@@ -29,6 +29,7 @@ struct Share {
 #[derive(Clone, Copy)]
 struct Tally {
     first_body: u32,
+    first_jointed: u32,
     bodies: u32,
     exact_bodies: u32,
     patches: u32,
@@ -47,6 +48,7 @@ struct Tally {
 impl Tally {
     const EMPTY: Self = Self {
         first_body: u32::MAX,
+        first_jointed: u32::MAX,
         bodies: 0,
         exact_bodies: 0,
         patches: 0,
@@ -67,6 +69,7 @@ impl Tally {
         let (own, theirs) = (self.effort, other.effort);
         *self = Self {
             first_body: self.first_body.min(other.first_body),
+            first_jointed: self.first_jointed.min(other.first_jointed),
             bodies: self.bodies + other.bodies,
             exact_bodies: self.exact_bodies + other.exact_bodies,
             patches: self.patches + other.patches,
@@ -116,6 +119,7 @@ impl Census {
             others.iter().for_each(|share| tally.add(share.0.tallies[island]));
             Island {
                 first_body: tally.first_body,
+                first_jointed: tally.first_jointed,
                 bodies: tally.bodies,
                 exact_bodies: tally.exact_bodies,
                 patches: tally.patches,
@@ -178,7 +182,11 @@ impl Counter<'_> {
     fn count_joints(&mut self, links: &[JointLink]) {
         let forest = self.forest;
         let look_up = |link: &JointLink| link.bodies.map(|body| forest.of(body));
-        scatter(links, look_up, |link, islands| self.couple(link.bodies, islands, true).joints += 1);
+        scatter(links, look_up, |link, islands| {
+            let (tally, own) =
+                (self.couple(link.bodies, islands, true), link.bodies[usize::from(islands[0] == NO_ISLAND)]);
+            (tally.joints, tally.first_jointed) = (tally.joints + 1, tally.first_jointed.min(own));
+        });
     }
 
     /// Notes a constraint between two `ends`, which are in these islands, and gives its tally.

@@ -3,7 +3,7 @@
 use physics_constraints::batch::BodyOutcome;
 use physics_constraints::joint::JointConstraint;
 use physics_constraints::lanes::{AHEAD, prefetch};
-use physics_core::internal::{Padded, RestSetting};
+use physics_core::internal::{Effort, Padded, RestSetting};
 use physics_core::{BodyId, BodySet, RigidBody, SleepConfig, Workers};
 
 use super::batches::Batch;
@@ -72,6 +72,7 @@ impl Stepper {
                     Verdict::Iterate(effort) => {
                         (island.effort, island.capped, island.is_sparing) = (effort, true, false)
                     }
+                    Verdict::ExactJoints => island.has_exact_joints = true,
                     Verdict::Restore => (island.is_sparing, island.effort.calm) = (false, 0),
                     Verdict::FallBack => (island.effort, island.capped) = (island.last_effort, true),
                     Verdict::Slice(count) => (island.done, island.restless, island.halvings) = (true, true, count),
@@ -85,7 +86,7 @@ impl Stepper {
                 }
                 (stats.substeps, stats.residual) =
                     (stats.substeps.max(report.substeps << island.slicing), stats.residual.max(report.residual));
-                let (direct, error) = (island.effort.mode > 0, self.policy.error(island));
+                let (direct, error) = (island.effort.mode > 0 || island.has_exact_joints, self.policy.error(island));
                 let raised = island.effort.level > 0 || direct;
                 if raised || error > 1.0 {
                     let (body, size) = (bodies.id_at(island.first_body), island.bodies as usize);
@@ -158,7 +159,8 @@ impl Stepper {
                     is_strained: policy.is_strained(island),
                 };
                 let rests = sleep.enabled && body.note_rest(sleep, step, outcome, setting());
-                body.commit(outcome, island.effort);
+                let is_marked = index == island.first_jointed && policy.keeps_exact_joints(island);
+                body.commit(outcome, if is_marked { Effort { mode: 1, ..Effort::default() } } else { island.effort });
                 if island.slicing == 0 {
                     body.clear_step_load();
                 }

@@ -58,6 +58,8 @@ pub enum Verdict {
     Retry(Effort),
     /// The same, to keep it from buckling. That cannot be refused.
     Brace(Effort),
+    /// Its joints are coming apart, and it has too many contacts for the stronger mode. It is solved again with exact joints.
+    ExactJoints,
     /// Half of the usual substeps would not do, so the island is solved again with all. They were paid for.
     Restore,
     /// The stronger mode has found no answer. The island is solved in the usual one, with this effort, and asks for no more.
@@ -146,7 +148,8 @@ impl Policy {
         let choices =
             [mode, 0].map(|mode| Some((self.top_level(island, mode, purse)?.min(levels[usize::from(mode)]), mode)));
         (island.effort.level, island.effort.mode) = choices[0].or(choices[1]).unwrap_or_default();
-        if island.is_braced && mode == 0 {
+        island.has_exact_joints = island.may_have_exact_joints && island.effort.mode < mode && self.adapts;
+        if island.is_braced && island.effort.mode == 0 {
             island.effort.level = island.effort.level.max(level.min(self.most_bracing(island)));
         }
         if island.slicing == 0 {
@@ -203,6 +206,9 @@ impl Policy {
         }
         if let Some(effort) = self.braced(island) {
             return Verdict::Brace(effort);
+        }
+        if self.needs_exact_joints(island) {
+            return Verdict::ExactJoints;
         }
         if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 2.0) {
             if let halvings @ 1.. = self.halvings(island) {
@@ -334,13 +340,28 @@ impl Policy {
     pub fn need(&self, island: &Island) -> f32 {
         let errors = &island.errors;
         // Substeps hardly mend the drain, and rounding adds to it, so it counts only where a stronger mode could.
-        let drain = if island.effort.mode == 0 && island.work[1] < u32::MAX { errors.drain } else { 0.0 };
+        let is_iterated = island.effort.mode == 0 && !island.has_exact_joints;
+        let drain = if is_iterated && island.work[1] < u32::MAX { errors.drain } else { 0.0 };
         // A stronger mode does not yield. In a swing its gaps mean that it has lost track, and closing them takes energy.
         // That shows the more, the less its contacts take.
         let weight = if island.effort.mode > 0 { errors.drain.min(4.0 + 12.0 * errors.lossless).max(1.0) } else { 1.0 };
         let stretch = weight * errors.stretch;
         let measured = errors.contacts.max(errors.sinking).max(stretch).max(drain) / self.tolerance;
         measured.max(errors.reported / self.tolerance.max(1.0))
+    }
+
+    /// Whether an island's joints are far past their tolerance, and the stronger mode is out of its reach.
+    fn needs_exact_joints(&self, island: &Island) -> bool {
+        let may = island.may_have_exact_joints && !island.has_exact_joints && island.effort.mode == 0 && self.adapts;
+        let is_out_of_reach =
+            || island.capped || self.top_level(island, 1, self.purse.left(island, self.need(island))).is_none();
+        may && island.errors.stretch > GRAVE / 2.0 * self.tolerance && is_out_of_reach()
+    }
+
+    /// Whether an island's exact joints could not go back to iteration. One of its bodies then carries the stronger mode.
+    pub fn keeps_exact_joints(&self, island: &Island) -> bool {
+        let is_usual = matches!(island.effort.mode, 0 | BRACED);
+        island.has_exact_joints && is_usual && island.errors.strain.max(island.errors.stretch) > CALM * self.tolerance
     }
 
     /// One more doubling, for an island that is near to buckling.

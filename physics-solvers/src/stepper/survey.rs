@@ -13,6 +13,8 @@ use crate::IslandSize;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Island {
     pub first_body: u32,
+    /// The first of its bodies that has a joint.
+    pub first_jointed: u32,
     pub bodies: u32,
     pub patches: u32,
     pub joints: u32,
@@ -34,6 +36,9 @@ pub struct Island {
     pub impact_work: u32,
     /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.
     pub work: [u32; 2],
+    /// Whether its joints could be solved exactly among its iterated contacts, for no more than its usual work, and whether they are.
+    pub may_have_exact_joints: bool,
+    pub has_exact_joints: bool,
     /// The empty lanes that it pays for once it is raised, as work.
     pub idle: u32,
     pub effort: Effort,
@@ -125,6 +130,8 @@ impl Stepper {
         }
         for island in islands.iter_mut().filter(|island| island.constraints() > 0) {
             island.work = [0, 1].map(|mode| self.solver.work(island.size(), mode).unwrap_or(u32::MAX));
+            island.may_have_exact_joints = island.joints > 0
+                && self.solver.exact_joint_work(island.joints).is_some_and(|work| work <= island.work[0]);
             // A stronger mode knows nothing of particles, so it would size contacts for the wrong load.
             if island.groups > 0 && island.joints == 0 {
                 island.work[1] = u32::MAX;

@@ -20,7 +20,8 @@ impl Direct {
         self.geometric_stiffness.resize(bodies.movable.end, 0.0);
         self.find_loops(layouts);
         self.find_bounded(layouts);
-        let ends = joints.items().iter().chain(patches.items()).map(|item| item.slots.map(|slot| slot as usize));
+        let patches = &patches.items()[..self.patch_count(layouts)];
+        let ends = joints.items().iter().chain(patches).map(|item| item.slots.map(|slot| slot as usize));
         self.pattern.analyse(bodies.movable.clone(), ends, &mut self.in_tail);
         self.list_parts(layouts);
         self.place_linear(layouts);
@@ -38,6 +39,10 @@ impl Direct {
         }
     }
 
+    fn patch_count(&self, layouts: &Layouts) -> usize {
+        if self.takes_patches { layouts.patches.items().len() } else { 0 }
+    }
+
     fn find_loops(&mut self, Layouts { bodies, joints, .. }: &Layouts) {
         self.slots.clear();
         self.slots.extend(0..bodies.movable.end as u32);
@@ -51,7 +56,7 @@ impl Direct {
     }
 
     /// Tells the linear rows from the bounded ones, and lists the constraints that have any of those.
-    fn find_bounded(&mut self, Layouts { bodies, joints, patches, .. }: &Layouts) {
+    fn find_bounded(&mut self, layouts @ Layouts { bodies, joints, patches, .. }: &Layouts) {
         self.order.clear();
         self.linear.count = joints.blocks().len();
         self.linear.blocks.resize_with(self.linear.count.max(self.linear.blocks.len()), Default::default);
@@ -78,7 +83,7 @@ impl Direct {
                 .extend((0..own.len).filter(|lane| bounded >> lane & 1 == 1).map(|lane| [0, block.ends.items[lane]]));
         }
         let joint_count = joints.items().len() as u32;
-        self.order.extend((joint_count..).take(patches.items().len()).map(|number| [0, number]));
+        self.order.extend((joint_count..).take(self.patch_count(layouts)).map(|number| [0, number]));
         self.in_tail.clear();
         self.in_tail.resize(bodies.movable.end, false);
         for [slot, number] in &mut self.order {

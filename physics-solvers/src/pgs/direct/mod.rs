@@ -85,6 +85,8 @@ pub struct Direct {
     is_last: bool,
     /// Whether the islands have no other mode to go back to.
     pub is_only_mode: bool,
+    /// Whether the contacts take part. If not, they are iterated and take turns with it.
+    pub takes_patches: bool,
 }
 
 impl Direct {
