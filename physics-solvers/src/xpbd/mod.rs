@@ -65,22 +65,19 @@ impl Xpbd {
         let rounds = rounds.max(sparse::rounds(sparse, usual));
         for round in 0..rounds {
             sparse::correct(sparse, &bodies.velocity, corrections, substep, [round, usual]);
-            let project = |blocks: &mut [JointBlock], own: Exclusive<'_, 2>, back: bool| {
+            let project = |blocks: &mut [JointBlock], own: Exclusive<'_, 2>| {
                 sweep_registers!(simd, blocks, own => Largest::default(), |lanes, block, correction| {
                     let sweeps = joint::sweeps_of(block, usual);
                     if round < sweeps {
                         project::joint(lanes, block, &mut correction, velocity, substep, stiffness_scale);
                     }
-                    if back && round + 1 == sweeps && !project::has_dampers(block) {
-                        block.count(lanes, 1.0);
-                    }
                     lanes.splat(0.0)
                 });
             };
             // There and back. A sweep in one direction only passes errors round a hub, and as velocity they grow.
-            joints.sweep(corrections, workers, |blocks, own| project(blocks, own, false));
+            joints.sweep(corrections, workers, project);
             joints.sweep_in(Order::Backward, no_states(), [corrections], workers, &|blocks, _, [own]| {
-                project(blocks, own, true)
+                project(blocks, own)
             });
             if round < self.iterations {
                 patches.sweep_with(states, corrections, workers, |blocks, states, own| {
@@ -168,17 +165,19 @@ fn solve_velocities(
         });
     });
     let substep = clock.substep;
-    if joints.blocks().iter().any(project::has_dampers) {
-        joints.sweep(&mut bodies.velocity, workers, |blocks, velocity| {
-            each_register!(simd, blocks, |lanes, block| {
-                if project::has_dampers(block) {
-                    let mut motion = block.ends.read(lanes, velocity);
+    joints.sweep(&mut bodies.velocity, workers, |blocks, velocity| {
+        each_register!(simd, blocks, |lanes, block| {
+            let has_dampers = project::has_dampers(block);
+            if has_dampers || project::is_at_limit(lanes, block) {
+                let mut motion = block.ends.read(lanes, velocity);
+                if has_dampers {
                     project::damp(lanes, block, &mut motion, substep);
-                    block.ends.write(lanes, velocity, motion);
-                    block.count(lanes, 1.0);
                 }
-            });
+                project::rest_on_limits(lanes, block, &mut motion, substep);
+                block.ends.write(lanes, velocity, motion);
+            }
+            block.count(lanes, 1.0);
         });
-    }
+    });
     largest.get()
 }

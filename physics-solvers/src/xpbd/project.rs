@@ -322,3 +322,38 @@ pub fn damp<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut Moti
         *motion = motion.plus(block.ends.effect(lanes, &jacobian), after - before);
     }
 }
+
+/// Whether any of a block's rows is a rigid limit that has pushed in this substep.
+#[inline(always)]
+pub fn is_at_limit<S: Token>(lanes: Lanes<S>, block: &JointBlock) -> bool {
+    let mut any = false;
+    for row in &block.rows[block.layout.locked.into()..] {
+        any |= has_stopped(lanes, row).any_true();
+    }
+    any
+}
+
+#[inline(always)]
+fn has_stopped<S: Token>(lanes: Lanes<S>, row: &RowColumns) -> Mask<S> {
+    let ([_, damping, compliance], [low, high]) = (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
+    let zero = lanes.splat(0.0);
+    (damping + compliance).simd_eq(zero)
+        & (low.simd_eq(zero) | high.simd_eq(zero))
+        & lanes.load(&row.impulse).abs().simd_gt(zero)
+}
+
+/// Takes out the speed that being pushed back from a limit would leave, as is done for contacts.
+#[inline(always)]
+pub fn rest_on_limits<S: Token>(lanes: Lanes<S>, block: &mut JointBlock, motion: &mut Motion<S>, substep: f32) {
+    for index in usize::from(block.layout.locked)..block.rows.len() {
+        let acts = has_stopped(lanes, &block.rows[index]);
+        if !acts.any_true() {
+            continue;
+        }
+        let (jacobian, row) = (block.whole_jacobian(lanes, index), &mut block.rows[index]);
+        let (before, speed) = (lanes.load(&row.impulse), jacobian.dot(motion) - lanes.load(&row.speed));
+        let after = acts.select(bounded(lanes, row, before - lanes.load(&row.mass) * speed, substep), before);
+        lanes.store(&mut row.impulse, after);
+        *motion = motion.plus(block.ends.effect(lanes, &jacobian), after - before);
+    }
+}
