@@ -38,7 +38,7 @@ pub struct Problem<'a> {
     pub is_at_most: bool,
     /// Whether extra work is short in the world, so that islands with more effort should be thrifty with it.
     pub is_busy: bool,
-    /// Whether every island has both joints and contacts.
+    /// Whether every island that has contacts has joints too.
     pub mixed: bool,
     /// Whether slender bodies may turn far in the step.
     pub(crate) tumbles: bool,

@@ -1,5 +1,7 @@
 //! Motion clamping: a body that has passed into something is put back to its time of impact, with all that it is joined to.
 
+use std::cell::OnceCell;
+
 use physics_constraints::roles::Joints;
 use physics_core::internal::{Id, Portable};
 use physics_core::math::{offset, rotation_by};
@@ -47,10 +49,13 @@ impl ContactSet {
             |&&collider: &&u32| !self.colliders.placed(collider).sensor && self.colliders.placed(collider).is_active();
         let own: SmallVec<[_; 8]> = (self.attached[index as usize].colliders.iter().filter(is_solid))
             .map(|&collider| {
-                // A limb that only grazes something is no reason to hold up the whole articulation.
-                let resting = self.table.depth_of(collider, bodies).or(is_joined.then_some(0.0));
                 let motion = self.motion_of(collider, index, step, bodies);
-                (collider, motion, resting, self.swept_box(collider, &Motion { travel: Vector::zeros(), ..motion }))
+                (
+                    collider,
+                    motion,
+                    OnceCell::new(),
+                    self.swept_box(collider, &Motion { travel: Vector::zeros(), ..motion }),
+                )
             })
             .collect();
         for &other in &others {
@@ -67,7 +72,9 @@ impl ContactSet {
             let theirs = self.motion_of(other, owner, step, bodies);
             let region = self.swept_box(other, &Motion { travel: theirs.travel - travel, ..theirs });
             let near = own.iter().filter(|own| own.3.overlaps(&region) && self.stops(own.0, other));
-            for &(collider, ref motion, resting, _) in near {
+            for &(collider, ref motion, ref depth, _) in near {
+                // A limb that only grazes something is no reason to hold up the whole articulation.
+                let resting = depth.get_or_init(|| self.table.depth_of(collider, bodies)).or(is_joined.then_some(0.0));
                 let (placed, until) = (self.colliders.placed(collider), first.map_or(1.0, |clamp| clamp.share));
                 let sweep = Sweep { gap: 0.0, until, resting: resting.or(is_dynamic.then_some(0.0)) };
                 let impact = time_of_impact(&placed.shape, motion, &target.shape, &theirs, sweep);

@@ -77,17 +77,24 @@ impl Search {
                 attached[body as usize].colliders.iter().filter_map(|&collider| lists.get(collider as usize))
             };
             leaders.iter().flat_map(|leader| lists_of(leader.0)).for_each(|list| prefetch(list.as_ptr()));
-            for (place, &(leader, by)) in leaders.iter().enumerate() {
-                let (velocity, most) =
-                    (narrow.motions.velocity(leader), (0.5 / narrow.step).powi(2) * by.norm_squared());
-                let reach = 2.0 * by.norm();
+            let follows = |pair: u32, leader: u32, velocity: Vec3A, length: f32| {
+                let Watch { bodies: [first, second], slack, near, .. } = watches[pair as usize];
+                let (other, most) = (first ^ second ^ leader, 0.5 * length / narrow.step);
+                (narrow.motions.velocity(other).distance_squared(velocity) < most * most)
+                    & (near | (slack < 2.0 * length))
+            };
+            // One look at a body's pairs, for the longest of its deflections, serves them all.
+            let mut places = 0..0;
+            for ways in leaders.chunk_by(|a, b| a.0 == b.0) {
+                places = places.end..places.end + ways.len() as u32;
+                let (leader, longest) = (ways[0].0, ways.iter().map(|way| way.1.norm()).fold(0.0, f32::max));
+                let velocity = narrow.motions.velocity(leader);
                 for list in lists_of(leader).flat_map(|list| list.chunks(32)) {
-                    let follows = |&pair: &u32| {
-                        let Watch { bodies: [first, second], slack, near, .. } = watches[pair as usize];
-                        let other = first ^ second ^ leader;
-                        (narrow.motions.velocity(other).distance_squared(velocity) < most) & (near | (slack < reach))
-                    };
-                    set_bits(mark(list, follows)).for_each(|bit| self.candidates.push([list[bit], place as u32]));
+                    for bit in set_bits(mark(list, |&pair| follows(pair, leader, velocity, longest))) {
+                        let ways = places.clone().zip(ways);
+                        let followed = ways.filter(|(_, way)| follows(list[bit], leader, velocity, way.1.norm()));
+                        self.candidates.extend(followed.map(|(place, _)| [list[bit], place]));
+                    }
                 }
             }
             sift(&mut self.candidates, |[pair, place]| {

@@ -10,14 +10,14 @@
 
 use super::joints::{Mixing, Refresh};
 use super::mobility::Mobility;
-use super::{Jacobian, JointBlock, Motion, RowColumns, Wrench};
+use super::{Jacobian, JointBlock, Motion, Row, RowColumns, Wrench};
 use crate::lanes::prelude::*;
 
 /// `S` is a difference, whose rounding is under this share of `A`. Adding that much keeps every mass from being too large.
 const ROUNDING: f32 = 1e-6;
 
-/// What a block of condensed joints has besides. Its rows' Jacobians lack the part at the anchors, and their effects are not
-/// written.
+/// What a block of condensed joints has besides. Of its rows' Jacobians and effects, only the [axis](RowColumns::axis) and the
+/// [turning](RowColumns::turning) are written.
 #[derive(Clone, Default)]
 pub struct Condensed {
     /// The rows of `T`, in 1/m.
@@ -72,6 +72,18 @@ impl JointBlock {
     #[inline(always)]
     pub fn condensed(&self) -> Option<&Condensed> {
         if self.is_condensed { self.condensed.as_deref() } else { None }
+    }
+
+    /// Stores as much of a row as the block needs.
+    #[inline(always)]
+    pub fn write_row<S: Token>(&mut self, lanes: Lanes<S>, index: usize, row: Row<S>) {
+        let columns = &mut self.rows[index];
+        if self.is_condensed {
+            lanes.store_all(&mut columns.angular[1], row.jacobian.angular[1].0);
+            columns.write_terms(lanes, row);
+        } else {
+            columns.write(lanes, row);
+        }
     }
 
     /// Applies an impulse of the point, and the angular impulse of a condensed block's rows.
@@ -131,7 +143,6 @@ impl JointBlock {
                     mixing.unsplit = jacobian.dot(&self.ends.on_whole(lanes, effect));
                 }
             }
-            lanes.store_all(&mut row.angular[0], (-axis).0);
             lanes.store_all(&mut row.angular[1], axis.0);
             lanes.store_all(&mut row.effect[1][1], turning.0);
             row.mix(lanes, mixing, index < self.layout.locked.into(), refresh);

@@ -33,6 +33,9 @@ impl JointBlock {
     #[inline]
     pub fn jacobian_of(&self, lane: usize, row: usize, side: usize) -> [f32; 6] {
         let (linear, angular) = match self.single(row) {
+            Some(single) if self.is_condensed => {
+                (Vector::zeros(), lane_of(&single.angular[1], lane) * [-1.0, 1.0][side])
+            }
             Some(single) => (lane_of(&single.linear[side], lane), lane_of(&single.angular[side], lane)),
             None => {
                 let direction = Vector::ith(row, [-1.0, 1.0][side]);

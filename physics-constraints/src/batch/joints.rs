@@ -182,8 +182,21 @@ impl RowColumns {
     /// Stores what a kernel has worked out.
     #[inline(always)]
     pub fn write<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
-        (self.is_rotor, self.is_twin) = (false, false);
         self.set_jacobian(lanes, row.jacobian);
+        self.write_terms(lanes, row);
+    }
+
+    /// As [`write`](Self::write), for the far side of the limit before it. It will be given that one's Jacobian.
+    #[inline(always)]
+    pub fn write_twin<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
+        self.write_terms(lanes, row);
+        self.is_twin = true;
+    }
+
+    /// Stores all but the Jacobian.
+    #[inline(always)]
+    pub(super) fn write_terms<S: Token>(&mut self, lanes: Lanes<S>, row: Row<S>) {
+        (self.is_rotor, self.is_twin) = (false, false);
         lanes.store(&mut self.error, row.error);
         lanes.store(&mut self.speed, row.speed);
         lanes.store_all(&mut self.bounds, row.bounds);

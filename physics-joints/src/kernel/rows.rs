@@ -126,7 +126,7 @@ impl<S: Token> Cursor<'_, S> {
 
     #[inline(always)]
     fn put(&mut self, role: Role, row: Row<S>) {
-        self.block.rows[self.rows[role as usize]].write(self.lanes, row);
+        self.block.write_row(self.lanes, self.rows[role as usize], row);
         self.rows[role as usize] += 1;
     }
 
@@ -145,8 +145,13 @@ impl<S: Token> Cursor<'_, S> {
         }
         let error = measure.past(high);
         let bounds = [lanes.only(rigid | error.simd_gt(zero), -endless), zero];
-        self.put(Role::Limit, Row { jacobian, error, speed: zero, bounds, coefficients });
-        self.block.rows[self.rows[Role::Limit as usize] - 1].is_twin = two_sided;
+        let row = Row { jacobian, error, speed: zero, bounds, coefficients };
+        if two_sided {
+            self.block.rows[self.rows[Role::Limit as usize]].write_twin(lanes, row);
+            self.rows[Role::Limit as usize] += 1;
+        } else {
+            self.put(Role::Limit, row);
+        }
         [low, high]
     }
 

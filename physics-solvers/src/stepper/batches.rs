@@ -31,7 +31,7 @@ pub struct Class {
     is_at_most: bool,
     is_braced: bool,
     has_exact_joints: bool,
-    /// Whether it has both joints and contacts, where that changes how it is solved.
+    /// Whether it has joints, and may have contacts.
     mixed: bool,
     /// Whether its bodies may turn so far that its contacts need their inertias anew after each move.
     tumbles: bool,
@@ -39,7 +39,7 @@ pub struct Class {
     jointed: bool,
     /// Whether it has custom joints, which take turns with a stronger mode, and whose loads no jam accounts for.
     custom: bool,
-    /// Whether it has contacts, and none has a force to start from.
+    /// Whether its iterated contacts have no force to start from, nor the short substeps that its joints came with.
     cold: bool,
     unconstrained: bool,
 }
@@ -116,20 +116,23 @@ impl Default for Batch {
 impl Class {
     fn of(island: &Island, step: f32) -> Self {
         let Effort { level, mode, .. } = island.effort;
-        let mixed = island.patches > 0 && island.joints + island.sparse > 0;
+        // Raised islands are few, and would leave most lanes empty. So only what changes their solve keeps them apart.
+        let is_raised = level > 0 || mode > 0;
+        let mixed = (island.patches > 0 || is_raised) && island.joints + island.sparse > 0;
+        let is_fresh = mode == 0 && !(island.joints > 0 && island.first_level > 0);
         let tumbles = island.patches > 0 && !mixed && (island.slicing > 0 || island.tumbling * step * step > TUMBLING);
         Self {
             level,
             mode,
             is_sparing: island.is_sparing,
-            is_at_most: island.is_at_most,
+            is_at_most: island.is_at_most && is_fresh,
             is_braced: island.is_braced,
             has_exact_joints: island.has_exact_joints && mode == 0,
             mixed,
             tumbles,
             jointed: island.joints > 0,
             custom: island.sparse > 0,
-            cold: island.patches > 0 && !island.is_warm,
+            cold: island.patches > 0 && !island.is_warm && is_fresh,
             unconstrained: island.constraints() + island.groups == 0,
         }
     }
