@@ -111,7 +111,7 @@ pub struct JointConstraint {
     /// Whether the solve has found it overloaded, and left it out.
     #[keep(scratch)]
     pub has_given_way: bool,
-    /// Each row's force and curvature at the end of the last step: `layout.warm_start()` quads, zero at first.
+    /// Each row's force and curvature at the end of the last step, and a point's play: `layout.warm_start()` quads, zero at first.
     pub warm_start: SmallVec<[Quad; 2]>,
     /// On the second body, averaged over the last step, in N.
     pub force: Vector,

@@ -59,6 +59,8 @@ pub struct RowColumns {
     pub curvature: Column,
     /// The error as the kernel last gave it.
     pub(super) last_error: Column,
+    /// What is taken off a locked row's error, if the block has play.
+    pub(super) play: Column,
     /// For a rotor.
     pub inverse_armature: Column,
     /// Whether it ties the bodies to a rotor: a mass of one freedom, whose speed is the row's target.
@@ -89,6 +91,8 @@ pub struct JointBlock {
     pub(super) kernel: Option<&'static dyn RowKernel>,
     /// Whether `condensed` is in use.
     pub(super) is_condensed: bool,
+    /// Whether any joint may have `play`.
+    pub(super) has_play: bool,
     /// Kept when it is not in use, so that it need not be allocated again.
     pub(super) condensed: Option<Box<Condensed>>,
     /// The single rows.
@@ -109,6 +113,8 @@ pub struct JointBlock {
     pub(super) offset: [Column; 3],
     /// The gap in m between the anchors that counts as an error.
     pub tolerance: Column,
+    /// What the solve does not see of that gap, and of the locked rows' errors, in m.
+    pub(super) play: [Column; 2],
     /// The worst error at the start of the step, in tolerances, if the solver has had it noted. Otherwise zero.
     pub first_error: Column,
     /// How far the first centre of mass has moved in the step, in m, if there is a kernel.

@@ -114,7 +114,7 @@ impl JointBlock {
         self.rows.resize_with(rows.into(), Default::default);
         self.parameters.resize_with(parameters.into(), Default::default);
         self.ends.inspect();
-        self.first_error = Column::default();
+        (self.first_error, self.has_play) = (Column::default(), false);
     }
 
     #[inline(always)]
@@ -167,8 +167,10 @@ impl JointBlock {
         }
         let first = 2 * usize::from(self.layout.point);
         if self.layout.point {
-            lanes.store_all(&mut self.point.impulse, V3::<S>::of(gather!(warm_start[0])).0);
-            lanes.store_all(&mut self.point.curvature, V3::<S>::of(gather!(warm_start[1])).0);
+            lanes.store_split(&mut self.point.impulse, &mut self.play[0], gather!(warm_start[0]));
+            lanes.store_split(&mut self.point.curvature, &mut self.play[1], gather!(warm_start[1]));
+            let [length, angle] = lanes.load_all(&self.play);
+            self.has_play |= (length + angle).simd_gt(lanes.splat(0.0)).any_true();
         }
         for (index, rows) in self.rows.chunks_mut(2).enumerate() {
             for (row, held) in rows.iter_mut().zip(gather!(warm_start[first + index]).chunks(2)) {

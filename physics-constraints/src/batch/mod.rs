@@ -15,6 +15,7 @@ mod load_joints;
 mod load_patches;
 mod mobility;
 mod patches;
+mod play;
 mod refresh_joints;
 mod rotation;
 mod sparse;

@@ -48,6 +48,7 @@ impl Layouts {
                     }
                     for lanes in Lanes::covering(token, block.len()) {
                         next.fetch(lanes, 1);
+                        block.take_off_play(lanes);
                         if just_moved {
                             block.measure_curvature(lanes, velocity, &before, clock);
                         }

@@ -6,7 +6,7 @@ use crate::lanes::prelude::*;
 use physics_core::{Vector, Workers};
 
 /// The error in rad of a row that only turns, for each m of tolerance.
-const TURNING: f32 = 2.5;
+pub(super) const TURNING: f32 = 2.5;
 
 /// The results of a block of joints.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,7 @@ pub struct JointOutcome {
     /// For each lane, the fields of its [`JointMeasures`].
     errors: Column,
     first_errors: Column,
+    plays: Column,
     strains: Column,
     flexing: Column,
     loads: Column,
@@ -29,6 +30,8 @@ pub struct JointMeasures {
     pub error: f32,
     /// The same at the start of the step, or zero if that is not known.
     pub first_error: f32,
+    /// Its play, which counts in neither, in tolerances.
+    pub play: f32,
     /// The acceleration that its force would give its bodies, in tolerances per s². An iterative solver's error is in
     /// proportion to it.
     pub strain: f32,
@@ -49,7 +52,8 @@ impl Outcome {
         let [error, strain, flexing, load, conditioning] =
             [&block.errors, &block.strains, &block.flexing, &block.loads, &block.conditioning]
                 .map(|column| column.0[lane]);
-        JointMeasures { error, first_error: block.first_errors.0[lane], strain, flexing, load, conditioning }
+        let (first_error, play) = (block.first_errors.0[lane], block.plays.0[lane]);
+        JointMeasures { error, first_error, play, strain, flexing, load, conditioning }
     }
 
     /// The mean force and torque of the joint at one of the `joint_places`.
@@ -143,8 +147,8 @@ impl JointBlock {
             put!(lanes.v3(total).scaled(lanes.splat(clock.span.recip())).and(zero));
         }
         if self.layout.point {
-            put!(lanes.v3(&self.point.impulse).scaled(lanes.splat(rate)).and(zero));
-            put!(lanes.v3(&self.point.curvature).and(zero));
+            put!(lanes.v3(&self.point.impulse).scaled(lanes.splat(rate)).and(lanes.load(&self.play[0])));
+            put!(lanes.v3(&self.point.curvature).and(lanes.load(&self.play[1])));
         }
         for rows in self.rows.chunks(2) {
             let (a, b) = (&rows[0], &rows[rows.len() - 1]);
@@ -183,6 +187,8 @@ impl JointBlock {
             }
         }
         lanes.store(&mut outcome.conditioning, conditioning);
+        let [length, angle] = if self.has_play { lanes.load_all(&self.play) } else { [zero; 2] };
+        lanes.store(&mut outcome.plays, lanes.max(length, angle) / lanes.load(&self.tolerance));
         lanes.store(&mut outcome.first_errors, lanes.load(&self.first_error));
         lanes.store(&mut outcome.errors, self.worst_error(lanes, clock.substep));
     }

@@ -15,7 +15,7 @@ pub struct Effort {
     /// How often the substeps are doubled.
     pub level: u8,
     /// Which of the solver's modes is used. The usual one is 0, and 2 is the stronger one at half of the usual substeps.
-    /// 3 is the usual one, with a level that keeps the island from buckling.
+    /// 3 is the usual one, with a level that keeps the island from buckling or tearing.
     pub mode: u8,
     /// For how many steps less effort would have done.
     pub calm: u8,

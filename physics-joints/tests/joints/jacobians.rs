@@ -102,6 +102,7 @@ proptest! {
                 });
                 for (index, row) in now.rows.iter().enumerate() {
                     let slope = (after.rows[index].error.0[0] - before.rows[index].error.0[0]) / (2.0 * NUDGE);
+                    let row = if row.is_twin { &now.rows[index - 1] } else { row };
                     let given = [&row.linear, &row.angular][axis / 3][side][axis % 3].0[0];
                     prop_assert!((slope - given).abs() < 3e-3, "{kind}, row {index}, body {side}, axis {axis}: {given}, not {slope}");
                 }

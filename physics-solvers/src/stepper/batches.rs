@@ -184,6 +184,7 @@ impl Batch {
         self.solve_with_particles(sources, layouts, |batch, layouts| {
             layouts.load(&batch.members, sources, workers);
             batch.shed_preloads(layouts, islands, level);
+            batch.allow_play(layouts, islands, workers);
             workspace.reported_errors.clear();
             workspace.impacts.reset();
             if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
@@ -224,6 +225,22 @@ impl Batch {
         self.discount_self_stress(&layouts.bodies, sources);
         self.relieve_self_stress(layouts);
         self.find_sparse_errors(sources.sparse, forest);
+    }
+
+    /// Leaves the iterated joints of islands that have just become stiffer the gaps that they had.
+    fn allow_play(&self, layouts: &mut Layouts, islands: &[Island], workers: &Workers<'_>) {
+        // An exact solve stores no energy in a gap, so it adds no play.
+        if self.class.mode > 0 || self.class.has_exact_joints {
+            return layouts.allow_play(None, None, workers);
+        }
+        let growth = |index: u32| {
+            let Island { effort, first_level, .. } = islands[index as usize];
+            1.0 - 0.25f32.powi(effort.level.saturating_sub(first_level).into())
+        };
+        let first = layouts.bodies.movable.start;
+        let by_slots = |[a, b]: [usize; 2]| growth(self.islands[usize::from(self.places[a.max(b) - first])]);
+        let any = self.class.jointed && self.islands.iter().any(|&index| growth(index) > 0.0);
+        layouts.allow_play(Some(self.class.level), any.then_some(&by_slots), workers);
     }
 
     /// Gives each island its verdict, from the errors of the solve.

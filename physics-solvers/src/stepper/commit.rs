@@ -13,6 +13,8 @@ use super::{Constraints, HardIsland, Stepper, Storage};
 
 /// A body that is faster than this, in m/s or rad/s, has run away.
 pub const RUNAWAY: f32 = 1e7;
+/// An island stays awake while a joint has more play than this many tolerances.
+const RESTING_PLAY: f32 = 0.05;
 /// The fewest joints whose storing is worth handing to another thread.
 const JOINT_GRAIN: usize = 256;
 
@@ -78,7 +80,9 @@ impl Stepper {
                     Verdict::Slice(count) => (island.done, island.restless, island.halvings) = (true, true, count),
                     Verdict::Break(_) => island.breakages += 1,
                     Verdict::Skip => (island.done, island.restless) = (true, true),
-                    Verdict::Accept => island.done = true,
+                    Verdict::Accept => {
+                        (island.done, island.restless) = (true, island.restless | (errors.play > RESTING_PLAY))
+                    }
                 }
                 all &= island.accepted;
                 if !island.accepted {

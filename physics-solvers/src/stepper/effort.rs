@@ -43,11 +43,13 @@ const SPARING_ERROR: f32 = 5.0;
 /// It may miss what other islands aim at by this factor, since it always has its substeps back before it must ask for more.
 const SPARING_LEEWAY: f32 = 2.0;
 
-/// The mode that bodies carry while their island would buckle with fewer substeps.
+/// The mode that bodies carry while their island would buckle or tear with fewer substeps.
 pub const BRACED: u8 = 3;
 /// From this share of its buckling load, an island has up to so many doublings whatever the purse holds. It would fall otherwise.
 const BUCKLING: f32 = 0.7;
 const BRACING: u8 = 2;
+/// An island with this many contacts for each joint is a small assembly that leans on a large heap.
+const CONTACTS_PER_JOINT: u32 = 8;
 
 /// What becomes of a try.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +58,7 @@ pub enum Verdict {
     Accept,
     /// The island is solved again, with this effort.
     Retry(Effort),
-    /// The same, to keep it from buckling. That cannot be refused.
+    /// The same, to keep it from buckling or tearing. That cannot be refused.
     Brace(Effort),
     /// Its joints are coming apart, and it has too many contacts for the stronger mode. It is solved again with exact joints.
     ExactJoints,
@@ -154,7 +156,7 @@ impl Policy {
         }
         if island.slicing == 0 {
             island.paid = cost(island, island.effort).saturating_sub(island.work[0]);
-            if island.is_braced && island.effort.mode == 0 && island.effort.level <= BRACING {
+            if island.is_braced && island.effort.mode == 0 && island.effort.level <= self.most_bracing(island) {
                 island.paid = island.paid.min(self.purse.left_for_overlaps());
             }
             self.purse.spent += island.paid;
@@ -209,6 +211,9 @@ impl Policy {
         }
         if self.needs_exact_joints(island) {
             return Verdict::ExactJoints;
+        }
+        if let Some(effort) = self.held_together(island) {
+            return Verdict::Brace(effort);
         }
         if !island.capped && (island.effort.wait == 0 || self.need(island) > GRAVE / 2.0) {
             if let halvings @ 1.. = self.halvings(island) {
@@ -278,6 +283,8 @@ impl Policy {
         // The margin keeps it from going to and fro.
         let needed = island.errors.buckling.map(|share| doubled(level, share / (0.8 * BUCKLING)));
         let bracing = needed.unwrap_or(if island.is_braced { level } else { 0 }).min(level).min(BRACING);
+        let holding = if island.is_braced { doubled(level, self.tearing(island) / CALM).min(level) } else { 0 };
+        let bracing = bracing.max(holding);
         match (mode, next.mode, bracing) {
             (0, 0, 1..) => Effort { level: next.level.max(bracing), mode: BRACED, ..next },
             _ => next,
@@ -374,10 +381,26 @@ impl Policy {
         (share > BUCKLING && may && level <= top && is_worth).then_some(Effort { level, ..Effort::default() })
     }
 
-    /// The most doublings that an island may have against buckling. It has the budget of a stronger mode for them.
+    /// Over 1 if the joints of a small assembly in a large heap are coming apart.
+    fn tearing(&self, island: &Island) -> f32 {
+        let error = island.errors.stretch.max(island.errors.reported);
+        if leans_on_heap(island) { error / (GRAVE / 2.0 * self.tolerance) } else { 0.0 }
+    }
+
+    /// More doublings for such joints, where the heap's size denies them. A taut chain would flutter and fly apart.
+    fn held_together(&self, island: &Island) -> Option<Effort> {
+        let (Effort { level, mode, .. }, tearing) = (island.effort, self.tearing(island));
+        let wanted = doubled(level, tearing).min(self.most_bracing(island));
+        let may = mode == 0 && island.slicing == 0 && !island.capped;
+        (tearing > 1.0 && may && wanted > level && self.raised(island).is_none())
+            .then_some(Effort { level: wanted, ..Effort::default() })
+    }
+
+    /// The most doublings that a braced island may have. It has the budget of a stronger mode for them.
     fn most_bracing(&self, island: &Island) -> u8 {
         let factor = self.budget.saturating_mul(WORLD_SHARE).checked_div(island.work[0]).filter(|_| self.adapts);
-        factor.and_then(u32::checked_ilog2).map_or(0, |top| BRACING.min(top as u8))
+        let top = factor.map_or(0, |factor| factor.checked_ilog2().unwrap_or(0) as u8);
+        if leans_on_heap(island) && factor.is_some() { top.clamp(BRACING, TOP_LEVEL) } else { top.min(BRACING) }
     }
 
     /// The cheapest effort that should meet the tolerance, or else the most that can be paid for, if that is more.
@@ -433,6 +456,10 @@ impl Policy {
 fn doubled(level: u8, error: f32) -> u8 {
     let meets = |&other: &u8| error * (1u32 << (2 * level)) as f32 <= (1u32 << (2 * other)) as f32;
     (0..level + 4).find(meets).unwrap_or(if level == 0 && error > 1024.0 { TOP_LEVEL } else { level + 4 })
+}
+
+fn leans_on_heap(island: &Island) -> bool {
+    island.joints > 0 && island.patches / CONTACTS_PER_JOINT >= island.joints
 }
 
 fn cost(island: &Island, effort: Effort) -> u32 {

@@ -37,6 +37,8 @@ pub struct Errors {
     pub joints: f32,
     /// The same, of those that are not closing.
     pub lasting: f32,
+    /// The most play that a joint has still to close.
+    pub play: f32,
     /// How far the joints' gaps, which add up along a chain, let its greatest load move.
     pub stretch: f32,
     /// That load, in N.
@@ -83,6 +85,7 @@ impl Errors {
             rising: self.rising + part.rising,
             joints: worse(self.joints, part.joints),
             lasting: worse(self.lasting, part.lasting),
+            play: worse(self.play, part.play),
             stretch: self.stretch + part.stretch,
             pull: worse(self.pull, part.pull),
             drain: self.drain + part.drain,
@@ -131,7 +134,7 @@ impl Batch {
             let lasting =
                 if is_exact { (error + (error - measured.first_error) / closing).min(error).max(0.0) } else { error };
             (errors.joints, errors.lasting) = (errors.joints.max(error), errors.lasting.max(lasting));
-            errors.stretch += measured.load * lasting;
+            (errors.play, errors.stretch) = (errors.play.max(measured.play), errors.stretch + measured.load * lasting);
             (errors.strain, errors.pull) = (errors.strain + measured.load * expected, errors.pull.max(measured.load));
             errors.reported = errors.reported.max(if is_exact { 0.0 } else { measured.conditioning * shortening });
             errors.sag = errors.sag.max(measured.conditioning);

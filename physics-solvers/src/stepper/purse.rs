@@ -2,7 +2,7 @@
 //!
 //! The graver an error is, the more of the purse it may draw on. So in a busy world slight errors are let stand, and
 //! work is left for the worst. Only joints that are coming apart may overdraw it, in proportion to their island's size, and
-//! only a stack that would buckle gets more without it.
+//! only a stack that would buckle, or a chain that would tear in a heap, gets more without it.
 
 use super::survey::Island;
 

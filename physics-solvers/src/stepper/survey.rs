@@ -49,7 +49,7 @@ pub struct Island {
     pub is_at_most: bool,
     /// Whether it takes half of the usual substeps.
     pub is_sparing: bool,
-    /// Whether it would buckle with fewer substeps.
+    /// Whether it would buckle or tear with fewer substeps.
     pub is_braced: bool,
     /// The extra work that it has been granted in this step.
     pub paid: u32,

@@ -1,5 +1,6 @@
 //! The world's behaviour, against known answers.
 
+mod chains;
 mod colliders;
 mod edits;
 mod events;

@@ -52,7 +52,7 @@ fn a_slender_column_falls_asleep() {
     {
         let (mut world, _) = with_floor(config("pgs"));
         let block = |row: u32| {
-            Body::dynamic().at([0.0, f64::from(size[1]) * (f64::from(row) + 0.5), 0.0]).collider(Collider::cuboid(size))
+            Body::dynamic().at([0.0, size[1] * (f64::from(row) + 0.5), 0.0]).collider(Collider::cuboid(size))
         };
         let blocks = world.add_bodies((0..count).map(block)).unwrap();
         run(&mut world, 8.0);

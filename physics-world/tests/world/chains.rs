@@ -1,0 +1,83 @@
+//! Loaded chains and bridges, whose effort changes as they work.
+
+use crate::rigid::*;
+
+const Z: [f32; 3] = [0.0, 0.0, 1.0];
+
+/// Kinetic and potential, in J.
+fn energy(world: &World, bodies: &[BodyId]) -> f32 {
+    let states = bodies.iter().map(|&body| world.body(body).unwrap());
+    states.map(|it| it.kinetic_energy() + it.mass() * G * it.position().y as f32).sum()
+}
+
+/// The chain could afford its effort alone. It must not lose that when its ball touches a heap that cannot.
+#[test]
+fn a_wrecking_ball_keeps_its_chain_and_gains_no_energy_in_a_large_wall() {
+    for (solver, mass) in [("pgs", 500.0), ("pgs", 2000.0), ("jacobi", 500.0), ("xpbd", 500.0)] {
+        let (mut world, _) = with_floor(config(solver));
+        let (top, mut chain) = (4.8, Vec::new());
+        for index in 0..=12 {
+            let start = -0.3 * f64::from(index);
+            let body = match index {
+                12 => Body::dynamic().at([start - 0.4, top, 0.0]).mass(mass).collider(Collider::sphere(0.4)),
+                _ => Body::dynamic()
+                    .at([start - 0.15, top, 0.0])
+                    .mass(1.0)
+                    .collider(Collider::cuboid([0.24, 0.06, 0.06])),
+            };
+            let body = world.add_body(body).unwrap();
+            world.add_joint(Ball::new([start, top, 0.0]).between(chain.last().copied(), body)).unwrap();
+            chain.push(body);
+        }
+        let mut all = chain.clone();
+        for index in 0..392 {
+            let [across, row, deep] = [index % 14, index / 14 % 7, index / 98].map(f64::from);
+            let at = [0.7 + 0.4 * deep, 0.2 + 0.4 * row, 0.4 * (across - 7.0) + 0.2 * (row % 2.0)];
+            all.push(world.add_body(Body::dynamic().at(at).mass(10.0).collider(Collider::cuboid([0.4; 3]))).unwrap());
+        }
+        let (start, swing) = (energy(&world, &all), mass * G * 4.0);
+        for _ in 0..100 {
+            run(&mut world, STEP);
+            let gain = energy(&world, &all) - start;
+            assert!(gain < 0.05 * swing, "{solver}, {mass} kg: {gain} J");
+            let pitch = |pair: &[BodyId]| (position(&world, pair[0]) - position(&world, pair[1])).norm();
+            assert!(chain[..12].windows(2).all(|pair| pitch(pair) < 0.31), "{solver}, {mass} kg");
+        }
+        assert!(position(&world, chain[12]).x > 0.4, "{solver}, {mass} kg: the ball has not gone into the wall");
+    }
+}
+
+/// The landing stretches the joints, and raises their effort. Were they stiffened as they are, they would throw the crate.
+#[test]
+fn a_taut_bridge_gives_back_no_more_than_a_crate_brings() {
+    for solver in RIGID {
+        for (count, sag, mass, rate) in [
+            (13, 0.05, 500.0, 60.0),
+            (20, 0.25, 100.0, 60.0),
+            (20, 0.25, 100.0, 240.0),
+            (16, 0.1, 300.0, 120.0),
+            (30, 0.3, 1000.0, 60.0),
+        ] {
+            let mut world = World::new(config(solver).sleep(false)).unwrap();
+            let dip = |index: u32| sag * (std::f64::consts::PI * f64::from(index) / f64::from(count)).sin();
+            let anchor = |index: u32| [0.5 * f64::from(index), -dip(index), 0.0];
+            let mut bodies = Vec::new();
+            for index in 0..count {
+                let middle = [anchor(index)[0] + 0.25, -(dip(index) + dip(index + 1)) / 2.0, 0.0];
+                let plank = Body::dynamic().at(middle).mass(20.0).collider(Collider::cuboid([0.45, 0.08, 2.0]));
+                let plank = world.add_body(plank).unwrap();
+                world.add_joint(Hinge::new(anchor(index), Z).between(bodies.last().copied(), plank)).unwrap();
+                bodies.push(plank);
+            }
+            world.add_joint(Hinge::new(anchor(count), Z).between(None, bodies[bodies.len() - 1])).unwrap();
+            let load = Body::dynamic().at([0.22 * f64::from(count), 0.6, 0.1]).collider(Collider::cuboid([0.8; 3]));
+            bodies.push(world.add_body(load.mass(mass)).unwrap());
+            let (start, fall) = (energy(&world, &bodies), mass * G * (0.16 + sag as f32));
+            for _ in 0..(3.0 * rate) as u32 {
+                world.step(1.0 / rate).unwrap();
+                let gain = energy(&world, &bodies) - start;
+                assert!(gain < 0.25 * fall, "{solver}, {count} planks, {rate} Hz: {gain} J from a fall of {fall} J");
+            }
+        }
+    }
+}
