@@ -29,6 +29,9 @@ const ADRIFT: f32 = 8.0;
 const CALM: f32 = 0.6;
 /// It must have been so for this many steps, in which a load has time to show.
 pub const PATIENCE: u8 = 3;
+/// It keeps its substeps while a joint has so many tolerances of play. A bouncing load would otherwise lose them whenever it is
+/// light, and gain more play each time that it has them back.
+const HOLDING_PLAY: f32 = 0.005;
 /// An island that the purse could not pay for waits this many steps before it asks again, unless its error nears a grave one.
 const WAIT: u8 = 6;
 /// Joints with an error of this many tolerances are strained.
@@ -313,6 +316,9 @@ impl Policy {
             if effort.mode == 0 { (island.errors.sinking + island.errors.rising) / self.tolerance } else { 0.0 };
         let mut lower =
             Effort { level: doubled(level, self.need(island).max(rising) / calm).min(effort.level), calm: 0, ..effort };
+        if effort.mode == 0 && island.errors.play > HOLDING_PLAY * self.tolerance * self.purse.aim() {
+            lower.level = effort.level;
+        }
         if effort.mode > self.least_mode {
             let iterated =
                 Effort { level: doubled(0, island.errors.iterated() / self.tolerance / calm), mode: 0, ..lower };

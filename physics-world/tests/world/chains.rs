@@ -47,6 +47,58 @@ fn a_wrecking_ball_keeps_its_chain_and_gains_no_energy_in_a_large_wall() {
     }
 }
 
+/// With no slack, only the joints' give lets it sag, and a gap of microns is a drawn bow.
+#[test]
+fn a_straight_bridge_does_not_shoot_its_load() {
+    for (count, pitch, plank, mass, rate) in [
+        (22, 0.164, 6.6, 126.0, 60.0),
+        (21, 0.5, 5.0, 85.0, 120.0),
+        (19, 0.64, 1.3, 72.0, 60.0),
+        (9, 1.0, 30.0, 900.0, 30.0),
+    ] {
+        let mut world = World::new(WorldConfig::default()).unwrap();
+        let (anchor, mut bodies) = (|index: u32| [pitch * f64::from(index), 0.0, 0.0], Vec::new());
+        for index in 0..count {
+            let body = Body::dynamic().at([anchor(index)[0] + pitch / 2.0, 0.0, 0.0]).mass(plank);
+            let body = world.add_body(body.collider(Collider::cuboid([pitch, pitch / 5.0, 2.0 * pitch]))).unwrap();
+            world.add_joint(Hinge::new(anchor(index), Z).between(bodies.last().copied(), body)).unwrap();
+            bodies.push(body);
+        }
+        world.add_joint(Hinge::new(anchor(count), Z).between(None, bodies[bodies.len() - 1])).unwrap();
+        let load = Body::dynamic().at([anchor(count)[0] / 2.0, pitch / 2.0, 0.0]).mass(mass);
+        bodies.push(world.add_body(load.collider(Collider::cuboid([0.8 * pitch; 3]))).unwrap());
+        let (start, weight) = (energy(&world, &bodies), G * (mass + plank * count as f32));
+        for _ in 0..(4.0 * rate) as u32 {
+            world.step(1.0 / rate).unwrap();
+            let lift = (energy(&world, &bodies) - start) / weight;
+            assert!(lift < 0.02, "{count} planks, {rate} Hz: it has gained the energy to rise by {lift} m");
+        }
+    }
+}
+
+/// The weight bounces as the chain takes it up. Each bounce must not add to the joints' play.
+#[test]
+fn a_hanging_chain_closes_its_joints_and_sleeps() {
+    for solver in RIGID {
+        for (count, pitch, link, mass) in [(12, 0.4, 0.8, 44.0), (24, 0.28, 2.9, 147.0)] {
+            let (mut world, mut last) = (World::new(config(solver)).unwrap(), None);
+            for index in 0..=count {
+                let top = -pitch * f64::from(index);
+                let body =
+                    Body::dynamic().at([0.0, top - pitch / 2.0, 0.0]).mass(if index < count { link } else { mass });
+                let body = world.add_body(body.collider(Collider::cuboid([pitch / 5.0, pitch, pitch / 5.0]))).unwrap();
+                world.add_joint(Hinge::new([0.0, top, 0.0], Z).between(last.replace(body), body)).unwrap();
+            }
+            for _ in 0..2400 {
+                world.step(1.0 / 240.0).unwrap();
+                let gap = world.joints().map(|joint| Vector::from(joint.offsets()).norm()).fold(0.0, f32::max);
+                assert!(gap < 2e-3, "{solver}, {count} links: {gap} m at {} s", world.time());
+            }
+            assert_eq!(world.stats().awake_bodies, 0, "{solver}, {count} links");
+        }
+    }
+}
+
 /// The landing stretches the joints, and raises their effort. Were they stiffened as they are, they would throw the crate.
 #[test]
 fn a_taut_bridge_gives_back_no_more_than_a_crate_brings() {

@@ -13,6 +13,9 @@ pub const BIAS_RATE: f32 = 30.0;
 /// A further bias speed that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose
 /// motion near a singular pose hangs on the smallest errors.
 const GENTLE: f32 = 0.02;
+/// A row that cannot move meets that speed by yielding, with a force of `speed m / (CFM h)` for a substep `h`. That is kept to this
+/// many m/s² of its mass `m`. Otherwise a straight bridge would close its gaps as a bowstring does, and shoot its load.
+const GENTLE_PULL: f32 = 3e4;
 /// Up to this many m or rad of an error is taken out by speed. That shows in the forces, so the rest is by displacement.
 pub const SLIGHT: f32 = 5e-5;
 /// What is over this many m or rad is taken out by speed again. Joints that are so far apart may contradict each other,
@@ -82,7 +85,8 @@ fn write_terms<S: Token>(
     rows: &mut [RowLanes],
 ) {
     let (zero, one, least) = (lanes.splat(0.0), lanes.splat(1.0), lanes.load(least));
-    let gentle = lanes.only(least.simd_gt(lanes.splat(LEAST_CFM)), lanes.splat(GENTLE));
+    let gentle = lanes.splat(GENTLE.min(GENTLE_PULL * LOOP_CFM * substep));
+    let gentle = lanes.only(least.simd_gt(lanes.splat(LEAST_CFM)), gentle);
     let (point, singles) = rows.split_at_mut(rows.len() - block.rows.len());
     let (unbiased, pulls) =
         (SweepSoftness { bias_rate: 0.0, ..softness }, if softness.bias_rate > 0.0 { 1.0 } else { 0.0 });
