@@ -396,8 +396,10 @@ impl BroadPhase {
         }
     }
 
-    /// Reports the moving colliders whose fat boxes overlap `aabb`.
+    /// Reports the moving colliders whose fat boxes overlap `aabb`, and the moving planes that reach it.
     pub fn headed_for(&self, aabb: Aabb, found: &mut impl FnMut(u32)) {
+        let moves = |plane: &&Plane| !self.proxies[plane.collider as usize].fixed && plane.reaches(&aabb);
+        self.planes.iter().filter(moves).for_each(|plane| found(plane.collider));
         self.moving.overlapping(aabb, found);
     }
 

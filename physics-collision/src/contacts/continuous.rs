@@ -1,9 +1,10 @@
 //! Continuous collision after the solve, and moving the colliders after their bodies.
 //!
 //! Contacts are found along the path that each body would take if nothing hit it, so the solver stops fast bodies
-//! by itself, with their momentum and restitution. Only a body that the solve has thrown off that path is swept
-//! again, by `clamping`.
+//! by itself, with their momentum and restitution. Only a body that the solve has thrown off that path, or that turns
+//! onto a corner which its contacts lack, is swept again, by `clamping`.
 
+use crate::ColliderSet;
 use crate::internal::Motion;
 use crate::lists::sort_indices;
 use physics_constraints::roles::Joints;
@@ -131,12 +132,19 @@ impl Start {
     #[inline(always)]
     fn is_on_course(&self, body: &RigidBody, attached: &BodyColliders, step: f32) -> bool {
         let off = offset(self.centre, body.centre_of_mass()) - self.velocity * step;
-        let (half, turn) = (0.5 * MOST_DEVIATION * attached.size, body.angular_velocity().norm() * step);
+        let (half, turn) = (0.5 * MOST_DEVIATION * attached.size, body.angular_velocity().norm().max(self.spin) * step);
         (off.norm_squared() < half * half) & (attached.swing * turn * (1.0 + turn / 2.0) < half)
     }
 
     /// How far the body's surface may be from where the contacts expected it, in m.
-    fn deviation(&self, body: &RigidBody, attached: &BodyColliders, step: f32, others_move: bool) -> f32 {
+    fn deviation(
+        &self,
+        body: &RigidBody,
+        attached: &BodyColliders,
+        set: &ColliderSet,
+        step: f32,
+        others_move: bool,
+    ) -> f32 {
         let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
         // To stop short is safe among things that stand still.
         let along = if others_move {
@@ -144,9 +152,11 @@ impl Start {
         } else {
             (travel.dot(&expected) / expected.norm_squared().max(1e-30)).clamp(0.0, 1.0)
         };
-        let turn = attached.surface_spin(body) * step;
+        let (turn, first_turn) = (attached.surface_spin(body) * step, self.spin * step);
+        let is_foreseen = attached.colliders.iter().all(|&collider| set.placed(collider).shape.shows_all_corners());
+        let unforeseen = if is_foreseen { (turn - first_turn).max(0.0) } else { turn.max(first_turn) };
         // Contacts take a turn for a straight line, which is wrong by half its square.
-        (travel - expected * along).norm() + attached.swing * ((turn - self.spin * step).max(0.0) + turn * turn / 2.0)
+        (travel - expected * along).norm() + attached.swing * (unforeseen + turn * turn / 2.0)
     }
 
     /// Whether the body has moved. One that will take the step in slices has not, yet.
@@ -181,7 +191,8 @@ impl ContactSet {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
                 let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
                 if !start.is_on_course(body, attached, step) {
-                    let deviation = start.deviation(body, attached, step, !bodies.driven().is_empty()) / attached.size;
+                    let deviation = start.deviation(body, attached, &self.colliders, step, !bodies.driven().is_empty())
+                        / attached.size;
                     if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && start.is_left(body) {
                         run.clamps.extend(self.sweep(start, step, deviation > THROUGH, bodies, joints));
                     }

@@ -5,7 +5,7 @@
 use crate::ColliderSet;
 use crate::internal::{Manifold, Placed, Scratch, smooth_seam};
 use crate::lists::sort_indices;
-use crate::manifold::{Heading, collide_along, lesser};
+use crate::manifold::{Heading, collide_along, is_flat_hull, lesser, skirt};
 use crate::shape::convert::{pack, unpack};
 use physics_constraints::batch::StepContext;
 use physics_constraints::contact::Contact;
@@ -152,6 +152,10 @@ impl<'a> Narrow<'a> {
         let clearance = if buffers.manifolds.is_empty() { distance.max(margin) } else { margin };
         pair.clearance = lesser(clearance, heading.nearest_passed);
 
+        if !buffers.manifolds.is_empty() && placed.iter().any(|placed| is_flat_hull(&placed.shape)) {
+            self.add_skirts(pair, &site, &mut buffers.manifolds);
+        }
+
         // A manifold that the bodies cannot close in this step would only cost the solver time.
         let (negligible, mut is_reached) = (NEGLIGIBLE * tolerance(pair.size), false);
         let mut kept = 0;
@@ -195,6 +199,20 @@ impl<'a> Narrow<'a> {
         buffers.writer.carry_forces(contact);
         pair.parts = contact.first().map_or(pair.parts, |patch| patch.parts);
         pair.near = !contact.is_empty();
+    }
+
+    /// Adds the corners that flat hulls may roll onto in this step, or for as long as their patches are recycled.
+    #[inline(never)]
+    fn add_skirts(&self, pair: &Pair, site: &Site, manifolds: &mut Vec<Manifold>) {
+        let ([a, b], shapes) = (self.bodies_of(pair), pair.colliders.map(|it| &self.colliders.placed(it).shape));
+        let turn = site.axes.transpose() * pack(b.angular_velocity() - a.angular_velocity()) * self.step;
+        for side in (0..2).filter(|&side| is_flat_hull(shapes[side])) {
+            let kept_for = recycling_distance(pair.size) / shapes[side].outer_radius();
+            let turn = turn + turn.normalize_or_zero() * kept_for;
+            for place in 0..manifolds.len() {
+                manifolds.extend(skirt(shapes, side, &site.relative, &manifolds[place], turn));
+            }
+        }
     }
 
     /// Returns a lower bound on the distance, in m, if there are none.

@@ -21,6 +21,7 @@ mod polyhedra;
 mod round;
 mod seam;
 mod segment;
+mod skirt;
 mod solid;
 mod surface;
 mod triangle;
@@ -40,6 +41,7 @@ pub(crate) use parting::stay_parted;
 use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
 pub(crate) use patch::{Heading, lesser};
 pub use seam::smooth_seam;
+pub(crate) use skirt::{is_flat_hull, skirt};
 pub(crate) use surface::{Curvature, curvature, has_face_under, is_polyhedron};
 
 /// One point of a [`Manifold`].

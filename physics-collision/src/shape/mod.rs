@@ -178,6 +178,19 @@ impl Shape {
         !matches!(self.kind(), Kind::Plane | Kind::Mesh(_) | Kind::Compound(_))
     }
 
+    /// Whether its lowest side has all the points that a slight turn could bring down. A lens has others beyond its lowest facet.
+    /// A mesh shows those of all its triangles.
+    pub(crate) fn shows_all_corners(&self) -> bool {
+        match self.kind() {
+            Kind::Round { .. } | Kind::Cuboid { .. } | Kind::Plane | Kind::Mesh(_) => true,
+            Kind::Compound(compound) => match &**compound {
+                Compound::Listed { parts, .. } => parts.list.iter().all(|(_, part)| part.shows_all_corners()),
+                Compound::Voxels(_) => true,
+            },
+            _ => false,
+        }
+    }
+
     /// Whether both are clones of one shape.
     #[inline]
     pub fn ptr_eq(&self, other: &Self) -> bool {

@@ -94,9 +94,12 @@ pub fn time_of_impact(a: &Shape, motion_a: &Motion, b: &Shape, motion_b: &Motion
     if !(motion_a.is_finite() && motion_b.is_finite()) || stay_apart(a, motion_a, b, motion_b, &sweep) {
         return None;
     }
-    let rank =
-        |shape: &Shape| (shape.is_plane(), !shape.is_convex() && shape.inner_radius() == 0.0, shape.outer_radius());
-    if rank(a) <= rank(b) {
+    // A mesh lends its frame, where its tree serves. But seen from a small one that turns, a large floor whirls too fast to follow.
+    let rank = |shape: &Shape, motion: &Motion| {
+        let is_mesh = !shape.is_convex() && shape.inner_radius() == 0.0;
+        (shape.is_plane(), is_mesh && motion.turn == Vector::zeros(), shape.outer_radius())
+    };
+    if rank(a, motion_a) <= rank(b, motion_b) {
         return (!a.is_plane()).then(|| in_frame_of_b(a, motion_a, b, motion_b, sweep))?;
     }
     let impact = in_frame_of_b(b, motion_b, a, motion_a, sweep)?;

@@ -66,3 +66,21 @@ fn dropped_boards_come_to_rest_on_the_ground() {
         (board.position().y as f32 + extent(&shape, board.rotation(), 1)[0]).abs() / size.y
     });
 }
+
+/// A lens lands on one small facet, and turns onto corners far from it. Once its centre is under a surface, it falls through.
+#[test]
+fn dropped_lenses_stay_above_the_ground() {
+    for (solver, seed) in RIGID.into_iter().flat_map(|solver| (0..150).map(move |seed| (solver, seed))) {
+        let dice = &mut Dice::new(seed);
+        let (length, mut world) = (dice.between(0.03, 2.0), dice.grounded(config(solver), 60.0));
+        let half = Vector::new(length, length / dice.between(12.0, 40.0), length / dice.between(1.0, 2.0)) / 2.0;
+        let poles = (0..6).map(|pole| Vector::ith(pole / 2, [1.0, -1.0][pole % 2]));
+        let corners = poles.chain((0..[12, 40][seed as usize % 2]).map(|_| dice.direction()));
+        let shape = Shape::hull(corners.map(|corner| corner.component_mul(&half)).collect::<Vec<_>>()).unwrap();
+        let lens = Body::dynamic().at([0.3, (length + dice.between(0.2, 4.0)).into(), 0.2]).rotated(dice.rotation());
+        let lens = lens.angular_velocity(dice.direction() * dice.between(1.0, 10.0));
+        let lens = world.add_body(lens.collider(Collider::new(shape))).unwrap();
+        let depth = largest(record(&mut world, 2.5, |world| -position(world, lens).y as f32));
+        assert!(depth < 0.0, "{solver}, seed {seed}: its centre was {depth} m under the ground");
+    }
+}

@@ -121,3 +121,17 @@ fn seams_between_cylinders_and_cones_are_not_felt() {
         (velocity(&world, block) / pace - Vector::x()).norm()
     });
 }
+
+/// It clears the floor by 3 mm in each turn.
+#[test]
+fn a_small_mesh_that_spins_over_a_large_floor_is_not_held_up() {
+    for solver in EVERY {
+        let mut world = World::new(config(solver).gravity([0.0; 3])).unwrap();
+        world.add_body(Body::fixed().collider(Collider::cuboid([60.0, 1.0, 60.0]).at([0.0, -0.5, 0.0]))).unwrap();
+        let board = Body::dynamic().at([0.0, 0.02, 0.0]).velocity([1.0, 0.0, 0.0]).angular_velocity([0.0, 0.0, 60.0]);
+        let board = world.add_body(board.collider(Collider::new(mesh_box(Vector::new(0.034, 0.0016, 0.033))))).unwrap();
+        run(&mut world, 0.5);
+        let end = position(&world, board);
+        assert!((end.x - 0.5).abs() < 1e-3 && (end.y - 0.02).abs() < 1e-4, "{solver}: {end}");
+    }
+}
