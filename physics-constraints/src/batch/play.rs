@@ -97,8 +97,8 @@ impl JointBlock {
         let tolerance = lanes.load(&self.tolerance);
         let mut play = lanes.min(lanes.load(&self.play[kind]), error);
         play -= lanes.min(play * change.fading, (error - play) * STRETCH_SHARE + change.unloaded);
-        play = lanes.only(play.simd_gt(tolerance * LEAST), play);
         play = lanes.min(play + (error - play) * change.growth, tolerance * MOST);
+        play = lanes.only(play.simd_gt(tolerance * LEAST), play);
         lanes.store(&mut self.play[kind], play);
         play * lanes.inverse(error)
     }
