@@ -137,10 +137,10 @@ impl<I, T> IndexMut<u32> for Arena<I, T> {
     }
 }
 
-/// Grows a list of large items by a thirty-second at a time, where `Vec` would double it and leave up to half unused.
+/// Grows a list of large items by an eighth at a time, where `Vec` would double it and leave up to half unused.
 pub fn make_room<T>(items: &mut Vec<T>, additional: usize) {
     if items.capacity() - items.len() < additional {
-        items.reserve_exact(additional.max(items.len() / 32) + 16);
+        items.reserve_exact(additional.max(items.len() / 8) + 16);
     }
 }
 
