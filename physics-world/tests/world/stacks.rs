@@ -28,6 +28,9 @@ fn assert_a_nudged_wall_stands(config: WorldConfig, solver: &str, [rows, columns
     let what = format!("{solver}, {rows} rows of {columns} at {scale}");
     near(&what, (position(&world, top) - start).norm(), 0.0, 0.2 * f64::from(size.z));
     assert!(solver != "pgs" || world.body(top).unwrap().is_asleep(), "{what}");
+    // The other solvers damp the sway less, and may still be awake. It must be down to a quarter of the push.
+    let fastest = bricks.iter().map(|&brick| world.body(brick).unwrap().velocity().norm()).fold(0.0, f32::max);
+    assert!(fastest < 0.03 * scale.sqrt(), "{what}: {fastest} m/s");
 }
 
 #[test]
