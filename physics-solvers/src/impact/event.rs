@@ -3,6 +3,7 @@
 use physics_constraints::batch::Layouts;
 
 use super::Impacts;
+use super::momentum::Progress;
 
 /// The share of a blow's speed to which the patches that are hit are solved, if any bounces.
 const BOUNCE_ACCURACY: f32 = 2e-4;
@@ -10,6 +11,8 @@ const BOUNCE_ACCURACY: f32 = 2e-4;
 const ACCURACY: f32 = 2e-3;
 /// A disturbance of under this share of it is not passed on, and is left to the substep.
 const SPREAD: f32 = 0.01;
+/// So many rounds are taken before any trend is followed.
+const PLAIN_ROUNDS: u32 = 1;
 /// The most rounds for the patches that are hit, once nothing else is disturbed.
 const OWN_ROUNDS: u32 = 24;
 /// Bounces go on when the allowance is spent, since no substep can make up for one. Past this many more visits they are solved
@@ -133,15 +136,19 @@ impl Impacts {
             false => (ACCURACY, OWN_ROUNDS),
         };
         self.lists.disturbed.clear();
+        let mut progress = Progress::default();
         for count in 1.. {
             let (round, mut worst) = (self.lists.next_stamp(), 0.0f32);
             self.list_constraints(|lists| &mut lists.disturbed);
+            if count > PLAIN_ROUNDS {
+                self.carry_on(layouts, wave, progress.next_round(), time);
+            }
             for turn in 0..self.lists.wave.len() {
                 let patch = &mut self.graph.patches[self.lists.wave[turn]];
                 let (change, ends) = (patch.solve(&mut self.graph.bodies, time), patch.ends);
                 // After a bounce the bodies are off at once, so the first round always looks around.
-                self.note_change(ends, round, change > SPREAD * speed || count == 1);
-                worst = worst.max(change);
+                self.note_change(ends, round, change.speed > SPREAD * speed || count == 1);
+                (worst, progress.latest) = (worst.max(change.speed), progress.latest + change.energy);
             }
             for turn in 0..self.lists.due.len() {
                 let (constraint, graph) = (self.lists.due[turn], &mut self.graph);
@@ -154,8 +161,9 @@ impl Impacts {
                     let joint = &mut graph.joints[place];
                     (joint.solve(&mut graph.bodies, &mut graph.rows, wave, time), joint.ends)
                 };
-                if change > 0.0 {
-                    self.note_change(ends, round, change > SPREAD * speed);
+                if change.speed > 0.0 {
+                    self.note_change(ends, round, change.speed > SPREAD * speed);
+                    progress.latest += change.energy;
                 }
             }
             *allowance -= (self.lists.wave.len() + self.lists.due.len()) as i64;
@@ -164,6 +172,23 @@ impl Impacts {
             }
             if self.lists.disturbed.is_empty() && (worst <= accuracy * speed || count >= rounds) {
                 break;
+            }
+        }
+    }
+
+    /// Carries the impulses of the coming round's constraints on by a `share` of their trends.
+    fn carry_on(&mut self, layouts: &Layouts, wave: u32, share: f32, time: f32) {
+        let (graph, lists) = (&mut self.graph, &self.lists);
+        lists.wave.iter().for_each(|&place| graph.patches[place].carry_on(&mut graph.bodies, wave, share, time));
+        for &constraint in &lists.due {
+            if constraint >= graph.patch_count {
+                let place = graph.joint(layouts, constraint);
+                graph.joints[place].carry_on(&mut graph.bodies, &mut graph.rows, wave, share, time);
+                continue;
+            }
+            let place = graph.patch(layouts, constraint, self.timing);
+            if !graph.patches[place].is_hit(wave) {
+                graph.patches[place].carry_on(&mut graph.bodies, wave, share, time);
             }
         }
     }

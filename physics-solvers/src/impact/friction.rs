@@ -3,6 +3,9 @@
 use physics_core::Vector;
 use physics_core::nalgebra::{Matrix3, Vector3};
 
+/// A step of `σ` is short under this share of the least eigenvalue of `K + σ`.
+const SHORT_STEP: f64 = 0.1;
+
 /// The impulse `f` in the ellipsoid with half axes `limits` that leaves the least energy, `fᵀ K f / 2 + fᵀ s`.
 ///
 /// In units of the limits that is a trust-region problem: `(K + σ) f = −s`, with `σ ≥ 0` such that `|f| ≤ 1`. Newton's
@@ -25,7 +28,14 @@ pub fn most_dissipative(response: &Matrix3<f32>, sliding: Vector, limits: Vector
         if length <= 1.001 * determinant && (length >= 0.9999 * determinant || *shift == least) {
             break;
         }
-        *shift = (*shift + (length - determinant) * (length * length) / scaled.dot(&(adjugate * scaled))).max(least);
+        let rate = adjugate * scaled;
+        let step = ((length - determinant) * (length * length) / scaled.dot(&rate)).max(least - *shift);
+        *shift = (*shift + step).max(least);
+        // `f` changes by `−(K + σ)⁻¹ f` for each unit of `σ`. After a short step, that is exact enough.
+        if *shift > least && step.abs() * adjugate.trace() < SHORT_STEP * determinant {
+            impulse = (scaled * determinant - rate * step).normalize();
+            break;
+        }
     }
     impulse.component_mul(&limits).cast()
 }

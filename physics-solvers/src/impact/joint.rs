@@ -6,6 +6,7 @@ use physics_constraints::batch::{Layouts, lane_of};
 use physics_core::Vector;
 
 use super::body::{Body, Pair};
+use super::momentum::{Change, Trend};
 
 /// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
 const REDUNDANT: f32 = 1e-6;
@@ -37,6 +38,7 @@ pub struct Row {
     /// In this wave, and in the whole substep.
     impulse: f32,
     total: f32,
+    trend: Trend,
 }
 
 /// A linear and an angular part for each of two bodies, as one list that fills three registers.
@@ -125,34 +127,58 @@ impl Joint {
                     bounds,
                     impulse: 0.0,
                     total: 0.0,
+                    trend: Trend::default(),
                 });
             }
         }
         Self { item, ends, rows: first..rows.len(), wave: 0 }
     }
 
-    /// Undoes what the impacts have done to its rows' speeds. Returns the most that this changed a body's speed at the
-    /// joint, in m/s.
-    pub fn solve(&mut self, bodies: &mut [Body], rows: &mut [Row], wave: u32, time: f32) -> f32 {
+    /// Undoes what the impacts have done to its rows' speeds.
+    pub fn solve(&mut self, bodies: &mut [Body], rows: &mut [Row], wave: u32, time: f32) -> Change {
         let is_new = std::mem::replace(&mut self.wave, wave) != wave;
         let start = Twelve::new(self.ends.map(|end| bodies[end].change));
-        let (mut change, mut worst) = (start, 0.0f32);
+        let (mut change, mut worst, mut energy) = (start, 0.0f32, 0.0);
         for row in &mut rows[self.rows.clone()] {
-            let before = if is_new { 0.0 } else { row.impulse };
+            if is_new {
+                (row.impulse, row.trend) = Default::default();
+            }
+            let before = row.impulse;
             let yielded = row.rotor.map_or(0.0, |(_, inverse_armature)| row.total * inverse_armature);
             let wanted = before - row.effective_mass * (row.jacobian.dot(&change) + row.room + yielded);
             row.impulse = wanted.max(row.bounds[0]).min(row.bounds[1]);
             let step = row.impulse - before;
             change.add(&row.effect, step);
             row.total += step;
-            // This speed has the kinetic energy of the step on the lighter body, whatever the row's units.
-            worst = worst.max(step * step / row.effective_mass);
+            let own = step * step / row.effective_mass;
+            (worst, energy) = (worst.max(own), energy + own);
         }
         change.add(&start, -1.0);
+        self.apply(bodies, &change, time);
+        // This speed has the kinetic energy of a step on the lighter body, whatever the row's units.
+        let speed = (worst * self.ends.map(|end| bodies[end].inverse_mass.max()).into_iter().sum::<f32>()).sqrt();
+        Change { speed, energy }
+    }
+
+    /// Carries the impulses of this wave on by a `share` of their trends.
+    pub fn carry_on(&self, bodies: &mut [Body], rows: &mut [Row], wave: u32, share: f32, time: f32) {
+        if self.wave != wave {
+            return;
+        }
+        let mut change = Twelve([0.0; 12]);
+        for row in &mut rows[self.rows.clone()] {
+            let step = row.trend.carry(&mut row.impulse, share, row.bounds);
+            change.add(&row.effect, step);
+            row.total += step;
+        }
+        self.apply(bodies, &change, time);
+    }
+
+    #[inline(always)]
+    fn apply(&self, bodies: &mut [Body], change: &Twelve, time: f32) {
         for side in 0..2 {
             bodies[self.ends[side]].accelerate(change.side(side), time);
         }
-        (worst * self.ends.map(|end| bodies[end].inverse_mass.max()).into_iter().sum::<f32>()).sqrt()
     }
 
     /// Adds its impulses to the step's totals.

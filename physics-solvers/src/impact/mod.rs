@@ -16,6 +16,7 @@ mod event;
 mod friction;
 mod graph;
 mod joint;
+mod momentum;
 mod patch;
 
 use std::cmp::Reverse;

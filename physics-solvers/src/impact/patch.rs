@@ -12,6 +12,7 @@ use physics_core::nalgebra::{Matrix3, Vector2, Vector3};
 use super::Timing;
 use super::body::{Body, Pair};
 use super::friction::{adjugate, most_dissipative};
+use super::momentum::{Change, Trend};
 
 /// Every set of up to three points, by their bits. A fourth adds nothing that three cannot do.
 const SUBSETS: [u8; 14] = [1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14];
@@ -72,6 +73,8 @@ struct Held {
     rebound: [f32; 4],
     /// Along the two axes, and the moment about the normal through the patch's centre.
     friction: Vector,
+    /// Of the points' impulses, and then of friction.
+    trends: [Trend; 7],
 }
 
 impl Patch {
@@ -227,14 +230,33 @@ impl Patch {
     }
 
     /// As [`solve`](Self::solve), for a patch that the wave has only disturbed. A bouncy one waits for the next wave.
-    pub fn support(&mut self, bodies: &mut [Body], wave: u32, time: f32) -> f32 {
+    pub fn support(&mut self, bodies: &mut [Body], wave: u32, time: f32) -> Change {
         if self.is_bouncy() || !self.is_rigid {
-            return 0.0;
+            return Change::default();
         }
         if self.held.wave != wave {
             self.enter(bodies, wave, time);
         }
-        if self.held.is_hit || self.held.touching == 0 { 0.0 } else { self.solve(bodies, time) }
+        if self.held.is_hit || self.held.touching == 0 { Change::default() } else { self.solve(bodies, time) }
+    }
+
+    /// Whether it has been hit in this wave.
+    pub fn is_hit(&self, wave: u32) -> bool {
+        self.held.wave == wave && self.held.is_hit
+    }
+
+    /// Carries the impulses of this wave on by a `share` of their trends.
+    pub fn carry_on(&mut self, bodies: &mut [Body], wave: u32, share: f32, time: f32) {
+        let Held { wave: own, impulses, friction, trends, .. } = &mut self.held;
+        if *own != wave || *impulses == [0.0; 4] {
+            *trends = Default::default();
+            return;
+        }
+        let steps = std::array::from_fn(|index| trends[index].carry(&mut impulses[index], share, [0.0, f32::MAX]));
+        let rubbing = Vector::from_fn(|axis, _| trends[4 + axis].carry(&mut friction[axis], share, [f32::MIN, f32::MAX]));
+        if share > 0.0 {
+            self.apply(bodies, self.pressure(steps), rubbing, time);
+        }
     }
 
     /// Gives its restitution, and says whether it has any.
@@ -251,12 +273,12 @@ impl Patch {
         (part(0) + part(1)) + (part(2) + part(3))
     }
 
-    /// Stops its touching points, and then its sliding. Returns by how much that changed their speeds, in m/s.
-    pub fn solve(&mut self, bodies: &mut [Body], time: f32) -> f32 {
+    /// Stops its touching points, and then its sliding.
+    pub fn solve(&mut self, bodies: &mut [Body], time: f32) -> Change {
         let ([speeds, sliding], before) = (self.motions(self.velocities(bodies)), self.pressure(self.held.impulses));
         let speeds = speeds + self.held.fallen;
         if before.x == 0.0 && self.held.rebound == [0.0; 4] && self.worst_closing(speeds) <= 0.0 {
-            return 0.0;
+            return Change::default();
         }
         let [normal, tangential, coupling] = self.responses.unwrap_or_else(|| self.find_responses(bodies));
         self.held.impulses = self.stop(&normal, speeds - normal * before);
@@ -267,7 +289,9 @@ impl Patch {
             self.solve_friction(&tangential, sliding + coupling * step)
         };
         self.apply(bodies, step, friction, time);
-        largest(self.speeds_at_points(normal * step).map(f32::abs)).max((tangential * friction).xy().norm())
+        let (parting, sliding) = (normal * step, tangential * friction);
+        let speed = largest(self.speeds_at_points(parting).map(f32::abs)).max(sliding.xy().norm());
+        Change { speed, energy: step.dot(&parting) + friction.dot(&sliding) }
     }
 
     #[inline(always)]
@@ -298,7 +322,11 @@ impl Patch {
     /// The impulses that stop the touching points, whose speeds without them are `free`. That is a complementarity
     /// problem small enough to solve by trying each set of points, the last one's first.
     fn stop(&mut self, response: &Matrix3<f32>, free: Vector) -> [f32; 4] {
-        let (touching, closing) = (self.held.touching, self.worst_closing(free));
+        let touching = self.held.touching;
+        if touching.is_power_of_two() {
+            return self.stop_only(touching, response, free).unwrap_or_default();
+        }
+        let closing = self.worst_closing(free);
         let (noise, mut best) = (1e-5 * closing, (closing, 0, [0.0; 4]));
         for turn in 0..=SUBSETS.len() {
             let subset = turn.checked_sub(1).map_or(self.held.active, |place| SUBSETS[place]);
