@@ -33,7 +33,7 @@ impl Condensed {
 
     /// The wrench at the anchors of an impulse of the point, and of the rows' angular impulse.
     #[inline(always)]
-    pub(super) fn wrench<S: Token>(&self, lanes: Lanes<S>, point: V3<S>, angular: V3<S>) -> Wrench<S> {
+    pub fn wrench<S: Token>(&self, lanes: Lanes<S>, point: V3<S>, angular: V3<S>) -> Wrench<S> {
         let [x, y, z] = &self.transfer;
         let carried = V3([lanes.v3(x).dot(angular), lanes.v3(y).dot(angular), lanes.v3(z).dot(angular)]);
         Wrench { linear: point - carried, angular }

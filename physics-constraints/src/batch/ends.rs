@@ -1,7 +1,7 @@
 //! The two bodies of each constraint in a block.
 
 use std::mem::offset_of;
-use std::ops::Range;
+use std::ops::{Add, Range};
 
 use crate::lanes::prelude::*;
 
@@ -47,6 +47,15 @@ pub struct Wrench<S: Token> {
     pub linear: V3<S>,
     /// In N m s.
     pub angular: V3<S>,
+}
+
+impl<S: Token> Add for Wrench<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
 }
 
 impl Ends {
@@ -180,6 +189,24 @@ impl Ends {
         let change = self.response(lanes, 1, linear, lanes.v3(&arms[1]).cross(linear) + angular);
         motion.linear[1] += change.0;
         motion.angular[1] += change.1;
+    }
+
+    /// As [`apply`](Self::apply), straight to the twists in `records`.
+    #[inline(always)]
+    pub fn push<S: Token>(
+        &self,
+        lanes: Lanes<S>,
+        records: Exclusive<'_, 2>,
+        arms: &[[Column; 3]; 2],
+        wrench: Wrench<S>,
+    ) {
+        let (Wrench { linear, angular }, zero) = (wrench, lanes.splat(0.0));
+        if !self.grounded {
+            let change = self.response(lanes, 0, linear, lanes.v3(&arms[0]).cross(linear) + angular);
+            records.update(lanes, &self.slots, 0, [change.0.and(zero), change.1.and(zero)], |old, change| old - change);
+        }
+        let change = self.response(lanes, 1, linear, lanes.v3(&arms[1]).cross(linear) + angular);
+        records.update(lanes, &self.slots, 1, [change.0.and(zero), change.1.and(zero)], |old, change| old + change);
     }
 }
 

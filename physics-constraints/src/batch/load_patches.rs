@@ -43,11 +43,14 @@ impl Layouts {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     let patches = std::mem::replace(&mut next, [&nothing; BLOCK]);
                     block.adopt(&patches);
-                    for lanes in Lanes::covering(token, block.len()) {
+                    let len = block.len();
+                    for lanes in Lanes::covering(token, len) {
                         if let Some(later) = later.get(1) {
                             later.ends.items_in(lanes).for_each(|item| stored.prefetch_state(item));
                         }
                         block.load(lanes, &patches);
+                    }
+                    for lanes in Lanes::covering(token, len) {
                         let motion = block.ends.read(lanes, velocity);
                         block.follow_if_carried(lanes, motion, context.step);
                         if block.follows {
@@ -56,11 +59,13 @@ impl Layouts {
                         if block.points_used > 1 {
                             block.centre_on_pressure(lanes);
                         }
-                        block.compute_effective_mass(lanes, mass);
                         block.review(lanes, &patches, motion, context);
+                    }
+                    for lanes in Lanes::covering(token, len) {
+                        block.compute_effective_mass(lanes, mass);
                         // A block that is not full looks up the whole of the next in its last turn.
                         let end = lanes.end();
-                        for lane in lanes.first()..if end < block.len() { end } else { BLOCK } {
+                        for lane in lanes.first()..if end < len { end } else { BLOCK } {
                             let patch = later.first().and_then(|later| stored.fetch(later.ends.items[lane]));
                             next[lane] = patch.unwrap_or(&nothing);
                         }

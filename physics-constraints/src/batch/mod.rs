@@ -14,6 +14,7 @@ mod ldl;
 mod load_joints;
 mod load_patches;
 mod mobility;
+mod patch_masses;
 mod patches;
 mod play;
 mod refresh_joints;

@@ -56,11 +56,13 @@ pub struct PatchBlock {
     /// In m.
     pub tolerance: Column,
     /// How a unit impulse at one point changes the speed at a later one, in 1/kg. See [`coupling`](Self::coupling).
-    couplings: [Column; 6],
+    pub(super) couplings: [Column; 6],
     /// The points.
     pub points: [PointColumns; 4],
     /// The inverse effective mass: how the normal motion answers a push and two tilting moments.
     pub response: [Column; 6],
+    /// How the sliding answers the same three. The moments' parts are in use if any patch has several points.
+    pub(super) sliding_response: [[Column; 3]; 3],
     /// Coulomb's coefficient.
     pub friction: Column,
     /// The lever of the twist, in m.
@@ -309,62 +311,6 @@ impl PatchBlock {
         let held = V3([lanes.load(&self.friction_impulse[0]), lanes.load(&self.friction_impulse[1]), normal]);
         let total = lanes.v3(&self.total) + held.scaled(lanes.splat(share));
         lanes.store_all(&mut self.total, total.0);
-    }
-
-    /// Computes each row's effective mass.
-    #[inline(always)]
-    pub fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, mass: Shared<'_, 3>) {
-        self.ends.load_inverse_masses(lanes, mass);
-        let axes = self.axes(lanes);
-        let mut sums = [Sym3([lanes.splat(0.0); 6]); 2];
-        if !self.ends.grounded {
-            self.add_responses(lanes, &axes, 0, &mut sums);
-        }
-        self.add_responses(lanes, &axes, 1, &mut sums);
-        let [normal_motion, turning] = [sums[0], sums[1]];
-        lanes.store_all(&mut self.response, normal_motion.0);
-        let used = self.points_used.min(4);
-        for index in 0..used {
-            let point = &mut self.points[index];
-            let exists = lanes.load(&point.gap).simd_lt(lanes.splat(crate::contact::NO_POINT / 2.0));
-            let effect = point.effect(lanes, &self.response);
-            let inverse_mass = point.at(lanes, effect);
-            lanes.store(&mut point.mass, lanes.only(exists, lanes.inverse(inverse_mass)));
-            for later in index + 1..used {
-                lanes.store(&mut self.couplings[later * (later - 1) / 2 + index], self.points[later].at(lanes, effect));
-            }
-        }
-
-        // Gershgorin's bound on the largest inverse mass in any direction of sliding.
-        let radius = lanes.load(&self.radius);
-        let [xx, yy, spin, xy, xz, yz] = turning.0;
-        let (xy, xz, yz) = (xy.abs(), xz.abs() * radius, yz.abs() * radius);
-        let bound = lanes.max(lanes.max(xx + xy + xz, yy + xy + yz), spin * radius * radius + xz + yz);
-        lanes.store(&mut self.friction_mass, lanes.inverse(bound));
-        if let Some(surface) = self.surface_mut() {
-            let roll = lanes.max(normal_motion.0[1], normal_motion.0[2]) + normal_motion.0[5].abs();
-            lanes.store_all(&mut surface.inertia, [lanes.inverse(roll), lanes.inverse(spin)]);
-        }
-    }
-
-    /// Adds one body's part of the inverse effective masses: of the normal rows, and of friction with a unit radius.
-    #[inline(always)]
-    fn add_responses<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>, side: usize, sums: &mut [Sym3<S>; 2]) {
-        let PatchAxes { normal: n, tangent: t, bitangent: b } = *axes;
-        let (arm, (mass, inertia)) = (lanes.v3(&self.arms[side]), self.ends.inverses(lanes, side));
-        let (arm_n, arm_t, arm_b) = (arm.cross(n), arm.cross(t), arm.cross(b));
-        let (from_n, from_t, from_b) = (inertia * arm_n, inertia * arm_t, inertia * arm_b);
-        let about_t = inertia * t;
-        let normal_motion = Sym3::new(
-            V3([n.times(mass).dot(n) + arm_n.dot(from_n), b.dot(inertia * b), t.dot(about_t)]),
-            V3([-b.dot(from_n), t.dot(from_n), -b.dot(about_t)]),
-        );
-        let along = t.times(mass);
-        let sliding = Sym3::new(
-            V3([along.dot(t) + arm_t.dot(from_t), b.times(mass).dot(b) + arm_b.dot(from_b), n.dot(inertia * n)]),
-            V3([along.dot(b) + arm_b.dot(from_t), n.dot(from_t), n.dot(from_b)]),
-        );
-        *sums = [sums[0] + normal_motion, sums[1] + sliding];
     }
 
     /// Multiplies every impulse that the patches hold.

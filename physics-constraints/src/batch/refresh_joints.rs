@@ -53,6 +53,8 @@ impl Layouts {
                             block.measure_curvature(lanes, velocity, &before, clock);
                         }
                         block.note_errors(lanes);
+                    }
+                    for lanes in Lanes::covering(token, block.len()) {
                         next.fetch(lanes, 2);
                         if block.is_condensed {
                             block.condense(lanes, refresh);

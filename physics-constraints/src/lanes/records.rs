@@ -226,7 +226,20 @@ impl<const Q: usize> Exclusive<'_, Q> {
         lanes: Lanes<S>,
         slots: &Slots<N>,
         end: usize,
+        record: [[Wide<S>; 4]; Q],
+    ) {
+        self.update(lanes, slots, end, record, |_, new| new);
+    }
+
+    /// As [`write`](Self::write), with what `merge` makes of each old number and the new one.
+    #[inline(always)]
+    pub(crate) fn update<S: Token, const N: usize>(
+        self,
+        lanes: Lanes<S>,
+        slots: &Slots<N>,
+        end: usize,
         mut record: [[Wide<S>; 4]; Q],
+        merge: impl Fn(f32, f32) -> f32,
     ) {
         self.check(slots);
         for quad in &mut record {
@@ -235,9 +248,9 @@ impl<const Q: usize> Exclusive<'_, Q> {
         // Most registers need no test for each lane.
         match slots.immovable_in(lanes, end) {
             // SAFETY: the slots were checked, and all are movable.
-            0 => unsafe { self.scatter(lanes, slots, end, &record, 0) },
+            0 => unsafe { self.scatter(lanes, slots, end, &record, 0, merge) },
             // SAFETY: the slots were checked, and those that are not movable are skipped.
-            skipped => unsafe { self.scatter(lanes, slots, end, &record, skipped) },
+            skipped => unsafe { self.scatter(lanes, slots, end, &record, skipped, merge) },
         }
     }
 
@@ -253,17 +266,25 @@ impl<const Q: usize> Exclusive<'_, Q> {
         end: usize,
         rows: &[[Wide<S>; 4]; Q],
         skipped: u32,
+        merge: impl Fn(f32, f32) -> f32,
     ) {
         for group in 0..Lanes::<S>::WIDTH / 4 {
             for index in 0..4 {
                 let lane = 4 * group + index;
                 if skipped >> lane & 1 == 0 {
-                    let mut record = [[0.0; 4]; Q];
-                    for quad in 0..Q {
-                        record[quad] = quad_of::<S>(&rows[quad][index], group);
-                    }
                     // SAFETY: as the caller promises.
-                    unsafe { *self.records.byte_add(slots.offset::<Q>(end, lanes.first() + lane)) = record };
+                    let place = unsafe { &mut *self.records.byte_add(slots.offset::<Q>(end, lanes.first() + lane)) };
+                    let mut record = *place;
+                    for quad in 0..Q {
+                        let (old, new) = (record[quad], quad_of::<S>(&rows[quad][index], group));
+                        record[quad] = [
+                            merge(old[0], new[0]),
+                            merge(old[1], new[1]),
+                            merge(old[2], new[2]),
+                            merge(old[3], new[3]),
+                        ];
+                    }
+                    *place = record;
                 }
             }
         }

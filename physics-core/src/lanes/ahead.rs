@@ -41,13 +41,18 @@ impl Next {
     /// Asks for a share of it. Each register should call this with 0, 1 and 2, well apart.
     #[inline(always)]
     pub fn fetch<S: Token>(self, lanes: Lanes<S>, go: usize) {
+        self.fetch_part(GOES * lanes.first() / Lanes::<S>::WIDTH + go, GOES * BLOCK / Lanes::<S>::WIDTH);
+    }
+
+    /// Asks for one of so many `goes` equal parts of it.
+    #[inline(always)]
+    pub fn fetch_part(self, go: usize, goes: usize) {
         if self.lines == 0 {
             return;
         }
-        let goes = GOES * BLOCK / Lanes::<S>::WIDTH;
         // Hidden from the compiler, which would work all this out for every block, and keep it in registers.
         let Self { start, lines } = std::hint::black_box(self);
-        let (each, go) = (lines.div_ceil(goes), GOES * lanes.first() / Lanes::<S>::WIDTH + go);
+        let each = lines.div_ceil(goes);
         (each * go..each * (go + 1)).for_each(|line| fetch_line(start.wrapping_add(LINE * line)));
     }
 }

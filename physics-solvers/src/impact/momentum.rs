@@ -43,7 +43,13 @@ impl Trend {
     #[inline(always)]
     pub fn carry(&mut self, impulse: &mut f32, share: f32, [least, most]: [f32; 2]) -> f32 {
         let (before, wanted) = (*impulse, *impulse + share * self.step);
-        *impulse = if wanted < least { least } else if wanted > most { most } else { wanted };
+        *impulse = if wanted < least {
+            least
+        } else if wanted > most {
+            most
+        } else {
+            wanted
+        };
         *self = Self { start: *impulse, step: *impulse - self.start };
         *impulse - before
     }

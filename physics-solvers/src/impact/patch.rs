@@ -253,7 +253,8 @@ impl Patch {
             return;
         }
         let steps = std::array::from_fn(|index| trends[index].carry(&mut impulses[index], share, [0.0, f32::MAX]));
-        let rubbing = Vector::from_fn(|axis, _| trends[4 + axis].carry(&mut friction[axis], share, [f32::MIN, f32::MAX]));
+        let rubbing =
+            Vector::from_fn(|axis, _| trends[4 + axis].carry(&mut friction[axis], share, [f32::MIN, f32::MAX]));
         if share > 0.0 {
             self.apply(bodies, self.pressure(steps), rubbing, time);
         }

@@ -10,6 +10,7 @@
 mod direct;
 mod edges;
 mod soft;
+mod stages;
 mod statics;
 mod sweeps;
 

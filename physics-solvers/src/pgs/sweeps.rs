@@ -1,10 +1,11 @@
 //! The passes of one solve over the joints and the patches.
 
+use super::stages::{self, Duties};
 use super::{DIRECT, Pgs, Scratch, factors_joints};
 use crate::blocks::prelude::*;
 use crate::blocks::{
     Coloured, Largest, Layouts, PatchBlock, SolverBodies, SweepSoftness, Twist, Wrench, contact, each_register, joint,
-    no_states, sparse, sweep_registers,
+    sparse, sweep_registers, with_next,
 };
 use crate::{Problem, Workers};
 
@@ -156,16 +157,21 @@ impl<'a> Sweeps<'a> {
     fn sweep_joints(&mut self, problem: &mut Problem<'_>, softness: SweepSoftness, round: u32, count: bool) {
         let (simd, usual, largest) = (self.workers.simd(), self.solver.joint_iterations, Largest::default());
         problem.layouts.joints.sweep(&mut problem.layouts.bodies.velocity, self.workers, |blocks, velocity| {
-            sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
-                let (sweeps, mut residual) = (joint::sweeps_of(block, usual), lanes.splat(0.0));
-                if round < sweeps {
-                    let change = joint::project(lanes, block, &mut motion, softness);
-                    if count && round + 1 == sweeps {
+            in_lanes!(simd, token => {
+                let (mut room, mut most) = (Default::default(), Lanes::first_of(token).splat(0.0));
+                for (block, next) in with_next(blocks, |block| block.swept_bytes()) {
+                    let (sweeps, len) = (joint::sweeps_of(block, usual), block.len());
+                    if round >= sweeps {
+                        continue;
+                    }
+                    next.fetch_part(0, 1);
+                    let change = stages::project_joints(token, block, velocity, softness, &mut room);
+                    for lanes in Lanes::covering(token, if count && round + 1 == sweeps { len } else { 0 }) {
                         block.count(lanes, 1.0);
-                        residual = change;
+                        most = lanes.max(change, most);
                     }
                 }
-                residual
+                largest.note(most.as_slice());
             });
         });
         self.residual = self.residual.max(largest.get());
@@ -182,34 +188,21 @@ impl<'a> Sweeps<'a> {
             SolverBodies::add_scaled(&mut self.scratch.reactions, &bodies.velocity, -1.0, self.workers);
         }
 
-        let (simd, shift, largest) = (self.workers.simd(), Shared::reading(&bodies.shift), Largest::default());
-        // Each kind of sweep is compiled with its flags known.
-        let SweepSoftness { substep, lead, .. } = softness;
-        patches.sweep(&mut bodies.velocity, self.workers, |blocks, velocity| {
-            let states = no_states();
-            match (softness.springs, softness.friction) {
-                (true, false) => {
-                    sweep_registers!(simd, (blocks.normal_bytes, states), velocity => largest, [softness], |lanes, block, _state, motion| {
-                        contact::project(lanes, block, &mut motion, SweepSoftness { springs: true, friction: false, ..softness });
-                        lanes.splat(0.0)
-                    })
-                }
-                (true, true) => sweep_registers!(simd, blocks, velocity => largest, |lanes, block, motion| {
-                    contact::project(lanes, block, &mut motion, SweepSoftness { springs: true, friction: true, ..softness });
-                    lanes.splat(0.0)
-                }),
-                (false, _) => sweep_registers!(simd, (blocks.swept_bytes, states), velocity => largest, [substep, shift, measure, count], |lanes, block, _state, motion| {
-                    if measure {
-                        contact::measure(lanes, block, shift);
-                    }
-                    let softness = SweepSoftness { lead, ..SweepSoftness::relax(substep, false) };
-                    let residual = contact::project(lanes, block, &mut motion, softness);
-                    if count {
-                        contact::count(lanes, block, 1.0);
-                    }
-                    residual
-                }),
-            }
+        let (simd, largest) = (self.workers.simd(), Largest::default());
+        let duties =
+            Duties { shift: measure.then(|| Shared::reading(&bodies.shift)), residual: count.then_some(&largest) };
+        // The usual kinds of sweep are compiled with their flags known.
+        patches.sweep(&mut bodies.velocity, self.workers, |blocks, velocity| match softness {
+            SweepSoftness { springs: true, friction: false, spares_stale: true, .. } => in_lanes!(simd, token => {
+                let softness = SweepSoftness { springs: true, friction: false, spares_stale: true, ..softness };
+                stages::sweep_patches(token, blocks, velocity, softness, Duties::default())
+            }),
+            SweepSoftness { springs: true, .. } => in_lanes!(simd, token => {
+                stages::sweep_patches(token, blocks, velocity, SweepSoftness { springs: true, ..softness }, Duties::default())
+            }),
+            SweepSoftness { substep, lead, .. } => in_lanes!(simd, token => {
+                stages::sweep_patches(token, blocks, velocity, SweepSoftness { lead, ..SweepSoftness::relax(substep, false) }, duties)
+            }),
         });
         if count {
             self.residual = self.residual.max(largest.get());
@@ -246,13 +239,13 @@ fn apply_held(
 ) {
     let simd = workers.simd();
     patches.sweep(velocities, workers, |blocks, velocities| {
-        sweep_registers!(simd, blocks, velocities => Largest::default(), |lanes, block, motion| {
+        each_register!(simd, blocks, |lanes, block| {
             let (Wrench { linear, angular }, share) = (block.held(lanes, &block.axes(lanes)), lanes.splat(share));
-            block.apply(lanes, &mut motion, Wrench { linear: linear.scaled(share), angular: angular.scaled(share) });
+            let wrench = Wrench { linear: linear.scaled(share), angular: angular.scaled(share) };
+            block.ends.push(lanes, velocities, &block.arms, wrench);
             if half_kick {
                 contact::count(lanes, block, -0.5);
             }
-            lanes.splat(0.0)
         });
     });
 }

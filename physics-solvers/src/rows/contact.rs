@@ -33,15 +33,18 @@ pub fn project<S: Token>(
     motion: &mut Motion<S>,
     softness: SweepSoftness,
 ) -> Wide<S> {
-    let axes = block.axes(lanes);
-    let before = axes.normal_motion(motion.relative(lanes, &block.arms));
+    let (axes, relative) = (block.axes(lanes), motion.relative(lanes, &block.arms));
+    let before = axes.normal_motion(relative);
     let mut speeds = before;
     let (change, load) = solve_normal(lanes, block, &mut speeds, softness);
-    block.apply(lanes, motion, axes.normal_wrench(change));
+    let mut wrench = axes.normal_wrench(change);
     if softness.friction {
-        let relative = motion.relative(lanes, &block.arms);
-        let (wrench, _) = solve_friction(lanes, block, &axes, relative, load);
-        block.apply(lanes, motion, wrench);
+        let sliding = sliding(lanes, block, &axes, relative) + block.sliding_from(lanes, change);
+        wrench =
+            wrench + axes.friction_wrench(resist_sliding(lanes, block, sliding, load).0, lanes.load(&block.radius));
+    }
+    block.apply(lanes, motion, wrench);
+    if softness.friction {
         solve_rolling(lanes, block, &axes, motion, load);
     }
     (speeds.0[0] - before.0[0]).abs()
@@ -56,7 +59,7 @@ pub fn solve_normal<S: Token>(
     softness: SweepSoftness,
 ) -> (V3<S>, Wide<S>) {
     let mut relaxed = None;
-    if !softness.springs && block.points_used > 1 {
+    if !softness.springs && block.points_used > 1 && block.is_deep {
         let deep = block.least_gap(lanes).simd_lt(-lanes.load(&block.tolerance));
         if deep.any_true() {
             relaxed = Some(relax_together(lanes, block, speeds, deep));
@@ -223,11 +226,22 @@ pub fn solve_friction<S: Token>(
     relative: (V3<S>, V3<S>),
     load: Wide<S>,
 ) -> (Wrench<S>, Mask<S>) {
-    let before = lanes.v3(&block.friction_impulse);
-    let step = sliding(lanes, block, axes, relative).scaled(lanes.load(&block.friction_mass));
+    let (change, slides) = resist_sliding(lanes, block, sliding(lanes, block, axes, relative), load);
+    (axes.friction_wrench(change, lanes.load(&block.radius)), slides)
+}
+
+/// As [`solve_friction`], for a known [`sliding`]. The change is that of the three friction impulses.
+#[inline(always)]
+pub fn resist_sliding<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut PatchBlock,
+    sliding: V3<S>,
+    load: Wide<S>,
+) -> (V3<S>, Mask<S>) {
+    let (before, step) = (lanes.v3(&block.friction_impulse), sliding.scaled(lanes.load(&block.friction_mass)));
     let (after, slides) = within_friction(lanes, block, before, step, load);
     lanes.store_all(&mut block.friction_impulse, after.0);
-    (axes.friction_wrench(after - before, lanes.load(&block.radius)), slides)
+    (after - before, slides)
 }
 
 /// `before − step`, held to what friction can give, and where it had to be held.

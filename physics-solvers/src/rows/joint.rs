@@ -8,7 +8,7 @@
 //! part of `C̈` that comes from the path's bending, and `t` the time from the poses to the middle of the motion. The
 //! point's three rows are one block, with a 3 × 3 effective mass and no bounds.
 
-use physics_constraints::batch::{Ends, JointBlock, Motion, RowColumns};
+use physics_constraints::batch::{Ends, JointBlock, Motion, RowColumns, Wrench};
 use physics_constraints::lanes::prelude::*;
 
 use super::{SweepSoftness, spring};
@@ -24,27 +24,65 @@ pub fn project<S: Token>(
     motion: &mut Motion<S>,
     softness: SweepSoftness,
 ) -> Wide<S> {
-    let (mut residual, relative, mut at_point) = (lanes.splat(0.0), motion.relative(lanes, &block.arms), lanes.zeros());
-    if block.layout.point {
-        let speed = relative.0 + point_bias(lanes, block, softness);
-        let before = lanes.v3(&block.point.impulse);
-        let after = (before - lanes.sym3(&block.point.mass) * speed).scaled(lanes.splat(softness.mass_scale));
-        lanes.store_all(&mut block.point.impulse, after.0);
-        (at_point, residual) = (after - before, speed.0[0].abs() + speed.0[1].abs() + speed.0[2].abs());
+    if block.condensed().is_none() {
+        return project_whole_rows(lanes, block, motion, softness);
     }
-    if let Some(condensed) = block.condensed() {
-        let (mut spin, mut torque) = (condensed.spin(lanes, relative), lanes.zeros());
-        let mut rows = &mut block.rows[..];
-        while let Some((row, rest)) = rows.split_first_mut() {
-            let speed = row.axis(lanes).dot(spin);
-            let (change, later) = project_with_twin(lanes, row, rest, speed, softness);
-            (spin, torque) = (spin + row.turning(lanes).scaled(change), torque + row.axis(lanes).scaled(change));
-            (rows, residual) = (later, lanes.max(change.abs() * lanes.inverse(lanes.load(&row.mass)), residual));
-        }
-        block.apply_condensed(lanes, motion, at_point, torque);
-        return residual;
+    let (wrench, residual) = solve_condensed(lanes, block, motion.relative(lanes, &block.arms), softness);
+    block.ends.apply(lanes, motion, &block.arms, wrench);
+    residual
+}
+
+/// Solves the point against the anchors' relative `velocity`. Returns the change of its impulse, and of their speed.
+#[inline(always)]
+fn solve_point<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut JointBlock,
+    velocity: V3<S>,
+    softness: SweepSoftness,
+) -> (V3<S>, Wide<S>) {
+    let (speed, before) = (velocity + point_bias(lanes, block, softness), lanes.v3(&block.point.impulse));
+    let after = (before - lanes.sym3(&block.point.mass) * speed).scaled(lanes.splat(softness.mass_scale));
+    lanes.store_all(&mut block.point.impulse, after.0);
+    (after - before, speed.0[0].abs() + speed.0[1].abs() + speed.0[2].abs())
+}
+
+/// Solves a register of joints against the `relative` motion at their anchors. Returns the wrench that is due there, and by how
+/// much it changes a row's speed.
+///
+/// # Panics
+/// If the block is not [condensed](JointBlock::condensed).
+#[inline(always)]
+pub fn solve_condensed<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut JointBlock,
+    relative: (V3<S>, V3<S>),
+    softness: SweepSoftness,
+) -> (Wrench<S>, Wide<S>) {
+    const MISUSE: &str = "the joints are not condensed";
+    let (at_point, mut residual) = solve_point(lanes, block, relative.0, softness);
+    let (mut spin, mut torque) = (block.condensed().expect(MISUSE).spin(lanes, relative), lanes.zeros());
+    let mut rows = &mut block.rows[..];
+    while let Some((row, rest)) = rows.split_first_mut() {
+        let speed = row.axis(lanes).dot(spin);
+        let (change, later) = project_with_twin(lanes, row, rest, speed, softness);
+        (spin, torque) = (spin + row.turning(lanes).scaled(change), torque + row.axis(lanes).scaled(change));
+        (rows, residual) = (later, lanes.max(change.abs() * lanes.inverse(lanes.load(&row.mass)), residual));
     }
+    (block.condensed().expect(MISUSE).wrench(lanes, at_point, torque), residual)
+}
+
+/// As [`project`], for a block that is not condensed.
+#[inline(always)]
+pub fn project_whole_rows<S: Token>(
+    lanes: Lanes<S>,
+    block: &mut JointBlock,
+    motion: &mut Motion<S>,
+    softness: SweepSoftness,
+) -> Wide<S> {
+    let mut residual = lanes.splat(0.0);
     if block.layout.point {
+        let at_point;
+        (at_point, residual) = solve_point(lanes, block, motion.relative(lanes, &block.arms).0, softness);
         block.apply_at_point(lanes, motion, at_point);
     }
     let last_rotor = block.layout.has_rotors.then(|| block.rows.iter().rposition(|row| row.is_rotor)).flatten();
