@@ -1,5 +1,6 @@
 //! The order in which bodies are eliminated, and which blocks of the factor that fills.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 /// Marks a slot that is not in the matrix.
@@ -26,8 +27,11 @@ pub struct Pattern {
     pub later: Vec<u32>,
     /// By slot. A body's list stops changing once it is eliminated.
     neighbours: Vec<Vec<u32>>,
-    /// By degree: the bodies that have it, or once had.
-    waiting: Vec<Vec<u32>>,
+    /// By degree: the bodies that have it or once had, each with its ticket of that time. One whose neighbour has just gone
+    /// queues again at the back, so a place seldom depends on the one before, and the processor can overlap them.
+    waiting: Vec<VecDeque<[u32; 2]>>,
+    /// By slot: how often the body has queued.
+    tickets: Vec<u32>,
     /// The last body of its part, then whether it is in the tail, then its turn among all; and its slot.
     turns: Vec<(u64, u32)>,
 }
@@ -49,7 +53,9 @@ impl Pattern {
                 }
             }
         }
-        for slot in movable.rev() {
+        self.tickets.clear();
+        self.tickets.resize(movable.end, 0);
+        for slot in movable {
             if self.place_of[slot] != OUTSIDE {
                 self.enqueue(slot as u32, in_tail);
             }
@@ -58,19 +64,15 @@ impl Pattern {
         self.number(in_tail);
     }
 
-    #[inline(always)]
-    fn degree(&self, slot: u32, in_tail: &[bool]) -> usize {
-        self.neighbours[slot as usize].len() + RELUCTANCE * usize::from(in_tail[slot as usize])
-    }
-
     /// Returns its degree.
     #[inline(always)]
     fn enqueue(&mut self, slot: u32, in_tail: &[bool]) -> usize {
-        let degree = self.degree(slot, in_tail);
+        let degree = self.neighbours[slot as usize].len() + RELUCTANCE * usize::from(in_tail[slot as usize]);
         if self.waiting.len() <= degree {
-            self.waiting.resize_with(degree + 1, Vec::new);
+            self.waiting.resize_with(degree + 1, VecDeque::new);
         }
-        self.waiting[degree].push(slot);
+        self.tickets[slot as usize] += 1;
+        self.waiting[degree].push_back([slot, self.tickets[slot as usize]]);
         degree
     }
 
@@ -96,11 +98,11 @@ impl Pattern {
         self.turns.clear();
         let mut degree = 0;
         while let Some(waiting) = self.waiting.get_mut(degree) {
-            let Some(slot) = waiting.pop() else {
+            let Some([slot, ticket]) = waiting.pop_front() else {
                 degree += 1;
                 continue;
             };
-            if self.place_of[slot as usize] == OUTSIDE || degree != self.degree(slot, in_tail) {
+            if ticket != self.tickets[slot as usize] {
                 continue;
             }
             self.place_of[slot as usize] = OUTSIDE;
