@@ -19,6 +19,8 @@ const CONTACT_SHARE: f32 = 0.02;
 const CLOSING_RATE: f32 = 30.0;
 /// Motion that is slower than this many m/s has no energy worth keeping.
 const STILL: f32 = 0.05;
+/// Under this many m/s an island hardly swings, and its gaps come from its load.
+const SWING: f32 = 0.5;
 
 /// An island's errors, in tolerances.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,7 +47,7 @@ pub struct Errors {
     pub pull: f32,
     /// The power that goes into flexing its joints. In a stronger mode, the power that would with iteration.
     pub drain: f32,
-    /// The share of the power that it may lose which no contact accounts for.
+    /// The share of the power that it may lose which no contact accounts for, if it swings.
     pub lossless: f32,
     /// How far its contacts' paths bent.
     pub bend: f32,
@@ -181,7 +183,8 @@ impl Batch {
             let squared = energy / mass + STILL * STILL;
             let own = ENERGY_RATE * mass * squared / 2.0;
             let allowed = own + CONTACT_SHARE * errors.pressing / step * squared.sqrt();
-            (errors.drain, errors.lossless) = (errors.drain / allowed, own / allowed);
+            let swinging = (energy / (mass * SWING * SWING)).min(1.0);
+            (errors.drain, errors.lossless) = (errors.drain / allowed, swinging * own / allowed);
         }
     }
 

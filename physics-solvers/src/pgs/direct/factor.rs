@@ -57,18 +57,25 @@ impl Factor {
         token.vectorize(
             #[inline(always)]
             || {
-                for place in part {
-                    self.eliminate(token, pattern, place);
+                // Each pivot waits for a division by the last. Those of places that do not depend on one another overlap.
+                let mut rest = part;
+                while !rest.is_empty() {
+                    let run = pattern.independent_run(rest.clone());
+                    for place in run.clone() {
+                        self.factor_diagonal(token, place);
+                    }
+                    for place in run.clone() {
+                        self.eliminate(token, pattern, place);
+                    }
+                    rest.start = run.end;
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn eliminate<S: Token>(&mut self, token: S, pattern: &Pattern, place: usize) {
-        let (Matrix { diagonal, beside }, inverses) = (&mut self.matrix, &mut self.inverse_pivots[place]);
-        let ((earlier, later), blocks) = (diagonal.split_at_mut(place + 1), pattern.blocks_of(place));
-        let own = &mut earlier[place];
+    fn factor_diagonal<S: Token>(&mut self, token: S, place: usize) {
+        let (own, inverses) = (&mut self.matrix.diagonal[place], &mut self.inverse_pivots[place]);
         let mut rows = load_block(token, own);
         for_each_of_six!(pivot => {
             let mut whole = Six::default();
@@ -80,6 +87,14 @@ impl Factor {
                 rows[row] = rows[row].plus_from(row, scaled * whole.0[row]);
             }
         });
+    }
+
+    /// Takes a place, whose own block has been factored, out of those after it.
+    #[inline(always)]
+    fn eliminate<S: Token>(&mut self, token: S, pattern: &Pattern, place: usize) {
+        let (Matrix { diagonal, beside }, inverses) = (&mut self.matrix, &self.inverse_pivots[place]);
+        let ((earlier, later), blocks) = (diagonal.split_at_mut(place + 1), pattern.blocks_of(place));
+        let own = &earlier[place];
         let (done, rest) = beside.split_at_mut(blocks.end);
         for block in &mut done[blocks.clone()] {
             let mut rows = load_block(token, block);

@@ -88,6 +88,17 @@ impl Pattern {
         self.starts[places.start]..self.starts[places.end]
     }
 
+    /// The first of some `places`, with those after it up to one that depends on any of them.
+    #[inline(always)]
+    pub fn independent_run(&self, places: Range<usize>) -> Range<usize> {
+        let (mut end, mut limit) = (places.start, places.end);
+        while end < limit {
+            limit = self.later[self.blocks_of(end)].first().map_or(limit, |&later| limit.min(later as usize));
+            end += 1;
+        }
+        places.start..end
+    }
+
     /// The block between two places that are coupled.
     pub fn block(&self, earlier: u32, later: u32) -> usize {
         let blocks = self.blocks_of(earlier as usize);
