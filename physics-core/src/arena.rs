@@ -37,8 +37,9 @@ impl<I: Id, T> Arena<I, T> {
 
     /// Makes room for `additional` more items.
     pub fn reserve(&mut self, additional: usize) {
-        self.items.reserve(additional);
-        self.generations.reserve(additional);
+        let new = additional.saturating_sub(self.free.len());
+        self.items.reserve(new);
+        self.generations.reserve(new);
     }
 
     /// Takes an item out, which makes its id stale.

@@ -64,7 +64,7 @@ impl<T> Tracked<T> {
 
     /// Makes room for `additional` more items.
     pub fn reserve(&mut self, additional: usize) {
-        self.items.reserve(additional);
+        make_room(&mut self.items, additional);
         self.pages.reserve(additional.div_ceil(PAGE));
     }
 

@@ -151,9 +151,13 @@ impl BroadPhase {
         self.moving.insert_all(&moving, aabb_of);
     }
 
-    pub fn reserve_capacity(&mut self, additional: usize) {
+    pub fn reserve_proxies(&mut self, additional: usize) {
         self.boxes.reserve(additional);
         self.proxies.reserve(additional);
+    }
+
+    /// Makes room in both trees, since it is not known which will get the leaves.
+    pub fn reserve_leaves(&mut self, additional: usize) {
         for tree in [&mut self.fixed, &mut self.moving] {
             tree.nodes.reserve(additional);
             tree.places.reserve(self.proxies.len() + additional - tree.places.len());

@@ -139,7 +139,19 @@ impl ContactSet {
         Ok(CheckedBody(body, colliders, mass))
     }
 
-    pub fn insert_checked(&mut self, checked: CheckedBody, bodies: &mut BodySet) -> Result<BodyId> {
+    /// Adds many bodies, and leaves no more room unused than one would.
+    pub fn insert_all_checked(&mut self, checked: Vec<CheckedBody>, bodies: &mut BodySet) -> Result<Vec<BodyId>> {
+        bodies.reserve(checked.len());
+        self.attached.reserve(checked.len());
+        self.colliders.reserve_places(checked.iter().map(|body| body.1.len()).sum());
+        let mut ids = Vec::with_capacity(checked.len());
+        for checked in checked {
+            ids.push(self.insert_checked(checked, bodies)?);
+        }
+        Ok(ids)
+    }
+
+    fn insert_checked(&mut self, checked: CheckedBody, bodies: &mut BodySet) -> Result<BodyId> {
         let CheckedBody(body, colliders, mass) = checked;
         let id = bodies.insert_checked(&body, mass);
         match self.attach(id, colliders, bodies) {

@@ -35,6 +35,26 @@ pub(super) fn manifold(normal: Vec3A, points: &[Candidate], scale: Scale) -> Man
     manifold
 }
 
+/// As [`manifold`], but written in place at the end of a list. A copy of it would wait for the writes of its parts.
+#[inline(always)]
+pub(super) fn append<'a>(
+    normal: Vec3A,
+    points: &[Candidate],
+    scale: Scale,
+    list: &'a mut Vec<Manifold>,
+) -> &'a mut Manifold {
+    let place = list.len();
+    list.push(Manifold::default());
+    let manifold = &mut list[place];
+    if points.len() > 4 {
+        *manifold = reduced(normal, points, scale);
+    } else {
+        (manifold.normal, manifold.len) = (unpack(normal), points.len() as u8);
+        manifold.points.iter_mut().zip(points).for_each(|(slot, point)| *slot = finished(point));
+    }
+    manifold
+}
+
 #[inline(always)]
 fn finished(point: &Candidate) -> ManifoldPoint {
     ManifoldPoint { position: unpack(point.position), gap: point.gap, id: point.id }
@@ -128,7 +148,8 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
         let (own, salt) = (&mut points[only.points.clone()], only.salt());
         own.iter_mut().for_each(|point| point.id = point.id.wrapping_add(salt));
         if !own.is_empty() {
-            out.push(Manifold { near_edge: only.near_edge, parts: only.parts, ..manifold(only.normal, own, scale) });
+            let manifold = append(only.normal, own, scale, out);
+            (manifold.near_edge, manifold.parts) = (only.near_edge, only.parts);
         }
     }
     if pieces.len() < 2 {

@@ -219,9 +219,8 @@ pub(crate) fn collide_along(
         if patch.is_clear(axis) {
             heading.nearest_passed = axis.gap;
         } else if !scratch.points.is_empty() {
-            let mut manifold = merge::manifold(axis.normal, &scratch.points, scale);
+            let manifold = merge::append(axis.normal, &scratch.points, scale, out);
             manifold.near_edge = seam::is_near_edge(&first, frame.point(second.centre()), axis.normal);
-            out.push(manifold);
         }
         heading.parting = axis.gap + lesser(heading.travel.dot(axis.normal), 0.0);
         return axis.gap.max(0.0);

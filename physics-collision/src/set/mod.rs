@@ -76,10 +76,17 @@ impl ColliderSet {
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
         let holds = additional <= MOST_COLLIDERS.saturating_sub(self.len());
         Check("collider set").that(holds, "additional", additional, "room for at most 2^24 colliders in all")?;
-        self.placed.reserve(additional);
-        self.details.reserve(additional);
-        self.broad_phase.reserve_capacity(additional);
+        self.reserve_places(additional);
+        self.broad_phase.reserve_leaves(additional);
         Ok(())
+    }
+
+    /// As [`reserve`](Self::reserve), but for the trees.
+    pub(crate) fn reserve_places(&mut self, additional: usize) {
+        self.placed.reserve(additional);
+        let new = (self.len() + additional).saturating_sub(self.details.len());
+        self.details.reserve(new);
+        self.broad_phase.reserve_proxies(new);
     }
 
     /// Adds a collider.

@@ -126,6 +126,11 @@ impl BodySet {
     }
 
     /// Adds a body with the mass that [`check`](Self::check) gave.
+    /// Makes room for `additional` more bodies.
+    pub fn reserve(&mut self, additional: usize) {
+        self.bodies.reserve(additional);
+    }
+
     pub fn insert_checked<C>(&mut self, body: &Body<C>, mass: Option<MassProperties>) -> BodyId {
         let mut state = RigidBody::new(body, mass);
         let mut recent = self.bodies.places().iter().rev().take(RECENT).flatten();

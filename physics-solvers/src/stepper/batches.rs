@@ -11,6 +11,7 @@ use physics_core::{BodySet, Result, Workers};
 use super::buckling::Outline;
 use super::effort::{Policy, Verdict};
 use super::errors::Errors;
+use super::sums::Sums;
 use super::survey::Island;
 use super::{Constraints, Stepper, Storage, schedule};
 use crate::problem::Workspace;
@@ -79,6 +80,8 @@ pub struct Batch {
     pub errors: Vec<Errors>,
     /// Those of the parts of one large island, while they are found.
     pub partial_errors: Vec<Errors>,
+    /// For each of `islands`, or for each block of one that is large, while errors are found.
+    pub patch_sums: Vec<Sums>,
     /// For each of `islands`.
     pub verdicts: Vec<Verdict>,
     /// The contacts that may have begun or ceased to touch.
@@ -105,6 +108,7 @@ impl Default for Batch {
             report: Ok(Report::default()),
             errors: Vec::new(),
             partial_errors: Vec::new(),
+            patch_sums: Vec::new(),
             verdicts: Vec::new(),
             motions: Vec::new(),
             outlines: Vec::new(),

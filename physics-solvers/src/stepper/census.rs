@@ -35,14 +35,32 @@ struct Tally {
     patches: u32,
     joints: u32,
     edges: u32,
-    effort: Effort,
-    exact_level: u8,
     tumbling: f32,
-    supported: bool,
+    peaks: Peaks,
     driven: bool,
     is_warm: bool,
-    is_sparing: bool,
-    is_braced: bool,
+}
+
+/// The fields of which an island has the most that any of its bodies has, as bytes that one instruction compares.
+#[derive(Clone, Copy)]
+struct Peaks([u8; 8]);
+
+impl Peaks {
+    const EXACT: usize = 1;
+    const SUPPORTED: usize = 7;
+
+    #[inline(always)]
+    fn of(body: &RigidBody) -> Self {
+        let Effort { level, mode, calm, wait } = body.effort();
+        let is_exact = u8::from((1..=SPARING).contains(&mode));
+        let [is_whole, is_braced, is_borne] = [mode != SPARING, mode == BRACED, body.is_borne()].map(u8::from);
+        Self([level, is_exact, !calm, wait, level * is_exact, is_whole, is_braced, is_borne])
+    }
+
+    #[inline(always)]
+    fn raise(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|index| self.0[index].max(other.0[index]));
+    }
 }
 
 impl Tally {
@@ -54,53 +72,59 @@ impl Tally {
         patches: 0,
         joints: 0,
         edges: 0,
-        effort: Effort { level: 0, mode: 0, calm: u8::MAX, wait: 0 },
-        exact_level: 0,
         tumbling: 0.0,
-        supported: false,
+        peaks: Peaks([0; 8]),
         driven: false,
         is_warm: false,
-        is_sparing: true,
-        is_braced: false,
     };
 
     #[inline(always)]
     fn add(&mut self, other: Self) {
-        let (own, theirs) = (self.effort, other.effort);
-        *self = Self {
-            first_body: self.first_body.min(other.first_body),
-            first_jointed: self.first_jointed.min(other.first_jointed),
-            bodies: self.bodies + other.bodies,
-            exact_bodies: self.exact_bodies + other.exact_bodies,
-            patches: self.patches + other.patches,
-            joints: self.joints + other.joints,
-            edges: self.edges + other.edges,
-            effort: Effort {
-                level: own.level.max(theirs.level),
-                mode: own.mode.max(theirs.mode),
-                calm: own.calm.min(theirs.calm),
-                wait: own.wait.max(theirs.wait),
-            },
-            exact_level: self.exact_level.max(other.exact_level),
-            tumbling: if other.tumbling > self.tumbling { other.tumbling } else { self.tumbling },
-            supported: self.supported | other.supported,
-            driven: self.driven | other.driven,
-            is_warm: self.is_warm | other.is_warm,
-            is_sparing: self.is_sparing & other.is_sparing,
-            is_braced: self.is_braced | other.is_braced,
-        };
+        self.first_body = self.first_body.min(other.first_body);
+        self.first_jointed = self.first_jointed.min(other.first_jointed);
+        self.bodies += other.bodies;
+        self.exact_bodies += other.exact_bodies;
+        self.patches += other.patches;
+        self.joints += other.joints;
+        self.edges += other.edges;
+        self.tumbling = if other.tumbling > self.tumbling { other.tumbling } else { self.tumbling };
+        self.peaks.raise(other.peaks);
+        self.driven |= other.driven;
+        self.is_warm |= other.is_warm;
+    }
+
+    /// Writes itself into an island that is new.
+    #[inline(always)]
+    fn describe(&self, island: &mut Island) {
+        let [level, mode, unrest, wait, exact_level, is_whole, is_braced, supported] = self.peaks.0;
+        Self {
+            first_body: island.first_body,
+            first_jointed: island.first_jointed,
+            bodies: island.bodies,
+            exact_bodies: island.exact_bodies,
+            patches: island.patches,
+            joints: island.joints,
+            edges: island.edges,
+            tumbling: island.tumbling,
+            driven: island.driven,
+            is_warm: island.is_warm,
+            peaks: _,
+        } = *self;
+        (island.effort, island.exact_level) = (Effort { level, mode, calm: !unrest, wait }, exact_level);
+        (island.is_sparing, island.is_braced, island.supported) = (is_whole == 0, is_braced > 0, supported > 0);
     }
 }
 
 impl Census {
-    /// The forest's `count` islands, with what their bodies, patches and joints say of them.
+    /// Fills the forest's new `islands` in with what their bodies, patches and joints say of them.
     pub fn take(
         &mut self,
-        (forest, count): (&Islands, usize),
+        (forest, islands): (&Islands, &mut [Island]),
         bodies: &BodySet,
         constraints: &Constraints<'_>,
         workers: &Workers<'_>,
-    ) -> impl Iterator<Item = Island> {
+    ) {
+        let count = islands.len();
         let (awake, patches, joints) = (bodies.awake(), constraints.patches, constraints.joints);
         // Each share also costs a tally for every island.
         let shares = ((awake.len() + patches.len() + joints.len()) / (GRAIN + 2 * count)).clamp(1, workers.count());
@@ -115,27 +139,10 @@ impl Census {
             counter.count_joints(&joints[own(joints.len())]);
         });
         let (first, others) = (&self.0[0].0.tallies, &self.0[1..shares]);
-        first.iter().copied().enumerate().map(move |(island, mut tally)| {
-            others.iter().for_each(|share| tally.add(share.0.tallies[island]));
-            Island {
-                first_body: tally.first_body,
-                first_jointed: tally.first_jointed,
-                bodies: tally.bodies,
-                exact_bodies: tally.exact_bodies,
-                patches: tally.patches,
-                joints: tally.joints,
-                edges: tally.edges,
-                effort: tally.effort,
-                exact_level: tally.exact_level,
-                tumbling: tally.tumbling,
-                supported: tally.supported,
-                driven: tally.driven,
-                is_warm: tally.is_warm,
-                is_sparing: tally.is_sparing,
-                is_braced: tally.is_braced,
-                ..Island::default()
-            }
-        })
+        for (number, (island, &(mut tally))) in islands.iter_mut().zip(first).enumerate() {
+            others.iter().for_each(|share| tally.add(share.0.tallies[number]));
+            tally.describe(island);
+        }
     }
 }
 
@@ -152,20 +159,16 @@ impl Counter<'_> {
             (self.forest.of(body), &self.bodies[body])
         };
         scatter(awake, look_up, |&first_body, (island, body)| {
-            let effort = body.effort();
-            let is_exact = (1..=SPARING).contains(&effort.mode);
-            self.tallies[island as usize].add(Tally {
+            let (peaks, tumbling) = (Peaks::of(body), tumbling(body));
+            let own = Tally {
                 first_body,
                 bodies: 1,
-                exact_bodies: u32::from(is_exact),
-                effort: Effort { mode: is_exact.into(), ..effort },
-                exact_level: if is_exact { effort.level } else { 0 },
-                tumbling: tumbling(body),
-                supported: body.is_borne(),
-                is_sparing: effort.mode == SPARING,
-                is_braced: effort.mode == BRACED,
+                exact_bodies: peaks.0[Peaks::EXACT].into(),
+                tumbling,
+                peaks,
                 ..Tally::EMPTY
-            });
+            };
+            self.tallies[island as usize].add(own);
         });
     }
 
@@ -193,7 +196,8 @@ impl Counter<'_> {
     #[inline(always)]
     fn couple(&mut self, ends: [u32; 2], [a, b]: [u32; 2], is_new_pair: bool) -> &mut Tally {
         let (tally, is_held) = (&mut self.tallies[a.min(b) as usize], a.max(b) == NO_ISLAND);
-        (tally.supported, tally.edges) = (tally.supported | is_held, tally.edges + u32::from(!is_held & is_new_pair));
+        tally.peaks.0[Peaks::SUPPORTED] |= u8::from(is_held);
+        tally.edges += u32::from(!is_held & is_new_pair);
         if !self.bodies.driven().is_empty() && is_held {
             tally.driven |= self.bodies.driven().binary_search(&ends[usize::from(b == NO_ISLAND)]).is_ok();
         }

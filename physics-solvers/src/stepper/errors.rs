@@ -73,31 +73,24 @@ pub struct Errors {
 
 /// The larger of two errors. A second that is not a number counts as infinite.
 #[inline(always)]
-pub fn worse(a: f32, b: f32) -> f32 {
+fn worse(a: f32, b: f32) -> f32 {
     if b <= a { a } else { b.min(f32::INFINITY) }
 }
 
 impl Errors {
-    /// Takes in the sums and the extremes that a `part` of the island's constraints has come to.
-    pub fn include(&mut self, part: &Self) {
+    /// Takes in the sums and the extremes that a `part` of the island's joints has come to.
+    fn include(&mut self, part: &Self) {
         *self = Self {
-            contacts: worse(self.contacts, part.contacts),
-            sinking: self.sinking + part.sinking,
-            sunk: self.sunk + part.sunk,
-            rising: self.rising + part.rising,
             joints: worse(self.joints, part.joints),
             lasting: worse(self.lasting, part.lasting),
             play: worse(self.play, part.play),
             stretch: self.stretch + part.stretch,
             pull: worse(self.pull, part.pull),
             drain: self.drain + part.drain,
-            bend: worse(self.bend, part.bend),
             reported: worse(self.reported, part.reported),
             sag: worse(self.sag, part.sag),
             strain: self.strain + part.strain,
             overload: worse(self.overload, part.overload),
-            pressing: self.pressing + part.pressing,
-            bearing: [self.bearing[0] + part.bearing[0], worse(self.bearing[1], part.bearing[1])],
             ..*self
         };
     }

@@ -12,6 +12,7 @@ mod purse;
 mod schedule;
 mod slices;
 mod sparse;
+mod sums;
 mod survey;
 
 use std::sync::{Mutex, PoisonError};

@@ -1,15 +1,14 @@
 //! What a batch does with its contact patches once it is solved: it judges them, and stores those that will stand.
 
-use physics_constraints::batch::{Layouts, PatchBlock, Sources};
+use physics_constraints::batch::{Layouts, Sources};
 use physics_constraints::contact::PatchLink;
 use physics_constraints::island::Islands;
-use physics_constraints::lanes::BLOCK;
 use physics_core::Workers;
 use physics_core::internal::Effort;
 
 use super::batches::Batch;
 use super::effort::Verdict;
-use super::errors::{Errors, worse};
+use super::sums::Sums;
 use super::survey::Island;
 
 impl Batch {
@@ -87,43 +86,26 @@ impl Batch {
         layouts.judge_patches(is_exact, effort.level, workers);
         let (first, places) = (layouts.bodies.movable.start, &self.places);
         let yielding = YIELD * layouts.clock.step.powi(2) / layouts.clock.span;
-        let note = |errors: &mut Errors, block: &PatchBlock, lane: usize| {
-            let ([a, b], load) = (block.ends.slots.of(lane), block.total[2].0[lane].max(0.0));
-            let mut give = block.give.0[lane];
-            if is_exact {
-                give = load * block.response[0].0[lane] * yielding / block.tolerance.0[lane];
-                errors.sag = worse(errors.sag, give);
-            }
-            if block.follows {
-                errors.bend = worse(errors.bend, block.bend.0[lane]);
-            }
-            errors.contacts = worse(errors.contacts, block.error.0[lane]);
-            (errors.pressing, errors.sinking) = (errors.pressing + load, errors.sinking + load * give);
-            errors.sunk += load * give * block.tolerance.0[lane];
-            errors.rising += load * block.easing.0[lane];
-            errors.bearing =
-                [errors.bearing[0] + if a.min(b) < first { load } else { 0.0 }, worse(errors.bearing[1], load)];
-        };
+        let (simd, yielding) = (workers.simd(), is_exact.then_some(yielding));
+        self.patch_sums.clear();
         if self.is_one_large_island() {
-            self.partial_errors.resize(layouts.patches.blocks().len(), Errors::default());
-            layouts.patches.visit_with(&mut self.partial_errors, workers, |blocks, parts| {
+            self.patch_sums.resize(layouts.patches.blocks().len(), Sums::default());
+            layouts.patches.visit_with(&mut self.patch_sums, workers, |blocks, parts| {
                 for (block, part) in blocks.iter().zip(parts) {
-                    let mut errors = Errors::default();
-                    (0..block.len()).for_each(|lane| note(&mut errors, block, lane));
-                    *part = errors;
+                    Sums::add_block(simd, block, (first, yielding), std::slice::from_mut(part), |_| 0);
                 }
             });
-            self.partial_errors.iter().for_each(|part| self.errors[0].include(part));
+            let whole = self.patch_sums.drain(..).fold(Sums::default(), Sums::with);
+            self.patch_sums.push(whole);
         } else {
+            self.patch_sums.resize(self.islands.len(), Sums::default());
             for block in layouts.patches.blocks() {
-                let mut owners = [0; BLOCK];
-                for (lane, island) in owners.iter_mut().enumerate().take(block.len()) {
-                    let [a, b] = block.ends.slots.of(lane);
-                    *island = usize::from(places[a.max(b) - first]);
-                }
-                (0..block.len()).zip(owners).for_each(|(lane, island)| note(&mut self.errors[island], block, lane));
+                Sums::add_block(simd, block, (first, yielding), &mut self.patch_sums, |slot| {
+                    places[slot - first].into()
+                });
             }
         }
+        self.patch_sums.iter().zip(&mut self.errors).for_each(|(sums, errors)| sums.write(errors));
         // By virtual work, the centre of mass sinks by the sum of each load times its give, over the weight.
         for errors in &mut self.errors {
             let weight = SINKING * errors.bearing[0].max(errors.bearing[1]).max(f32::MIN_POSITIVE);

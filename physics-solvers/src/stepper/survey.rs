@@ -116,7 +116,8 @@ impl Stepper {
         ties(constraints.groups).for_each(|ends| _ = forest.join(ends));
         let count = forest.finish();
         islands.clear();
-        islands.extend(census.take((forest, count), bodies, constraints, workers).map(|it| Island { slicing, ..it }));
+        islands.resize(count, Island { slicing, ..Island::default() });
+        census.take((forest, islands), bodies, constraints, workers);
         sparse::survey(constraints, bodies, forest, islands);
         for ends in ties(constraints.groups) {
             if let Some(&outsider) = ends.iter().find(|&&body| forest.of(body) == NO_ISLAND) {

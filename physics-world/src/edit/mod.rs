@@ -20,11 +20,7 @@ impl World {
     pub fn add_bodies(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
         // All are checked first, so that a refusal uses up no ids.
         let checked = bodies.into_iter().map(|body| self.contacts.check_body(body)).collect::<Result<Vec<_>>>()?;
-        let mut ids = Vec::with_capacity(checked.len());
-        for checked in checked {
-            ids.push(self.contacts.insert_checked(checked, &mut self.bodies)?);
-        }
-        Ok(ids)
+        self.contacts.insert_all_checked(checked, &mut self.bodies)
     }
 
     /// Removes a body and its colliders. What it touched wakes, and its contacts end in the next step's events.
