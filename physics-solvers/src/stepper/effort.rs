@@ -32,6 +32,8 @@ pub const PATIENCE: u8 = 3;
 /// It keeps its substeps while a joint has so many tolerances of play. A bouncing load would otherwise lose them whenever it is
 /// light, and gain more play each time that it has them back.
 const HOLDING_PLAY: f32 = 0.005;
+/// Play fades slowly at many substeps. So an island at rest gives up those that this many times its load would not need.
+const RESTING_MARGIN: f32 = 16.0;
 /// An island that the purse could not pay for waits this many steps before it asks again, unless its error nears a grave one.
 const WAIT: u8 = 6;
 /// Joints with an error of this many tolerances are strained.
@@ -317,7 +319,12 @@ impl Policy {
         let mut lower =
             Effort { level: doubled(level, self.need(island).max(rising) / calm).min(effort.level), calm: 0, ..effort };
         if effort.mode == 0 && island.errors.play > HOLDING_PLAY * self.tolerance * self.purse.aim() {
-            lower.level = effort.level;
+            let held = if island.errors.is_flexing {
+                level
+            } else {
+                doubled(level, RESTING_MARGIN * self.need(island) / calm)
+            };
+            lower.level = lower.level.max(held.min(effort.level));
         }
         if effort.mode > self.least_mode {
             let iterated =

@@ -49,6 +49,8 @@ pub struct Errors {
     pub drain: f32,
     /// The share of the power that it may lose which no contact accounts for, if it swings.
     pub lossless: f32,
+    /// Whether its joints flex while it moves at more than [`STILL`].
+    pub is_flexing: bool,
     /// How far its contacts' paths bent.
     pub bend: f32,
     /// What the solver has reported itself. It is infinite if a stronger mode has failed.
@@ -178,6 +180,7 @@ impl Batch {
             let allowed = own + CONTACT_SHARE * errors.pressing / step * squared.sqrt();
             let swinging = (energy / (mass * SWING * SWING)).min(1.0);
             (errors.drain, errors.lossless) = (errors.drain / allowed, swinging * own / allowed);
+            errors.is_flexing = energy > mass * STILL * STILL;
         }
     }
 

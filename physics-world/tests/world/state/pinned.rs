@@ -3,7 +3,7 @@
 use super::*;
 
 /// It changes whenever the physics or the stored state does. The failure gives the new one.
-const STATE_HASH: u64 = 0x9150_1cfb_1b7f_de38;
+const STATE_HASH: u64 = 0x26b3_7c2d_8d8e_4b23;
 
 #[test]
 fn a_mixed_scene_has_one_hash_at_every_lane_width_and_thread_count() {
