@@ -116,7 +116,7 @@ impl JointBlock {
     /// As [`compute_effective_mass`](Self::compute_effective_mass), for a condensed block.
     #[inline(always)]
     pub(super) fn condense<S: Token>(&mut self, lanes: Lanes<S>, refresh: Refresh) {
-        let mut mobility = Mobility::of(lanes, &self.ends);
+        let mut mobility = Mobility::of(lanes, self);
         let (zero, response) = (lanes.splat(0.0), self.eliminate_point(lanes, &mut mobility));
         let Some(condensed) = self.condensed.as_deref() else { return };
         let gap = condensed.transposed_times(lanes, lanes.v3(&self.separation));
@@ -168,7 +168,7 @@ impl JointBlock {
 
         let inertia = self.ends.inverses(lanes, 0).1 + self.ends.inverses(lanes, 1).1;
         let mut diagonal = inertia.diagonal().scaled(lanes.splat(1.0 + ROUNDING));
-        if let Some(stand_in) = mobility.stand_in() {
+        if let Some([_, stand_in]) = mobility.stand_in() {
             diagonal += stand_in;
         }
         let mut response = Sym3::new(diagonal, inertia.beside());

@@ -416,7 +416,7 @@ impl JointBlock {
     /// Computes each row's effective mass, and makes the rows orthogonal. They must be freshly written.
     #[inline(always)]
     pub(super) fn compute_effective_mass<S: Token>(&mut self, lanes: Lanes<S>, refresh: Refresh) {
-        let (mut mobility, mut point) = (Mobility::of(lanes, &self.ends), None);
+        let (mut mobility, mut point) = (Mobility::of(lanes, self), None);
         if self.layout.point {
             let factors = mobility.factor(self.point_response(lanes, 0).0 + self.point_response(lanes, 1).0);
             lanes.store_all(&mut self.point.mass, factors.inverse().0);
@@ -435,11 +435,11 @@ impl JointBlock {
                     mixing.taken.0[0] = overlap.dot(lanes.v3(&self.separation));
                     mixing.taken.0[2] = overlap.dot(lanes.v3(&self.point.curvature));
                 }
-                let given = self.torque_of(lanes, &jacobian);
+                let given = jacobian;
                 for locked in &self.rows[..index.min(self.layout.locked.into())] {
                     let mut overlap = locked.jacobian(lanes).dot(&effect);
                     if let Some(stand_in) = stand_in {
-                        overlap += self.torque_of(lanes, &locked.jacobian(lanes)).dot(given.times(stand_in));
+                        overlap += self.along_locks(lanes, [&locked.jacobian(lanes), &given], stand_in);
                     }
                     let overlap = overlap * lanes.load(&locked.mass);
                     jacobian = jacobian.plus(locked.jacobian(lanes), -overlap);
@@ -449,8 +449,7 @@ impl JointBlock {
                 self.rows[index].set_effect(lanes, effect);
                 let mut left = jacobian.dot(&effect);
                 if let Some(stand_in) = stand_in {
-                    let torque = self.torque_of(lanes, &jacobian);
-                    left += torque.dot(torque.times(stand_in));
+                    left += self.along_locks(lanes, [&jacobian; 2], stand_in);
                 }
                 mixing.mass = lanes.only(left.simd_gt(least), lanes.inverse(left));
                 if self.rows[index].has_relative_compliance(lanes) {
@@ -460,6 +459,17 @@ impl JointBlock {
             self.rows[index].set_jacobian(lanes, jacobian);
             self.rows[index].mix(lanes, mixing, index < self.layout.locked.into(), refresh);
         }
+    }
+
+    /// What the inverse mass and inertia that stand in for locked axes add to `J₁ M⁻¹ J₂ᵀ`.
+    #[inline(always)]
+    fn along_locks<S: Token>(
+        &self,
+        lanes: Lanes<S>,
+        [a, b]: [&Jacobian<S>; 2],
+        [mass, inertia]: [V3<S>; 2],
+    ) -> Wide<S> {
+        a.linear[1].dot(b.linear[1].times(mass)) + self.torque_of(lanes, a).dot(self.torque_of(lanes, b).times(inertia))
     }
 
     /// The moment about the second anchor of a unit impulse along a row.

@@ -2,10 +2,6 @@
 
 use crate::lanes::prelude::*;
 
-/// Where nothing shows that a pivot is above zero, it must be this share of its diagonal. The rounding of each grows as the
-/// one before it shrinks, so this is about the root of the precision.
-const NOISE: f32 = 1e-3;
-
 /// A direction in which nothing can move, as with locked axes, is left out.
 #[derive(Clone, Copy)]
 pub(super) struct Ldl<S: Token> {
@@ -16,14 +12,14 @@ pub(super) struct Ldl<S: Token> {
 }
 
 impl<S: Token> Ldl<S> {
-    /// The matrix is the diagonal `least`, plus one that is positive semidefinite. Entries under `noise` may be rounding.
+    /// The matrix is the diagonal `least`, plus one that is positive semidefinite. An axis whose `least` is zero is left out.
     #[inline(always)]
-    pub fn new(lanes: Lanes<S>, Sym3([xx, yy, zz, xy, xz, yz]): Sym3<S>, V3(least): V3<S>, noise: Wide<S>) -> Self {
-        let first = lanes.only(least[0].simd_gt(lanes.splat(0.0)) | xx.simd_gt(noise), lanes.inverse(xx));
+    pub fn new(lanes: Lanes<S>, Sym3([xx, yy, zz, xy, xz, yz]): Sym3<S>, V3(least): V3<S>) -> Self {
+        let first = lanes.only(least[0].simd_gt(lanes.splat(0.0)), lanes.inverse(xx));
         let (a, b) = (xy * first, xz * first);
-        let (second, beside) = (inverse_pivot(lanes, yy - a * xy, yy, least[1], noise), yz - a * xz);
+        let (second, beside) = (inverse_pivot(lanes, yy - a * xy, yy, least[1]), yz - a * xz);
         let c = beside * second;
-        let third = inverse_pivot(lanes, zz - b * xz - c * beside, zz, least[2], noise);
+        let third = inverse_pivot(lanes, zz - b * xz - c * beside, zz, least[2]);
         Self { lower: [a, b, c], inverse_pivots: [first, second, third] }
     }
 
@@ -66,15 +62,9 @@ impl<S: Token> Ldl<S> {
 }
 
 #[inline(always)]
-fn inverse_pivot<S: Token>(
-    lanes: Lanes<S>,
-    pivot: Wide<S>,
-    diagonal: Wide<S>,
-    least: Wide<S>,
-    noise: Wide<S>,
-) -> Wide<S> {
+fn inverse_pivot<S: Token>(lanes: Lanes<S>, pivot: Wide<S>, diagonal: Wide<S>, least: Wide<S>) -> Wide<S> {
     /// A pivot is never under this share of its diagonal, or its rounding could make it far too small.
     const ROUNDING: f32 = 1e-6;
-    let is_real = least.simd_gt(lanes.splat(0.0)) | pivot.simd_gt(diagonal * NOISE + noise);
+    let is_real = least.simd_gt(lanes.splat(0.0));
     lanes.only(is_real, lanes.inverse(lanes.max(pivot, lanes.max(least, diagonal * ROUNDING))))
 }

@@ -177,6 +177,48 @@ fn a_pendulum_with_one_locked_axis_stays_in_its_plane_and_gains_no_energy() {
     }
 }
 
+/// Swings a level chain of hinges for 3 s. Returns the most energy that it gains, over all that it has to swing with, and
+/// the lowest that its tip comes, in m. Its links lie at unlike depths, so that the locks have a lever.
+fn swing_with_locks(solver: &str, rate: f32, factors: [[f32; 3]; 2], axis: [f32; 3]) -> (f32, f64) {
+    let (mut world, mut links) = (World::new(config(solver).sleep(false)).unwrap(), Vec::new());
+    for (start, mass, depth) in [(0.0, 4.0, -0.13), (0.5, 1.0, 0.1), (1.0, 3.0, 0.0), (1.5, 0.6, 0.2)] {
+        let link = Body::dynamic().at([start + 0.25, 0.0, depth]).mass(mass);
+        let link = link.collider(Collider::cuboid([0.4, 0.1, 0.1]).mask(0));
+        let link = world.add_body(link.linear_factor(factors[0]).angular_factor(factors[1])).unwrap();
+        world.add_joint(Hinge::new([start, 0.0, 0.0], axis).between(links.last().copied(), link)).unwrap();
+        links.push(link);
+    }
+    let (mut most, mut lowest) = (0.0f32, 0.0f64);
+    while world.time() < 3.0 {
+        world.step(rate.recip()).unwrap();
+        let states = links.iter().map(|&link| world.body(link).unwrap());
+        most = most.max(states.map(|it| it.kinetic_energy() + it.mass() * G * it.position().y as f32).sum());
+        lowest = lowest.min(position(&world, links[3]).y);
+    }
+    (most / (6.55 * G), lowest)
+}
+
+/// The locks close a loop by way of the fixed frame, in which most rows are redundant.
+#[test]
+fn a_chain_of_hinges_that_cannot_leave_its_plane_gains_no_energy() {
+    for solver in RIGID {
+        for rate in [60.0, 240.0, 480.0] {
+            let (gain, lowest) = swing_with_locks(solver, rate, [[1.0, 1.0, 0.0], [1.0; 3]], [0.0, 0.0, 1.0]);
+            assert!(gain < 0.02 && lowest < -1.6, "{solver} at {rate} Hz: gains {gain}, and comes down to {lowest} m");
+        }
+    }
+}
+
+#[test]
+fn hinges_that_are_askew_to_the_one_free_axis_swing_about_that_axis() {
+    for solver in RIGID {
+        for (rate, skew) in [(60.0, 0.001), (240.0, 0.0007), (60.0, 0.01), (240.0, 0.03), (120.0, 0.07)] {
+            let (gain, lowest) = swing_with_locks(solver, rate, [[1.0, 1.0, 0.0], [0.0, 0.0, 1.0]], [skew, 0.0, 1.0]);
+            assert!(gain < 0.02 && lowest < -1.6, "{solver}, {skew} rad: gains {gain}, and comes down to {lowest} m");
+        }
+    }
+}
+
 #[test]
 fn brakes_hold_an_arm_that_they_are_strong_enough_for_and_no_other() {
     for solver in RIGID {

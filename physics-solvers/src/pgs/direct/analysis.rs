@@ -49,6 +49,15 @@ impl Direct {
         self.forest.reset(&self.slots, bodies.movable.end);
         self.closes_loop.clear();
         self.closes_loop.resize(bodies.movable.end, false);
+        // A locked axis is a joint to the fixed frame, and can close a loop as any other does.
+        for slot in
+            joints.items().iter().flat_map(|item| item.slots).filter(|&slot| slot as usize >= bodies.movable.start)
+        {
+            let [masses, inertias, _] = bodies.mass[slot as usize];
+            if vector(masses).min().min(vector(inertias).min()) == 0.0 {
+                self.forest.join([0, slot]);
+            }
+        }
         for item in joints.items() {
             let [a, b] = item.slots.map(|slot| if (slot as usize) < bodies.movable.start { 0 } else { slot });
             self.closes_loop[a.max(b) as usize] |= self.forest.join([a, b]);
