@@ -15,6 +15,8 @@ const SPREAD: f32 = 0.01;
 const PLAIN_ROUNDS: u32 = 1;
 /// The most rounds for the patches that are hit, once nothing else is disturbed.
 const OWN_ROUNDS: u32 = 24;
+/// The same for bounces, while the allowance lasts. Through a light body they converge slowly, and what is left is lost.
+const BOUNCE_ROUNDS: u32 = 96;
 /// Bounces go on when the allowance is spent, since no substep can make up for one. Past this many more visits they are solved
 /// roughly and with nothing behind them, as a heap has thousands.
 const OVERDRAFT: i64 = 2048;
@@ -66,11 +68,20 @@ impl Impacts {
         for _ in 0..MOST_WAVES {
             let wave = self.lists.next_stamp();
             let speed = self.gather_wave(layouts, wave, time);
-            if self.lists.wave.is_empty() {
+            if speed == 0.0 {
                 break;
             }
-            self.compress(layouts, wave, time, speed, &mut allowance);
-            if !self.restitute(time) {
+            self.iterate(layouts, wave, time, speed, &mut allowance);
+            let bounces = self.restitute(layouts, wave, time);
+            if bounces {
+                self.iterate(layouts, wave, time, speed, &mut allowance);
+            }
+            let Lists { wave, moved, all_moved, .. } = &mut self.lists;
+            moved.sort_unstable();
+            moved.dedup();
+            all_moved.extend_from_slice(moved);
+            wave.retain(|&place| self.graph.patches[place].has_bounced());
+            if !bounces {
                 break;
             }
         }
@@ -94,12 +105,12 @@ impl Impacts {
         self.lists.due = due;
     }
 
-    /// Adds to the wave the patches that are being hit, starting from the bodies that have moved. Returns the highest
-    /// speed at which any closes or slides on from a bounce, in m/s.
+    /// Adds to the wave the patches that are being hit, starting from the bodies that have moved. Those that have just bounced
+    /// stay in it. Returns the highest speed at which any is hit, in m/s.
     fn gather_wave(&mut self, layouts: &Layouts, wave: u32, time: f32) -> f32 {
         let mut speed = 0.0f32;
         for &place in &self.lists.wave {
-            speed = speed.max(self.graph.patches[place].follow_through(&self.graph.bodies, wave, time));
+            speed = speed.max(self.graph.patches[place].stay_on(&self.graph.bodies, wave, time));
         }
         let (known, mut turn) = (self.lists.wave.len(), 0);
         while let Some(&body) = self.lists.moved.get(turn) {
@@ -128,14 +139,14 @@ impl Impacts {
     }
 
     /// Iterates until the wave's patches are stopped, and all that this disturbs has settled.
-    fn compress(&mut self, layouts: &Layouts, wave: u32, time: f32, speed: f32, allowance: &mut i64) {
+    fn iterate(&mut self, layouts: &Layouts, wave: u32, time: f32, speed: f32, allowance: &mut i64) {
         let is_bouncy = self.lists.wave.iter().any(|&place| self.graph.patches[place].is_bouncy());
         let (accuracy, rounds) = match is_bouncy {
             _ if *allowance < -OVERDRAFT => (ROUGH_ACCURACY, ROUGH_ROUNDS),
+            true if *allowance > 0 => (BOUNCE_ACCURACY, BOUNCE_ROUNDS),
             true => (BOUNCE_ACCURACY, OWN_ROUNDS),
             false => (ACCURACY, OWN_ROUNDS),
         };
-        self.lists.disturbed.clear();
         let mut progress = Progress::default();
         for count in 1.. {
             let (round, mut worst) = (self.lists.next_stamp(), 0.0f32);
@@ -146,7 +157,7 @@ impl Impacts {
             for turn in 0..self.lists.wave.len() {
                 let patch = &mut self.graph.patches[self.lists.wave[turn]];
                 let (change, ends) = (patch.solve(&mut self.graph.bodies, time), patch.ends);
-                // After a bounce the bodies are off at once, so the first round always looks around.
+                // The first round always looks around, since a bounce may follow.
                 self.note_change(ends, round, change.speed > SPREAD * speed || count == 1);
                 (worst, progress.latest) = (worst.max(change.speed), progress.latest + change.energy);
             }
@@ -206,13 +217,28 @@ impl Impacts {
         }
     }
 
-    /// Lets the wave's patches bounce, keeps in it those that did, and says whether there were any.
-    fn restitute(&mut self, time: f32) -> bool {
-        let Lists { wave, moved, all_moved, .. } = &mut self.lists;
-        moved.sort_unstable();
-        moved.dedup();
-        all_moved.extend_from_slice(moved);
-        wave.retain(|&place| self.graph.patches[place].bounce(&mut self.graph.bodies, time));
-        !wave.is_empty()
+    /// Lets the wave's patches bounce, and says whether any did.
+    ///
+    /// All that held them up starts with the same share of its own impulses. A light body between heavy ones would otherwise
+    /// set off at many times the blow's speed, and leave the iteration as much more to undo.
+    fn restitute(&mut self, layouts: &Layouts, wave: u32, time: f32) -> bool {
+        let share = self.lists.wave.iter().map(|&place| self.graph.patches[place].restitution()).fold(0.0, f32::max);
+        if share == 0.0 {
+            return false;
+        }
+        self.lists.disturbed.clone_from(&self.lists.moved);
+        self.list_constraints(|lists| &mut lists.disturbed);
+        for &constraint in &self.lists.due {
+            let graph = &mut self.graph;
+            if constraint < graph.patch_count {
+                let place = graph.patch(layouts, constraint, self.timing);
+                graph.patches[place].repeat(&mut graph.bodies, wave, share, time);
+            } else {
+                let place = graph.joint(layouts, constraint);
+                graph.joints[place].repeat(&mut graph.bodies, &mut graph.rows, wave, share, time);
+            }
+        }
+        self.lists.disturbed.clone_from(&self.lists.moved);
+        true
     }
 }

@@ -29,7 +29,8 @@ pub fn most_dissipative(response: &Matrix3<f32>, sliding: Vector, limits: Vector
             break;
         }
         let rate = adjugate * scaled;
-        let step = ((length - determinant) * (length * length) / scaled.dot(&rate)).max(least - *shift);
+        let step = (length - determinant) * (length * length) / scaled.dot(&rate);
+        // With no sliding at all the step is not a number, which this takes for sticking.
         *shift = (*shift + step).max(least);
         // `f` changes by `−(K + σ)⁻¹ f` for each unit of `σ`. After a short step, that is exact enough.
         if *shift > least && step.abs() * adjugate.trace() < SHORT_STEP * determinant {

@@ -174,6 +174,20 @@ impl Joint {
         self.apply(bodies, &change, time);
     }
 
+    /// Gives a `share` of this wave's impulses again, which it may later take back.
+    pub fn repeat(&self, bodies: &mut [Body], rows: &mut [Row], wave: u32, share: f32, time: f32) {
+        if self.wave != wave {
+            return;
+        }
+        let mut change = Twelve([0.0; 12]);
+        for row in &mut rows[self.rows.clone()] {
+            (row.impulse, row.trend) = (row.impulse * share, Trend::default());
+            change.add(&row.effect, row.impulse);
+            row.total += row.impulse;
+        }
+        self.apply(bodies, &change, time);
+    }
+
     #[inline(always)]
     fn apply(&self, bodies: &mut [Body], change: &Twelve, time: f32) {
         for side in 0..2 {

@@ -30,6 +30,10 @@ use crate::Problem;
 use crate::rows::each_register;
 use graph::Graph;
 
+/// A bounce is also taken if it would miss the substep by under this share of a substep's travel and of the tolerance, or by
+/// a fall. The forces of other constraints may yet bring it in, and the substep would stop it dead.
+const LEEWAY: f32 = 0.25;
+
 /// What is known of the coming substep.
 #[derive(Clone, Copy, Default)]
 struct Timing {
@@ -37,6 +41,8 @@ struct Timing {
     substep: f32,
     /// From the time of the velocities to the middle of the substep, in s.
     lead: f32,
+    /// How far gravity moves a body in the substep, in m.
+    fall: f32,
     /// The slowest impact that bounces, in m/s.
     bounce_threshold: f32,
     /// Times a patch's tolerance, the slowest inelastic impact that is solved here, in m/s.
@@ -95,6 +101,7 @@ pub fn resolve(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) {
     let timing = Timing {
         substep,
         lead: substep * halves as f32 / 2.0,
+        fall: context.gravity.norm() * substep * substep * halves as f32 / 2.0,
         bounce_threshold: context.bounce_threshold,
         blow_rate: context.blow_rate(),
     };
@@ -141,10 +148,11 @@ fn find_hits<S: Token>(lanes: Lanes<S>, block: &mut PatchBlock, records: [Shared
     }
     let mean = speeds + axes.normal_motion(block.relative(lanes, acceleration)).scaled(lanes.splat(timing.lead));
     let end = axes.normal_motion(block.relative(lanes, shift)) + mean.scaled(lanes.splat(timing.substep));
+    let leeway = lanes.only(bouncy, lanes.load(&block.tolerance) * LEEWAY + timing.fall);
     let mut mark = lanes.splat(PatchBlock::WATCHED);
     for point in block.points() {
         let hit =
-            point.at(lanes, speeds).simd_lt(-least) & (lanes.load(&point.gap) + point.at(lanes, end)).simd_lt(zero);
+            point.at(lanes, speeds).simd_lt(-least) & (lanes.load(&point.gap) + point.at(lanes, end)).simd_lt(leeway);
         mark = hit.select(lanes.splat(PatchBlock::HIT), mark);
     }
     lanes.store(&mut block.impact, lanes.only(watched, mark));

@@ -3,6 +3,12 @@
 //! Gauss-Seidel creeps where a light body lies between heavy ones, or two patches do nearly the same job. So between rounds,
 //! each impulse goes on by a share `β` of its last step: `λ ← λ + β p`. By Fletcher and Reeves, `β` is the last round's squared
 //! change over that of the round before. If the change has grown, it starts again from `β = 0`.
+//!
+//! That can cycle where points lift off and land again. So after each overshoot it waits for twice as many plain rounds,
+//! which always converge.
+
+/// A round whose change is this many times the last one's has had to take back an overshoot.
+const OVERSHOOT: f32 = 2.0;
 
 /// What one visit to a constraint has changed.
 #[derive(Clone, Copy, Default)]
@@ -18,6 +24,10 @@ pub struct Change {
 pub struct Progress {
     earlier: f32,
     pub latest: f32,
+    /// The last `β`, how many plain rounds are still to come, and how many followed the last overshoot.
+    share: f32,
+    waiting: u32,
+    last_wait: u32,
 }
 
 impl Progress {
@@ -25,7 +35,13 @@ impl Progress {
     pub fn next_round(&mut self) -> f32 {
         let latest = std::mem::take(&mut self.latest);
         let earlier = std::mem::replace(&mut self.earlier, latest);
-        if latest < earlier { latest / earlier } else { 0.0 }
+        if self.share > 0.0 && latest > OVERSHOOT * earlier {
+            self.last_wait = self.last_wait.saturating_mul(2).max(2);
+            self.waiting = self.last_wait;
+        }
+        self.share = if latest < earlier && self.waiting == 0 { latest / earlier } else { 0.0 };
+        self.waiting = self.waiting.saturating_sub(1);
+        self.share
     }
 }
 

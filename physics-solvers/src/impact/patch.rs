@@ -9,10 +9,10 @@ use physics_constraints::lanes::Column;
 use physics_core::Vector;
 use physics_core::nalgebra::{Matrix3, Vector2, Vector3};
 
-use super::Timing;
 use super::body::{Body, Pair};
 use super::friction::{adjugate, most_dissipative};
 use super::momentum::{Change, Trend};
+use super::{LEEWAY, Timing};
 
 /// Every set of up to three points, by their bits. A fourth adds nothing that three cannot do.
 const SUBSETS: [u8; 14] = [1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14];
@@ -51,7 +51,7 @@ pub struct Patch {
 }
 
 /// What a patch holds in one wave.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Held {
     wave: u32,
     /// A bit for each point that touches.
@@ -69,7 +69,7 @@ struct Held {
     fallen: Vector,
     /// At each point, in N s.
     impulses: [f32; 4],
-    /// The impulses of the bounce that went before, whose friction is still to come.
+    /// The impulses of its bounce, which it cannot take back, and which add to the load on its friction.
     rebound: [f32; 4],
     /// Along the two axes, and the moment about the normal through the patch's centre.
     friction: Vector,
@@ -188,8 +188,13 @@ impl Patch {
         let closing = self.points[..self.len]
             .iter()
             .filter(|(row, _)| row.dot(&speeds) < -self.threshold && row.dot(&mean) < 0.0);
-        let first = closing.map(|(row, gap)| now + (gap + row.dot(&moved)).max(0.0) / -row.dot(&mean)).reduce(f32::min);
-        first.filter(|&time| time < timing.substep && self.events < MOST_EVENTS && (self.is_rigid || self.is_bouncy()))
+        let times = closing.filter_map(|(row, gap)| {
+            let (gap, speed) = ((gap + row.dot(&moved)).max(0.0), -row.dot(&mean));
+            let leeway =
+                if self.is_bouncy() { LEEWAY * self.tolerance.min(speed * timing.substep) + timing.fall } else { 0.0 };
+            (gap < speed * (timing.substep - now) + leeway).then_some(now + gap / speed)
+        });
+        times.reduce(f32::min).filter(|_| self.events < MOST_EVENTS && (self.is_rigid || self.is_bouncy()))
     }
 
     /// Starts a wave with no impulses. Returns the speed at which its fastest touching point closes, in m/s.
@@ -221,12 +226,12 @@ impl Patch {
         self.held.is_hit.then_some(closing)
     }
 
-    /// Stays on in the wave after its bounce, for that bounce's friction. Returns its speed in m/s.
-    pub fn follow_through(&mut self, bodies: &[Body], wave: u32, time: f32) -> f32 {
-        let rebound = self.held.impulses.map(|impulse| impulse * self.restitution);
+    /// Stays on in the wave after its bounce, in case its bodies are thrown back together. It then bounces with the rest, as
+    /// one that only stopped them would leave the others' bounces unopposed. Returns its speed in m/s, if it is being hit.
+    pub fn stay_on(&mut self, bodies: &[Body], wave: u32, time: f32) -> f32 {
         let closing = self.enter(bodies, wave, time);
-        (self.held.rebound, self.held.is_hit, self.held.bounces) = (rebound, true, closing > self.threshold);
-        self.relative(self.velocities(bodies))[0].norm()
+        (self.held.is_hit, self.held.bounces) = (true, true);
+        if closing > self.threshold { closing } else { 0.0 }
     }
 
     /// As [`solve`](Self::solve), for a patch that the wave has only disturbed. A bouncy one waits for the next wave.
@@ -260,12 +265,28 @@ impl Patch {
         }
     }
 
-    /// Gives its restitution, and says whether it has any.
-    pub fn bounce(&mut self, bodies: &mut [Body], time: f32) -> bool {
-        if self.held.bounces {
-            self.apply(bodies, self.pressure(self.held.impulses) * self.restitution, Vector::zeros(), time);
+    /// The share of its impulse that it must give again.
+    pub fn restitution(&self) -> f32 {
+        if self.held.bounces && self.held.impulses != [0.0; 4] { self.restitution } else { 0.0 }
+    }
+
+    /// Gives a `share` of this wave's impulses again. Of that it may later take back all but its restitution.
+    pub fn repeat(&mut self, bodies: &mut [Body], wave: u32, share: f32, time: f32) {
+        let (Held { impulses, friction, .. }, own) = (self.held, self.restitution());
+        if self.held.wave != wave {
+            return;
         }
-        self.held.bounces
+        // Should it close again it bounces again, in the next wave. One with less restitution has to hold the others' first.
+        if self.held.bounces && (own == share || own == 0.0) {
+            (self.held.touching, self.held.rows) = Default::default();
+        }
+        self.apply(bodies, self.pressure(impulses) * share, friction * share, time);
+        let [rebound, impulses] = [own, share - own].map(|share| impulses.map(|impulse| impulse * share));
+        self.held = Held { rebound, impulses, friction: friction * share, trends: Default::default(), ..self.held };
+    }
+
+    pub fn has_bounced(&self) -> bool {
+        self.held.rebound != [0.0; 4]
     }
 
     #[inline]

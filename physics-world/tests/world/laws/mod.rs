@@ -3,6 +3,7 @@
 //! The usual run makes a few draws. `PHYSICS_SEEDS` asks for more.
 
 mod blows;
+mod bounces;
 mod conservation;
 mod machines;
 mod passing;
