@@ -69,7 +69,13 @@ impl Layout {
     /// How many quads of [`JointConstraint::warm_start`] it needs.
     #[inline]
     pub fn warm_start(&self) -> usize {
-        2 * usize::from(self.point) + usize::from(self.rows).div_ceil(2)
+        2 * usize::from(self.point) + usize::from(self.rows).div_ceil(2) + usize::from(self.keeps_play_apart())
+    }
+
+    /// Whether it keeps play in a last quad of its own. A point has room for it.
+    #[inline]
+    pub(crate) fn keeps_play_apart(&self) -> bool {
+        !self.point && (self.line || self.locked > 0)
     }
 
     /// All its rows, the point's included.
@@ -111,7 +117,7 @@ pub struct JointConstraint {
     /// Whether the solve has found it overloaded, and left it out.
     #[keep(scratch)]
     pub has_given_way: bool,
-    /// Each row's force and curvature at the end of the last step, and a point's play: `layout.warm_start()` quads, zero at first.
+    /// Each row's force and curvature at the end of the last step, and its play: `layout.warm_start()` quads, zero at first.
     pub warm_start: SmallVec<[Quad; 2]>,
     /// On the second body, averaged over the last step, in N.
     pub force: Vector,

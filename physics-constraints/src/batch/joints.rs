@@ -59,7 +59,7 @@ pub struct RowColumns {
     pub curvature: Column,
     /// The error as the kernel last gave it.
     pub(super) last_error: Column,
-    /// What is taken off a locked row's error, if the block has play.
+    /// What is taken off a rigid row's error, if the block has play.
     pub(super) play: Column,
     /// For a rotor.
     pub inverse_armature: Column,

@@ -178,6 +178,12 @@ impl JointBlock {
                 lanes.store(&mut row.curvature, held[1]);
             }
         }
+        if self.layout.keeps_play_apart() {
+            let (zero, last) = (lanes.splat(0.0), self.layout.warm_start() - 1);
+            let [play, ..] = gather!(warm_start[last]);
+            lanes.store_all(&mut self.play, [zero, play]);
+            self.has_play |= play.simd_gt(zero).any_true();
+        }
         for (index, columns) in self.parameters.iter_mut().enumerate() {
             lanes.store_all(columns, gather!(parameters[index]));
         }

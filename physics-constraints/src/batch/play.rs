@@ -3,10 +3,10 @@
 //! An iterated joint is a spring, which a load `F` has stretched by a gap `g`. If it became `n` times as stiff there, it would
 //! hold `n F g / 2` of energy, and a taut bridge would throw its load. So the part of the gap that the stiffer spring has no use
 //! for becomes play, which holds none and then fades. A joint with a point keeps one length of play, and one angle for its
-//! locked rows. Each lies along the error that the step begins with.
+//! locked rows. Any other keeps one play for all its rigid rows. Each lies along the error that the step begins with.
 
 use super::store_joints::TURNING;
-use super::{JointBlock, Layouts};
+use super::{JointBlock, Layouts, RowColumns};
 use crate::lanes::Column;
 use crate::lanes::prelude::*;
 use physics_core::Workers;
@@ -43,7 +43,9 @@ impl Layouts {
         growth: Option<&(dyn Fn([usize; 2]) -> f32 + Sync)>,
         workers: &Workers<'_>,
     ) {
-        let has_any = |block: &JointBlock| block.layout.point && (growth.is_some() || block.has_play);
+        let has_any = |block: &JointBlock| {
+            (block.layout.point || block.layout.keeps_play_apart()) && (growth.is_some() || block.has_play)
+        };
         if !self.joints.blocks().iter().any(has_any) {
             return;
         }
@@ -62,7 +64,7 @@ impl Layouts {
                 for lanes in Lanes::covering(token, block.len()) {
                     block.place_frames(lanes, shift, rotation);
                 }
-                if let Some(kernel) = block.kernel.filter(|_| block.layout.locked > 0) {
+                if let Some(kernel) = block.kernel.filter(|_| block.rows_with_play() > 0) {
                     kernel.write_rows(simd, block, clock);
                 }
                 for lanes in Lanes::covering(token, block.len()) {
@@ -77,18 +79,26 @@ impl Layouts {
 impl JointBlock {
     #[inline(always)]
     fn allow_play<S: Token>(&mut self, lanes: Lanes<S>, change: Change<S>) {
-        let separation = lanes.v3(&self.separation);
-        let offset = lanes.v3(&self.offset) - separation.scaled(self.renew_play(lanes, 0, separation.norm(), change));
-        lanes.store_all(&mut self.offset, offset.0);
-        let (locked, mut square) = (usize::from(self.layout.locked), lanes.splat(0.0));
-        for row in &self.rows[..locked] {
-            square += lanes.load(&row.error) * lanes.load(&row.error);
+        if self.layout.point {
+            let separation = lanes.v3(&self.separation);
+            let share = self.renew_play(lanes, 0, separation.norm(), change);
+            let offset = lanes.v3(&self.offset) - separation.scaled(share);
+            lanes.store_all(&mut self.offset, offset.0);
+        }
+        let (count, mut square) = (self.rows_with_play(), lanes.splat(0.0));
+        for row in &self.rows[..count] {
+            square += stretch(lanes, row) * stretch(lanes, row);
         }
         let share = self.renew_play(lanes, 1, square.sqrt() * TURNING.recip(), change);
-        for row in &mut self.rows[..locked] {
-            let play = lanes.load(&row.error) * share;
+        for row in &mut self.rows[..count] {
+            let play = stretch(lanes, row) * share;
             lanes.store(&mut row.play, play);
         }
+    }
+
+    #[inline(always)]
+    fn rows_with_play(&self) -> usize {
+        if self.layout.point { self.layout.locked.into() } else { self.rows.len() }
     }
 
     /// Renews one `kind` of play, and returns its share of an `error` in m.
@@ -106,9 +116,18 @@ impl JointBlock {
     /// Takes the play off the errors that a kernel has just written.
     #[inline(always)]
     pub(super) fn take_off_play<S: Token>(&mut self, lanes: Lanes<S>) {
-        for row in &mut self.rows[..if self.has_play { self.layout.locked.into() } else { 0 }] {
+        let count = if self.has_play { self.rows_with_play() } else { 0 };
+        for row in &mut self.rows[..count] {
             let error = lanes.load(&row.error) - lanes.load(&row.play);
             lanes.store(&mut row.error, error);
         }
     }
+}
+
+/// A row's error, if it is rigid and can pull that way without bound.
+#[inline(always)]
+fn stretch<S: Token>(lanes: Lanes<S>, row: &RowColumns) -> Wide<S> {
+    let (zero, error, [low, high]) = (lanes.splat(0.0), lanes.load(&row.error), lanes.load_all(&row.bounds));
+    let is_rigid = (lanes.load(&row.coefficients[1]) + lanes.load(&row.coefficients[2])).simd_eq(zero);
+    lanes.only(is_rigid & error.simd_gt(zero).select(-low, high).simd_eq(lanes.splat(f32::INFINITY)), error)
 }

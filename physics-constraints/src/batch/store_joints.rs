@@ -155,6 +155,9 @@ impl JointBlock {
             let forces = [lanes.load(&a.impulse) * rate, lanes.load(&b.impulse) * rate];
             put!([forces[0], a.kept_beside_force(lanes, &motion), forces[1], b.kept_beside_force(lanes, &motion)]);
         }
+        if self.layout.keeps_play_apart() {
+            put!([lanes.load(&self.play[1]), zero, zero, zero]);
+        }
         for columns in &self.parameters[..self.layout.state.into()] {
             put!(lanes.load_all(columns));
         }

@@ -29,6 +29,9 @@ const ADRIFT: f32 = 8.0;
 const CALM: f32 = 0.6;
 /// It must have been so for this many steps, in which a load has time to show.
 pub const PATIENCE: u8 = 3;
+/// While work is to spare, joints that swing wait longer. Their load sags with each loss of effort and is lifted with each gain,
+/// which would pump the swing up.
+const SWINGING_PATIENCE: u8 = 60;
 /// It keeps its substeps while a joint has so many tolerances of play. A bouncing load would otherwise lose them whenever it is
 /// light, and gain more play each time that it has them back.
 const HOLDING_PLAY: f32 = 0.005;
@@ -342,7 +345,9 @@ impl Policy {
             let is_due = island.is_sparing || effort.calm >= PATIENCE;
             return if is_due { Effort { mode: SPARING, ..lower } } else { Effort { calm: effort.calm + 1, ..effort } };
         }
-        if (is_dear || !is_same) && effort.calm < PATIENCE { Effort { calm: effort.calm + 1, ..effort } } else { lower }
+        let is_swinging = island.errors.is_flexing && !is_dear && !self.purse.is_busy();
+        let patience = if is_swinging { SWINGING_PATIENCE } else { PATIENCE };
+        if (is_dear || !is_same) && effort.calm < patience { Effort { calm: effort.calm + 1, ..effort } } else { lower }
     }
 
     /// Whether an island could do with half of the usual substeps. The stronger mode does not need them to hold a load, only to

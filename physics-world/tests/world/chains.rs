@@ -133,3 +133,29 @@ fn a_taut_bridge_gives_back_no_more_than_a_crate_brings() {
         }
     }
 }
+
+/// The weight sags as the rods take it up, which raises their effort. Were they stiffened as they are, they would throw it.
+/// Its play, of up to 3.5 cm, closes in no less than 0.08 s. That speed may carry it 1 cm past where it began.
+#[test]
+fn a_weight_on_a_chain_of_rods_gains_no_energy() {
+    for solver in RIGID {
+        for (count, length, mass, rate) in [(10, 4.7, 59.0, 240.0), (16, 5.4, 160.0, 240.0), (15, 2.1, 120.0, 120.0)] {
+            let (mut world, mut bodies) = (World::new(config(solver)).unwrap(), Vec::new());
+            let place = |index: u32| [0.05, -1.0, 0.0].map(|part| part * length * f64::from(index) / f64::from(count));
+            for index in 1..=count {
+                let knot = Body::dynamic().at(place(index)).mass(if index < count { 1.0 } else { mass });
+                let knot = world.add_body(knot.collider(Collider::sphere(0.05))).unwrap();
+                world
+                    .add_joint(Distance::new(place(index - 1), place(index)).between(bodies.last().copied(), knot))
+                    .unwrap();
+                bodies.push(knot);
+            }
+            let start = energy(&world, &bodies);
+            while world.time() < 6.0 {
+                world.step(f32::recip(rate)).unwrap();
+                let lift = (energy(&world, &bodies) - start) / (mass * G);
+                assert!(lift < 0.01, "{solver}, {count} rods: enough to lift it by {lift} m at {} s", world.time());
+            }
+        }
+    }
+}
