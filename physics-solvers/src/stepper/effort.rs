@@ -319,8 +319,11 @@ impl Policy {
         // A stack that is still rising from its sag has not shown yet how far it gives.
         let rising =
             if effort.mode == 0 { (island.errors.sinking + island.errors.rising) / self.tolerance } else { 0.0 };
-        let mut lower =
-            Effort { level: doubled(level, self.need(island).max(rising) / calm).min(effort.level), calm: 0, ..effort };
+        // Joints that are softened under a load drop it, which overshoots to twice their stretch.
+        let dropping =
+            if effort.mode == 0 && !self.purse.is_busy() { 2.0 * island.errors.stretch / self.tolerance } else { 0.0 };
+        let expected = self.need(island).max(rising).max(dropping);
+        let mut lower = Effort { level: doubled(level, expected / calm).min(effort.level), calm: 0, ..effort };
         if effort.mode == 0 && island.errors.play > HOLDING_PLAY * self.tolerance * self.purse.aim() {
             let held = if island.errors.is_flexing {
                 level
