@@ -62,8 +62,10 @@ pub struct StepContext<'a> {
 
 impl StepContext<'_> {
     /// In 1/s. A patch that closes by more tolerances than this in a second has an impact, and not just a load.
+    ///
+    /// Shorter steps do not raise it, since at any step a sweep lets a light body between heavy ones spring back.
     pub fn blow_rate(&self) -> f32 {
-        4.0 / self.whole_step
+        (4.0 / self.whole_step).min(240.0)
     }
 }
 

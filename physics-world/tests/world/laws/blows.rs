@@ -84,3 +84,23 @@ fn dropped_lenses_stay_above_the_ground() {
         assert!(depth < 0.0, "{solver}, seed {seed}: its centre was {depth} m under the ground");
     }
 }
+
+#[test]
+fn a_row_with_no_bounce_moves_off_as_one_at_any_rate() {
+    const MASSES: [f32; 4] = [306.0, 12.3, 2.09, 129.0];
+    for (solver, rate) in RIGID.into_iter().flat_map(|solver| [60.0, 240.0, 480.0].map(|rate| (solver, rate))) {
+        let mut world = weightless(solver);
+        for (place, mass) in MASSES.into_iter().enumerate() {
+            let (start, speed) = if place == 0 { (-0.09, 1.28) } else { (0.5 * place as f64, 0.0) };
+            let block = Body::dynamic().at([start, 0.0, 0.0]).velocity([speed, 0.0, 0.0]).mass(mass);
+            world.add_body(block.collider(Collider::cuboid([0.5; 3]))).unwrap();
+        }
+        while world.time() < 0.4 {
+            world.step(f32::recip(rate)).unwrap();
+        }
+        let shared = 1.28 * MASSES[0] / MASSES.iter().sum::<f32>();
+        for body in dynamic_bodies(&world) {
+            near(&format!("{solver} at {rate} Hz"), body.velocity().x, shared, 0.05 * 1.28);
+        }
+    }
+}
