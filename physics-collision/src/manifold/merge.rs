@@ -27,11 +27,8 @@ const ASKEW: Vec3A = Vec3A::new(0.79, 0.53, 0.31);
 
 #[inline(always)]
 pub(super) fn manifold(normal: Vec3A, points: &[Candidate], scale: Scale) -> Manifold {
-    if points.len() > 4 {
-        return reduced(normal, points, scale);
-    }
-    let mut manifold = Manifold { normal: unpack(normal), len: points.len() as u8, ..Manifold::default() };
-    manifold.points.iter_mut().zip(points).for_each(|(slot, point)| *slot = finished(point));
+    let mut manifold = Manifold::default();
+    fill(&mut manifold, normal, points, scale);
     manifold
 }
 
@@ -45,14 +42,18 @@ pub(super) fn append<'a>(
 ) -> &'a mut Manifold {
     let place = list.len();
     list.push(Manifold::default());
-    let manifold = &mut list[place];
+    fill(&mut list[place], normal, points, scale);
+    &mut list[place]
+}
+
+#[inline(always)]
+fn fill(manifold: &mut Manifold, normal: Vec3A, points: &[Candidate], scale: Scale) {
     if points.len() > 4 {
         *manifold = reduced(normal, points, scale);
     } else {
         (manifold.normal, manifold.len) = (unpack(normal), points.len() as u8);
         manifold.points.iter_mut().zip(points).for_each(|(slot, point)| *slot = finished(point));
     }
-    manifold
 }
 
 #[inline(always)]

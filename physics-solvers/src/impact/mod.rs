@@ -3,9 +3,10 @@
 //! A substep's few sweeps cannot spread a blow through a stack, and warm starting would deal it a second time. So before
 //! each substep, the patches that would be hit in it are taken in the order of their times:
 //!
-//! 1. *Compression.* Gauss-Seidel finds the impulses that stop the patch. The joints and inelastic patches that this
-//!    disturbs join in, so the work goes only where the blow does.
-//! 2. *Restitution.* Each bouncy patch gives `e` times its impulse again (Poisson's rule, which adds no energy).
+//! 1. *Compression.* Gauss-Seidel, with conjugate gradients, finds the impulses that stop the patch. The joints and inelastic
+//!    patches that this disturbs join in, so the work goes only where the blow does.
+//! 2. *Expansion.* Each bouncy patch gives `e` times its impulse again (Poisson's rule), and friction and all that holds it up
+//!    are solved for that. The rule adds no energy as long as all the patches that pushed together bounce together.
 //! 3. The bouncy patches that now close are the next *wave*. Those of one wave are solved together, which keeps symmetry,
 //!    and waves follow one another, which carries a blow along a row of balls (Smith et al. 2012).
 //!
