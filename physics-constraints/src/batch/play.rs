@@ -89,7 +89,8 @@ impl JointBlock {
         for row in &self.rows[..count] {
             square += stretch(lanes, row) * stretch(lanes, row);
         }
-        let share = self.renew_play(lanes, 1, square.sqrt() * TURNING.recip(), change);
+        let length = square.sqrt() * if self.layout.line { 1.0 } else { TURNING.recip() };
+        let share = self.renew_play(lanes, 1, length, change);
         for row in &mut self.rows[..count] {
             let play = stretch(lanes, row) * share;
             lanes.store(&mut row.play, play);

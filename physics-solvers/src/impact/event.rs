@@ -11,6 +11,8 @@ const BOUNCE_ACCURACY: f32 = 2e-4;
 const ACCURACY: f32 = 2e-3;
 /// A disturbance of under this share of it is not passed on, and is left to the substep.
 const SPREAD: f32 = 0.01;
+/// The same for a bounce, while the allowance lasts. What a support has not stopped is missing from the rebound.
+const BOUNCE_SPREAD: f32 = 5e-4;
 /// So many rounds are taken before any trend is followed.
 const PLAIN_ROUNDS: u32 = 1;
 /// The most rounds for the patches that are hit, once nothing else is disturbed.
@@ -147,6 +149,7 @@ impl Impacts {
             true => (BOUNCE_ACCURACY, OWN_ROUNDS),
             false => (ACCURACY, OWN_ROUNDS),
         };
+        let spread = speed * if is_bouncy && *allowance > 0 { BOUNCE_SPREAD } else { SPREAD };
         let mut progress = Progress::default();
         for count in 1.. {
             let (round, mut worst) = (self.lists.next_stamp(), 0.0f32);
@@ -158,7 +161,7 @@ impl Impacts {
                 let patch = &mut self.graph.patches[self.lists.wave[turn]];
                 let (change, ends) = (patch.solve(&mut self.graph.bodies, time), patch.ends);
                 // The first round always looks around, since a bounce may follow.
-                self.note_change(ends, round, change.speed > SPREAD * speed || count == 1);
+                self.note_change(ends, round, change.speed > spread || count == 1);
                 (worst, progress.latest) = (worst.max(change.speed), progress.latest + change.energy);
             }
             for turn in 0..self.lists.due.len() {
@@ -173,7 +176,7 @@ impl Impacts {
                     (joint.solve(&mut graph.bodies, &mut graph.rows, wave, time), joint.ends)
                 };
                 if change.speed > 0.0 {
-                    self.note_change(ends, round, change.speed > SPREAD * speed);
+                    self.note_change(ends, round, change.speed > spread);
                     progress.latest += change.energy;
                 }
             }

@@ -1,6 +1,7 @@
 //! Which constraints meet at which body, and scalar copies of those that a substep's impacts have reached.
 
-use physics_constraints::batch::Layouts;
+use physics_constraints::batch::{Layouts, lane_of, vector};
+use physics_core::Vector;
 
 use super::Timing;
 use super::body::Body;
@@ -85,9 +86,38 @@ impl Graph {
             let (block, lane) = layouts.patches.place(constraint as usize);
             let ends = block.ends.slots.of(lane).map(|slot| self.body(layouts, slot));
             self.places[constraint as usize] = self.patches.len() as u32;
-            self.patches.push(Patch::new(layouts, constraint, ends, timing));
+            let is_bouncy = block.restitution.0[lane] > 0.0;
+            let accelerations = ends.map(|end| {
+                let [linear, angular] = layouts.bodies.acceleration[self.bodies[end].slot].map(vector);
+                [if is_bouncy { linear * (1.0 - self.borne_share(layouts, end, linear)) } else { linear }, angular]
+            });
+            self.patches.push(Patch::new(layouts, constraint, ends, accelerations, timing));
         }
         self.places[constraint as usize] as usize
+    }
+
+    /// The share of a body's `acceleration` that its constraints hold it against. A ball meets a crate on the ground faster than
+    /// one that falls with it, and would otherwise lose that speed at every bounce.
+    fn borne_share(&self, layouts: &Layouts, body: usize, acceleration: Vector) -> f32 {
+        let Body { slot, inverse_mass, .. } = self.bodies[body];
+        let held = |constraint: u32| -> Vector {
+            let Some(joint) = constraint.checked_sub(self.patch_count) else {
+                let (block, lane) = layouts.patches.place(constraint as usize);
+                let (normal, tangent) = (lane_of(&block.normal, lane), lane_of(&block.tangent, lane));
+                let load: f32 = block.points().iter().map(|point| point.impulse.0[lane]).sum();
+                let friction = lane_of(&block.friction_impulse, lane);
+                let on_second = normal * load + tangent * friction.x + normal.cross(&tangent) * friction.y;
+                return if block.ends.slots.of(lane)[1] == slot { on_second } else { -on_second };
+            };
+            let (block, lane) = layouts.joints.place(joint as usize);
+            let side = usize::from(block.ends.slots.of(lane)[1] == slot);
+            let of_row =
+                |row| Vector::from_column_slice(&block.jacobian_of(lane, row, side)[..3]) * block.impulse(row).0[lane];
+            (0..block.layout.total_rows() as usize).map(of_row).sum()
+        };
+        let change = self.around(body).map(held).sum::<Vector>().component_mul(&inverse_mass);
+        let whole = acceleration.norm_squared() * layouts.clock.substep;
+        if whole > 0.0 { (-change.dot(&acceleration) / whole).clamp(0.0, 1.0) } else { 0.0 }
     }
 
     /// The place of a joint's copy, which is made if need be.

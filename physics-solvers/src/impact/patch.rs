@@ -78,7 +78,7 @@ struct Held {
 }
 
 impl Patch {
-    pub fn new(layouts: &Layouts, item: u32, ends: [usize; 2], timing: Timing) -> Self {
+    pub fn new(layouts: &Layouts, item: u32, ends: [usize; 2], accelerations: [Pair; 2], timing: Timing) -> Self {
         let (block, lane) = layouts.patches.place(item as usize);
         let (normal, tangent, surface) = (lane_of(&block.normal, lane), lane_of(&block.tangent, lane), block.surface());
         let pair = |columns: &[_; 2]| Vector2::from(columns.each_ref().map(|it: &Column| it.0[lane]));
@@ -105,7 +105,7 @@ impl Patch {
         };
         let slots = block.ends.slots.of(lane);
         let shift = patch.normal_motion(slots.map(|slot| layouts.bodies.shift[slot].map(vector)));
-        patch.gain = patch.normal_motion(slots.map(|slot| layouts.bodies.acceleration[slot].map(vector)));
+        patch.gain = patch.normal_motion(accelerations);
         for (own, point) in patch.points.iter_mut().zip(&block.points()[..patch.len]) {
             let row = Vector::new(1.0, point.place[0].0[lane], point.place[1].0[lane]);
             *own = (row, point.gap.0[lane] + row.dot(&shift));

@@ -220,6 +220,24 @@ fn hinges_that_are_askew_to_the_one_free_axis_swing_about_that_axis() {
 }
 
 #[test]
+fn a_welded_beam_carries_a_heavy_end_whichever_axes_are_locked() {
+    let (all, plane, axle) = ([1.0; 3], [1.0, 1.0, 0.0], [0.0, 0.0, 1.0]);
+    for [linear, angular] in [[all, all], [plane, all], [all, axle], [plane, axle]] {
+        let (mut world, mut last) = (World::new(config("pgs")).unwrap(), None);
+        for index in 0..8 {
+            let start = 0.2 * f64::from(index);
+            let link = Body::dynamic().at([start + 0.1, 0.0, 0.0]).mass(if index < 7 { 1.0 } else { 100.0 });
+            let link =
+                link.linear_factor(linear).angular_factor(angular).collider(Collider::cuboid([0.16, 0.03, 0.03]));
+            let link = world.add_body(link).unwrap();
+            world.add_joint(Fixed::new([start, 0.0, 0.0]).between(last.replace(link), link)).unwrap();
+        }
+        run(&mut world, 3.0);
+        near(&format!("{linear:?}, {angular:?}: sag"), position(&world, last.unwrap()).y, 0.0, 3e-3);
+    }
+}
+
+#[test]
 fn brakes_hold_an_arm_that_they_are_strong_enough_for_and_no_other() {
     for solver in RIGID {
         let tip = |strength: f32| {

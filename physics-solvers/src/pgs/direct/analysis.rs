@@ -8,7 +8,7 @@ use super::part::Part;
 use super::pattern::OUTSIDE;
 use super::rows::{Constraint, Row};
 use super::six::Six;
-use super::terms::{LEAST_CFM, LOOP_CFM};
+use super::terms::{LEAST_CFM, LOCK_CFM, LOOP_CFM};
 use crate::blocks::prelude::*;
 use crate::blocks::{Layouts, vector};
 
@@ -49,15 +49,6 @@ impl Direct {
         self.forest.reset(&self.slots, bodies.movable.end);
         self.closes_loop.clear();
         self.closes_loop.resize(bodies.movable.end, false);
-        // A locked axis is a joint to the fixed frame, and can close a loop as any other does.
-        for slot in
-            joints.items().iter().flat_map(|item| item.slots).filter(|&slot| slot as usize >= bodies.movable.start)
-        {
-            let [masses, inertias, _] = bodies.mass[slot as usize];
-            if vector(masses).min().min(vector(inertias).min()) == 0.0 {
-                self.forest.join([0, slot]);
-            }
-        }
         for item in joints.items() {
             let [a, b] = item.slots.map(|slot| if (slot as usize) < bodies.movable.start { 0 } else { slot });
             self.closes_loop[a.max(b) as usize] |= self.forest.join([a, b]);
@@ -110,12 +101,21 @@ impl Direct {
         for &[start, tail, end] in &self.pattern.parts {
             let slots = self.pattern.slots[start..end].iter().map(|&slot| slot as usize);
             let masses = slots.clone().map(|slot| vector(bodies.mass[slot][0]).max().recip());
+            let is_loop = slots.clone().any(|slot| self.closes_loop[slot]);
+            let is_levered = slots.clone().any(|slot| has_levered_lock(bodies.mass[slot]));
             self.part_of.resize(end, self.parts.len() as u32);
             self.parts.push(Part {
                 places: start..end,
                 tail,
                 mass: masses.filter(|mass| mass.is_finite()).sum(),
-                looped: slots.into_iter().any(|slot| self.closes_loop[slot]),
+                looped: is_loop || is_levered,
+                least_cfm: if is_loop {
+                    LOOP_CFM
+                } else if is_levered {
+                    LOCK_CFM
+                } else {
+                    LEAST_CFM
+                },
                 ..Part::default()
             });
         }
@@ -133,7 +133,7 @@ impl Direct {
                         as u32;
                 own.sense.0[lane] = if b < a { -1.0 } else { 1.0 };
                 own.parts[lane] = self.part_of.get(earlier as usize).copied().unwrap_or(0);
-                own.least_cfm.0[lane] = if self.parts[own.parts[lane] as usize].looped { LOOP_CFM } else { LEAST_CFM };
+                own.least_cfm.0[lane] = self.parts[own.parts[lane] as usize].least_cfm;
             }
         }
     }
@@ -183,4 +183,9 @@ impl Direct {
         }
         self.products.resize_with(self.constraints.len().max(self.products.len()), Default::default);
     }
+}
+
+/// Whether a body can tilt out of a plane that it cannot leave. Its joints then hold that tilt twice over, as a loop's do.
+fn has_levered_lock([masses, inertias, _]: [Quad; 3]) -> bool {
+    (0..3).any(|axis| masses[axis] == 0.0 && inertias[(axis + 1) % 3] + inertias[(axis + 2) % 3] > 0.0)
 }

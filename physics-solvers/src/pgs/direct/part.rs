@@ -19,8 +19,10 @@ pub struct Part {
     pub rows: Range<usize>,
     /// Of all its bodies, in kg.
     pub mass: f32,
-    /// Whether its joints close a loop, by way of the fixed frame or not.
+    /// Whether its joints close a loop, by way of the fixed frame, of locked axes or of neither.
     pub looped: bool,
+    /// The share of its own inverse mass by which each row yields.
+    pub least_cfm: f32,
     pub has_patches: bool,
     /// Where its tail is saved, once it has been factored.
     pub saved: Option<usize>,

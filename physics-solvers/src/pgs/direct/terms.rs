@@ -8,6 +8,8 @@ use crate::blocks::{JointBlock, Motion, SweepSoftness, joint};
 pub const LEAST_CFM: f32 = 1e-7;
 /// The least CFM where joints close a loop. Near a singular pose, stiffer rows would turn their rounding into motion.
 pub const LOOP_CFM: f32 = 2e-5;
+/// The same where only locked axes close one. These have no rounding of their own.
+pub const LOCK_CFM: f32 = 4e-6;
 /// The rate at which errors are taken out, per second. They are rare, and a jerk would set a chain whipping.
 pub const BIAS_RATE: f32 = 30.0;
 /// A further bias speed that is too slow to jerk anything, in m/s or rad/s. It is for loops, whose

@@ -64,3 +64,23 @@ fn a_ball_bounces_off_a_resting_crate_whenever_in_the_step_it_lands() {
         assert!(rebound > 1.9 && rebound < 2.4, "{solver}, {place}: {rebound} m/s");
     }
 }
+
+#[test]
+fn an_elastic_ball_keeps_its_height_on_a_slab_that_is_held_up() {
+    for (solver, mass) in RIGID.into_iter().flat_map(|solver| [3.0, 10.0, 100.0].map(|mass| (solver, mass))) {
+        for is_welded in [false, true] {
+            let (mut world, _) = with_floor(config(solver).sleep(false));
+            let top = if is_welded { 1.0 } else { 0.2 };
+            let slab = Body::dynamic().at([0.0, top - 0.1, 0.0]).mass(mass).collider(Collider::cuboid([1.0, 0.2, 1.0]));
+            let slab = world.add_body(slab).unwrap();
+            if is_welded {
+                world.add_joint(Fixed::new([0.0, top - 0.1, 0.0]).between(None, slab)).unwrap();
+            }
+            let ball = Body::dynamic().at([0.0, top + 0.6, 0.0]).mass(1.0);
+            let ball = world.add_body(ball.collider(Collider::sphere(0.1).restitution(1.0))).unwrap();
+            run(&mut world, 2.9);
+            let peak = largest(record(&mut world, 0.6, |world| (position(world, ball).y - top - 0.1) as f32));
+            near(&format!("{solver}, {mass} kg, welded {is_welded}: the fifth peak"), peak, 0.5, 0.02);
+        }
+    }
+}
