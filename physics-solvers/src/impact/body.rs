@@ -20,6 +20,8 @@ pub struct Body {
     pub round: u32,
     /// The last wave that has looked at its patches.
     pub wave: u32,
+    /// The share of its acceleration that its constraints hold it against, once a bounce has asked for that.
+    pub borne: Option<f32>,
     /// Along each axis, in 1/kg.
     pub inverse_mass: Vector,
     inverse_inertia: Matrix3<f32>,
@@ -35,6 +37,7 @@ impl Body {
             backdating: Pair::default(),
             round: 0,
             wave: 0,
+            borne: None,
             inverse_mass: vector(bodies.mass[slot][0]),
             inverse_inertia: bodies.inverse_inertia_now(slot),
         }

@@ -89,7 +89,11 @@ impl Graph {
             let is_bouncy = block.restitution.0[lane] > 0.0;
             let accelerations = ends.map(|end| {
                 let [linear, angular] = layouts.bodies.acceleration[self.bodies[end].slot].map(vector);
-                [if is_bouncy { linear * (1.0 - self.borne_share(layouts, end, linear)) } else { linear }, angular]
+                if !is_bouncy {
+                    return [linear, angular];
+                }
+                let borne = self.bodies[end].borne.unwrap_or_else(|| self.borne_share(layouts, end, linear));
+                [linear * (1.0 - *self.bodies[end].borne.insert(borne)), angular]
             });
             self.patches.push(Patch::new(layouts, constraint, ends, accelerations, timing));
         }
