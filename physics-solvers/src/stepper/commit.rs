@@ -67,7 +67,10 @@ impl Stepper {
                 let island = &mut islands[index as usize];
                 (island.errors, island.accepted) = (errors, verdict == Verdict::Accept);
                 match verdict {
-                    Verdict::Retry(effort) => island.last_effort = std::mem::replace(&mut island.effort, effort),
+                    Verdict::Retry(effort) => {
+                        (island.last_effort, island.effort, island.last_overlap) =
+                            (island.effort, effort, errors.contacts)
+                    }
                     Verdict::Brace(effort) => {
                         (island.last_effort, island.effort, island.is_braced) = (island.effort, effort, true)
                     }

@@ -37,6 +37,8 @@ const SWINGING_PATIENCE: u8 = 60;
 const HOLDING_PLAY: f32 = 0.005;
 /// Play fades slowly at many substeps. So an island at rest gives up those that this many times its load would not need.
 const RESTING_MARGIN: f32 = 16.0;
+/// A doubling should leave a quarter of an overlap. It has not helped if it leaves this share.
+const STUCK: f32 = 0.9;
 /// An island that the purse could not pay for waits this many steps before it asks again, unless its error nears a grave one.
 const WAIT: u8 = 6;
 /// Joints with an error of this many tolerances are strained.
@@ -426,7 +428,15 @@ impl Policy {
 
     /// The cheapest effort that should meet the tolerance, or else the most that can be paid for, if that is more.
     fn raised(&self, island: &Island) -> Option<Effort> {
-        let (need, Effort { level, mode, .. }) = (self.need(island), island.effort);
+        let Effort { level, mode, .. } = island.effort;
+        // A stronger mode's contacts do not yield. Unless it is grave, what overlap it leaves is not for substeps to mend.
+        let need = match mode {
+            0 => self.need(island),
+            _ => self.need(&Island {
+                errors: Errors { contacts: island.errors.contacts / GRAVE, ..island.errors },
+                ..*island
+            }),
+        };
         if need <= 1.0 {
             return None;
         }
@@ -436,7 +446,10 @@ impl Policy {
         let left = self.purse.left(island, need);
         let top = self.top_level(island, mode, left).unwrap_or(0);
         let stronger = Effort { mode: 1, ..Effort::default() };
-        let is_better = wanted.level > top || cost(island, stronger) <= cost(island, wanted);
+        // An overlap that the last doubling has hardly lessened would take many more, each with a try of its own.
+        let is_stuck =
+            island.errors.contacts > (STUCK * island.last_overlap).max(self.tolerance) && island.last_overlap > 0.0;
+        let is_better = is_stuck || wanted.level > top || cost(island, stronger) <= cost(island, wanted);
         if mode == 0 && is_better && self.top_level(island, 1, left).is_some() {
             return Some(stronger);
         }

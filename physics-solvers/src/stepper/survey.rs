@@ -55,6 +55,8 @@ pub struct Island {
     pub paid: u32,
     /// The effort of the try before this one.
     pub last_effort: Effort,
+    /// The overlap for which it is being solved again, in tolerances.
+    pub last_overlap: f32,
     /// The level of its first try.
     pub first_level: u8,
     /// Whether the solver has refused it more effort in this step.
