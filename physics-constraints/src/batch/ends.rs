@@ -203,10 +203,14 @@ impl Ends {
         let (Wrench { linear, angular }, zero) = (wrench, lanes.splat(0.0));
         if !self.grounded {
             let change = self.response(lanes, 0, linear, lanes.v3(&arms[0]).cross(linear) + angular);
-            records.update(lanes, &self.slots, 0, [change.0.and(zero), change.1.and(zero)], |old, change| old - change);
+            records.update(lanes, &self.slots, 0, [change.0.and(zero), change.1.and(zero)], |old, by| {
+                [old[0] - by[0], old[1] - by[1], old[2] - by[2], old[3] - by[3]]
+            });
         }
         let change = self.response(lanes, 1, linear, lanes.v3(&arms[1]).cross(linear) + angular);
-        records.update(lanes, &self.slots, 1, [change.0.and(zero), change.1.and(zero)], |old, change| old + change);
+        records.update(lanes, &self.slots, 1, [change.0.and(zero), change.1.and(zero)], |old, by| {
+            [old[0] + by[0], old[1] + by[1], old[2] + by[2], old[3] + by[3]]
+        });
     }
 }
 

@@ -231,7 +231,7 @@ impl<const Q: usize> Exclusive<'_, Q> {
         self.update(lanes, slots, end, record, |_, new| new);
     }
 
-    /// As [`write`](Self::write), with what `merge` makes of each old number and the new one.
+    /// As [`write`](Self::write), with what `merge` makes of each old quad and the new one.
     #[inline(always)]
     pub(crate) fn update<S: Token, const N: usize>(
         self,
@@ -239,7 +239,7 @@ impl<const Q: usize> Exclusive<'_, Q> {
         slots: &Slots<N>,
         end: usize,
         mut record: [[Wide<S>; 4]; Q],
-        merge: impl Fn(f32, f32) -> f32,
+        merge: impl Fn(&Quad, Quad) -> Quad,
     ) {
         self.check(slots);
         for quad in &mut record {
@@ -266,7 +266,7 @@ impl<const Q: usize> Exclusive<'_, Q> {
         end: usize,
         rows: &[[Wide<S>; 4]; Q],
         skipped: u32,
-        merge: impl Fn(f32, f32) -> f32,
+        merge: impl Fn(&Quad, Quad) -> Quad,
     ) {
         for group in 0..Lanes::<S>::WIDTH / 4 {
             for index in 0..4 {
@@ -274,15 +274,9 @@ impl<const Q: usize> Exclusive<'_, Q> {
                 if skipped >> lane & 1 == 0 {
                     // SAFETY: as the caller promises.
                     let place = unsafe { &mut *self.records.byte_add(slots.offset::<Q>(end, lanes.first() + lane)) };
-                    let mut record = *place;
+                    let mut record = [[0.0; 4]; Q];
                     for quad in 0..Q {
-                        let (old, new) = (record[quad], quad_of::<S>(&rows[quad][index], group));
-                        record[quad] = [
-                            merge(old[0], new[0]),
-                            merge(old[1], new[1]),
-                            merge(old[2], new[2]),
-                            merge(old[3], new[3]),
-                        ];
+                        record[quad] = merge(&place[quad], quad_of::<S>(&rows[quad][index], group));
                     }
                     *place = record;
                 }
