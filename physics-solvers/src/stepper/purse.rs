@@ -25,6 +25,8 @@ const UPKEEP: u32 = 27;
 const OVERDRAFT: u32 = 6;
 /// Each island that claims more work, past the first few, makes every island's share of the purse smaller, down to a least.
 const FEW_CLAIMS: u32 = 12;
+/// A budget over this has room for more claims in proportion, so that with the largest no island feels another.
+const USUAL_BUDGET: u32 = 1 << 16;
 const MOST_SHARES: u32 = 128;
 /// From this many tolerances, an island's share grows with its error.
 const PRESSING: f32 = 4.0;
@@ -54,7 +56,7 @@ impl Purse {
         let left = world_budget.saturating_sub(usual.saturating_mul(UPKEEP));
         let [whole, for_overlaps] = [RESERVE, OVERLAP_RESERVE].map(|part| left.max(world_budget / part));
         let has_claim = |it: &&Island| it.effort.level > 0 || it.effort.mode > 0 || it.effort.wait > 0;
-        let claims = islands.iter().filter(has_claim).count() as u32;
+        let claims = islands.iter().filter(has_claim).count() as u32 / (world_budget / USUAL_BUDGET).max(1);
         Self {
             whole,
             for_overlaps,

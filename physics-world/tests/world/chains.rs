@@ -159,3 +159,27 @@ fn a_weight_on_a_chain_of_rods_gains_no_energy() {
         }
     }
 }
+
+/// The number of islands that claim extra work must not count where there is work for all.
+#[test]
+fn with_the_largest_budget_a_chain_swings_alike_among_any_number() {
+    for solver in ["pgs", "jacobi", "xpbd"] {
+        let first_of = |count: u32| {
+            let unbounded = SolverConfig::named(solver).setting("world_budget", i64::from(u32::MAX));
+            let mut world = World::new(config(solver).solver(unbounded)).unwrap();
+            world.isolate_islands();
+            let mut links = Vec::new();
+            for (chain, index) in (0..count).flat_map(|chain| (0..4).map(move |index| (chain, index))) {
+                let (start, z, mass) = (0.4 * f64::from(index), f64::from(chain), if index == 3 { 20.0 } else { 1.0 });
+                let link = Body::dynamic().at([start + 0.2, 0.0, z]).mass(mass).collider(Collider::sphere(0.1));
+                let link = world.add_body(link).unwrap();
+                let parent = links.last().copied().filter(|_| index > 0);
+                world.add_joint(Ball::new([start, 0.0, z]).between(parent, link)).unwrap();
+                links.push(link);
+            }
+            run(&mut world, 3.0);
+            position(&world, links[3])
+        };
+        assert_eq!(first_of(1), first_of(40), "{solver}");
+    }
+}
