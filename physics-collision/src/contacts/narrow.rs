@@ -14,10 +14,11 @@ use physics_core::internal::Id;
 use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Simd, Vector};
 use smallvec::SmallVec;
 
+use super::approach::Approach;
 use super::motion::Motions;
 use super::patches::{Site, Writer, tolerance};
 use super::reach::size_of;
-use super::recycling::{Approach, Sighting, recycling_distance};
+use super::recycling::{Sighting, recycling_distance};
 use super::speculation::NEGLIGIBLE;
 use super::{Pair, surface};
 

@@ -120,6 +120,7 @@ pub(super) fn symmetry_axis_of<'a>(
     colliders.into_iter().all(is_on_axis).then_some(axis)
 }
 
-fn lever_of(placed: &Placed, body: &RigidBody) -> Vector {
+/// From the centre of mass to the collider's origin, in the body's frame.
+pub(super) fn lever_of(placed: &Placed, body: &RigidBody) -> Vector {
     placed.local.translation.vector - body.local_centre_of_mass()
 }

@@ -135,3 +135,30 @@ fn a_small_mesh_that_spins_over_a_large_floor_is_not_held_up() {
         assert!((end.x - 0.5).abs() < 1e-3 && (end.y - 0.02).abs() < 1e-4, "{solver}: {end}");
     }
 }
+
+/// A part far from the centre of mass is looked ahead for along its own path, at spins on both sides of where that ends.
+#[test]
+fn the_head_of_a_spinning_mallet_is_stopped_by_a_thin_board_and_spared_by_one_beside_it() {
+    for (solver, spin) in
+        RIGID.into_iter().flat_map(|solver| [3.0, 11.0, 20.0, 29.0, 31.0, 45.0].map(|it| (solver, it)))
+    {
+        for (start, is_beside) in [(0.9, false), (1.13, false), (1.4, false), (1.0, true)] {
+            let mut world = weightless(solver);
+            let head = |x: f32| Collider::cuboid([0.06; 3]).at([x, 0.0, 0.0]);
+            let mallet = Body::dynamic().collider(head(1.0)).collider(head(-1.0)).angular_velocity([0.0, 0.0, spin]);
+            let turned = rotation_by([0.0, 0.0, -start]);
+            let mallet = world.add_body(mallet.rotated(turned)).unwrap();
+            world.add_joint(Hinge::new([0.0; 3], [0.0, 0.0, 1.0]).between(None, mallet)).unwrap();
+            let board = Body::fixed().at([1.0, 0.04, if is_beside { 0.29 } else { 0.0 }]);
+            world.add_body(board.collider(Collider::cuboid([0.5, 0.02, 0.5]))).unwrap();
+            let what = format!("{solver} at {spin} rad/s from {start} rad");
+            for _ in 0..40 {
+                run(&mut world, STEP);
+                let height = (world.body(mallet).unwrap().rotation() * Vector::x()).y;
+                assert!(is_beside || height < 0.005, "{what}: {height} m in");
+            }
+            let left = world.body(mallet).unwrap().angular_velocity().z / spin;
+            near(&what, left, f64::from(is_beside), 0.02);
+        }
+    }
+}
