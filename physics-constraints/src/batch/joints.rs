@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use super::condensed::Condensed;
 use super::mobility::Mobility;
+use super::store_joints::TURNING;
 use super::{Ends, Motion};
 use crate::joint::{Layout, RowKernel};
 use crate::lanes::Block;
@@ -236,6 +237,13 @@ impl RowColumns {
         }
     }
 
+    /// Changes one row's error, in m or rad, for bodies that have been displaced. That does not count as curvature.
+    #[inline]
+    pub fn add_to_error(&mut self, lane: usize, change: f32) {
+        self.error.0[lane] += change;
+        self.last_error.0[lane] += change;
+    }
+
     /// The rows' Jacobians.
     #[inline(always)]
     pub fn jacobian<S: Token>(&self, lanes: Lanes<S>) -> Jacobian<S> {
@@ -326,6 +334,12 @@ impl JointBlock {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The error of a single row that counts as much as a gap of 1 m. Those of a joint with a point are angles.
+    #[inline(always)]
+    pub fn row_unit(&self) -> f32 {
+        if self.layout.point { TURNING } else { 1.0 }
     }
 
     /// Where the columns lie that a sweep reads, apart from the single rows.

@@ -51,32 +51,53 @@ impl Lists {
 }
 
 impl Impacts {
-    /// Solves the impact of a patch `time` seconds into the substep, unless an earlier one has changed its course.
-    pub(super) fn resolve_event(&mut self, layouts: &Layouts, patch: u32, time: f32) {
-        let place = self.graph.patch(layouts, patch, self.timing);
-        let (trigger, slots) = (&self.graph.patches[place], layouts.patches.items()[patch as usize].slots);
-        let (slots, is_bouncy) = (slots.map(|slot| slot as usize), trigger.is_bouncy());
-        let is_due = trigger
-            .next_hit(&self.graph.bodies, time, self.timing)
-            .is_some_and(|hit| hit <= time + 1e-3 * self.timing.substep);
-        let mut allowance = *self.allowance(layouts, slots);
-        if !is_due || allowance <= 0 && !is_bouncy {
-            return;
+    /// Solves the impact of a constraint `time` seconds into the substep, unless an earlier one has changed its course.
+    pub(super) fn resolve_event(&mut self, layouts: &Layouts, constraint: u32, time: f32) {
+        let timing = self.timing;
+        let is_due = |hit: f32| hit <= time + 1e-3 * timing.substep;
+        let mut allowance = *self.allowance(layouts, constraint);
+        let (ends, jerk) = if constraint < self.graph.patch_count {
+            let place = self.graph.patch(layouts, constraint, timing);
+            let patch = &self.graph.patches[place];
+            if !patch.next_hit(&self.graph.bodies, time, timing).is_some_and(is_due)
+                || allowance <= 0 && !patch.is_bouncy()
+            {
+                return;
+            }
+            self.graph.patches[place].count_event();
+            (self.graph.patches[place].ends, 0.0)
+        } else {
+            let place = self.graph.joint(layouts, constraint, timing);
+            let jerk = self.graph.joints[place].next_jerk(&self.graph.bodies, &self.graph.rows, time, timing);
+            let Some((_, speed)) = jerk.filter(|&(hit, _)| is_due(hit) && allowance > 0) else { return };
+            self.graph.joints[place].count_jerk();
+            (self.graph.joints[place].ends, speed)
+        };
+        self.solve_waves(layouts, ends, jerk, time, &mut allowance);
+        *self.allowance(layouts, constraint) = allowance;
+        self.list_constraints(|lists| &mut lists.all_moved);
+        for turn in 0..self.lists.due.len() {
+            self.schedule(layouts, self.lists.due[turn], time);
         }
+    }
+
+    /// Starts from two bodies. The joint between them is jerked by so many m/s, or by none.
+    fn solve_waves(&mut self, layouts: &Layouts, ends: [usize; 2], mut jerk: f32, time: f32, allowance: &mut i64) {
         self.lists.all_moved.clear();
         self.lists.moved.clear();
-        self.lists.moved.extend(self.graph.patches[place].ends);
+        self.lists.moved.extend(ends);
+        self.lists.disturbed.extend(ends.into_iter().filter(|_| jerk > 0.0));
         self.lists.wave.clear();
         for _ in 0..MOST_WAVES {
             let wave = self.lists.next_stamp();
-            let speed = self.gather_wave(layouts, wave, time);
+            let speed = self.gather_wave(layouts, wave, time).max(std::mem::take(&mut jerk));
             if speed == 0.0 {
                 break;
             }
-            self.iterate(layouts, wave, time, speed, &mut allowance);
+            self.iterate(layouts, wave, time, speed, allowance);
             let bounces = self.restitute(layouts, wave, time);
             if bounces {
-                self.iterate(layouts, wave, time, speed, &mut allowance);
+                self.iterate(layouts, wave, time, speed, allowance);
             }
             let Lists { wave, moved, all_moved, .. } = &mut self.lists;
             moved.sort_unstable();
@@ -86,12 +107,6 @@ impl Impacts {
             if !bounces {
                 break;
             }
-        }
-        *self.allowance(layouts, slots) = allowance;
-        self.graph.patches[place].count_event();
-        self.list_constraints(|lists| &mut lists.all_moved);
-        for turn in 0..self.lists.due.partition_point(|&constraint| constraint < self.graph.patch_count) {
-            self.schedule(layouts, self.lists.due[turn], time);
         }
     }
 
@@ -171,7 +186,7 @@ impl Impacts {
                     let patch = &mut graph.patches[place];
                     (patch.support(&mut graph.bodies, wave, time), patch.ends)
                 } else {
-                    let place = graph.joint(layouts, constraint);
+                    let place = graph.joint(layouts, constraint, self.timing);
                     let joint = &mut graph.joints[place];
                     (joint.solve(&mut graph.bodies, &mut graph.rows, wave, time), joint.ends)
                 };
@@ -196,7 +211,7 @@ impl Impacts {
         lists.wave.iter().for_each(|&place| graph.patches[place].carry_on(&mut graph.bodies, wave, share, time));
         for &constraint in &lists.due {
             if constraint >= graph.patch_count {
-                let place = graph.joint(layouts, constraint);
+                let place = graph.joint(layouts, constraint, self.timing);
                 graph.joints[place].carry_on(&mut graph.bodies, &mut graph.rows, wave, share, time);
                 continue;
             }
@@ -237,7 +252,7 @@ impl Impacts {
                 let place = graph.patch(layouts, constraint, self.timing);
                 graph.patches[place].repeat(&mut graph.bodies, wave, share, time);
             } else {
-                let place = graph.joint(layouts, constraint);
+                let place = graph.joint(layouts, constraint, self.timing);
                 graph.joints[place].repeat(&mut graph.bodies, &mut graph.rows, wave, share, time);
             }
         }

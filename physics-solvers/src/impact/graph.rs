@@ -5,8 +5,9 @@ use physics_core::Vector;
 
 use super::Timing;
 use super::body::Body;
-use super::joint::{Joint, Row};
+use super::joint::Joint;
 use super::patch::Patch;
+use super::row::Row;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -126,13 +127,16 @@ impl Graph {
 
     /// The place of a joint's copy, which is made if need be.
     #[inline]
-    pub fn joint(&mut self, layouts: &Layouts, constraint: u32) -> usize {
+    pub fn joint(&mut self, layouts: &Layouts, constraint: u32, timing: Timing) -> usize {
+        if self.last_ends.is_empty() {
+            self.build(layouts);
+        }
         if self.places[constraint as usize] == ABSENT {
             let item = constraint - self.patch_count;
             let (block, lane) = layouts.joints.place(item as usize);
             let ends = block.ends.slots.of(lane).map(|slot| self.body(layouts, slot));
             self.places[constraint as usize] = self.joints.len() as u32;
-            self.joints.push(Joint::new(layouts, item, ends, &self.bodies, &mut self.rows));
+            self.joints.push(Joint::new(layouts, item, ends, &self.bodies, &mut self.rows, timing));
         }
         self.places[constraint as usize] as usize
     }
@@ -144,7 +148,7 @@ impl Graph {
             self.places[patch.item as usize] = ABSENT;
         }
         for joint in &self.joints {
-            joint.commit(layouts, &self.rows);
+            joint.commit(layouts, &self.bodies, &self.rows);
             self.places[(self.patch_count + joint.item) as usize] = ABSENT;
         }
         for body in &self.bodies {

@@ -1,17 +1,21 @@
-//! The rigid rows and the rotors of a joint, which pass a blow on. Springs, motors and friction have only finite forces, and take no part.
+//! A joint that passes a blow on, or is jerked.
 
 use std::ops::Range;
 
 use physics_constraints::batch::{Layouts, lane_of};
 use physics_core::Vector;
 
-use super::body::{Body, Pair};
+use super::Timing;
+use super::body::Body;
 use super::momentum::{Change, Trend};
+use super::row::{Row, Twelve};
 
 /// A row that keeps less than this share of its inverse mass when it is made orthogonal is redundant.
 const REDUNDANT: f32 = 1e-6;
 /// A limit takes part when it is within this many m or rad.
 const AT_LIMIT: f32 = 2e-3;
+/// Later jerks in the same substep are left to it.
+const MOST_JERKS: u8 = 4;
 
 pub struct Joint {
     pub item: u32,
@@ -20,128 +24,91 @@ pub struct Joint {
     rows: Range<usize>,
     /// The wave that its rows' impulses belong to.
     wave: u32,
-}
-
-/// It is orthogonal to the joint's earlier bilateral rows in the metric of the masses, so one pass solves them as a block.
-#[derive(Clone, Copy)]
-pub struct Row {
-    jacobian: Twelve,
-    /// `M⁻¹ Jᵀ`.
-    effect: Twelve,
-    effective_mass: f32,
-    /// The speed that it had to spare before any impact.
-    room: f32,
-    /// For a rotor: its place among the joint's single rows, and its inverse armature.
-    rotor: Option<(usize, f32)>,
-    /// Zero or infinite.
-    bounds: [f32; 2],
-    /// In this wave, and in the whole substep.
-    impulse: f32,
-    total: f32,
-    trend: Trend,
-}
-
-/// A linear and an angular part for each of two bodies, as one list that fills three registers.
-#[derive(Clone, Copy)]
-struct Twelve([f32; 12]);
-
-impl Twelve {
-    #[inline(always)]
-    fn new([[a, b], [c, d]]: [Pair; 2]) -> Self {
-        Self([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, d.x, d.y, d.z])
-    }
-
-    #[inline(always)]
-    fn side(&self, side: usize) -> Pair {
-        [Vector::from_column_slice(&self.0[6 * side..][..3]), Vector::from_column_slice(&self.0[6 * side + 3..][..3])]
-    }
-
-    #[inline(always)]
-    fn dot(&self, other: &Self) -> f32 {
-        let (a, b) = (&self.0, &other.0);
-        let sums: [f32; 4] = std::array::from_fn(|k| a[k] * b[k] + a[k + 4] * b[k + 4] + a[k + 8] * b[k + 8]);
-        (sums[0] + sums[2]) + (sums[1] + sums[3])
-    }
-
-    #[inline(always)]
-    fn add(&mut self, other: &Self, scale: f32) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += other * scale);
-    }
+    /// Whether its bodies began the step at odds with a row that holds both ways.
+    is_struck: bool,
+    jerks: u8,
 }
 
 impl Joint {
-    pub fn new(layouts: &Layouts, item: u32, ends: [usize; 2], bodies: &[Body], rows: &mut Vec<Row>) -> Self {
+    pub fn new(
+        layouts: &Layouts,
+        item: u32,
+        ends: [usize; 2],
+        bodies: &[Body],
+        rows: &mut Vec<Row>,
+        timing: Timing,
+    ) -> Self {
         let ((block, lane), first) = (layouts.joints.place(item as usize), rows.len());
         let effect_of =
             |jacobian: &Twelve| Twelve::new([0, 1].map(|side| bodies[ends[side]].response(jacobian.side(side))));
         let before =
             Twelve::new(ends.map(|end| [0, 1].map(|part| bodies[end].velocity[part] - bodies[end].change[part])));
+        let mut is_struck = false;
         for number in 0..block.layout.total_rows() as usize {
-            let mass = block.single(number).map_or_else(|| &block.point.mass[number], |single| &single.mass);
-            if mass.0[lane] == 0.0 {
-                continue;
+            let Some(mut row) = Row::new(block, lane, number, &before, timing) else { continue };
+            let whole = row.jacobian.dot(&effect_of(&row.jacobian));
+            for earlier in rows[first..].iter().filter(|row| row.is_bilateral()) {
+                let overlap = row.jacobian.dot(&earlier.effect) * earlier.effective_mass;
+                row.jacobian.add(&earlier.jacobian, -overlap);
+                row.room -= overlap * earlier.room;
             }
-            let (mut bounds, mut target) = ([f32::NEG_INFINITY, f32::INFINITY], 0.0);
-            let rotor = block.single(number).filter(|single| single.is_rotor);
-            let rotor =
-                rotor.map(|single| (number - 3 * usize::from(block.layout.point), single.inverse_armature.0[lane]));
-            if let Some(single) = block.single(number).filter(|_| rotor.is_none()) {
-                let (error, [_, damping, compliance]) =
-                    (single.error.0[lane], lane_of(&single.coefficients, lane).into());
-                bounds = single
-                    .bounds
-                    .each_ref()
-                    .map(|bound| bound.0[lane])
-                    .map(|most| if most.is_infinite() { most } else { 0.0 });
-                let is_slack = bounds[0] == 0.0 && error > AT_LIMIT || bounds[1] == 0.0 && error < -AT_LIMIT;
-                if damping + compliance != 0.0 || bounds == [0.0; 2] || is_slack {
-                    continue;
-                }
-                target = single.speed.0[lane];
-            }
-            let mut jacobian = Twelve([0.0; 12]);
-            (0..2).for_each(|side| jacobian.0[6 * side..][..6].copy_from_slice(&block.jacobian_of(lane, number, side)));
-            let speed = jacobian.dot(&before) - target;
-            let room = if bounds[0] == 0.0 {
-                speed.max(0.0)
-            } else if bounds[1] == 0.0 {
-                speed.min(0.0)
-            } else {
-                0.0
-            };
-            let whole = jacobian.dot(&effect_of(&jacobian));
-            for earlier in
-                rows[first..].iter().filter(|row| row.bounds[0] < 0.0 && row.bounds[1] > 0.0 && row.rotor.is_none())
-            {
-                jacobian.add(&earlier.jacobian, -jacobian.dot(&earlier.effect) * earlier.effective_mass);
-            }
-            let effect = effect_of(&jacobian);
-            let left = jacobian.dot(&effect);
+            row.effect = effect_of(&row.jacobian);
+            let left = row.jacobian.dot(&row.effect);
             if left > whole * REDUNDANT {
-                rows.push(Row {
-                    jacobian,
-                    effect,
-                    effective_mass: (left + rotor.map_or(0.0, |rotor| rotor.1)).recip(),
-                    rotor,
-                    room,
-                    bounds,
-                    impulse: 0.0,
-                    total: 0.0,
-                    trend: Trend::default(),
-                });
+                row.effective_mass = (left + row.rotor.map_or(0.0, |rotor| rotor.1)).recip();
+                is_struck |= timing.is_first && row.is_bilateral() && row.room != 0.0;
+                rows.push(row);
             }
         }
-        Self { item, ends, rows: first..rows.len(), wave: 0 }
+        Self { item, ends, rows: first..rows.len(), wave: 0, is_struck, jerks: 0 }
     }
 
-    /// Undoes what the impacts have done to its rows' speeds.
+    /// The time from `now` on at which it is next jerked in this substep, and by how many m/s.
+    pub fn next_jerk(&self, bodies: &[Body], rows: &[Row], now: f32, timing: Timing) -> Option<(f32, f32)> {
+        let [change, backdating] = self.motions(bodies);
+        let jerk = |row: &Row| {
+            let speed = row.jacobian.dot(&change) + row.room;
+            let time = match row.limit {
+                Some(limit) => {
+                    let (gap, closing) = row.course(limit, [&change, &backdating], now);
+                    (closing > limit.slowest && gap < closing * (timing.substep - now))
+                        .then(|| now + gap.max(0.0) / closing)
+                }
+                None => (self.is_struck && self.wave == 0 && row.room != 0.0).then_some(now),
+            };
+            time.map(|time| (time, self.speed_of(bodies, speed * speed * row.effective_mass)))
+        };
+        let jerks = rows[self.rows.clone()].iter().filter(|_| self.jerks < MOST_JERKS).filter_map(jerk);
+        jerks.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    pub fn count_jerk(&mut self) {
+        self.jerks += 1;
+    }
+
+    /// What the impacts have added to its bodies' velocities, and to their displacements.
+    fn motions(&self, bodies: &[Body]) -> [Twelve; 2] {
+        [Twelve::new(self.ends.map(|end| bodies[end].change)), Twelve::new(self.ends.map(|end| bodies[end].backdating))]
+    }
+
+    /// The speed in m/s at which the lighter body has a step's `energy`, whatever the row's units.
+    fn speed_of(&self, bodies: &[Body], energy: f32) -> f32 {
+        (energy * self.ends.map(|end| bodies[end].inverse_mass.max()).into_iter().sum::<f32>()).sqrt()
+    }
+
+    /// Undoes what the impacts have done to its rows' speeds, and stops the rows that are jerked.
     pub fn solve(&mut self, bodies: &mut [Body], rows: &mut [Row], wave: u32, time: f32) -> Change {
         let is_new = std::mem::replace(&mut self.wave, wave) != wave;
-        let start = Twelve::new(self.ends.map(|end| bodies[end].change));
+        let [start, backdating] = self.motions(bodies);
         let (mut change, mut worst, mut energy) = (start, 0.0f32, 0.0);
         for row in &mut rows[self.rows.clone()] {
             if is_new {
                 (row.impulse, row.trend) = Default::default();
+                row.is_slack =
+                    row.limit.is_some_and(|limit| row.course(limit, [&start, &backdating], time).0 > AT_LIMIT);
+            }
+            if row.is_slack {
+                continue;
             }
             let before = row.impulse;
             let yielded = row.rotor.map_or(0.0, |(_, inverse_armature)| row.total * inverse_armature);
@@ -155,9 +122,7 @@ impl Joint {
         }
         change.add(&start, -1.0);
         self.apply(bodies, &change, time);
-        // This speed has the kinetic energy of a step on the lighter body, whatever the row's units.
-        let speed = (worst * self.ends.map(|end| bodies[end].inverse_mass.max()).into_iter().sum::<f32>()).sqrt();
-        Change { speed, energy }
+        Change { speed: self.speed_of(bodies, worst), energy }
     }
 
     /// Carries the impulses of this wave on by a `share` of their trends.
@@ -195,14 +160,17 @@ impl Joint {
         }
     }
 
-    /// Adds its impulses to the step's totals.
-    pub fn commit(&self, layouts: &mut Layouts, rows: &[Row]) {
-        let (block, lane) = layouts.joints.place_mut(self.item as usize);
+    /// Adds its impulses to the step's totals, and moves its limits' errors with its bodies.
+    pub fn commit(&self, layouts: &mut Layouts, bodies: &[Body], rows: &[Row]) {
+        let ((block, lane), [_, backdating]) = (layouts.joints.place_mut(self.item as usize), self.motions(bodies));
         let sum = |part: usize| {
             rows[self.rows.clone()].iter().map(|row| row.jacobian.side(1)[part] * row.total).sum::<Vector>()
         };
         for row in &rows[self.rows.clone()] {
             row.rotor.into_iter().for_each(|(place, inverse)| block.rows[place].speed.0[lane] -= row.total * inverse);
+            if let Some(limit) = row.limit {
+                block.rows[limit.place].add_to_error(lane, row.jacobian.dot(&backdating));
+            }
         }
         let (impulse, arm) = (sum(0), lane_of(&block.arms[1], lane));
         for (total, part) in block.total.iter_mut().zip([impulse, sum(1) - arm.cross(&impulse)]) {

@@ -10,15 +10,19 @@
 //! 3. The bouncy patches that now close are the next *wave*. Those of one wave are solved together, which keeps symmetry,
 //!    and waves follow one another, which carries a blow along a row of balls (Smith et al. 2012).
 //!
+//! A joint that is jerked, as a rope is when it comes taut, takes its turn among the patches. It does not bounce.
+//!
 //! A body's path is kept exact by moving it back by the distance that it would not have covered at its new velocity.
 
 mod body;
 mod event;
 mod friction;
 mod graph;
+mod jerk;
 mod joint;
 mod momentum;
 mod patch;
+mod row;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -48,6 +52,8 @@ struct Timing {
     bounce_threshold: f32,
     /// Times a patch's tolerance, the slowest inelastic impact that is solved here, in m/s.
     blow_rate: f32,
+    /// Whether it is the step's first, before which the bodies may have been given any velocities.
+    is_first: bool,
 }
 
 /// The storage of a batch's impacts.
@@ -55,10 +61,12 @@ struct Timing {
 pub struct Impacts {
     /// By movable slot: the body's island, numbered within the batch.
     pub islands: Vec<u32>,
-    /// By island: how many more visits to constraints its impacts may make in this step.
-    pub allowances: Vec<i64>,
+    /// By island: how many more visits to constraints the impacts of its patches may make in this step, and those of its joints.
+    pub allowances: Vec<[i64; 2]>,
+    has_begun: bool,
+    jerked: Vec<u32>,
     graph: Graph,
-    /// The bits of each coming impact's time, and its patch.
+    /// The bits of each coming impact's time, and its constraint.
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     lists: event::Lists,
     timing: Timing,
@@ -70,17 +78,71 @@ impl Impacts {
         self.graph.reset();
         self.islands.clear();
         self.allowances.clear();
+        self.has_begun = false;
     }
 
-    fn schedule(&mut self, layouts: &Layouts, patch: u32, now: f32) {
-        let place = self.graph.patch(layouts, patch, self.timing);
-        if let Some(time) = self.graph.patches[place].next_hit(&self.graph.bodies, now, self.timing) {
-            self.queue.push(Reverse(((time + 0.0).to_bits(), patch)));
+    fn schedule(&mut self, layouts: &Layouts, constraint: u32, now: f32) {
+        let time = if (constraint as usize) < layouts.patches.items().len() {
+            let place = self.graph.patch(layouts, constraint, self.timing);
+            self.graph.patches[place].next_hit(&self.graph.bodies, now, self.timing)
+        } else if *self.allowance(layouts, constraint) > 0 {
+            let place = self.graph.joint(layouts, constraint, self.timing);
+            self.graph.joints[place]
+                .next_jerk(&self.graph.bodies, &self.graph.rows, now, self.timing)
+                .map(|jerk| jerk.0)
+        } else {
+            None
+        };
+        self.queue.extend(time.map(|time| Reverse(((time + 0.0).to_bits(), constraint))));
+    }
+
+    /// What is left for the impacts that a constraint starts.
+    fn allowance(&mut self, layouts: &Layouts, constraint: u32) -> &mut i64 {
+        let joint = (constraint as usize).checked_sub(layouts.patches.items().len());
+        let item =
+            joint.map_or_else(|| &layouts.patches.items()[constraint as usize], |joint| &layouts.joints.items()[joint]);
+        let island = self.islands[item.slots[0].max(item.slots[1]) as usize - layouts.bodies.movable.start];
+        &mut self.allowances[island as usize][usize::from(joint.is_some())]
+    }
+
+    /// Whether any patch may still be hit.
+    fn expects_hits(&self, layouts: &mut Layouts) -> bool {
+        let is_bouncy = |block: &PatchBlock| block.restitution.0 != [0.0; BLOCK];
+        if !layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
+            return false;
+        }
+        let may_solve = self.allowances.iter().any(|allowances| allowances[0] > 0);
+        if !may_solve && !layouts.patches.blocks().iter().any(is_bouncy) {
+            layouts.patches.blocks_mut().iter_mut().for_each(|block| block.awaits_impact = false);
+            return false;
+        }
+        true
+    }
+
+    fn schedule_hits(&mut self, layouts: &mut Layouts, workers: &Workers<'_>) {
+        let (bodies, simd, timing) = (&layouts.bodies, workers.simd(), self.timing);
+        let records = [&bodies.velocity, &bodies.shift, &bodies.acceleration].map(|twists| Shared::reading(twists));
+        layouts.patches.visit(workers, |blocks| {
+            each_register!(simd, blocks, |lanes, block| if block.awaits_impact {
+                find_hits(lanes, block, records, timing);
+            });
+        });
+        for block in layouts.patches.blocks().iter().filter(|block| block.awaits_impact) {
+            let is_hit = |lane: &usize| block.impact.0[*lane] == PatchBlock::HIT;
+            let any = (0..BLOCK).fold(false, |any, lane| any | is_hit(&lane));
+            for lane in (0..if any { block.len() } else { 0 }).filter(is_hit) {
+                if block.restitution.0[lane] > 0.0 || *self.allowance(layouts, block.ends.items[lane]) > 0 {
+                    self.schedule(layouts, block.ends.items[lane], 0.0);
+                }
+            }
         }
     }
 
-    fn allowance(&mut self, layouts: &Layouts, [first, second]: [usize; 2]) -> &mut i64 {
-        &mut self.allowances[self.islands[first.max(second) - layouts.bodies.movable.start] as usize]
+    fn schedule_jerks(&mut self, layouts: &Layouts, workers: &Workers<'_>) {
+        jerk::find(layouts, self.timing, workers.simd(), &mut self.jerked);
+        while let Some(joint) = self.jerked.pop() {
+            self.schedule(layouts, layouts.patches.items().len() as u32 + joint, 0.0);
+        }
     }
 }
 
@@ -88,43 +150,28 @@ impl Impacts {
 /// written.
 pub fn resolve(problem: &mut Problem<'_>, halves: u32, workers: &Workers<'_>) {
     let (layouts, impacts) = (&mut *problem.layouts, &mut problem.workspace.impacts);
-    if !layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
+    let is_first = !std::mem::replace(&mut impacts.has_begun, true);
+    let (hits, jerks) = (impacts.expects_hits(layouts), impacts.allowances.iter().any(|allowances| allowances[1] > 0));
+    if !hits && !jerks {
         return;
     }
-    if impacts.allowances.iter().all(|&allowance| allowance <= 0) {
-        let is_bouncy = |block: &PatchBlock| block.restitution.0 != [0.0; BLOCK];
-        // Nothing is left to solve, and nothing that could bring an impact about.
-        if !layouts.patches.blocks().iter().any(is_bouncy) {
-            return layouts.patches.blocks_mut().iter_mut().for_each(|block| block.awaits_impact = false);
-        }
-    }
     let (substep, context) = (layouts.clock.substep, &problem.context);
-    let timing = Timing {
+    impacts.timing = Timing {
         substep,
         lead: substep * halves as f32 / 2.0,
         fall: context.gravity.norm() * substep * substep * halves as f32 / 2.0,
         bounce_threshold: context.bounce_threshold,
         blow_rate: context.blow_rate(),
+        is_first,
     };
-    impacts.timing = timing;
-    let (bodies, simd) = (&layouts.bodies, workers.simd());
-    let records = [&bodies.velocity, &bodies.shift, &bodies.acceleration].map(|twists| Shared::reading(twists));
-    layouts.patches.visit(workers, |blocks| {
-        each_register!(simd, blocks, |lanes, block| if block.awaits_impact {
-            find_hits(lanes, block, records, timing);
-        });
-    });
-    for block in layouts.patches.blocks().iter().filter(|block| block.awaits_impact) {
-        let is_hit = |lane: &usize| block.impact.0[*lane] == PatchBlock::HIT;
-        let any = (0..BLOCK).fold(false, |any, lane| any | is_hit(&lane));
-        for lane in (0..if any { block.len() } else { 0 }).filter(is_hit) {
-            if block.restitution.0[lane] > 0.0 || *impacts.allowance(layouts, block.ends.slots.of(lane)) > 0 {
-                impacts.schedule(layouts, block.ends.items[lane], 0.0);
-            }
-        }
+    if hits {
+        impacts.schedule_hits(layouts, workers);
     }
-    while let Some(Reverse((time, patch))) = impacts.queue.pop() {
-        impacts.resolve_event(layouts, patch, f32::from_bits(time));
+    if jerks {
+        impacts.schedule_jerks(layouts, workers);
+    }
+    while let Some(Reverse((time, constraint))) = impacts.queue.pop() {
+        impacts.resolve_event(layouts, constraint, f32::from_bits(time));
     }
     impacts.graph.commit(layouts);
 }

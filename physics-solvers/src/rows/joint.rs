@@ -127,6 +127,7 @@ fn project_row<S: Token>(
     softness: SweepSoftness,
 ) -> Wide<S> {
     let (before, (bias, scale, acts)) = (lanes.load(&row.impulse), row_terms(lanes, row, softness));
+    let acts = if softness.springs { acts } else { acts & !is_idle(lanes, row) };
     let wanted = scale * ((before - given) - lanes.load(&row.mass) * (speed + bias));
     let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
     lanes.store(&mut row.impulse, after);
@@ -158,6 +159,7 @@ fn project_with_rotors<S: Token>(
     let effect = ends.effect(lanes, &jacobian);
     let (before, mass) = (lanes.load(&row.impulse), lanes.inverse(jacobian.dot(&effect) + yielding));
     let (bias, scale, acts) = terms_at_mass(lanes, row, mass, softness);
+    let acts = if softness.springs { acts } else { acts & !is_idle(lanes, row) };
     let wanted = scale * (before - mass * (jacobian.dot(motion) + lag + bias));
     let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
     lanes.store(&mut row.impulse, after);
@@ -218,6 +220,12 @@ fn terms_at_mass<S: Token>(
 pub fn is_slack<S: Token>(lanes: Lanes<S>, row: &RowColumns) -> Mask<S> {
     let (zero, error, [low, high]) = (lanes.splat(0.0), lanes.load(&row.error), lanes.load_all(&row.bounds));
     (low.simd_eq(zero) & error.simd_gt(zero)) | (high.simd_eq(zero) & error.simd_lt(zero))
+}
+
+/// Whether a row is slack and holds nothing. Slowing it after the move would rob it of its jerk in the next substep.
+#[inline(always)]
+fn is_idle<S: Token>(lanes: Lanes<S>, row: &RowColumns) -> Mask<S> {
+    is_slack(lanes, row) & lanes.load(&row.impulse).simd_eq(lanes.splat(0.0))
 }
 
 /// `impulse`, held to the row's bounds. A row that nothing can move holds none.

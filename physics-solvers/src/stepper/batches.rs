@@ -191,10 +191,16 @@ impl Batch {
             batch.allow_play(layouts, islands, workers);
             workspace.reported_errors.clear();
             workspace.impacts.reset();
-            if layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
+            // An exact solve stops a jerk by itself. An island that is raised has paid for more.
+            let allowances = |&index: &u32| match &islands[index as usize] {
+                island if mode > 0 || has_exact_joints || island.joints == 0 => [island.impact_work, 0],
+                island if level > 0 => [island.impact_work; 2],
+                island => [island.impact_work, island.jerk_work],
+            };
+            let may_jerk = batch.class.jointed && batch.islands.iter().any(|index| allowances(index)[1] > 0);
+            if may_jerk || layouts.patches.blocks().iter().any(|block| block.awaits_impact) {
                 workspace.impacts.islands.extend(batch.places.iter().map(|&place| u32::from(place)));
-                let allowances = batch.islands.iter().map(|&it| i64::from(islands[it as usize].impact_work));
-                workspace.impacts.allowances.extend(allowances);
+                workspace.impacts.allowances.extend(batch.islands.iter().map(|it| allowances(it).map(i64::from)));
             }
             let mut problem = Problem {
                 layouts,

@@ -97,8 +97,9 @@ pub struct Policy {
     /// A slice has at least one substep.
     most_halvings: u8,
     purse: Purse,
-    /// How many visits to constraints each island's impacts may make in this step.
+    /// How many visits to constraints each island's impacts may make in this step, and its joints' jerks.
     impact_work: u32,
+    jerk_work: u32,
 }
 
 impl Policy {
@@ -115,15 +116,18 @@ impl Policy {
             most_halvings: config.substep_count().map_or(MOST_HALVINGS, |count| count.trailing_zeros().min(5) as u8),
             purse: Purse::default(),
             impact_work: 0,
+            jerk_work: 0,
         })
     }
 
     /// Fills the purse for a step in which `blows` contacts expect an impact.
     pub fn open_purse(&mut self, islands: &[Island], blows: usize) {
         self.purse = Purse::new(self.world_budget, islands);
-        self.impact_work = self.purse.whole / 8 / blows.min(islands.len()).max(1) as u32;
         // An impact that does not converge takes all that it is allowed, so no purse may lift its island's own budget.
-        self.impact_work = self.impact_work.min(self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8);
+        let most = self.budget.max(BUDGET).saturating_mul(WORLD_SHARE) / 8;
+        let share = |islands: usize| (self.purse.whole / 8 / islands.max(1) as u32).min(most);
+        self.impact_work = share(blows.min(islands.len()));
+        self.jerk_work = share(islands.iter().filter(|island| island.joints > 0).count());
     }
 
     /// Settles the effort of each island's first try, from the most that any of its bodies had, and pays for it.
@@ -148,7 +152,8 @@ impl Policy {
 
     fn renew(&mut self, island: &mut Island) {
         island.idle = self.purse.idle;
-        island.impact_work = if self.impact_work >= VISITS * island.constraints() { self.impact_work } else { 0 };
+        [island.impact_work, island.jerk_work] =
+            [self.impact_work, self.jerk_work].map(|work| if work >= VISITS * island.constraints() { work } else { 0 });
         if island.effort.level == 0 && island.effort.mode == 0 {
             return;
         }

@@ -34,6 +34,8 @@ pub struct Island {
     pub tumbling: f32,
     /// How many visits to constraints its impacts may make.
     pub impact_work: u32,
+    /// The same for the jerks of its joints.
+    pub jerk_work: u32,
     /// The solver's work on it in each mode, or `u32::MAX` in one that it has not.
     pub work: [u32; 2],
     /// Whether its joints could be solved exactly among its iterated contacts, for no more than its usual work, and whether they are.
