@@ -24,6 +24,17 @@ pub(super) struct Clamp {
     share: f32,
     /// How far the place that it meets moves in the rest of the step, in m. It is carried along.
     carry: Vector,
+    /// Whether it has met another island in a slice. No contact can stop it until the next step, so it waits there.
+    waits: bool,
+}
+
+/// What a body is swept against.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Targets {
+    pub immovable: bool,
+    pub dynamic: bool,
+    /// In a slice, the dynamic bodies that take no part in it. They are taken to stand still.
+    pub other_islands: bool,
 }
 
 impl ContactSet {
@@ -32,7 +43,7 @@ impl ContactSet {
         &self,
         start: &Start,
         step: f32,
-        is_far_off: bool,
+        targets: Targets,
         bodies: &BodySet,
         joints: &dyn Joints,
     ) -> Option<Clamp> {
@@ -42,7 +53,7 @@ impl ContactSet {
         let margin = Vector::repeat(body.reach()).cast::<f64>();
         let (min, max) =
             (start.centre.inf(&body.centre_of_mass()) - margin, start.centre.sup(&body.centre_of_mass()) + margin);
-        let meets_dynamic = body.is_bullet() || is_far_off && !is_joined;
+        let meets_dynamic = targets.dynamic || targets.other_islands;
         let others = self.colliders_near(min, max, meets_dynamic || self.table.has_kinematic);
         let travel = offset(start.centre, body.centre_of_mass());
         let is_solid =
@@ -62,7 +73,11 @@ impl ContactSet {
             let target = self.colliders.placed(other);
             let Some(owner) = target.owner.map(Id::index).filter(|&owner| owner != index) else { continue };
             let is_dynamic = bodies[owner].kind() == BodyKind::Dynamic;
-            if is_dynamic && !meets_dynamic || !bodies.keeps_time(owner) && !bodies[owner].is_stopped() {
+            let is_target = match (is_dynamic, bodies.keeps_time(owner)) {
+                (true, keeps_time) => targets.dynamic || targets.other_islands && !keeps_time,
+                (false, keeps_time) => targets.immovable && (keeps_time || bodies[owner].is_stopped()),
+            };
+            if !is_target {
                 continue;
             }
             let waits = |start: &Start| !start.is_left(&bodies[owner]) && start.velocity != Vector::zeros();
@@ -79,7 +94,12 @@ impl ContactSet {
                 let sweep = Sweep { gap: 0.0, until, resting: resting.or(is_dynamic.then_some(0.0)) };
                 let impact = time_of_impact(&placed.shape, motion, &target.shape, &theirs, sweep);
                 if let Some(impact) = impact.filter(|impact| impact.fraction < until) {
-                    first = Some(Clamp { body: index, share: impact.fraction, carry: carry_of(&theirs, &impact) });
+                    first = Some(Clamp {
+                        body: index,
+                        share: impact.fraction,
+                        carry: carry_of(&theirs, &impact),
+                        waits: !bodies.keeps_time(owner) && is_dynamic,
+                    });
                 }
             }
         }
@@ -143,6 +163,10 @@ impl ContactSet {
     pub(super) fn clamp_motions(&mut self, step: f32, bodies: &mut BodySet, joints: &dyn Joints) {
         let (mut clamps, mut clamped) =
             (std::mem::take(&mut self.continuous.clamps), std::mem::take(&mut self.continuous.clamped));
+        let waiting = self.slices.waiting.len();
+        self.slices.waiting.extend(clamps.iter().filter(|clamp| clamp.waits).map(|clamp| clamp.body));
+        let held = |&body: &u32| Clamp { body, share: 0.0, carry: Vector::zeros(), waits: true };
+        clamps.extend(self.slices.waiting[..waiting].iter().map(held));
         clamps.sort_unstable_by(|a, b| a.share.order(&b.share).then(a.body.cmp(&b.body)));
         if !clamps.is_empty() {
             self.continuous.is_clamped.resize(bodies.places(), false);
@@ -162,7 +186,7 @@ impl ContactSet {
         (self.continuous.clamps, self.continuous.clamped) = (clamps, clamped);
     }
 
-    fn clamp_motion(&mut self, Clamp { body: index, share, carry }: Clamp, step: f32, bodies: &mut BodySet) {
+    fn clamp_motion(&mut self, Clamp { body: index, share, carry, .. }: Clamp, step: f32, bodies: &mut BodySet) {
         let (Some(start), body) = (self.continuous.of(index), &bodies[index]) else { return };
         let carry = carry.component_mul(&body.linear_factor()).cast::<f64>();
         let centre = start.centre + (body.centre_of_mass() - start.centre) * f64::from(share) + carry;

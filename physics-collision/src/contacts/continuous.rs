@@ -15,7 +15,7 @@ use physics_core::math::{offset, turn_of};
 use physics_core::{BodyId, BodyKind, BodySet, Point, Pose, RigidBody, Rotation, Vector, Workers};
 
 use super::ContactSet;
-use super::clamping::Clamp;
+use super::clamping::{Clamp, Targets};
 use super::motion::ANGLE_PER_CHORD;
 use super::reach::BodyColliders;
 
@@ -50,6 +50,9 @@ pub(super) struct Continuous {
     /// Of this step, in m/s².
     #[keep(scratch)]
     pub gravity: Vector,
+    /// The dynamic bodies that began it too fast to look ahead on all sides, in rising order, each with its spin.
+    #[keep(scratch)]
+    pub fast: Vec<(u32, Vector)>,
     #[keep(scratch)]
     runs: Vec<Padded<Run>>,
     #[keep(scratch)]
@@ -143,7 +146,7 @@ impl Start {
         attached: &BodyColliders,
         set: &ColliderSet,
         step: f32,
-        others_move: bool,
+        (others_move, fast_spin): (bool, Option<Vector>),
     ) -> f32 {
         let (travel, expected) = (offset(self.centre, body.centre_of_mass()), self.velocity * step);
         // To stop short is safe among things that stand still.
@@ -155,8 +158,10 @@ impl Start {
         let (turn, first_turn) = (attached.surface_spin(body) * step, self.spin * step);
         let is_foreseen = attached.colliders.iter().all(|&collider| set.placed(collider).shape.shows_all_corners());
         let unforeseen = if is_foreseen { (turn - first_turn).max(0.0) } else { turn.max(first_turn) };
+        // What is fast gets contacts only along its path, and none for a turn the other way.
+        let reversed = fast_spin.map_or(0.0, |first| turn.min((attached.tilting(body) - first).norm() * step));
         // Contacts take a turn for a straight line, which is wrong by half its square.
-        (travel - expected * along).norm() + attached.swing * (unforeseen + turn * turn / 2.0)
+        (travel - expected * along).norm() + attached.swing * (unforeseen.max(reversed) + turn * turn / 2.0)
     }
 
     /// Whether the body has moved. One that will take the step in slices has not, yet.
@@ -189,13 +194,9 @@ impl ContactSet {
         let inspect = |starts: &[Start], run: &mut Run| {
             for start in starts {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
-                let (body, attached) = (&bodies[start.body.index()], &attached[start.body.index() as usize]);
-                if !start.is_on_course(body, attached, step) {
-                    let deviation = start.deviation(body, attached, &self.colliders, step, !bodies.driven().is_empty())
-                        / attached.size;
-                    if deviation > MOST_DEVIATION && body.kind() == BodyKind::Dynamic && start.is_left(body) {
-                        run.clamps.extend(self.sweep(start, step, deviation > THROUGH, bodies, joints));
-                    }
+                let attached = &attached[start.body.index() as usize];
+                if let Some(targets) = self.targets_of(start, step, bodies) {
+                    run.clamps.extend(self.sweep(start, step, targets, bodies, joints));
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }
@@ -217,6 +218,26 @@ impl ContactSet {
         moved.clear();
         runs[0].0.colliders = moved;
         self.continuous.runs = runs;
+    }
+
+    /// What a body has to be swept against after a step or a slice of so many s, if anything.
+    #[inline(always)]
+    fn targets_of(&self, start: &Start, step: f32, bodies: &BodySet) -> Option<Targets> {
+        let (body, attached) = (&bodies[start.body.index()], &self.attached[start.body.index() as usize]);
+        let mut targets = Targets::default();
+        if !start.is_on_course(body, attached, step) {
+            let doubts = (!bodies.driven().is_empty(), entry_of(&self.continuous.fast, start.body.index()));
+            let deviation = start.deviation(body, attached, &self.colliders, step, doubts);
+            targets.immovable = deviation > MOST_DEVIATION * attached.size;
+            targets.dynamic = targets.immovable && (deviation > THROUGH * attached.size || body.is_bullet());
+        }
+        // A slice has no contacts with other islands, which were only known to be clear of the whole step's path.
+        if let Some([velocity, spin]) = entry_of(&self.slices.first_motions, start.body.index()) {
+            let off = (body.velocity() - velocity).norm() + attached.swing * (attached.tilting(body) - spin).norm();
+            targets.other_islands = off * self.slices.whole_step > THROUGH * attached.size;
+        }
+        let is_due = targets.immovable | targets.other_islands;
+        (is_due && body.kind() == BodyKind::Dynamic && start.is_left(body)).then_some(targets)
     }
 
     /// The bodies that the last step moved. Some may have been removed since.
@@ -243,4 +264,10 @@ impl ContactSet {
         let travel = offset(start.centre, state.centre_of_mass());
         Motion { start: pose, centre: pose.to_local(start.centre), travel, turn: start.turn(state, step) }
     }
+}
+
+/// What a list in the rising order of bodies has for one.
+#[inline(always)]
+fn entry_of<T: Copy>(list: &[(u32, T)], body: u32) -> Option<T> {
+    list.binary_search_by_key(&body, |entry| entry.0).ok().map(|place| list[place].1)
 }

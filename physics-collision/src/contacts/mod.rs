@@ -3,12 +3,11 @@
 //! | Stage of a step | File |
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
-//! | contacts | `update` goes over the pairs, `approach` bounds how far one can close, `sieve` rules out those that are apart, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, `coincident` parts what lies at one point, and `patches` and `surface` write its contact |
+//! | contacts | `update` goes over the pairs, `sieve` rules out those that are apart, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, `coincident` parts what lies at one point, and `patches` and `surface` write its contact |
 //! | sweep | `continuous`, with `clamping` |
 //! | slices | `slices` |
 //! | report | `touches` |
 
-mod approach;
 mod clamping;
 mod coincident;
 mod continuous;
@@ -146,8 +145,6 @@ struct Pair {
     /// If it asks for the hook, whether that dropped the whole contact when it last saw it.
     waived: Option<bool>,
     reports_hits: bool,
-    /// Whether much of either swing is due to where the collider lies in its body.
-    has_lever: bool,
     /// Every point that was nearer than this many metres at `last_pose` is in the contact.
     clearance: f32,
     /// The smaller collider's size, in m.

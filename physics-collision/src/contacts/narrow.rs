@@ -14,16 +14,15 @@ use physics_core::internal::Id;
 use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Simd, Vector};
 use smallvec::SmallVec;
 
-use super::approach::Approach;
 use super::motion::Motions;
 use super::patches::{Site, Writer, tolerance};
 use super::reach::size_of;
-use super::recycling::{Sighting, recycling_distance};
+use super::recycling::{Approach, Sighting, recycling_distance};
 use super::speculation::NEGLIGIBLE;
 use super::{Pair, surface};
 
 /// Two shapes that close by more than this many sizes in a step are swept, and not looked for ahead.
-const FAST: f32 = 8.0;
+pub(super) const FAST: f32 = 8.0;
 /// Shapes at rest get contact points within this share of the smaller one's size, up to this many metres.
 const MARGIN: f32 = 0.05;
 const MOST_MARGIN: f32 = 0.02;

@@ -4,22 +4,18 @@ use crate::ColliderSet;
 use physics_constraints::roles::SetContext;
 use physics_core::internal::lanes::{AHEAD, prefetch};
 use physics_core::internal::{BODY_GRAIN, Id, Padded, Span, make_room};
-use physics_core::math::offset;
 use physics_core::{BodyKind, BodySet, RigidBody, Vector, Workers};
 
 use super::ContactSet;
-use super::approach::STRAIGHT_TURN;
 use super::motion::BodyMotion;
-use super::narrow::base_margin;
+use super::narrow::{FAST, base_margin};
 use super::reach::BodyColliders;
-use super::reach::{lever_of, size_of, swing_of};
+use super::reach::{size_of, swing_of};
 use super::recycling::Watch;
 use super::{Pair, PairTable, Role};
 
 /// Two bodies that are joined or told to ignore each other keep up to this many pairs for good, at no cost to a step.
 const MOST_EXCLUDED: usize = 16;
-/// A lever of under this share of a collider's swing is not worth following.
-const LEVERED: f32 = 0.25;
 
 /// What a run of moving bodies asks of the broad phase.
 #[derive(Clone, Default)]
@@ -27,6 +23,8 @@ pub(super) struct Prediction {
     /// The colliders whose fat boxes must change, each with its travel and margin.
     outgrown: Vec<(u32, Vector, f32)>,
     runaways: Vec<u32>,
+    /// As in [`Continuous`](super::Continuous).
+    fast: Vec<(u32, Vector)>,
     /// Where the next body is likely to be among the last step's starts.
     next_start: usize,
 }
@@ -46,6 +44,7 @@ impl ContactSet {
         let (mut predictions, mut runaways) = (std::mem::take(&mut self.table.predictions), Vec::new());
         let Self { attached, colliders, continuous, table: PairTable { paces, motion_cache, .. }, .. } = self;
         let (mut motions, round) = motion_cache.begin([bodies.awake(), bodies.driven()]);
+        continuous.fast.clear();
         for moving in [bodies.awake(), bodies.driven()] {
             // Returns the body's pace.
             let predict = |index: u32, spin: f32, prediction: &mut Prediction| {
@@ -77,6 +76,7 @@ impl ContactSet {
                     colliders.reserve_motion(collider, travel, margin);
                 }
                 runaways.append(&mut prediction.runaways);
+                continuous.fast.append(&mut prediction.fast);
             }
         }
         // They will be stopped before their pairs are updated.
@@ -146,14 +146,10 @@ impl ContactSet {
             (false, true) => Role::Solid,
             (false, false) => Role::Ignored,
         };
-        let swings = [swing_of(placed[0], states[0]), swing_of(placed[1], states[1])];
-        let is_levered =
-            |side: usize| swings[side] > 0.0 && lever_of(placed[side], states[side]).norm() > LEVERED * swings[side];
         Pair {
             colliders,
             bodies,
-            swings,
-            has_lever: is_levered(0) || is_levered(1),
+            swings: [swing_of(placed[0], states[0]), swing_of(placed[1], states[1])],
             size: size_of(placed[0]).min(size_of(placed[1])),
             outdated: true,
             role,
@@ -241,28 +237,14 @@ impl Prediction {
             return f32::INFINITY;
         }
         let (travel, turn) = (velocity * step, spin * step);
-        let base = base_margin(attached.size);
-        let mut reserve = |collider: u32, travel: Vector, margin: f32| {
-            if !set.has_room(collider, travel, margin) {
-                self.outgrown.push((collider, travel, margin));
-            }
-        };
-        let around = body.angular_velocity() * step;
-        if attached.colliders.len() > 1 && around.norm() < STRAIGHT_TURN {
-            // Each part has a path of its own, as in `approach`.
-            let bend = 0.5 * around.norm() * attached.swing;
-            for &collider in &attached.colliders {
-                let placed = set.placed(collider);
-                let orbit = around.cross(&offset(body.centre_of_mass(), placed.pose.position));
-                reserve(
-                    collider,
-                    travel + orbit,
-                    base + (placed.shape.outer_radius().min(attached.swing) + bend) * turn,
-                );
-            }
-        } else {
-            attached.colliders.iter().for_each(|&it| reserve(it, travel, base + attached.swing * turn.min(2.0)));
+        let margin = base_margin(attached.size) + attached.swing * turn.min(2.0);
+        for &collider in attached.colliders.iter().filter(|&&collider| !set.has_room(collider, travel, margin)) {
+            self.outgrown.push((collider, travel, margin));
         }
-        body.velocity().norm() * step + attached.swing * turn
+        let ahead = body.velocity().norm() * step + attached.swing * turn;
+        if ahead > FAST * attached.size && body.kind() == BodyKind::Dynamic {
+            self.fast.push((index, attached.tilting(body)));
+        }
+        ahead
     }
 }

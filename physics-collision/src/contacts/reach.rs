@@ -59,6 +59,18 @@ impl BodyColliders {
         self.attitude_and_spin(body).1
     }
 
+    /// That part of its spin, as a vector.
+    #[inline(always)]
+    pub fn tilting(&self, body: &RigidBody) -> Vector {
+        let spin = body.angular_velocity();
+        if self.has_symmetry_axis() {
+            let axis = unpack(self.half_axis(body));
+            spin - axis * (4.0 * axis.dot(&spin))
+        } else {
+            spin
+        }
+    }
+
     /// Its quaternion or half of its axis of symmetry, and its [`surface_spin`](Self::surface_spin).
     #[inline(always)]
     pub fn attitude_and_spin(&self, body: &RigidBody) -> (Vec4, f32) {
@@ -120,7 +132,6 @@ pub(super) fn symmetry_axis_of<'a>(
     colliders.into_iter().all(is_on_axis).then_some(axis)
 }
 
-/// From the centre of mass to the collider's origin, in the body's frame.
-pub(super) fn lever_of(placed: &Placed, body: &RigidBody) -> Vector {
+fn lever_of(placed: &Placed, body: &RigidBody) -> Vector {
     placed.local.translation.vector - body.local_centre_of_mass()
 }

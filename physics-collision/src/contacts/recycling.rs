@@ -9,7 +9,6 @@ use physics_constraints::contact::PatchKind;
 use physics_core::keep::Keep;
 use physics_core::math::offset;
 
-use super::approach::Approach;
 use super::motion::ANGLE_PER_CHORD;
 use super::narrow::{Narrow, patch_margin};
 use super::{Pair, RelativePose, Role};
@@ -62,6 +61,24 @@ impl Watch {
     }
 }
 
+/// How the second body would move against the first in this step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Approach {
+    pub travel: Vec3A,
+    /// What turning and gravity can add to that, in m.
+    pub extra: f32,
+    /// The most by which the surfaces can close, in m.
+    pub closing: f32,
+}
+
+impl Approach {
+    /// The most by which the surfaces can close along a unit vector from the first to the second, in m.
+    #[inline(always)]
+    pub fn closing_along(&self, direction: Vec3A) -> f32 {
+        self.extra - lesser(self.travel.dot(direction), 0.0)
+    }
+}
+
 /// How a pair's bodies lie and would move, and what follows from that.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sighting {
@@ -84,12 +101,13 @@ impl Narrow<'_> {
     pub fn examine(&self, pair: &Pair) -> Sighting {
         let mut room = [None; 2];
         let [a, b] = self.motions.of(pair.bodies, &mut room);
-        let ((travel, extra), between) = (self.paths(pair, [a, b]), offset(a.centre, b.centre));
+        let (travel, between) = (Vec3A::from_vec4(b.speeds - a.speeds) * self.step, offset(a.centre, b.centre));
         let pose = RelativePose { offset: between, attitudes: [a.attitude.into(), b.attitude.into()] };
         let [was_a, was_b] = pair.last_pose.attitudes;
         let shift = pack(between) - pack(pair.last_pose.offset);
         let [shift, first, second, length] =
             lengths(shift, [a.attitude - Vec4::from(was_a), b.attitude - Vec4::from(was_b)], travel);
+        let extra = (a.speeds.w * pair.swings[0] + b.speeds.w * pair.swings[1]) * self.step + self.fall;
         let approach = Approach { travel, extra, closing: length + extra };
 
         let moved = shift + ANGLE_PER_CHORD * (first * pair.swings[0] + second * pair.swings[1]);

@@ -4,6 +4,7 @@
 //! boxes (Gottschalk, Lin and Manocha 1996) gives one with no branch. Along an axis `L`, the gap is `|t · L| − ρ_a − ρ_b`,
 //! where `t` lies between the centres and `ρ` is how far a box reaches.
 
+use glamx::Vec3A;
 use physics_core::internal::Span;
 use physics_core::internal::lanes::prefetch;
 use physics_core::internal::lanes::prelude::*;
@@ -67,13 +68,13 @@ impl Narrow<'_> {
         let [first, second] = pair.colliders.map(|collider| self.colliders.placed(collider));
         let halves = [first.shape.rounded_box(), second.shape.rounded_box()];
         let (margin, radii) = (patch_margin(pair.size), halves[0][3] + halves[1][3]);
-        let (travel, extra) = self.paths(pair, [a, b]);
+        let extra = (a.speeds.w * pair.swings[0] + b.speeds.w * pair.swings[1]) * self.step + self.fall;
         let is_plain = (pair.role == Role::Solid) & !pair.touching & (a.is_moving | b.is_moving);
         let stays = is_plain & self.colliders.boxes_overlap(pair.colliders[0], pair.colliders[1]);
         let [x, y, z] = offset(first.pose.position, second.pose.position).into();
         Boxes {
             between: [x, y, z, [f32::MAX, radii + margin + extra][usize::from(stays)]],
-            travel: travel.extend(radii + 0.5 * margin).into(),
+            travel: (Vec3A::from_vec4(b.speeds - a.speeds) * self.step).extend(radii + 0.5 * margin).into(),
             rotations: [first.pose.rotation.coords.into(), second.pose.rotation.coords.into()],
             halves,
         }

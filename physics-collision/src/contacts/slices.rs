@@ -18,6 +18,12 @@ pub(super) struct Slices {
     tallies: Vec<Tally>,
     /// Those of the whole step, while the slices have their own.
     starts: Starts,
+    /// That step's length, in s.
+    pub whole_step: f32,
+    /// The velocity and the spin with which each of their bodies began it, in rising order. It is empty outside slices.
+    pub first_motions: Vec<(u32, [Vector; 2])>,
+    /// The bodies that have met another island, and go no farther in this step.
+    pub waiting: Vec<u32>,
     /// Whether a slice has been solved since the last tally.
     has_impulses: bool,
 }
@@ -41,9 +47,11 @@ impl ContactSet {
         self.slices.tallies.clear();
         self.slices.has_impulses = false;
         self.place_kinematic(bodies);
-        // They were made for the whole step.
         for &body in bodies.awake() {
-            self.attached[body as usize].colliders.iter().for_each(|&collider| self.table.outdate(collider));
+            let attached = &self.attached[body as usize];
+            self.slices.first_motions.push((body, [bodies[body].velocity(), attached.tilting(&bodies[body])]));
+            // They were made for the whole step.
+            attached.colliders.iter().for_each(|&collider| self.table.outdate(collider));
         }
     }
 
@@ -56,6 +64,7 @@ impl ContactSet {
         if std::mem::replace(&mut self.slices.has_impulses, true) {
             self.tally_impulses();
         }
+        self.slices.whole_step = context.around.whole_step;
         self.predict_paths(bodies, context, workers);
         self.add_new_pairs(bodies, workers);
         let mut pairs = std::mem::take(&mut self.slices.pairs);
@@ -90,6 +99,8 @@ impl ContactSet {
 
     pub(super) fn sum_slices(&mut self, bodies: &BodySet, changed: &mut Vec<u32>) {
         std::mem::swap(&mut self.slices.starts, &mut self.continuous.starts);
+        self.slices.first_motions.clear();
+        self.slices.waiting.clear();
         self.place_kinematic(bodies);
         for Tally { pair, impulse, mut witness } in self.slices.tallies.drain(..) {
             self.table.watches[pair as usize] = Watch::new(&self.table.pairs[pair as usize]);

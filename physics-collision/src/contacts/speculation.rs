@@ -9,9 +9,9 @@ use physics_constraints::contact::Contact;
 use physics_core::{Pose, RigidBody};
 
 use super::Pair;
-use super::approach::Approach;
 use super::narrow::{Buffers, Narrow, base_margin};
 use super::patches::{MOST_PATCHES, Moves, Site, backdate, tolerance};
+use super::recycling::Approach;
 use crate::internal::{Manifold, Motion, Sweep, time_of_impact};
 use crate::manifold::{Curvature, Heading, curvature, has_face_under};
 use crate::shape::convert::{pack, unpack};

@@ -26,6 +26,8 @@ pub struct Joint {
     wave: u32,
     /// Whether its bodies began the step at odds with a row that holds both ways.
     is_struck: bool,
+    /// Whether it is that, or has a limit.
+    may_be_jerked: bool,
     jerks: u8,
 }
 
@@ -60,11 +62,15 @@ impl Joint {
                 rows.push(row);
             }
         }
-        Self { item, ends, rows: first..rows.len(), wave: 0, is_struck, jerks: 0 }
+        let may_be_jerked = is_struck || rows[first..].iter().any(|row| row.limit.is_some());
+        Self { item, ends, rows: first..rows.len(), wave: 0, is_struck, may_be_jerked, jerks: 0 }
     }
 
     /// The time from `now` on at which it is next jerked in this substep, and by how many m/s.
     pub fn next_jerk(&self, bodies: &[Body], rows: &[Row], now: f32, timing: Timing) -> Option<(f32, f32)> {
+        if !self.may_be_jerked {
+            return None;
+        }
         let [change, backdating] = self.motions(bodies);
         let jerk = |row: &Row| {
             let speed = row.jacobian.dot(&change) + row.room;
@@ -99,13 +105,14 @@ impl Joint {
     /// Undoes what the impacts have done to its rows' speeds, and stops the rows that are jerked.
     pub fn solve(&mut self, bodies: &mut [Body], rows: &mut [Row], wave: u32, time: f32) -> Change {
         let is_new = std::mem::replace(&mut self.wave, wave) != wave;
-        let [start, backdating] = self.motions(bodies);
+        let start = Twelve::new(self.ends.map(|end| bodies[end].change));
         let (mut change, mut worst, mut energy) = (start, 0.0f32, 0.0);
         for row in &mut rows[self.rows.clone()] {
             if is_new {
                 (row.impulse, row.trend) = Default::default();
-                row.is_slack =
-                    row.limit.is_some_and(|limit| row.course(limit, [&start, &backdating], time).0 > AT_LIMIT);
+                row.is_slack = row
+                    .limit
+                    .is_some_and(|limit| row.course(limit, self.motions(bodies).each_ref(), time).0 > AT_LIMIT);
             }
             if row.is_slack {
                 continue;

@@ -47,6 +47,7 @@ pub struct Limit {
 
 impl Row {
     /// The row with this `number`, if it takes part. It has no effect and no mass yet. The bodies' velocities were as `before`.
+    #[inline(always)]
     pub fn new(block: &JointBlock, lane: usize, number: usize, before: &Twelve, timing: Timing) -> Option<Self> {
         let (single, mut tolerance) = (block.single(number), block.tolerance.0[lane]);
         if single.map_or_else(|| &block.point.mass[number], |single| &single.mass).0[lane] == 0.0 {

@@ -136,7 +136,6 @@ fn a_small_mesh_that_spins_over_a_large_floor_is_not_held_up() {
     }
 }
 
-/// A part far from the centre of mass is looked ahead for along its own path, at spins on both sides of where that ends.
 #[test]
 fn the_head_of_a_spinning_mallet_is_stopped_by_a_thin_board_and_spared_by_one_beside_it() {
     for (solver, spin) in
@@ -159,6 +158,30 @@ fn the_head_of_a_spinning_mallet_is_stopped_by_a_thin_board_and_spared_by_one_be
             }
             let left = world.body(mallet).unwrap().angular_velocity().z / spin;
             near(&what, left, f64::from(is_beside), 0.02);
+        }
+    }
+}
+
+/// Its contacts were found for the way that it was going. It is turned back by a motor, or by a bounce in a sliced step.
+#[test]
+fn an_arm_that_is_turned_back_within_a_step_hits_the_loose_board_behind_it() {
+    for (solver, spin) in RIGID.into_iter().flat_map(|solver| [6.0, 10.0, 17.0].map(|spin| (solver, spin))) {
+        for has_motor in [false, true] {
+            let mut world = weightless(solver);
+            let head = |x: f32| Collider::cuboid([0.04, 0.02, 0.04]).at([x, 0.0, 0.0]).restitution(0.9);
+            let arm = Body::dynamic().collider(head(1.0)).collider(head(-1.0)).angular_velocity([0.0, 0.0, spin]);
+            let arm = world.add_body(arm.mass(1.0)).unwrap();
+            let hinge = Hinge::new([0.0; 3], [0.0, 0.0, 1.0]).motor(has_motor.then(|| Motor::speed(-spin, 3000.0)));
+            world.add_joint(hinge.between(None, arm)).unwrap();
+            let board = || Collider::cuboid([0.5, 0.02, 0.5]);
+            world.add_body(Body::fixed().at([1.0, 0.04, 0.0]).collider(board())).unwrap();
+            let loose = world.add_body(Body::dynamic().at([1.0, -0.05, 0.0]).collider(board()).mass(1000.0)).unwrap();
+            for _ in 0..3 {
+                run(&mut world, STEP);
+                let head = (world.body(arm).unwrap().rotation() * Vector::x()).y;
+                let clearance = f64::from(head) - position(&world, loose).y - 0.02;
+                assert!(clearance > -0.006, "{solver} at {spin} rad/s, motor {has_motor}: {clearance} m");
+            }
         }
     }
 }
