@@ -9,6 +9,7 @@ use physics_core::{BodyKind, BodySet, Point, Vector};
 use smallvec::SmallVec;
 
 use super::ContactSet;
+use super::assembly::Assembly;
 use super::continuous::Start;
 use crate::Impact;
 use crate::broad_phase::Aabb;
@@ -49,7 +50,7 @@ impl ContactSet {
     ) -> Option<Clamp> {
         let index = start.body.index();
         let (body, mut first) = (&bodies[index], None::<Clamp>);
-        let is_joined = !joints.joined_to(index, bodies).is_empty();
+        let (is_joined, assembly) = (!joints.joined_to(index, bodies).is_empty(), OnceCell::new());
         let margin = Vector::repeat(body.reach()).cast::<f64>();
         let (min, max) =
             (start.centre.inf(&body.centre_of_mass()) - margin, start.centre.sup(&body.centre_of_mass()) + margin);
@@ -86,7 +87,12 @@ impl ContactSet {
             }
             let theirs = self.motion_of(other, owner, step, bodies);
             let region = self.swept_box(other, &Motion { travel: theirs.travel - travel, ..theirs });
-            let near = own.iter().filter(|own| own.3.overlaps(&region) && self.stops(own.0, other));
+            let holds_up = || {
+                !is_dynamic
+                    || body.is_bullet()
+                    || assembly.get_or_init(|| Assembly::of(index, bodies, joints)).is_held_up_by(owner, bodies, joints)
+            };
+            let near = own.iter().filter(|own| own.3.overlaps(&region) && self.stops(own.0, other) && holds_up());
             for &(collider, ref motion, ref depth, _) in near {
                 // A limb that only grazes something is no reason to hold up the whole articulation.
                 let resting = depth.get_or_init(|| self.table.depth_of(collider, bodies)).or(is_joined.then_some(0.0));

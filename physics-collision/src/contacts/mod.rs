@@ -4,10 +4,11 @@
 //! |---|---|
 //! | pairs | `pairs`, with `filter` |
 //! | contacts | `update` goes over the pairs, `sieve` rules out those that are apart, `recycling` tells which can stay as they are, `narrow` collides one, `speculation` checks what is still ahead, `followers` looks behind what will be stopped, `coincident` parts what lies at one point, and `patches` and `surface` write its contact |
-//! | sweep | `continuous`, with `clamping` |
+//! | sweep | `continuous`, with `clamping` and `assembly` |
 //! | slices | `slices` |
 //! | report | `touches` |
 
+mod assembly;
 mod clamping;
 mod coincident;
 mod continuous;

@@ -6,6 +6,7 @@ use super::contact::{FRICTION_ROWS, point_count};
 use super::linear::SPARES;
 use super::part::Part;
 use super::pattern::OUTSIDE;
+use super::recoil::travels_freely;
 use super::rows::{Constraint, Row};
 use super::six::Six;
 use super::terms::{LEAST_CFM, LOCK_CFM, LOOP_CFM};
@@ -47,11 +48,14 @@ impl Direct {
         self.slots.clear();
         self.slots.extend(0..bodies.movable.end as u32);
         self.forest.reset(&self.slots, bodies.movable.end);
-        self.closes_loop.clear();
-        self.closes_loop.resize(bodies.movable.end, false);
+        for by_slot in [&mut self.closes_loop, &mut self.is_tied] {
+            by_slot.clear();
+            by_slot.resize(bodies.movable.end, false);
+        }
         for item in joints.items() {
             let [a, b] = item.slots.map(|slot| if (slot as usize) < bodies.movable.start { 0 } else { slot });
             self.closes_loop[a.max(b) as usize] |= self.forest.join([a, b]);
+            self.is_tied[a.max(b) as usize] |= a.min(b) == 0;
         }
     }
 
@@ -108,6 +112,7 @@ impl Direct {
                 places: start..end,
                 tail,
                 mass: masses.filter(|mass| mass.is_finite()).sum(),
+                is_loose: slots.clone().all(|slot| !self.is_tied[slot] && travels_freely(bodies.mass[slot][0])),
                 looped: is_loop || is_levered,
                 least_cfm: if is_loop {
                     LOOP_CFM

@@ -100,14 +100,25 @@ impl Body {
         }
     }
 
-    /// The damper's impulse over a substep at this velocity.
+    /// The damper's impulse over a substep at this velocity. What it does not spare, it draws to the velocity of the `air`.
     #[inline(always)]
-    pub fn drag(&self, velocity: Twist) -> Six {
+    pub fn drag(&self, velocity: Twist, air: Vector) -> Six {
         if !self.is_damped {
             return Six::default();
         }
         let lag = |part: usize| -> Vector { vector(self.steady[part]) * self.spared - vector(velocity[part]) };
-        Six::of((self.dampers[0] * lag(0)).into(), (self.dampers[1] * lag(1)).into())
+        Six::of((self.dampers[0] * (lag(0) + air * (1.0 - self.spared))).into(), (self.dampers[1] * lag(1)).into())
+    }
+
+    #[inline(always)]
+    pub fn resists_travel(&self) -> bool {
+        self.is_damped && self.dampers[0].trace() > 0.0
+    }
+
+    /// The impulse that the damper takes from a `change` of the linear velocity.
+    #[inline(always)]
+    pub fn resistance(&self, change: Vector) -> Vector {
+        if self.is_damped { self.dampers[0] * change } else { Vector::zeros() }
     }
 }
 

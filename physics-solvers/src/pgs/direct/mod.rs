@@ -21,6 +21,7 @@ mod linear;
 mod newton;
 mod part;
 mod pattern;
+mod recoil;
 mod redundancy;
 mod response;
 mod rows;
@@ -56,8 +57,10 @@ pub struct Direct {
     order: Vec<[u32; 2]>,
     /// The groups of bodies that joints alone connect, with all that is immovable as one.
     forest: Islands,
-    /// By slot: whether a joint at the body closes a loop, and whether the body is in its part's tail.
+    /// By slot: whether a joint at the body closes a loop, whether one ties it to something immovable, and whether the body is
+    /// in its part's tail.
     closes_loop: Vec<bool>,
+    is_tied: Vec<bool>,
     in_tail: Vec<bool>,
     slots: Vec<u32>,
     linear: Linear,
@@ -140,10 +143,11 @@ impl Direct {
         let drags = (std::mem::take(&mut self.is_last) || softness.springs) && std::mem::take(&mut self.owes_drag);
         let is_new = self.assembled.replace(softness.springs) != Some(softness.springs);
         let velocity = Shared::reading(&bodies.velocity);
+        match drags {
+            true => self.drag(bodies),
+            false => self.changes[..self.bodies.len()].fill(Six::default()),
+        }
         in_lanes!(workers.simd(), token => {
-            for ((change, body), &slot) in self.changes.iter_mut().zip(&self.bodies).zip(&self.pattern.slots) {
-                *change = if drags { body.drag(bodies.velocity[slot as usize]) } else { Six::default() };
-            }
             for (own, block) in self.linear.blocks.iter_mut().zip(joints.blocks()) {
                 own.is_chosen = true;
                 for lanes in Lanes::covering(token, own.len) {

@@ -6,6 +6,7 @@ use super::Direct;
 use super::factor::Matrix;
 use super::rows::{Constraint, Row};
 use super::six::{Block, Loaded, Six, add_outer, load_block, store_block};
+use crate::Vector;
 use crate::blocks::SolverBodies;
 use crate::blocks::prelude::Token;
 
@@ -24,6 +25,9 @@ pub struct Part {
     /// The share of its own inverse mass by which each row yields.
     pub least_cfm: f32,
     pub has_patches: bool,
+    /// Whether it can travel as a whole with no strain on a joint, and the impulse of its dampers that is yet to be taken back.
+    pub is_loose: bool,
+    pub dragged: Vector,
     /// Where its tail is saved, once it has been factored.
     pub saved: Option<usize>,
     /// The size of what a correction would put right, and whether it gets that correction.

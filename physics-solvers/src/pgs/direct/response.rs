@@ -72,6 +72,7 @@ impl Direct {
 
     /// Moves `progress` to some twists, which are by slot.
     pub(super) fn pay_out(&mut self, twists: &mut [Twist], mass: &[[Quad; 3]], workers: &Workers<'_>) {
+        self.recoil();
         in_lanes!(workers.simd(), _token => {
             for (progress, &slot) in self.progress.iter_mut().zip(&self.pattern.slots) {
                 std::mem::take(progress).add_to(&mut twists[slot as usize], &mass[slot as usize]);

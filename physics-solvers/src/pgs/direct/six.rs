@@ -3,6 +3,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use crate::Vector;
 use crate::blocks::fearless_simd::prelude::*;
 use crate::blocks::fearless_simd::{f64x2, f64x4};
 use crate::blocks::prelude::Token;
@@ -30,6 +31,11 @@ impl Six {
     #[inline(always)]
     pub fn of([x, y, z]: [f32; 3], [a, b, c]: [f32; 3]) -> Self {
         Self([x.into(), y.into(), z.into(), a.into(), b.into(), c.into()])
+    }
+
+    #[inline(always)]
+    pub fn linear(&self) -> Vector {
+        Vector::from_fn(|axis, _| self.0[axis] as f32)
     }
 
     #[inline(always)]

@@ -57,3 +57,29 @@ fn a_jerked_rope_breaks_only_under_the_force_that_stops_its_load() {
         }
     }
 }
+
+/// Its light middle is damped under the direct solve, and its links meet one another in the sweeps.
+#[test]
+fn a_whirling_chain_flies_straight_at_any_speed() {
+    for (solver, drift) in RIGID.into_iter().flat_map(|solver| [0.0, 80.0].map(|drift| (solver, drift))) {
+        for (whirl, radius) in [(15.0, 0.02), (30.0, 0.02), (60.0, 0.02), (30.0, 0.05)] {
+            let (mut world, masses, mut beads) = (weightless(solver), [8.0, 1.0, 4.0], Vec::new());
+            for (index, mass) in (0..).zip(masses) {
+                let place = |index: i32| [0.0, 0.125 * f64::from(index), 0.0];
+                let bead = Body::dynamic().at(place(index)).mass(mass).collider(Collider::sphere(radius));
+                let bead = world.add_body(bead.velocity([if index == 2 { whirl } else { 0.0 }, 0.0, drift])).unwrap();
+                if let Some(&last) = beads.last() {
+                    world.add_joint(Distance::new(place(index - 1), place(index)).between(last, bead)).unwrap();
+                }
+                beads.push(bead);
+            }
+            let centre = |world: &World| -> Vector {
+                beads.iter().zip(masses).map(|(&bead, mass)| position(world, bead).coords.cast() * mass / 13.0).sum()
+            };
+            let start = centre(&world);
+            run(&mut world, 1.0);
+            let off = centre(&world) - start - Vector::new(whirl * 4.0 / 13.0, 0.0, drift);
+            assert!(off.norm() < 2e-3, "{solver}, {whirl} and {drift} m/s, {radius} m: {off}");
+        }
+    }
+}

@@ -185,3 +185,18 @@ fn an_arm_that_is_turned_back_within_a_step_hits_the_loose_board_behind_it() {
         }
     }
 }
+
+#[test]
+fn a_tumbling_plank_is_not_held_up_by_crumbs() {
+    for (solver, spin) in RIGID.into_iter().flat_map(|solver| [25.0, 40.0, 57.0].map(|spin| (solver, spin))) {
+        let mut world = weightless(solver);
+        let plank = Body::dynamic().mass(100.0).collider(Collider::cuboid([2.0, 0.04, 0.3]));
+        let plank = world.add_body(plank.velocity([30.0, 0.0, 0.0]).angular_velocity([0.0, 0.0, spin])).unwrap();
+        for index in 0..60 {
+            let at = [2.0 + 0.2 * f64::from(index), 0.3 * f64::from(index * 3 % 7 - 3), 0.0];
+            world.add_body(Body::dynamic().at(at).mass(0.002).collider(Collider::cuboid([0.06; 3]))).unwrap();
+        }
+        run(&mut world, 0.5);
+        near(&format!("{solver} at {spin} rad/s"), position(&world, plank).x, 15.0, 0.03);
+    }
+}
