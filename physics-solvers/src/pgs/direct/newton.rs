@@ -26,6 +26,9 @@ const MOST_STEPS_ALONE: usize = 1000;
 const NOTICEABLE: f64 = 2e-3;
 /// A row may be past its bound by this share of the largest impulse in its constraint.
 const EXCESS: f64 = 0.02;
+/// One with two bounds may be past either by only this share of their range. A brake would otherwise hold whatever is small
+/// beside the weight on its bearing.
+const OVER_CAP: f64 = 1e-4;
 /// A bound on friction is far behind its load if it lacks this share of the largest in its part.
 const BEHIND: f64 = 0.25;
 
@@ -157,8 +160,9 @@ impl Direct {
                 };
                 let excess = (row.impulse - row.clamped(row.impulse)).abs();
                 let lack = (bounded - row.clamped(row.impulse)).abs();
-                is_met &= excess <= EXCESS * largest
-                    && lack <= lesser(NOTICEABLE * row.weight, EXCESS * (row.bounds[1] - row.bounds[0]));
+                let range = row.bounds[1] - row.bounds[0];
+                is_met &= excess <= lesser(EXCESS * largest, OVER_CAP * range)
+                    && lack <= lesser(NOTICEABLE * row.weight, EXCESS * range);
                 (row.target, row.next_weight) = if is_free {
                     (wanted, row.weight)
                 } else if count == 0 {

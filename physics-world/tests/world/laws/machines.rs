@@ -225,3 +225,26 @@ fn a_weld_with_a_stiff_spring_holds_still() -> physics_world::Result<()> {
     }
     Ok(())
 }
+
+/// The torque is slight beside the weight on the bearing, and reaches the brake through a weld.
+#[test]
+fn a_brake_slips_under_any_torque_past_its_own() {
+    for (load, brake, share) in [(500.0, 5.0, 4.0), (2000.0, 5.0, 1.5), (100.0, 0.5, 1.1), (500.0, 20.0, 0.9)] {
+        for is_motor in [false, true] {
+            let (mut world, up) = (World::new(config("pgs").sleep(false)).unwrap(), [0.0, 1.0, 0.0]);
+            let ball = |x: f64, mass: f32| Body::dynamic().at([x, 0.0, 0.0]).mass(mass).collider(Collider::sphere(0.1));
+            let [arm, weight] = [ball(0.5, 10.0), ball(1.0, load)].map(|body| world.add_body(body).unwrap());
+            let hinge = Hinge::new([0.0; 3], up);
+            let hinge = if is_motor { hinge.motor(Motor::speed(0.0, brake)) } else { hinge.friction(brake) };
+            world.add_joint(hinge.between(None, arm)).unwrap();
+            world.add_joint(Fixed::new([1.0, 0.0, 0.0]).between(arm, weight)).unwrap();
+            for _ in 0..180 {
+                world.body_mut(weight).unwrap().apply_torque([0.0, share * brake, 0.0]).unwrap();
+                run(&mut world, STEP);
+            }
+            let unit = 3.0 * brake / (10.0 * 0.254 + load * 1.004);
+            let spin = world.body(weight).unwrap().angular_velocity().y / unit;
+            near(&format!("{load} kg at {share} of {brake} N m"), spin, (share - 1.0).max(0.0), 0.01);
+        }
+    }
+}
