@@ -102,7 +102,7 @@ impl Ends {
 
     /// One body's inverse masses along the world's axes, and its inverse inertia.
     #[inline(always)]
-    pub(super) fn inverses<S: Token>(&self, lanes: Lanes<S>, side: usize) -> (V3<S>, Sym3<S>) {
+    pub fn inverses<S: Token>(&self, lanes: Lanes<S>, side: usize) -> (V3<S>, Sym3<S>) {
         let [x, xx] = lanes.load_all(&self.first_entries[side]);
         if self.round {
             return (V3([x; 3]), Sym3::new(V3([xx; 3]), lanes.zeros()));

@@ -62,6 +62,8 @@ pub struct RowColumns {
     pub(super) last_error: Column,
     /// What is taken off a rigid row's error, if the block has play.
     pub(super) play: Column,
+    /// For a spring: the speed that its implicit step is not to resist. It is zero unless a solver sets it.
+    pub steady: Column,
     /// For a rotor.
     pub inverse_armature: Column,
     /// Whether it ties the bodies to a rotor: a mass of one freedom, whose speed is the row's target.

@@ -176,6 +176,7 @@ impl JointBlock {
             for (row, held) in rows.iter_mut().zip(gather!(warm_start[first + index]).chunks(2)) {
                 lanes.store(&mut row.impulse, held[0]);
                 lanes.store(&mut row.curvature, held[1]);
+                lanes.store(&mut row.steady, lanes.splat(0.0));
             }
         }
         if self.layout.keeps_play_apart() {

@@ -179,15 +179,13 @@ impl JointBlock {
             let ratio = lanes.inverse(lanes.load(&row.inverse_armature) * lanes.load(&row.mass));
             conditioning = lanes.max(ratio * 4.0, conditioning);
         }
-        // Springs are not made orthogonal to one another. So where they alone hold a joint, they fight once `ω h` passes 1.
-        if !self.layout.point && self.layout.locked == 0 && self.rows.len() >= 3 {
-            for row in self.rows.iter().filter(|row| !row.is_rotor) {
-                let [stiffness, _, compliance] = lanes.load_all(&row.coefficients);
-                let square = stiffness * lanes.inverse(compliance * lanes.load(&row.mass)) * (clock.step / 4.0).powi(2);
-                let is_hold = lanes.load(&row.bounds[0]).simd_eq(lanes.splat(f32::NEG_INFINITY));
-                conditioning =
-                    lanes.max(lanes.only(is_hold & lanes.load(&row.bounds[1]).simd_gt(zero), square), conditioning);
-            }
+        // Once `ω h` passes 1, the force of an iterated spring lags behind all else that acts on its bodies, and feeds their swing.
+        for row in self.rows[self.layout.locked.into()..].iter().filter(|row| !row.is_rotor) {
+            let ([stiffness, _, compliance], [low, high]) =
+                (lanes.load_all(&row.coefficients), lanes.load_all(&row.bounds));
+            let is_hold = low.simd_eq(lanes.splat(f32::NEG_INFINITY)) & high.simd_gt(zero);
+            let square = stiffness * lanes.inverse(compliance * lanes.load(&row.mass)) * (clock.step / 4.0).powi(2);
+            conditioning = lanes.max(lanes.only(is_hold, square), conditioning);
         }
         lanes.store(&mut outcome.conditioning, conditioning);
         let [length, angle] = if self.has_play { lanes.load_all(&self.play) } else { [zero; 2] };

@@ -13,7 +13,7 @@ use crate::blocks::prelude::*;
 use crate::blocks::shares::{add, split_bodies};
 use crate::blocks::{
     Largest, Layouts, Motion, SweepSoftness, Twist, Wrench, contact, each_register, impact, joint, push, sparse,
-    sweep_registers,
+    sweep_registers, swing,
 };
 use crate::{Problem, Report, Result, Solver, SolverConfig, Workers};
 
@@ -131,6 +131,7 @@ impl Jacobi {
         split_bodies(problem.layouts, 1.0, workers);
         problem.layouts.condense_joints();
         problem.layouts.refresh_joints(false, workers);
+        swing::note_speeds(problem.layouts, workers);
         let mut report = Report::new(substeps, 0, 0.0);
         for index in 0..substeps {
             let (halves, last) = (if leapfrog && index == 0 { 1 } else { 2 }, leapfrog && index + 1 == substeps);

@@ -5,7 +5,7 @@ use super::{DIRECT, Pgs, Scratch, factors_joints};
 use crate::blocks::prelude::*;
 use crate::blocks::{
     Coloured, Largest, Layouts, PatchBlock, SolverBodies, SweepSoftness, Twist, Wrench, contact, each_register, joint,
-    sparse, sweep_registers, with_next,
+    sparse, sweep_registers, swing, with_next,
 };
 use crate::{Problem, Workers};
 
@@ -51,6 +51,9 @@ impl<'a> Sweeps<'a> {
             direct.analyse(problem.layouts);
             direct.read_rows(problem.layouts, workers);
             direct.stop_flexing(problem.layouts, workers);
+            direct.note_swings(problem.layouts, workers);
+        } else {
+            swing::note_speeds(problem.layouts, workers);
         }
         sweeps
     }

@@ -11,7 +11,7 @@
 use physics_constraints::batch::{Ends, JointBlock, Motion, RowColumns, Wrench};
 use physics_constraints::lanes::prelude::*;
 
-use super::{SweepSoftness, spring};
+use super::{SweepSoftness, implicitness, spring};
 
 /// The fastest that a joint is pulled together, in m/s or rad/s.
 pub const MAX_PULL_SPEED: f32 = 30.0;
@@ -209,7 +209,9 @@ fn terms_at_mass<S: Token>(
     if rigid.all_true() {
         return (firm + ahead, scale, rigid);
     }
-    let (sprung, yielding) = spring(lanes, coefficients, mass, error, softness.substep);
+    let ahead_by = implicitness(lanes, coefficients[0], coefficients[2] * mass, softness.substep) * softness.substep;
+    let (sprung, yielding) =
+        spring(lanes, coefficients, mass, error - lanes.load(&row.steady) * ahead_by, softness.substep);
     let (bias, scale) = (rigid.select(firm, sprung) + ahead, rigid.select(scale, yielding));
     let motor = (coefficients[0] + coefficients[2]).simd_eq(zero);
     (bias, scale, if softness.springs { zero.simd_eq(zero) } else { rigid | motor })

@@ -9,6 +9,7 @@ pub mod push;
 pub mod shares;
 pub mod soft;
 pub mod sparse;
+pub mod swing;
 
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -116,9 +117,14 @@ pub fn spring<S: Token>(
     substep: f32,
 ) -> (Wide<S>, Wide<S>) {
     let (one, yielding) = (lanes.splat(1.0), compliance * mass);
-    let resolved = lanes.min((stiffness / yielding).sqrt() * (4.0 * substep), one);
-    let weight = lanes.inverse(stiffness * resolved * substep + damping);
+    let weight = lanes.inverse(stiffness * implicitness(lanes, stiffness, yielding, substep) * substep + damping);
     (stiffness * error * weight, one / (yielding * weight / substep + 1.0))
+}
+
+/// The `θ` of a [`spring`] whose compliance times its mass is `yielding`.
+#[inline(always)]
+fn implicitness<S: Token>(lanes: Lanes<S>, stiffness: Wide<S>, yielding: Wide<S>, substep: f32) -> Wide<S> {
+    lanes.min((stiffness / yielding).sqrt() * (4.0 * substep), lanes.splat(1.0))
 }
 
 /// Runs a body of code for each register of each block in a slice, in the lanes of a level.

@@ -30,7 +30,7 @@ mod terms;
 
 use crate::Workers;
 use crate::blocks::prelude::*;
-use crate::blocks::{Islands, Layouts, SweepSoftness, Twist, each_register};
+use crate::blocks::{Islands, Layouts, SweepSoftness, Twist, each_register, swing};
 use body::Body;
 use factor::Factor;
 use linear::Linear;
@@ -120,6 +120,22 @@ impl Direct {
             }
         });
         (self.assembled, self.owes_drag, self.substep) = (None, true, substep);
+    }
+
+    /// Comes before the first substep. A spring between light links may move the whole of its part.
+    pub fn note_swings(&self, Layouts { bodies, joints, clock, .. }: &mut Layouts, workers: &Workers<'_>) {
+        /// A mass at the end of a link adds about this many times as much inertia as one that is spread along it.
+        const LEVERAGE: f32 = 4.0;
+        let velocity = Shared::reading(&bodies.velocity);
+        in_lanes!(workers.simd(), token => for (own, block) in self.linear.blocks.iter().zip(joints.blocks_mut()) {
+            let mut masses = Column::default();
+            (0..own.len).for_each(|lane| masses.0[lane] = self.parts[own.parts[lane] as usize].mass);
+            for lanes in Lanes::covering(token, own.len) {
+                let V3([x, y, z]) = block.ends.inverses(lanes, 0).0 + block.ends.inverses(lanes, 1).0;
+                let load = lanes.max(lanes.load(&masses) * lanes.max(lanes.max(x, y), z) * LEVERAGE, lanes.splat(1.0));
+                swing::note_block(lanes, block, velocity, load, clock.substep);
+            }
+        });
     }
 
     /// Comes before the step's last half kick. The dampers are in the matrix, so they must resist that kick too. If they did

@@ -10,6 +10,7 @@ mod machines;
 mod passing;
 mod resting;
 mod soft;
+mod springs;
 mod things;
 
 use physics_world::BodyRef;
