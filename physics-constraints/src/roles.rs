@@ -156,6 +156,11 @@ pub trait Joints: Sync {
         SmallVec::new()
     }
 
+    /// Whether any joint acts on a body.
+    fn holds(&self, body: u32) -> bool {
+        false
+    }
+
     /// Breaks the joints that the step overloaded.
     fn end(&mut self, bodies: &mut BodySet) {}
 }

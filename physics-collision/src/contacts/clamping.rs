@@ -1,6 +1,6 @@
 //! Motion clamping: a body that has passed into something is put back to its time of impact, with all that it is joined to.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use physics_constraints::roles::Joints;
 use physics_core::internal::{Id, Portable};
@@ -9,7 +9,7 @@ use physics_core::{BodyKind, BodySet, Point, Vector};
 use smallvec::SmallVec;
 
 use super::ContactSet;
-use super::assembly::Assembly;
+use super::assembly::{Assembly, Encounter};
 use super::continuous::Start;
 use crate::Impact;
 use crate::broad_phase::Aabb;
@@ -39,7 +39,7 @@ pub(super) struct Targets {
 }
 
 impl ContactSet {
-    /// Where a body first met something, if it did.
+    /// Adds to `clamps` where a body first met something, if it did, and where it has pushed what is far lighter.
     pub(super) fn sweep(
         &self,
         start: &Start,
@@ -47,9 +47,10 @@ impl ContactSet {
         targets: Targets,
         bodies: &BodySet,
         joints: &dyn Joints,
-    ) -> Option<Clamp> {
+        clamps: &mut Vec<Clamp>,
+    ) {
         let index = start.body.index();
-        let (body, mut first) = (&bodies[index], None::<Clamp>);
+        let (body, mut first, mut pushed) = (&bodies[index], None::<Clamp>, SmallVec::<[_; 2]>::new());
         let (is_joined, assembly) = (!joints.joined_to(index, bodies).is_empty(), OnceCell::new());
         let margin = Vector::repeat(body.reach()).cast::<f64>();
         let (min, max) =
@@ -57,17 +58,10 @@ impl ContactSet {
         let meets_dynamic = targets.dynamic || targets.other_islands;
         let others = self.colliders_near(min, max, meets_dynamic || self.table.has_kinematic);
         let travel = offset(start.centre, body.centre_of_mass());
-        let is_solid =
-            |&&collider: &&u32| !self.colliders.placed(collider).sensor && self.colliders.placed(collider).is_active();
-        let own: SmallVec<[_; 8]> = (self.attached[index as usize].colliders.iter().filter(is_solid))
-            .map(|&collider| {
-                let motion = self.motion_of(collider, index, step, bodies);
-                (
-                    collider,
-                    motion,
-                    OnceCell::new(),
-                    self.swept_box(collider, &Motion { travel: Vector::zeros(), ..motion }),
-                )
+        let own: SmallVec<[_; 8]> = (self.solid_motions(index, step, bodies))
+            .map(|(collider, motion)| {
+                let turning = self.swept_box(collider, &Motion { travel: Vector::zeros(), ..motion });
+                (collider, motion, OnceCell::new(), turning)
             })
             .collect();
         for &other in &others {
@@ -87,43 +81,59 @@ impl ContactSet {
             }
             let theirs = self.motion_of(other, owner, step, bodies);
             let region = self.swept_box(other, &Motion { travel: theirs.travel - travel, ..theirs });
-            let holds_up = || {
-                !is_dynamic
-                    || body.is_bullet()
-                    || assembly.get_or_init(|| Assembly::of(index, bodies, joints)).is_held_up_by(owner, bodies, joints)
-            };
-            let near = own.iter().filter(|own| own.3.overlaps(&region) && self.stops(own.0, other) && holds_up());
+            let encounter = LazyCell::new(|| match is_dynamic && !body.is_bullet() {
+                true => assembly.get_or_init(|| Assembly::of(index, bodies, joints)).meet(owner, bodies, joints),
+                false => Encounter::Stop,
+            });
+            let is_met = |own: u32| self.stops(own, other) && *encounter != Encounter::Pass;
+            let near = own.iter().filter(|own| own.3.overlaps(&region) && is_met(own.0));
             for &(collider, ref motion, ref depth, _) in near {
                 // A limb that only grazes something is no reason to hold up the whole articulation.
                 let resting = depth.get_or_init(|| self.table.depth_of(collider, bodies)).or(is_joined.then_some(0.0));
                 let (placed, until) = (self.colliders.placed(collider), first.map_or(1.0, |clamp| clamp.share));
                 let sweep = Sweep { gap: 0.0, until, resting: resting.or(is_dynamic.then_some(0.0)) };
                 let impact = time_of_impact(&placed.shape, motion, &target.shape, &theirs, sweep);
-                if let Some(impact) = impact.filter(|impact| impact.fraction < until) {
-                    first = Some(Clamp {
-                        body: index,
-                        share: impact.fraction,
-                        carry: carry_of(&theirs, &impact),
-                        waits: !bodies.keeps_time(owner) && is_dynamic,
-                    });
+                let Some(impact) = impact.filter(|impact| impact.fraction < until) else { continue };
+                if *encounter == Encounter::Push {
+                    // A swung body's path bows out from the chord that was swept, so another part of its face meets the other.
+                    let share = impact.fraction;
+                    let bow = (start.velocity - body.velocity()) * (step * share * (1.0 - share) / 2.0);
+                    let aside = bow - impact.normal * bow.dot(&impact.normal);
+                    pushed.push((owner, share, *motion, theirs.at(share).to_world(theirs.centre), aside));
+                } else {
+                    let (carry, waits) = (carry_of(&theirs, &impact), is_dynamic && !bodies.keeps_time(owner));
+                    first = Some(Clamp { body: index, share: impact.fraction, carry, waits });
                 }
             }
         }
-        let own = own.iter().map(|own| (own.0, own.1));
-        first.map(|clamp| Clamp { carry: self.clear_carry(clamp, own, step, bodies), ..clamp })
+        let end = first.map_or(1.0, |clamp| clamp.share);
+        let pushes = pushed.into_iter().filter(|push| push.1 < end).map(|(body, share, motion, centre, aside)| {
+            let carry = offset(centre, motion.at(end).to_world(motion.at(share).to_local(centre - aside.cast())));
+            Clamp { body, share, carry, waits: false }
+        });
+        clamps.extend(
+            first
+                .into_iter()
+                .chain(pushes)
+                .map(|clamp| Clamp { carry: self.clear_carry(clamp, step, bodies), ..clamp }),
+        );
     }
 
-    /// A clamp's carry, cut short where it would take one of the `own` colliders, which had these motions, into anything
-    /// that cannot give way.
-    fn clear_carry(
-        &self,
-        Clamp { share, carry, .. }: Clamp,
-        own: impl Iterator<Item = (u32, Motion)>,
-        step: f32,
-        bodies: &BodySet,
-    ) -> Vector {
+    /// A body's solid colliders, each with its motion in this step.
+    fn solid_motions(&self, body: u32, step: f32, bodies: &BodySet) -> impl Iterator<Item = (u32, Motion)> {
+        let is_solid =
+            |&&collider: &&u32| !self.colliders.placed(collider).sensor && self.colliders.placed(collider).is_active();
+        let solids = self.attached[body as usize].colliders.iter().filter(is_solid);
+        solids.map(move |&collider| (collider, self.motion_of(collider, body, step, bodies)))
+    }
+
+    /// A clamp's carry, cut short where it would take its body into anything that cannot give way.
+    fn clear_carry(&self, Clamp { body, share, carry, .. }: Clamp, step: f32, bodies: &BodySet) -> Vector {
+        if carry == Vector::zeros() {
+            return carry;
+        }
         let (mut until, mut cleared) = (1.0, carry);
-        for (collider, motion) in own.filter(|_| carry != Vector::zeros()) {
+        for (collider, motion) in self.solid_motions(body, step, bodies) {
             let carried = Motion { travel: carry, ..Motion::still(motion.at(share)) };
             let Aabb { min, max } = self.swept_box(collider, &carried);
             let [min, max] = [min, max].map(|corner| Point::from(unpack(corner).cast()));

@@ -196,7 +196,7 @@ impl ContactSet {
                 bodies.prefetch(start.body.index() + AHEAD as u32);
                 let attached = &attached[start.body.index() as usize];
                 if let Some(targets) = self.targets_of(start, step, bodies) {
-                    run.clamps.extend(self.sweep(start, step, targets, bodies, joints));
+                    self.sweep(start, step, targets, bodies, joints, &mut run.clamps);
                 }
                 attached.colliders.iter().for_each(|&collider| run.colliders.push(collider));
             }

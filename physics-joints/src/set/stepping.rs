@@ -81,6 +81,10 @@ impl Joints for JointSet {
         others.filter(|&other| other != body && bodies[other].kind() == BodyKind::Dynamic).collect()
     }
 
+    fn holds(&self, body: u32) -> bool {
+        self.indices_of(body).iter().any(|&index| self.entries[index].acts())
+    }
+
     fn end(&mut self, bodies: &mut BodySet) {
         for place in 0..self.watched.list().len() {
             let index = self.watched.list()[place];

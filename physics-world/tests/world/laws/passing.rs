@@ -200,3 +200,18 @@ fn a_tumbling_plank_is_not_held_up_by_crumbs() {
         near(&format!("{solver} at {spin} rad/s"), position(&world, plank).x, 15.0, 0.03);
     }
 }
+
+#[test]
+fn a_heavy_bat_sends_a_light_ball_off_at_any_moment_of_the_step() {
+    for (spin, phase) in [50.0f32, 80.0, 100.0].into_iter().flat_map(|spin| (0..8u8).map(move |phase| (spin, phase))) {
+        let (mut world, angle) = (weightless("pgs"), 0.9 + spin * STEP * f32::from(phase) / 8.0);
+        let blade = Collider::cuboid([0.8, 0.04, 0.12]).at([0.4, 0.0, 0.0]).friction(0.0).restitution(0.5);
+        let bat = Body::dynamic().mass(200.0).collider(blade).velocity([0.0, 0.4 * spin, 0.0]);
+        let bat = world.add_body(bat.angular_velocity([0.0, 0.0, spin])).unwrap();
+        world.add_joint(Hinge::new([0.0; 3], [0.0, 0.0, 1.0]).between(None, bat)).unwrap();
+        let ball = Body::dynamic().at([0.6 * angle.cos(), 0.6 * angle.sin(), 0.0].map(f64::from)).mass(0.05);
+        let ball = world.add_body(ball.collider(Collider::sphere(0.03).friction(0.0))).unwrap();
+        run(&mut world, 4.0 * STEP);
+        near(&format!("{spin} rad/s, phase {phase}"), velocity(&world, ball).norm() / (0.9 * spin), 1.0, 0.1);
+    }
+}
