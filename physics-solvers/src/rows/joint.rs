@@ -127,9 +127,8 @@ fn project_row<S: Token>(
     softness: SweepSoftness,
 ) -> Wide<S> {
     let (before, (bias, scale, acts)) = (lanes.load(&row.impulse), row_terms(lanes, row, softness));
-    let acts = if softness.springs { acts } else { acts & !is_idle(lanes, row) };
     let wanted = scale * ((before - given) - lanes.load(&row.mass) * (speed + bias));
-    let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
+    let after = bounded(lanes, row, (acts & is_engaged(lanes, row, softness)).select(wanted, before), softness.substep);
     lanes.store(&mut row.impulse, after);
     after - before
 }
@@ -159,9 +158,8 @@ fn project_with_rotors<S: Token>(
     let effect = ends.effect(lanes, &jacobian);
     let (before, mass) = (lanes.load(&row.impulse), lanes.inverse(jacobian.dot(&effect) + yielding));
     let (bias, scale, acts) = terms_at_mass(lanes, row, mass, softness);
-    let acts = if softness.springs { acts } else { acts & !is_idle(lanes, row) };
     let wanted = scale * (before - mass * (jacobian.dot(motion) + lag + bias));
-    let after = bounded(lanes, row, acts.select(wanted, before), softness.substep);
+    let after = bounded(lanes, row, (acts & is_engaged(lanes, row, softness)).select(wanted, before), softness.substep);
     lanes.store(&mut row.impulse, after);
     *motion = motion.plus(effect, after - before);
     for (share, rotor) in shares.into_iter().zip(earlier.iter_mut().filter(|row| row.is_rotor)) {
@@ -224,10 +222,11 @@ pub fn is_slack<S: Token>(lanes: Lanes<S>, row: &RowColumns) -> Mask<S> {
     (low.simd_eq(zero) & error.simd_gt(zero)) | (high.simd_eq(zero) & error.simd_lt(zero))
 }
 
-/// Whether a row is slack and holds nothing. Slowing it after the move would rob it of its jerk in the next substep.
+/// After the move, a row that is slack and holds nothing is not. Slowing it would rob it of its jerk in the next substep.
 #[inline(always)]
-fn is_idle<S: Token>(lanes: Lanes<S>, row: &RowColumns) -> Mask<S> {
-    is_slack(lanes, row) & lanes.load(&row.impulse).simd_eq(lanes.splat(0.0))
+fn is_engaged<S: Token>(lanes: Lanes<S>, row: &RowColumns, softness: SweepSoftness) -> Mask<S> {
+    let zero = lanes.splat(0.0);
+    if softness.springs { zero.simd_eq(zero) } else { !(is_slack(lanes, row) & lanes.load(&row.impulse).simd_eq(zero)) }
 }
 
 /// `impulse`, held to the row's bounds. A row that nothing can move holds none.
