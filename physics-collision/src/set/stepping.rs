@@ -170,6 +170,14 @@ impl ColliderSet {
         self.broad_phase.headed_for(Aabb::between(min, max), &mut found);
     }
 
+    /// Reports every enabled collider that is not fixed and whose box overlaps a world box, and maybe some others.
+    pub fn unfixed_near(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {
+        let aabb = Aabb::between(min, max).clamped();
+        self.broad_phase.headed_for(aabb, &mut found);
+        let [.., unpaired] = self.broad_phase.trees(|index| self.placed(index).aabb());
+        unpaired.overlapping(aabb, &mut found);
+    }
+
     /// The same as [`in_box`](Self::in_box), for fixed colliders alone. It needs no `finish_moves` first.
     #[inline]
     pub fn fixed_in_box(&self, min: Point, max: Point, mut found: impl FnMut(u32)) {

@@ -1,9 +1,11 @@
 //! Characters: capsules that go where they are told, as far as the world lets them.
 
+mod flight;
 mod ground;
 mod settings;
 mod slide;
 mod space;
+mod stairs;
 mod stride;
 mod update;
 
@@ -196,6 +198,9 @@ impl CharacterMut<'_> {
         let mut body = self.world.body_mut(body)?;
         body.set_mass(after.mass)?;
         body.set_rotation(upright(body.rotation(), after.up))?;
+        if after.gravity != before.gravity {
+            body.wake();
+        }
         self.state()?.settings = after;
         Ok(())
     }

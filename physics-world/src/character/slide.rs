@@ -1,4 +1,4 @@
-//! The ways in which a character moves: walking, stepping up, and flying.
+//! Walking, and stepping up.
 
 use smallvec::SmallVec;
 
@@ -7,18 +7,26 @@ use crate::math::offset;
 use crate::{Hit, Point, Vector};
 
 /// How often one move may be turned aside.
-const TURNS: usize = 6;
+pub(super) const TURNS: usize = 6;
 
 /// Where a move ended, and what was in its way.
 pub(super) struct Path {
     pub end: Point,
     pub hits: SmallVec<[Hit; 2]>,
+    /// Whether it went up or down on the way, so that a straight line to its end may cut through the ground.
+    pub is_uneven: bool,
+}
+
+impl Path {
+    pub fn at(end: Point) -> Self {
+        Self { end, hits: SmallVec::new(), is_uneven: false }
+    }
 }
 
 impl Space<'_> {
     /// Makes a level move, rising with walkable ground and sliding along all else.
     pub fn walk(&self, from: Point, wish: Vector) -> Path {
-        let mut path = Path { end: from, hits: SmallVec::new() };
+        let mut path = Path::at(from);
         let (up, mut left) = (self.settings.up, wish);
         let (mut floor, mut last_wall) = (up, None::<Vector>);
         for _ in 0..TURNS {
@@ -29,7 +37,7 @@ impl Space<'_> {
             let Some(hit) = self.advance(&mut path.end, &mut travel) else { break };
             left = self.flat(travel);
             if self.is_walkable(hit.normal) {
-                floor = hit.normal;
+                (floor, path.is_uneven) = (hit.normal, true);
                 continue;
             }
             path.hits.push(hit);
@@ -56,44 +64,7 @@ impl Space<'_> {
             return None;
         }
         let ground = self.find_ground(path.end, self.rise(offset(from, path.end)) + skin)?;
-        path.end -= (up * ground.distance).cast();
+        (path.end, path.is_uneven) = (path.end - (up * ground.distance).cast(), true);
         (self.rise(offset(support, ground.point)) <= height + skin / 10.0).then_some(path)
-    }
-
-    /// Moves freely, sliding along what it meets and taking that part out of `velocity`. With `lands`, it stops
-    /// on walkable ground. Other dynamic bodies in its way are only noted, since the solver decides who yields.
-    pub fn fly(&self, from: Point, mut travel: Vector, velocity: &mut Vector, lands: bool) -> Path {
-        let mut path = Path { end: from, hits: SmallVec::new() };
-        let (mut space, mut last) = (self.clone(), None::<Vector>);
-        for _ in 0..TURNS {
-            let Some(hit) = space.advance(&mut path.end, &mut travel) else { break };
-            let (normal, surface) = (hit.normal, self.world.surface_velocity(&hit));
-            let closing = (surface - *velocity).dot(&normal);
-            // It is seen where it was at the start of the step, but is getting out of the way.
-            if closing < 0.0 && surface.dot(&normal) < 0.0 {
-                space = space.without(&hit);
-                continue;
-            }
-            if lands && closing >= 0.0 && self.footing(path.end, hit).is_some() {
-                *velocity = surface;
-                break;
-            }
-            path.hits.push(hit);
-            if self.is_dynamic(&hit) {
-                space = space.without(&hit);
-                continue;
-            }
-            *velocity += normal * closing.max(0.0);
-            travel -= normal * travel.dot(&normal).min(0.0);
-            if let Some(other) = last.replace(normal).filter(|other| travel.dot(other) < 0.0) {
-                let crease = normal.cross(&other).try_normalize(1e-4);
-                let along = |vector: Vector| crease.map_or(vector, |crease| crease * vector.dot(&crease));
-                (travel, *velocity) = (along(travel), along(*velocity));
-            }
-            if travel.norm() < self.least_move() {
-                break;
-            }
-        }
-        path
     }
 }

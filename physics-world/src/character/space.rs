@@ -3,7 +3,7 @@
 use physics_core::internal::Id;
 
 use super::{Character, CharacterState};
-use crate::{BodyKind, ColliderRef, Hit, Point, Pose, QueryFilter, Rotation, Shape, ShapeCast, Vector, World};
+use crate::{BodyId, BodyKind, ColliderRef, Hit, Point, Pose, QueryFilter, Rotation, Shape, ShapeCast, Vector, World};
 
 /// The share of the skin that a move may cut into, so that it can slide along what it touches.
 const GRAZE: f32 = 0.01;
@@ -65,12 +65,23 @@ impl Space<'_> {
 
     /// What a straight move first comes within a skin of.
     pub fn cast(&self, from: Point, travel: Vector) -> Option<Hit> {
-        let (skin, length) = (self.settings.skin, travel.norm());
+        self.sweep(from, travel, self.settings.skin, &self.filter)
+    }
+
+    /// The same, among the colliders of one body.
+    pub fn cast_at(&self, body: BodyId, from: Point, travel: Vector) -> Option<Hit> {
+        let is_its = |other: ColliderRef<'_>| other.body() == Some(body) && self.filter.accepts(other);
+        self.sweep(from, travel, self.settings.skin, &QueryFilter::new().fixed(false).predicate(&is_its))
+    }
+
+    /// What a straight move first comes within `gap` m of.
+    pub fn sweep(&self, from: Point, travel: Vector, gap: f32, filter: &QueryFilter) -> Option<Hit> {
+        let length = travel.norm();
         if length == 0.0 {
             return None;
         }
         let cast = ShapeCast::new(self.shape, self.pose(from), travel).max_distance(length);
-        self.world.colliders().cast_shape(&cast.gap(skin).graze(GRAZE * skin), &self.filter).ok()?
+        self.world.colliders().cast_shape(&cast.gap(gap).graze(GRAZE * self.settings.skin), filter).ok()?
     }
 
     /// Moves as far as the way is clear, and leaves in `travel` what is still to go.
@@ -131,7 +142,11 @@ impl Space<'_> {
         Self { filter: self.filter.clone().exclude_collider(hit.collider), ..self.clone() }
     }
 
-    fn pose(&self, feet: Point) -> Pose {
+    pub fn without_body(self, body: BodyId) -> Self {
+        Self { filter: self.filter.exclude_body(body), ..self }
+    }
+
+    pub fn pose(&self, feet: Point) -> Pose {
         Pose::new(feet + (self.settings.up * self.settings.waist()).cast(), self.rotation)
     }
 }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::CharacterState;
 use super::slide::Path;
 use super::space::Space;
+use super::stairs::Way;
 use crate::math::{offset, rotation_by};
 use crate::{Hit, Point, Vector};
 
@@ -78,27 +79,30 @@ impl Space<'_> {
         let over = standing.filter(|_| is_held).and_then(|ground| self.climb(free, walk * step, ground, None));
         next.knock *= f32::from(over.is_none());
         let wish = (walk + next.knock) * step;
-        let (space, mut path, lift) = over.unwrap_or_else(|| self.find_way(free, wish, standing, step));
+        let (space, path, lift) = over.unwrap_or_else(|| self.find_way(free, wish, wish / step, standing, step));
+        let ground = standing.and_then(|_| space.find_ground(path.end, self.snap(wish)));
+        let whole = Way { space, path, lift, ground };
+        let Way { space, mut path, lift, mut ground } =
+            standing.and_then(|ground| self.pace(free, wish, ground, &whole, step)).unwrap_or(whole);
         let (strength, friction) = (self.settings.strength, self.settings.mass * gravity);
         let grip = if is_pushing || path.hits.iter().any(|hit| self.is_dynamic(hit)) {
             strength
         } else {
             strength.max(friction) + 2.0 * self.settings.mass * surge.norm() / step
         };
-        let (start, walked) = (free + (up * lift).cast(), self.flat(offset(free, path.end)) / step);
-        let slope = libm::tanf(self.settings.slope_limit).min(2.0);
-        // However fast it runs, it keeps to a slope that it could walk up.
-        let snap = self.settings.snap_distance.max(wish.norm() * slope);
-        let snap = if self.settings.snap_distance > 0.0 { snap } else { 0.0 } + self.settings.skin;
-        let (momentum, mut ground) = (next.momentum, standing.and_then(|_| space.find_ground(path.end, snap)));
-        let is_flying = ground.is_none();
+        let (mut start, walked) = (free + (up * lift).cast(), self.flat(offset(free, path.end)) / step);
+        let (momentum, is_flying) = (next.momentum, ground.is_none());
         if is_flying {
             ground = space.take_flight(&mut path, &mut next.momentum, [climb, gravity], step);
         }
         let depth = ground.as_mut().map(|ground| std::mem::take(&mut ground.distance));
         let depth = depth.filter(|&depth| depth > self.least_move()).unwrap_or(0.0);
-        let drop = if depth > walked.norm() * step * slope + self.settings.skin { depth } else { 0.0 };
+        let mut drop = if depth > walked.norm() * step * self.steepest() + self.settings.skin { depth } else { 0.0 };
         path.end -= (up * (depth - drop)).cast();
+        if !is_flying && (depth > 0.0 || path.is_uneven) {
+            let rise = space.clearance(start, path.end);
+            (start, path.end, drop) = (start + (up * rise).cast(), path.end + (up * rise).cast(), drop + rise);
+        }
 
         // A sag is what the solver has to take back, so it is forgotten once the plan has moved the feet.
         next.sag = if is_flying || depth > 0.0 || start != self.start { 0.0 } else { next.sag };
@@ -164,10 +168,17 @@ impl Space<'_> {
     }
 
     /// The level move, how far it steps up for it, and the space without the dynamic bodies that it walks at.
-    fn find_way(&self, from: Point, wish: Vector, standing: Option<Hit>, step: f32) -> (Self, Path, f32) {
+    pub fn find_way(
+        &self,
+        from: Point,
+        wish: Vector,
+        velocity: Vector,
+        standing: Option<Hit>,
+        step: f32,
+    ) -> (Self, Path, f32) {
         let mut path = self.walk(from, wish);
         if let Some(ground) = standing
-            && !path.hits.iter().all(|hit| self.gives_way(hit, wish / step, step))
+            && !path.hits.iter().all(|hit| self.gives_way(hit, velocity, step))
             && let Some(higher) = self.climb(from, wish, ground, Some(&path))
         {
             return higher;
@@ -185,7 +196,7 @@ impl Space<'_> {
 
     /// The same way up a step, if that gets farther than the `plain` one.
     fn climb(&self, from: Point, wish: Vector, ground: Hit, plain: Option<&Path>) -> Option<(Self, Path, f32)> {
-        let stuck = Path { end: from, hits: SmallVec::new() };
+        let stuck = Path::at(from);
         let higher = self.step_up(from, wish, ground.point, plain.unwrap_or(&stuck))?;
         let lift = self.rise(offset(from, higher.end)).max(0.0);
         (plain.is_some() || lift > 0.0).then(|| (self.clone(), higher, lift))
@@ -210,29 +221,6 @@ impl Space<'_> {
             let is_firm = self.world.bodies[other.index()].inverse_mass() * self.settings.mass < 1.0;
             is_firm && sign * contact.normal().dot(&direction) > BACKING
         })
-    }
-
-    /// Extends `path` by a step of flight, and gives the ground that it lands on.
-    fn take_flight(
-        &self,
-        path: &mut Path,
-        momentum: &mut Vector,
-        [climb, gravity]: [f32; 2],
-        step: f32,
-    ) -> Option<Hit> {
-        let up = self.settings.up;
-        let travel = (*momentum + up * (climb - gravity * step / 2.0)) * step;
-        *momentum += up * (climb - gravity * step);
-        let flight = self.fly(path.end, travel, momentum, true);
-        let is_landing = |ground: &Hit| self.rise(*momentum - self.world.surface_velocity(ground)) <= 0.0;
-        let ground = self.find_ground(flight.end, self.settings.skin / 10.0).filter(is_landing);
-        if climb != 0.0 {
-            let is_free = flight.hits.iter().all(|hit| self.is_dynamic(hit));
-            *momentum = if is_free { *momentum - up * climb } else { self.flat(*momentum) };
-        }
-        path.end = flight.end;
-        path.hits.extend(flight.hits);
-        ground
     }
 
     /// Leaves it to the solver to carry the character, which has the level velocity `own`. It may land with a `fall`.
@@ -262,7 +250,7 @@ impl Space<'_> {
         if carried != Vector::zeros() {
             // Things that ride along with a platform will have moved on too, so only what is fixed is in the way.
             let space = if platform.is_some() { self.fixed_only() } else { self.clone() };
-            stride.velocity += offset(end, space.fly(end, carried, &mut (carried / step), false).end) / step;
+            stride.velocity += offset(end, space.fly(end, carried, &mut (carried / step), false, step).path.end) / step;
         }
     }
 

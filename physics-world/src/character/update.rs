@@ -57,7 +57,14 @@ impl World {
         let is_new = state.ground.map(|hit| hit.collider) != next.ground.map(|hit| hit.collider);
         let is_falling = next.ground.is_none() && self.gravity_of(&next.settings) > 0.0;
         let is_carried = stride.foothold.is_none() && stride.velocity.norm() + stride.spin.abs() > 0.0;
-        if is_new || is_falling || is_carried || stride.drop > 0.0 || next.walk + next.knock != Vector::zeros() {
+        let is_active = if next.ground.is_none() && state.buoyancy > 0.0 {
+            // Afloat it comes to rest as any body does, so only a stroke or a push keeps it from sleep.
+            let is_pushed = state.momentum != Vector::zeros() || state.knock != Vector::zeros();
+            next.walk != Vector::zeros() || is_pushed && self.bodies[index].is_asleep()
+        } else {
+            is_falling || is_carried || next.walk + next.knock != Vector::zeros()
+        };
+        if is_new || is_active || stride.drop > 0.0 {
             self.bodies.disturb(index);
         }
         self.parts.rewind.note_motion(&self.bodies, index);
@@ -124,6 +131,7 @@ impl World {
             } else {
                 (stride.next.knock, stride.next.buoyancy) =
                     (Vector::zeros(), self.parts.characters[stride.index].buoyancy);
+                stride.next.momentum *= f32::from(stride.next.ground.is_some());
             }
             let Pose { position, rotation } = self.bodies[index].pose();
             if stride.drop > 0.0 {
@@ -158,7 +166,9 @@ impl World {
         let least = if stride.foothold.is_some() { THROWN } else { LIFTED };
         if lift > least && error > least * step / 4.0 {
             (next.ground, stride.drop) = (None, 0.0);
-            next.momentum += up * lift;
+            // It may have set out with the speed of a fall, which the body under it has stopped.
+            let parting = (velocity + stride.run - next.momentum).dot(&up) - stride.climb;
+            next.momentum += up * if stride.foothold.is_some() { parting } else { lift };
         }
     }
 

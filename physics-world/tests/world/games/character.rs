@@ -25,7 +25,7 @@ fn boxes(size: [f32; 3]) -> [Collider; 2] {
 }
 
 /// A strip of mesh through these points (x, y), 10 m wide.
-fn strip(profile: &[[f32; 2]]) -> Collider {
+pub fn strip(profile: &[[f32; 2]]) -> Collider {
     let vertices = profile.iter().flat_map(|&[x, y]| [[x, y, -5.0], [x, y, 5.0]]);
     let quads = (0..profile.len() as u32 - 1).map(|quad| 2 * quad);
     Collider::mesh(vertices, quads.flat_map(|a| [[a, a + 1, a + 3], [a, a + 3, a + 2]]))

@@ -13,6 +13,7 @@ under_every_solver!(
     sinks_a_light_raft_by_its_weight,
     a_raft_recoils_when_it_starts_and_stops,
     floats_and_swims,
+    sleeps_afloat_until_it_is_stirred,
     holds_a_body_that_pins_it_to_a_wall,
     takes_its_share_of_a_sled_s_momentum,
     steps_onto_a_light_box_that_cannot_move,
@@ -204,6 +205,43 @@ fn floats_and_swims(mut world: World) -> Result<()> {
     near("the head's height", world.character(id)?.position().y + 1.81, 0.257, 0.02);
     near("the way", world.character(id)?.position().x, 12.0, 0.1);
     Ok(())
+}
+
+fn sleeps_afloat_until_it_is_stirred(mut afloat: World) -> Result<()> {
+    let water = pond(&mut afloat)?;
+    let id = afloat.add_character(hero().at([0.0, -1.0, 0.0]))?;
+    afloat.character_mut(id)?.apply_impulse([40.0, 0.0, 0.0])?;
+    run(&mut afloat, 20.0)?;
+    let (body, rest) = (afloat.character(id)?.body(), afloat.character(id)?.position());
+    assert!(afloat.body(body)?.is_asleep());
+    near("the head's height", rest.y + 1.81, 0.257, 0.02);
+
+    let way_after = |seconds: f32, change: &dyn Fn(&mut World) -> Result<()>| -> Result<_> {
+        let mut world = afloat.clone();
+        change(&mut world).and_then(|()| run(&mut world, seconds))?;
+        Ok(world.character(id)?.position() - rest)
+    };
+    near("its drift", way_after(5.0, &|_| Ok(()))?.norm(), 0.0, 0.0);
+    near("its swim", way_after(1.0, &|world| world.character_mut(id)?.walk([1.0, 0.0, 0.0]))?.x, 1.0, 0.02);
+    near("its jump", way_after(STEP, &|world| world.character_mut(id)?.jump(3.0))?.y, 0.05, 0.003);
+    near("its fall", way_after(1.0, &|world| world.remove_water(water))?.y, -G / 2.0, 0.2);
+    let tide = |world: &mut World| world.modify_water(water, |water| water.at([0.0, -4.5, 0.0]));
+    near("its rise with the tide", way_after(20.0, &tide)?.y, 0.5, 0.005);
+    let current = |world: &mut World| world.modify_water(water, |water| water.flow([0.02, 0.0, 0.0]));
+    near("its way in a slow current", way_after(20.0, &current)?.x, 0.39, 0.02);
+    Ok(())
+}
+
+#[test]
+fn rises_from_its_sleep_under_water_once_it_has_gravity() -> Result<()> {
+    let mut world = empty();
+    pond(&mut world)?;
+    let id = world.add_character(hero().gravity(0.0).at([0.0, -3.0, 0.0]))?;
+    run(&mut world, 2.0)?;
+    assert!(world.body(world.character(id)?.body())?.is_asleep());
+    world.character_mut(id)?.modify(|character| character.gravity(9.81))?;
+    run(&mut world, 15.0)?;
+    Ok(near("the head's height", world.character(id)?.position().y + 1.81, 0.257, 0.02))
 }
 
 fn stands_on_a_trampoline(mut world: World) -> Result<()> {

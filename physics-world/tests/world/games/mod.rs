@@ -30,6 +30,7 @@ mod drawing;
 mod driving;
 mod explosion;
 mod frame;
+mod landing;
 mod meeting;
 mod platforms;
 mod ragdoll;
@@ -37,6 +38,7 @@ mod roaming;
 #[cfg(feature = "scene")]
 mod scenes;
 mod soft;
+mod stairs;
 mod vehicle;
 mod water;
 
