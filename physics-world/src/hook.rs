@@ -97,7 +97,9 @@ impl World {
     /// Gives two colliders a rule of their own: to pass through each other, or to meet with another material. `None`
     /// takes it away.
     pub fn set_pair_rule(&mut self, colliders: [ColliderId; 2], rule: impl Into<Option<PairRule>>) -> Result<()> {
-        self.contacts.set_pair_rule(colliders, rule.into(), &mut self.bodies)
+        self.contacts
+            .set_pair_rule(colliders, rule.into(), &mut self.bodies)
+            .map(|()| self.wake_vehicles_over(&colliders))
     }
 
     /// Sets a test that two colliders must pass to touch or to sense each other. It is asked when they come near,

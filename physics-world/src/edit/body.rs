@@ -188,6 +188,7 @@ impl BodyMut<'_> {
         if enabled != self.is_enabled() {
             self.world.bodies.set_enabled(self.id.index(), enabled);
             self.review();
+            self.world.wake_vehicles_over_bodies(&[self.id]);
             self.note(Key::Enabled);
         }
     }
@@ -204,6 +205,7 @@ impl BodyMut<'_> {
         if self.world.bodies.set_pose(self.id, pose)? {
             self.world.wake_dependants(self.id);
             self.world.contacts.follow_body(self.id, &mut self.world.bodies)?;
+            self.world.wake_vehicles_over_bodies(&[self.id]);
         }
         self.note(key);
         Ok(())

@@ -20,6 +20,7 @@ impl World {
     ) -> Result<Vec<ColliderId>> {
         let ids = self.contacts.add_colliders(body, colliders, &mut self.bodies)?;
         self.follow_colliders_of(body)?;
+        self.wake_vehicles_over(&ids);
         Ok(ids)
     }
 
@@ -48,6 +49,7 @@ impl World {
     pub fn modify_collider(&mut self, id: ColliderId, change: impl FnOnce(Collider) -> Collider) -> Result<()> {
         if self.contacts.modify_collider(id, change, &mut self.bodies)? {
             self.follow_colliders_of(self.contacts.owner(id)?)?;
+            self.wake_vehicles_on(id);
         }
         Ok(())
     }

@@ -13,14 +13,14 @@ use crate::{Body, World};
 impl World {
     /// Adds a body and its colliders.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId> {
-        self.contacts.insert_body(body, &mut self.bodies)
+        self.contacts.insert_body(body, &mut self.bodies).inspect(|&id| self.wake_vehicles_over_bodies(&[id]))
     }
 
     /// Adds many bodies. If any is refused, none is added.
     pub fn add_bodies(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
         // All are checked first, so that a refusal uses up no ids.
         let checked = bodies.into_iter().map(|body| self.contacts.check_body(body)).collect::<Result<Vec<_>>>()?;
-        self.contacts.insert_all_checked(checked, &mut self.bodies)
+        self.contacts.insert_all_checked(checked, &mut self.bodies).inspect(|ids| self.wake_vehicles_over_bodies(ids))
     }
 
     /// Removes a body and its colliders. What it touched wakes, and its contacts end in the next step's events.

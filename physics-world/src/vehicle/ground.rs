@@ -8,8 +8,8 @@ use crate::{ColliderRef, Hit, Pose, QueryFilter, Ray, RigidBody, Rotation, Shape
 
 /// A wheel does not roll on a surface whose normal has less than this along the suspension.
 pub(super) const STEEPEST: f32 = 0.3;
-/// A sleeping vehicle wakes when the ground under a wheel has moved by this share of the wheel's radius.
-const SHIFT: f32 = 0.005;
+/// A move of under this share of a wheel's radius is nothing to it.
+pub(super) const SHIFT: f32 = 0.005;
 /// The tread's find stands if it lifts the wheel by this share of its radius more than level ground under the ray would.
 const BUMP: f32 = 0.005;
 
@@ -31,16 +31,6 @@ impl VehicleState {
 }
 
 impl World {
-    /// Whether the ground that a wheel stood on has gone or moved.
-    pub(super) fn has_shifted(&self, wheel: &WheelState) -> bool {
-        wheel.ground.is_some_and(|hit| {
-            let is_there = |ground: &ColliderRef<'_>| self.contacts.colliders().placed(ground.id().index()).is_active();
-            self.contacts.colliders().get(hit.collider).ok().filter(is_there).is_none_or(|ground| {
-                offset(hit.point, ground.pose().to_world(wheel.foothold)).norm() > SHIFT * wheel.settings.radius
-            })
-        })
-    }
-
     pub(super) fn footprint(
         &self,
         vehicle: &VehicleState,

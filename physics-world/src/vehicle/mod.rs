@@ -4,6 +4,7 @@ mod controls;
 mod drivetrain;
 mod engine;
 mod ground;
+mod parked;
 mod rows;
 mod settings;
 mod soft_ground;

@@ -11,8 +11,17 @@ use crate::{BodyKind, RigidBody, World};
 impl World {
     /// Wheels make no contacts, so a vehicle and its ground wake each other here.
     pub(crate) fn wake_vehicles(&mut self, step: f32) {
+        if self.parts.vehicles.is_empty() {
+            return;
+        }
+        self.bodies.refresh_lists();
+        let is_calm =
+            self.bodies.awake().is_empty() && self.bodies.driven().is_empty() && self.bodies.changes().is_empty();
         for (_, vehicle) in self.parts.vehicles.iter() {
             let (index, has_soft) = (vehicle.chassis.index(), !self.soft.is_empty());
+            if !is_calm && self.bodies[index].is_asleep() && self.is_undercut(vehicle) {
+                self.bodies.disturb(index);
+            }
             for wheel in vehicle.wheels.iter().take_while(|_| has_soft) {
                 let found = self.bodies[index].is_moving().then(|| self.soft_ground(vehicle, wheel, step)).flatten();
                 let soft = found.and_then(|(hit, _)| self.soft.get_mut(hit.soft, &mut self.bodies).ok());

@@ -32,6 +32,7 @@ mod explosion;
 mod frame;
 mod landing;
 mod meeting;
+mod parking;
 mod platforms;
 mod ragdoll;
 mod roaming;

@@ -20,7 +20,7 @@ fn ground(world: &mut World, collider: Collider) -> Result<BodyId> {
 }
 
 /// It stands at rest on the plane through the origin that `tilt` makes of the level one, and points along −z.
-fn car(world: &mut World, tilt: Rotation, speed: f32) -> Result<(VehicleId, BodyId)> {
+pub fn car(world: &mut World, tilt: Rotation, speed: f32) -> Result<(VehicleId, BodyId)> {
     let chassis = Body::dynamic().at(tilt * Vector::y() * (0.68 - SAG as f32)).rotated(tilt).mass(1200.0);
     let chassis = chassis.velocity(tilt * Vector::z() * -speed).collider(Collider::cuboid([1.8, 0.5, 4.0]));
     let chassis = world.add_body(chassis)?;
