@@ -55,6 +55,7 @@ pub fn take(problem: &mut Problem<'_>, scratch: &mut Scratch, sweeps: u32, worke
         if phase == Phase::Move {
             impact::resolve(problem, halves, workers);
         }
+        problem.layouts.aim_surfaces(if phase == Phase::Move { length / 2.0 } else { 0.0 });
         stale = scratch.prepare(problem.layouts, substep, workers);
         scratch.kick(problem, halves, workers);
         scratch.descend(problem.layouts, substep, workers);

@@ -12,7 +12,6 @@
 //! On a face it goes where the other body's point goes.
 
 use super::{Motion, PatchBlock};
-use crate::contact::FLAT;
 use crate::lanes::prelude::*;
 
 /// The geometry of a block of patches as it is stored.
@@ -93,28 +92,6 @@ impl PatchBlock {
             bend += lanes.only(!(is_face[0] | is_face[1]), around);
         }
         lanes.only(lanes.load(&geometry.leads).simd_ge(zero), bend * 0.125)
-    }
-
-    /// Lets flat patches follow too where both bodies turn together, as a crate on a turntable does. With the rows of the
-    /// start of the step it would leave along the tangent, by `θ² r / 2` in each.
-    #[inline(always)]
-    pub(super) fn follow_if_carried<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, step: f32) {
-        /// The drift that is let stand, in tolerances a second.
-        const DRIFT: f32 = 0.1;
-        let rate = velocity.angular[0].dot(velocity.angular[1]) * (step / (2.0 * DRIFT));
-        let (first, second, tolerance) =
-            (lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1]), lanes.load(&self.tolerance));
-        let drifts =
-            (rate * rate.abs() * lanes.max(first.dot(first), second.dot(second))).simd_gt(tolerance * tolerance);
-        let leads = lanes.load(&self.geometry.leads);
-        let is_carried = drifts & leads.simd_lt(lanes.splat(0.0));
-        if is_carried.any_true() {
-            self.follows = true;
-            lanes.store(&mut self.geometry.leads, is_carried.select(lanes.splat(0.5), leads));
-            for (column, radius) in self.geometry.curvature_radii.iter_mut().zip([FLAT, FLAT, 0.0, 0.0]) {
-                lanes.store(column, is_carried.select(lanes.splat(radius), lanes.load(column)));
-            }
-        }
     }
 
     /// Notes the stored geometry, and moves the rows ahead at the bodies' velocities.

@@ -1,5 +1,8 @@
 //! Moving contact patches into the lanes.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::follow::Geometry;
 use super::{Layouts, Members, Motion, PatchBlock, Sources, StepContext, quad};
 use crate::contact::{Patch, PatchLink, Surface};
@@ -32,7 +35,7 @@ impl Layouts {
 
         let (mass, velocity) = (Shared::reading(&self.bodies.mass), Shared::reading(&self.bodies.velocity));
         let (simd, stored, nothing) = (workers.simd(), sources.contacts.patches(&members.patches), Patch::default());
-        let context = &sources.context;
+        let (context, any_carried) = (&sources.context, AtomicBool::new(false));
         self.patches.visit(workers, |blocks| {
             in_lanes!(simd, token => {
                 let mut next = [&nothing; BLOCK];
@@ -42,7 +45,7 @@ impl Layouts {
                 for index in 0..blocks.len() {
                     let Some((block, later)) = blocks[index..].split_first_mut() else { break };
                     let patches = std::mem::replace(&mut next, [&nothing; BLOCK]);
-                    block.adopt(&patches);
+                    block.adopt(&patches, context.step);
                     let len = block.len();
                     for lanes in Lanes::covering(token, len) {
                         if let Some(later) = later.get(1) {
@@ -52,12 +55,19 @@ impl Layouts {
                     }
                     for lanes in Lanes::covering(token, len) {
                         let motion = block.ends.read(lanes, velocity);
-                        block.follow_if_carried(lanes, motion, context.step);
+                        let is_carried = block.follow_if_carried(lanes, motion, context.step);
                         if block.follows {
                             block.lead(lanes, motion, context.step);
                         }
                         if block.points_used > 1 {
                             block.centre_on_pressure(lanes);
+                        }
+                        if is_carried.any_true() {
+                            if !block.rich {
+                                block.load_surfaces(&patches, context.step);
+                            }
+                            block.accelerate_surfaces(lanes, motion, is_carried);
+                            any_carried.store(true, Relaxed);
                         }
                         block.review(lanes, &patches, motion, context);
                     }
@@ -73,13 +83,14 @@ impl Layouts {
                 }
             });
         });
+        self.carrying_since = any_carried.into_inner().then_some(context.time);
     }
 }
 
 impl PatchBlock {
     /// Notes what its patches have in common.
     #[inline(always)]
-    fn adopt(&mut self, patches: &[&Patch; BLOCK]) {
+    fn adopt(&mut self, patches: &[&Patch; BLOCK], step: f32) {
         let (mut points_used, mut rich, mut follows) = (0, false, false);
         for (preload, patch) in self.preload.0.iter_mut().zip(patches) {
             (points_used, *preload) = (patch.len.max(points_used), patch.preload);
@@ -95,7 +106,7 @@ impl PatchBlock {
             }
         }
         if rich {
-            self.load_surfaces(patches);
+            self.load_surfaces(patches, step);
         }
     }
 
@@ -132,8 +143,9 @@ impl PatchBlock {
         }
     }
 
-    fn load_surfaces(&mut self, patches: &[&Patch; BLOCK]) {
+    fn load_surfaces(&mut self, patches: &[&Patch; BLOCK], step: f32) {
         let block = self.surface.get_or_insert_default();
+        (self.rich, block.acceleration, block.time) = (true, Default::default(), step / 2.0);
         for (lane, patch) in patches.iter().enumerate() {
             let surface = patch.surface.as_deref().copied().unwrap_or(Surface::plain(patch.friction));
             let put = |columns: &mut [Column], values: &[f32]| {

@@ -4,6 +4,7 @@
 //! Nothing stored changes until those are accepted, so an island can be solved again with more effort.
 
 mod bodies;
+mod carried;
 mod condensed;
 mod ends;
 mod follow;
@@ -139,6 +140,8 @@ pub struct Layouts {
     joint_classes: Vec<Layout>,
     /// Whether the last move gave the bodies new inertias.
     has_new_inertias: bool,
+    /// The time at the start of the step, if any patch's surface accelerates.
+    carrying_since: Option<f64>,
 }
 
 impl Layouts {

@@ -60,6 +60,7 @@ impl Jacobi {
         softnesses: [SweepSoftness; 2],
         workers: &Workers<'_>,
     ) -> (u32, f32) {
+        problem.layouts.aim_surfaces(softnesses[0].lead);
         let (Layouts { bodies, patches, joints, sparse, .. }, Scratch { old_velocities: old, earlier, .. }) =
             (&mut *problem.layouts, scratch);
         let (simd, usual) = (workers.simd(), self.joint_iterations);

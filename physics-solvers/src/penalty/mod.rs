@@ -87,6 +87,7 @@ impl Penalty {
         for index in 0..substeps + u32::from(leapfrog) {
             let halves = if leapfrog && (index == 0 || index == substeps) { 1 } else { 2 };
             let springs = Springs { rate, substep, elapsed: index as f32 * substep };
+            problem.layouts.aim_surfaces(if index == 0 { 0.0 } else { -substep / 2.0 });
             scratch.old_velocities.clone_from(&problem.layouts.bodies.velocity);
             problem.watch_hosts(false);
             problem.integrate_velocities(halves, workers, |problem| {

@@ -126,6 +126,7 @@ impl<'a> Sweeps<'a> {
     /// Goes over the contacts and the joints, each with its softness. The pass that `relaxes` also measures the gaps.
     fn pass(&mut self, problem: &mut Problem<'_>, [contacts, joints]: [SweepSoftness; 2], relaxes: bool) {
         let (&Pgs { iterations, joint_iterations, .. }, is_direct) = (self.solver, problem.mode() == DIRECT);
+        problem.layouts.aim_surfaces(contacts.lead);
         // With no warm start, the first relaxing pass has to find all the friction, which one sweep cannot.
         let is_first = relaxes && !std::mem::replace(&mut self.has_relaxed, true);
         let iterations = if is_first && problem.cold && !is_direct { iterations.max(COLD_SWEEPS) } else { iterations };

@@ -338,8 +338,8 @@ pub fn slip<S: Token>(
 ) -> V3<S> {
     let mut slip = lanes.v3(&block.slip) + axes.sliding(moved, lanes.load(&block.radius));
     if let Some(surface) = block.surface() {
-        slip.0[0] -= lanes.load(&surface.velocity[0]) * elapsed;
-        slip.0[1] -= lanes.load(&surface.velocity[1]) * elapsed;
+        slip.0[0] -= surface.travel(lanes, 0, elapsed);
+        slip.0[1] -= surface.travel(lanes, 1, elapsed);
     }
     slip
 }

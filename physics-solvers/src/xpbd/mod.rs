@@ -123,6 +123,7 @@ impl Xpbd {
             soft::substep(problem.layouts, &mut scratch.old_shifts, self.iterations, workers);
             problem.advance(workers);
             report.sweeps += self.correct(problem, scratch, index as f32 * substep, workers) + 1;
+            problem.layouts.aim_surfaces(0.0);
             report.residual = solve_velocities(problem.layouts, scratch, workers);
         }
         contact::keep_slip(problem.layouts, workers);

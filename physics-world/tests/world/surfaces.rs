@@ -76,7 +76,9 @@ fn a_tiny_part_lies_still_on_a_huge_floor() {
 #[test]
 fn a_crate_on_a_turntable_keeps_its_place() {
     for solver in EVERY {
-        for (size, radius, spin) in [(0.5, 3.0, 0.5), (0.5, 30.0, 0.15), (0.05, 0.1, 2.5)] {
+        for (size, radius, spin) in
+            [(0.5, 3.0, 0.5), (0.5, 30.0, 0.15), (0.05, 0.1, 2.5), (0.02, 0.2, 3.5), (0.5, 3.0, 1.0)]
+        {
             let mut world = World::new(config(solver)).unwrap();
             let turning = |body: Body| body.angular_velocity([0.0, spin, 0.0]);
             let table = Body::kinematic().at([0.0, -f64::from(size), 0.0]);

@@ -1,0 +1,70 @@
+//! Flat patches whose bodies turn together, as a crate and its turntable do.
+//!
+//! With the rows of the start of the step, the crate would leave along the tangent, by `θ² r / 2` in each. So they follow the
+//! bodies. Fixed at the middle of the step, they would still ask friction for the whole change of direction in the first substep,
+//! and the crate would slip for as long as that takes. So the sliding that friction aims at goes round with the arms `r`:
+//!
+//! `v(t) = (t − h/2) (ω₁ × (ω₁ × r₁) − ω₂ × (ω₂ × r₂))`, in a step of length `h`.
+
+use super::{Layouts, Motion, PatchBlock, SurfaceBlock};
+use crate::contact::FLAT;
+use crate::lanes::prelude::*;
+
+/// The drift that is let stand, in tolerances a second.
+const DRIFT: f32 = 0.1;
+
+impl PatchBlock {
+    /// Lets the flat patches follow that would otherwise drift, and says which these are.
+    #[inline(always)]
+    pub(super) fn follow_if_carried<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, step: f32) -> Mask<S> {
+        let rate = velocity.angular[0].dot(velocity.angular[1]) * (step / (2.0 * DRIFT));
+        let (first, second, tolerance) =
+            (lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1]), lanes.load(&self.tolerance));
+        let drifts =
+            (rate * rate.abs() * lanes.max(first.dot(first), second.dot(second))).simd_gt(tolerance * tolerance);
+        let leads = lanes.load(&self.geometry.leads);
+        let is_carried = drifts & leads.simd_lt(lanes.splat(0.0));
+        if is_carried.any_true() {
+            self.follows = true;
+            lanes.store(&mut self.geometry.leads, is_carried.select(lanes.splat(0.5), leads));
+            for (column, radius) in self.geometry.curvature_radii.iter_mut().zip([FLAT, FLAT, 0.0, 0.0]) {
+                lanes.store(column, is_carried.select(lanes.splat(radius), lanes.load(column)));
+            }
+        }
+        is_carried
+    }
+
+    /// Gives those patches their surfaces' acceleration. The block must be rich.
+    #[inline(always)]
+    pub(super) fn accelerate_surfaces<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, is_carried: Mask<S>) {
+        let (arms, [first, second]) = ([lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])], velocity.angular);
+        let V3([along, across, _]) =
+            self.axes(lanes).parts(first.cross(first.cross(arms[0])) - second.cross(second.cross(arms[1])));
+        if let Some(surface) = self.surface_mut() {
+            lanes.store_all(&mut surface.acceleration, [lanes.only(is_carried, along), lanes.only(is_carried, across)]);
+        }
+    }
+}
+
+impl SurfaceBlock {
+    /// The sliding that friction aims at in the first `elapsed` seconds of the step, in m.
+    #[inline(always)]
+    pub fn travel<S: Token>(&self, lanes: Lanes<S>, axis: usize, elapsed: f32) -> Wide<S> {
+        (lanes.load(&self.velocity[axis]) + lanes.load(&self.acceleration[axis]) * (elapsed / 2.0 - self.time))
+            * elapsed
+    }
+}
+
+impl Layouts {
+    /// Makes the sliding that friction aims at that of `lead` seconds after the poses. Until then it is the step's mean.
+    pub fn aim_surfaces(&mut self, lead: f32) {
+        let Some(start) = self.carrying_since else { return };
+        let time = (self.clock.time - start) as f32 + lead;
+        for surface in self.patches.blocks_mut().iter_mut().filter_map(PatchBlock::surface_mut) {
+            let since = time - std::mem::replace(&mut surface.time, time);
+            let rates = surface.acceleration.iter().flat_map(|column| column.0);
+            let speeds = surface.velocity.iter_mut().flat_map(|column| &mut column.0);
+            speeds.zip(rates).for_each(|(speed, rate)| *speed += rate * since);
+        }
+    }
+}
