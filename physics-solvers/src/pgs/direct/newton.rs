@@ -15,11 +15,11 @@ use crate::blocks::prelude::{Quad, Token};
 
 /// This many steps are taken whole, and may move any number of rows on or off their bounds.
 const WHOLE_STEPS: usize = 3;
-/// After the usual steps the search goes on only while a row is past its bound by this share of its part's largest impulse.
-/// To clamp that row would leave forces that cancel out of balance, and the next substep would begin with a blow.
-const USUAL_STEPS: usize = 8;
+/// After this many, a bound on friction may only fall, so that the search ends.
+const RISING_STEPS: usize = 8;
+/// A search that is cut off leaves forces that cancel out of balance. The next substep then begins with a blow, and a figure
+/// at rest rattles.
 const MOST_STEPS: usize = 40;
-const GROSS: f64 = 0.005;
 /// If a body would still be thrown then, the island is iterated in place of this solve. One that cannot be takes these steps.
 const MOST_STEPS_ALONE: usize = 1000;
 /// A row that lacks this much speed is as good as met, in m/s or rad/s.
@@ -88,10 +88,7 @@ impl Direct {
             self.find_step(token, &part);
             let length = if count < WHOLE_STEPS { 1.0 } else { self.search_line(&part) };
             self.take_step(token, &part, length);
-            if part.constraints.is_empty() || count + 1 >= USUAL_STEPS && !self.is_grossly_out(&part) {
-                break;
-            }
-            if count + 1 >= MOST_STEPS && !self.would_throw(&part, mass) {
+            if part.constraints.is_empty() || count + 1 >= MOST_STEPS && !self.would_throw(&part, mass) {
                 break;
             }
             if count + 1 == most_steps && !self.is_only_mode {
@@ -112,16 +109,6 @@ impl Direct {
             let mut excesses = self.rows[patch.rows.clone()].iter().map(|row| row.clamped(row.impulse) - row.impulse);
             excesses.any(|excess| excess as f32 * response > MAX_PUSH_SPEED)
         })
-    }
-
-    #[inline(always)]
-    fn is_grossly_out(&self, part: &Part) -> bool {
-        let (rows, load) = (self.rows[part.rows.clone()].iter(), f64::from(part.measure));
-        let [largest, excess] = rows.fold([load, 0.0], |[largest, excess], row| {
-            let bounded = row.clamped(row.impulse);
-            [larger(bounded.abs(), largest), larger((row.impulse - bounded).abs(), excess)]
-        });
-        excess > GROSS * largest
     }
 
     /// Gives each bounded row its `target` impulse and its weight in the matrix. Says whether the matrix has changed, unless
@@ -177,7 +164,7 @@ impl Direct {
             // motor that pressed too hard has reached its cap, but rises only if it is far behind: a grip would slip on that.
             let friction = &mut constraint.friction;
             let bound = friction.coefficient * larger(load, 0.0);
-            let catches_up = count <= WHOLE_STEPS || count < USUAL_STEPS && bound - friction.bound > BEHIND * heaviest;
+            let catches_up = count <= WHOLE_STEPS || count < RISING_STEPS && bound - friction.bound > BEHIND * heaviest;
             friction.bound = if catches_up {
                 bound
             } else {
