@@ -5,10 +5,11 @@
 use crate::ColliderSet;
 use crate::internal::{Manifold, Placed, Scratch, smooth_seam};
 use crate::lists::sort_indices;
-use crate::manifold::{Heading, collide_along, is_flat_hull, lesser, skirt};
+use crate::manifold::{Heading, Passage, collide_along, is_flat_hull, is_graze, lesser, skirt};
 use crate::shape::convert::{pack, unpack};
+use glamx::Vec3A;
 use physics_constraints::batch::StepContext;
-use physics_constraints::contact::Contact;
+use physics_constraints::contact::{Contact, Patch};
 use physics_constraints::roles::SetContext;
 use physics_core::internal::Id;
 use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Simd, Vector};
@@ -57,6 +58,8 @@ pub(super) struct Narrow<'a> {
     pub has_hook: bool,
     has_kinematic: bool,
     pub gravity: Vector,
+    /// Against it, or zero if there is none.
+    up: Vec3A,
     pub allowed_penetration: f32,
     pub step: f32,
     whole_step: f32,
@@ -83,6 +86,7 @@ impl<'a> Narrow<'a> {
             has_kinematic,
             whole_step,
             gravity,
+            up: -pack(gravity).normalize_or_zero(),
             allowed_penetration: context.allowed_penetration,
             step,
             fall,
@@ -162,7 +166,7 @@ impl<'a> Narrow<'a> {
         for place in 0..buffers.manifolds.len() {
             let manifold = &buffers.manifolds[place];
             let (gap, closing) = (manifold.gap(), (-travel.dot(pack(manifold.normal))).max(0.0) + approach.extra);
-            if gap < least + closing {
+            if gap < least + closing && !self.grazes(pair, &site, manifold, [travel, Vec3A::ZERO], contact) {
                 is_reached |= (negligible < gap) & (gap < closing);
                 if kept < place {
                     buffers.manifolds[kept] = *manifold;
@@ -199,6 +203,30 @@ impl<'a> Narrow<'a> {
         buffers.writer.carry_forces(contact);
         pair.parts = contact.first().map_or(pair.parts, |patch| patch.parts);
         pair.near = !contact.is_empty();
+    }
+
+    /// Whether the shapes would only brush past each other's edges in a manifold, which the `old` patches do not bear on yet.
+    #[inline]
+    pub fn grazes(
+        &self,
+        pair: &Pair,
+        site: &Site,
+        manifold: &Manifold,
+        [travel, drop]: [Vec3A; 2],
+        old: &[Patch],
+    ) -> bool {
+        /// The cosine between the normals of one contact from step to step.
+        const SAME: f32 = 0.995;
+        let (normal, up) = (pack(manifold.normal), site.axes.transpose() * self.up);
+        let bears = |patch: &Patch| patch.state.forces != [0.0; 4] && pack(patch.normal).dot(site.axes * normal) > SAME;
+        let is_level = travel.dot(up).powi(2) < 0.7 * travel.length_squared();
+        is_level && travel.dot(normal) < 0.0 && !old.iter().any(bears) && {
+            let shapes = pair.colliders.map(|collider| &self.colliders.placed(collider).shape);
+            let may_sink = self.bodies_of(pair).map(|body| body.kind() == BodyKind::Dynamic);
+            // Contacts give as much under small shapes as under large ones, until that is far past their tolerance.
+            let give = tolerance(5.0 * pair.size) + self.allowed_penetration;
+            is_graze(shapes, &site.relative, manifold, Passage { travel, drop, up, may_sink, give })
+        }
     }
 
     /// Adds the corners that flat hulls may roll onto in this step, or for as long as their patches are recycled.

@@ -141,6 +141,10 @@ impl Narrow<'_> {
         let poses: [Pose; 2] = self.motions_of(pair, bodies, moves).map(|motion| motion.at(time));
         let site = Site::new(poses.each_ref(), centres);
         self.find_manifolds(pair, poses.each_ref(), &site, margin, &mut { Heading::ANY }, buffers);
+        let travel = pack(bodies[1].velocity() - bodies[0].velocity()) * self.step;
+        let path = [travel * (1.0 - time), (moves[1][0] - moves[0][0] - travel) * time];
+        let path = path.map(|part| site.axes.transpose() * part);
+        buffers.manifolds.retain(|manifold| !self.grazes(pair, &site, manifold, path, &[]));
         site
     }
 

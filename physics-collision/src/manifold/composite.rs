@@ -125,19 +125,20 @@ pub(super) fn bounds(shape: &Shape, frame: &Frame) -> (Vec3A, Vec3A) {
     (low + frame.origin, high + frame.origin)
 }
 
-/// Appends pieces in A's frame. If it appends none, it returns a lower bound on the distance.
+/// Appends pieces in A's frame, in which B will `travel`. If it appends none, it returns a lower bound on the distance.
 pub(super) fn gather(
     a: &Shape,
     b: &Shape,
     frame: &Frame,
-    margin: f32,
+    (margin, travel): (f32, Vec3A),
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
     let scale = Scale::new(a, b, frame, margin);
     match (a.kind(), b.kind(), Convex::of(a), Convex::of(b)) {
         (Kind::Mesh(mesh), _, _, Some(solid)) => {
-            mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, &mut { Heading::ANY }, cache, scratch)
+            let mut heading = Heading { travel, ..Heading::ANY };
+            mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, &mut heading, cache, scratch)
         }
         (Kind::Plane, _, _, Some(solid)) => {
             let mut patch = Patch::new(&mut scratch.points, scale);
@@ -152,8 +153,8 @@ pub(super) fn gather(
             scratch.pieces.extend(patch.into_piece(axis.normal, near_edge));
             axis.gap
         }
-        (Kind::Compound(compound), ..) => parts_of_a((a, compound), b, frame, margin, cache, scratch),
-        (_, Kind::Compound(compound), ..) => parts_of_b(a, (b, compound), frame, margin, cache, scratch),
+        (Kind::Compound(compound), ..) => parts_of_a((a, compound), b, frame, (margin, travel), cache, scratch),
+        (_, Kind::Compound(compound), ..) => parts_of_b(a, (b, compound), frame, (margin, travel), cache, scratch),
         (Kind::Mesh(mesh), Kind::Other(_), ..) => {
             let (nearby, _) = Nearby::of(a, bounds(b, frame), margin, Vec3A::ZERO, cache);
             foreign::against_triangles(mesh, nearby.parts.iter().map(|part| part.index), b, frame, scale, scratch)
@@ -168,7 +169,7 @@ pub(super) fn gather(
         }
         _ => {
             let first = scratch.pieces.len();
-            let distance = gather(b, a, &frame.inverse(), margin, cache, scratch);
+            let distance = gather(b, a, &frame.inverse(), (margin, frame.local_direction(-travel)), cache, scratch);
             carry(scratch, first, frame);
             for piece in &mut scratch.pieces[first..] {
                 // What was found is about B's edges, so any contact of a mesh may be on a seam of A.
@@ -192,7 +193,7 @@ fn parts_of_a(
     (a, compound): (&Shape, &Compound),
     b: &Shape,
     frame: &Frame,
-    margin: f32,
+    (margin, travel): (f32, Vec3A),
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
@@ -200,7 +201,8 @@ fn parts_of_a(
     for Part { index, cache, .. } in &mut nearby.parts {
         let (part, place) = compound.part(*index);
         let (first, b_in_part) = (scratch.pieces.len(), place.relative(frame));
-        distance = lesser(distance, gather(part, b, &b_in_part, margin, cache, scratch));
+        distance =
+            lesser(distance, gather(part, b, &b_in_part, (margin, place.local_direction(travel)), cache, scratch));
         for piece in first..scratch.pieces.len() {
             scratch.pieces[piece].parts[0] = *index;
             if scratch.pieces[piece].near_edge {
@@ -217,7 +219,7 @@ fn parts_of_b(
     a: &Shape,
     (b, compound): (&Shape, &Compound),
     frame: &Frame,
-    margin: f32,
+    (margin, travel): (f32, Vec3A),
     cache: &mut PairCache,
     scratch: &mut Scratch,
 ) -> f32 {
@@ -225,7 +227,7 @@ fn parts_of_b(
     for Part { index, cache, .. } in &mut nearby.parts {
         let (part, place) = compound.part(*index);
         let (first, part_in_a) = (scratch.pieces.len(), frame.then(place));
-        distance = lesser(distance, gather(a, part, &part_in_a, margin, cache, scratch));
+        distance = lesser(distance, gather(a, part, &part_in_a, (margin, travel), cache, scratch));
         if a.is_convex() && scratch.pieces.len() == first + 1 {
             seam::smooth_part_of_b((b, place, part), a, &part_in_a, margin, first, scratch);
         }

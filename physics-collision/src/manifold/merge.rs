@@ -170,8 +170,13 @@ pub(super) fn pieces(scratch: &mut Scratch, shapes: [&Shape; 2], scale: Scale, o
         for piece in pieces[index..].iter_mut().filter(|piece| !piece.points.is_empty()) {
             let offset = place(piece) - place(&first);
             let is_level = || offset.dot(first.normal).abs() <= scale.margin + 0.1 * (scale.size + offset.length());
-            let belongs =
-                piece.normal.dot(first.normal) >= same_normal && is_level() && materials(piece) == materials(&first);
+            // A plane ahead is only felt by how it differs from the others.
+            let is_parallel = match (first.is_ahead, piece.is_ahead) {
+                (false, false) => piece.normal.dot(first.normal) >= same_normal,
+                (true, true) => piece.normal.dot(first.normal) >= SAME_NORMAL_FOR_SPHERE,
+                _ => false,
+            };
+            let belongs = is_parallel && is_level() && materials(piece) == materials(&first);
             if count > 0 && !belongs {
                 continue;
             }

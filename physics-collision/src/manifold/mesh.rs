@@ -10,6 +10,7 @@ use super::convex::{self, Convex};
 use super::patch::{Axis, CachedAxis, Heading, Patch, Piece, Scale, lesser};
 use super::solid::{Face, Solid};
 use super::triangle::Triangle;
+use super::valley::{self, Beside};
 use super::{PairCache, Scratch, seam};
 use crate::Shape;
 use crate::broad_phase::Aabb;
@@ -75,7 +76,9 @@ pub(super) fn gather(
     scratch: &mut Scratch,
 ) -> f32 {
     let (nearby, distance) = Nearby::of(shape, mover.bounds, scale.margin, heading.travel, cache);
-    let Scratch { sighted, points, pieces, .. } = scratch;
+    let Scratch { sighted, beside: passed, points, pieces, .. } = scratch;
+    let first_piece = pieces.len();
+    passed.clear();
     let (moved, parts) = (mover.motion_since(&mut nearby.last_frame), &mut nearby.parts);
     sighted.clear();
     for (first, parts) in (0..).step_by(32).zip(parts.chunks_mut(32)) {
@@ -124,11 +127,16 @@ pub(super) fn gather(
         *clearance = axis.gap.max(beside);
         if patch.is_empty() && patch.is_clear(axis) {
             heading.nearest_passed = lesser(*clearance, heading.nearest_passed);
+        } else if patch.is_empty() {
+            passed.push(Beside { triangle: *index, plane: Axis { normal: up, gap: height } });
         }
         patch.points_mut().iter_mut().for_each(|point| point.position += origin);
         if let Some(piece) = patch.into_piece(axis.normal, near_edge) {
             pieces.push(Piece { parts: [*index, 0], is_face: axis.normal == up, ..piece });
         }
+    }
+    if !passed.is_empty() {
+        valley::look_ahead(mesh, mover, scale, heading.travel, first_piece, scratch);
     }
     parts.iter().fold(distance, |least, part| lesser(part.clearance, least))
 }
@@ -309,8 +317,19 @@ impl Meeting<'_> {
         let Face { normal: up, offset, .. } = self.triangle.side(self.side);
         let level = place + up * (offset - up.dot(place));
         let is_open = self.facet.opposite[edge] == Facet::BOUNDARY;
-        let step = || seam::step_past(level + self.origin, up, normal, patch.scale);
-        if is_open && step().is_some_and(|step| seam::touches(self.shape, step, patch.scale.tolerance)) {
+        let is_covered_past = |place: Vec3A| {
+            let step = seam::step_past(place + self.origin, up, normal, patch.scale);
+            step.is_some_and(|step| seam::touches(self.shape, step, patch.scale.tolerance))
+        };
+        // A floor covers the foot of a ramp's side, and no more of it. So the edge is also tried nearer to its middle.
+        let farther = |edge: usize| {
+            let middle = self.triangle.corners[edge].midpoint(self.triangle.corners[(edge + 1) % 3]);
+            level + (middle - level).clamp_length_max(patch.scale.size)
+        };
+        let is_left =
+            |other: &usize| *other == edge || edges >> other & 1 == 1 && self.facet.opposite[*other] == Facet::BOUNDARY;
+        let faces = |other: &usize| self.triangle.side_planes[0].normals.lane(*other).dot(normal) > 0.0;
+        if is_open && is_covered_past(level) && (0..3).filter(is_left).filter(faces).map(farther).all(is_covered_past) {
             return Edge::Covered;
         }
         Edge::Real

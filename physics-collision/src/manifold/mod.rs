@@ -11,6 +11,7 @@ mod curved;
 mod cylinder;
 mod foreign;
 mod gjk;
+mod graze;
 mod hull;
 mod lathe;
 mod merge;
@@ -26,6 +27,7 @@ mod solid;
 mod surface;
 mod triangle;
 mod two_meshes;
+mod valley;
 
 use physics_core::internal::lanes::prefetch;
 use physics_core::keep::Keep;
@@ -36,6 +38,7 @@ use crate::shape::Kind;
 use crate::shape::convert::Frame;
 use composite::{Nearby, Part};
 use convex::Convex;
+pub(crate) use graze::{Passage, is_graze};
 use mesh::Mover;
 pub(crate) use parting::stay_parted;
 use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
@@ -184,6 +187,9 @@ pub struct Scratch {
     merged: Vec<Candidate>,
     /// The places of the nearby triangles whose boxes are within the margin.
     sighted: Vec<usize>,
+    beside: Vec<valley::Beside>,
+    /// How far B may move before it gets to a plane that rises from the one that it rides on, in m.
+    nearest_valley: f32,
 }
 
 /// Appends the manifolds whose points have a gap of at most `margin` m.
@@ -229,12 +235,14 @@ pub(crate) fn collide_along(
         return 0.0;
     }
     scratch.pieces.clear();
+    scratch.nearest_valley = f32::MAX;
     let distance = match (a.kind(), Convex::of(b)) {
         (Kind::Mesh(mesh), Some(solid)) => {
             mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, heading, cache, scratch)
         }
-        _ => composite::gather(a, b, frame, margin, cache, scratch),
+        _ => composite::gather(a, b, frame, (margin, heading.travel), cache, scratch),
     };
+    heading.nearest_passed = lesser(scratch.nearest_valley, heading.nearest_passed);
     merge::pieces(scratch, [a, b], scale, out);
     distance.max(0.0)
 }

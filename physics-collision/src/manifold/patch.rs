@@ -209,6 +209,7 @@ impl<'a> Patch<'a> {
             parts: [0; 2],
             near_edge,
             is_face: false,
+            is_ahead: false,
         })
     }
 }
@@ -228,6 +229,8 @@ pub(super) struct Piece {
     pub near_edge: bool,
     /// Whether the normal is a triangle's own.
     pub is_face: bool,
+    /// Whether the solid is not over that triangle yet.
+    pub is_ahead: bool,
 }
 
 impl Piece {

@@ -5,6 +5,7 @@
 mod blows;
 mod bounces;
 mod conservation;
+mod grounds;
 mod jerks;
 mod machines;
 mod passing;

@@ -3,7 +3,7 @@
 use super::*;
 
 /// It changes whenever the physics or the stored state does. The failure gives the new one.
-const STATE_HASH: u64 = 0x752d_891b_1ca6_408d;
+const STATE_HASH: u64 = 0x793c_28ce_9a60_dc81;
 
 #[test]
 fn a_mixed_scene_has_one_hash_at_every_lane_width_and_thread_count() {
