@@ -78,6 +78,19 @@ impl Piece<'_> {
             .then(|| (frame.outward(from), frame.axes * (to - from).normalize(), radius + convex_radius))
     }
 
+    /// If turning the piece about an axis leaves its outline as it is: a point of the axis, the unit axis or zero for a
+    /// ball, and the greatest radius about it in m.
+    pub fn spindle(&self) -> Option<(V, V, f64)> {
+        let Solid { core, convex_radius, frame } = &self.solid;
+        let (centre, axis, radius) = match *core {
+            Core::Point => (V::zeros(), V::zeros(), 0.0),
+            Core::Segment([from, to]) => (from, (to - from).try_normalize(0.0).unwrap_or_default(), 0.0),
+            Core::Cylinder { radius, .. } | Core::Cone { radius, .. } => (V::zeros(), V::y(), radius),
+            _ => return None,
+        };
+        Some((frame.outward(centre), frame.axes * axis, radius + convex_radius))
+    }
+
     /// The support point along a unit vector, which for a plane must be its normal.
     pub fn farthest(&self, direction: V) -> V {
         self.solid.support(direction) + direction * self.solid.convex_radius
@@ -93,6 +106,21 @@ impl Piece<'_> {
             Core::Hull(points) => (0..).zip(points).for_each(|(index, &point)| offer(index, widen(point))),
             _ => {}
         }
+    }
+
+    /// Visits the points on which the piece may stand along a unit `direction`: a polyhedron's corners, or the ends of
+    /// a capsule's or a cylinder's lowest line.
+    pub fn feet(&self, direction: V, mut visit: impl FnMut(u32, V)) {
+        let Solid { core, convex_radius, frame } = &self.solid;
+        let ends = match *core {
+            Core::Segment(ends) => ends,
+            Core::Cylinder { radius, half_height } => {
+                let Some(down) = frame.axes.tr_mul(&direction).xz().try_normalize(0.5) else { return };
+                [-half_height, half_height].map(|y| V::new(down.x * radius, y, down.y * radius))
+            }
+            _ => return self.corners(visit),
+        };
+        (0..).zip(ends).for_each(|(index, end)| visit(index, frame.outward(end) + direction * *convex_radius));
     }
 
     /// A point's separation from the piece.

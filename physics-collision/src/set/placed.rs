@@ -5,6 +5,7 @@ use physics_core::{BodyId, LocalPose, Pose};
 
 use super::Placement;
 use crate::broad_phase::Aabb;
+use crate::shape::Kind;
 use crate::{Collider, Shape};
 
 /// A collider's shape, place and flags.
@@ -77,6 +78,12 @@ impl Placed {
     #[inline]
     pub fn is_active(&self) -> bool {
         self.enabled && !self.suspended
+    }
+
+    /// Whether its shape is made of triangles that know their neighbours.
+    #[inline]
+    pub fn is_mesh(&self) -> bool {
+        matches!(self.shape.kind(), Kind::Mesh(_))
     }
 
     #[inline]

@@ -111,12 +111,12 @@ impl Approach<'_> {
             offer(key(0), found, weights);
         }
 
-        // One point would let a box rock on a face that is larger than it.
+        // One point would let a box or a log rock on a face that is larger than it.
         let Some(normal) = (corners[1] - corners[0]).cross(&(corners[2] - corners[0])).try_normalize(0.0) else {
             return;
         };
         if normal.dot(&found.normal).abs() > SAME {
-            piece.corners(|corner, on_b| {
+            piece.feet(found.normal, |corner, on_b| {
                 if found.normal.dot(&(found.on_b - on_b)) < travel.norm() + doubt + radius
                     && (on_b - found.on_b).norm() > radius
                 {

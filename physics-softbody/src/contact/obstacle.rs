@@ -1,6 +1,7 @@
 //! The colliders near a soft body, and how they are expected to move.
 
 use physics_collision::ColliderSet;
+use physics_collision::internal::Piece;
 use physics_constraints::contact::WORLD;
 use physics_core::internal::Id;
 use physics_core::math::offset;
@@ -57,6 +58,14 @@ impl Obstacle {
             centre,
             ..still
         }
+    }
+
+    /// How the outline of one of its pieces moves. The spin of a ball, or of a wheel about its axis, moves none.
+    pub(super) fn outline(&self, piece: &Piece<'_>) -> Self {
+        let Some((centre, axis, _)) = piece.spindle().filter(|_| self.swing > 0.0) else { return *self };
+        let (centre, axis): (Vector, Vector) = (centre.cast(), axis.cast());
+        let spin = if axis == Vector::zeros() { self.turn } else { axis * axis.dot(&self.turn) };
+        Self { travel: self.travel + spin.cross(&(centre - self.centre)), turn: self.turn - spin, ..*self }
     }
 
     #[inline]

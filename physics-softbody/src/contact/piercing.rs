@@ -2,7 +2,7 @@
 
 use physics_collision::ColliderSet;
 use physics_collision::internal::{Piece, visit_pieces};
-use physics_core::nalgebra::Vector3;
+use physics_core::nalgebra::{Quaternion, Vector3};
 use physics_core::{Pose, Rotation, Vector};
 
 use super::Bounds;
@@ -63,6 +63,19 @@ impl Passage {
     #[inline]
     pub fn travel_at(&self, start: Vector) -> Vector {
         self.travel + (self.turn * (start - self.point) - (start - self.point))
+    }
+
+    /// How the collider's outline has moved. Seen from a spinning ball or wheel, a straight path would cut through it.
+    pub fn outline(&self, colliders: &ColliderSet) -> Self {
+        let (shape, mut spindle) = (&colliders.placed(self.collider).shape, None);
+        if shape.is_convex() && self.turn != Rotation::identity() {
+            visit_pieces(shape, &self.pose, [V::zeros(); 2], &mut |_, piece| spindle = piece.spindle());
+        }
+        let Some((centre, axis, _)) = spindle else { return *self };
+        let (centre, axis, back): (Vector, Vector, _) = (centre.cast(), axis.cast(), self.turn.inverse());
+        let (point, before) = (self.point + back * (centre - self.point - self.travel), back * axis);
+        let swing = Quaternion::from_parts(1.0 + before.dot(&axis), before.cross(&axis));
+        Rotation::try_new(swing, 1e-3).map_or(*self, |turn| Self { point, travel: centre - point, turn, ..*self })
     }
 
     /// Names the `ways` that lead into the collider, of a soft body of this `radius` whose longest edge is `spacing` m.

@@ -12,6 +12,7 @@ use physics_core::{Material, Pose, Simd};
 use super::faces::is_sharp;
 use super::nearest::on_triangle;
 use super::round::Curve;
+use super::seams::{Ground, Grounds};
 use super::surface::bits;
 use super::{Bounds, Key, Obstacle, WarmStartCache, inherit, link};
 use crate::state::State;
@@ -31,8 +32,9 @@ pub(super) const SAME: f64 = 0.9999;
 pub struct Probes {
     /// Those that the links name.
     pub surfaces: Vec<LinkSurface>,
-    each: Vec<Probe>,
-    faces: Vec<u32>,
+    pub grounds: Grounds,
+    pub(super) each: Vec<Probe>,
+    pub(super) faces: Vec<u32>,
     /// Counts the pieces.
     stamp: u64,
 }
@@ -72,9 +74,8 @@ impl Approach<'_> {
             (colliders.placed(collider), Material::default().friction(self.state.recipe.settings.friction));
         let (closing, spread) = (self.obstacle.travel - self.state.motion.common, self.obstacle.swing + self.margin);
         let region = surface.bounds().swept(-closing).grown(spread).corners().map(|corner| corner.cast());
-        let pose = Pose::new(placed.pose.position - self.group.origin, placed.pose.rotation);
         probes.each.resize(self.group.positions.len().max(probes.each.len()), Probe::default());
-        visit_pieces(&placed.shape, &pose, region, &mut |part, piece| {
+        visit_pieces(&placed.shape, &self.pose(colliders), region, &mut |part, piece| {
             let [low, high] = piece.bounds().map(|corner| corner.cast());
             let reach = Bounds::between(low, high).swept(closing).grown(spread);
             probes.faces.clear();
@@ -87,8 +88,19 @@ impl Approach<'_> {
                 );
             });
             let friction = own.friction_with(colliders.part_material(collider, part)).0;
-            self.meet(&Target { piece, part, friction }, probes, links);
+            let (target, first) = (Target { piece, part, friction }, links.len());
+            let approach = Approach { obstacle: &self.obstacle.outline(piece), ..*self };
+            approach.meet(&target, probes, links);
+            if self.obstacle.is_moving && piece.facet.is_none() {
+                approach.ride(&target, probes, links, first);
+            }
         });
+    }
+
+    /// Of the obstacle's shape, about the body's origin.
+    pub(super) fn pose(&self, colliders: &ColliderSet) -> Pose {
+        let pose = colliders.placed(self.obstacle.collider).pose;
+        Pose::new(pose.position - self.group.origin, pose.rotation)
     }
 
     pub(super) fn radius(&self) -> f64 {
@@ -120,16 +132,22 @@ impl Approach<'_> {
         (self.group.velocities[vertex as usize] * self.step - self.obstacle.travel).cast()
     }
 
-    fn meet(&self, target: &Target<'_>, Probes { surfaces, each, faces, stamp }: &mut Probes, links: &mut Vec<Link>) {
+    fn meet(&self, target: &Target<'_>, probes: &mut Probes, links: &mut Vec<Link>) {
+        let Probes { surfaces, grounds, each, faces, stamp } = probes;
         *stamp += 1;
         let is_sharp = is_sharp(target.piece, self.state.surface.spacing.into(), self.radius());
         for face in faces.iter().map(|&face| &self.state.surface.faces[face as usize]) {
             for &vertex in &face.corners {
                 let probe = &mut each[vertex as usize];
                 if std::mem::replace(&mut probe.stamp, *stamp) != *stamp {
+                    let count = links.len();
                     match &target.piece.facet {
                         Some(facet) => self.vertex_on_facet(vertex, target, facet, probe, links),
                         None => self.vertex_on_solid(vertex, target, probe, links, surfaces),
+                    }
+                    if links.len() > count {
+                        let (piece, gap) = ([self.obstacle.collider, target.part], probe.distance - self.radius());
+                        grounds.note(vertex, Ground { piece, normal: probe.normal.cast(), gap: gap as f32 });
                     }
                 }
             }
@@ -141,7 +159,7 @@ impl Approach<'_> {
 
     /// Whether a gap can close within the step.
     #[inline]
-    fn may_close(&self, gap: f64, normal: V, travel: V, vertex: u32) -> bool {
+    pub(super) fn may_close(&self, gap: f64, normal: V, travel: V, vertex: u32) -> bool {
         gap < (-normal.dot(&travel)).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize] + self.margin)
     }
 

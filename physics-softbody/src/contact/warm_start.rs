@@ -90,7 +90,12 @@ impl WarmStartCache {
 
     #[inline]
     pub fn find(&self, key: Key) -> Option<&Link> {
-        let key = key.into();
+        self.named(key.into())
+    }
+
+    /// By the `key` as a link has it.
+    #[inline]
+    pub fn named(&self, key: [u32; 4]) -> Option<&Link> {
         let mut place = self.home(key);
         loop {
             let link = self.links.get(*self.places.get(place)? as usize)?;

@@ -104,12 +104,15 @@ impl Storage {
     ) -> bool {
         let (cache, obstacle) = (&WarmStartCache::default(), &Obstacle { is_dynamic: true, ..*obstacle });
         self.trial.clear();
+        // A sensor is no ground.
+        let grounds = std::mem::take(&mut self.probes.grounds);
         Approach { state, group, cache, obstacle, margin: 0.0, step: 1.0 }.find(
             colliders,
             &mut self.probes,
             workers.simd(),
             &mut self.trial,
         );
+        self.probes.grounds = grounds;
         self.trial.iter().any(|link| {
             let travel: Vector =
                 (0..4).map(|at| state.motion.travel[link.particles[at] as usize] * link.weights[at]).sum();
@@ -214,6 +217,9 @@ impl SoftBodySet {
             (std::mem::take(&mut group.links), std::mem::take(&mut storage.caches[index as usize]));
         cache.store(&mut links);
         storage.probes.surfaces.clear();
+        let has_seams =
+            storage.obstacles.len() > 1 || solids().any(|it| !colliders.placed(it.collider).shape.is_convex());
+        storage.probes.grounds.reset(if has_seams { group.positions.len() } else { 0 });
         state.nearby.clear();
         for place in 0..storage.obstacles.len() {
             let obstacle = storage.obstacles[place];
@@ -228,7 +234,6 @@ impl SoftBodySet {
                 let margin = if obstacle.is_moving { margin.min(DRAG * state.motion.sway) } else { margin };
                 let approach = Approach { state, group, cache: &cache, obstacle: &obstacle, margin, step };
                 approach.find(colliders, &mut storage.probes, workers.simd(), &mut links);
-                approach.dress(colliders, bodies, &mut links[count..], &mut storage.probes.surfaces);
                 storage.hooked.extend((count..links.len()).filter(|_| view.is_hooked()).map(|it| [index, it as u32]));
                 state
                     .nearby
@@ -236,6 +241,16 @@ impl SoftBodySet {
             } else if storage.reaches((state, group), &obstacle, false, colliders, workers) {
                 state.nearby.push((obstacle.collider, Partner::Sensor { collider, body }));
             }
+        }
+        let (Probes { surfaces, grounds, .. }, mut rest) = (&mut storage.probes, &mut links[..]);
+        for obstacle in &storage.obstacles {
+            let count = rest.partition_point(|link| Key::collider_of(link) == Some(obstacle.collider));
+            let Some(own) = rest.split_off_mut(..count).filter(|own| !own.is_empty()) else { continue };
+            let approach = Approach { state, group, cache: &cache, obstacle, margin, step };
+            if has_seams {
+                approach.level(colliders, grounds, own, surfaces);
+            }
+            approach.dress(colliders, bodies, own, surfaces);
         }
         group.surfaces.clone_from(&storage.probes.surfaces);
         state.link_attachments(group, bodies, &cache, step, &mut links);

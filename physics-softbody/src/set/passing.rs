@@ -151,6 +151,7 @@ impl Passing {
             return;
         }
         self.note_guided(group, collider, radius);
+        let passage = &passage.outline(colliders);
         let start = |at: u32| motion.start[at as usize] + passage.travel_at(motion.start[at as usize]);
         let end = |at: u32| group.positions[at as usize];
         let is_suspect = |at: u32, kind: Suspects| {

@@ -3,6 +3,7 @@
 mod contacts;
 mod crossings;
 mod edits;
+mod gliding;
 mod inputs;
 mod kit;
 mod materials;
