@@ -16,6 +16,7 @@ mod edit;
 mod event;
 mod filter;
 mod followers;
+mod grazing;
 mod mass;
 mod motion;
 mod narrow;

@@ -5,16 +5,18 @@
 use crate::ColliderSet;
 use crate::internal::{Manifold, Placed, Scratch, smooth_seam};
 use crate::lists::sort_indices;
-use crate::manifold::{Heading, Passage, collide_along, is_flat_hull, is_graze, lesser, skirt};
+use crate::manifold::{Heading, collide_along, is_flat_hull, lesser, skirt};
 use crate::shape::convert::{pack, unpack};
 use glamx::Vec3A;
 use physics_constraints::batch::StepContext;
-use physics_constraints::contact::{Contact, Patch};
+use physics_constraints::contact::Contact;
 use physics_constraints::roles::SetContext;
 use physics_core::internal::Id;
+use physics_core::math::offset;
 use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Simd, Vector};
 use smallvec::SmallVec;
 
+use super::grazing::Graze;
 use super::motion::Motions;
 use super::patches::{Site, Writer, tolerance};
 use super::reach::size_of;
@@ -47,6 +49,8 @@ pub(super) struct Buffers {
     pub scratch: Scratch,
     pub manifolds: Vec<Manifold>,
     pub writer: Writer,
+    /// The highest edge that was passed since this was last taken.
+    pub graze: Option<Graze>,
 }
 
 /// What every pair of a step is updated with.
@@ -59,7 +63,9 @@ pub(super) struct Narrow<'a> {
     has_kinematic: bool,
     pub gravity: Vector,
     /// Against it, or zero if there is none.
-    up: Vec3A,
+    pub up: Vec3A,
+    /// Whether edges may be passed as grazes.
+    pub may_graze: bool,
     pub allowed_penetration: f32,
     pub step: f32,
     whole_step: f32,
@@ -87,6 +93,7 @@ impl<'a> Narrow<'a> {
             whole_step,
             gravity,
             up: -pack(gravity).normalize_or_zero(),
+            may_graze: true,
             allowed_penetration: context.allowed_penetration,
             step,
             fall,
@@ -152,6 +159,9 @@ impl<'a> Narrow<'a> {
         // What moves slowly enough to keep its patches is looked at on all sides, or it could not keep them.
         let sideways = approach.extra + lesser(closing - approach.extra, kept_for);
         let mut heading = Heading::new(travel, if pair.near { base } else { least } + sideways);
+        if pair.cache.has_parts() && !placed[0].fixed {
+            heading.sliding = site.axes.transpose() * self.sliding(pair, placed, approach.travel);
+        }
         let distance = self.find_manifolds(pair, poses, &site, margin, &mut heading, buffers);
         let clearance = if buffers.manifolds.is_empty() { distance.max(margin) } else { margin };
         pair.clearance = lesser(clearance, heading.nearest_passed);
@@ -166,7 +176,9 @@ impl<'a> Narrow<'a> {
         for place in 0..buffers.manifolds.len() {
             let manifold = &buffers.manifolds[place];
             let (gap, closing) = (manifold.gap(), (-travel.dot(pack(manifold.normal))).max(0.0) + approach.extra);
-            if gap < least + closing && !self.grazes(pair, &site, manifold, [travel, Vec3A::ZERO], contact) {
+            if gap < least + closing
+                && !self.grazes((pair, &site, contact), manifold, [travel, Vec3A::ZERO], &mut buffers.graze)
+            {
                 is_reached |= (negligible < gap) & (gap < closing);
                 if kept < place {
                     buffers.manifolds[kept] = *manifold;
@@ -205,28 +217,13 @@ impl<'a> Narrow<'a> {
         pair.near = !contact.is_empty();
     }
 
-    /// Whether the shapes would only brush past each other's edges in a manifold, which the `old` patches do not bear on yet.
-    #[inline]
-    pub fn grazes(
-        &self,
-        pair: &Pair,
-        site: &Site,
-        manifold: &Manifold,
-        [travel, drop]: [Vec3A; 2],
-        old: &[Patch],
-    ) -> bool {
-        /// The cosine between the normals of one contact from step to step.
-        const SAME: f32 = 0.995;
-        let (normal, up) = (pack(manifold.normal), site.axes.transpose() * self.up);
-        let bears = |patch: &Patch| patch.state.forces != [0.0; 4] && pack(patch.normal).dot(site.axes * normal) > SAME;
-        let is_level = travel.dot(up).powi(2) < 0.7 * travel.length_squared();
-        is_level && travel.dot(normal) < 0.0 && !old.iter().any(bears) && {
-            let shapes = pair.colliders.map(|collider| &self.colliders.placed(collider).shape);
-            let may_sink = self.bodies_of(pair).map(|body| body.kind() == BodyKind::Dynamic);
-            // Contacts give as much under small shapes as under large ones, until that is far past their tolerance.
-            let give = tolerance(5.0 * pair.size) + self.allowed_penetration;
-            is_graze(shapes, &site.relative, manifold, Passage { travel, drop, up, may_sink, give })
-        }
+    /// The second collider's `travel` against the first, with what the larger one's turn adds at the smaller.
+    #[inline(never)]
+    fn sliding(&self, pair: &Pair, placed: [&Placed; 2], travel: Vec3A) -> Vec3A {
+        let larger = usize::from(placed[0].shape.outer_radius() < placed[1].shape.outer_radius());
+        let body = self.bodies_of(pair)[larger];
+        let arm = offset(body.centre_of_mass(), self.bodies_of(pair)[1 - larger].centre_of_mass());
+        travel + pack(body.angular_velocity().cross(&arm)) * [-self.step, self.step][larger]
     }
 
     /// Adds the corners that flat hulls may roll onto in this step, or for as long as their patches are recycled.

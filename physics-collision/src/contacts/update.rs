@@ -6,6 +6,7 @@ use physics_core::internal::lanes::prefetch;
 use physics_core::internal::{Padded, Span, make_room};
 use physics_core::{BodySet, Vector, Workers};
 
+use super::grazing::Graze;
 use super::narrow::{Buffers, Narrow, base_margin};
 use super::recycling::{Sighting, Watch};
 use super::{ContactSet, followers};
@@ -29,6 +30,7 @@ pub(super) struct Output {
     examined: usize,
     collided: usize,
     deflected: Vec<(u32, Vector)>,
+    grazes: Vec<(u32, Graze)>,
     /// The pairs of a group that were examined, by their places in it.
     sightings: Vec<(u8, Sighting)>,
     pub buffers: Buffers,
@@ -64,13 +66,24 @@ impl ContactSet {
         self.table.deflected.clear();
         self.table.hooked.clear();
         let mut outputs = std::mem::take(&mut self.table.outputs);
-        let PairTable { pairs, patches, watches, active, has_hook, has_kinematic, links, motion_cache, paces, .. } =
-            &mut self.table;
+        let PairTable {
+            pairs,
+            patches,
+            watches,
+            active,
+            has_hook,
+            has_kinematic,
+            links,
+            lists,
+            motion_cache,
+            paces,
+            ..
+        } = &mut self.table;
         let in_slice = context.around.step < context.around.whole_step;
         let list = if in_slice { &self.slices.pairs } else { active.list() };
         bodies.refresh_lists();
         let motions = motion_cache.motions(bodies, &self.attached);
-        let narrow =
+        let mut narrow =
             Narrow::new((bodies, motions), &self.colliders, (context, workers.simd()), *has_hook, *has_kinematic);
         // The first run writes straight into the list of links.
         outputs.resize_with(outputs.len().max(1), Padded::default);
@@ -81,6 +94,22 @@ impl ContactSet {
                 run.chunks(GROUP).for_each(|group| output.visit(&narrow, paces, group, &mut spans));
             })
             .for_each(drop);
+        narrow.may_graze = false;
+        for run in 0..outputs.len() {
+            let mut grazes = std::mem::take(&mut outputs[run].0.grazes);
+            for (index, graze) in grazes.drain(..) {
+                if !graze.is_explained(&self.attached, lists, patches) {
+                    let place = index as usize;
+                    attend_again(
+                        &mut outputs,
+                        &narrow,
+                        index,
+                        (&mut watches[place], &mut pairs[place], &mut patches[place]),
+                    );
+                }
+            }
+            outputs[run].0.grazes = grazes;
+        }
         std::mem::swap(links, &mut outputs[0].0.links);
         bodies.awake().iter().chain(bodies.driven()).for_each(|&body| paces[body as usize] = 0.0);
         let examined = outputs.iter_mut().map(|output| std::mem::take(&mut output.0.examined)).sum();
@@ -115,6 +144,29 @@ impl ContactSet {
             collided
         }
     }
+}
+
+/// Takes back what the `outputs` say of a pair, and collides it again. What it then asks for comes after all else.
+#[cold]
+fn attend_again(
+    outputs: &mut [Padded<Output>],
+    narrow: &Narrow<'_>,
+    index: u32,
+    (watch, pair, contact): (&mut Watch, &mut Pair, &mut Contact),
+) {
+    for Padded(output) in outputs.iter_mut() {
+        output.requests.retain(|request| request.0 != index);
+        if pair.near {
+            output.links.retain(|link| link.contact != index);
+        }
+    }
+    let Some(Padded(last)) = outputs.last_mut() else { return };
+    pair.outdated = true;
+    if last.attend(narrow, index, &narrow.examine(pair), pair, contact) {
+        let link = |(place, patch)| PatchLink::new(pair.bodies, index, place, patch, pair.touching);
+        last.links.extend(contact.iter().enumerate().map(link));
+    }
+    *watch = Watch::new(pair);
 }
 
 /// A run's parts of the pair table.
@@ -289,8 +341,10 @@ impl Output {
             return pair.role == Role::Sensor && (moves || edited) && request(Request::Sense);
         }
 
+        self.buffers.graze = None;
         if !sighting.holds && narrow.update(pair, sighting, contact, &mut self.buffers) {
             self.collided += 1;
+            self.grazes.extend(self.buffers.graze.map(|graze| (index, graze)));
         }
         if !pair.near {
             return pair.touching && request(Request::Part);

@@ -137,7 +137,7 @@ pub(super) fn gather(
     let scale = Scale::new(a, b, frame, margin);
     match (a.kind(), b.kind(), Convex::of(a), Convex::of(b)) {
         (Kind::Mesh(mesh), _, _, Some(solid)) => {
-            let mut heading = Heading { travel, ..Heading::ANY };
+            let mut heading = Heading::new(travel, f32::MAX);
             mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, &mut heading, cache, scratch)
         }
         (Kind::Plane, _, _, Some(solid)) => {

@@ -180,6 +180,16 @@ impl<'a> Convex<'a> {
         )
     }
 
+    /// The normal of the flat face that looks most nearly along `direction`, or zero if it has none.
+    #[inline]
+    pub fn normal_towards(&self, direction: Vec3A) -> Vec3A {
+        by_kind!(self,
+            solid => solid.plane(solid.face_towards(direction).1).0,
+            Self::Lathe(lathe) => if lathe.has_cap_towards(direction) { Vec3A::Y * direction.y.sign() } else { Vec3A::ZERO },
+            Self::Round(_) => Vec3A::ZERO,
+        )
+    }
+
     pub fn feature(&self, direction: Vec3A) -> Feature {
         by_kind!(self,
             solid => {

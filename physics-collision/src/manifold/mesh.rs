@@ -136,7 +136,7 @@ pub(super) fn gather(
         }
     }
     if !passed.is_empty() {
-        valley::look_ahead(mesh, mover, scale, heading.travel, first_piece, scratch);
+        valley::look_ahead(mesh, mover, scale, heading.sliding, first_piece, scratch);
     }
     parts.iter().fold(distance, |least, part| lesser(part.clearance, least))
 }

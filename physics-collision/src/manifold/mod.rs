@@ -38,7 +38,7 @@ use crate::shape::Kind;
 use crate::shape::convert::Frame;
 use composite::{Nearby, Part};
 use convex::Convex;
-pub(crate) use graze::{Passage, is_graze};
+pub(crate) use graze::{Passage, graze};
 use mesh::Mover;
 pub(crate) use parting::stay_parted;
 use patch::{CachedAxis, Candidate, Patch, Piece, Scale};
@@ -240,7 +240,7 @@ pub(crate) fn collide_along(
         (Kind::Mesh(mesh), Some(solid)) => {
             mesh::gather((a, mesh), &Mover::new(b, solid, frame), scale, heading, cache, scratch)
         }
-        _ => composite::gather(a, b, frame, (margin, heading.travel), cache, scratch),
+        _ => composite::gather(a, b, frame, (margin, heading.sliding), cache, scratch),
     };
     heading.nearest_passed = lesser(scratch.nearest_valley, heading.nearest_passed);
     merge::pieces(scratch, [a, b], scale, out);

@@ -87,6 +87,8 @@ impl Scale {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Heading {
     pub travel: Vec3A,
+    /// The same where the shapes are nearest, if the larger one turns.
+    pub sliding: Vec3A,
     /// How far it may get in any other direction, in m.
     pub spare: f32,
     /// Is lowered to the distance to the nearest solid or triangle that was left out so, in m.
@@ -100,7 +102,7 @@ impl Heading {
     pub const ANY: Self = Self::new(Vec3A::ZERO, f32::MAX);
 
     pub const fn new(travel: Vec3A, spare: f32) -> Self {
-        Self { travel, spare, nearest_passed: f32::MAX, parting: f32::MIN }
+        Self { travel, sliding: travel, spare, nearest_passed: f32::MAX, parting: f32::MIN }
     }
 }
 
