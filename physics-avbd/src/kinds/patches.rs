@@ -110,7 +110,7 @@ impl Kind<2> for PatchBlock {
     #[inline(always)]
     fn speeds<S: Token>(&self, lanes: Lanes<S>, _: &Terms, state: State<'_>) -> Rows<S> {
         let (axes, relative) = (self.axes(lanes), self.relative(lanes, state.velocity));
-        let (normal, mut points) = (axes.normal_motion(relative), [lanes.splat(0.0); 4]);
+        let (normal, mut points) = (self.normal_speeds(lanes, &axes, relative), [lanes.splat(0.0); 4]);
         for index in 0..4 {
             if index < self.points_used {
                 points[index] = self.points[index].at(lanes, normal);

@@ -180,6 +180,9 @@ impl<'a> Narrow<'a> {
                 && !self.grazes((pair, &site, contact), manifold, [travel, Vec3A::ZERO], &mut buffers.graze)
             {
                 is_reached |= (negligible < gap) & (gap < closing);
+                // A plane that is only reached in a later step has to be checked then, so it is not recycled that far.
+                let is_headed_for = (negligible < gap) & (negligible < closing - approach.extra);
+                pair.clearance = lesser([f32::MAX, gap][usize::from(is_headed_for)], pair.clearance);
                 if kept < place {
                     buffers.manifolds[kept] = *manifold;
                 }

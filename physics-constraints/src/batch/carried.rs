@@ -2,11 +2,12 @@
 //!
 //! With the rows of the start of the step, the crate would leave along the tangent, by `θ² r / 2` in each. So they follow the
 //! bodies. Fixed at the middle of the step, they would still ask friction for the whole change of direction in the first substep,
-//! and the crate would slip for as long as that takes. So the sliding that friction aims at goes round with the arms `r`:
+//! and the crate would slip for as long as that takes. On the wall of a drum it would get all of its load then, and none later.
+//! So the velocity that the rows aim at goes round with the arms `r`, and the gaps follow its integral:
 //!
 //! `v(t) = (t − h/2) (ω₁ × (ω₁ × r₁) − ω₂ × (ω₂ × r₂))`, in a step of length `h`.
 
-use super::{Layouts, Motion, PatchBlock, SurfaceBlock};
+use super::{Layouts, Motion, PatchAxes, PatchBlock, SurfaceBlock};
 use crate::contact::FLAT;
 use crate::lanes::prelude::*;
 
@@ -38,11 +39,20 @@ impl PatchBlock {
     #[inline(always)]
     pub(super) fn accelerate_surfaces<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, is_carried: Mask<S>) {
         let (arms, [first, second]) = ([lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])], velocity.angular);
-        let V3([along, across, _]) =
-            self.axes(lanes).parts(first.cross(first.cross(arms[0])) - second.cross(second.cross(arms[1])));
+        let parts = self.axes(lanes).parts(first.cross(first.cross(arms[0])) - second.cross(second.cross(arms[1])));
         if let Some(surface) = self.surface_mut() {
-            lanes.store_all(&mut surface.acceleration, [lanes.only(is_carried, along), lanes.only(is_carried, across)]);
+            lanes.store_all(&mut surface.acceleration, parts.or(is_carried, lanes.zeros()).0);
         }
+    }
+
+    /// The normal motion's speeds, less what [carrying](Layouts::aim_surfaces) the surfaces round makes them aim at.
+    #[inline(always)]
+    pub fn normal_speeds<S: Token>(&self, lanes: Lanes<S>, axes: &PatchAxes<S>, relative: (V3<S>, V3<S>)) -> V3<S> {
+        let mut speeds = axes.normal_motion(relative);
+        if let Some(surface) = self.surface() {
+            speeds.0[0] -= lanes.load(&surface.rising);
+        }
+        speeds
     }
 }
 
@@ -56,15 +66,28 @@ impl SurfaceBlock {
 }
 
 impl Layouts {
-    /// Makes the sliding that friction aims at that of `lead` seconds after the poses. Until then it is the step's mean.
+    /// Makes the velocity that the patches aim at that of `lead` seconds after the poses. Until then it is the step's mean.
     pub fn aim_surfaces(&mut self, lead: f32) {
         let Some(start) = self.carrying_since else { return };
         let time = (self.clock.time - start) as f32 + lead;
         for surface in self.patches.blocks_mut().iter_mut().filter_map(PatchBlock::surface_mut) {
             let since = time - std::mem::replace(&mut surface.time, time);
             let rates = surface.acceleration.iter().flat_map(|column| column.0);
-            let speeds = surface.velocity.iter_mut().flat_map(|column| &mut column.0);
+            let speeds = surface.velocity.iter_mut().chain([&mut surface.rising]).flat_map(|column| &mut column.0);
             speeds.zip(rates).for_each(|(speed, rate)| *speed += rate * since);
+        }
+    }
+
+    /// Takes the gaps through the move that has just ended, in a step of so many s. At its end they are back where they began.
+    pub(super) fn carry_gaps(&mut self, step: f32) {
+        let Some(start) = self.carrying_since else { return };
+        let (substep, elapsed) = (self.clock.substep, (self.clock.time - start) as f32);
+        let travel = (elapsed - substep / 2.0 - step / 2.0) * substep;
+        for block in self.patches.blocks_mut() {
+            let Some(rates) = block.surface().map(|surface| surface.acceleration[2].0) else { continue };
+            for point in &mut block.points {
+                point.gap.0.iter_mut().zip(rates).for_each(|(gap, rate)| *gap -= rate * travel);
+            }
         }
     }
 }

@@ -145,7 +145,8 @@ impl PatchBlock {
 
     fn load_surfaces(&mut self, patches: &[&Patch; BLOCK], step: f32) {
         let block = self.surface.get_or_insert_default();
-        (self.rich, block.acceleration, block.time) = (true, Default::default(), step / 2.0);
+        (block.rising, block.acceleration) = Default::default();
+        (self.rich, block.time) = (true, step / 2.0);
         for (lane, patch) in patches.iter().enumerate() {
             let surface = patch.surface.as_deref().copied().unwrap_or(Surface::plain(patch.friction));
             let put = |columns: &mut [Column], values: &[f32]| {
@@ -173,7 +174,11 @@ impl PatchBlock {
         context: &StepContext<'_>,
     ) {
         let (axes, relative) = (self.axes(lanes), motion.relative(lanes, &self.arms));
-        let (normal_motion, mut load, mut dropped) = (axes.normal_motion(relative), lanes.splat(0.0), lanes.splat(0.0));
+        let (mut normal_motion, mut load, mut dropped) =
+            (axes.normal_motion(relative), lanes.splat(0.0), lanes.splat(0.0));
+        if let Some(surface) = self.surface() {
+            normal_motion.0[0] += lanes.load(&surface.acceleration[2]) * surface.time;
+        }
         let (tolerance, fall) = (lanes.load(&self.tolerance), context.gravity.norm() * context.step);
         let mut watched = lanes.load(&self.restitution).simd_gt(lanes.splat(0.0));
         for point in &mut self.points[..self.points_used.min(4)] {

@@ -189,6 +189,7 @@ impl Layouts {
     pub fn move_bodies(&mut self, context: &StepContext<'_>, weighs: bool, workers: &Workers<'_>) {
         self.clock.time += f64::from(self.clock.substep);
         self.has_new_inertias = weighs;
+        self.carry_gaps(context.step);
         self.bodies.advance(self.clock.substep, weighs, workers);
         self.bodies.refresh_forces(context.fields, self.clock.time);
     }

@@ -102,8 +102,10 @@ pub struct SurfaceBlock {
     pub friction_scale: [Column; 2],
     /// The sliding that friction aims at, in m/s.
     pub velocity: [Column; 2],
-    /// The rate at which that changes within the step, in m/s², and the time in the step that it is now for, in s.
-    pub(super) acceleration: [Column; 2],
+    /// The normal velocity at which the surfaces keep their distance, in m/s.
+    pub rising: Column,
+    /// The rates at which those three change within the step, in m/s², and the time in the step that they are now for, in s.
+    pub(super) acceleration: [Column; 3],
     pub(super) time: f32,
     /// Torque over normal force against rolling and against spinning, in m.
     pub levers: [Column; 2],

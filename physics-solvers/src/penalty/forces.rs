@@ -69,7 +69,7 @@ pub fn of_patch<S: Token>(
     Springs { rate, substep, elapsed }: Springs,
 ) -> Wide<S> {
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
-    let (speeds, normal_shift) = (axes.normal_motion(velocity), axes.normal_motion(moved));
+    let (speeds, normal_shift) = (block.normal_speeds(lanes, &axes, velocity), axes.normal_motion(moved));
     let shared = shared_mass(lanes, block, normal_shift);
     let (damping, mut load, mut fastest) = (lanes.load(&own.damping_ratio) * (2.0 * rate), zero, zero);
     for index in 0..block.points_used.min(4) {
@@ -128,7 +128,8 @@ pub fn find_stale<S: Token>(
     rate: f32,
     substep: f32,
 ) {
-    let (speeds, zero) = (block.axes(lanes).normal_motion(block.relative(lanes, velocity)), lanes.splat(0.0));
+    let (speeds, zero) =
+        (block.normal_speeds(lanes, &block.axes(lanes), block.relative(lanes, velocity)), lanes.splat(0.0));
     let (shared, damping) = (shared_mass(lanes, block, lanes.zeros()), lanes.load(&own.damping_ratio) * (2.0 * rate));
     let parting = lanes.load(&block.dropped_force) * lanes.load(&block.response[0]);
     let most_leeway = lanes.load(&block.tolerance) * MOST_LEEWAY;

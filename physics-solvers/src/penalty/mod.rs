@@ -75,6 +75,7 @@ impl Penalty {
         let leapfrog = problem.set_particle_steps(substeps, soft::ANGLE);
         problem.layouts.particles.split();
         problem.layouts.patches.fit(&mut scratch.patches);
+        problem.layouts.aim_surfaces(0.0);
         forces::choose_damping(problem.layouts, &mut scratch.patches);
         let (simd, velocity) = (workers.simd(), Shared::reading(&problem.layouts.bodies.velocity));
         problem.layouts.patches.visit_with(&mut scratch.patches, workers, |blocks, own| {

@@ -36,7 +36,7 @@ pub fn sweep_patches<S: Token>(
                 contact::measure(lanes, block, shift);
             }
             let (axes, relative) = (block.axes(lanes), block.relative(lanes, velocity));
-            lanes.store_all(&mut normal, axes.normal_motion(relative).0);
+            lanes.store_all(&mut normal, block.normal_speeds(lanes, &axes, relative).0);
             if softness.friction {
                 lanes.store_all(&mut tangential, contact::sliding(lanes, block, &axes, relative).0);
             }

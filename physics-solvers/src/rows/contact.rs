@@ -34,7 +34,7 @@ pub fn project<S: Token>(
     softness: SweepSoftness,
 ) -> Wide<S> {
     let (axes, relative) = (block.axes(lanes), motion.relative(lanes, &block.arms));
-    let before = axes.normal_motion(relative);
+    let before = block.normal_speeds(lanes, &axes, relative);
     let mut speeds = before;
     let (change, load) = solve_normal(lanes, block, &mut speeds, softness);
     let mut wrench = axes.normal_wrench(change);

@@ -172,7 +172,7 @@ pub fn solve_velocities<S: Token>(
     motion: &mut Motion<S>,
 ) -> Wide<S> {
     let (axes, zero) = (block.axes(lanes), lanes.splat(0.0));
-    let start = axes.normal_motion(motion.relative(lanes, &block.arms));
+    let start = block.normal_speeds(lanes, &axes, motion.relative(lanes, &block.arms));
     let (mut speeds, mut change, mut load) = (start, lanes.zeros(), zero);
     if block.points_used > 1 {
         let deep = block.least_gap(lanes).simd_lt(lanes.load(&block.tolerance) * -0.1);

@@ -94,6 +94,22 @@ fn a_crate_on_a_turntable_keeps_its_place() {
 }
 
 #[test]
+fn friction_holds_a_crate_up_on_the_wall_of_a_centrifuge() {
+    for solver in EVERY {
+        for (size, radius, spin) in [(0.1, 0.7, 9.0), (0.5, 3.0, 3.0), (0.03, 0.2, 12.0)] {
+            let mut world = World::new(config(solver)).unwrap();
+            let turning = |body: Body| body.angular_velocity([0.0, spin, 0.0]);
+            let wall = Collider::cuboid([size, 10.0 * size, 10.0 * size]).at([radius + size, 0.0, 0.0]);
+            world.add_body(turning(Body::kinematic()).collider(wall.friction(1.0))).unwrap();
+            let load = Body::dynamic().at([f64::from(radius), 0.0, 0.0]).velocity([0.0, 0.0, -spin * radius]);
+            let load = world.add_body(turning(load).collider(Collider::cuboid([size; 3]).friction(1.0))).unwrap();
+            run(&mut world, 3.0);
+            near(solver, position(&world, load).y, 0.0, 0.004);
+        }
+    }
+}
+
+#[test]
 fn a_coin_rolls_straight() {
     for solver in EVERY {
         for (radius, speed) in [(0.012, 1.0), (0.006, 1.0), (0.012, 2.0), (0.1, 2.0)] {

@@ -61,6 +61,7 @@ impl Constraint {
             (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
         let is_rigid = surface.is_none_or(|it| it.coefficients[1].0[lane] + it.coefficients[2].0[lane] == 0.0);
         let weight = f64::from(FIRMNESS * self.part_mass.max(block.points[0].mass.0[lane]));
+        let rising = surface.map_or(0.0, |it| it.rising.0[lane]);
         for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
             let (gap, impulse) = (gap(block, lane, index), f64::from(point.impulse.0[lane]));
             // After the move nothing yields or is pushed out, and a point that is still apart waits for its impact.
@@ -71,7 +72,7 @@ impl Constraint {
                 0.0
             };
             let acts = is_rigid && point.mass.0[lane] > 0.0 && (softness.springs || gap <= 0.0 || impulse > 0.0);
-            row.bias = f64::from(if gap > 0.0 { gap } else { overlap } / softness.substep);
+            row.bias = f64::from(if gap > 0.0 { gap } else { overlap } / softness.substep - rising);
             row.compliance = if softness.springs { weight.recip() } else { 0.0 };
             (row.impulse, row.weight, row.bounds) = (impulse, if acts { weight } else { 0.0 }, [0.0, f64::INFINITY]);
         }

@@ -48,6 +48,20 @@ fn what_slides_is_stopped_by_a_low_step() {
 }
 
 #[test]
+fn nothing_climbs_a_step_of_a_millimetre_or_two_for_free() {
+    holds([0.0; 4], |dice, config| {
+        let (mut world, size, step) = (with_floor(config).0, dice.between(0.05, 0.3), dice.between(0.0012, 0.002));
+        let slab = Collider::cuboid([2.0, 1.0, 2.0]).at([1.0, step - 0.5, 0.0]);
+        world.add_body(Body::fixed().collider(slab.friction(0.0))).unwrap();
+        let shape = [Collider::sphere(size / 2.0), Collider::cuboid([size; 3])][dice.below(2) as usize].clone();
+        let start =
+            Body::dynamic().at([-size, size / 2.0, 0.0].map(f64::from)).velocity([0.5 * (G * step).sqrt(), 0.0, 0.0]);
+        let body = world.add_body(start.collider(shape.friction(0.0))).unwrap();
+        largest(record(&mut world, 6.0, |world| position(world, body).x as f32))
+    });
+}
+
+#[test]
 fn a_crate_crosses_a_bevelled_joint() {
     holds([0.02; 4], |dice, config| {
         let (mut world, size, speed) = (World::new(config).unwrap(), dice.between(0.2, 1.0), dice.between(1.0, 6.0));
