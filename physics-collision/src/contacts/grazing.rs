@@ -10,11 +10,18 @@ use physics_core::BodyKind;
 use super::narrow::Narrow;
 use super::patches::{Site, tolerance};
 use super::reach::BodyColliders;
+use super::recycling::Approach;
 use super::{Pair, PairList};
 use crate::internal::Manifold;
 use crate::manifold::{Passage, graze};
 use crate::shape::convert::pack;
 
+/// The sine of the steepest slope that anything slides along under its weight.
+const STEEPEST: f32 = 0.8;
+/// Between dynamic bodies, turning must move the surfaces by under this share of their slide.
+const STEADY: f32 = 0.1;
+/// An edge that is met at a smaller sine than this takes next to nothing.
+const GLANCING: f32 = 0.02;
 /// The cosine between the normals of one contact from step to step.
 const SAME_NORMAL: f32 = 0.995;
 /// Contacts give as much under small shapes as under large ones, up to the tolerance of one so many times the size.
@@ -33,24 +40,52 @@ pub(super) struct Graze {
     depth: f32,
 }
 
+/// What is known of the grazes of the pair that is being collided.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Grazing {
+    is_possible: bool,
+    pub highest: Option<Graze>,
+}
+
 impl Narrow<'_> {
-    /// Whether a manifold, which the `old` patches do not bear on yet, may be only of an edge that is passed. The highest such
-    /// is noted in `highest`.
-    #[inline]
+    /// Most pairs of a heap fall or tumble, and are ruled out here with no branch.
+    #[inline(always)]
+    pub fn begin_grazing(&self, approach: Approach, is_on_ground: bool) -> Grazing {
+        let (turning, sliding) = (approach.extra - self.fall, approach.closing - approach.extra);
+        let is_level = approach.travel.dot(self.up).abs() < STEEPEST * sliding;
+        Grazing {
+            is_possible: self.may_graze & is_level & (is_on_ground | (turning < STEADY * sliding)),
+            highest: None,
+        }
+    }
+
+    /// Whether a manifold, which the `old` patches do not bear on yet, may be only of an edge that is passed.
+    #[inline(always)]
     pub fn grazes(
         &self,
         (pair, site, old): (&Pair, &Site, &[Patch]),
         manifold: &Manifold,
         [travel, drop]: [Vec3A; 2],
-        highest: &mut Option<Graze>,
+        grazing: &mut Grazing,
     ) -> bool {
-        let (normal, up) = (pack(manifold.normal), site.axes.transpose() * self.up);
+        let (normal, closing) = (pack(manifold.normal), -travel.dot(pack(manifold.normal)));
         let bears =
             |patch: &Patch| patch.state.forces != [0.0; 4] && pack(patch.normal).dot(site.axes * normal) > SAME_NORMAL;
-        let is_level = travel.dot(up).powi(2) < 0.7 * travel.length_squared();
-        if !(self.may_graze && is_level && travel.dot(normal) < 0.0) || old.iter().any(bears) {
-            return false;
-        }
+        grazing.is_possible & (closing * closing.abs() > GLANCING * GLANCING * travel.length_squared())
+            && !old.iter().any(bears)
+            && self.find_graze(pair, site, manifold, [travel, drop], &mut grazing.highest)
+    }
+
+    #[inline(never)]
+    fn find_graze(
+        &self,
+        pair: &Pair,
+        site: &Site,
+        manifold: &Manifold,
+        [travel, drop]: [Vec3A; 2],
+        highest: &mut Option<Graze>,
+    ) -> bool {
+        let up = site.axes.transpose() * self.up;
         let shapes = pair.colliders.map(|collider| &self.colliders.placed(collider).shape);
         let passage = Passage { travel, drop, up, give: tolerance(MOST_GIVE * pair.size) + self.allowed_penetration };
         let mut uppers = (0..2).filter(|&side| self.bodies[pair.bodies[side]].kind() == BodyKind::Dynamic);

@@ -16,7 +16,7 @@ use physics_core::math::offset;
 use physics_core::{BodyId, BodyKind, BodySet, LocalPose, Point, Pose, RigidBody, Simd, Vector};
 use smallvec::SmallVec;
 
-use super::grazing::Graze;
+use super::grazing::Grazing;
 use super::motion::Motions;
 use super::patches::{Site, Writer, tolerance};
 use super::reach::size_of;
@@ -49,8 +49,7 @@ pub(super) struct Buffers {
     pub scratch: Scratch,
     pub manifolds: Vec<Manifold>,
     pub writer: Writer,
-    /// The highest edge that was passed since this was last taken.
-    pub graze: Option<Graze>,
+    pub grazing: Grazing,
 }
 
 /// What every pair of a step is updated with.
@@ -170,6 +169,7 @@ impl<'a> Narrow<'a> {
             self.add_skirts(pair, &site, &mut buffers.manifolds);
         }
 
+        buffers.grazing = self.begin_grazing(approach, self.is_immovable(placed[0]));
         // A manifold that the bodies cannot close in this step would only cost the solver time.
         let (negligible, mut is_reached) = (NEGLIGIBLE * tolerance(pair.size), false);
         let mut kept = 0;
@@ -177,7 +177,7 @@ impl<'a> Narrow<'a> {
             let manifold = &buffers.manifolds[place];
             let (gap, closing) = (manifold.gap(), (-travel.dot(pack(manifold.normal))).max(0.0) + approach.extra);
             if gap < least + closing
-                && !self.grazes((pair, &site, contact), manifold, [travel, Vec3A::ZERO], &mut buffers.graze)
+                && !self.grazes((pair, &site, contact), manifold, [travel, Vec3A::ZERO], &mut buffers.grazing)
             {
                 is_reached |= (negligible < gap) & (gap < closing);
                 // A plane that is only reached in a later step has to be checked then, so it is not recycled that far.

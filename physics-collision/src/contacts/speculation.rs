@@ -144,7 +144,7 @@ impl Narrow<'_> {
         let travel = pack(bodies[1].velocity() - bodies[0].velocity()) * self.step;
         let path = [travel * (1.0 - time), (moves[1][0] - moves[0][0] - travel) * time];
         let path = path.map(|part| site.axes.transpose() * part);
-        buffers.manifolds.retain(|manifold| !self.grazes((pair, &site, &[]), manifold, path, &mut buffers.graze));
+        buffers.manifolds.retain(|manifold| !self.grazes((pair, &site, &[]), manifold, path, &mut buffers.grazing));
         site
     }
 

@@ -341,10 +341,9 @@ impl Output {
             return pair.role == Role::Sensor && (moves || edited) && request(Request::Sense);
         }
 
-        self.buffers.graze = None;
         if !sighting.holds && narrow.update(pair, sighting, contact, &mut self.buffers) {
             self.collided += 1;
-            self.grazes.extend(self.buffers.graze.map(|graze| (index, graze)));
+            self.grazes.extend(self.buffers.grazing.highest.map(|graze| (index, graze)));
         }
         if !pair.near {
             return pair.touching && request(Request::Part);

@@ -15,7 +15,7 @@ use crate::lanes::prelude::*;
 const DRIFT: f32 = 0.1;
 
 impl PatchBlock {
-    /// Lets the flat patches follow that would otherwise drift, and says which these are.
+    /// Lets the flat patches follow that would otherwise drift, and says which of these bear a load.
     #[inline(always)]
     pub(super) fn follow_if_carried<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, step: f32) -> Mask<S> {
         let rate = velocity.angular[0].dot(velocity.angular[1]) * (step / (2.0 * DRIFT));
@@ -31,6 +31,7 @@ impl PatchBlock {
             for (column, radius) in self.geometry.curvature_radii.iter_mut().zip([FLAT, FLAT, 0.0, 0.0]) {
                 lanes.store(column, is_carried.select(lanes.splat(radius), lanes.load(column)));
             }
+            return is_carried & self.pressure(lanes).0[0].simd_gt(lanes.splat(0.0));
         }
         is_carried
     }
@@ -72,9 +73,10 @@ impl Layouts {
         let time = (self.clock.time - start) as f32 + lead;
         for surface in self.patches.blocks_mut().iter_mut().filter_map(PatchBlock::surface_mut) {
             let since = time - std::mem::replace(&mut surface.time, time);
-            let rates = surface.acceleration.iter().flat_map(|column| column.0);
-            let speeds = surface.velocity.iter_mut().chain([&mut surface.rising]).flat_map(|column| &mut column.0);
-            speeds.zip(rates).for_each(|(speed, rate)| *speed += rate * since);
+            let [along, across] = &mut surface.velocity;
+            for (speeds, rates) in [along, across, &mut surface.rising].into_iter().zip(&surface.acceleration) {
+                (0..BLOCK).for_each(|lane| speeds.0[lane] += rates.0[lane] * since);
+            }
         }
     }
 
