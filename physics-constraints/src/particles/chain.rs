@@ -11,10 +11,11 @@
 //! What remains is the ringing across the rope. Under a tension `T`, a particle between edges of length `l` turns
 //! through `2 √G` radians in a small step `h`, where the *tautness* is `G = T h² w / l`. Each edge pulls along
 //! the direction that it will have a share `β` of a small step later. That damps what rings too fast to be seen, and is
-//! stable while `G (1 + 2β) < 1`.
+//! stable while `G (1 + 2β) < 1`. The turning that all edges share is left out, so that the pulls have no net torque.
 
 use std::ops::Range;
 
+use nalgebra::Matrix3;
 use physics_core::Vector;
 
 use super::link::lane_of;
@@ -27,6 +28,8 @@ use crate::lanes::prelude::*;
 const REGULARISATION: f32 = 1e-4;
 /// `β`, for a solver that measures before the move. One that measures after it has 1.
 const LEAD: f32 = 0.25;
+/// A rope counts as straight while the mean square of its edges' angles to a line is under this, in rad².
+const STRAIGHT: f32 = 1e-3;
 /// No edge pulls with a greater `G (1 + 2β)` than this, and half of it counts as an error of one.
 const MOST_TAUTNESS: f32 = 0.75;
 const TAUTNESS: f32 = MOST_TAUTNESS / 2.0;
@@ -88,6 +91,34 @@ pub struct ChainRow {
     pub speed: f32,
     /// The speed that the impulses which the rope holds give it, `K λ`.
     pub own_speed: f32,
+}
+
+/// The sums that give the angular velocity which fits a rope's edges best, each weighted by its tension and its length.
+#[derive(Default)]
+struct Turning {
+    weight: f32,
+    moment: Vector,
+    spread: Matrix3<f32>,
+}
+
+impl Turning {
+    /// Counts an edge whose `direction` changes by `swing` in a second.
+    #[inline]
+    fn add(&mut self, weight: f32, direction: Vector, swing: Vector) {
+        let weighted = direction * weight;
+        self.weight += weight;
+        self.moment += weighted.cross(&swing);
+        self.spread += weighted * direction.transpose();
+    }
+
+    /// In rad/s. A straight rope has none about its own line.
+    fn mean(&self) -> Vector {
+        if self.weight < 1e-30 {
+            return Vector::zeros();
+        }
+        let inertia = Matrix3::from_diagonal_element(1.0 + STRAIGHT) - self.spread / self.weight;
+        inertia.try_inverse().map_or_else(Vector::zeros, |inverse| inverse * (self.moment / self.weight))
+    }
 }
 
 impl Chains {
@@ -213,6 +244,7 @@ impl SolverParticles {
         let (softening, rate) = (gain / (*step * *step), step.recip());
         for run in runs {
             let (mut direction, mut pivot, mut stretch) = (Vector::zeros(), 0.0, 0.0);
+            let mut turning = Turning::default();
             let ends = shift[run.slot..].windows(2).zip(velocity[run.slot..].windows(2));
             for (it, (ends, speeds)) in segments[run.segments.clone()].iter_mut().zip(ends) {
                 let ([from], [to]) = (ends[0], ends[1]);
@@ -221,7 +253,9 @@ impl SolverParticles {
                 it.direction = if length > 1e-15 { span * length.recip() } else { Vector::zeros() };
                 let (parting, inverse) =
                     (vector(speeds[1][0]) - vector(speeds[0][0]), length.max(rest).max(1e-9).recip());
-                it.pull = it.direction + (parting - it.direction * parting.dot(&it.direction)) * (ahead * inverse);
+                let swing = (parting - it.direction * parting.dot(&it.direction)) * inverse;
+                it.pull = it.direction + swing * ahead;
+                turning.add(it.impulse.abs() * length, it.direction, swing);
                 (it.error, it.tautness) = (length - rest, it.lightest * reach * inverse);
                 it.response = [from[3] + to[3], -from[3] * direction.dot(&it.direction)];
                 let lower = it.response[1] * pivot;
@@ -231,6 +265,8 @@ impl SolverParticles {
                 stretch += if it.lightest > 0.0 { it.error + it.compliance * it.impulse * rate } else { 0.0 };
             }
             run.stretch = run.stretch.max(f32::abs(stretch));
+            let shared = turning.mean() * if has_moved { *step } else { ahead };
+            segments[run.segments.clone()].iter_mut().for_each(|it| it.pull -= shared.cross(&it.direction));
         }
     }
 }

@@ -251,3 +251,24 @@ fn a_load_that_is_teleported_leaves_its_rope_on_the_hook() {
     assert!(off < 0.005 && fast < 2.0, "{off} m, {fast} m/s");
     near("gap", (at(&world, line, 8) - world.body(load).unwrap().position()).norm(), 0.0, 0.005);
 }
+
+#[test]
+fn a_free_rope_that_spins_keeps_its_angular_momentum() {
+    for solver in SOLVERS {
+        for (cells, spin, bow) in [(2, 20.0, 0.0), (10, 10.0, 0.0), (30, 15.0, 0.0), (12, 8.0, 0.1)] {
+            let along = (0..=cells).map(|at| f64::from(at) / f64::from(cells) - 0.5);
+            let points = Vec::from_iter(along.map(|x| Point::new(1.4 * x, 0.0, bow * (2.0 * PI * x).sin())));
+            let velocities = points.iter().map(|at| Vector::y().cross(&at.coords.cast()) * spin);
+            let mut world = weightless(solver);
+            let soft = world.add_soft_body(SoftBody::rope(points.clone()).velocities(velocities)).unwrap();
+            let momentum = |world: &World| {
+                let soft = world.soft_body(soft).unwrap();
+                let parts = soft.positions().zip(soft.velocities()).zip(soft.masses());
+                parts.map(|((at, velocity), &mass)| at.coords.cross(&(velocity * mass).cast()).y).sum::<f64>()
+            };
+            let start = momentum(&world);
+            run(&mut world, 5.0);
+            near(&format!("{solver}, {cells} cells"), momentum(&world) / start, 1.0, 0.01);
+        }
+    }
+}
