@@ -35,7 +35,7 @@ pub(super) struct Glide {
     /// The normal of that.
     ground: V,
     /// How far it may stray, in m, and by what factor the way that its link feels is longer.
-    doubt: f64,
+    pub doubt: f64,
     stretch: f64,
 }
 
@@ -51,7 +51,7 @@ impl Glide {
     }
 
     /// The way, and as much more as a link feels ahead or the point may stray.
-    fn ahead(&self) -> V {
+    pub fn ahead(&self) -> V {
         self.path * self.stretch + self.path.try_normalize(0.0).unwrap_or_default() * self.doubt
     }
 

@@ -24,6 +24,8 @@ type V = Vector3<f64>;
 pub const LEAST_FREE: f32 = 0.3;
 /// How far a piece may come between the vertices of a face, as a share of their radius.
 pub(super) const POKE: f64 = 0.5;
+/// A vertex is over both triangles at an edge within this share of its radius.
+const OVER: f64 = 1e-3;
 /// The cosine of the angle within which two normals are the same.
 pub(super) const SAME: f64 = 0.9999;
 
@@ -140,12 +142,11 @@ impl Approach<'_> {
             for &vertex in &face.corners {
                 let probe = &mut each[vertex as usize];
                 if std::mem::replace(&mut probe.stamp, *stamp) != *stamp {
-                    let count = links.len();
-                    match &target.piece.facet {
+                    let is_ground = match &target.piece.facet {
                         Some(facet) => self.vertex_on_facet(vertex, target, facet, probe, links),
                         None => self.vertex_on_solid(vertex, target, probe, links, surfaces),
-                    }
-                    if links.len() > count {
+                    };
+                    if is_ground {
                         let (piece, gap) = ([self.obstacle.collider, target.part], probe.distance - self.radius());
                         grounds.note(vertex, Ground { piece, normal: probe.normal.cast(), gap: gap as f32 });
                     }
@@ -163,6 +164,7 @@ impl Approach<'_> {
         gap < (-normal.dot(&travel)).max(0.0) + f64::from(self.state.motion.doubt[vertex as usize] + self.margin)
     }
 
+    /// Says whether it has made a link.
     #[inline]
     fn vertex_on_solid(
         &self,
@@ -171,16 +173,17 @@ impl Approach<'_> {
         probe: &mut Probe,
         links: &mut Vec<Link>,
         surfaces: &mut Vec<LinkSurface>,
-    ) {
+    ) -> bool {
         let (at, travel) = (self.at(vertex), self.travel(vertex));
         let start = target.piece.to_point(at);
         (probe.distance, probe.normal) = (start.distance, start.normal);
         if !self.may_close(start.distance - self.radius(), start.normal, travel, vertex) || !self.is_free(vertex) {
-            return;
+            return false;
         }
         let curve = Curve::beside(target.piece, at, travel);
         let curve = curve.filter(|curve| start.distance > 0.0 && curve.matters(self.slide(vertex), start.normal));
         links.push(self.vertex_link(vertex, target, start, curve.map(|curve| (curve, surfaces))));
+        true
     }
 
     /// The link follows a `curve`, which is added to a list, or else looks ahead for the best plane.
@@ -267,6 +270,7 @@ impl Approach<'_> {
     }
 
     /// A triangle of a mesh is its plane, except beyond an edge that juts out. So seams catch nothing.
+    /// Says whether the vertex is linked to the triangle's nearest point, and not to its plane somewhere beside it.
     fn vertex_on_facet(
         &self,
         vertex: u32,
@@ -274,7 +278,7 @@ impl Approach<'_> {
         facet: &Facet,
         probe: &mut Probe,
         links: &mut Vec<Link>,
-    ) {
+    ) -> bool {
         let (at, travel, radius) = (self.at(vertex), self.travel(vertex), self.radius());
         let (height, corners) = (facet.normal.dot(&(at - facet.corners[0])), facet.corners);
         let outwards = [0, 1, 2].map(|edge| (corners[(edge + 1) % 3] - corners[edge]).cross(&facet.normal).normalize());
@@ -303,11 +307,12 @@ impl Approach<'_> {
             let on_b: V = (0..3).map(|corner| (corners[corner] - at) * f64::from(weights[corner])).sum();
             let normal = (-on_b).try_normalize(0.0).unwrap_or(probe.normal);
             (probe.distance, probe.normal) = (on_b.norm(), normal);
-            if self.may_close(probe.distance - radius, normal, travel, vertex) && self.is_free(vertex) {
+            let is_linked = self.may_close(probe.distance - radius, normal, travel, vertex) && self.is_free(vertex);
+            if is_linked {
                 let start = Separation { distance: probe.distance, normal, on_b: at + on_b };
                 links.push(self.vertex_link(vertex, target, start, None));
             }
-            return;
+            return is_linked;
         }
         let (gap, normal) = (probe.distance - radius, probe.normal);
         let is_hidden =
@@ -315,9 +320,15 @@ impl Approach<'_> {
         let closing = -normal.dot(&travel);
         let landing = at + travel * if closing > gap.max(0.0) { gap.max(0.0) / closing } else { 1.0 };
         let doubt = f64::from(self.state.motion.doubt[vertex as usize]);
-        let is_wanted = is_over(at, 0.0) || (is_over(landing, doubt) && !(0..3).filter(past).any(is_hidden));
+        // The margins of two edges reach far beyond a sharp corner.
+        let is_near = || {
+            let ([low, high], foot) = (target.piece.bounds(), landing - normal * normal.dot(&(landing - corners[0])));
+            (low - foot).sup(&(foot - high)).max() <= doubt + radius
+        };
+        let is_wanted =
+            is_over(at, 0.0) || (is_over(landing, doubt) && !(0..3).filter(past).any(is_hidden) && is_near());
         if !is_wanted || !self.may_close(gap, normal, travel, vertex) || !self.is_free(vertex) {
-            return;
+            return false;
         }
         let mut link =
             self.link(key, target, Separation { distance: 0.0, normal, on_b: at - normal * probe.distance }, at);
@@ -337,5 +348,6 @@ impl Approach<'_> {
                 links.push(link);
             }
         }
+        is_over(at, OVER * radius)
     }
 }

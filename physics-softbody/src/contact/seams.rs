@@ -1,13 +1,13 @@
 //! What slides on one rigid piece does not catch on the edge of another that is level with it.
 
 use physics_collision::ColliderSet;
-use physics_collision::internal::{Piece, visit_pieces};
+use physics_collision::internal::{Facet, Piece, Separation, visit_pieces};
 use physics_constraints::particles::{Link, LinkSurface};
 use physics_core::Vector;
 use physics_core::nalgebra::Vector3;
 
 use super::glide::{Glide, is_guided};
-use super::rigid::POKE;
+use super::rigid::{POKE, SAME};
 use super::{Approach, Key, blend};
 
 type V = Vector3<f64>;
@@ -57,10 +57,12 @@ impl Approach<'_> {
     pub fn level(&self, colliders: &ColliderSet, grounds: &Grounds, links: &mut [Link], surfaces: &mut [LinkSurface]) {
         let (collider, radius) = (self.obstacle.collider, self.radius());
         let (placed, pose) = (colliders.placed(collider), self.pose(colliders));
+        let is_mesh = placed.is_mesh();
         for link in links {
             let part = Key::part_of(link);
-            // A mesh knows its own seams.
-            let is_other = |it: &Ground| it.piece[0] != collider || (it.piece[1] != part && !placed.is_mesh());
+            // A mesh knows its own seams, but not that its top hides its sides.
+            let is_apart = |it: &Ground| !is_mesh || it.normal.dot(&link.normal).abs() < CORNER;
+            let is_other = |it: &Ground| it.piece[0] != collider || (it.piece[1] != part && is_apart(it));
             let corners = (0..3).filter(|&at| link.weights[at] != 0.0).map(|at| link.particles[at] as usize);
             let held =
                 corners.filter(|&vertex| is_other(&grounds.0[vertex][0]) && grounds.0[vertex][0].gap.is_finite());
@@ -79,21 +81,37 @@ impl Approach<'_> {
                 let presses = self.obstacle.is_dynamic && f64::from(ground.normal.dot(&link.normal)) < -FLUSH;
                 (is_under && !presses && is_other(&ground)).then(|| (ground.normal.cast(), gap))
             });
-            if self.glides(link, planes).next().is_none() {
-                continue;
-            }
+            let Some(glide) = self.glides(link, planes, is_mesh).next() else { continue };
             let on_b: V = (link.arm + self.obstacle.centre).cast();
-            let region = [-radius, radius].map(|side| on_b.add_scalar(side));
+            // A link to a triangle's plane lies beside the triangle, and stands for all the others in that plane.
+            let reach = if is_mesh { 2.0 * radius + self.glide(link).ahead().norm() + glide.doubt } else { radius };
+            let (region, mut way, mut is_barred) = ([-reach, reach].map(|side| on_b.add_scalar(side)), None, false);
             visit_pieces(&placed.shape, &pose, region, &mut |other, piece| {
-                if other == part {
-                    Approach { obstacle: &self.obstacle.outline(piece), ..*self }.pass(link, piece, planes, surfaces);
+                let is_in_plane = |facet: &Facet| {
+                    facet.normal.dot(&link.normal.cast()).abs() > SAME
+                        && facet.normal.dot(&(on_b - facet.corners[0])).abs() < FLUSH * radius
+                };
+                if !is_barred && (other == part || piece.facet.as_ref().is_some_and(is_in_plane)) {
+                    let approach = Approach { obstacle: &self.obstacle.outline(piece), ..*self };
+                    let found = approach.pass(link, piece, planes, surfaces);
+                    is_barred = found.is_none();
+                    way = if other == part { found } else { way };
                 }
             });
+            if let Some((glide, plane)) = way.filter(|_| !is_barred) {
+                self.tilt(link, &glide, plane, surfaces);
+            }
         }
     }
 
     /// The ways along either of two `planes` and along their corner, as long as they may lead into a link's plane.
-    fn glides<'a>(&self, link: &'a Link, planes: [Option<(V, f64)>; 2]) -> impl Iterator<Item = Glide> + use<'a> {
+    /// That of a triangle, if it `is_mesh`, may also overlap a point that is only beside it.
+    fn glides<'a>(
+        &self,
+        link: &'a Link,
+        planes: [Option<(V, f64)>; 2],
+        is_mesh: bool,
+    ) -> impl Iterator<Item = Glide> + use<'a> {
         let free = self.glide(link);
         let [first, second] = planes.map(|plane| plane.map(|(normal, gap)| free.along(normal, gap)));
         let corner = first.zip(planes[0]).zip(planes[1]).and_then(|((held, (floor, _)), (wall, gap))| {
@@ -101,19 +119,24 @@ impl Approach<'_> {
             let gap = gap + wall.dot(&(held.from - free.at));
             Some(held.along(across.try_normalize(FLUSH)?, gap / across.norm()))
         });
-        [first, second, corner].into_iter().flatten().take_while(|glide| glide.meets(link))
+        let is_steep = |(floor, _): (V, f64)| floor.dot(&link.normal.cast()).abs() < CORNER.into();
+        let overlaps = is_mesh && link.gap < 0.0 && planes[0].is_some_and(is_steep);
+        [first, second, corner].into_iter().flatten().take_while(move |glide| overlaps || glide.meets(link))
     }
 
-    /// Tilts a link so that its point passes the piece, if it can along the `planes`.
-    fn pass(&self, link: &mut Link, piece: &Piece<'_>, planes: [Option<(V, f64)>; 2], surfaces: &mut [LinkSurface]) {
+    /// A way along the `planes` by which a link's point passes the piece, and the plane that lets it.
+    fn pass(
+        &self,
+        link: &Link,
+        piece: &Piece<'_>,
+        planes: [Option<(V, f64)>; 2],
+        surfaces: &[LinkSurface],
+    ) -> Option<(Glide, Separation)> {
         // A link that follows a round side is in the way only where that side is.
         if is_guided(link, surfaces) && piece.round_at(self.glide(link).at).is_some() {
-            return;
+            return None;
         }
         let past = |glide: Glide| Some((glide, glide.past(piece, self.radius(), FLUSH * self.radius())?));
-        let found = self.glides(link, planes).find_map(past);
-        if let Some((glide, plane)) = found {
-            self.tilt(link, &glide, plane, surfaces);
-        }
+        self.glides(link, planes, piece.facet.is_some()).find_map(past)
     }
 }

@@ -2,11 +2,6 @@
 
 use crate::kit::*;
 
-/// A number from `low` to `high`, evenly spread over the draws, and different for each `salt`.
-fn drawn(draw: u32, salt: u32, low: f64, high: f64) -> f64 {
-    low + (high - low) * (f64::from(draw + 1) * f64::from(salt).sqrt()).fract()
-}
-
 /// Pinned cloth, a rug on a floor or a mat, with its top at y = 0.01.
 fn soft_ground(solver: &str, kind: u32, cells: u32) -> World {
     let (mut world, ground) = match kind {
@@ -61,14 +56,15 @@ fn slider(kind: u32, height: f64) -> SoftBody {
     .friction(0.3)
 }
 
-/// Tiles of this `width` whose tops are at y = 0: boxes, a compound of them, hulls or flat meshes.
+/// Tiles of this `width` whose tops are at y = 0: boxes, a compound of them, hulls, flat meshes or closed ones.
 fn pave(world: &mut World, kind: u32, width: f32) {
     let cuboid = Shape::cuboid([width, 0.2, width]).unwrap();
     let top = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(|[x, z]| Vector::new(x * width, 0.1, z * width));
     let tile = match kind {
         0 | 1 => cuboid,
         2 => Shape::hull(cuboid.triangles().0).unwrap(),
-        _ => Shape::mesh(top.to_vec(), vec![[0, 2, 1], [0, 3, 2]]).unwrap(),
+        3 => Shape::mesh(top.to_vec(), vec![[0, 2, 1], [0, 3, 2]]).unwrap(),
+        _ => Shape::mesh(cuboid.triangles().0, cuboid.triangles().1).unwrap(),
     };
     let (along, across) = ((3.0 / width) as i32 + 1, (0.7 / width) as i32 + 1);
     let places = (-across..=along).flat_map(|x| (-across..=across).map(move |z| [x, z].map(|at| at as f32 * width)));
@@ -92,9 +88,9 @@ fn centre(world: &World, soft: SoftBodyId) -> Point {
 #[test]
 fn soft_bodies_slide_as_far_on_tiles_as_friction_lets_them() {
     for solver in SOLVERS {
-        for draw in 0..12 {
+        for draw in 0..21 {
             let (mut world, speed, heading) = (empty(solver), drawn(draw, 2, 2.0, 3.5), drawn(draw, 3, -0.15, 0.15));
-            pave(&mut world, draw % 4, drawn(draw, 5, 0.15, 0.6) as f32);
+            pave(&mut world, if draw < 12 { draw % 4 } else { 4 }, drawn(draw, 5, 0.15, 0.6) as f32);
             world.add_body(Body::fixed().collider(Collider::sphere(1.0).sensor(true))).unwrap();
             let height = if draw % 3 < 2 && draw >= 6 { 0.08 } else { 0.0 };
             let velocity = Vector::new(1.0, 0.0, heading as f32).normalize() * speed as f32;
@@ -110,11 +106,12 @@ fn soft_bodies_slide_as_far_on_tiles_as_friction_lets_them() {
 #[test]
 fn a_step_among_tiles_still_stops_a_soft_body() {
     for solver in SOLVERS {
-        for kind in 0..3 {
-            let mut world = empty(solver);
-            pave(&mut world, kind, 0.5);
-            world.add_body(Body::fixed().at([1.25, 0.0, 0.0]).collider(Collider::cuboid([2.0, 0.04, 2.0]))).unwrap();
-            let soft = world.add_soft_body(slider(kind, 0.0).velocity([1.5, 0.0, 0.0])).unwrap();
+        for kind in 0..6 {
+            let (mut world, step) = (empty(solver), Shape::cuboid([2.0, 0.04, 2.0]).unwrap());
+            pave(&mut world, if kind < 3 { kind } else { 4 }, 0.5);
+            let step = if kind < 3 { step } else { Shape::mesh(step.triangles().0, step.triangles().1).unwrap() };
+            world.add_body(Body::fixed().at([1.25, 0.0, 0.0]).collider(Collider::new(step))).unwrap();
+            let soft = world.add_soft_body(slider(kind % 3, 0.0).velocity([1.5, 0.0, 0.0])).unwrap();
             let mut front = f64::MIN;
             for _ in 0..60 {
                 world.step(STEP).unwrap();

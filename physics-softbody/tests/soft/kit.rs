@@ -26,6 +26,11 @@ pub fn with_floor(config: WorldConfig) -> (World, BodyId) {
     (world, floor)
 }
 
+/// A number from `low` to `high`, evenly spread over the draws, and different for each `salt`.
+pub fn drawn(draw: u32, salt: u32, low: f64, high: f64) -> f64 {
+    low + (high - low) * (f64::from(draw + 1) * f64::from(salt).sqrt()).fract()
+}
+
 /// A level square about the y axis that faces up.
 pub fn sheet(edge: f64, height: f64, cells: u32) -> SoftBody {
     SoftBody::grid([-edge / 2.0, height, edge / 2.0], [edge, 0.0, 0.0], [0.0, 0.0, -edge], [cells; 2]).unwrap()
