@@ -22,6 +22,9 @@ pub struct Hosts {
     shift: Vec<Twist>,
     /// How each has turned since the start of the step, as x, y, z and w.
     turns: Vec<[Quad; 1]>,
+    /// In this substep, of the share of each that a link meets: the inverse mass, then the inverse inertia's diagonal,
+    /// then the entries beside it. It is empty if the solver moves the bodies itself.
+    pub(super) shares: Vec<[Quad; 3]>,
     pub(super) each: Vec<Host>,
     /// By body slot: the index here, or zero.
     index_of: Vec<u32>,
@@ -72,6 +75,7 @@ impl Hosts {
     pub(super) fn clear(&mut self, bodies: &SolverBodies) {
         self.each.clear();
         self.each.push(Host::default());
+        self.shares.clear();
         self.index_of.clear();
         self.index_of.resize(bodies.movable.end, 0);
         self.movable = false;
@@ -148,6 +152,7 @@ impl Hosts {
     /// Takes the hosts over for `count` small steps, once the rigid constraints are solved and before the move.
     pub(super) fn take_over(&mut self, bodies: &SolverBodies, count: u32) {
         self.shift.clear();
+        self.shares.clear();
         for (host, before) in self.each.iter_mut().zip(&self.velocity) {
             let now = bodies.velocity[host.slot];
             let change = |part: usize| vector(now[part]) - vector(before[part]) - host.anticipated[part];
@@ -159,6 +164,9 @@ impl Hosts {
             if bodies.movable.contains(&host.slot) {
                 host.inverse_inertia = bodies.inverse_inertia_now(host.slot);
             }
+            let (mass, it) = (vector(bodies.mass[host.slot][0]), host.inverse_inertia);
+            let parts = [mass, it.diagonal(), Vector::new(it.m12, it.m13, it.m23)];
+            self.shares.push(parts.map(|part| quad(part * host.links, 0.0)));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The particles of a batch, and the integrators that every solver borrows for them.
 
 use super::slack::Slack;
+use super::surface::Form;
 use super::{Chains, ElementBlock, ElementBlocks, Gas, Hosts, LinkBlock, StepRate};
 use crate::batch::{SolverBodies, quad, vector};
 use crate::each_kind;
@@ -64,6 +65,8 @@ pub struct SolverParticles {
     /// Whether any link has to be laid anew as things move, and whether they have moved since.
     pub(super) links_follow: bool,
     pub(super) has_moved: bool,
+    /// Whether the hosts' inertias have changed since the links were weighed.
+    has_turned: bool,
     /// When the waiting links are next looked at, in s.
     pub(super) next_watch: f32,
 }
@@ -168,7 +171,7 @@ impl SolverParticles {
     pub fn begin_substep(&mut self, bodies: &SolverBodies) {
         self.hosts.take_over(bodies, self.count);
         self.ease(self.step * self.count as f32);
-        self.has_moved = true;
+        (self.has_moved, self.has_turned) = (true, true);
     }
 
     /// Ends them. The bodies have yet to be advanced.
@@ -195,10 +198,30 @@ impl SolverParticles {
         });
     }
 
+    /// Keeps the links' responses true to hosts that have turned, and to arms that have been laid anew.
+    fn weigh_links(&mut self, workers: &Workers<'_>) {
+        let has_turned = std::mem::take(&mut self.has_turned);
+        if !(has_turned || self.links_follow) || !self.hosts.any_movable() || self.hosts.shares.is_empty() {
+            return;
+        }
+        let (simd, shares) = (workers.simd(), Shared::reading(&self.hosts.shares));
+        self.links.visit(workers, |blocks| {
+            in_lanes!(simd, token => {
+                for block in blocks.iter_mut() {
+                    let has_changed = block.hosted && block.form != Form::Anchor && (has_turned || block.follows());
+                    for lanes in Lanes::covering(token, if has_changed { block.len() } else { 0 }) {
+                        block.weigh_hosts(lanes, shares);
+                    }
+                }
+            });
+        });
+    }
+
     /// [Follows the links](Self::follow_links), and adds a small step of gravity, forces, pressure, drag and damping to
     /// the velocities.
     pub fn integrate_velocities(&mut self, workers: &Workers<'_>) {
         self.follow_links(workers);
+        self.weigh_links(workers);
         let step = self.step;
         if !self.losses.is_empty() {
             combine::<true>(&mut self.velocity, &self.losses, 1.0, workers);

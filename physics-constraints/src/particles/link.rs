@@ -187,6 +187,20 @@ impl LinkBlock {
         lanes.load(&self.gap) + (slack - lanes.clamp(slack, -released, released)) + lanes.v3(&self.normal).dot(moved)
     }
 
+    /// Raises the hosts' responses to what their inertias and the arms have become. A link that took its body for
+    /// heavier than it is would overshoot in every sweep. None is lowered, which would stiffen a link under its load.
+    #[inline(always)]
+    pub(super) fn weigh_hosts<S: Token>(&mut self, lanes: Lanes<S>, shares: Shared<'_, 3>) {
+        let part = |part: usize| V3::of(shares.read(lanes, &self.hosts, 0, part));
+        let (mass, diagonal, beside) = (part(0), part(1), part(2));
+        let (normal, arm) = (lanes.v3(&self.normal), lanes.v3(&self.arm));
+        let (lever, sum) = (arm.cross(normal), |V3([x, y, z]): V3<S>| x + y + z);
+        let along = mass.dot(squares(normal)) + diagonal.dot(squares(lever)) + beside.dot(products(lever));
+        let all = sum(mass) + sum(diagonal) * arm.dot(arm) - diagonal.dot(squares(arm)) - beside.dot(products(arm));
+        let before = lanes.load_all(&self.host_response);
+        lanes.store_all(&mut self.host_response, [lanes.max(before[0], along), lanes.max(before[1], all - along)]);
+    }
+
     /// The slack that is left in a lane after `time` seconds, in m.
     #[inline]
     pub(super) fn slack_after(&self, lane: usize, time: f32) -> f32 {
@@ -270,6 +284,17 @@ impl LinkBlock {
         let friction_impulse = friction_impulse.scaled(size.simd_gt(most).select(most / size, lanes.splat(1.0)));
         (normal_impulse, friction_impulse)
     }
+}
+
+#[inline(always)]
+fn squares<S: Token>(V3([x, y, z]): V3<S>) -> V3<S> {
+    V3([x * x, y * y, z * z])
+}
+
+/// What multiplies the entries beside the diagonal in a quadratic form.
+#[inline(always)]
+fn products<S: Token>(V3([x, y, z]): V3<S>) -> V3<S> {
+    V3([x * (y + y), x * (z + z), y * (z + z)])
 }
 
 /// One lane of three columns.

@@ -30,7 +30,7 @@ pub use mutual::{Found, Meeting, Party};
 pub use obstacle::Obstacle;
 use physics_constraints::particles::{EASING, Link, RELEASE, Side};
 use physics_core::Vector;
-pub use piercing::{Passage, Piercing, Way};
+pub use piercing::{Passage, Piercing, Way, stays_beyond};
 pub use rigid::{Approach, LEAST_FREE, Probes};
 pub use sieve::Near;
 pub use surface::Surface;

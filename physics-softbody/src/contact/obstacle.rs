@@ -18,6 +18,8 @@ pub struct Obstacle {
     pub travel: Vector,
     /// The most that turning can add to that, in m.
     pub swing: f32,
+    /// Of its body's colliders from the centre of mass, in m.
+    pub reach: f32,
     pub turn: Vector,
     pub centre: Vector,
 }
@@ -41,6 +43,7 @@ impl Obstacle {
             is_moving: false,
             travel: zero,
             swing: 0.0,
+            reach: 0.0,
             turn: zero,
             centre: zero,
         };
@@ -54,6 +57,7 @@ impl Obstacle {
             is_moving: body.is_moving(),
             travel,
             swing,
+            reach: body.reach(),
             turn,
             centre,
             ..still

@@ -46,6 +46,14 @@ pub struct Piercing {
     pub time: f32,
 }
 
+impl Piercing {
+    /// How far the point is short of its level, in m, if the vertices have these `positions`.
+    pub fn depth(&self, positions: &[Vector]) -> f32 {
+        let point: Vector = (0..3).map(|at| positions[self.vertices[at] as usize] * self.weights[at]).sum();
+        self.level - self.normal.dot(&point)
+    }
+}
+
 impl Way {
     fn is_vertex(&self) -> bool {
         self.vertices[0] == self.vertices[1]
@@ -104,6 +112,15 @@ impl Passage {
             });
         }
     }
+}
+
+/// Whether a plane keeps a triangle farther than `reach` m from the origin, as its corners go from `starts` to `ends`.
+pub fn stays_beyond(reach: f32, starts: [Vector; 3], ends: [Vector; 3]) -> bool {
+    let weights = if starts[0] == starts[1] { [1.0, 0.0, 0.0] } else { on_triangle(starts) };
+    let [from, to] = [starts, ends].map(|corners| (0..3).map(|at| corners[at] * weights[at]).sum::<Vector>());
+    let share = (from.dot(&(from - to)) / (from - to).norm_squared().max(1e-20)).clamp(0.0, 1.0);
+    let mut normals = [from, from.lerp(&to, share)].into_iter().filter_map(|nearest| nearest.try_normalize(0.0));
+    normals.any(|normal| starts.iter().chain(&ends).all(|corner| normal.dot(corner) > reach))
 }
 
 /// Conservative advancement: nothing meets a convex piece before a corner reaches the plane at its nearest point.

@@ -1,5 +1,6 @@
 //! All the soft bodies of a simulation.
 
+mod clamping;
 mod edit;
 mod feet;
 mod hook;

@@ -2,15 +2,20 @@
 
 use physics_collision::ColliderSet;
 use physics_constraints::particles::{Group, Side};
-use physics_constraints::roles::Joints;
-use physics_core::math::{offset, rotation_by, turn_of};
+use physics_core::math::{offset, turn_of};
 use physics_core::{BodySet, Point, Pose, Rotation, Vector};
 
 use super::repair::Blocked;
-use crate::contact::{Key, Obstacle, Party, Passage, Piercing, Way};
+use crate::contact::{Key, Obstacle, Party, Passage, Piercing, Way, stays_beyond};
 
 /// A dynamic body stops a vertex here only if it is this many times as heavy, since it is not moved in turn.
 const OUTWEIGHING: f32 = 4.0;
+
+/// Up to this many radians, a straight path is a fair likeness of the arc that a turning body sees.
+pub(super) const WIDE_TURN: f32 = 0.25;
+/// From this many it is none, and a repair would wind the vertices round the body. A free body is turned back, and of a
+/// jointed one only the travel is followed.
+pub(super) const WINDING_TURN: f32 = 1.0;
 
 /// A collider that can move, near the soft body with this `index`.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +39,7 @@ pub(super) struct Passing {
 
 /// Which vertices and faces are followed past a collider, besides the strays.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Suspects {
+pub(super) enum Suspects {
     None,
     Vertices,
     All,
@@ -42,7 +47,7 @@ enum Suspects {
 
 impl Start {
     /// How the collider has moved about an `origin`, and by how much in m that may differ from what was expected.
-    fn passage(&self, origin: Point, bodies: &BodySet) -> (Passage, f32) {
+    pub fn passage(&self, origin: Point, bodies: &BodySet) -> (Passage, f32) {
         let (Self { obstacle, poses: [own, from], .. }, body) = (*self, &bodies[self.obstacle.body]);
         let (to, collider) = (body.pose(), obstacle.collider);
         let (end, turn) = (to.then(&from.relative(&own)), to.rotation * from.rotation.inverse());
@@ -52,6 +57,13 @@ impl Start {
         let passage = Passage { collider, pose, point: offset(origin, point), travel, turn };
         (passage, (travel - obstacle.travel).norm() + swing)
     }
+}
+
+/// The motion of an obstacle's outline, without a turn that is too wide to follow.
+pub(super) fn unwound(obstacle: &Obstacle, passage: &Passage, colliders: &ColliderSet) -> Passage {
+    let outline = passage.outline(colliders);
+    let winds = obstacle.is_dynamic && turn_of(outline.turn).norm() > WINDING_TURN;
+    Passage { turn: if winds { Rotation::identity() } else { outline.turn }, ..outline }
 }
 
 impl Passing {
@@ -64,35 +76,8 @@ impl Passing {
         self.starts.sort_unstable_by_key(|start| (start.index, start.obstacle.collider));
     }
 
-    fn starts_of(&self, index: u32) -> std::ops::Range<usize> {
+    pub fn starts_of(&self, index: u32) -> std::ops::Range<usize> {
         self.starts.partition_point(|it| it.index < index)..self.starts.partition_point(|it| it.index <= index)
-    }
-
-    /// Moves each free body that was thrown off its path and through a soft body back to where they met. It keeps its
-    /// velocity, so the next step has links for the blow.
-    pub fn clamp_bodies(
-        &mut self,
-        party: Party<'_>,
-        bodies: &mut BodySet,
-        colliders: &ColliderSet,
-        joints: &dyn Joints,
-    ) {
-        for place in self.starts_of(party.index) {
-            let Start { obstacle, poses: [_, from], .. } = self.starts[place];
-            let (passage, surprise) = self.starts[place].passage(party.group.origin, bodies);
-            // What the soft body has stopped has moved by less than was expected, and is not to blame.
-            let is_thrown =
-                surprise > party.state.radius() && (passage.travel - obstacle.travel).dot(&passage.travel) > 0.0;
-            if !obstacle.is_dynamic || !is_thrown || !joints.joined_to(obstacle.body, bodies).is_empty() {
-                continue;
-            }
-            let mut time = f32::INFINITY;
-            self.follow(party, (&obstacle, &passage, colliders), Suspects::All, 0.0, |it| time = time.min(it.time));
-            if time <= 1.0 {
-                let centre = party.group.origin + (passage.point + passage.travel * time).cast();
-                bodies.place_centre(obstacle.body, centre, rotation_by(turn_of(passage.turn) * time) * from.rotation);
-            }
-        }
     }
 
     /// Lists what of a soft body has met the colliders that move, or the fixed ones among the `obstacles`, in a step of
@@ -130,15 +115,17 @@ impl Passing {
             };
             let body = obstacle.is_dynamic.then(|| bodies.id_at(obstacle.body));
             let least = body.map_or(0.0, |_| OUTWEIGHING * bodies[obstacle.body].inverse_mass());
-            self.follow(party, (&obstacle, &passage, colliders), suspects, least, |piercing| {
+            let outline = unwound(&obstacle, &passage, colliders);
+            self.follow(party, (&obstacle, &outline, colliders), suspects, least, |piercing| {
                 let velocity = passage.travel_at(state.motion.start[piercing.vertices[0] as usize]) / step;
-                blocked.push(Blocked { index, piercing, passage, velocity, body });
+                blocked.push(Blocked { index, piercing, passage: outline, velocity, body });
             });
         }
     }
 
-    /// Follows the strays and the `suspects` whose inverse masses are over the `least` past one collider.
-    fn follow(
+    /// Follows the strays and the `suspects` whose inverse masses are over the `least` past one collider, whose
+    /// outline has made the `passage`.
+    pub fn follow(
         &mut self,
         Party { index, state, group }: Party<'_>,
         (obstacle, passage, colliders): (&Obstacle, &Passage, &ColliderSet),
@@ -147,11 +134,11 @@ impl Passing {
         found: impl FnMut(Piercing),
     ) {
         let (motion, radius, collider) = (&state.motion, state.radius(), obstacle.collider);
+        self.ways.clear();
         if colliders.placed(collider).sensor || self.ignored.contains(&[index, collider]) {
             return;
         }
         self.note_guided(group, collider, radius);
-        let passage = &passage.outline(colliders);
         let start = |at: u32| motion.start[at as usize] + passage.travel_at(motion.start[at as usize]);
         let end = |at: u32| group.positions[at as usize];
         let is_suspect = |at: u32, kind: Suspects| {
@@ -168,9 +155,20 @@ impl Passing {
                 && [a, b, c].into_iter().all(|at| is_free(at, 1))
         });
         let way = |vertices: [u32; 3]| Way { vertices, starts: vertices.map(start), ends: vertices.map(end) };
-        self.ways.clear();
         self.ways.extend(vertices.chain(faces).map(way));
+        if turn_of(passage.turn).norm() > WIDE_TURN {
+            let reach = obstacle.reach + (passage.point - obstacle.centre).norm() + radius;
+            self.ways.retain(|way| {
+                let starts = way.vertices.map(|at| motion.start[at as usize] - passage.point);
+                !stays_beyond(reach, starts, way.ends.map(|end| end - passage.point - passage.travel))
+            });
+        }
         passage.find(colliders, &self.ways, [radius, state.surface.spacing], found);
+    }
+
+    /// Whether anything that was last followed may have come within the body's reach.
+    pub fn was_near(&self) -> bool {
+        !self.ways.is_empty()
     }
 
     /// A link that has followed a round side or an edge has led its point round that, where a straight line cuts through.

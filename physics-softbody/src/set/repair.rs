@@ -21,7 +21,7 @@ pub(super) struct Blocked {
     pub index: u32,
     pub piercing: Piercing,
     pub passage: Passage,
-    /// Of the collider there, in m/s.
+    /// Of the collider there, in m/s. A dynamic body's changes in the repair, and is read from the body.
     pub velocity: Vector,
     /// The collider's, if that is dynamic.
     pub body: Option<BodyId>,
@@ -117,19 +117,27 @@ impl Repair {
         let blend = |vectors: &[Vector]| (0..3).map(|at| vectors[vertices[at] as usize] * weights[at]).sum::<Vector>();
         let (point, shares) =
             (blend(&group.positions), [0, 1, 2].map(|at| weights[at] * group.inverse_masses[vertices[at] as usize]));
-        let (depth, closing) =
-            (level - normal.dot(&point), normal.dot(&(blocked.velocity - blend(&group.velocities))).max(0.0));
+        let depth = level - normal.dot(&point);
         if depth <= 0.0 || (0..3).filter(|&at| shares[at] > 0.0).map(|at| weights[at]).sum::<f32>() < LEAST_FREE {
             return;
         }
-        let push = normal / (0..3).map(|at| shares[at] * weights[at]).sum::<f32>();
+        let (response, place) =
+            ((0..3).map(|at| shares[at] * weights[at]).sum::<f32>(), group.origin + (point + normal * depth).cast());
+        let (mut body, own) = (blocked.body.and_then(|id| bodies.get_mut(id).ok()), blend(&group.velocities));
+        // A small body turns more easily than a vertex moves, so the blow has to meet both, or it adds energy.
+        let (velocity, yielding) = body.as_ref().map_or((blocked.velocity, 0.0), |body| {
+            let lever = offset(body.centre_of_mass(), place).cross(&normal);
+            let [linear, angular] = body.response(normal, lever);
+            (body.velocity_at(place), linear.dot(&normal) + angular.dot(&lever))
+        });
+        let impulse = normal * (normal.dot(&(velocity - own)).max(0.0) / (response + yielding));
         for (vertex, share) in vertices.into_iter().zip(shares) {
-            group.positions[vertex as usize] += push * (share * depth);
-            group.velocities[vertex as usize] += push * (share * closing);
+            group.positions[vertex as usize] += normal * (share * depth / response);
+            group.velocities[vertex as usize] += impulse * share;
         }
         self.moved.extend(blocked.vertices());
-        if let Some(mut body) = blocked.body.and_then(|id| bodies.get_mut(id).ok()) {
-            let _ = body.apply_impulse_at(push * -closing, group.origin + point.cast());
+        if let Some(body) = &mut body {
+            let _ = body.apply_impulse_at(-impulse, place);
         }
     }
 
@@ -236,10 +244,11 @@ impl Repair {
             }
             let (zone, start) = (&self.members[root], states[index].motion.start[vertex as usize]);
             let carried = zone.anchor.map(|place| {
-                let Blocked { index: own, passage, .. } = self.blocked[place];
+                let Blocked { index: own, passage, body, .. } = self.blocked[place];
                 let travel =
                     passage.travel_at(start + offset(groups[own as usize].origin, groups[index as usize].origin));
-                [travel, travel / step]
+                // A dynamic body is not slowed here, so it gives no speed. The next step's links see to that.
+                [travel, if body.is_some() { zone.velocity / zone.mass } else { travel / step }]
             });
             let [travel, velocity] =
                 carried.or(zone.pinned).unwrap_or([zone.travel / zone.mass, zone.velocity / zone.mass]);

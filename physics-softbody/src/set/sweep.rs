@@ -55,7 +55,9 @@ impl SoftBodySet {
         }
         for (index, is_solved) in (0..).zip(&sweep.pending) {
             let party = || Party { index, state: &self.states[index], group: &self.groups[index as usize] };
-            is_solved.then(|| sweep.passing.clamp_bodies(party(), bodies, colliders, joints));
+            if *is_solved {
+                sweep.passing.clamp_bodies(party(), bodies, colliders, joints, around.step);
+            }
         }
         sweep.repair.begin(&sweep.pending, &self.groups);
         for &(pair, ref range) in

@@ -9,5 +9,6 @@ mod kit;
 mod materials;
 mod ropes;
 mod scenes;
+mod shots;
 mod surfaces;
 mod upkeep;
