@@ -15,7 +15,7 @@ use crate::lanes::prelude::*;
 const DRIFT: f32 = 0.1;
 
 impl PatchBlock {
-    /// Lets the flat patches follow that would otherwise drift, and says which of these bear a load.
+    /// Lets the flat patches follow that would otherwise drift, and says which these are.
     #[inline(always)]
     pub(super) fn follow_if_carried<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, step: f32) -> Mask<S> {
         let rate = velocity.angular[0].dot(velocity.angular[1]) * (step / (2.0 * DRIFT));
@@ -31,7 +31,6 @@ impl PatchBlock {
             for (column, radius) in self.geometry.curvature_radii.iter_mut().zip([FLAT, FLAT, 0.0, 0.0]) {
                 lanes.store(column, is_carried.select(lanes.splat(radius), lanes.load(column)));
             }
-            return is_carried & self.pressure(lanes).0[0].simd_gt(lanes.splat(0.0));
         }
         is_carried
     }

@@ -54,9 +54,14 @@ impl Constraint {
         }
     }
 
-    /// Compliant points, and friction with a grain, stay with the sweep.
+    /// Compliant points, and friction with a grain, stay with the sweep. `substep` is the time between poses.
     #[inline(always)]
-    pub fn read_patch_terms(&mut self, block: &PatchBlock, softness: SweepSoftness, rows: &mut [Row]) {
+    pub fn read_patch_terms(
+        &mut self,
+        block: &PatchBlock,
+        (softness, substep): (SweepSoftness, f32),
+        rows: &mut [Row],
+    ) {
         let (lane, surface, (points, friction)) =
             (self.lane, block.surface(), rows.split_at_mut(rows.len() - FRICTION_ROWS));
         let is_rigid = surface.is_none_or(|it| it.coefficients[1].0[lane] + it.coefficients[2].0[lane] == 0.0);
@@ -64,10 +69,14 @@ impl Constraint {
         let rising = surface.map_or(0.0, |it| it.rising.0[lane]);
         for (index, (row, point)) in points.iter_mut().zip(&block.points).enumerate() {
             let (gap, impulse) = (gap(block, lane, index), f64::from(point.impulse.0[lane]));
-            // After the move nothing yields or is pushed out, and a point that is still apart waits for its impact.
+            // After the move nothing is pushed out, and a point that is still apart waits for its impact.
             let fastest = (impulse / weight) as f32 + IDLE_RATE * block.tolerance.0[lane];
             let overlap = if softness.springs {
                 (SHARE * gap.max(-block.tolerance.0[lane])).max(-fastest * softness.substep)
+            } else if gap < -block.tolerance.0[lane] {
+                // One that is being crushed goes on yielding. Stopped at once, it would shoot a pinched body out.
+                ((impulse / weight) as f32 * substep - SHARE * block.tolerance.0[lane] * softness.substep / substep)
+                    .max(0.0)
             } else {
                 0.0
             };

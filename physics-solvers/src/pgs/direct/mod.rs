@@ -175,7 +175,7 @@ impl Direct {
             for constraint in &mut self.constraints {
                 let (rows, block) = (&mut self.rows[constraint.rows.clone()], constraint.block);
                 match constraint.is_patch {
-                    true => constraint.read_patch_terms(&patches.blocks()[block], softness, rows),
+                    true => constraint.read_patch_terms(&patches.blocks()[block], (softness, self.substep), rows),
                     false => constraint.read_terms(&joints.blocks()[block], &self.linear.blocks[block], softness.substep, rows),
                 }
                 let [first, second] = constraint.slots;
