@@ -40,6 +40,8 @@ impl PatchBlock {
     pub(super) fn accelerate_surfaces<S: Token>(&mut self, lanes: Lanes<S>, velocity: Motion<S>, is_carried: Mask<S>) {
         let (arms, [first, second]) = ([lanes.v3(&self.arms[0]), lanes.v3(&self.arms[1])], velocity.angular);
         let parts = self.axes(lanes).parts(first.cross(first.cross(arms[0])) - second.cross(second.cross(arms[1])));
+        // Their gaps change within the step, and a patch must get the same bits in any block.
+        self.is_deep = true;
         if let Some(surface) = self.surface_mut() {
             lanes.store_all(&mut surface.acceleration, parts.or(is_carried, lanes.zeros()).0);
         }

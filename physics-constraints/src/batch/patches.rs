@@ -37,7 +37,7 @@ pub struct PatchBlock {
     pub rich: bool,
     /// Whether any is watched for an [`impact`](Self::impact).
     pub awaits_impact: bool,
-    /// Whether any overlaps by more than its tolerance at the start of the step.
+    /// Whether any may overlap by more than its tolerance.
     pub is_deep: bool,
     /// Whether any one's geometry follows its bodies.
     pub follows: bool,

@@ -3,7 +3,7 @@
 use super::*;
 
 /// It changes whenever the physics or the stored state does. The failure gives the new one.
-const STATE_HASH: u64 = 0x793c_28ce_9a60_dc81;
+const STATE_HASH: u64 = 0xb98c_b3b8_c2bc_37f5;
 
 #[test]
 fn a_mixed_scene_has_one_hash_at_every_lane_width_and_thread_count() {
