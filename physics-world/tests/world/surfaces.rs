@@ -101,7 +101,7 @@ fn friction_holds_a_crate_up_on_the_wall_of_a_centrifuge() {
             let turning = |body: Body| body.angular_velocity([0.0, spin, 0.0]);
             let wall = Collider::cuboid([size, 10.0 * size, 10.0 * size]).at([radius + size, 0.0, 0.0]);
             world.add_body(turning(Body::kinematic()).collider(wall.friction(1.0))).unwrap();
-            let load = Body::dynamic().at([f64::from(radius), 0.0, 0.0]).velocity([0.0, 0.0, -spin * radius]);
+            let load = Body::dynamic().at([radius, 0.0, 0.0]).velocity([0.0, 0.0, -spin * radius]);
             let load = world.add_body(turning(load).collider(Collider::cuboid([size; 3]).friction(1.0))).unwrap();
             run(&mut world, 3.0);
             near(solver, position(&world, load).y, 0.0, 0.004);
