@@ -15,8 +15,9 @@ use crate::blocks::prelude::{Quad, Token};
 
 /// This many steps are taken whole, and may move any number of rows on or off their bounds.
 const WHOLE_STEPS: usize = 3;
-/// After this many, a bound on friction may only fall, so that the search ends.
-const RISING_STEPS: usize = 8;
+/// After this many, the bounds on friction stay as they are, so that the search ends. Were they to follow each passing fall of
+/// their loads, a grip would slip.
+const SETTLING_STEPS: usize = 8;
 /// A search that is cut off leaves forces that cancel out of balance. The next substep then begins with a blow, and a figure
 /// at rest rattles.
 const MOST_STEPS: usize = 40;
@@ -164,9 +165,12 @@ impl Direct {
             // motor that pressed too hard has reached its cap, but rises only if it is far behind: a grip would slip on that.
             let friction = &mut constraint.friction;
             let bound = friction.coefficient * larger(load, 0.0);
-            let catches_up = count <= WHOLE_STEPS || count < RISING_STEPS && bound - friction.bound > BEHIND * heaviest;
+            let catches_up =
+                count <= WHOLE_STEPS || count < SETTLING_STEPS && bound - friction.bound > BEHIND * heaviest;
             friction.bound = if catches_up {
                 bound
+            } else if count >= SETTLING_STEPS {
+                friction.bound
             } else {
                 let wanted = singles.iter().map(|row| row.target).sum::<f64>();
                 lesser(friction.coefficient * larger(larger(load, wanted), 0.0), friction.bound)
